@@ -1,0 +1,1 @@
+"""The socket, the wait loop and the wiring."""

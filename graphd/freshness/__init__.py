@@ -1,0 +1,1 @@
+"""Receipts, their scope and the label. Knows paths and names only."""

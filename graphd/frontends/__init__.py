@@ -1,0 +1,1 @@
+"""The command line, MCP, hooks and the language server. All are clients of the daemon."""

@@ -1,0 +1,1 @@
+"""The answers that graphd gives, as plain functions of a graph."""
