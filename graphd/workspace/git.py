@@ -1,0 +1,134 @@
+"""Runs git so that it only reads, and starts no program that a repository's settings name."""
+
+import contextlib
+import os
+import signal
+import subprocess
+from collections.abc import Container
+from dataclasses import dataclass
+from pathlib import Path
+
+TIMEOUT_SECONDS = 60.0
+
+_SETTINGS = {
+    "core.fsmonitor": "false",
+    "core.hooksPath": os.devnull,
+    "core.untrackedCache": "false",
+    "core.safecrlf": "false",
+    "core.quotePath": "false",
+    "index.sparse": "false",  # collapsing the index writes tree objects
+    "submodule.recurse": "false",
+}
+_ENVIRONMENT = {
+    "LC_ALL": "C",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "",  # for a git too old to know the line above
+}
+# The other GIT_ variables describe the repository of whoever started graphd, such as a commit hook.
+_INHERITED = ("GIT_CONFIG_", "GIT_EXEC_PATH", "GIT_CEILING_DIRECTORIES", "GIT_DISCOVERY_ACROSS_FILESYSTEM")
+_NEVER_FILTERING = frozenset({"check-ignore", "config", "diff-tree", "merge-base", "rev-parse"})
+
+
+class GitError(Exception):
+    """Git is missing, too slow, or refused."""
+
+
+@dataclass(frozen=True, slots=True)
+class Repository:
+    top: Path
+    git_dir: Path
+    common_dir: Path
+    prefix: str
+    """The root below `top`: empty, or ending in a slash."""
+
+
+class Git:
+    """Git in one directory. `settings` is a recent `read_settings()`, which saves asking before each command."""
+
+    def __init__(self, root: Path, settings: dict[str, str] | None = None, timeout: float = TIMEOUT_SECONDS) -> None:
+        self.root = root
+        self._settings = settings
+        self._timeout = timeout
+
+    def run(self, *args: str, input: bytes | None = None, ok: Container[int] = (0,)) -> bytes:
+        overrides = _SETTINGS if args[0] in _NEVER_FILTERING else _SETTINGS | self._filters_off()
+        try:
+            process = subprocess.Popen(
+                ["git", "-C", os.path.abspath(self.root), *args],
+                cwd="/",  # a relative entry in PATH must not find a `git` in the repository
+                env=_environment(overrides),
+                stdin=subprocess.DEVNULL if input is None else subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=True,
+            )
+        except FileNotFoundError:
+            raise GitError("git was not found; install it, or put it on the PATH that graphd starts with") from None
+        except (OSError, ValueError) as error:
+            raise GitError(f"git could not be started: {error}") from None
+        with process:
+            try:
+                output, errors = process.communicate(input, self._timeout)
+            except subprocess.TimeoutExpired:
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+                raise GitError(
+                    f"`git {args[0]}` gave no answer in {self._timeout:g} s; see whether `git status` works in {self.root}"
+                ) from None
+        if process.returncode not in ok:
+            reason = " ".join(errors.decode(errors="replace").split())[:500] or f"exit status {process.returncode}"
+            raise GitError(f"`git {args[0]}` failed in {self.root}: {reason}")
+        return output
+
+    def read_settings(self) -> dict[str, str]:
+        """Every setting in force here, from all files and their includes."""
+        entries = (entry.partition("\n") for entry in split(self.run("config", "--list", "-z")))
+        return {key: value for key, _, value in entries}
+
+    def _filters_off(self) -> dict[str, str]:
+        """Git has no switch for all filters, so each one that is defined is emptied by name."""
+        settings = self.read_settings() if self._settings is None else self._settings
+        filters = {key.rpartition(".")[0] for key in settings if key.startswith("filter.")}
+        return {f"{name}.{key}": "" for name in filters for key in ("clean", "smudge", "process", "required")}
+
+
+def split(output: bytes) -> list[str]:
+    """The fields of `-z` output, spelled as the os module spells file names."""
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def find_repository(root: Path) -> Repository | None:
+    """The working tree that holds `root`. One that git cannot open is an error, not None."""
+    root = root.resolve()
+    if not any(os.path.lexists(folder / ".git") for folder in (root, *root.parents)):
+        return None
+    git = Git(root)
+    try:
+        top, git_dir, common_dir = (
+            (root / os.fsdecode(git.run("rev-parse", option).removesuffix(b"\n"))).resolve()
+            for option in ("--show-toplevel", "--git-dir", "--git-common-dir")
+        )
+    except GitError as error:
+        if "not a git repository (or any" in str(error):
+            return None
+        raise
+    if not root.is_relative_to(top):
+        raise GitError(f"the repository at {root} has its working tree elsewhere, in {top}; use that as the root")
+    return Repository(top, git_dir, common_dir, "".join(f"{part}/" for part in root.relative_to(top).parts))
+
+
+def _environment(overrides: dict[str, str]) -> dict[str, str]:
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if (not name.startswith("GIT_") or name.startswith(_INHERITED)) and name != "GIT_CONFIG_PARAMETERS"
+    }
+    # Unlike -c, these variables can name a filter that has "=" in its name.
+    inherited = environment.get("GIT_CONFIG_COUNT", "")
+    count = int(inherited) if inherited.isdecimal() else 0
+    for number, (key, value) in enumerate(overrides.items(), count):
+        environment[f"GIT_CONFIG_KEY_{number}"] = key
+        environment[f"GIT_CONFIG_VALUE_{number}"] = value
+    return environment | _ENVIRONMENT | {"GIT_CONFIG_COUNT": str(count + len(overrides))}

@@ -1,0 +1,79 @@
+"""A parser process: jobs in, facts out, in order, on the socket that is its standard input."""
+
+import contextlib
+import gc
+import os
+import resource
+import signal
+import struct
+import sys
+from collections.abc import Callable
+
+from graphd.facts.packed import PackedFacts, pack
+
+JOB = struct.Struct("<HHIf")
+"""The lengths of the reader's name, its version and the data, which follow; and the CPU seconds allowed."""
+REPLY = struct.Struct("<?I")
+"""Whether the job succeeded, and the length of the facts or of the reason, which follows."""
+
+MAX_MEMORY_BYTES = 4 << 30
+_PR_SET_PDEATHSIG = 1
+
+
+class Outdated(Exception):
+    """The code on disk is no longer the daemon's, so its facts must not be cached under the daemon's version."""
+
+
+def extract(name: str, version: str, data: bytes) -> PackedFacts:
+    from graphd.languages import reader_named
+
+    reader = reader_named(name)
+    if reader.version != version:
+        raise Outdated("graphd has changed on disk since the daemon started; run `graphd stop`")
+    return reader.extract(data)
+
+
+def serve(extract: Callable[[str, str, bytes], PackedFacts]) -> None:
+    _confine(parent=int(sys.argv[1]))
+    with contextlib.suppress(ConnectionError), open(0, "rb", closefd=False) as jobs, open(0, "wb") as replies:
+        while len(header := jobs.read(JOB.size)) == JOB.size:
+            *lengths, seconds = JOB.unpack(header)
+            name, version, data = map(jobs.read, lengths)
+            # Unhandled, this timer's signal ends the process even in the middle of a C call.
+            signal.setitimer(signal.ITIMER_PROF, seconds)
+            try:
+                succeeded, reply = True, pack(extract(name.decode(), version.decode(), data))
+            except Exception as error:
+                succeeded, reply = False, _reason(error).encode(errors="replace")
+            signal.setitimer(signal.ITIMER_PROF, 0)
+            replies.write(REPLY.pack(succeeded, len(reply)) + reply)
+            replies.flush()
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, Outdated):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "the parser ran out of memory"
+    return f"the parser failed with {type(error).__name__}: {error}"[:500]
+
+
+def _confine(parent: int) -> None:
+    if sys.platform == "linux":
+        import ctypes
+
+        # A worker deep in the parser would never notice that its socket has closed.
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    if os.getppid() != parent:
+        sys.exit()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the daemon, which then ends its workers
+    signal.signal(signal.SIGPROF, signal.SIG_DFL)
+    os.nice(5)
+    for limit, value in ((resource.RLIMIT_AS, MAX_MEMORY_BYTES), (resource.RLIMIT_CORE, 0)):
+        with contextlib.suppress(ValueError, OSError):  # a stricter limit is in force
+            resource.setrlimit(limit, (value, value))
+    gc.set_threshold(50_000)  # a file's objects mostly go together, by reference count
+
+
+if __name__ == "__main__":
+    serve(extract)
