@@ -1,0 +1,20 @@
+"""The `graphd` command."""
+
+import sys
+
+
+def main() -> int:
+    try:
+        if sys.argv[1:] == ["hook"]:  # on a budget of milliseconds, so it skips the argument parser
+            from graphd.frontends.hook import run_hook
+
+            return run_hook()
+        from graphd.frontends.cli.main import run
+
+        return run(sys.argv[1:])
+    except KeyboardInterrupt:
+        return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main())

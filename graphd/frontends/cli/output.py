@@ -1,0 +1,39 @@
+"""What commands print, and how they exit."""
+
+import os
+import sys
+
+from graphd.render import render
+from graphd.render.words import Answer, printable
+
+EXIT_OK, EXIT_FAILED, EXIT_USAGE, EXIT_REFUSED = range(4)
+
+
+def show(method: str, answer: Answer, format: str) -> None:
+    terminal = sys.stdout.isatty()
+    colour = terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    text = render(method, answer, format, colour)
+    if format == "text":
+        write(text)
+    else:
+        write_data(text)
+
+
+def write_data(text: str) -> None:
+    """A pipe gets `text` exactly; a terminal gets no control character but newline and tab."""
+    if sys.stdout.isatty():
+        text = "\n".join("\t".join(map(printable, line.split("\t"))) for line in text.split("\n"))
+    write(text)
+
+
+def write(text: str) -> None:
+    """A reader that has seen enough, such as `head`, does not change the command's exit status."""
+    try:
+        sys.stdout.write(text)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def complain(message: str) -> None:
+    print(f"graphd: {printable(message)}", file=sys.stderr)

@@ -1,0 +1,55 @@
+"""The `gcx` format (GCX1): one row of the answer's single values, then a section for each of its lists."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from graphd.render.words import Answer, relations_line
+
+LABEL_META = ("barrier_wait_ms", "complete", "freshness_scope", "graph_freshness", "pending_file_count")  # sorted
+ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n"})
+# What a list of plain strings holds; its one column is named after that.
+COLUMNS = {"pending_unknown": "id", "untested": "id", "commands": "command"}
+
+
+def render_gcx(method: str, answer: Answer) -> str:
+    labelled = "complete" in answer
+    meta = {name: answer[name] for name in LABEL_META if labelled and name in answer}
+    singles = {name: value for name, value in answer.items() if name not in meta and not isinstance(value, list | dict)}
+    lines = list(_section(method, [singles] if singles else [], meta))
+    if labelled:
+        lines.insert(1, f"# {relations_line(answer)}")
+    for name, value in answer.items():
+        if isinstance(value, list | dict) and (rows := _rows(name, value)):
+            lines += _section(f"{method}.{name}", rows, {})
+    return "\n".join(lines) + "\n"
+
+
+def _rows(name: str, value: Any) -> list[Answer]:
+    if name == "by_depth":
+        return [{"depth": depth, **entry} for depth, entries in value.items() for entry in entries]
+    if name == "by_depth_counts":
+        return [{"depth": depth, "count": count} for depth, count in value.items()]
+    if name == "possible":
+        return [
+            {"name": each["name"], "total": each["total"], **site} for each in value for site in each["sites"] or [{}]
+        ]
+    if isinstance(value, dict):
+        return [value] if value else []
+    return [item if isinstance(item, dict) else {COLUMNS.get(name, "path"): item} for item in value]
+
+
+def _section(tool: str, rows: list[Answer], meta: Answer) -> Iterator[str]:
+    fields = list(dict.fromkeys(field for row in rows for field in row)) or ["value"]
+    pairs = "".join(f" {key}={_cell(value)}" for key, value in meta.items())
+    yield f"GCX1 tool={tool} fields={','.join(fields)}{pairs}"
+    for row in rows:
+        line = "\t".join(_cell(row.get(field)) for field in fields)
+        yield f"\\{line}" if line.startswith(("#", "GCX1")) else line
+
+
+def _cell(value: Any) -> str:
+    if value is None:
+        return ""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return text.translate(ESCAPES)

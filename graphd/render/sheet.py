@@ -1,0 +1,67 @@
+"""The page that `text` is written on. It escapes, colours and cuts, so that the views need not."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from graphd.render.words import Answer, clip, dotted_name, place, printable
+
+BOLD, DIM, RED, GREEN, YELLOW, CYAN = "1", "2", "31", "32", "33", "36"
+SIDE_ROWS = 10
+MAX_SPAN_CHARACTERS = 400
+
+Span = str | tuple[str, str]  # text, or text and its style
+
+
+class Sheet:
+    """`rows` bounds a main list and `side_rows` any other; None shows all that the answer holds."""
+
+    def __init__(self, rows: int | None, colour: bool) -> None:
+        self.rows = rows
+        self.side_rows = rows and min(rows, SIDE_ROWS)
+        self._colour = colour
+        self._lines: list[str] = []
+
+    def line(self, *spans: Span) -> None:
+        self._lines.append("".join(map(self._paint, spans)))
+
+    def heading(self, title: str, style: str = BOLD) -> None:
+        self.line()
+        self.line((title, style))
+
+    def section(
+        self,
+        title: str,
+        items: Sequence[Any],
+        row: Callable[[Any], Sequence[Span]] = lambda path: [(path, CYAN)],
+        *,
+        total: int | None = None,
+        main: bool = False,
+        style: str = BOLD,
+    ) -> None:
+        """A list under a heading with its true count; nothing at all if there is nothing to count."""
+        total = len(items) if total is None else total
+        if total:
+            self.heading(f"{title} ({total:,}):", style)
+            self.listing(items, row, total, self.rows if main else self.side_rows)
+
+    def listing(self, items: Sequence[Any], row: Callable[[Any], Sequence[Span]], total: int, most: int | None) -> None:
+        shown = items[:most]
+        for item in shown:
+            self.line("  ", *row(item))
+        if total > len(shown):
+            self.line((f"  … {total - len(shown):,} more not shown", DIM))
+
+    def __str__(self) -> str:
+        return "\n".join(self._lines) + "\n"
+
+    def _paint(self, span: Span) -> str:
+        text, style = (span, "") if isinstance(span, str) else span
+        text = printable(text)
+        if self.rows:
+            text = clip(text, MAX_SPAN_CHARACTERS)
+        return f"\x1b[{style}m{text}\x1b[0m" if style and text and self._colour else text
+
+
+def symbol_row(record: Answer, note: str = "") -> list[Span]:
+    """`path:line name`, which terminals and editors turn into a link."""
+    return [(place(record), CYAN), " ", dotted_name(record["id"]), (note and f"  {note}", DIM)]

@@ -1,0 +1,232 @@
+"""The `text` format: one view for each method."""
+
+from collections.abc import Callable
+
+from graphd.protocol.limits import DEFAULT_LIMIT, MAX_TEXT_CHARACTERS
+from graphd.render.sheet import BOLD, CYAN, DIM, GREEN, RED, YELLOW, Sheet, Span, symbol_row
+from graphd.render.tree import draw_dependents
+from graphd.render.words import Answer, affected_summary, breakage, change_of, counted, relations_line
+
+RISK_STYLES = {"NONE": GREEN, "LOW": GREEN, "HIGH": RED, "CRITICAL": RED}
+LIMITED_LISTS = {
+    "explain_change_impact": ("symbols", "importers"),
+    "detect_changes": ("changed_symbols", "broken", "importers"),
+    "affected_tests": ("tests",),
+    "find_symbols": ("symbols",),
+    "dead_code": ("dead_code",),
+}
+ROW_STEPS = (DEFAULT_LIMIT, 40, 30, 20, 10, 5, 2, 1)
+
+
+def render_text(method: str, answer: Answer, colour: bool) -> str:
+    def write(rows: int | None, colour: bool) -> str:
+        sheet = Sheet(rows, colour)
+        if "complete" in answer:
+            _label(sheet, answer)
+        VIEWS.get(method, _fields)(sheet, answer)
+        return str(sheet)
+
+    if _limit_was_raised(method, answer):
+        return write(None, colour)
+    return write(next((rows for rows in ROW_STEPS if len(write(rows, False)) < MAX_TEXT_CHARACTERS), 1), colour)
+
+
+def _limit_was_raised(method: str, answer: Answer) -> bool:
+    """Whoever asked for longer lists than the default is shown all that came back."""
+    lists = [answer.get(name, ()) for name in LIMITED_LISTS.get(method, ())]
+    lists += (answer.get("by_depth") or {}).values()
+    lists += [name["sites"] for name in answer.get("possible", ())]
+    return any(len(each) > DEFAULT_LIMIT for each in lists)
+
+
+def _label(sheet: Sheet, answer: Answer) -> None:
+    if answer["complete"]:
+        sheet.line((relations_line(answer), DIM))
+        return
+    sheet.line((relations_line(answer), RED if answer["graph_freshness"] == "failed" else YELLOW))
+    sheet.line("This answer may miss changes in:")
+    sheet.listing(answer["pending_files"], lambda path: [(path, CYAN)], answer["pending_file_count"], sheet.side_rows)
+    sheet.line(answer.get("recovery_hint") or "Ask again in a moment, or require a fresh answer.")
+
+
+def _impact(sheet: Sheet, answer: Answer) -> None:
+    if answer["symbols"]:
+        _summary(sheet, answer)
+    else:
+        _risk(sheet, answer)
+    unresolved = answer["unresolved"]
+    shown = unresolved[: sheet.side_rows]
+    for miss in shown:
+        candidates = miss["candidates"]
+        advice = "name one of these:" if candidates else "look for it with `graphd find`"
+        sheet.heading(f"unresolved: {miss['id']} is not the id or the name of one symbol; {advice}", YELLOW)
+        sheet.listing(candidates, lambda candidate: [candidate], len(candidates), sheet.side_rows)
+    if len(unresolved) > len(shown):
+        sheet.line((f"… {len(unresolved) - len(shown):,} more unresolved ids not shown", DIM))
+    sheet.section("symbols", answer["symbols"], _kind_row, total=answer.get("symbol_count"))
+    _reach(sheet, answer)
+
+
+def _changes(sheet: Sheet, answer: Answer) -> None:
+    if not answer["changed_files"]:
+        sheet.line("No changes.")
+        return
+    _summary(sheet, answer)
+    sheet.section(
+        "broken callers",
+        answer.get("broken", []),
+        lambda use: symbol_row(use, breakage(use)),
+        total=answer.get("broken_count"),
+        main=True,
+        style=RED,
+    )
+    sheet.section(
+        "changed symbols",
+        answer["changed_symbols"],
+        lambda symbol: symbol_row(symbol, change_of(symbol)),
+        total=answer.get("changed_symbol_count"),
+        main=True,
+    )
+    unindexed = set(answer["unindexed_files"])
+
+    def file_row(change: Answer) -> list[Span]:
+        note = change["change_kind"] + (f" from {change['previous_path']}" if change.get("previous_path") else "")
+        return [(change["path"], CYAN), (f"  {note}{', not in the graph' * (change['path'] in unindexed)}", DIM)]
+
+    sheet.section("changed files", answer["file_changes"], file_row)
+    _reach(sheet, answer)
+    sheet.section("tests to run", answer.get("tests", []), _test_row, total=answer.get("test_count"))
+    sheet.section("reached by no test", answer.get("untested", []))
+    sheet.section("dead code", answer.get("dead_code", []), _kind_row)
+
+
+def _risk(sheet: Sheet, answer: Answer) -> None:
+    reason = answer.get("risk_reason")
+    sheet.line("risk: ", (answer["risk"], RISK_STYLES.get(answer["risk"], YELLOW)), f" - {reason}" if reason else "")
+
+
+def _summary(sheet: Sheet, answer: Answer) -> None:
+    _risk(sheet, answer)
+    sheet.line("affected: ", (affected_summary(answer), BOLD))
+
+
+def _reach(sheet: Sheet, answer: Answer) -> None:
+    draw_dependents(sheet, answer)
+    sites = [{**site, "callee": name["name"]} for name in answer["possible"] for site in name["sites"]]
+    sheet.section(
+        "possible callers, on receivers of unknown type",
+        sites,
+        lambda site: symbol_row(site, f".{site['callee']}"),
+        total=sum(name["total"] for name in answer["possible"]),
+    )
+    sheet.section("imported by", answer["importers"], total=answer.get("importer_count"))
+    sheet.section("test files", answer["test_files"])
+    sheet.section("syntax errors, so uses may be missing", answer["syntax_errors"], style=YELLOW)
+
+
+def _kind_row(symbol: Answer) -> list[Span]:
+    return symbol_row(symbol, symbol["kind"])
+
+
+def _test_row(test: Answer) -> list[Span]:
+    return symbol_row(test, test["reason"])
+
+
+def _tests(sheet: Sheet, answer: Answer) -> None:
+    for miss in answer.get("unresolved", [])[: sheet.side_rows]:
+        sheet.section(f"{miss['id']} did not resolve; candidates", miss["candidates"] or ["none"], style=YELLOW)
+    if not answer["total"]:
+        sheet.line("No test is known to reach this.")
+    sheet.section("tests, likeliest first", answer["tests"], _test_row, total=answer["total"], main=True)
+
+
+def _found(sheet: Sheet, answer: Answer) -> None:
+    if not answer["symbols"]:
+        sheet.line("No symbol matches.")
+    sheet.section(
+        "symbols",
+        answer["symbols"],
+        lambda symbol: [(symbol["id"], CYAN), (f"  {symbol['kind']}, line {symbol['start_line']}", DIM)],
+        total=answer.get("total"),
+        main=True,
+    )
+
+
+def _dead_code(sheet: Sheet, answer: Answer) -> None:
+    if not answer["dead_code"] and not answer.get("total"):
+        sheet.line("No dead code found.")
+    sheet.section("dead code", answer["dead_code"], _kind_row, total=answer.get("total"), main=True)
+    sheet.section("undecided, because a lagging file may use them", answer["pending_unknown"])
+
+
+def _export(sheet: Sheet, answer: Answer) -> None:
+    sheet.line("This is a sample; the formats json, toon and gcx hold the whole graph.")
+    sheet.section("symbols", answer["symbols"], _kind_row, main=True)
+    sheet.section(
+        "edges",
+        answer["edges"],
+        lambda edge: [edge["source"], (f" {edge['kind']} ", DIM), edge["target"], (f"  line {edge['line']}", DIM)],
+        main=True,
+    )
+
+
+def _status(sheet: Sheet, answer: Answer) -> None:
+    if "pid" not in answer:
+        sheet.line(f"No daemon is running for {answer['root']}. Any query starts one, as does `graphd start`.")
+        return
+    state = (
+        "paused" if answer["paused"] else "up to date" if answer["indexed"] and not answer["pending"] else "indexing"
+    )
+    counts = f"{counted(answer['files'], 'file')}, {answer['pending']:,} pending, {len(answer['failed']):,} failed"
+    sheet.line(f"graphd {answer['version']}: ", (state, GREEN if state == "up to date" else YELLOW), f" ({counts})")
+    for name in ("root", "pid", "socket", "watcher", "log", "generation"):
+        if name in answer:
+            sheet.line((f"{name + ':':<12}", DIM), str(answer[name]))
+    for title, name in (("failed files", "failed"), ("broken manifests", "problems")):
+        sheet.section(title, answer.get(name, []), lambda file: [(file["path"], CYAN), "  ", file["error"]], style=RED)
+
+
+def _receipt_row(receipt: Answer) -> list[Span]:
+    error = f": {receipt['error']}" if receipt.get("error") else ""
+    return [(receipt["path"], CYAN), f"  {receipt['state']}{error}", (f"  receipt {receipt['id']}", DIM)]
+
+
+def _reindexed(sheet: Sheet, answer: Answer) -> None:
+    receipts = answer["receipts"]
+    sheet.line(f"Queued {counted(len(receipts), 'file')}.")
+    sheet.listing(receipts, _receipt_row, len(receipts), sheet.side_rows)
+
+
+def _builds(sheet: Sheet, answer: Answer) -> None:
+    builds = answer["builds"]
+    if not builds:
+        sheet.line("No builds are declared. Add a [[build]] table to graphd.toml.")
+    shown = builds[: sheet.rows]
+    for build in shown:
+        due = build["state"] in ("stale", "missing")
+        advice = f"  rebuild with: {build['command']}" if due else ""
+        sheet.line((build["name"], BOLD), ": ", (build["state"], YELLOW if due else GREEN), advice)
+        reasons = [f"newer source: {path}" for path in build["newer_sources"]]
+        reasons += [f"orphan: {path}" for path in build["orphans"]]
+        sheet.listing(reasons, lambda reason: [reason], len(reasons), sheet.side_rows)
+    if len(builds) > len(shown):
+        sheet.line((f"… {len(builds) - len(shown):,} more builds not shown", DIM))
+
+
+def _fields(sheet: Sheet, answer: Answer) -> None:
+    for name, value in answer.items():
+        sheet.line(f"{name}: {value}")
+
+
+VIEWS: dict[str, Callable[[Sheet, Answer], None]] = {
+    "explain_change_impact": _impact,
+    "detect_changes": _changes,
+    "affected_tests": _tests,
+    "find_symbols": _found,
+    "dead_code": _dead_code,
+    "export_graph": _export,
+    "status": _status,
+    "reindex": _reindexed,
+    "receipt_status": lambda sheet, receipt: sheet.line(*_receipt_row(receipt)),
+    "check_builds": _builds,
+}

@@ -1,0 +1,69 @@
+"""Phrases that every format and front end shares."""
+
+from typing import Any
+
+Answer = dict[str, Any]
+
+BREAKAGES = {"deleted": "which was deleted", "signature": "whose signature changed"}
+
+
+def freshness(answer: Answer) -> str:
+    """For example `pending (2 files)`. Programs match this, so the word is `files` even for one."""
+    state = "fresh" if answer["complete"] else answer["graph_freshness"]
+    return f"{state} ({answer.get('pending_file_count', 0)} files)"
+
+
+def relations_line(answer: Answer) -> str:
+    return f"relations: {freshness(answer)}"
+
+
+def printable(text: str) -> str:
+    """`text` on one line, with control and invisible characters spelled out as Python would."""
+    if text.isprintable():
+        return text
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
+def clip(text: str, width: int) -> str:
+    """Cuts the middle out, since both ends of a path or an id matter."""
+    half = (width - 1) // 2
+    return text if len(text) <= width else f"{text[:half]}…{text[-half:]}"
+
+
+def dotted_name(symbol_id: str) -> str:
+    """`Cart.total` of `cart.py::Cart.total`; a file's own id has no name."""
+    return symbol_id.partition("::")[2] or "(top level)"
+
+
+def short_name(symbol_id: str) -> str:
+    """The dotted name, or the path for a file's own id."""
+    return symbol_id.partition("::")[2] or symbol_id
+
+
+def place(record: Answer) -> str:
+    """`path:line` of a use, or else of a definition."""
+    return f"{record['file_path']}:{record.get('line') or record['start_line']}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def affected_summary(answer: Answer) -> str:
+    """For example `3 symbols (1 direct, 2 at depth 2)`."""
+    tiers = [
+        f"{count:,} direct" if depth == "1" else f"{count:,} at depth {depth}"
+        for depth, count in answer["by_depth_counts"].items()
+        if count
+    ]
+    return counted(answer["total_affected"], "symbol") + (f" ({', '.join(tiers)})" if tiers else "")
+
+
+def change_of(symbol: Answer) -> str:
+    """What happened to a changed symbol."""
+    return "new signature" if symbol["change"] == "modified" and symbol["signature_changed"] else str(symbol["change"])
+
+
+def breakage(use: Answer) -> str:
+    """Why an entry of `broken` is broken."""
+    return f"uses {short_name(use['target'])}, {BREAKAGES[use['reason']]}"
