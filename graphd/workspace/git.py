@@ -14,6 +14,8 @@ _SETTINGS = {
     "core.fsmonitor": "false",
     "core.hooksPath": os.devnull,
     "core.untrackedCache": "false",
+    "core.trustctime": "true",
+    "core.checkStat": "default",
     "core.safecrlf": "false",
     "core.quotePath": "false",
     "index.sparse": "false",  # collapsing the index writes tree objects
@@ -74,9 +76,8 @@ class Git:
             except subprocess.TimeoutExpired:
                 with contextlib.suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)
-                raise GitError(
-                    f"`git {args[0]}` gave no answer in {self._timeout:g} s; see whether `git status` works in {self.root}"
-                ) from None
+                advice = f"see whether `git status` works in {self.root}"
+                raise GitError(f"`git {args[0]}` gave no answer in {self._timeout:g} s; {advice}") from None
         if process.returncode not in ok:
             reason = " ".join(errors.decode(errors="replace").split())[:500] or f"exit status {process.returncode}"
             raise GitError(f"`git {args[0]}` failed in {self.root}: {reason}")

@@ -1,0 +1,227 @@
+"""Compares two sides of one repository, the root's or a submodule's, and remembers what still stands.
+
+A comparison with the disk stands while git's own state does (settings, index, ignore and attribute files), except at
+the paths that have been touched since. Those alone are put to git again.
+"""
+
+import os
+import re
+from collections.abc import Callable, Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from graphd.workspace.blobs import DiskBlobs, Signature, is_settled, signature
+from graphd.workspace.git import Git, GitError, Repository, find_repository, split
+
+INDEX = "index"
+DISK = "disk"
+"""A side is one of these two, or the id of a commit or tree."""
+
+ABSENT = "000000"
+UNTRACKED = "100644"
+SUBMODULE = "160000"
+
+_MAX_PATHSPECS = 64
+_MAX_REMEMBERED = 8
+_RULE_FILES = (".gitignore", ".gitattributes")
+_GITLINK = re.compile(rb"\x00160000 (\w+) \d\t([^\0]*)")
+
+TouchedSince = Callable[[int], Collection[str] | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One path's two sides, as git's modes and ids. The newer id is None when only the disk has that content."""
+
+    old_mode: str
+    old_id: str | None
+    new_mode: str
+    new_id: str | None
+    conflicted: bool = False
+
+
+@dataclass(slots=True)
+class _Comparison:
+    entries: dict[str, Entry]
+    epoch: int | None
+    unwatched: dict[str, Signature | None] | None = field(default=None)
+    """Tracked files that are also ignored: no watcher need report them."""
+
+
+def is_within(path: str, folders: Collection[str]) -> bool:
+    """Whether the path is one of these or lies below one; "" is the root."""
+    while path and path not in folders:
+        path = path.rpartition("/")[0]
+    return path in folders
+
+
+def side_by_side(*calls: Callable[[], Any]) -> list[Any]:
+    with ThreadPoolExecutor(len(calls)) as threads:
+        others = [threads.submit(call) for call in calls[1:]]
+        return [calls[0](), *(other.result() for other in others)]
+
+
+class Checkout:
+    """Call `refresh` before each use."""
+
+    repository: Repository
+    empty_tree: str
+    disk: DiskBlobs
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.git = Git(root)
+        self.head: str | None = None
+        self._location: bytes | None = None
+        self._state: object = None
+        self._submodules: dict[str, str] | None = None
+        self._comparisons: dict[tuple[str, str], _Comparison] = {}
+
+    def refresh(self) -> None:
+        git = Git(self.root)
+        try:
+            output = git.run("rev-parse", "--absolute-git-dir", "--show-toplevel", "-q", "--verify", "HEAD", ok=(0, 1))
+        except GitError:
+            self._locate()  # which says so more clearly when there is no repository
+            raise
+        head = re.search(rb"\n(\w+)\n\Z", output)
+        location = output[: head.start() + 1] if head else output
+        if location != self._location:
+            self._locate()
+            self._location = location
+        self.head = head[1].decode() if head else None
+        settings = git.read_settings()
+        self.git = Git(self.root, settings)
+        state = location, settings, [_fingerprint(file) for file in self._state_files(settings)]
+        if state != self._state:
+            self._state, self._submodules = state, None
+            self._comparisons.clear()
+
+    def commit(self, name: str) -> str | None:
+        """The commit that a name stands for, if the repository has it."""
+        arguments = "-q", "--verify", "--end-of-options", f"{name}^{{commit}}"
+        return self.git.run("rev-parse", *arguments, ok=(0, 1)).decode().strip() or None
+
+    def submodules(self) -> dict[str, str]:
+        """Each submodule's path, and the commit that the index holds for it."""
+        if self._submodules is None:
+            listing = b"\0" + self.git.run("ls-files", "--stage", "-z")
+            self._submodules = {os.fsdecode(path): commit.decode() for commit, path in _GITLINK.findall(listing)}
+        return self._submodules
+
+    def compare(
+        self, old: str, new: str, paths: Collection[str] | None, epoch: int | None, touched_since: TouchedSince
+    ) -> dict[str, Entry]:
+        """What differs, submodules not entered. With `paths`, it may leave out what lies elsewhere."""
+        known = self._comparisons.pop((old, new), None)
+        if known is not None and new == DISK:
+            known = self._catch_up(known, old, epoch, touched_since)
+        if known is None:
+            if paths is not None and len(paths) <= _MAX_PATHSPECS:
+                return self._ask(old, new, paths)
+            known = _Comparison(self._ask(old, new, None), epoch)
+        if len(self._comparisons) >= _MAX_REMEMBERED:
+            del self._comparisons[next(iter(self._comparisons))]
+        self._comparisons[old, new] = known
+        return dict(known.entries)
+
+    def _locate(self) -> None:
+        if (repository := find_repository(self.root)) is None:
+            raise GitError(f"{self.root} is not in a git repository, so it has no changes to compare; run `git init`")
+        git = Git(self.root)
+        if repository.prefix and git.run("check-ignore", ".", ok=(0, 1)):
+            raise GitError(f"the repository at {repository.top} ignores {self.root}; run `git init` in the root")
+        self.repository = repository
+        self.empty_tree = git.run("hash-object", "-t", "tree", "--stdin", input=b"").decode().strip()
+        self.disk = DiskBlobs(self.root, "sha1" if len(self.empty_tree) == 40 else "sha256")
+
+    def _state_files(self, settings: dict[str, str]) -> Iterable[Path]:
+        top, git_dir = self.repository.top, self.repository.git_dir
+        yield from (git_dir / "index", git_dir / "info/sparse-checkout")
+        yield from (self.repository.common_dir / "info" / name for name in ("exclude", "attributes"))
+        personal = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
+        for key, name in (("core.excludesfile", "ignore"), ("core.attributesfile", "attributes")):
+            yield top / os.path.expanduser(settings.get(key) or f"{personal}/git/{name}")
+        for folder in self.root.parents[: self.repository.prefix.count("/")]:
+            yield from (folder / name for name in _RULE_FILES)
+
+    def _catch_up(
+        self, known: _Comparison, old: str, epoch: int | None, touched_since: TouchedSince
+    ) -> _Comparison | None:
+        """The comparison brought up to date, or None if it has to be made anew."""
+        if epoch is None or known.epoch is None or (events := touched_since(known.epoch)) is None:
+            return None
+        # A new .git turns the directory around it into another repository.
+        touched = {
+            path.partition("/.git/")[0].removesuffix("/.git") for path in events if not is_within(path, {".git"})
+        }
+        if "" in touched or any(os.path.basename(path) in _RULE_FILES for path in touched):
+            return None
+        if known.unwatched is None:
+            known.unwatched = dict.fromkeys(split(self.git.run("ls-files", "-z", "-ci", "--exclude-standard")))
+        for path, before in known.unwatched.items():
+            if (now := signature(f"{self.root}/{path}")) != before:
+                touched.add(path)
+                known.unwatched[path] = now if is_settled(now) else None
+        if len(touched) > _MAX_PATHSPECS:
+            known.entries = self._ask(old, DISK, None)
+        elif touched:
+            entries = {path: entry for path, entry in known.entries.items() if not is_within(path, touched)}
+            known.entries = entries | self._ask(old, DISK, touched)
+        known.epoch = epoch
+        return known
+
+    def _ask(self, old: str, new: str, paths: Collection[str] | None) -> dict[str, Entry]:
+        pathspec = ["--", *(f":(literal){path}" for path in paths)] if paths and "" not in paths else ["--", "."]
+        # "dirty" keeps git from running `git status` in a submodule, under the submodule's own filters.
+        options = ["--raw", "-z", "--no-abbrev", "--no-renames", "--relative", "--ignore-submodules=dirty"]
+        options += ["--no-ext-diff", "--no-textconv", "--ita-invisible-in-index"]
+        if new == INDEX:
+            return _parse(self.git.run("diff-index", *options, "--cached", old, *pathspec))
+        if new != DISK:
+            return _parse(self.git.run("diff-tree", *options, "-r", old, new, *pathspec))
+        command = ["diff-files", *options] if old == INDEX else ["diff-index", *options, old]
+        untracked, entries, _ = side_by_side(
+            lambda: split(self.git.run("ls-files", "-z", "--others", "--exclude-standard", *pathspec)),
+            lambda: _parse(self.git.run(*command, *pathspec)),
+            self.submodules,
+        )
+        for path in untracked:
+            if not path.endswith("/"):  # another repository
+                before = entries.get(path, Entry(ABSENT, None, ABSENT, None))
+                entries[path] = Entry(before.old_mode, before.old_id, UNTRACKED, None)
+        # Git has compared times alone.
+        doubtful = {
+            path: entry.old_id
+            for path, entry in entries.items()
+            if entry.old_id and not entry.new_id and entry.old_mode == entry.new_mode != SUBMODULE
+            if not (entry.conflicted and old == INDEX)
+        }
+        for path in self.disk.same_as(doubtful, self.git):
+            del entries[path]
+        return entries
+
+
+def _parse(output: bytes) -> dict[str, Entry]:
+    entries: dict[str, Entry] = {}
+    fields = split(output)
+    for header, path in zip(fields[::2], fields[1::2], strict=True):
+        old_mode, new_mode, old_id, new_id, status = header[1:].split(" ")
+        # diff-files names a conflict twice: first as such, then against our side.
+        conflicted = status == "U" or path in entries
+        old, new = (blob if blob.strip("0") else None for blob in (old_id, new_id))
+        entries[path] = Entry(old_mode, old, new_mode, new, conflicted)
+    return entries
+
+
+def _fingerprint(file: Path) -> tuple[Signature, bytes]:
+    """A file's signature and its end, which tells quick rewrites apart: the index ends in a checksum."""
+    status = signature(file, follow=True)
+    try:
+        with open(os.open(file, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as stream:
+            stream.seek(max(0, os.fstat(stream.fileno()).st_size - 4096))
+            return status, stream.read(4096)
+    except OSError:
+        return status, b""
