@@ -14,6 +14,10 @@ def main() -> int:
         return run(sys.argv[1:])
     except KeyboardInterrupt:
         return 130
+    except SystemExit:
+        if sys.argv[1:2] == ["hook"]:  # an agent takes the status of a usage error, 2, as an order to block
+            return 0
+        raise
 
 
 if __name__ == "__main__":

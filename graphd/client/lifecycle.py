@@ -45,6 +45,11 @@ def spawn(command: list[str], output: IO[bytes] | int = subprocess.DEVNULL) -> s
     return process
 
 
+def start_in_background(root: Path) -> None:
+    """Have another process start or replace the daemon, and do not wait for it."""
+    spawn(python_command("graphd", "start", "--root", str(root)))
+
+
 @contextlib.contextmanager
 def turn_to_start(locations: Locations) -> Iterator[None]:
     """Lets one client at a time start or replace the daemon. The others then find it running."""

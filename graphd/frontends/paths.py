@@ -14,12 +14,9 @@ def root_path(typed: str, root: Path, cwd: str | Path = ".") -> str:
     spellings = [path for path in (from_cwd, from_root) if path is not None]
     if not spellings:
         raise GraphdError("bad_request", f"{typed} is outside the root {root}; name a path inside it, or another root")
-    # A deleted file is found by its folder.
-    for probe in (lambda path: root / path, lambda path: (root / path).parent):
-        for path in spellings:
-            if os.path.lexists(probe(path)):
-                return path
-    return spellings[0]
+    existing = [path for path in spellings if os.path.lexists(root / path)]
+    deleted = [path for path in spellings if os.path.isdir((root / path).parent)]
+    return (existing or deleted or spellings)[0]
 
 
 def root_id(typed: str, root: Path, cwd: str | Path = ".") -> str:

@@ -13,6 +13,7 @@ from graphd.protocol.errors import GraphdError
 # module in commands/ -> its commands. Only the module that is needed gets imported.
 COMMANDS = {
     "queries": ("impact", "changes", "tests", "find", "dead-code", "export"),
+    "agents": ("mcp", "hook"),
     "daemon": ("start", "serve", "status", "stop", "pause", "resume", "reindex"),
 }
 

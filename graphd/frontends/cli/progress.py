@@ -4,33 +4,29 @@ import sys
 import time
 
 from graphd.client import Client
+from graphd.frontends.first_index import first_index_progress
 
-POLL_SECONDS = 0.03
 QUIET_SECONDS = 0.3  # a wait this short is not worth a word
 BAR_WIDTH = 24
+CLEAR_LINE = "\r\x1b[K"
 
 
 def wait_for_first_index(client: Client) -> None:
-    """A paused daemon is not waited for: it would never finish."""
     started = time.monotonic()
     terminal = sys.stderr.isatty()
     told = False
-    most_pending = 0
     try:
-        while not (state := client.call("ping"))["indexed"]:
-            if state["ready"] and (state["paused"] if "paused" in state else client.call("status")["paused"]):
-                return
-            most_pending = max(most_pending, state["pending"])
-            if time.monotonic() - started > QUIET_SECONDS:
-                if terminal:
-                    _say(f"\r\x1b[K{_bar(most_pending - state['pending'], most_pending)}")
-                elif not told:
-                    _say("graphd: indexing; --no-wait answers at once from what is there\n")
-                told = True
-            time.sleep(POLL_SECONDS)
+        for done, total in first_index_progress(client):
+            if time.monotonic() - started < QUIET_SECONDS:
+                continue
+            if terminal:
+                _say(CLEAR_LINE + _bar(done, total))
+            elif not told:
+                _say("graphd: indexing; --no-wait answers at once from what is there\n")
+            told = True
     finally:
         if told and terminal:
-            _say("\r\x1b[K")
+            _say(CLEAR_LINE)
 
 
 def _bar(done: int, total: int) -> str:

@@ -33,7 +33,7 @@ def add_parsers(subparsers: Subparsers) -> None:
 
 def start(arguments: argparse.Namespace) -> int:
     with Client(arguments.root) as client:
-        show("status", client.call("status"), arguments.format)
+        show("status", {**client.call("status"), "running": True}, arguments.format)
     return EXIT_OK
 
 
@@ -67,8 +67,7 @@ def stop(arguments: argparse.Namespace) -> int:
 def steer(arguments: argparse.Namespace) -> int:
     with Client(arguments.root) as client:
         client.call(arguments.method)
-        show("status", client.call("status"), arguments.format)
-    return EXIT_OK
+    return start(arguments)
 
 
 def reindex(arguments: argparse.Namespace) -> int:

@@ -1,0 +1,39 @@
+"""Commands that a coding agent runs."""
+
+import argparse
+import time
+
+from graphd.frontends.cli.options import Subparsers, add_command
+from graphd.frontends.cli.output import EXIT_OK
+from graphd.protocol.root import find_root, git_top_level
+
+
+def add_parsers(subparsers: Subparsers) -> None:
+    add_command(subparsers, "mcp", serve_mcp, "serve the queries as MCP tools on stdio")
+    add_command(
+        subparsers,
+        "hook",
+        brief,
+        "brief an agent on its edits; reads one hook event as JSON on stdin",
+        examples=("""echo '{"hook_event_name": "Stop", "session_id": "me", "cwd": "."}' | graphd hook""",),
+    )
+
+
+def serve_mcp(arguments: argparse.Namespace) -> int:
+    started_at = time.time()
+    root = find_root(arguments.root)
+    # The index is built while the SDK loads. Editors also launch us in folders that are no project.
+    if git_top_level(root):
+        from graphd.client.lifecycle import start_in_background
+
+        start_in_background(root)
+    from graphd.frontends.mcp.server import serve
+
+    serve(root, started_at)
+    return EXIT_OK
+
+
+def brief(arguments: argparse.Namespace) -> int:
+    from graphd.frontends.hook import run_hook
+
+    return run_hook(arguments.root)

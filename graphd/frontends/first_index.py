@@ -1,0 +1,19 @@
+"""Following a daemon's first index, before which every answer would lag."""
+
+import time
+from collections.abc import Iterator
+
+from graphd.client import Client
+
+POLL_SECONDS = 0.03
+
+
+def first_index_progress(client: Client) -> Iterator[tuple[int, int]]:
+    """Yields (files done, files in all) until the index is built, or the daemon is found paused."""
+    total = 0
+    while not (state := client.call("ping"))["indexed"]:
+        if state["ready"] and state["paused"]:
+            return
+        total = max(total, state["pending"])
+        yield total - state["pending"], total
+        time.sleep(POLL_SECONDS)

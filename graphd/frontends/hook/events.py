@@ -1,0 +1,80 @@
+"""What each hook event asks the daemon, and which briefing the answer earns."""
+
+import contextlib
+import time
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from graphd.client import connect
+from graphd.frontends.hook.session import Session
+from graphd.protocol.errors import GraphdError
+from graphd.protocol.limits import DEFAULT_DEPTH
+from graphd.protocol.locations import Locations
+from graphd.protocol.root import find_root, git_top_level, relative_to_root
+from graphd.render.briefing import render_briefing, render_stall
+from graphd.render.words import Answer
+
+WAIT_SECONDS = 0.15  # for files that are still being indexed
+REPLY_SECONDS = 0.03  # between the end of that wait and the deadline
+HUB_DEPENDENTS = 100  # with more direct dependents than this, a deeper walk adds nothing that fits in a briefing
+READING_TOOLS = ("Read",)  # has a file_path too, should a hook be set up for every tool
+
+
+def respond(event: dict[str, Any], explicit_root: str | None, deadline: float) -> str:
+    """The briefing for `event`, or nothing."""
+    name = event.get("hook_event_name")
+    if name not in ("PostToolUse", "Stop") or event.get("stop_hook_active"):
+        return ""
+    cwd = event.get("cwd") or "."
+    root = find_root(explicit_root, cwd)
+    if not git_top_level(root):
+        return ""
+    locations = Locations(root)
+    session = Session(locations, str(event.get("session_id")))
+
+    params: dict[str, Any] = {"dead_code": True}
+    if name == "PostToolUse":
+        written = (event.get("tool_input") or {}).get("file_path")
+        path = written and event.get("tool_name") not in READING_TOOLS and relative_to_root(written, root, cwd)
+        if not path:
+            return ""
+        session.written.add(path)
+        params = {"paths": [path]}
+
+    answers = _ask(locations, params, deadline)
+    if answers:
+        briefings = [render_briefing(answer) for answer in answers]
+    else:
+        briefings = [render_stall(session.written.entries() or params.get("paths", []))]
+    # How deep there was time to look varies, so the first briefing decides whether there is news.
+    if name == "Stop" and briefings[0] and not session.is_news(briefings[0]):
+        return ""
+    return briefings[-1]
+
+
+def _ask(locations: Locations, params: dict[str, Any], deadline: float) -> list[Answer]:
+    """The depth-1 answer, which even a hub gives in time, then a deeper one if it came fresh and in time."""
+
+    def remaining() -> float:
+        return max(deadline - time.monotonic(), 0.001)
+
+    answers: list[Answer] = []
+    try:
+        with contextlib.closing(connect(locations, start=False, timeout=remaining())) as connection:
+            wait = timedelta(seconds=min(WAIT_SECONDS, remaining() - REPLY_SECONDS))
+            params = {**params, "wait_deadline": (datetime.now(UTC) + wait).isoformat()}
+            direct = connection.call("detect_changes", {**params, "depth": 1}, remaining())
+            answers.append(direct)
+            if direct["complete"] and 0 < direct["total_affected"] <= HUB_DEPENDENTS:
+                deeper = connection.call("detect_changes", {**params, "depth": DEFAULT_DEPTH}, remaining())
+                if deeper["complete"]:
+                    answers.append(deeper)
+    except GraphdError as error:
+        if error.code == "unavailable":
+            from graphd.client.lifecycle import start_in_background
+
+            with contextlib.suppress(OSError):
+                start_in_background(locations.root)
+    except OSError:
+        pass  # too slow, or gone
+    return answers

@@ -1,0 +1,1 @@
+"""`graphd mcp`: the queries as MCP tools."""

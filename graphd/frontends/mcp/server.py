@@ -1,0 +1,71 @@
+"""An MCP session on stdio. It holds no graph: each call goes to the root's shared daemon."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+import anyio
+import anyio.to_thread
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+from mcp.types import CallToolRequestParams, CallToolResult, ListToolsResult, PaginatedRequestParams, TextContent
+
+from graphd import __version__
+from graphd.client import Client
+from graphd.frontends.first_index import first_index_progress
+from graphd.frontends.mcp.staleness import StalenessWarnings
+from graphd.frontends.mcp.tools import INSTRUCTIONS, TOOLS
+from graphd.frontends.paths import root_id, root_path
+from graphd.protocol.errors import GraphdError
+from graphd.render import render
+
+FIRST_INDEX_SECONDS = 10.0  # after this, a lagging answer serves the agent better than more silence
+
+
+def serve(root: Path, started_at: float) -> None:
+    """Returns when the client goes."""
+    staleness = StalenessWarnings(root, started_at)
+
+    def answer(call: CallToolRequestParams) -> CallToolResult:
+        try:
+            text, failed = _ask(root, call.name, call.arguments or {}), False
+        except GraphdError as error:
+            text, failed = str(error), True
+        # JSON cannot carry the surrogates that stand for a file name's undecodable bytes.
+        blocks = [block.encode(errors="backslashreplace").decode() for block in (*staleness.take(), text)]
+        return CallToolResult(content=[TextContent(text=block) for block in blocks], is_error=failed)
+
+    async def list_tools(_: ServerRequestContext[Any], page: PaginatedRequestParams | None) -> ListToolsResult:
+        return ListToolsResult(tools=TOOLS)
+
+    async def call_tool(_: ServerRequestContext[Any], call: CallToolRequestParams) -> CallToolResult:
+        return await anyio.to_thread.run_sync(answer, call, abandon_on_cancel=True)
+
+    async def run() -> None:
+        server = Server(
+            "graphd", version=__version__, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
+        )
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    anyio.run(run)
+
+
+def _ask(root: Path, method: str, arguments: dict[str, Any]) -> str:
+    names = [tool.name for tool in TOOLS]
+    if method not in names:
+        raise GraphdError("unknown_method", f"there is no tool {method!r}; the tools are {', '.join(names)}")
+    params = {name: value for name, value in arguments.items() if value is not None}
+    format = params.pop("format", "text")
+    if (method, format) == ("detect_changes", "markdown"):
+        params["tests"] = True
+    for name, spell in (("ids", root_id), ("paths", root_path)):  # agents often give absolute paths
+        if isinstance(values := params.get(name), list):
+            params[name] = [spell(each, root, root) if isinstance(each, str) else each for each in values]
+    with Client(root) as client:
+        if method not in ("status", "check_builds") and "wait_deadline" not in params:
+            give_up = time.monotonic() + FIRST_INDEX_SECONDS
+            for _ in first_index_progress(client):
+                if time.monotonic() > give_up:
+                    break
+        return render(method, client.call(method, **params), format)

@@ -1,0 +1,98 @@
+"""The `markdown` format: a `detect_changes` answer as a report for a pull request."""
+
+import re
+from collections.abc import Sequence
+
+from graphd.render.mermaid import draw_diagram
+from graphd.render.words import (
+    BREAKAGES,
+    Answer,
+    affected_summary,
+    change_of,
+    clip,
+    counted,
+    dotted_name,
+    place,
+    printable,
+    relations_line,
+    short_name,
+)
+
+# With these, a report fits in a GitHub comment (65,536 characters).
+MAX_ROWS = 20
+MAX_NAME_CHARACTERS = 160
+
+
+def render_markdown(answer: Answer) -> str:
+    blocks = [relations_line(answer)]
+    if not answer["complete"]:
+        blocks.append("**This report may miss changes.** " + _prose(answer.get("recovery_hint") or "Run it again."))
+        blocks += _section("Lagging files", _codes(answer["pending_files"]), answer["pending_file_count"])
+    blocks += _report(answer) if answer["changed_files"] else ["No changes."]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _report(answer: Answer) -> list[str]:
+    changed = answer["changed_symbols"]
+    changed_count = answer.get("changed_symbol_count", len(changed))
+    diagram, left_out = draw_diagram(answer)
+    blocks = [
+        f"## Change risk: {answer['risk']}",
+        _prose(answer["risk_reason"]),
+        f"Changed: {counted(changed_count, 'symbol')} in {counted(len(answer['changed_files']), 'file')}. "
+        f"Affected: {affected_summary(answer)}.",
+        *_section(
+            "Broken callers",
+            [
+                f"{_symbol(use)} uses {_code(short_name(use['target']))}, {BREAKAGES[use['reason']]}"
+                for use in answer["broken"]
+            ],
+            answer["broken_count"],
+        ),
+        *_section("Changed symbols", [f"{_symbol(each)}: {change_of(each)}" for each in changed], changed_count),
+        *_section(
+            "Tests to run",
+            [f"{_code(test['run'])}: {_prose(test['reason'])}" for test in answer.get("tests", ())],
+            answer.get("test_count"),
+        ),
+        *_section("Changed symbols that no test reaches", _codes(answer.get("untested", ()))),
+        *_section("Changed files that the graph does not hold", _codes(answer["unindexed_files"])),
+        *_section("Files with syntax errors", _codes(answer["syntax_errors"])),
+    ]
+    if diagram:
+        omitted = f" Left out: {counted(left_out, 'symbol')}." if left_out else ""
+        legend = f"An arrow leads from a symbol to what depends on it. Yellow is changed, red is broken.{omitted}"
+        blocks += ["### Dependents", f"```mermaid\n{diagram}\n```", legend]
+    return blocks
+
+
+def _section(title: str, rows: Sequence[str], total: int | None = None) -> list[str]:
+    total = total or len(rows)
+    shown = list(rows[:MAX_ROWS])
+    if total > len(shown):
+        shown.append(f"and {total - len(shown):,} more")
+    return [f"### {title} ({total:,})", "\n".join(f"- {row}" for row in shown)] if total else []
+
+
+def _symbol(record: Answer) -> str:
+    return f"{_code(dotted_name(record['id']))} at {_code(place(record))}"
+
+
+def _codes(names: Sequence[str]) -> list[str]:
+    return [_code(name) for name in names]
+
+
+def _code(text: str) -> str:
+    """A code span, inside which nothing is markup, a link or a mention."""
+    text = clip(printable(text), MAX_NAME_CHARACTERS)
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    padding = " " if "`" in text or text != text.strip() else ""
+    return f"{fence}{padding}{text}{padding}{fence}"
+
+
+def _prose(text: str) -> str:
+    """A sentence from the daemon, which may quote names. A word that is not plain becomes a code span."""
+    words = clip(printable(text), 3 * MAX_NAME_CHARACTERS).split()
+    return " ".join(
+        word if re.fullmatch(r"\(?[^\W_]+([-,'][^\W_]+)*\)?[.,;:]?", word) else _code(word) for word in words
+    )

@@ -1,0 +1,52 @@
+import random
+import re
+
+from markdown_it import MarkdownIt
+
+from graphd.render import render
+from graphd.render.words import printable
+from tests.render.answers import LAGGING, changes, odd_text
+
+
+def report(answer):
+    return render("detect_changes", answer, "markdown")
+
+
+def test_the_report_has_each_part_in_order():
+    text = report(changes(["a.py"]))
+    assert text.startswith("relations: fresh (0 files)\n")
+    assert re.findall("^#+ (.*)", text, re.MULTILINE) == [
+        "Change risk: HIGH",
+        "Broken callers (1)",
+        "Changed symbols (1)",
+        "Tests to run (1)",
+        "Changed symbols that no test reaches (1)",
+        "Dependents",
+    ]
+
+
+def test_a_lagging_report_says_so_at_the_top():
+    top = report(changes(["a.py"], label=LAGGING)).partition("## Change risk")[0]
+    assert top.startswith("relations: failed (1 files)\n") and "max_file_bytes" in top
+
+
+def test_a_huge_change_fits_a_comment_and_a_readable_diagram():
+    text = report(changes([f"{'long/' * 90}{number}.py" for number in range(500)], total=9000))
+    assert len(text) < 65_536 and "and 8,980 more" in text
+    assert 1 < len(re.findall(r"^  n\d+\[", text, re.MULTILINE)) <= 20
+
+
+def test_names_stay_text():
+    generator = random.Random(2)
+    parser = MarkdownIt()
+    plain = [token.type for token in parser.parse(report(changes(["a.py"])))]
+    for _ in range(200):
+        path, name = odd_text(generator), odd_text(generator)
+        tokens = parser.parse(report(changes([path], name=name) | {"risk_reason": f"{name} <b>has</b> *users*"}))
+        spans = [child for token in tokens for child in token.children or ()]
+        assert [token.type for token in tokens] == plain
+        assert {span.type for span in spans} == {"text", "code_inline"}
+        assert printable(f"{path}::test_it") in [span.content for span in spans]
+        [diagram] = [token.content for token in tokens if token.type == "fence"]
+        for node in re.findall(r"^  n\d+\[.*", diagram, re.MULTILINE):
+            assert re.fullmatch(r'  n\d+\["([^\W_]|[/…]|#\d+;|<br>)*"\](:::\w+)?', node)

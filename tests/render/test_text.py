@@ -1,0 +1,78 @@
+import random
+
+import pytest
+
+from graphd.render import render
+from graphd.render.briefing import render_briefing
+from tests.render.answers import LAGGING, changes, impact, odd_text, symbol
+
+IMPACT = "explain_change_impact"
+
+
+def numbered(count, width=1):
+    return [f"{'d' * width}/{number}.py" for number in range(count)]
+
+
+def test_each_dependent_hangs_under_what_it_uses():
+    assert (
+        "fee\n"
+        "├─ a.py:9 user1\n"
+        "│  └─ a.py:9 user2\n"
+        "│     └─ a.py:9 user3\n"
+        "└─ b.py:9 user1\n"
+        "   └─ b.py:9 user2\n"
+        "      └─ b.py:9 user3\n"
+    ) in render(IMPACT, impact(["a.py", "b.py"]), "text")
+
+
+def test_a_dependent_whose_parent_is_on_another_page_is_still_shown():
+    answer = impact(["a.py"])
+    answer["by_depth"]["1"] = []
+    assert "user1  at depth 1\n└─ a.py:9 user2\n" in render(IMPACT, answer, "text")
+
+
+@pytest.mark.parametrize("width", [1, 60, 400, 5000])
+@pytest.mark.parametrize("method, build", [(IMPACT, impact), ("detect_changes", changes)])
+def test_text_is_bounded_and_counts_what_it_leaves_out(method, build, width):
+    text = render(method, build(numbered(50, width), total=900), "text")
+    shown = sum("─ " in line and line.endswith("user1") for line in text.splitlines())
+    assert len(text) < 12_000
+    assert f"{900 - shown} more at depth 1" in text
+
+
+def test_a_raised_limit_shows_everything():
+    text = render(IMPACT, impact(numbered(300)), "text")
+    assert text.count("─ ") == 900 and "not shown" not in text
+
+
+def test_a_lagging_answer_starts_with_its_label_files_and_remedy():
+    lines = render(IMPACT, impact(["a.py"], label=LAGGING), "text").splitlines()
+    assert (lines[0], lines[2], lines[3]) == ("relations: failed (1 files)", "  big.py", LAGGING["recovery_hint"])
+
+
+def test_broken_callers_come_first():
+    text = render("detect_changes", changes(["a.py"]), "text")
+    assert text.index("a.py:9 user1  uses fee, which was deleted") < text.index("changed symbols")
+
+
+def test_names_cannot_drive_a_terminal_or_add_lines():
+    generator = random.Random(1)
+    plain = render("detect_changes", changes(["a.py"]), "text")
+    for _ in range(200):
+        answer = changes([odd_text(generator)], name=odd_text(generator))
+        text = render("detect_changes", answer, "text")
+        assert text.count("\n") == plain.count("\n")
+        assert (text + render_briefing(answer)).replace("\n", "").isprintable()
+
+
+def test_the_longest_briefing_fits_what_an_agent_accepts():
+    paths = numbered(50, 500)
+    answer = changes(paths, total=10**6)
+    answer["changed_symbols"] = [symbol(path, "f", change="added", signature_changed=False) for path in paths]
+    answer |= {"changed_files": paths, "syntax_errors": paths, "dead_code": answer["changed_symbols"]}
+    assert len(render_briefing(answer)) < 10_000
+
+
+def test_a_briefing_calls_nothing_dead_that_a_lagging_file_may_use():
+    answer = changes(["a.py"]) | {"dead_code": [symbol("x.py", "_a"), symbol("x.py", "_b")]}
+    assert render_briefing(answer | {"pending_unknown": ["x.py::_a"]}).endswith("dead code: x.py::_b")
