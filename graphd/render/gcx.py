@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from graphd.render.words import Answer, relations_line
+from graphd.render.words import Answer, as_unicode, relations_line
 
 LABEL_META = ("barrier_wait_ms", "complete", "freshness_scope", "graph_freshness", "pending_file_count")  # sorted
 ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n"})
@@ -52,4 +52,4 @@ def _cell(value: Any) -> str:
     if value is None:
         return ""
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    return text.translate(ESCAPES)
+    return as_unicode(text).translate(ESCAPES)

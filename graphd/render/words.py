@@ -24,6 +24,11 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
 
 
+def as_unicode(text: str) -> str:
+    """Spells out the lone surrogates that stand for a file name's undecodable bytes, which UTF-8 cannot carry."""
+    return text.encode(errors="backslashreplace").decode()
+
+
 def clip(text: str, width: int) -> str:
     """Cuts the middle out, since both ends of a path or an id matter."""
     half = (width - 1) // 2

@@ -63,7 +63,7 @@ def test_gcx_keeps_single_values_counts_and_nested_lists():
 
 @pytest.mark.parametrize("format", ["text", "json", "toon", "gcx", "markdown"])
 def test_a_file_name_that_is_not_utf8_fails_no_format(format):
-    assert "caf" in render("detect_changes", changes(["caf\udce9.py"]), format)
+    assert b"caf" in render("detect_changes", changes(["caf\udce9.py"]), format).encode()
 
 
 def test_markdown_is_refused_for_other_methods():

@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import select
-import sys
 import time
 
 BUDGET_SECONDS = 0.3

@@ -18,6 +18,7 @@ from graphd.frontends.mcp.tools import INSTRUCTIONS, TOOLS
 from graphd.frontends.paths import root_id, root_path
 from graphd.protocol.errors import GraphdError
 from graphd.render import render
+from graphd.render.words import as_unicode
 
 FIRST_INDEX_SECONDS = 10.0  # after this, a lagging answer serves the agent better than more silence
 
@@ -31,8 +32,7 @@ def serve(root: Path, started_at: float) -> None:
             text, failed = _ask(root, call.name, call.arguments or {}), False
         except GraphdError as error:
             text, failed = str(error), True
-        # JSON cannot carry the surrogates that stand for a file name's undecodable bytes.
-        blocks = [block.encode(errors="backslashreplace").decode() for block in (*staleness.take(), text)]
+        blocks = map(as_unicode, (*staleness.take(), text))
         return CallToolResult(content=[TextContent(text=block) for block in blocks], is_error=failed)
 
     async def list_tools(_: ServerRequestContext[Any], page: PaginatedRequestParams | None) -> ListToolsResult:
