@@ -45,6 +45,14 @@ def spawn(command: list[str], output: IO[bytes] | int = subprocess.DEVNULL) -> s
     return process
 
 
+def is_listening(locations: Locations) -> bool:
+    try:
+        Connection(locations, PATIENCE_SECONDS).close()
+    except ConnectionError:
+        return False
+    return True
+
+
 def start_in_background(root: Path) -> None:
     """Have another process start or replace the daemon, and do not wait for it."""
     spawn(python_command("graphd", "start", "--root", str(root)))

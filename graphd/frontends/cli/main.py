@@ -13,7 +13,9 @@ from graphd.protocol.errors import GraphdError
 # module in commands/ -> its commands. Only the module that is needed gets imported.
 COMMANDS = {
     "queries": ("impact", "changes", "tests", "find", "dead-code", "export"),
+    "init": ("init",),
     "agents": ("mcp", "hook"),
+    "builds": ("builds", "ensure"),
     "daemon": ("start", "serve", "status", "stop", "pause", "resume", "reindex"),
 }
 

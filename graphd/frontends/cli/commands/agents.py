@@ -5,6 +5,7 @@ import time
 
 from graphd.frontends.cli.options import Subparsers, add_command
 from graphd.frontends.cli.output import EXIT_OK
+from graphd.protocol.locations import Locations
 from graphd.protocol.root import find_root, git_top_level
 
 
@@ -20,13 +21,13 @@ def add_parsers(subparsers: Subparsers) -> None:
 
 
 def serve_mcp(arguments: argparse.Namespace) -> int:
+    from graphd.client import lifecycle  # not at the top, where the hook would pay for it
+
     started_at = time.time()
     root = find_root(arguments.root)
     # The index is built while the SDK loads. Editors also launch us in folders that are no project.
-    if git_top_level(root):
-        from graphd.client.lifecycle import start_in_background
-
-        start_in_background(root)
+    if git_top_level(root) and not lifecycle.is_listening(Locations(root)):
+        lifecycle.start_in_background(root)
     from graphd.frontends.mcp.server import serve
 
     serve(root, started_at)

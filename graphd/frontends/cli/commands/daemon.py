@@ -4,7 +4,6 @@ import argparse
 import os
 
 from graphd.client import Client, lifecycle
-from graphd.client.connection import Connection
 from graphd.frontends.cli.options import Subparsers, add_command
 from graphd.frontends.cli.output import EXIT_OK, show, write
 from graphd.frontends.paths import root_path
@@ -46,17 +45,19 @@ def serve(arguments: argparse.Namespace) -> int:
 
 def status(arguments: argparse.Namespace) -> int:
     root = find_root(arguments.root)
-    try:
-        Connection(Locations(root), lifecycle.PATIENCE_SECONDS).close()
-    except ConnectionError:
-        show("status", {"root": str(root), "running": False}, arguments.format)
-        return EXIT_OK
-    return start(arguments)
+    if lifecycle.is_listening(Locations(root)):
+        return start(arguments)
+    show("status", {"root": str(root), "running": False}, arguments.format)
+    return EXIT_OK
 
 
 def stop(arguments: argparse.Namespace) -> int:
     root = find_root(arguments.root)
-    stopped = lifecycle.stop(Locations(root))
+    locations = Locations(root)
+    stopped = False
+    if locations.state.is_dir():
+        with lifecycle.turn_to_start(locations):  # a daemon that is just starting is stopped too
+            stopped = lifecycle.stop(locations)
     if arguments.format == "text":
         write(f"{'Stopped the daemon' if stopped else 'No daemon was running'} for {printable(str(root))}.\n")
     else:

@@ -107,7 +107,7 @@ def add_parsers(subparsers: Subparsers) -> None:
 
     for parser in (impact, changes, tests, find, dead):
         parser.add_argument(
-            "--limit", type=whole_number(1), metavar="N", help=f"entries a list (default {DEFAULT_LIMIT})"
+            "--limit", type=whole_number(0), metavar="N", help=f"entries in each list (default {DEFAULT_LIMIT})"
         )
     for parser in (impact, changes, tests, find, dead, export):
         _add_freshness(parser)
