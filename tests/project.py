@@ -9,10 +9,12 @@ import time
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from unittest.mock import patch
 
 import msgpack
 
 from graphd.protocol.errors import GraphdError
+from graphd.protocol.locations import Locations
 
 PATIENCE_SECONDS = 60
 
@@ -75,7 +77,7 @@ class Connection:
         self.send(method, **params)
         _, _, error, result = self.receive()
         if error:
-            raise GraphdError(*error.split(": ", 1))
+            raise GraphdError.parse(error)
         return result
 
     def close(self):
@@ -120,14 +122,8 @@ class Project:
 
     @property
     def locations(self):
-        from unittest.mock import patch
-
-        from graphd.protocol.locations import Locations
-
         with patch.dict(os.environ, self.env):
-            locations = Locations(self.root.resolve())
-            _ = locations.socket, locations.lock, locations.log, locations.cache, locations.state
-        return locations
+            return Locations(self.root)
 
     @property
     def daemon_command(self):

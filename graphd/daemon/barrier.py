@@ -1,0 +1,159 @@
+"""The wait loop: answer, see what the answer lags behind, wait for just that, and answer again."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+import anyio
+
+from graphd.daemon.indexer import Indexer
+from graphd.freshness.label import Label, Reach
+from graphd.freshness.receipts import Failure, Receipt
+from graphd.freshness.scope import Footprint, Lag, in_scope
+from graphd.graph import Graph
+from graphd.graph.run import Run
+from graphd.protocol.errors import GraphdError
+from graphd.protocol.limits import REQUIRE_FRESH_WAIT_MS, WAIT_MS
+from graphd.workspace.pacing import Pacer
+
+Answer = dict[str, Any]
+
+_FLUSH_GRACE_SECONDS = 0.04
+"""A flush may need one git process. It gets this long even if the caller will not wait."""
+_SCANS_IN_LINE = 64
+_RESTARTS_ALLOWED = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    ask: Callable[[Graph, list[Lag]], Answer]
+    reach: Reach = "relations"
+    reads_lags: bool = False
+    """Whether `ask` uses its second argument, which is otherwise left empty."""
+    failures: Mapping[str, Failure] = field(default_factory=dict)
+    """What the answer is known to lack."""
+
+
+class Barrier:
+    """One query's flush, and its time to wait."""
+
+    def __init__(self, indexer: Indexer, graph: Graph, wait_deadline: datetime | None, require_fresh: bool) -> None:
+        self._indexer, self._intake, self._receipts = indexer, indexer.intake, indexer.receipts
+        self._graph = graph
+        self._require_fresh = require_fresh
+        self._round = self._intake.flush()
+        self._waited = 0.0
+        self._allowance = (REQUIRE_FRESH_WAIT_MS if require_fresh else WAIT_MS) / 1000
+        self._deadline = math.inf
+        if wait_deadline is not None:
+            self._deadline = anyio.current_time() + (wait_deadline - datetime.now(UTC)).total_seconds()
+            self._allowance = math.inf if require_fresh else self._allowance
+
+    async def flush(self) -> None:
+        """Let the writes that came before the query get their receipts."""
+        if self._intake.finished >= self._round:
+            return
+        # A sweep is the price of the scanning watcher, not a wait. One may be under way already.
+        started, sweeps = anyio.current_time(), 2 * self._intake.watcher.sweep_seconds
+        with anyio.move_on_after(sweeps + max(self._time_left(), _FLUSH_GRACE_SECONDS)):
+            await self._intake.reach(self._round)
+        self._waited += max(0, anyio.current_time() - started - sweeps)
+
+    @property
+    def epoch(self) -> int | None:
+        """The journal's position, if it covers all that came before the query."""
+        return self._intake.epoch if self._intake.finished >= self._round else None
+
+    async def answer(self, question: Question) -> Answer:
+        await self._scan()
+        while True:
+            # Both are taken before the run, which may have seen the graph without the files that they hide.
+            lagging: dict[str, Failure | None] = dict.fromkeys(self._intake.unexamined(self._round))
+            lagging |= {**self._intake.obstacles, **question.failures}
+            answer, blocking, footprint = await self._run(question)
+            generation = self._indexer.generation
+            lagging |= {receipt.path: receipt.failure for receipt in blocking}
+            pending = [receipt.path for receipt in blocking if receipt.failure is None]
+            self._indexer.hurry(
+                each.path for each in blocking if each.names is not None or each.path in footprint.paths
+            )
+            if not pending or self._time_left() <= 0:
+                break
+            settled = await self._wait_for(pending, footprint)
+            if not settled and generation == self._indexer.generation:
+                break
+        reach = "repository" if footprint.everything else question.reach
+        label = Label(lagging, reach, round(self._waited * 1000), generation)
+        if lagging and self._require_fresh:
+            raise GraphdError("require_fresh", label.refusal())
+        if lagging and answer.get("risk") == "NONE":
+            answer = answer | {
+                "risk": "LOW",
+                "risk_reason": "Nothing was found, but the answer lags behind some files.",
+            }
+        return answer | label.fields()
+
+    def _time_left(self) -> float:
+        return min(self._allowance - self._waited, self._deadline - anyio.current_time())
+
+    @contextmanager
+    def _waiting(self) -> Iterator[anyio.CancelScope]:
+        started = anyio.current_time()
+        with anyio.CancelScope(deadline=started + self._time_left()) as scope:
+            yield scope
+        self._waited += anyio.current_time() - started
+
+    async def _scan(self) -> None:
+        """A file whose names are unknown is in every scope, so there is no point in running before they are."""
+        unscanned = [
+            each for each in self._receipts.pending.values() if each.names is None and each.since <= self._round
+        ]
+        if len(unscanned) <= _SCANS_IN_LINE:
+            pace = Pacer()
+            for receipt in unscanned:
+                await self._indexer.scan(receipt)
+                await pace()
+        else:
+            await self._wait_for([each.path for each in unscanned], footprint=None)
+
+    async def _wait_for(self, paths: list[str], footprint: Footprint | None) -> bool:
+        """Wait until none of these paths holds up the query. False if time runs out."""
+        with self._waiting() as scope:
+            for path in reversed(paths):  # the last is settled last, so there are few wake-ups
+                while (receipt := self._receipts.pending.get(path)) and receipt.since <= self._round:
+                    if receipt.names is None:
+                        self._indexer.want_names()
+                    elif footprint is None or not in_scope(footprint, self._lags([receipt])[0]):
+                        break
+                    await self._indexer.progress(path)
+        return not scope.cancelled_caught
+
+    async def _run(self, question: Question) -> tuple[Answer, list[Receipt], Footprint]:
+        """The answer, the receipts that may change it, and what it read if that had to be known."""
+        at_start = self._receipts.lagging(self._round) if question.reads_lags else []
+        lags = self._lags(at_start)
+        run = Run(self._graph, lambda graph: question.ask(graph, lags))
+        with ExitStack() as stack:
+            stack.callback(run.close)
+            pace, holding = Pacer(), False
+            while not run.advance(pace.due):
+                if run.restarts >= _RESTARTS_ALLOWED and not holding:
+                    stack.enter_context(self._indexer.holding_publishes())
+                    holding = True
+                await pace.rest()
+            # Nothing is awaited from the run's end to here, so the receipts are those of the graph that it read.
+            receipts = at_start if question.reads_lags else self._receipts.lagging(self._round)
+            blocking = [each for each in receipts if each.names is None]
+            if not (scanned := [each for each in receipts if each.names is not None]):
+                return run.result, blocking, Footprint()
+            footprint = run.footprint()
+            blocking += [
+                each for each, lag in zip(scanned, self._lags(scanned), strict=True) if in_scope(footprint, lag)
+            ]
+            return run.result, blocking, footprint
+
+    def _lags(self, receipts: list[Receipt]) -> list[Lag]:
+        return self._graph.lags([(each.path, each.names, each.exists) for each in receipts])

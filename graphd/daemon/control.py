@@ -1,0 +1,102 @@
+"""The methods that are about the daemon, and read no graph."""
+
+import os
+
+import anyio
+import anyio.to_thread
+
+from graphd import __version__
+from graphd.daemon import params
+from graphd.daemon.barrier import Answer
+from graphd.daemon.state import Session
+from graphd.protocol.errors import GraphdError
+from graphd.protocol.limits import WAIT_MS
+from graphd.workspace import builds
+from graphd.workspace.checkout import is_within
+from graphd.workspace.config import ConfigError
+from graphd.workspace.pacing import Pacer
+
+
+async def ping(session: Session, _: params.Params) -> Answer:
+    indexer = session.daemon.indexer
+    return {
+        "version": __version__,
+        "pid": os.getpid(),
+        "started_at": session.daemon.started_at,
+        "ready": indexer.intake.finished > 0,
+        "indexed": indexer.is_indexed(),
+        "files": indexer.graph.file_count,
+        "pending": len(indexer.receipts.pending),
+        "paused": indexer.paused,
+    }
+
+
+async def status(session: Session, given: params.Params) -> Answer:
+    indexer, locations = session.daemon.indexer, session.daemon.locations
+    intake = indexer.intake
+    number = intake.flush()
+    if intake.finished:
+        with anyio.move_on_after(WAIT_MS / 1000 + 2 * intake.watcher.sweep_seconds):
+            await intake.reach(number)
+    failures = {path: receipt.failure for path, receipt in indexer.receipts.failed.items()} | intake.obstacles
+    return await ping(session, given) | {
+        "root": str(locations.root),
+        "socket": str(locations.socket),
+        "generation": indexer.generation,
+        "pending": len(indexer.receipts.pending.keys() | intake.unexamined(number)),
+        "failed": [{"path": path, "error": each.why} for path, each in sorted(failures.items()) if each],
+        "problems": [{"path": path, "error": why} for path, why in indexer.graph.problems()],
+        "watcher": intake.watcher.name,
+        "scanned_directories": intake.watcher.scanned_directories,
+        "cache_problem": indexer.store.problem,
+    }
+
+
+async def reindex(session: Session, given: params.Reindex) -> Answer:
+    intake = session.daemon.indexer.intake
+    wanted = params.inside_root(given.paths, session.daemon.locations.root)
+    for path in wanted or [""]:
+        intake.look_again(path)
+    await intake.reach(intake.flush())
+    known = intake.held | intake.indexed.keys()
+    paths = sorted(known if wanted is None else (path for path in known if is_within(path, wanted)))
+    if wanted is not None:
+        covered = {path[:end] for path in paths for end, letter in enumerate(f"{path}/") if letter == "/"}
+        if unknown := [path for path in wanted if path not in covered]:
+            why = "it is missing, ignored, excluded or no source file"
+            raise GraphdError("bad_request", f"`paths`: the graph does not hold {unknown[0]}; {why}")
+    receipts, pace = [], Pacer()
+    for path in paths:
+        receipt = intake.requeue(path)
+        receipts.append({"id": receipt.id, "path": path, "state": receipt.state.value})
+        await pace()
+    return {"receipts": receipts}
+
+
+async def receipt_status(session: Session, given: params.ReceiptStatus) -> Answer:
+    if record := session.daemon.indexer.receipts.look_up(given.id):
+        return record
+    raise GraphdError("bad_request", f"`id`: receipt {given.id} is unknown or long settled; `reindex` gives new ones")
+
+
+async def pause(session: Session, _: params.Params) -> Answer:
+    session.daemon.indexer.set_paused(True)
+    return {"paused": True}
+
+
+async def resume(session: Session, _: params.Params) -> Answer:
+    session.daemon.indexer.set_paused(False)
+    return {"paused": False}
+
+
+async def check_builds(session: Session, _: params.Params) -> Answer:
+    try:
+        root = session.daemon.locations.root
+        return {"builds": await anyio.to_thread.run_sync(builds.check_builds, root, abandon_on_cancel=True)}
+    except ConfigError as error:
+        raise GraphdError("bad_request", str(error)) from None
+
+
+async def shutdown(session: Session, _: params.Params) -> Answer:
+    session.daemon.stopping.set()
+    return {"stopping": True}

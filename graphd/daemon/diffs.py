@@ -1,0 +1,107 @@
+"""A git diff, with the facts of each side that is not the working tree."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+import anyio
+import anyio.to_thread
+
+from graphd.daemon.indexer import Indexer
+from graphd.daemon.store import key_of
+from graphd.facts.diff import ChangedFile
+from graphd.facts.packed import PackedFacts
+from graphd.freshness.receipts import Failure
+from graphd.languages import reader_for
+from graphd.protocol.errors import GraphdError
+from graphd.workspace.cache import Key
+from graphd.workspace.diff import Differ, FileChange
+from graphd.workspace.git import GitError
+from graphd.workspace.intake import Intake
+from graphd.workspace.tree import can_hold
+from graphd.workspace.workers import ExtractionFailed
+
+_BLOBS_AT_ONCE = 128
+_KEPT_FAILURES = 256
+_REMEDY = "leave it out with `paths`, or see `exclude` and `max_file_bytes` in graphd.toml"
+
+
+@dataclass(slots=True)
+class Diff:
+    intake: Intake
+    changes: list[FileChange]
+    facts: dict[Key, PackedFacts] = field(default_factory=dict)
+    failures: dict[str, Failure] = field(default_factory=dict)
+
+    def files(self) -> list[ChangedFile]:
+        """Which files are held can change while a query waits, so each run asks anew."""
+        return [self._describe(change) for change in self.changes]
+
+    def blobs(self) -> Iterator[tuple[str, str]]:
+        """The path and blob of each side whose facts are needed."""
+        for change in self.changes:
+            for path, blob in ((change.previous_path or change.path, change.old_blob), (change.path, change.new_blob)):
+                if blob and self._is_source(path):
+                    yield path, blob
+
+    def _is_source(self, path: str) -> bool:
+        reader = reader_for(path)
+        return bool(reader and not reader.is_manifest and can_hold(path) and not self.intake.tree.config.excludes(path))
+
+    def _side(self, path: str, blob: str | None) -> PackedFacts | None:
+        return self.facts.get(key_of(path, blob)) if blob and self._is_source(path) else None
+
+    def _describe(self, change: FileChange) -> ChangedFile:
+        before = self._side(change.previous_path or change.path, change.old_blob)
+        after = self._side(change.path, change.new_blob)
+        held = change.on_disk and change.path in self.intake.held and self._is_source(change.path)
+        indexed = held or before is not None or after is not None
+        return ChangedFile(change.path, change.kind, change.previous_path, indexed, before, after, change.on_disk)
+
+
+class Diffs:
+    def __init__(self, root: Path, indexer: Indexer) -> None:
+        self._intake, self._store = indexer.intake, indexer.store
+        self._differ = Differ(root, self._intake.journal.touched_since)
+        # The differ does one thing at a time, and queries that wait for it must not take up every thread.
+        self._threads = anyio.CapacityLimiter(2)
+        self._last_facts: dict[Key, PackedFacts] = {}
+        self._unparsable: dict[Key, str] = {}
+
+    async def take(self, scope: str, base_ref: str | None, paths: list[str] | None, epoch: int | None) -> Diff:
+        try:
+            compare = partial(self._differ.changes, scope, base_ref, paths, epoch)
+            diff = Diff(
+                self._intake, await anyio.to_thread.run_sync(compare, abandon_on_cancel=True, limiter=self._threads)
+            )
+            await self._add_facts(diff)
+        except GitError as error:
+            raise GraphdError("git", str(error)) from None
+        return diff
+
+    async def _add_facts(self, diff: Diff) -> None:
+        paths = {key_of(path, blob): path for path, blob in diff.blobs()}
+        diff.facts = {key: self._last_facts[key] for key in paths if key in self._last_facts}
+        diff.facts |= await self._store.look_up(paths.keys() - diff.facts.keys())
+        missing = [key for key in paths if key not in diff.facts and key not in self._unparsable]
+        for start in range(0, len(missing), _BLOBS_AT_ONCE):
+            keys = missing[start : start + _BLOBS_AT_ONCE]
+            read = partial(self._differ.read_blobs, [blob for blob, _ in keys], self._intake.contents.max_bytes)
+            blobs = await anyio.to_thread.run_sync(read, abandon_on_cancel=True, limiter=self._threads)
+            async with anyio.create_task_group() as tasks:
+                for key in keys:
+                    if key[0] in blobs:
+                        tasks.start_soon(self._extract, diff, paths[key], key, blobs[key[0]])
+        for key in paths.keys() - diff.facts.keys():
+            why = self._unparsable.get(key, "it is larger than `max_file_bytes`")
+            diff.failures[paths[key]] = Failure(f"its version in git has no facts: {why}", _REMEDY)
+        if len(self._unparsable) > _KEPT_FAILURES:
+            self._unparsable.clear()
+        self._last_facts = diff.facts
+
+    async def _extract(self, diff: Diff, path: str, key: Key, data: bytes) -> None:
+        try:
+            diff.facts[key] = await self._store.extract(path, key[0], data, urgent=True)
+        except ExtractionFailed as error:
+            self._unparsable[key] = str(error)  # a parser that hangs should do so once, not in every query

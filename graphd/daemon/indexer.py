@@ -1,0 +1,278 @@
+"""Settles receipts: finds or extracts each file's facts, and publishes them to the graph.
+
+Receipts move along one of two tracks, so that those a query waits for never queue behind a bulk of others. On each, one
+task takes them in batches to the cache, and a fixed number of others see the misses through a parser.
+"""
+
+import math
+from collections import OrderedDict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import anyio
+
+from graphd.daemon.store import Store, key_of
+from graphd.facts.packed import PackedFacts
+from graphd.freshness.receipts import Failure, Receipt, Receipts
+from graphd.graph import Graph
+from graphd.languages import LANGUAGES
+from graphd.workspace.cache import FactCache
+from graphd.workspace.contents import Version, retry_remedy
+from graphd.workspace.intake import Intake
+from graphd.workspace.pacing import Pacer, Signal
+from graphd.workspace.workers import ExtractionFailed, WorkerPool
+
+_BATCH_FILES = 256
+_BATCH_BYTES = 4 * 1024 * 1024
+_PATIENCE_SECONDS = 0.2
+"""How long the parse of an outdated version may go on. It doubles each time, so that some version gets through."""
+_SCANS_DURING_FIRST_INDEX = 256
+
+
+@dataclass(slots=True, eq=False)
+class _Job:
+    """The work on one path. A path has one job at a time."""
+
+    receipt: Receipt
+    version: Version | None = None
+    parse: anyio.CancelScope | None = None
+    parse_started: float = 0
+
+
+@dataclass(slots=True)
+class _Track:
+    urgent: bool
+    queued: OrderedDict[str, None] = field(default_factory=OrderedDict)
+    to_parse: OrderedDict[str, _Job] = field(default_factory=OrderedDict)
+    can_feed: Signal = field(default_factory=Signal)
+    can_parse: anyio.Semaphore = field(default_factory=lambda: anyio.Semaphore(0, fast_acquire=True))
+
+
+class Indexer:
+    def __init__(self, root: Path, cache: FactCache, pool: WorkerPool) -> None:
+        self.graph = Graph(LANGUAGES)
+        self.receipts = Receipts()
+        self.intake = Intake(root, self.receipts, self._on_change)
+        self.store = Store(root, cache, pool, self.intake.contents)
+        self.generation = 0
+        self.paused = False
+        self._indexed = False
+        self._pool = pool
+        self._bulk, self._express = _Track(urgent=False), _Track(urgent=True)
+        self._jobs: dict[str, _Job] = {}
+        self._hurried: set[str] = set()
+        self._abandoned: dict[str, int] = {}
+        self._progress: dict[str, Signal] = {}
+        self._holds = 0
+        self._released = Signal()
+        self._scan_wanted = Signal()
+
+    async def run(self) -> None:
+        async with anyio.create_task_group() as tasks:
+            await self.store.load_stamps()
+            tasks.start_soon(self.intake.run)
+            tasks.start_soon(self.store.run)
+            tasks.start_soon(self._scan_names)
+            self._pool.warm()
+            for track, parsers in ((self._bulk, self._pool.capacity), (self._express, 4 * self._pool.size)):
+                tasks.start_soon(self._feed, track)
+                for _ in range(parsers):
+                    tasks.start_soon(self._parse, track)
+
+    def is_indexed(self) -> bool:
+        """Whether the start-up scan has ended and its receipts are all settled."""
+        if not self._indexed and self.intake.finished:
+            self._indexed = all(receipt.since > 1 for receipt in self.receipts.pending.values())
+        return self._indexed
+
+    def set_paused(self, paused: bool) -> None:
+        self.paused = paused
+        self._released.notify()
+
+    @contextmanager
+    def holding_publishes(self) -> Iterator[None]:
+        self._holds += 1
+        try:
+            yield
+        finally:
+            self._holds -= 1
+            self._released.notify()
+
+    def hurry(self, paths: Iterable[str]) -> None:
+        bulk, express = self._bulk, self._express
+        for path in paths:
+            if path not in self.receipts.pending:
+                continue
+            self._hurried.add(path)
+            if path in bulk.queued:
+                del bulk.queued[path]
+                self._enqueue(path)
+            elif job := bulk.to_parse.pop(path, None):
+                express.to_parse[path] = job
+                express.can_parse.release()
+        bulk.can_feed.notify()
+
+    def want_names(self) -> None:
+        """Have the pending files scanned for names, which a bulk of changes puts off until a query needs it."""
+        # Nearly any answer depends on something in a first index, so scanning it all would only delay it.
+        if self.is_indexed() or self.paused or len(self.receipts.pending) <= _SCANS_DURING_FIRST_INDEX:
+            self._scan_wanted.notify()
+
+    async def progress(self, path: str) -> None:
+        """Returns when the path's pending receipt has been scanned, replaced or settled."""
+        await self._progress.setdefault(path, Signal()).wait()
+
+    async def scan(self, receipt: Receipt) -> None:
+        """Learn the names in a pending file."""
+        if receipt.names is not None or self.receipts.pending.get(receipt.path) is not receipt:
+            return
+        current, version = self.intake.read(receipt.path)
+        if current and current.exists:
+            current.names = await self.intake.contents.names(receipt.path, version)
+            if current.names is not None:
+                self._announce(receipt.path)
+
+    async def _scan_names(self) -> None:
+        while True:
+            await self._scan_wanted.wait()
+            pace, scanned_up_to = Pacer(), 0
+            # From the back, as the front is about to be published anyway. A second pass takes the latecomers.
+            for _ in range(2):
+                receipts = [each for each in reversed(self.receipts.pending.values()) if each.id > scanned_up_to]
+                scanned_up_to = self.receipts.last_id
+                for receipt in receipts:
+                    await self.scan(receipt)
+                    await pace()
+
+    def _announce(self, path: str) -> None:
+        if signal := self._progress.pop(path, None):
+            signal.notify()
+
+    def _on_change(self, path: str) -> None:
+        self._announce(path)
+        if job := self._jobs.get(path):
+            self._limit_parse(job)
+        else:
+            self._enqueue(path)
+
+    def _enqueue(self, path: str) -> None:
+        if path not in self.receipts.pending:
+            self._hurried.discard(path)
+            self._abandoned.pop(path, None)
+            return
+        track = self._express if path in self._hurried else self._bulk
+        track.queued[path] = None
+        track.can_feed.notify()
+
+    def _limit_parse(self, job: _Job) -> None:
+        if job.parse is None or self.receipts.pending.get(job.receipt.path) is job.receipt:
+            return
+        patience = _PATIENCE_SECONDS * 2 ** self._abandoned.get(job.receipt.path, 0)
+        job.parse.deadline = job.parse_started + patience if self.receipts.is_wanted(job.receipt) else -math.inf
+
+    async def _feed(self, track: _Track) -> None:
+        pace = Pacer()
+        while True:
+            while not track.queued or len(track.to_parse) > _BATCH_FILES // 2:
+                await track.can_feed.wait()
+            await self._may_publish()
+            jobs = await self._take_batch(track, pace)
+            keys = {job: key_of(job.receipt.path, job.receipt.content) for job in jobs if job.receipt.content}
+            cached = await self.store.look_up(keys.values())
+            for job in jobs:
+                facts = cached.get(keys[job]) if job in keys else None
+                if facts is None and job.receipt.exists:
+                    await self._send_to_parser(job)
+                else:
+                    await self._settle(job, facts)
+                await pace()
+
+    async def _take_batch(self, track: _Track, pace: Pacer) -> list[_Job]:
+        jobs: list[_Job] = []
+        size = 0
+        while track.queued and len(jobs) < _BATCH_FILES and size < _BATCH_BYTES:
+            path, _ = track.queued.popitem(last=False)
+            if path in self._jobs or not (receipt := self.receipts.pending.get(path)):
+                continue
+            job = self._jobs[path] = _Job(receipt)
+            if receipt.exists and receipt.content is None:
+                self._read(job)
+            stamp = self.intake.contents.stamps.get(path)
+            size += stamp.size if stamp else 0
+            jobs.append(job)
+            await pace()
+        return jobs
+
+    def _read(self, job: _Job) -> None:
+        current, job.version = self.intake.read(job.receipt.path)
+        job.receipt = current or job.receipt
+
+    async def _send_to_parser(self, job: _Job) -> None:
+        path = job.receipt.path
+        if job.version is None and (current := self.receipts.pending.get(path)) and current.exists:
+            self._read(job)
+        if job.version is None or not self.receipts.is_wanted(job.receipt):
+            self._end(job)
+        elif job.version.content is None or job.version.failure:
+            await self._settle(job, job.version.failure)
+        else:
+            track = self._express if path in self._hurried else self._bulk
+            track.to_parse[path] = job
+            track.can_parse.release()
+
+    async def _parse(self, track: _Track) -> None:
+        while True:
+            await track.can_parse.acquire()
+            if not track.to_parse:  # it was hurried
+                continue
+            path, job = track.to_parse.popitem(last=False)
+            if len(track.to_parse) <= _BATCH_FILES // 2 and track.queued:
+                track.can_feed.notify()
+            await self._may_publish()
+            assert job.version and job.version.content
+            outcome: PackedFacts | Failure
+            job.parse_started = anyio.current_time()
+            with anyio.CancelScope() as job.parse:
+                self._limit_parse(job)
+                try:
+                    outcome = await self.store.extract(path, job.version.content, job.version.data, track.urgent)
+                except ExtractionFailed as error:
+                    outcome = Failure(str(error), f"change the file, {retry_remedy(path)}")
+            abandoned, job.parse = job.parse.cancelled_caught, None
+            if abandoned:
+                self._abandoned[path] = self._abandoned.get(path, 0) + 1
+                self._end(job)
+            else:
+                await self._settle(job, outcome)
+            del job  # an idle task would keep the file's bytes
+
+    async def _may_publish(self) -> None:
+        while self.paused or self._holds:
+            await self._released.wait()
+
+    async def _settle(self, job: _Job, outcome: PackedFacts | Failure | None) -> None:
+        """Publish the facts, or the file's absence, or record why there are none."""
+        receipt, path = job.receipt, job.receipt.path
+        if isinstance(outcome, Failure) and receipt.names is None and job.version:
+            receipt.names = await self.intake.contents.names(path, job.version)
+        await self._may_publish()
+        if isinstance(outcome, Failure):
+            if self.receipts.pending.get(path) is receipt:
+                self.receipts.fail(receipt, outcome)
+        elif self.receipts.is_wanted(receipt):
+            self.graph.publish(path, outcome)
+            if receipt.content is None:
+                self.intake.indexed.pop(path, None)
+            else:
+                self.intake.indexed[path] = receipt.content
+            self.receipts.publish(receipt)
+            self.generation += 1
+        self._end(job)
+
+    def _end(self, job: _Job) -> None:
+        path = job.receipt.path
+        del self._jobs[path]
+        self._announce(path)
+        self._enqueue(path)

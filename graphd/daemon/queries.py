@@ -1,0 +1,89 @@
+"""The methods that read the graph. Each says what to ask it; the barrier sees to freshness."""
+
+from graphd.daemon import params
+from graphd.daemon.barrier import Answer, Barrier, Question
+from graphd.daemon.diffs import Diff
+from graphd.daemon.state import Session
+from graphd.freshness.scope import Lag
+from graphd.graph import Graph
+from graphd.protocol.errors import GraphdError
+from graphd.queries.changes import detect
+from graphd.queries.export import export_graph as export
+from graphd.queries.find import find_symbols as find
+from graphd.queries.impact import explain
+from graphd.queries.page import Page
+
+
+async def flushed(session: Session, given: params.Query) -> Barrier:
+    barrier = Barrier(session.daemon.indexer, session.graph, given.wait_deadline, given.require_fresh)
+    await barrier.flush()
+    return barrier
+
+
+async def explain_change_impact(session: Session, given: params.Impact) -> Answer:
+    ids, page = params.split_ids(given.ids, session.daemon.locations.root), _page(given)
+    barrier = await flushed(session, given)
+    return await barrier.answer(Question(lambda graph, _: explain(graph, ids, page)))
+
+
+async def detect_changes(session: Session, given: params.Changes) -> Answer:
+    barrier, diff = await _flushed_diff(session, given)
+
+    def ask(graph: Graph, lags: list[Lag]) -> Answer:
+        files = diff.files()
+        extra = {"with_dead_code": True, "lags": lags} if given.dead_code else {}
+        answer = detect(graph, files, _page(given), **extra)
+        if given.tests or given.format == "markdown":
+            from graphd.queries.tests import affected_tests as select_tests
+
+            tests = select_tests(graph, None, files, given.limit)
+            answer = answer | {"tests": tests["tests"], "test_count": tests["total"], "commands": tests["commands"]}
+        return answer
+
+    return await barrier.answer(Question(ask, reads_lags=given.dead_code, failures=diff.failures))
+
+
+async def affected_tests(session: Session, given: params.Tests) -> Answer:
+    from graphd.queries.tests import affected_tests as select_tests
+
+    if given.ids is None:
+        barrier, diff = await _flushed_diff(session, given)
+        return await barrier.answer(
+            Question(lambda graph, _: select_tests(graph, None, diff.files(), given.limit), failures=diff.failures)
+        )
+    if given.base_ref or given.paths or given.scope not in (None, "all"):
+        raise GraphdError("bad_request", "give either `ids` or a diff (`scope`, `base_ref`, `paths`), not both")
+    ids = params.split_ids(given.ids, session.daemon.locations.root)
+    barrier = await flushed(session, given)
+    return await barrier.answer(Question(lambda graph, _: select_tests(graph, ids, None, given.limit)))
+
+
+async def find_symbols(session: Session, given: params.Find) -> Answer:
+    barrier = await flushed(session, given)
+    return await barrier.answer(Question(lambda graph, _: find(graph, given.query, given.limit), "repository"))
+
+
+async def dead_code(session: Session, given: params.DeadCode) -> Answer:
+    from graphd.queries.dead_code import dead_code as find_dead_code
+
+    paths = params.inside_root(given.paths, session.daemon.locations.root)
+    barrier = await flushed(session, given)
+    return await barrier.answer(
+        Question(lambda graph, lags: find_dead_code(graph, paths, given.limit, lags), "repository", reads_lags=True)
+    )
+
+
+async def export_graph(session: Session, given: params.Query) -> Answer:
+    barrier = await flushed(session, given)
+    return await barrier.answer(Question(lambda graph, _: export(graph), "repository"))
+
+
+async def _flushed_diff(session: Session, given: params.Changes | params.Tests) -> tuple[Barrier, Diff]:
+    paths = params.inside_root(given.paths, session.daemon.locations.root)
+    scope = given.scope or ("compare" if given.base_ref else "all")
+    barrier = await flushed(session, given)
+    return barrier, await session.daemon.diffs.take(scope, given.base_ref, paths, barrier.epoch)
+
+
+def _page(given: params.Walk) -> Page:
+    return Page(depth=given.depth, limit=given.limit, offset=given.offset, summary_only=given.summary_only)

@@ -1,0 +1,104 @@
+"""What each file holds, told from its stamp where that is proof, and otherwise by reading it."""
+
+import shlex
+import stat
+import time
+from collections.abc import Set
+from dataclasses import dataclass
+
+from graphd.freshness.receipts import Failure
+from graphd.languages import reader_for
+from graphd.workspace.cache import Stamp, content_id
+from graphd.workspace.disk import Disk, is_absence, is_racy, signature
+from graphd.workspace.pacing import Pacer
+
+MAX_SCANNED_BYTES = 64 * 1024 * 1024
+"""A larger file is not scanned for names, so it is in every scope."""
+
+_CHUNK_BYTES = 256 * 1024
+_LONGEST_NAME = 4096
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    content: str | None
+    """None when there is no such file. For one that is not read, something that changes when the file does."""
+    data: bytes = b""
+    failure: Failure | None = None
+
+
+def retry_remedy(path: str) -> str:
+    return f"run `graphd reindex {shlex.quote(path)}`, or add it to `exclude` in graphd.toml"
+
+
+def oversize(size: int, limit: int) -> Failure:
+    why = f"it has {size:,} bytes, more than the limit of {limit:,}"
+    return Failure(why, "raise `max_file_bytes` in graphd.toml, or add the file to `exclude` there")
+
+
+async def names_in(path: str, data: bytes) -> Set[str]:
+    reader = reader_for(path)
+    assert reader is not None
+    if len(data) <= _CHUNK_BYTES:
+        return reader.names(data)
+    names: set[str] = set()
+    pace = Pacer()
+    for start in range(0, len(data), _CHUNK_BYTES):
+        names |= reader.names(data[start : start + _CHUNK_BYTES + _LONGEST_NAME])
+        await pace()
+    return names
+
+
+class Contents:
+    def __init__(self, disk: Disk, max_bytes: int) -> None:
+        self.max_bytes = max_bytes
+        self.stamps: dict[str, Stamp] = {}
+        self.unsaved: dict[str, Stamp | None] = {}
+        self._disk = disk
+
+    def recognise(self, path: str) -> str | None:
+        """The file's content id, if its stamp proves it unchanged since it was read."""
+        stamp = self.stamps.get(path)
+        if stamp is None or stamp.size > self.max_bytes or is_racy(stamp.mtime_ns, stamp.ctime_ns, stamp.recorded_ns):
+            return None
+        status = self._disk.status(path)
+        if status and stat.S_ISREG(status.st_mode):
+            same = signature(status) == (stamp.inode, stamp.size, stamp.mtime_ns, stamp.ctime_ns)
+            return stamp.content_id if same else None
+        return None
+
+    def read(self, path: str) -> Version:
+        now = time.time_ns()
+        try:
+            with self._disk.open(path) as (file, status):
+                data = file.readall() if status.st_size <= self.max_bytes else None
+        except OSError as error:
+            self.forget(path)
+            if is_absence(error):
+                return Version(None)
+            failure = Failure(f"it cannot be read ({error.strerror})", f"make it readable and {retry_remedy(path)}")
+            last = self._disk.status(path)
+            return Version(f"unreadable {last and signature(last)}", failure=failure)
+        if data is None:
+            self.forget(path)
+            return Version(f"oversize {signature(status)}", failure=oversize(status.st_size, self.max_bytes))
+        # The status was taken first, so a write in mid-read leaves a stamp that no longer fits.
+        stamp = self.stamps[path] = self.unsaved[path] = Stamp(*signature(status), now, content_id(data))
+        return Version(stamp.content_id, data)
+
+    async def names(self, path: str, version: Version) -> Set[str] | None:
+        """The names in a version that was just read; None when they cannot be known."""
+        if version.failure is None:
+            return await names_in(path, version.data)
+        try:
+            with self._disk.open(path) as (file, status):
+                if version.content != f"oversize {signature(status)}" or status.st_size > MAX_SCANNED_BYTES:
+                    return None
+                data = file.readall()
+        except OSError:
+            return None
+        return await names_in(path, data)
+
+    def forget(self, path: str) -> None:
+        if self.stamps.pop(path, None):
+            self.unsaved[path] = None

@@ -1,0 +1,111 @@
+"""Reads under the root without following a link, and tells from a file's status whether it may have changed."""
+
+import errno
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import Enum
+from io import FileIO
+
+RACY_NS = 2_000_000_000
+"""Some file systems keep times this coarsely, so a file this young can change again with no change of status."""
+
+_DIRECTORY = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
+_FILE = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK | os.O_NOCTTY
+_NOT_THERE = frozenset({errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENXIO, errno.EISDIR})
+
+Signature = tuple[int, int, int, int]
+"""Inode, size, mtime and ctime."""
+
+
+class Kind(Enum):
+    FILE = 1
+    DIRECTORY = 2
+    OTHER = 3
+    """A link, a pipe, a device or nothing at all."""
+
+
+def signature(status: os.stat_result) -> Signature:
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def is_racy(mtime_ns: int, ctime_ns: int, seen_ns: int) -> bool:
+    return abs(seen_ns - ctime_ns) < RACY_NS or abs(seen_ns - mtime_ns) < RACY_NS
+
+
+def is_absence(error: OSError) -> bool:
+    """Whether the error says that no plain file or directory is there, rather than that it cannot be read."""
+    return error.errno in _NOT_THERE
+
+
+def parent_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def join(directory: str, name: str) -> str:
+    return f"{directory}/{name}" if directory else name
+
+
+class Disk:
+    """The files under a root, by relative path. The root itself is the empty path."""
+
+    def __init__(self, root: os.PathLike[str]) -> None:
+        self._root = os.fspath(root)
+
+    def absolute(self, path: str) -> str:
+        return f"{self._root}/{path}"
+
+    def status(self, path: str) -> os.stat_result | None:
+        try:
+            return os.lstat(f"{self._root}/{path}")
+        except OSError:
+            return None
+
+    def kind(self, path: str) -> Kind:
+        try:
+            mode = os.lstat(self.absolute(path)).st_mode
+        except OSError as error:
+            return Kind.OTHER if is_absence(error) else Kind.FILE  # reading it will tell what is wrong
+        return Kind.FILE if stat.S_ISREG(mode) else Kind.DIRECTORY if stat.S_ISDIR(mode) else Kind.OTHER
+
+    def list(self, directory: str) -> dict[str, Kind]:
+        descriptor = self._open(directory, _DIRECTORY)
+        try:
+            with os.scandir(descriptor) as entries:
+                return {entry.name: _kind_of(entry) for entry in entries}
+        finally:
+            os.close(descriptor)
+
+    @contextmanager
+    def open(self, path: str) -> Iterator[tuple[FileIO, os.stat_result]]:
+        descriptor = self._open(path, _FILE)
+        try:
+            status = os.fstat(descriptor)
+            if not stat.S_ISREG(status.st_mode):
+                raise FileNotFoundError(errno.ENOENT, "not a regular file", path)
+            yield FileIO(descriptor, closefd=False), status
+        finally:
+            os.close(descriptor)
+
+    def _open(self, path: str, flags: int) -> int:
+        """One step at a time, since any directory on the way may have become a link out of the root."""
+        first, *rest = path.split("/")
+        descriptor = os.open(self.absolute(first), _DIRECTORY if rest else flags)
+        for number, name in enumerate(rest, 1):
+            above = descriptor
+            try:
+                descriptor = os.open(name, flags if number == len(rest) else _DIRECTORY, dir_fd=above)
+            finally:
+                os.close(above)
+        return descriptor
+
+
+def _kind_of(entry: os.DirEntry[str]) -> Kind:
+    if entry.is_file(follow_symlinks=False):
+        return Kind.FILE
+    return Kind.DIRECTORY if entry.is_dir(follow_symlinks=False) else Kind.OTHER

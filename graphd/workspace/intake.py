@@ -1,0 +1,208 @@
+"""Turns what the watcher reports into receipts, in numbered rounds.
+
+A round takes the watcher's news, has the tree say which files it touches, and compares each with the index. Rounds go
+on while indexing is paused, so the receipts are right even then.
+"""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+
+import anyio
+
+from graphd.freshness.receipts import Failure, Receipt, Receipts
+from graphd.workspace import config
+from graphd.workspace.contents import Contents, Version
+from graphd.workspace.disk import Disk, name_of
+from graphd.workspace.git import GitError
+from graphd.workspace.journal import Journal
+from graphd.workspace.pacing import Pacer, Signal
+from graphd.workspace.rules import Polled
+from graphd.workspace.tree import IGNORE_FILE, Tree, matters
+from graphd.workspace.watcher import open_watcher
+
+log = logging.getLogger(__name__)
+
+_EVERYTHING = ""
+_ROOT = "."
+"""How a lag that is nowhere in particular is shown."""
+
+
+class Intake:
+    def __init__(self, root: Path, receipts: Receipts, on_change: Callable[[str], None]) -> None:
+        """`on_change` hears of each path whose receipt was queued or withdrawn. Raises ConfigError."""
+        self._root = root
+        self._receipts = receipts
+        self._on_change = on_change
+        self._config_file = Polled([root / config.FILE_NAME])
+        settings = config.load(root)
+        disk = Disk(root)
+        self.watcher = open_watcher(disk, matters)
+        self.tree = Tree(root, disk, self.watcher, settings)
+        self.contents = Contents(disk, settings.max_file_bytes)
+        self.held: set[str] = set()
+        self.indexed: dict[str, str] = {}
+        """The content that the graph has for each path. Whoever publishes keeps it up."""
+        self.journal = Journal()
+        self.finished = 0
+        self.round_ended = Signal()
+        self._started = 0
+        self._wanted = 1
+        self._work = Signal()
+        self._again = {_EVERYTHING}
+        self._examining: set[str] = set()
+        self._obstacles: dict[str, Failure] = {}
+        self._failed = False
+
+    @property
+    def obstacles(self) -> dict[str, Failure]:
+        """What keeps graphd from knowing which files to hold. No answer is complete meanwhile."""
+        return self._obstacles | {path or _ROOT: failure for path, failure in self.tree.unreadable.items()}
+
+    @property
+    def epoch(self) -> int | None:
+        """The journal's position, unless it may be missing changes."""
+        return None if self._failed or self.watcher.scanned_directories else self.journal.epoch
+
+    def flush(self) -> int:
+        """The round that covers every write finished by now. Usually it is over already."""
+        if self._wanted == self._started and (
+            self._again
+            or self._failed
+            or self.watcher.may_have_changes()
+            or self._config_file.changed()
+            or self.tree.is_outdated()
+        ):
+            self._wanted += 1
+            self._work.notify()
+        return self._wanted
+
+    async def reach(self, number: int) -> None:
+        while self.finished < number:
+            await self.round_ended.wait()
+
+    def unexamined(self, number: int) -> set[str]:
+        """Where the changes up to that round may lie that have no receipt yet."""
+        if self.finished >= number:
+            return set()
+        return {path or _ROOT for path in self._examining} or {_ROOT}
+
+    def look_again(self, path: str = _EVERYTHING) -> None:
+        self._again.add(path)
+
+    def requeue(self, path: str) -> Receipt:
+        """Have a file read and published again, changed or not."""
+        return self._queue(path, exists=path in self.held, content=None)
+
+    def read(self, path: str) -> tuple[Receipt | None, Version]:
+        """The file as it is now, and the open receipt that stands for just that, if it differs from the index."""
+        before = self.contents.stamps.get(path)
+        version = self.contents.read(path)
+        if version.content is None or (before and before.content_id != version.content):
+            self.look_again(path)  # the sweep would miss a change that is undone before it
+        return self._note(path, version.content is not None, version.content), version
+
+    async def run(self) -> None:
+        try:
+            async with anyio.create_task_group() as tasks:
+                tasks.start_soon(self._start_early)
+                while True:
+                    while self._started == self._wanted:
+                        await self._work.wait()
+                    self._started += 1
+                    await self._run_round()
+                    self.finished = self._started
+                    self._examining = set()
+                    self.round_ended.notify()
+        finally:
+            self.watcher.close()
+
+    async def _start_early(self) -> None:
+        while True:
+            await self.watcher.stirred()
+            await anyio.sleep(self.watcher.quiet_seconds)
+            await self.reach(self.flush())
+
+    async def _run_round(self) -> None:
+        paths = await self.watcher.changes() | self._again
+        self._again = set()
+        if self._reload_config() or self._failed:
+            paths.add(_EVERYTHING)
+        outdated = self.tree.is_outdated()
+        if not paths and not outdated:
+            return
+        self._examining = paths
+        try:
+            found, gone = await self._survey(paths)
+        except GitError as error:
+            if not self._failed:
+                log.warning("%s", error)
+            self._failed = True
+            self._obstacles[".git"] = Failure(str(error), "mend that, and the next query will catch up")
+            return
+        self._failed = False
+        self._obstacles.pop(".git", None)
+        await self._examine(found, gone, paths)
+        # Only now are new directories watched. Under new rules, so may others be.
+        new_rules = outdated or any(name_of(path) == IGNORE_FILE for path in paths)
+        self.journal.record({_EVERYTHING} if new_rules else paths, self.tree.opaque)
+
+    async def _survey(self, paths: set[str]) -> tuple[list[str], list[str]]:
+        try:
+            return await self.tree.survey(paths)
+        except GitError:  # most often a directory has changed under git's feet
+            paths.add(_EVERYTHING)
+            return await self.tree.survey(paths)
+
+    def _reload_config(self) -> bool:
+        """Whether the choice of files has changed. While graphd.toml is broken, the last good one holds."""
+        if not self._config_file.changed():
+            return False
+        self._config_file = Polled([self._root / config.FILE_NAME])
+        try:
+            new = config.load(self._root)
+        except config.ConfigError as error:
+            why = str(error).removeprefix(f"{config.FILE_NAME}: ")
+            self._obstacles[config.FILE_NAME] = Failure(why, "correct the file, and graphd will read it again")
+            return False
+        self._obstacles.pop(config.FILE_NAME, None)
+        old, self.tree.config = self.tree.config, new
+        self.contents.max_bytes = new.max_file_bytes
+        return (old.include, old.exclude, old.max_file_bytes) != (new.include, new.exclude, new.max_file_bytes)
+
+    async def _examine(self, found: list[str], gone: list[str], touched: set[str]) -> None:
+        pace = Pacer()
+        for path in gone:
+            self.held.discard(path)
+            self.contents.forget(path)
+            self._note(path, exists=False, content=None)
+            await pace()
+        for path in found:
+            content = None if path in touched else self.contents.recognise(path)
+            is_new = path not in self.held and path not in self.indexed
+            self.held.add(path)
+            if content is None and not is_new:  # a new file lags whatever it holds, so its reading can wait
+                content = self.contents.read(path).content
+            self._note(path, exists=is_new or content is not None, content=content)
+            await pace()
+        if _EVERYTHING in touched:
+            for path in self.contents.stamps.keys() - self.held:
+                self.contents.forget(path)
+
+    def _note(self, path: str, exists: bool, content: str | None) -> Receipt | None:
+        receipt = self._receipts.open(path)
+        if receipt and receipt.exists == exists and receipt.content in (content, None):
+            receipt.content = content
+            return receipt
+        as_indexed = content is not None and content == self.indexed.get(path) if exists else path not in self.indexed
+        if not as_indexed:
+            return self._queue(path, exists, content)
+        if receipt:
+            self._receipts.withdraw(receipt)
+            self._on_change(path)
+        return None
+
+    def _queue(self, path: str, exists: bool, content: str | None) -> Receipt:
+        receipt = self._receipts.queue(path, self._started, exists=exists, content=content)
+        self._on_change(path)
+        return receipt

@@ -1,0 +1,40 @@
+"""Long work on the event loop is done in slices, so that it holds up no request."""
+
+from time import monotonic
+
+import anyio
+import anyio.lowlevel
+
+SLICE_SECONDS = 0.003
+
+
+class Pacer:
+    def __init__(self) -> None:
+        self._until = monotonic() + SLICE_SECONDS
+
+    def due(self) -> bool:
+        return monotonic() >= self._until
+
+    async def rest(self) -> None:
+        await anyio.lowlevel.checkpoint()
+        self._until = monotonic() + SLICE_SECONDS
+
+    async def __call__(self) -> None:
+        if monotonic() >= self._until:
+            await self.rest()
+
+
+class Signal:
+    """Wakes whoever is waiting at the moment. Waiters test their condition in a loop."""
+
+    def __init__(self) -> None:
+        self._event: anyio.Event | None = None
+
+    def notify(self) -> None:
+        if self._event is not None:
+            self._event.set()
+            self._event = None
+
+    async def wait(self) -> None:
+        self._event = self._event or anyio.Event()
+        await self._event.wait()

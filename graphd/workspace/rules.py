@@ -1,0 +1,146 @@
+"""Who decides what is ignored: a git repository, or a fixed rule where there is none.
+
+The files that steer git from outside the watched directories are few, so they are polled at each flush. That also
+works where they are links, or do not exist yet.
+"""
+
+import os
+import stat
+from collections.abc import Iterable, Set
+from pathlib import Path
+
+from graphd.workspace.disk import name_of, parent_of, signature
+from graphd.workspace.git import Git, Repository, find_repository, split
+
+# Holds the index's checksum, and all of a settings file that was rewritten within one tick of the clock.
+_TAIL_BYTES = 4096
+
+
+def fingerprint(file: str) -> object:
+    """Differs whenever the file's content does. For a directory, whenever it is another one."""
+    try:
+        descriptor = os.open(file, os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY)
+    except OSError as error:
+        return error.errno
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            return status.st_dev, status.st_ino
+        return signature(status), os.pread(descriptor, _TAIL_BYTES, max(0, status.st_size - _TAIL_BYTES))
+    except OSError as error:
+        return error.errno
+    finally:
+        os.close(descriptor)
+
+
+class Polled:
+    """Some files as they were. Make it before reading them, so that no change can slip between."""
+
+    def __init__(self, files: Iterable[str | Path] = ()) -> None:
+        self._seen = {file: fingerprint(file) for file in map(str, files)}
+
+    def add(self, files: Iterable[str | Path]) -> None:
+        self._seen = Polled(files)._seen | self._seen
+
+    def changed(self) -> bool:
+        return any(fingerprint(file) != seen for file, seen in self._seen.items())
+
+
+class Rules:
+    """Outside git. The methods that may run git block, so they are called in a thread."""
+
+    in_git = False
+
+    def __init__(self, base: str, layout: Polled) -> None:
+        self.base = base
+        """The directory that they govern."""
+        self.layout = layout
+        """When this changes, a repository has come or gone and these rules are void."""
+        self.tracked: Set[str] = frozenset()
+        self.tracked_directories: Set[str] = frozenset()
+
+    def is_outdated(self) -> bool:
+        return False
+
+    def update(self) -> tuple[Set[str], bool]:
+        """Catch up. Gives the paths that became or ceased to be tracked, and whether ignore rules may differ."""
+        return frozenset(), False
+
+    def ignored(self, paths: list[str], directories: Set[str]) -> set[str]:
+        return {path for path in directories if name_of(path).startswith(".") or name_of(path) == "node_modules"}
+
+
+class GitRules(Rules):
+    in_git = True
+
+    def __init__(self, base: str, layout: Polled, folder: Path, repository: Repository) -> None:
+        super().__init__(base, layout)
+        self._folder = folder
+        self._repository = repository
+        self._prefix = f"{base}/" if base else ""
+        self._listing = b""
+        self._read_settings()
+        self._read_index()
+
+    def is_outdated(self) -> bool:
+        return self._index.changed() or self._settings.changed()
+
+    def update(self) -> tuple[Set[str], bool]:
+        if rules_changed := self._settings.changed():
+            self._read_settings()
+        return self._read_index() if self._index.changed() else frozenset(), rules_changed
+
+    def ignored(self, paths: list[str], directories: Set[str]) -> set[str]:
+        # The leading ./ keeps a name that starts with a colon from being read as pathspec magic.
+        asked = os.fsencode("".join(f"./{path.removeprefix(self._prefix)}\0" for path in paths))
+        answer = self._git.run("check-ignore", "--no-index", "--stdin", "-z", input=asked, ok=(0, 1))
+        return {self._prefix + path.removeprefix("./") for path in split(answer)}
+
+    def _read_settings(self) -> None:
+        top, common = self._repository.top, self._repository.common_dir
+        personal = Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git")
+        self._settings = Polled(
+            [
+                common / "config",
+                common / "info/exclude",
+                self._repository.git_dir / "config.worktree",
+                os.environ.get("GIT_CONFIG_GLOBAL") or os.path.expanduser("~/.gitconfig"),
+                personal / "config",
+                *(above / ".gitignore" for above in self._folder.parents if above.is_relative_to(top)),
+            ]
+        )
+        fields = split(Git(self._folder).run("config", "--list", "--show-origin", "-z"))
+        settings = {key: value for key, _, value in (entry.partition("\n") for entry in fields[1::2])}
+        origins = {origin.removeprefix("file:") for origin in fields[::2] if origin.startswith("file:")}
+        origins.add(os.path.expanduser(settings.get("core.excludesfile", personal / "ignore")))
+        self._settings.add(top / origin for origin in origins)
+        self._git = Git(self._folder, settings)
+
+    def _read_index(self) -> Set[str]:
+        self._index = Polled([self._repository.git_dir / "index"])
+        listing = self._git.run("ls-files", "-z")
+        if listing == self._listing:
+            return frozenset()
+        tracked = {self._prefix + path for path in split(listing)}
+        directories: set[str] = set()
+        for path in tracked:
+            while (path := parent_of(path)) and path not in directories:
+                directories.add(path)
+        moved = (tracked ^ self.tracked) | (directories ^ self.tracked_directories)
+        self._listing, self.tracked, self.tracked_directories = listing, tracked, directories
+        return moved - {self.base}
+
+
+def discover(root: Path, base: str = "") -> Rules:
+    """The rules for the root, or for the submodule at `base`."""
+    folder = root / base
+    markers = [folder]
+    for above in (folder, *folder.parents):
+        markers.append(above / ".git")
+        if os.path.isdir(above / ".git"):
+            markers.append(above / ".git/objects")  # the last thing that `git init` makes
+        if base or os.path.exists(above / ".git/HEAD"):
+            break
+    layout = Polled(markers)
+    repository = find_repository(folder)
+    return GitRules(base, layout, folder, repository) if repository else Rules(base, layout)

@@ -1,0 +1,234 @@
+"""Which files the graph holds, and which directories are watched for it.
+
+The tree is told which paths to look at again. It forgets all it knew under each, and finds out afresh, so the order and
+kind of the events behind them do not matter. Git is asked only about what it does not track, and its verdicts are kept.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+import anyio.to_thread
+
+from graphd.freshness.receipts import Failure
+from graphd.languages import reader_for
+from graphd.workspace.checkout import is_within
+from graphd.workspace.config import Config
+from graphd.workspace.disk import Disk, Kind, is_absence, join, name_of, parent_of
+from graphd.workspace.pacing import Pacer
+from graphd.workspace.rules import Rules, discover
+from graphd.workspace.watcher import Watcher
+
+T = TypeVar("T")
+
+IGNORE_FILE = ".gitignore"
+_ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
+# Each of these changes what the directory around it is.
+_MARKERS = frozenset({".git", *_ENVIRONMENT_MARKERS})
+
+
+def can_hold(path: str) -> bool:
+    return reader_for(path) is not None and not path.endswith(".min.js")
+
+
+def matters(path: str) -> bool:
+    """Whether a change to this file may change the graph."""
+    name = name_of(path)
+    return name == IGNORE_FILE or name in _MARKERS or can_hold(path)
+
+
+@dataclass(slots=True, eq=False)
+class _Directory:
+    rules: Rules
+    ignored: bool = False
+    """It is walked only for the sake of `include`."""
+    foreign: bool = False
+    """It is another repository, watched only to see that it stays one."""
+    entries: dict[str, Kind] = field(default_factory=dict)
+    """The files that are held and the directories that are walked."""
+    verdicts: dict[str, tuple[Kind, bool]] = field(default_factory=dict)
+    """Whether each untracked entry is ignored."""
+
+
+class Tree:
+    def __init__(self, root: Path, disk: Disk, watcher: Watcher, config: Config) -> None:
+        self.config = config
+        self.unreadable: dict[str, Failure] = {}
+        self._root = root
+        self._disk = disk
+        self._watcher = watcher
+        self._directories: dict[str, _Directory] = {}
+        self._rules: dict[str, Rules] = {}
+        self._opaque: set[str] = set()
+        # What a survey has forgotten and not yet found again. It outlasts a survey that fails.
+        self._lost: set[tuple[str, Kind]] = set()
+        self._found: list[str] = []
+        self._to_walk: list[tuple[str, bool]] = []
+        self._to_ask: defaultdict[Rules, dict[str, Kind]] = defaultdict(dict)
+
+    @property
+    def opaque(self) -> frozenset[str]:
+        """The directories in which git may find a change that the watcher does not."""
+        return frozenset(self._opaque)
+
+    def is_outdated(self) -> bool:
+        return any(rules.layout.changed() or rules.is_outdated() for rules in self._rules.values())
+
+    async def survey(self, paths: set[str]) -> tuple[list[str], list[str]]:
+        """The held files at or under these paths, and those that are held no more. After a GitError, survey ""."""
+        self._found, self._to_walk = [], []
+        self._to_ask.clear()
+        pace = Pacer()
+        paths = {parent_of(path) if name_of(path) in _MARKERS else path for path in paths}
+        if "" not in paths:
+            paths |= await self._follow_rules(paths)
+        for path in sorted(paths):  # a directory comes before its content, which then has no parent and is passed over
+            self._look_at(path)
+            await pace()
+        while self._to_walk or self._to_ask:
+            while self._to_walk:
+                await self._walk(*self._to_walk.pop())
+                await pace()
+            if self._to_ask:
+                await self._ask(*self._to_ask.popitem())
+        lost, self._lost = self._lost, set()
+        for path, kind in lost:
+            if kind is Kind.DIRECTORY and path not in self._directories:
+                self._watcher.unwatch(path)
+        return self._found, [path for path, kind in lost if kind is Kind.FILE and not self._holds(path)]
+
+    def _holds(self, path: str) -> bool:
+        parent = self._directories.get(parent_of(path))
+        return parent is not None and parent.entries.get(path) is Kind.FILE
+
+    async def _follow_rules(self, paths: Iterable[str]) -> set[str]:
+        """Take in changes to the index and to ignore rules, and give the paths whose standing they change."""
+        edited = (self._directories.get(parent_of(path)) for path in paths if name_of(path) == IGNORE_FILE)
+        doubted = {directory.rules for directory in edited if directory}
+        moved: set[str] = set()
+        for rules in self._rules.values():
+            if rules.layout.changed():
+                moved.add(rules.base)
+                continue
+            tracking, rules_changed = await _in_thread(rules.update) if rules.is_outdated() else (set(), False)
+            moved |= tracking
+            if rules_changed or rules in doubted:
+                moved |= await self._ask_again(rules, {*paths, *tracking})
+        return moved
+
+    async def _ask_again(self, rules: Rules, changed: set[str]) -> set[str]:
+        """The paths whose verdict is overturned. What is in a changed directory is left to the walk."""
+        before: dict[str, tuple[Kind, bool]] = {}
+        for path, directory in self._directories.items():
+            if directory.rules is rules and directory.verdicts and not is_within(path, changed):
+                before |= directory.verdicts
+        ignored = await _ignored(rules, {path: kind for path, (kind, _) in before.items()})
+        overturned = {path for path, (_, was_ignored) in before.items() if was_ignored != (path in ignored)}
+        for path in overturned:
+            del self._directories[parent_of(path)].verdicts[path]
+        return overturned
+
+    def _look_at(self, path: str) -> None:
+        if not path:
+            self._forget("", Kind.DIRECTORY)
+            self._to_walk.append(("", False))
+        elif (parent := self._directories.get(parent_of(path))) and not parent.foreign:
+            self._opaque.discard(path)
+            if known := parent.entries.pop(path, None):
+                self._forget(path, known)
+            kind = self._disk.kind(path)
+            # A file's verdict outlives its edits. A directory is asked about again, since git's answer was right only
+            # if it was a directory at that moment.
+            if kind is not Kind.FILE or parent.verdicts.get(path, (kind,))[0] is not kind:
+                parent.verdicts.pop(path, None)
+            self._consider(path, kind, parent)
+
+    def _forget(self, path: str, kind: Kind) -> None:
+        stack = [(path, kind)]
+        while stack:
+            path, kind = stack.pop()
+            self._lost.add((path, kind))
+            if kind is Kind.DIRECTORY:
+                self._rules.pop(path, None)
+                self.unreadable.pop(path, None)
+                if directory := self._directories.pop(path, None):
+                    stack += directory.entries.items()
+                    self._opaque -= {each for each in self._opaque if parent_of(each) == path}
+
+    def _consider(self, path: str, kind: Kind, parent: _Directory) -> None:
+        rules, config = parent.rules, self.config
+        if kind is Kind.FILE:
+            if not can_hold(path) or (config.exclude and config.excludes(path)):
+                return
+            tracked = path in rules.tracked
+        elif kind is Kind.DIRECTORY and name_of(path) != ".git":
+            tracked = path in rules.tracked_directories or path in rules.tracked
+        else:
+            return
+        if tracked or parent.ignored:
+            self._admit(path, kind, parent, ignored=not tracked)
+        elif verdict := parent.verdicts.get(path):
+            self._admit(path, kind, parent, ignored=verdict[1])
+        else:
+            self._to_ask[rules][path] = kind
+
+    def _admit(self, path: str, kind: Kind, parent: _Directory, ignored: bool) -> None:
+        config = self.config
+        if kind is Kind.FILE:
+            if not ignored or config.includes(path):
+                parent.entries[path] = kind
+                self._found.append(path)
+        elif config.exclude and config.excludes_directory(path):
+            if not ignored:
+                self._opaque.add(path)
+        elif not ignored or config.may_include_under(path):
+            parent.entries[path] = kind
+            self._to_walk.append((path, ignored))
+
+    async def _ask(self, rules: Rules, entries: dict[str, Kind]) -> None:
+        ignored = await _ignored(rules, entries)
+        pace = Pacer()
+        for path, kind in entries.items():
+            parent = self._directories[parent_of(path)]
+            parent.verdicts[path] = kind, path in ignored
+            self._admit(path, kind, parent, path in ignored)
+            await pace()
+
+    async def _walk(self, path: str, ignored: bool) -> None:
+        if not path:
+            self._rules[""] = await _in_thread(partial(discover, self._root))
+        rules = self._directories[parent_of(path)].rules if path else self._rules[""]
+        directory = self._directories[path] = _Directory(rules, ignored)
+        self._watcher.watch(path)
+        try:
+            names = self._disk.list(path)
+        except OSError as error:
+            # Git offers nothing from a directory that it cannot list, but what it tracks there is now unknown.
+            if not path:
+                self.unreadable[path] = Failure(f"the root cannot be listed ({error.strerror})", "restore it")
+            elif not is_absence(error) and (path in rules.tracked_directories or not rules.in_git):
+                remedy = "make it readable, or add it to `exclude` in graphd.toml"
+                self.unreadable[path] = Failure(f"the directory cannot be listed ({error.strerror})", remedy)
+            return
+        if path and not rules.in_git:
+            directory.ignored |= any(marker in names for marker in _ENVIRONMENT_MARKERS)
+        elif path and ".git" in names and path not in rules.tracked_directories:
+            self._opaque.add(path)
+            if path not in rules.tracked:
+                directory.foreign = True
+                return
+            directory.rules = self._rules[path] = await _in_thread(partial(discover, self._root, path))
+        for name, kind in names.items():
+            self._consider(join(path, name), kind, directory)
+
+
+async def _ignored(rules: Rules, entries: dict[str, Kind]) -> set[str]:
+    ask = partial(rules.ignored, list(entries), {path for path, kind in entries.items() if kind is Kind.DIRECTORY})
+    return await _in_thread(ask) if rules.in_git and entries else ask()
+
+
+async def _in_thread(work: Callable[[], T]) -> T:
+    return await anyio.to_thread.run_sync(work, abandon_on_cancel=True)
