@@ -8,34 +8,22 @@ import time
 from collections.abc import Collection
 from pathlib import Path
 
+from graphd.workspace.disk import Disk, Signature, is_racy, signature
 from graphd.workspace.git import Git
 
 MAX_REMEMBERED = 100_000
-_SETTLING_NS = 2_000_000_000
-_CHUNK_BYTES = 1 << 20
-
-Signature = tuple[int, ...]
+_CHUNK_BYTES = 1 << 16
 
 
-def signature(path: Path | str, *, follow: bool = False) -> Signature:
-    """What changes when a file does; empty when there is none."""
-    try:
-        status = os.stat(path, follow_symlinks=follow)
-    except OSError:
-        return ()
-    return status.st_mode, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-
-
-def is_settled(signature: Signature) -> bool:
-    """File times are coarse, so a file that has just been written can change again and keep its signature."""
-    return not signature or time.time_ns() - signature[-1] > _SETTLING_NS
+def is_settled(status: os.stat_result) -> bool:
+    return not is_racy(status.st_mtime_ns, status.st_ctime_ns, time.time_ns())
 
 
 class DiskBlobs:
     """Blob ids of files on disk. Git's index is never refreshed, so this remembers what it has hashed."""
 
     def __init__(self, root: Path, algorithm: str) -> None:
-        self._root = root
+        self._disk = Disk(root)
         self._algorithm = algorithm
         self._known: dict[str, tuple[Signature, str, bool]] = {}
 
@@ -54,49 +42,41 @@ class DiskBlobs:
                 convertible.append(path)
         if convertible:
             # --stdin-paths starts from the top level, where the root may not be.
-            lines = b"".join(_quoted(self._root / path) + b"\n" for path in convertible)
+            lines = b"".join(_quoted(self._disk.absolute(path)) + b"\n" for path in convertible)
             # A file that goes meanwhile ends the output early, and the rest then count as changed.
             converted = git.run("hash-object", "--stdin-paths", input=lines, ok=(0, 128)).decode().split()
             same.update(path for path, blob in zip(convertible, converted, strict=False) if blob == blobs[path])
         return same
 
     def _hash(self, path: str) -> tuple[str | None, bool]:
-        file = f"{self._root}/{path}"
-        before = signature(file)
-        if (known := self._known.get(path)) and known[0] == before:
+        if (status := self._disk.status(path)) is None:
+            return None, False
+        if (known := self._known.get(path)) and known[0] == signature(status):
             return known[1:]
-        settled = is_settled(before)
+        settled = is_settled(status)
         try:
-            blob, may_convert = self._read(file, before)
+            blob, may_convert = self._hash_link(path) if stat.S_ISLNK(status.st_mode) else self._hash_file(path)
         except OSError:
             return None, False
         if settled:
             if len(self._known) > MAX_REMEMBERED:
                 self._known.clear()
-            self._known[path] = before, blob, may_convert
+            self._known[path] = signature(status), blob, may_convert
         return blob, may_convert
 
-    def _read(self, file: str, status: Signature) -> tuple[str, bool]:
-        if status and stat.S_ISLNK(status[0]):
-            target = os.fsencode(os.readlink(file))
-            return hashlib.new(self._algorithm, b"blob %d\0%s" % (len(target), target)).hexdigest(), False
-        with open(file, "rb", buffering=0, opener=open_plain) as stream:
-            digest = hashlib.new(self._algorithm, b"blob %d\0" % os.fstat(stream.fileno()).st_size)
+    def _hash_link(self, path: str) -> tuple[str, bool]:
+        target = os.fsencode(os.readlink(self._disk.absolute(path)))
+        return hashlib.new(self._algorithm, b"blob %d\0%s" % (len(target), target)).hexdigest(), False
+
+    def _hash_file(self, path: str) -> tuple[str, bool]:
+        with self._disk.open(path) as (file, status):
+            digest = hashlib.new(self._algorithm, b"blob %d\0" % status.st_size)
             may_convert = False
-            while chunk := stream.read(_CHUNK_BYTES):
+            while chunk := file.read(_CHUNK_BYTES):
                 digest.update(chunk)
                 # Line endings, the ident attribute, and UTF-16.
                 may_convert = may_convert or b"\r" in chunk or b"$Id" in chunk or b"\0" in chunk
         return digest.hexdigest(), may_convert
-
-
-def open_plain(file: str, flags: int) -> int:
-    """An opener for regular files alone: it follows no link and never waits on a pipe."""
-    descriptor = os.open(file, flags | os.O_NOFOLLOW | os.O_NONBLOCK)
-    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
-        os.close(descriptor)
-        raise OSError(f"{file} is not a regular file")
-    return descriptor
 
 
 def read_blobs(git: Git, ids: Collection[str], max_bytes: int) -> dict[str, bytes | None]:
@@ -118,5 +98,5 @@ def _lines(ids: Collection[str]) -> bytes:
     return "".join(f"{blob}\n" for blob in ids).encode()
 
 
-def _quoted(file: Path) -> bytes:
+def _quoted(file: str) -> bytes:
     return b'"%s"' % re.sub(rb'["\\\r\n]', lambda match: b"\\%03o" % ord(match[0]), os.fsencode(file))

@@ -4,15 +4,17 @@ A comparison with the disk stands while git's own state does (settings, index, i
 the paths that have been touched since. Those alone are put to git again.
 """
 
+import contextlib
 import os
 import re
+import stat
 from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from graphd.workspace.blobs import DiskBlobs, Signature, is_settled, signature
+from graphd.workspace.blobs import DiskBlobs, is_settled
+from graphd.workspace.disk import Disk, Signature, signature
 from graphd.workspace.git import Git, GitError, Repository, find_repository, split
 
 INDEX = "index"
@@ -46,7 +48,7 @@ class Entry:
 class _Comparison:
     entries: dict[str, Entry]
     epoch: int | None
-    unwatched: dict[str, Signature | None] | None = field(default=None)
+    unwatched: dict[str, Signature | None] | None = None
     """Tracked files that are also ignored: no watcher need report them."""
 
 
@@ -55,12 +57,6 @@ def is_within(path: str, folders: Collection[str]) -> bool:
     while path and path not in folders:
         path = path.rpartition("/")[0]
     return path in folders
-
-
-def side_by_side(*calls: Callable[[], Any]) -> list[Any]:
-    with ThreadPoolExecutor(len(calls)) as threads:
-        others = [threads.submit(call) for call in calls[1:]]
-        return [calls[0](), *(other.result() for other in others)]
 
 
 class Checkout:
@@ -161,10 +157,12 @@ class Checkout:
             return None
         if known.unwatched is None:
             known.unwatched = dict.fromkeys(split(self.git.run("ls-files", "-z", "-ci", "--exclude-standard")))
+        disk = Disk(self.root)
         for path, before in known.unwatched.items():
-            if (now := signature(f"{self.root}/{path}")) != before:
+            status = disk.status(path)
+            if status is None or signature(status) != before:
                 touched.add(path)
-                known.unwatched[path] = now if is_settled(now) else None
+                known.unwatched[path] = signature(status) if status and is_settled(status) else None
         if len(touched) > _MAX_PATHSPECS:
             known.entries = self._ask(old, DISK, None)
         elif touched:
@@ -183,12 +181,11 @@ class Checkout:
         if new != DISK:
             return _parse(self.git.run("diff-tree", *options, "-r", old, new, *pathspec))
         command = ["diff-files", *options] if old == INDEX else ["diff-index", *options, old]
-        untracked, entries, _ = side_by_side(
-            lambda: split(self.git.run("ls-files", "-z", "--others", "--exclude-standard", *pathspec)),
-            lambda: _parse(self.git.run(*command, *pathspec)),
-            self.submodules,
-        )
-        for path in untracked:
+        with ThreadPoolExecutor(2) as threads:
+            untracked = threads.submit(self.git.run, "ls-files", "-z", "--others", "--exclude-standard", *pathspec)
+            threads.submit(self.submodules)  # wanted next
+            entries = _parse(self.git.run(*command, *pathspec))
+        for path in split(untracked.result()):
             if not path.endswith("/"):  # another repository
                 before = entries.get(path, Entry(ABSENT, None, ABSENT, None))
                 entries[path] = Entry(before.old_mode, before.old_id, UNTRACKED, None)
@@ -216,12 +213,11 @@ def _parse(output: bytes) -> dict[str, Entry]:
     return entries
 
 
-def _fingerprint(file: Path) -> tuple[Signature, bytes]:
+def _fingerprint(file: Path) -> tuple[Signature, bytes] | None:
     """A file's signature and its end, which tells quick rewrites apart: the index ends in a checksum."""
-    status = signature(file, follow=True)
-    try:
-        with open(os.open(file, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as stream:
-            stream.seek(max(0, os.fstat(stream.fileno()).st_size - 4096))
-            return status, stream.read(4096)
-    except OSError:
-        return status, b""
+    with contextlib.suppress(OSError):
+        if stat.S_ISREG((status := file.stat()).st_mode):
+            with file.open("rb") as stream:
+                stream.seek(max(0, status.st_size - 4096))
+                return signature(status), stream.read(4096)
+    return None

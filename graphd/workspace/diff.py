@@ -10,8 +10,9 @@ from pathlib import Path
 
 from graphd.facts.diff import ChangeKind
 from graphd.workspace import renames
-from graphd.workspace.blobs import open_plain, read_blobs
+from graphd.workspace.blobs import read_blobs
 from graphd.workspace.checkout import ABSENT, DISK, INDEX, SUBMODULE, Checkout, Entry, TouchedSince, is_within
+from graphd.workspace.disk import Disk
 from graphd.workspace.git import GitError
 
 SCOPES = ("all", "unstaged", "staged", "compare")
@@ -181,9 +182,9 @@ class Differ:
             blobs = self.read_blobs(ids.values(), _MAX_SIMILAR_BYTES)
             contents = {path: blobs[blob] for path, blob in ids.items() if blob in blobs}
             for path in on_disk:
-                with contextlib.suppress(OSError), open(f"{self._root}/{path}", "rb", opener=open_plain) as stream:
-                    if len(data := stream.read(_MAX_SIMILAR_BYTES + 1)) <= _MAX_SIMILAR_BYTES:
-                        contents[path] = data
+                with contextlib.suppress(OSError), Disk(self._root).open(path) as (file, status):
+                    if status.st_size <= _MAX_SIMILAR_BYTES:
+                        contents[path] = file.readall()
             return contents
 
         pairs = renames.pair_identical(deleted, added)

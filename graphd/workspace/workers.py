@@ -68,7 +68,7 @@ class _Worker:
         with theirs:
             try:
                 self._process = subprocess.Popen(
-                    [*command, str(os.getpid())], stdin=theirs, stdout=subprocess.DEVNULL, cwd="/"
+                    [*command, str(os.getpid())], stdin=theirs.fileno(), stdout=subprocess.DEVNULL, cwd="/"
                 )
             except OSError:
                 self._socket.close()
