@@ -10,6 +10,7 @@ import logging
 import os
 import sqlite3
 import threading
+import time
 import zlib
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -21,7 +22,7 @@ from graphd.facts.packed import PackedFacts, pack, unpack
 MAX_CACHE_BYTES = 512 * 1024 * 1024
 MAX_ROOTS = 64
 
-_LOCK_WAIT_SECONDS = 0.5
+_LOCK_WAIT_SECONDS = 0.25
 _BATCH = 500
 # Row ids give the order of use in `facts` and `roots`, so eviction needs no clock.
 _SCHEMA = """
@@ -33,7 +34,6 @@ CREATE TABLE IF NOT EXISTS stamps (root BLOB, path BLOB, checksum INTEGER, data 
 _FORMAT = zlib.crc32(f"{_SCHEMA}{PackedFacts.__struct_fields__}".encode()) >> 1
 # Replacing the file would not mend these.
 _NOT_DAMAGE = {
-    sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_LOCKED,
     sqlite3.SQLITE_FULL,
     sqlite3.SQLITE_READONLY,
@@ -153,7 +153,7 @@ class FactCache:
             self._disconnect()
 
     def _attempt(self, work: Callable[[sqlite3.Connection], None]) -> None:
-        """Do the work in one transaction; on damage, once more in a new file."""
+        """Do the work in one transaction; once more if the file was locked, or in a new file if it was damaged."""
         with self._lock:
             for _ in range(0 if self._closed else 2):
                 try:
@@ -164,9 +164,13 @@ class FactCache:
                         log.warning("cache: %s", problem)
                     self.problem = problem
                     self._disconnect()
-                    if isinstance(error, OSError) or getattr(error, "sqlite_errorcode", 0) & 0xFF in _NOT_DAMAGE:
+                    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+                    if code == sqlite3.SQLITE_BUSY:
+                        time.sleep(0.02)  # SQLite does not itself wait for another daemon that is making the file
+                    elif isinstance(error, OSError) or code in _NOT_DAMAGE:
                         return
-                    self._discard()
+                    else:
+                        self._discard()
                 else:
                     self.problem = None
                     return

@@ -10,7 +10,10 @@ import sys
 from collections.abc import Callable
 
 from graphd.facts.packed import PackedFacts, pack
+from graphd.languages import reader_named
 
+READY = b"."
+"""A worker's first byte, which tells a slow start from a slow file."""
 JOB = struct.Struct("<HHIf")
 """The lengths of the reader's name, its version and the data, which follow; and the CPU seconds allowed."""
 REPLY = struct.Struct("<?I")
@@ -25,8 +28,6 @@ class Outdated(Exception):
 
 
 def extract(name: str, version: str, data: bytes) -> PackedFacts:
-    from graphd.languages import reader_named
-
     reader = reader_named(name)
     if reader.version != version:
         raise Outdated("graphd has changed on disk since the daemon started; run `graphd stop`")
@@ -36,6 +37,7 @@ def extract(name: str, version: str, data: bytes) -> PackedFacts:
 def serve(extract: Callable[[str, str, bytes], PackedFacts]) -> None:
     _confine(parent=int(sys.argv[1]))
     with contextlib.suppress(ConnectionError), open(0, "rb", closefd=False) as jobs, open(0, "wb") as replies:
+        os.write(0, READY)
         while len(header := jobs.read(JOB.size)) == JOB.size:
             *lengths, seconds = JOB.unpack(header)
             name, version, data = map(jobs.read, lengths)

@@ -17,7 +17,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from graphd.facts.packed import PackedFacts, unpack
-from graphd.workspace.worker import JOB, REPLY
+from graphd.languages import reader_named
+from graphd.workspace.worker import JOB, READY, REPLY
 
 MAX_WORKERS = 8
 COMMAND = (sys.executable, "-P", "-m", "graphd.workspace.worker")
@@ -82,12 +83,18 @@ class _Worker:
         self.pid = self._process.pid
         self.jobs: deque[_Job] = deque()
         self.load = 0
-        self.ticks = -_SLOW_TICKS  # how long the first job has taken; starting up gets an allowance
+        self.ready = False
+        self.ticks = 0  # how long the first job has taken
         self.retirement: asyncio.TimerHandle | None = None
 
     @property
     def slow(self) -> bool:
-        return self.ticks >= _SLOW_TICKS
+        return self.ready and self.ticks >= _SLOW_TICKS
+
+    @property
+    def lingering(self) -> bool:
+        """Not yet slow, but a poor choice for the next job."""
+        return self.ready and self.ticks >= 2
 
     def give(self, job: _Job) -> None:
         job.worker = self
@@ -125,6 +132,9 @@ class _Worker:
             return False
         received = self._received
         received += data
+        if not self.ready:
+            self.ready, self.ticks = True, 0
+            del received[: len(READY)]
         while len(received) >= REPLY.size:
             succeeded, length = REPLY.unpack_from(received)
             if len(received) < (end := REPLY.size + length):
@@ -197,8 +207,6 @@ class WorkerPool:
             self._dispatch()
 
     def _submit(self, reader_name: str, data: bytes, urgent: bool) -> _Job:
-        from graphd.languages import reader_named
-
         name, version = reader_name.encode(), reader_named(reader_name).version.encode()
         seconds = self._limits.cpu_seconds + self._limits.cpu_seconds_per_mib * len(data) / (1 << 20)
         message = b"".join((JOB.pack(len(name), len(version), len(data), seconds), name, version, data))
@@ -231,12 +239,13 @@ class WorkerPool:
                 worker.retirement = loop.call_later(self._limits.idle_seconds, self._retire, worker)
 
     def _worker_for(self, job: _Job) -> _Worker | None:
-        usable = [worker for worker in self._workers if not worker.slow]
-        best = min(usable, key=lambda worker: worker.load, default=None)
-        # A worker held up by one file gives up its place, within a bound. A few small jobs are done sooner than
-        # another worker starts.
+        # A worker that is held up by one file gives up its place, and the spare that took it leaves when it is back.
+        usable = [worker for worker in self._workers if not worker.slow][: self.size]
+        best = min(usable, key=lambda worker: (worker.lingering, worker.load), default=None)
         has_place = len(usable) < self.size and len(self._workers) < 2 * self.size + 2
-        if has_place and (best is None or best.load > _PIPELINE_BYTES or len(best.jobs) >= _PIPELINE_JOBS):
+        # A few small jobs are done sooner than another worker starts.
+        is_full = best is None or best.lingering or best.load > _PIPELINE_BYTES or len(best.jobs) >= _PIPELINE_JOBS
+        if has_place and is_full:
             return self._start() or (best if job.urgent else None)
         if best is None or job.urgent:
             return best
@@ -271,7 +280,7 @@ class WorkerPool:
             first = worker.jobs[0]
             if worker.slow and first.result.done():
                 self._remove(worker)
-            elif worker.ticks * _TICK_SECONDS > first.cpu_seconds * _STUCK_FACTOR:
+            elif worker.ticks * _TICK_SECONDS > _STUCK_FACTOR * (first.cpu_seconds if worker.ready else 1):
                 self._bury(worker)
             elif worker.slow:
                 self._take_back(worker, list(worker.jobs)[1:])
@@ -303,8 +312,8 @@ class WorkerPool:
         else:
             job.fail(f"the parser crashed ({signal.strsignal(-code) if code < 0 else f'exit status {code}'})")
 
-    def _retire(self, worker: _Worker, lingered: bool = False) -> None:
-        if lingered or any(not other.slow for other in self._workers if other is not worker):
+    def _retire(self, worker: _Worker, has_waited: bool = False) -> None:
+        if has_waited or any(not other.slow for other in self._workers if other is not worker):
             self._remove(worker)
         else:
             delay = self._limits.last_idle_seconds

@@ -1,10 +1,10 @@
 """Edits one value of a settings document, and leaves every other byte, comments included, where it was."""
 
+import contextlib
 import json
 import re
 import tomllib
 from abc import ABC, abstractmethod
-from itertools import takewhile
 from typing import Any, NamedTuple
 
 import tomlkit
@@ -77,22 +77,29 @@ class TomlDocument(Document):
                 table[key] = tomlkit.table(is_super_table=True)
             table, plain = table[key], plain.setdefault(key, {})
         table[keys[-1]] = plain[keys[-1]] = value
-        self.text = document.as_string()
-        if self.data() != expected:  # dotted keys can end up under the new table's header
-            raise ValueError("its layout cannot be edited safely")
+        # A new table is best put last: tomlkit would set it between another table and the comment above that.
+        for key in reversed(keys):
+            value = {key: value}
+        appended = self.text + "\n" * bool(self.text) + tomlkit.dumps(value)
+        self._adopt([appended, document.as_string()], expected)
 
     def remove(self, keys: Keys) -> None:
-        document = tomlkit.parse(self.text)
-        removed = self._item(document, keys).as_string()
-        del self._item(document, keys[:-1])[keys[-1]]
-        text = document.as_string()
-        following = self.text.rpartition(removed)[2]
-        # To tomlkit, comments that introduce the next table are part of this one.
-        ending = takewhile(lambda line: line.strip()[:1] in ("", "#"), reversed(removed.splitlines(keepends=True)))
-        if comments := "".join(reversed(list(ending))).lstrip("\n"):
-            at = len(text) - len(following) if text.endswith(following) else 0
-            text = text[:at] + comments + text[at:]
-        self.text = text if following else re.sub(r"\n\n\Z", "\n", text)
+        document, expected = tomlkit.parse(self.text), self.data()
+        for each in (document, expected):
+            del self._item(each, keys[:-1])[keys[-1]]
+        # The table's own lines, and its subtables'. tomlkit would also take the comments that follow them.
+        header = rf"^\[{re.escape('.'.join(map(str, keys)))}[.\]].*\n?"
+        table = rf"(?:^\n)?{header}(?:(?:[ \t]*(?:#.*)?\n)*+(?![ \t]*\[).+\n?)*"
+        self._adopt([re.sub(table, "", self.text, flags=re.MULTILINE), document.as_string()], expected)
+
+    def _adopt(self, candidates: list[str], expected: dict[str, Any]) -> None:
+        """Take the first text that means what it should. A table left empty may go unmentioned."""
+        for text in candidates:
+            with contextlib.suppress(tomllib.TOMLDecodeError):
+                if {key: {} for key in expected} | tomllib.loads(text) == expected:
+                    self.text = text
+                    return
+        raise ValueError("its layout cannot be edited safely")
 
     def _holds_comment(self, keys: Keys) -> bool:
         return "#" in self._item(tomlkit.parse(self.text), keys).as_string()

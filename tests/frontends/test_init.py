@@ -1,0 +1,160 @@
+import json
+import random
+import subprocess
+import tomllib
+
+import pytest
+
+from graphd.frontends.cli.main import run
+from graphd.frontends.setup import AGENTS
+from graphd.frontends.setup.agents import AgentState, agent_states
+from graphd.frontends.setup.documents import JsonDocument
+
+THEIR_HOOKS = {"Stop": [{"hooks": [{"type": "command", "command": "it's odd"}, {"type": "prompt"}]}]}
+THEIRS = {
+    ".mcp.json": '\ufeff{\r\n\t"mcpServers": {\r\n\t\t"é": {"url": "a://b"}\r\n\t}\r\n}',
+    ".claude/settings.json": json.dumps({"hooks": THEIR_HOOKS, "model": "m"}, indent=4),
+    ".cursor/mcp.json": '{"big": 1.10, "mcpServers": {"other": {}}}\n',
+    ".vscode/mcp.json": '// top\n{\n  "servers": {\n    "a": {}, // first\n    /* "b": {} */\n  },\n}\n',
+    ".codex/config.toml": '# mine\nmodel = "m"  # why\n\n[mcp_servers.other]\ncommand = "x"\n\n# next\n[tui]\nx = 1\n',
+}
+
+
+@pytest.fixture
+def repo(project):
+    return project(start=False)
+
+
+def init(repo, *words):
+    return run(["init", "--root", str(repo.root), *words])
+
+
+def contents(repo):
+    files = (file for file in repo.root.rglob("*") if file.is_file() and ".git" not in file.parts)
+    return {str(file.relative_to(repo.root)): file.read_bytes().decode() for file in files}
+
+
+def parsed(repo, name):
+    text = contents(repo)[name].removeprefix("\ufeff")
+    return tomllib.loads(text) if name.endswith(".toml") else JsonDocument(text).data()
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        {},
+        THEIRS,
+        {".codex/config.toml": 'mcp_servers = {other = {command = "x"}}\n'},
+        {".codex/config.toml": 'mcp_servers.other.command = "x"\r\nmodel = "m"\r\n'},
+        {".codex/config.toml": 'model = "m"\n', ".mcp.json": '{\n  "mcpServers": {\n    // none yet\n  }\n}\n'},
+    ],
+)
+def test_init_merges_once_and_undo_gives_back_every_byte(repo, before):
+    repo.write(before)
+    assert set(agent_states(repo.root).values()) == {AgentState(False)}
+    assert init(repo, *AGENTS) == 0
+    after = contents(repo)
+    assert set(agent_states(repo.root).values()) == {AgentState(True)}
+    assert parsed(repo, ".codex/config.toml")["mcp_servers"]["graphd"]["args"][-1] == "mcp"
+    assert parsed(repo, ".vscode/mcp.json")["servers"]["graphd"]["args"][-2:] == ["--root", "${workspaceFolder}"]
+    assert init(repo, *AGENTS) == 0 and contents(repo) == after
+    assert init(repo, "--undo") == 0 and contents(repo) == before
+
+
+def test_the_default_is_claude_and_the_agents_in_use(repo):
+    (repo.root / ".cursor").mkdir()
+    init(repo)
+    assert contents(repo).keys() == {".mcp.json", ".claude/settings.json", ".cursor/mcp.json"}
+
+
+def test_the_commands_work_with_no_path(repo):
+    init(repo)
+    server = parsed(repo, ".mcp.json")["mcpServers"]["graphd"]
+    [hook] = parsed(repo, ".claude/settings.json")["hooks"]["Stop"][0]["hooks"]
+    for command in ([server["command"], *server["args"], "--help"], ["/bin/sh", "-c", hook["command"] + " --help"]):
+        assert b"usage: graphd" in subprocess.check_output(command, env={"PATH": "/nowhere"}, cwd=repo.root)
+
+
+def test_a_root_below_the_top_level_is_spelled_out(repo):
+    (repo.root / "an app").mkdir()
+    run(["init", "--root", str(repo.root / "an app")])
+    assert parsed(repo, "an app/.mcp.json")["mcpServers"]["graphd"]["args"][-1] == str(repo.root / "an app")
+
+
+def test_a_dry_run_shows_the_edits_and_makes_none(repo, capsys):
+    assert init(repo, "--dry-run") == 0 and contents(repo) == {}
+    assert '+    "graphd": {' in capsys.readouterr().out
+
+
+def test_a_moved_graphd_is_noticed_and_mended_with_the_users_additions_kept(repo):
+    server = {"command": "/old/graphd", "args": ["mcp", "--root", "x"], "env": {"A": "b"}}
+    repo.write({".mcp.json": json.dumps({"mcpServers": {"graphd": server}})})
+    init(repo, "--command", "/moved away/graphd")
+    assert "/moved away/graphd, which is not there" in agent_states(repo.root)["claude"].problem
+    init(repo, "--command", "graphd")
+    assert parsed(repo, ".mcp.json")["mcpServers"]["graphd"] == {**server, "command": "graphd"}
+    [group] = parsed(repo, ".claude/settings.json")["hooks"]["Stop"]
+    assert [hook["command"] for hook in group["hooks"]] == ["graphd hook"]
+
+
+def test_a_wrapper_of_the_users_own_is_left_alone(repo):
+    group = {"hooks": [{"type": "command", "command": "graphd hook | tee log"}]}
+    before = {
+        ".mcp.json": json.dumps({"mcpServers": {"graphd": {"command": "nice", "args": ["graphd", "mcp"]}}}),
+        ".claude/settings.json": json.dumps({"hooks": {"Stop": [group], "PostToolUse": [group]}}),
+    }
+    repo.write(before)
+    for flags in ([], ["--undo"]):
+        assert init(repo, *flags) == 0 and contents(repo) == before
+
+
+@pytest.mark.parametrize(
+    "name, text",
+    [
+        (".claude/settings.json", '{"hooks": '),
+        (".claude/settings.json", '{"hooks": {"Stop": {}}}'),
+        (".cursor/mcp.json", "[]"),
+        (".cursor/mcp.json", '{"mcpServers": null}'),
+        (".vscode/mcp.json", "{} /* open"),
+        pytest.param(".vscode/mcp.json", "[" * 100_000, id="nested"),
+        (".codex/config.toml", "mcp_servers = 3"),
+        (".codex/config.toml", "[broken"),
+    ],
+)
+def test_one_unreadable_file_stops_everything(repo, capsys, name, text):
+    repo.write({name: text})
+    assert init(repo, *AGENTS) == 1 and contents(repo) == {name: text}
+    assert name in capsys.readouterr().err
+
+
+def test_links_are_followed_inside_the_root_alone(repo, tmp_path):
+    repo.write({"shared.json": "{}", ".cursor/rules": ""})
+    (repo.root / "shared.json").chmod(0o600)
+    for name in (".mcp.json", ".cursor/mcp.json"):
+        (repo.root / name).symlink_to(repo.root / "shared.json")
+    (tmp_path / "outside").mkdir()
+    (repo.root / ".codex").symlink_to(tmp_path / "outside")
+    assert init(repo) == 1 and not any((tmp_path / "outside").iterdir())
+    assert init(repo, "claude", "cursor") == 0
+    assert (repo.root / ".mcp.json").is_symlink() and (repo.root / "shared.json").stat().st_mode & 0o777 == 0o600
+    assert list(parsed(repo, "shared.json")["mcpServers"]) == ["graphd"]
+
+
+def test_json_edits_keep_all_else_whatever_the_layout():
+    dice = random.Random(0)
+
+    def gap():
+        return dice.choice(["", " ", "\n  ", ' /* note, "} */ ', " // note ]\n"])
+
+    for _ in range(300):
+        data = {f"k{number}": dice.choice([1, "// ,}", [], {"a": '\\"'}]) for number in range(dice.randrange(4))}
+        members = [f"{gap()}{json.dumps(key)}: {json.dumps(value)}{gap()}" for key, value in data.items()]
+        text = f"{gap()}{{{','.join(members)}{dice.choice(['', ',']) if data else ''}{gap()}}}{gap()}"
+        document = JsonDocument(text)
+        document.put(("new", 0), {"x": 1})
+        data["new"] = [{"x": 1}]
+        for key in dice.sample(list(data), len(data)):
+            assert document.data() == data
+            document.remove((key,))
+            del data[key]
+        assert document.data() == {} and document.text.count("note") == text.count("note")
