@@ -30,6 +30,9 @@ _ENVIRONMENT = {
 }
 # The other GIT_ variables describe the repository of whoever started graphd, such as a commit hook.
 _INHERITED = ("GIT_CONFIG_", "GIT_EXEC_PATH", "GIT_CEILING_DIRECTORIES", "GIT_DISCOVERY_ACROSS_FILESYSTEM")
+_OPTIONS = [word for key, value in _SETTINGS.items() for word in ("-c", f"{key}={value}")]
+# Set through the environment, to see whether this git takes settings from there.
+_PROBE = "graphd.probe"
 _NEVER_FILTERING = frozenset({"check-ignore", "config", "diff-tree", "merge-base", "rev-parse"})
 
 
@@ -55,10 +58,10 @@ class Git:
         self._timeout = timeout
 
     def run(self, *args: str, input: bytes | None = None, ok: Container[int] = (0,)) -> bytes:
-        overrides = _SETTINGS if args[0] in _NEVER_FILTERING else _SETTINGS | self._filters_off()
+        overrides = {_PROBE: ""} if args[0] in _NEVER_FILTERING else self._filters_off()
         try:
             process = subprocess.Popen(
-                ["git", "-C", os.path.abspath(self.root), *args],
+                ["git", "-C", os.path.abspath(self.root), *_OPTIONS, *args],
                 cwd="/",  # a relative entry in PATH must not find a `git` in the repository
                 env=_environment(overrides),
                 stdin=subprocess.DEVNULL if input is None else subprocess.PIPE,
@@ -92,6 +95,8 @@ class Git:
         """Git has no switch for all filters, so each one that is defined is emptied by name."""
         settings = self.read_settings() if self._settings is None else self._settings
         filters = {key.rpartition(".")[0] for key in settings if key.startswith("filter.")}
+        if filters and _PROBE not in settings:
+            raise GitError("this git is too old to be kept from running filters; install git 2.31 or later")
         return {f"{name}.{key}": "" for name in filters for key in ("clean", "smudge", "process", "required")}
 
 

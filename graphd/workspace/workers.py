@@ -199,12 +199,15 @@ class WorkerPool:
 
     def warm(self, reader_name: str | None = None) -> None:
         """Have a worker running ahead of need, with this reader's grammar loaded."""
-        if self._workers or self._closed:
+        if self._closed:
             return
-        if reader_name is not None:
+        if self._workers:
+            self._workers[0].stay()
+        elif reader_name is not None:
             self._submit(reader_name, b"", urgent=False).result.add_done_callback(asyncio.Future.exception)
-        elif self._start():
-            self._dispatch()
+        else:
+            self._start()
+        self._dispatch()
 
     def _submit(self, reader_name: str, data: bytes, urgent: bool) -> _Job:
         name, version = reader_name.encode(), reader_named(reader_name).version.encode()
