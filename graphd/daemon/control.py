@@ -13,7 +13,6 @@ from graphd.protocol.errors import GraphdError
 from graphd.protocol.limits import WAIT_MS
 from graphd.workspace import builds
 from graphd.workspace.checkout import is_within
-from graphd.workspace.config import ConfigError
 from graphd.workspace.pacing import Pacer
 
 
@@ -90,11 +89,8 @@ async def resume(session: Session, _: params.Params) -> Answer:
 
 
 async def check_builds(session: Session, _: params.Params) -> Answer:
-    try:
-        root = session.daemon.locations.root
-        return {"builds": await anyio.to_thread.run_sync(builds.check_builds, root, abandon_on_cancel=True)}
-    except ConfigError as error:
-        raise GraphdError("bad_request", str(error)) from None
+    root = session.daemon.locations.root
+    return {"builds": await anyio.to_thread.run_sync(builds.check_builds, root, abandon_on_cancel=True)}
 
 
 async def shutdown(session: Session, _: params.Params) -> Answer:

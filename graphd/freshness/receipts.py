@@ -66,8 +66,8 @@ class Receipts:
         return self.pending.get(path) or self.failed.get(path)
 
     def queue(self, path: str, found_in: int, *, exists: bool = True, content: str | None = None) -> Receipt:
-        self.last_id += 1
-        receipt = Receipt(self.last_id, path, exists, content, found_in, self.last_id)
+        number = self.last_id + 1
+        receipt = Receipt(number, path, exists, content, since=found_in, oldest=number)
         if not exists:
             receipt.names = frozenset()
         if replaced := self.open(path):
@@ -75,6 +75,7 @@ class Receipts:
             replaced.replaced_in = found_in
             receipt.since, receipt.oldest = replaced.since, replaced.oldest
         self.pending[path] = receipt
+        self.last_id = number
         self._paths.append(path)
         self._states.append(receipt.state)
         return receipt

@@ -22,7 +22,8 @@ log = logging.getLogger(__name__)
 _EVENT = struct.Struct("iIII")
 # Closing counts too, as it is the only sign of a write through mmap.
 _WRITES = In.IN_MODIFY | In.IN_CLOSE_WRITE | In.IN_ATTRIB | In.IN_CREATE | In.IN_DELETE | In.IN_MOVE
-_MASK = _WRITES | In.IN_DELETE_SELF | In.IN_ONLYDIR | In.IN_DONT_FOLLOW | In.IN_EXCL_UNLINK
+# A directory reports its own fate, as its parent may be one that is not watched.
+_MASK = _WRITES | In.IN_DELETE_SELF | In.IN_MOVE_SELF | In.IN_ONLYDIR | In.IN_DONT_FOLLOW | In.IN_EXCL_UNLINK
 _OUT_OF_WATCHES = (errno.ENOSPC, errno.ENOMEM)
 
 
