@@ -129,9 +129,9 @@ class Project:
     def daemon_command(self):
         return [sys.executable, "-P", "-m", "graphd.daemon", "--root", str(self.root)]
 
-    def start(self, *flags, settle=True):
+    def start(self, settle=True, under=()):
         """Starts the daemon as a child of the test, which then shows its log if it fails."""
-        self.process = subprocess.Popen([*self.daemon_command, *flags], env=self.env, cwd="/")
+        self.process = subprocess.Popen([*under, *self.daemon_command], env=self.env, cwd="/")
 
         def accepts():
             assert self.process.poll() is None, "the daemon exited"

@@ -262,14 +262,17 @@ class Indexer:
             if self.receipts.pending.get(path) is receipt:
                 self.receipts.fail(receipt, outcome)
         elif self.receipts.is_wanted(receipt):
-            self.graph.publish(path, outcome)
-            if receipt.content is None:
-                self.intake.indexed.pop(path, None)
-            else:
-                self.intake.indexed[path] = receipt.content
-            self.receipts.publish(receipt)
-            self.generation += 1
+            self._publish(receipt, outcome)
         self._end(job)
+
+    def _publish(self, receipt: Receipt, facts: PackedFacts | None) -> None:
+        self.graph.publish(receipt.path, facts)
+        if receipt.content is None:
+            self.intake.indexed.pop(receipt.path, None)
+        else:
+            self.intake.indexed[receipt.path] = receipt.content
+        self.receipts.publish(receipt)
+        self.generation += 1
 
     def _end(self, job: _Job) -> None:
         path = job.receipt.path

@@ -24,7 +24,8 @@ _EVENT = struct.Struct("iIII")
 _WRITES = In.IN_MODIFY | In.IN_CLOSE_WRITE | In.IN_ATTRIB | In.IN_CREATE | In.IN_DELETE | In.IN_MOVE
 # A directory reports its own fate, as its parent may be one that is not watched.
 _MASK = _WRITES | In.IN_DELETE_SELF | In.IN_MOVE_SELF | In.IN_ONLYDIR | In.IN_DONT_FOLLOW | In.IN_EXCL_UNLINK
-_OUT_OF_WATCHES = (errno.ENOSPC, errno.ENOMEM)
+# Listing the directory fails for the same reason, and its parent reports when that changes.
+_NOTHING_TO_WATCH = (errno.ENOENT, errno.ENOTDIR, errno.EACCES)
 
 
 class InotifyWatcher(Watcher):
@@ -52,9 +53,9 @@ class InotifyWatcher(Watcher):
         if watch >= 0:
             # A directory that has moved keeps its watch, which its new path takes over here.
             self._watches[directory], self._directories[watch] = watch, directory
-        elif failure in _OUT_OF_WATCHES:
+        elif failure not in _NOTHING_TO_WATCH:
             super().watch(directory)
-            if not self._warned:
+            if failure == errno.ENOSPC and not self._warned:
                 self._warned = True
                 log.warning("out of inotify watches, so each query scans the rest; raise fs.inotify.max_user_watches")
 

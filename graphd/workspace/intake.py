@@ -5,7 +5,8 @@ on while indexing is paused, so the receipts are right even then.
 """
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 import anyio
@@ -67,7 +68,8 @@ class Intake:
     def flush(self) -> int:
         """The round that covers every write finished by now. Usually it is over already."""
         if self._wanted == self._started and (
-            self._again
+            self.finished < self._started  # in mid-survey, the tree cannot say whether it is outdated
+            or self._again
             or self._failed
             or self.watcher.may_have_changes()
             or self._config_file.changed()
@@ -133,7 +135,7 @@ class Intake:
             return
         self._examining = paths
         try:
-            found, gone = await self._survey(paths)
+            gone = await self._survey(paths)
         except GitError as error:
             if not self._failed:
                 log.warning("%s", error)
@@ -142,17 +144,20 @@ class Intake:
             return
         self._failed = False
         self._obstacles.pop(".git", None)
-        await self._examine(found, gone, paths)
+        await self._drop(gone)
+        if _EVERYTHING in paths:  # these went while no daemon ran
+            await self._drop(self.contents.stamps.keys() - self.held)
         # Only now are new directories watched. Under new rules, so may others be.
         new_rules = outdated or any(name_of(path) == IGNORE_FILE for path in paths)
         self.journal.record({_EVERYTHING} if new_rules else paths, self.tree.opaque)
 
-    async def _survey(self, paths: set[str]) -> tuple[list[str], list[str]]:
+    async def _survey(self, paths: set[str]) -> list[str]:
+        examine = partial(self._examine, touched=paths)
         try:
-            return await self.tree.survey(paths)
+            return await self.tree.survey(paths, examine)
         except GitError:  # most often a directory has changed under git's feet
             paths.add(_EVERYTHING)
-            return await self.tree.survey(paths)
+            return await self.tree.survey(paths, examine)
 
     def _reload_config(self) -> bool:
         """Whether the choice of files has changed. While graphd.toml is broken, the last good one holds."""
@@ -170,24 +175,21 @@ class Intake:
         self.contents.max_bytes = new.max_file_bytes
         return (old.include, old.exclude, old.max_file_bytes) != (new.include, new.exclude, new.max_file_bytes)
 
-    async def _examine(self, found: list[str], gone: list[str], touched: set[str]) -> None:
+    def _examine(self, path: str, touched: set[str]) -> None:
+        content = None if path in touched else self.contents.recognise(path)
+        is_new = path not in self.held and path not in self.indexed
+        self.held.add(path)
+        if content is None and not is_new:  # a new file lags whatever it holds, so its reading can wait
+            content = self.contents.read(path).content
+        self._note(path, exists=is_new or content is not None, content=content)
+
+    async def _drop(self, gone: Iterable[str]) -> None:
         pace = Pacer()
         for path in gone:
             self.held.discard(path)
             self.contents.forget(path)
             self._note(path, exists=False, content=None)
             await pace()
-        for path in found:
-            content = None if path in touched else self.contents.recognise(path)
-            is_new = path not in self.held and path not in self.indexed
-            self.held.add(path)
-            if content is None and not is_new:  # a new file lags whatever it holds, so its reading can wait
-                content = self.contents.read(path).content
-            self._note(path, exists=is_new or content is not None, content=content)
-            await pace()
-        if _EVERYTHING in touched:
-            for path in self.contents.stamps.keys() - self.held:
-                self.contents.forget(path)
 
     def _note(self, path: str, exists: bool, content: str | None) -> Receipt | None:
         receipt = self._receipts.open(path)

@@ -25,10 +25,13 @@ class Scanner:
         self._matters = matters
         self.listings: dict[str, _Listing] = {}
         self.sweep_seconds = 0.0
+        """About how long the next sweep will take."""
 
     def add(self, directory: str) -> None:
+        started = time.monotonic()
         listing = self.listings[directory] = _Listing()
         self._compare(directory, listing, set())
+        self.sweep_seconds += time.monotonic() - started
 
     def remove(self, directory: str) -> None:
         self.listings.pop(directory, None)

@@ -77,8 +77,11 @@ class Tree:
     def is_outdated(self) -> bool:
         return any(rules.layout.changed() or rules.is_outdated() for rules in self._rules.values())
 
-    async def survey(self, paths: set[str]) -> tuple[list[str], list[str]]:
-        """The held files at or under these paths, and those that are held no more. After a GitError, survey ""."""
+    async def survey(self, paths: set[str], on_found: Callable[[str], None]) -> list[str]:
+        """Report each held file at or under these paths as it is found, and return those that are held no more.
+
+        After a GitError, the next survey must be of the whole root.
+        """
         self._found, self._to_walk = [], []
         self._to_ask.clear()
         pace = Pacer()
@@ -88,17 +91,19 @@ class Tree:
         for path in sorted(paths):  # a directory comes before its content, which then has no parent and is passed over
             self._look_at(path)
             await pace()
-        while self._to_walk or self._to_ask:
-            while self._to_walk:
+        while self._found or self._to_walk or self._to_ask:
+            if self._found:
+                on_found(self._found.pop())
+            elif self._to_walk:
                 await self._walk(*self._to_walk.pop())
-                await pace()
-            if self._to_ask:
+            else:  # last, so that one git process answers for a whole level
                 await self._ask(*self._to_ask.popitem())
+            await pace()
         lost, self._lost = self._lost, set()
         for path, kind in lost:
             if kind is Kind.DIRECTORY and path not in self._directories:
                 self._watcher.unwatch(path)
-        return self._found, [path for path, kind in lost if kind is Kind.FILE and not self._holds(path)]
+        return [path for path, kind in lost if kind is Kind.FILE and not self._holds(path)]
 
     def _holds(self, path: str) -> bool:
         parent = self._directories.get(parent_of(path))

@@ -4,7 +4,9 @@ import contextlib
 import os
 import random
 import shutil
+import signal
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -102,6 +104,32 @@ def test_an_oversize_file_fails_until_the_limit_is_raised(project):
     assert "500" in live.call("receipt_status", id=receipt["id"])["error"]
     live.write({"graphd.toml": None})
     assert live.callers(PEEL) == {BAKE, "big.py::juice"}
+
+
+@pytest.mark.parametrize("path", ["shed/broom.py", "shed"])
+def test_what_cannot_be_read_fails_every_answer_until_it_can(project, watcher_env, path):
+    as_a_user = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
+    live = project(FILES, start=False, env=watcher_env).start(under=as_a_user)
+    (live.root / path).chmod(0)
+    try:
+        assert [row["path"] for row in live.settle()["failed"]] == [path]
+        answer = live.impact(PEEL)
+        assert (answer["pending_files"], "make it readable" in answer["recovery_hint"]) == ([path], True)
+    finally:
+        (live.root / path).chmod(0o755)
+    assert live.callers(PEEL) == {BAKE}
+
+
+def test_events_that_the_kernel_dropped_are_made_up_for(orchard):
+    room = int(Path("/proc/sys/fs/inotify/max_queued_events").read_text())
+    orchard.process.send_signal(signal.SIGSTOP)
+    try:
+        for number in range(room + 1):
+            os.utime(orchard.root / ("orchard/pie.py", "shed/broom.py")[number % 2])
+        orchard.write({"new/juice.py": caller(), "orchard/pie.py": None})
+    finally:
+        orchard.process.send_signal(signal.SIGCONT)
+    assert orchard.callers(PEEL) == {"new/juice.py::juice"}
 
 
 def test_a_broken_config_fails_every_answer_and_names_the_key(orchard):
