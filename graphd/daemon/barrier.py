@@ -23,6 +23,7 @@ Answer = dict[str, Any]
 
 _FLUSH_GRACE_SECONDS = 0.04
 """A flush may need one git process. It gets this long even if the caller will not wait."""
+_LATE_WAKING_MS = 10
 _SCANS_IN_LINE = 64
 _RESTARTS_ALLOWED = 2
 
@@ -46,7 +47,7 @@ class Barrier:
         self._require_fresh = require_fresh
         self._round = self._intake.flush()
         self._waited = 0.0
-        self._allowance = (REQUIRE_FRESH_WAIT_MS if require_fresh else WAIT_MS) / 1000
+        self._allowance = (REQUIRE_FRESH_WAIT_MS if require_fresh else WAIT_MS - _LATE_WAKING_MS) / 1000
         self._deadline = math.inf
         if wait_deadline is not None:
             self._deadline = anyio.current_time() + (wait_deadline - datetime.now(UTC)).total_seconds()

@@ -4,7 +4,7 @@ import errno
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from enum import Enum
 from io import FileIO
 
@@ -74,7 +74,7 @@ class Disk:
         return Kind.FILE if stat.S_ISREG(mode) else Kind.DIRECTORY if stat.S_ISDIR(mode) else Kind.OTHER
 
     def list(self, directory: str) -> dict[str, Kind]:
-        descriptor = self._open(directory, _DIRECTORY)
+        descriptor = self._open_directory(directory)
         try:
             with os.scandir(descriptor) as entries:
                 return {entry.name: _kind_of(entry) for entry in entries}
@@ -91,6 +91,17 @@ class Disk:
             yield FileIO(descriptor, closefd=False), status
         finally:
             os.close(descriptor)
+
+    def _open_directory(self, directory: str) -> int:
+        """Where the kernel can say what was opened, that is cheaper than going step by step."""
+        path = self.absolute(directory)
+        with suppress(OSError), ExitStack() as stack:
+            descriptor = os.open(path, _DIRECTORY)
+            stack.callback(os.close, descriptor)
+            if os.readlink(f"/proc/self/fd/{descriptor}") == path:
+                stack.pop_all()
+                return descriptor
+        return self._open(directory, _DIRECTORY)
 
     def _open(self, path: str, flags: int) -> int:
         """One step at a time, since any directory on the way may have become a link out of the root."""
