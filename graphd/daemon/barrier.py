@@ -93,7 +93,7 @@ class Barrier:
         if lagging and answer.get("risk") == "NONE":
             answer = answer | {
                 "risk": "LOW",
-                "risk_reason": "Nothing was found, but the answer lags behind some files.",
+                "risk_reason": "nothing was found, but the answer lags behind some files",
             }
         return answer | label.fields()
 

@@ -29,16 +29,10 @@ async def explain_change_impact(session: Session, given: params.Impact) -> Answe
 async def detect_changes(session: Session, given: params.Changes) -> Answer:
     barrier, diff = await _flushed_diff(session, given)
 
-    def ask(graph: Graph, lags: list[Lag]) -> Answer:
-        files = diff.files()
-        extra = {"with_dead_code": True, "lags": lags} if given.dead_code else {}
-        answer = detect(graph, files, _page(given), **extra)
-        if given.tests or given.format == "markdown":
-            from graphd.queries.tests import affected_tests as select_tests
+    with_tests = given.tests or given.format == "markdown"
 
-            tests = select_tests(graph, None, files, given.limit)
-            answer = answer | {"tests": tests["tests"], "test_count": tests["total"], "commands": tests["commands"]}
-        return answer
+    def ask(graph: Graph, lags: list[Lag]) -> Answer:
+        return detect(graph, diff.files(), _page(given), given.dead_code, lags, with_tests)
 
     return await barrier.answer(Question(ask, reads_lags=given.dead_code, failures=diff.failures))
 
