@@ -1,1 +1,33 @@
-"""The languages."""
+"""The languages, one folder each. A new one is registered in LANGUAGES and named nowhere else."""
+
+from functools import cache, lru_cache
+
+from graphd.facts.language import Language
+from graphd.languages.python import Python
+from graphd.languages.reader import Reader
+
+__all__ = ["LANGUAGES", "Reader", "reader_for", "reader_named"]
+
+LANGUAGES: tuple[Language, ...] = (Python(),)
+
+
+def reader_for(path: str) -> Reader | None:
+    """How to read a source file or a manifest. None for a file that the graph never holds."""
+    return _reader_for_file_name(path.rpartition("/")[2])
+
+
+@lru_cache(maxsize=4096)
+def _reader_for_file_name(file_name: str) -> Reader | None:
+    for language in LANGUAGES:
+        if (dialect := language.dialect(file_name)) is not None:
+            return reader_named(f"{language.name}:source:{dialect}")
+        if (dialect := language.manifest_dialect(file_name)) is not None:
+            return reader_named(f"{language.name}:manifest:{dialect}")
+    return None
+
+
+@cache
+def reader_named(name: str) -> Reader:
+    language_name, role, dialect = name.split(":")
+    [language] = (each for each in LANGUAGES if each.name == language_name)
+    return Reader(name, language, dialect, is_manifest=role == "manifest")

@@ -1,0 +1,124 @@
+"""What a file defines and what it uses."""
+
+from typing import Final, Literal, TypeAlias
+
+import msgspec
+
+from graphd.facts.expressions import ANY_SPACE, CALLABLES, TYPES, VALUES, Expr
+
+Kind: TypeAlias = Literal[
+    # Symbols: these have an id, and are the ends of edges.
+    "file",
+    "function",  # value: what it returns
+    "method",
+    "class",  # value, when it has no type_parameter children: a tuple of its type variables
+    "interface",
+    "type",  # like a class, unless it has the flag TYPE_ALIAS
+    "variable",  # value: what it holds
+    # The rest only take part in resolution.
+    "field",  # value: what it holds
+    "alias",  # value: the thing itself, under another name. Imports and re-exports.
+    "wildcard",  # value: a module or class whose names this scope takes in. The last has priority.
+    "namespace",  # an inline module
+    "extension",  # value: an instance of the type that it adds its children and bases to. Named as that type is.
+    "anonymous",  # a class with no name, which adds nothing to its members' ids
+    "type_parameter",  # value: its bound
+]
+SYMBOL_KINDS: Final = frozenset({"file", "function", "method", "class", "interface", "type", "variable"})
+
+# A definition's flags. The lowest bits are the name spaces that it is absent from.
+NOT_A_VALUE: Final = VALUES
+NOT_A_TYPE: Final = TYPES
+NOT_CALLABLE: Final = CALLABLES
+UNREACHABLE: Final = ANY_SPACE
+"""No name finds it: it is shadowed, or it is only reached by index."""
+LOCAL: Final = 1 << 3
+"""Other modules cannot see it."""
+EXPORT_ONLY: Final = 1 << 4
+"""Only other modules can see it."""
+NO_WILDCARD: Final = 1 << 5
+"""A wildcard import passes it over, unless the file's `exports` list it."""
+PRIVATE: Final = 1 << 6
+"""It cannot be part of a published API."""
+PROPERTY: Final = 1 << 7
+"""A method that is called by being read."""
+CONSTRUCTOR: Final = 1 << 8
+RECEIVER: Final = 1 << 9
+"""The first of its parameters is the receiver."""
+STATIC: Final = 1 << 10
+"""A method that neither overrides nor can be overridden."""
+TYPE_ALIAS: Final = 1 << 11
+"""A `type` whose value is an instance of what it stands for."""
+TYPE_VARIABLE: Final = 1 << 12
+"""A `variable` that acts as a type parameter."""
+STRUCTURAL: Final = 1 << 13
+"""A type that is implemented by whatever has its members."""
+INFERRED: Final = 1 << 14
+"""A field with no declared type: a declaration in a base class prevails."""
+ASSIGNED: Final = 1 << 15
+"""A field that is only assigned through the receiver: any member of a base class prevails."""
+ENTRY: Final = 1 << 16
+"""Something other than a use by name runs it: the runtime, a framework, or a library's interface."""
+TEST: Final = 1 << 17
+"""A test, if its file is one that the language runs tests from."""
+FIXTURE: Final = 1 << 18
+"""It runs for each test in the scope around it."""
+INJECTED: Final = 1 << 19
+"""A test runner passes its result to whatever asks for it by name."""
+OPTIONAL: Final = 1 << 20
+"""A member that an implementation of a structural type may lack."""
+
+
+class Parameter(msgspec.Struct, array_like=True, frozen=True, omit_defaults=True, gc=False):
+    name: str
+    type: Expr = None
+    """For a rest parameter, the type of each argument."""
+    optional: bool = False
+    passing: Literal["position", "rest", "keyword", "keywords"] = "position"
+
+
+class Detail(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
+    value: Expr = None
+    parameters: tuple[Parameter, ...] = ()
+    bases: tuple[Expr, ...] = ()
+    """Instances of the types that it inherits from, in the order in which members are sought."""
+
+
+class Definition(msgspec.Struct, array_like=True, gc=False):
+    name: str
+    kind: Kind
+    parent: int
+    flags: int
+    detail: Detail
+    owner: int = 0
+    """The symbol that stands for it in answers: the first with its id, or the one around it."""
+
+
+UseKind: TypeAlias = Literal["calls", "references", "imports", "inherits"]
+
+
+class Use(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
+    """One distinct way in which a file uses a name."""
+
+    target: Expr
+    """What the name denotes. For a language with overloading, a whole `Call` of it."""
+    kind: UseKind
+    sites: list[int]
+    """For each site: the definition that holds it, the line, and how many arguments it passes or -1."""
+    alias: str = ""
+    """A further name that this use gives to its target."""
+
+
+SITE_WIDTH: Final = 3
+
+# A row of a file's outline, one for each definition.
+START_LINE, END_LINE, NAME_LINE, TEXT_HASH, SIGNATURE_HASH, OUTLINE_WIDTH = range(6)
+
+# An index key is one of these letters and a name.
+USES: Final = "u"
+DECLARES: Final = "d"
+EXTENDS: Final = "x"
+REQUIRES: Final = "r"
+"""A structural type has a method of this name."""
+QUOTES: Final = "q"
+"""The name stands in a string, through which reflection or a setting may reach it."""

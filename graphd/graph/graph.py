@@ -1,0 +1,254 @@
+"""The graph: an index that queries can read only in ways that are recorded."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence, Set
+from functools import cache
+from typing import Any, Final, TypeVar, TypeVarTuple
+from weakref import WeakSet
+
+from graphd.facts.definitions import DECLARES, Detail
+from graphd.facts.language import Files, Language
+from graphd.facts.names import anchor
+from graphd.facts.packed import PackedFacts
+from graphd.freshness.scope import Footprint, Lag
+from graphd.graph.index import MANIFEST_KEY, Index, LayeredIndex, directories_above, keys_of
+from graphd.graph.memo import Input, Memo, Tracker, among, memoised
+from graphd.graph.symbols import SourceFile, Symbol, decode_detail
+
+_Result = TypeVar("_Result")
+_Arguments = TypeVarTuple("_Arguments")
+
+# The kinds of input.
+_DECLARATIONS: Final = "declarations"
+_BODY: Final = "body"
+_EXISTS: Final = "exists"
+_LISTING: Final = "listing"
+_KEY: Final = "key"
+_EVERYTHING: Final[Input] = ("everything", "")
+
+
+class Graph:
+    def __init__(self, languages: Sequence[Language], base: "Graph | None" = None) -> None:
+        self.languages = languages
+        self._index: Index = Index() if base is None else LayeredIndex(base._index)
+        self.memo: Memo = Memo(Tracker() if base is None else base.memo.tracker)
+        self._overlays: WeakSet[Graph] = WeakSet()
+        self._manifests: dict[str, str] = {}
+
+    # Changing it.
+
+    def publish(self, path: str, facts: PackedFacts | None) -> None:
+        """Replace one file's facts. With None the file goes or, in an overlay, is its base's again."""
+        index = self._index
+        seen, own = index.get(path), index.files.get(path)
+        if facts == (own and own.facts):
+            return
+        seen_keys = keys_of(seen)
+        own_keys = seen_keys if own else []
+        if facts is None:
+            index.remove(path)
+            self._manifests.pop(path, None)
+        elif own is not None and own.facts.declarations == facts.declarations:
+            own.facts = facts
+        else:
+            index.put(self.source_file(path, facts))
+        index.note_syntax_errors(path, facts is not None and facts.syntax_errors)
+        now = index.get(path)
+        if facts is not None and now is not None and now.is_manifest:
+            self._manifests[path] = facts.problem
+        keys = keys_of(now)
+        if own_keys:
+            old, new = set(own_keys), set(() if facts is None else keys)
+            index.unpost(path, old - new)
+            index.post(path, new - old)
+        else:
+            index.post(path, keys)
+        if self.memo.inputs or self._overlays:
+            changed = [_EVERYTHING, (_BODY, path), *((_KEY, key) for key in set(seen_keys).symmetric_difference(keys))]
+            if now is not seen:
+                changed.append((_DECLARATIONS, path))
+            if now is None or seen is None:
+                changed += [(_EXISTS, path), (_LISTING, path.rpartition("/")[0])]
+                alone = 0 if now is None else 1
+                changed += [(_EXISTS, each) for each in directories_above(path) if index.files_below(each) == alone]
+            self._invalidate(changed)
+
+    def withdraw(self, path: str) -> None:
+        self.publish(path, None)
+
+    def overlay(self) -> "Graph":
+        """A graph that follows this one, with files of its own on top."""
+        overlay = Graph(self.languages, self)
+        self._overlays.add(overlay)
+        return overlay
+
+    def discard(self, overlay: "Graph") -> None:
+        """Free an overlay now, without waiting for the garbage collector."""
+        self._overlays.discard(overlay)
+        overlay.memo.clear()
+
+    def _invalidate(self, changed: list[Input]) -> None:
+        self.memo.invalidate(changed)
+        for overlay in self._overlays:
+            overlay._invalidate(changed)
+
+    def source_file(self, path: str, facts: PackedFacts) -> SourceFile:
+        """The facts as a file of the language that claims the path, without publishing them."""
+        name = path.rpartition("/")[2]
+        for language in self.languages:
+            if language.dialect(name) is not None:
+                return SourceFile(path, language, facts)
+            if language.manifest_dialect(name) is not None:
+                return SourceFile(path, language, facts, is_manifest=True)
+        raise ValueError(f"no language reads {path}")
+
+    # For the daemon. These reads are not recorded.
+
+    def holds(self, path: str) -> bool:
+        return self._index.get(path) is not None
+
+    @property
+    def file_count(self) -> int:
+        return len(self._index.files) - len(self._manifests)
+
+    def problems(self) -> list[tuple[str, str]]:
+        return sorted((path, problem) for path, problem in self._manifests.items() if problem)
+
+    def lags(self, files: Iterable[tuple[str, Set[str] | None, bool]]) -> list[Lag]:
+        """Describe lagging files, each given as its path, the names in it and whether it is on disk."""
+        lagging = [(path, names, on_disk, self.holds(path)) for path, names, on_disk in files]
+        going = Counter(
+            each for path, _, on_disk, held in lagging if held and not on_disk for each in directories_above(path)
+        )
+
+        def may_come_or_go(path: str) -> tuple[str, ...]:
+            return tuple(each for each in directories_above(path) if self._index.files_below(each) == going[each])
+
+        return [
+            Lag(path, names, False) if on_disk == held else Lag(path, names, True, may_come_or_go(path))
+            for path, names, on_disk, held in lagging
+        ]
+
+    # For queries.
+
+    def checkpoint(self) -> None:
+        """A point outside any inference at which a long query may give way to others."""
+        self.memo.tracker.checkpoint()
+
+    def file(self, path: str) -> SourceFile | None:
+        """A file, for its declarations alone."""
+        if path.startswith("/"):
+            _, language_name, name = path.split("/", 2)
+            return _library(next(each for each in self.languages if each.name == language_name), name)
+        self.memo.read((_DECLARATIONS, path))
+        return self._index.get(path)
+
+    def body(self, path: str) -> SourceFile | None:
+        """A file, for its uses and positions too."""
+        self.memo.read((_BODY, path))
+        return self._index.get(path)
+
+    def detail(self, symbol: Symbol) -> Detail:
+        self.memo.read((_DECLARATIONS, symbol.path))
+        return decode_detail(symbol.encoded_detail)
+
+    def holding(self, key: str, language: Language | None = None) -> list[str]:
+        """The files indexed under a key. Whoever relies on one of them must read it."""
+        self.memo.read((_KEY, key))
+        paths = self._index.holding(key)
+        if language is not None:
+            paths = [path for path in paths if (file := self._index.get(path)) and file.language is language]
+        return sorted(paths)
+
+    def has_key(self, key: str) -> bool:
+        """Unless it is False, follow it with `holding`."""
+        self.memo.read((_KEY, key))
+        return bool(self._index.holding(key))
+
+    def all_paths(self) -> list[str]:
+        self.memo.read(_EVERYTHING)
+        return sorted(self._index.paths())
+
+    def all_keys(self) -> Collection[str]:
+        self.memo.read(_EVERYTHING)
+        return self._index.keys()
+
+    def unparsed_files_read(self) -> list[str]:
+        """The files with syntax errors whose uses the running query has read so far."""
+        suspects = {entry for path in self._index.unparsed() if (entry := self.memo.inputs.get((_BODY, path)))}
+        return [entry.key[1] for entry in among(suspects, self.memo.tracker.reads)]
+
+    # For layouts: the protocol `Files`.
+
+    def exists(self, path: str) -> bool:
+        self.memo.read((_EXISTS, path))
+        return self.holds(path)
+
+    def is_directory(self, path: str) -> bool:
+        self.memo.read((_EXISTS, path))
+        return self._index.files_below(path) > 0
+
+    def listing(self, directory: str) -> Sequence[str]:
+        self.memo.read((_LISTING, directory))
+        return sorted(self._index.listing(directory))
+
+    def manifests(self, file_name: str) -> Sequence[str]:
+        return self.holding(MANIFEST_KEY + file_name)
+
+    def notes(self, path: str) -> Any:
+        return _notes(self, path)
+
+    def declaring(self, name: str) -> Sequence[str]:
+        return _declaring(self, name)
+
+    def definitions(self, path: str) -> Sequence[Symbol]:
+        file = self.file(path)
+        return () if file is None else file.symbols
+
+    def remember(self, function: Callable[[Files, *_Arguments], _Result], *arguments: *_Arguments) -> _Result:
+        result: _Result = _remember(self, function, arguments)
+        return result
+
+
+def footprint_of(inputs: Iterable[Input]) -> Footprint:
+    footprint = Footprint()
+    for kind, text in inputs:
+        if kind in (_DECLARATIONS, _BODY):
+            footprint.paths.add(text)
+        elif kind == _EXISTS:
+            footprint.probed.add(text)
+        elif kind == _LISTING:
+            footprint.listed.add(text)
+        elif kind != _KEY:
+            footprint.everything = True
+        elif text.startswith(MANIFEST_KEY):
+            footprint.manifests.add(text[1:])
+        else:
+            name = text[1:]
+            footprint.names.add(name if name.isascii() and name.isidentifier() else anchor(name))
+    return footprint
+
+
+@cache
+def _library(language: Language, name: str) -> SourceFile:
+    return SourceFile(f"/{language.name}/{name}", language, language.library(name))
+
+
+@memoised
+def _notes(graph: Graph, path: str) -> Any:
+    file = graph.file(path)
+    return None if file is None else file.notes
+
+
+@memoised
+def _declaring(graph: Graph, name: str) -> Sequence[str]:
+    paths = graph.holding(DECLARES + name)
+    # A file that drops the name no longer holds it in its bytes, so only having been read puts it in scope.
+    for path in paths:
+        graph.file(path)
+    return paths
+
+
+@memoised
+def _remember(graph: Graph, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    return function(graph, *arguments)

@@ -1,0 +1,121 @@
+"""The published files, by path, by directory and by the names in them. It stores no edge between files."""
+
+from collections.abc import Collection, Iterable, Iterator
+
+from graphd.graph.symbols import SourceFile
+
+MANIFEST_KEY = "m"
+"""Each file is also indexed under this letter and its file name."""
+
+
+def directories_above(path: str) -> Iterator[str]:
+    """From the nearest up to the root, which is the empty string."""
+    while path:
+        path = path.rpartition("/")[0]
+        yield path
+
+
+def keys_of(file: SourceFile | None) -> list[str]:
+    if file is None:
+        return []
+    return [MANIFEST_KEY + file.path.rpartition("/")[2], *(file.facts.keys.split(" ") if file.facts.keys else ())]
+
+
+class Index:
+    def __init__(self) -> None:
+        self.files: dict[str, SourceFile] = {}
+        # Most names are in one file, and a bare path saves a list each.
+        self._postings: dict[str, str | list[str]] = {}
+        self._listings: dict[str, set[str]] = {}
+        self._files_below: dict[str, int] = {}
+        self._unparsed: set[str] = set()
+
+    def get(self, path: str) -> SourceFile | None:
+        return self.files.get(path)
+
+    def paths(self) -> Collection[str]:
+        return self.files.keys()
+
+    def keys(self) -> Collection[str]:
+        return self._postings.keys()
+
+    def holding(self, key: str) -> Collection[str]:
+        paths = self._postings.get(key, ())
+        return (paths,) if isinstance(paths, str) else paths
+
+    def listing(self, directory: str) -> Collection[str]:
+        return self._listings.get(directory, ())
+
+    def files_below(self, directory: str) -> int:
+        return self._files_below.get(directory, 0)
+
+    def unparsed(self) -> Collection[str]:
+        """The files with syntax errors."""
+        return self._unparsed
+
+    def note_syntax_errors(self, path: str, present: bool) -> None:
+        (self._unparsed.add if present else self._unparsed.discard)(path)
+
+    def put(self, file: SourceFile) -> None:
+        if file.path not in self.files:
+            self._listings.setdefault(file.path.rpartition("/")[0], set()).add(file.path)
+            for directory in directories_above(file.path):
+                self._files_below[directory] = self._files_below.get(directory, 0) + 1
+        self.files[file.path] = file
+
+    def remove(self, path: str) -> None:
+        del self.files[path]
+        self._listings[path.rpartition("/")[0]].remove(path)
+        for directory in directories_above(path):
+            self._files_below[directory] -= 1
+            if not self._files_below[directory]:
+                del self._files_below[directory]
+                self._listings.pop(directory, None)
+
+    def post(self, path: str, keys: Iterable[str]) -> None:
+        postings = self._postings
+        for key in keys:
+            paths = postings.get(key)
+            if paths is None:
+                postings[key] = path
+            elif isinstance(paths, str):
+                postings[key] = [paths, path]
+            else:
+                paths.append(path)
+
+    def unpost(self, path: str, keys: Iterable[str]) -> None:
+        for key in keys:
+            paths = self._postings[key]
+            if isinstance(paths, str) or len(paths) == 1:
+                del self._postings[key]
+            else:
+                paths.remove(path)
+
+
+class LayeredIndex(Index):
+    """Some files of its own, over another index."""
+
+    def __init__(self, base: Index) -> None:
+        super().__init__()
+        self.base = base
+
+    def get(self, path: str) -> SourceFile | None:
+        return self.files.get(path) or self.base.get(path)
+
+    def paths(self) -> Collection[str]:
+        return {*self.base.paths(), *self.files}
+
+    def keys(self) -> Collection[str]:
+        return {*self.base.keys(), *super().keys()}
+
+    def holding(self, key: str) -> Collection[str]:
+        return [*(path for path in self.base.holding(key) if path not in self.files), *super().holding(key)]
+
+    def listing(self, directory: str) -> Collection[str]:
+        return {*self.base.listing(directory), *super().listing(directory)}
+
+    def files_below(self, directory: str) -> int:
+        return self.base.files_below(directory) + super().files_below(directory)
+
+    def unparsed(self) -> Collection[str]:
+        return [*(path for path in self.base.unparsed() if path not in self.files), *super().unparsed()]

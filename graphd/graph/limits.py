@@ -1,0 +1,24 @@
+"""Every limit on inference. Past one, a type is unknown, so its calls are possible and never wrong."""
+
+from typing import Final
+
+MAX_INFERENCE_DEPTH: Final = 100
+"""Definitions whose types rest on one another in a chain. Generated code can chain thousands."""
+
+MAX_STEPS_IN_A_CYCLE: Final = 300
+"""Nothing inside a cycle of definitions is remembered, so a dense one would take exponential time."""
+
+MAX_UNION: Final = 24
+"""Alternatives of one type. Each multiplies the cost of the members read from it."""
+
+MAX_TYPE_SIZE: Final = 400
+"""Parts of one type. A tuple of tuples can double with each definition."""
+
+MAX_MATCH_DEPTH: Final = 6
+"""Levels at which an argument is matched to a parameter. Bounds and structural types can refer to themselves."""
+
+MAX_DELEGATIONS: Final = 6
+"""Wrappers looked through to find a member. They can form a ring."""
+
+MAX_MEMO_ENTRIES: Final = 600_000
+"""Remembered results, at about 400 bytes each. Past this, all are dropped between queries."""

@@ -1,0 +1,230 @@
+"""What a call returns, which overload it picks, and what it expects of its arguments."""
+
+from collections.abc import Iterator, Sequence
+
+from graphd.facts.definitions import RECEIVER, Parameter
+from graphd.facts.expressions import Call, Lambda
+from graphd.graph.graph import Graph
+from graphd.graph.memo import inferred
+from graphd.graph.resolve import compatibility, evaluation, generics, members
+from graphd.graph.resolve.values import (
+    UNKNOWN,
+    ClassObject,
+    Foreign,
+    Function,
+    Instance,
+    Signature,
+    Type,
+    Unknown,
+    Value,
+    Variable,
+    every_part,
+    is_known,
+    union,
+    variables_in,
+)
+from graphd.graph.symbols import SourceFile, Symbol
+
+
+class Arguments:
+    """A call's arguments, each evaluated when it is first needed."""
+
+    def __init__(self, graph: Graph, file: SourceFile, call: Call) -> None:
+        self.graph, self.file, self.call = graph, file, call
+        self.count = len(call.arguments)
+        self.types: dict[int, Type] = {}
+
+    def __getitem__(self, position: int) -> Type:
+        if position not in self.types:
+            self.types[position] = evaluation.evaluate(self.graph, self.file, self.call.arguments[position])
+        return self.types[position]
+
+    def paired(self, parameters: Sequence[Parameter]) -> Iterator[tuple[int, int | None]]:
+        """Each argument's position with that of its parameter, if it has one."""
+        by_position = [index for index, each in enumerate(parameters) if each.passing in ("position", "rest")]
+        rest = next((index for index in by_position if parameters[index].passing == "rest"), None)
+        positional = self.count - len(self.call.keywords)
+        for position in range(positional):
+            yield position, by_position[position] if position < len(by_position) else rest
+        for position, keyword in enumerate(self.call.keywords, positional):
+            named = (
+                index for index, each in enumerate(parameters) if each.name == keyword or each.passing == "keywords"
+            )
+            yield position, next(named, None)
+
+
+def result(graph: Graph, callee: Value, arguments: Arguments) -> Type:
+    if isinstance(callee, Function):
+        symbol = choose(graph, callee, arguments)
+        returned = evaluation.declared(graph, symbol)
+        wanted = variables_in(returned)
+        return generics.apply(graph, returned, _solve(graph, callee, symbol, arguments, wanted)) if wanted else returned
+    if isinstance(callee, ClassObject):
+        return (_constructed(graph, callee, arguments),)
+    if isinstance(callee, Signature):
+        return callee.result
+    if isinstance(callee, Foreign):
+        return _from_a_library(callee, arguments)
+    if isinstance(callee, Unknown):
+        return evaluation.as_likely(
+            union([each for guess in callee.likely for each in result(graph, guess, arguments)])
+        )
+    return union([each for inner in _when_called(graph, callee) for each in result(graph, inner, arguments)]) or UNKNOWN
+
+
+def expected(graph: Graph, callee: Value, arguments: Arguments, position: int) -> Type:
+    functions = _constructors(graph, callee) if isinstance(callee, ClassObject) else _when_called(graph, callee)
+    for function in functions:
+        if isinstance(function, Signature) and position < len(function.parameters):
+            return function.parameters[position]
+        if isinstance(function, Function):
+            symbol = choose(graph, function, arguments)
+            parameters, types = explicit_parameters(graph, symbol, function.receiver)
+            if (index := dict(arguments.paired(parameters)).get(position)) is not None:
+                return _expected_type(graph, function, symbol, arguments, types[index])
+    return UNKNOWN
+
+
+def _expected_type(graph: Graph, function: Function, symbol: Symbol, arguments: Arguments, type_: Type) -> Type:
+    # A callback's own type is often a parameter, whose bound gives its signature.
+    bare = len(type_) == 1 and isinstance(type_[0], Variable) and type_[0].symbol.parent is symbol
+    if bare and isinstance(type_[0], Variable) and is_known(limit := generics.bound(graph, type_[0].symbol)):
+        type_ = limit
+    return generics.apply(graph, type_, _solve(graph, function, symbol, arguments, variables_in(type_)))
+
+
+def signature_of(graph: Graph, value: Value) -> Signature | None:
+    if isinstance(value, ClassObject):
+        return Signature((), (value.instance,))
+    for function in _when_called(graph, value):
+        if isinstance(function, Signature):
+            return function
+        if isinstance(function, Function):
+            symbol = function.overloads[0]
+            bindings = generics.receiver_bindings(graph, function.receiver, symbol.parent)
+            types = (*explicit_parameters(graph, symbol, function.receiver)[1], evaluation.declared(graph, symbol))
+            *parameters, returned = (generics.apply(graph, each, bindings) for each in types)
+            return Signature(tuple(parameters), returned)
+    return None
+
+
+def choose(graph: Graph, function: Function, arguments: Arguments) -> Symbol:
+    """The overload that the arguments fit best, and of equals the first."""
+    if len(function.overloads) == 1:
+        return function.overloads[0]
+    fits = [(_fit(graph, function, symbol, arguments), symbol) for symbol in function.overloads]
+    return max(fits, key=lambda pair: pair[0])[1]
+
+
+def _fit(graph: Graph, function: Function, symbol: Symbol, arguments: Arguments) -> tuple[int, int]:
+    """How far the overload is from being ruled out, and how many arguments it takes exactly."""
+    parameters, types = explicit_parameters(graph, symbol, function.receiver)
+    pairs = list(arguments.paired(parameters))
+    given = {index for _, index in pairs}
+    missing = any(is_required(each) and index not in given for index, each in enumerate(parameters))
+    if missing or None in given:
+        return 0, 0
+    exact = 0
+    for position, index in pairs:
+        wanted, argument = types[index or 0], arguments.call.arguments[position]
+        actual = (Signature((), UNKNOWN),) if isinstance(argument, Lambda) else arguments[position]
+        if not compatibility.may_accept(graph, wanted, actual):
+            return 1, 0
+        exact += symbol.file.language.rules.overloading and compatibility.is_exactly(wanted, actual)
+    return 2, exact
+
+
+def is_required(parameter: Parameter) -> bool:
+    return not parameter.optional and parameter.passing in ("position", "keyword")
+
+
+def explicit_parameters(
+    graph: Graph, symbol: Symbol, receiver: Value | None
+) -> tuple[tuple[Parameter, ...], tuple[Type, ...]]:
+    """The parameters that a caller passes, and their types."""
+    parameters, types = all_parameters(graph, symbol)
+    start = int(passes_receiver(symbol, receiver))
+    return parameters[start:], types[start:]
+
+
+def passes_receiver(symbol: Symbol, receiver: Value | None) -> bool:
+    return bool(symbol.flags & RECEIVER) and receiver is not None and not isinstance(receiver, ClassObject)
+
+
+@inferred(((), ()))
+def all_parameters(graph: Graph, symbol: Symbol) -> tuple[tuple[Parameter, ...], tuple[Type, ...]]:
+    parameters = graph.detail(symbol).parameters
+    return parameters, tuple([evaluation.evaluate(graph, symbol.file, each.type) for each in parameters])
+
+
+def _solve(
+    graph: Graph, function: Function, symbol: Symbol, arguments: Arguments, wanted: Sequence[Symbol]
+) -> dict[Symbol, Type]:
+    """Bind type parameters from the receiver, then from type arguments, then from arguments."""
+    fixed = generics.receiver_bindings(graph, function.receiver, symbol.parent)
+    for parameter, given in zip(generics.type_parameters(graph, symbol), arguments.call.type_arguments, strict=False):
+        if is_known(type_ := evaluation.evaluate(graph, arguments.file, given)):
+            fixed[parameter] = type_
+    if all(each in fixed for each in wanted):
+        return fixed
+    solved = dict(fixed)
+    if function.receiver is not None and passes_receiver(symbol, function.receiver):
+        for own_type in all_parameters(graph, symbol)[1][:1]:
+            generics.match(graph, own_type, (function.receiver,), solved)
+    parameters, types = explicit_parameters(graph, symbol, function.receiver)
+    for position, index in arguments.paired(parameters):
+        if index is not None and any(not is_known(solved.get(each, ())) for each in variables_in(types[index])):
+            generics.match(graph, types[index], arguments[position], solved)
+    return solved
+
+
+def _constructed(graph: Graph, callee: ClassObject, arguments: Arguments) -> Value:
+    instance = callee.instance
+    if not isinstance(instance, Instance) or instance.arguments:
+        return instance
+    parameters = generics.type_parameters(graph, instance.symbol)
+    if not parameters:
+        return instance
+    if given := arguments.call.type_arguments:
+        return Instance(instance.symbol, tuple([evaluation.evaluate(graph, arguments.file, each) for each in given]))
+    [function] = _constructors(graph, callee)
+    solved = _solve(graph, function, choose(graph, function, arguments), arguments, parameters)
+    return Instance(instance.symbol, tuple([generics.apply(graph, (Variable(each),), solved) for each in parameters]))
+
+
+def _constructors(graph: Graph, callee: ClassObject) -> list[Function]:
+    """A class with no constructor may list parameters itself."""
+    return [
+        Function(members.constructors(graph, each.symbol) or (each.symbol,), each)
+        for each in members.instances_of(graph, callee)
+        if isinstance(each, Instance)
+    ]
+
+
+def _when_called(graph: Graph, value: Value) -> list[Function | Signature]:
+    if isinstance(value, Function | Signature):
+        return [value]
+    found: list[Value] = []
+    for each in members.instances_of(graph, value):
+        name = each.symbol.file.language.rules.call_member if isinstance(each, Instance) else ""
+        found += evaluation.values_at(graph, members.member(graph, value, name)) if name else [each]
+    return [each for each in found if isinstance(each, Function | Signature)]
+
+
+def _from_a_library(callee: Foreign, arguments: Arguments) -> Type:
+    if arguments.file.language.rules.dynamic:
+        is_class = not callee.is_instance and callee.name[:1].isupper()
+        return (Foreign(callee.name, is_instance=True, opaque=True),) if is_class else UNKNOWN
+    # A generic function can hand back what it was given.
+    given = tuple([value for position in range(arguments.count) for value in arguments[position]])
+    return UNKNOWN if arguments.call.type_arguments or may_be_ours(given) else (Foreign("", is_instance=True),)
+
+
+def may_be_ours(type_: Type) -> bool:
+    """Whether a value of the repository's own types may be in it."""
+    return any(
+        isinstance(part, Unknown | Variable | Function)
+        or (isinstance(part, Instance) and not part.symbol.file.is_library)
+        or (isinstance(part, Foreign) and part.opaque)
+        for part in every_part(type_)
+    )

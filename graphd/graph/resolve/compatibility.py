@@ -1,0 +1,110 @@
+"""Whether one type or method can stand in for another."""
+
+from graphd.facts.definitions import OPTIONAL, STRUCTURAL
+from graphd.facts.expressions import ANY_SPACE
+from graphd.graph.graph import Graph
+from graphd.graph.memo import inferred
+from graphd.graph.resolve import calls, evaluation, lineage, members
+from graphd.graph.resolve.values import (
+    ClassObject,
+    Foreign,
+    Function,
+    Instance,
+    Record,
+    Signature,
+    Tuple,
+    Type,
+    Unknown,
+    Value,
+    Variable,
+    inner_types,
+)
+from graphd.graph.symbols import Symbol
+
+
+def may_accept(graph: Graph, wanted: Type, actual: Type) -> bool:
+    """False only when the argument surely does not fit."""
+    if not wanted or not actual:
+        return bool(wanted) or not actual or any(isinstance(each, Unknown) for each in actual)
+    return any(_may_accept(graph, one, other) for one in wanted for other in actual)
+
+
+def _may_accept(graph: Graph, wanted: Value, actual: Value) -> bool:
+    if isinstance(wanted, Unknown | Variable | Record) or isinstance(actual, Unknown):
+        return True
+    if isinstance(actual, Variable):
+        return any(_may_accept(graph, wanted, each) for each in members.instances_of(graph, actual))
+    if isinstance(wanted, Signature):
+        return isinstance(actual, Foreign) or calls.signature_of(graph, actual) is not None
+    if isinstance(wanted, Foreign):
+        return True
+    if not isinstance(wanted, Instance):
+        return type(wanted) is type(actual) or isinstance(actual, Foreign)
+    actual = members.as_instance(graph, actual, wanted.symbol.file.language)
+    if isinstance(actual, Function | Signature):
+        return calls.signature_of(graph, wanted) is not None
+    if isinstance(actual, Instance):
+        found = lineage.of(graph, actual.symbol)
+        if wanted.symbol in found.ancestors or found.has_unknown_base:
+            return True
+        if found.foreign_from is not None and wanted.symbol.file.is_library:
+            return True
+        return bool(wanted.symbol.flags & STRUCTURAL) and implements(graph, actual.symbol, wanted.symbol)
+    if isinstance(actual, Foreign):
+        return wanted.symbol.file.is_library or bool(wanted.symbol.flags & STRUCTURAL)
+    return not isinstance(actual, ClassObject | Tuple)
+
+
+def is_exactly(wanted: Type, actual: Type) -> bool:
+    return len(wanted) == len(actual) == 1 and _head(wanted[0]) == _head(actual[0])
+
+
+def _head(value: Value) -> object:
+    if isinstance(value, Instance | Variable):
+        return value.symbol
+    return value.name if isinstance(value, Foreign) else type(value)
+
+
+def is_subtype(graph: Graph, symbol: Symbol, base: Symbol) -> bool:
+    if base in lineage.of(graph, symbol).ancestors:
+        return True
+    return bool(base.flags & STRUCTURAL) and implements(graph, symbol, base)
+
+
+@inferred(False)
+def implements(graph: Graph, symbol: Symbol, interface: Symbol) -> bool:
+    """Whether a class has every member that a structural type asks for."""
+    for ancestor in lineage.of(graph, interface).ancestors:
+        for name, (wanted, *_) in ancestor.members.items():
+            if wanted.kind not in ("method", "field") or wanted.flags & OPTIONAL:
+                continue
+            own = members.in_class(graph, symbol, name, ANY_SPACE, False)
+            if not any(can_override(graph, each, wanted, structurally=True) for each in own):
+                return False
+    return True
+
+
+def can_override(graph: Graph, method: Symbol, base: Symbol, structurally: bool = False) -> bool:
+    """Whether their signatures let one like-named member take the other's place."""
+    rules = method.file.language.rules
+    if method.kind != "method" or base.kind != "method":
+        return rules.dynamic
+    if not (rules.overloading or structurally):
+        return True
+    (ours, our_types), (theirs, their_types) = (
+        calls.explicit_parameters(graph, each, Unknown()) for each in (method, base)
+    )
+    if rules.dynamic:
+        return sum(map(calls.is_required, ours)) <= len(theirs) or any(each.passing == "rest" for each in theirs)
+    if structurally:
+        our_types += (evaluation.declared(graph, method),)
+        their_types += (evaluation.declared(graph, base),)
+    return len(ours) == len(theirs) and all(map(_may_be_the_same, our_types, their_types))
+
+
+def _may_be_the_same(one: Type, other: Type) -> bool:
+    if len(one) != 1 or len(other) != 1:
+        return bool(one) == bool(other)
+    if isinstance(one[0], Unknown | Variable) or isinstance(other[0], Unknown | Variable):
+        return True
+    return _head(one[0]) == _head(other[0]) and all(map(_may_be_the_same, inner_types(one[0]), inner_types(other[0])))

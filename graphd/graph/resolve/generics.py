@@ -1,0 +1,168 @@
+"""Type parameters: what a receiver binds them to, and what arguments say of them."""
+
+from graphd.facts.definitions import STRUCTURAL
+from graphd.graph.graph import Graph
+from graphd.graph.limits import MAX_MATCH_DEPTH
+from graphd.graph.memo import inferred
+from graphd.graph.resolve import calls, evaluation, lineage, members
+from graphd.graph.resolve.values import (
+    UNKNOWN,
+    Above,
+    Bindings,
+    ClassObject,
+    Function,
+    Instance,
+    Record,
+    Signature,
+    Tuple,
+    Type,
+    Unknown,
+    Value,
+    Variable,
+    is_known,
+    substitute,
+    union,
+    variables_in,
+    within_limits,
+)
+from graphd.graph.symbols import Symbol
+
+
+@inferred(())
+def type_parameters(graph: Graph, symbol: Symbol) -> tuple[Symbol, ...]:
+    value = graph.detail(symbol).value
+    own = [each for named in symbol.members.values() for each in named if each.kind == "type_parameter"]
+    if own or value is None or symbol.kind in ("function", "method", "extension"):
+        return tuple(sorted(own, key=lambda each: each.index))
+    return tuple([each for each in variables_in(evaluation.declared(graph, symbol)) if not each.is_class])
+
+
+@inferred(UNKNOWN)
+def bound(graph: Graph, variable: Symbol) -> Type:
+    """All that is known of a type parameter's instances."""
+    if variable.is_class:
+        return (lineage.own_instance(graph, variable),)
+    declared = evaluation.declared(graph, variable)
+    return union(
+        [
+            each
+            for value in declared
+            for each in (bound(graph, value.symbol) if isinstance(value, Variable) else (value,))
+        ]
+    )
+
+
+def given_arguments(graph: Graph, instance: Instance, complete: bool = False) -> dict[Symbol, Type]:
+    """The instance's type arguments by parameter. With `complete`, those left out are their bounds."""
+    if not (instance.arguments or complete):
+        return {}
+    parameters = type_parameters(graph, instance.symbol)
+    given = dict(zip(parameters, instance.arguments, strict=False))
+    if complete:
+        given.update({each: _unsolved(graph, each) for each in parameters if each not in given})
+    return given
+
+
+def receiver_bindings(graph: Graph, receiver: Value | None, body: Symbol | None) -> dict[Symbol, Type]:
+    """What the type parameters of the class or extension `body` are, for its members read from `receiver`."""
+    if receiver is None or body is None:
+        return {}
+    for instance in members.instances_of(graph, receiver):
+        if not isinstance(instance, Instance):
+            continue
+        inherited = lineage.of(graph, instance.symbol).ancestors.get(body)
+        if inherited is None:
+            continue
+        bindings = given = given_arguments(graph, instance)
+        if body is not instance.symbol:
+            left_out = set(type_parameters(graph, instance.symbol)).difference(given)
+            known = {each: type_ for each, type_ in inherited.items() if left_out.isdisjoint(variables_in(type_))}
+            bindings = {each: substitute(type_, given) for each, type_ in known.items()}
+        itself = receiver.instance if isinstance(receiver, ClassObject) else receiver
+        bindings[body] = (Variable(itself.symbol) if isinstance(itself, Above) else itself,)
+        return bindings
+    return {}
+
+
+def apply(graph: Graph, type_: Type, bindings: Bindings) -> Type:
+    """Substitute, with each parameter that is still open replaced by its bound."""
+    variables = variables_in(type_)
+    if not variables:
+        return type_
+    full = {each: bindings[each] if each in bindings else _unsolved(graph, each) for each in variables}
+    return within_limits(substitute(type_, full))
+
+
+def _unsolved(graph: Graph, variable: Symbol) -> Type:
+    found = bound(graph, variable)
+    return substitute(found, dict.fromkeys(variables_in(found), UNKNOWN))
+
+
+def match(graph: Graph, pattern: Type, actual: Type, solved: dict[Symbol, Type], depth: int = 0) -> None:
+    """Learn what the variables in `pattern` are from a value given for it. The first to say so decides."""
+    if depth > MAX_MATCH_DEPTH or not actual:
+        return
+    bare = [each.symbol for each in pattern if isinstance(each, Variable)]
+    shaped = [each for each in pattern if not isinstance(each, Variable)]
+    rest = []
+    for value in actual:
+        fitted = [_match_value(graph, each, value, solved, depth + 1) for each in shaped]
+        if not any(fitted):
+            rest.append(value)
+    for variable in bare if rest else ():
+        if not is_known(solved.get(variable, ())):
+            solved[variable] = tuple(rest)
+            if not variable.is_class and variables_in(limit := bound(graph, variable)):
+                match(graph, limit, tuple(rest), solved, depth + 1)
+
+
+def _match_value(graph: Graph, pattern: Value, value: Value, solved: dict[Symbol, Type], depth: int) -> bool:
+    """Returns whether the value has the pattern's shape."""
+    pairs: list[tuple[Type, Type]] | None = None
+    if isinstance(value, Unknown):
+        return False
+    if isinstance(pattern, Instance):
+        pairs = _argument_pairs(graph, pattern, members.as_instance(graph, value, pattern.symbol.file.language))
+    elif isinstance(pattern, ClassObject) and isinstance(value, ClassObject):
+        pairs = [((pattern.instance,), (value.instance,))]
+    elif isinstance(pattern, Tuple) and isinstance(value, Tuple):
+        pairs = list(zip(pattern.items, value.items, strict=False))
+    elif isinstance(pattern, Record):
+        pairs = [(type_, _read(graph, value, name)) for name, type_ in zip(pattern.names, pattern.values, strict=True)]
+    elif isinstance(pattern, Signature):
+        pairs = _signature_pairs(graph, pattern, value)
+    for wanted, given in pairs or ():
+        match(graph, wanted, given, solved, depth)
+    return pairs is not None
+
+
+def _argument_pairs(graph: Graph, pattern: Instance, value: Value) -> list[tuple[Type, Type]] | None:
+    if not isinstance(value, ClassObject) and (inherited := receiver_bindings(graph, value, pattern.symbol)):
+        parameters = type_parameters(graph, pattern.symbol)
+        return [(type_, inherited.get(each, ())) for each, type_ in zip(parameters, pattern.arguments, strict=False)]
+    if not pattern.arguments:
+        return None
+    if isinstance(value, Signature | Function | ClassObject):
+        return _signature_pairs(graph, pattern, value)
+    if not pattern.symbol.flags & STRUCTURAL:
+        return None
+    names = [name for name, named in pattern.symbol.members.items() if named[0].kind in ("method", "field")]
+    pairs = [(_read(graph, pattern, name), _read(graph, value, name)) for name in names]
+    if not (pairs and all(is_known(given) for _, given in pairs)):
+        return None
+    return [(_callables_as_signatures(graph, wanted), given) for wanted, given in pairs]
+
+
+def _signature_pairs(graph: Graph, pattern: Value, value: Value) -> list[tuple[Type, Type]] | None:
+    wanted, given = calls.signature_of(graph, pattern), calls.signature_of(graph, value)
+    if wanted is None or given is None:
+        return None
+    return [(wanted.result, given.result), *zip(wanted.parameters, given.parameters, strict=False)]
+
+
+def _read(graph: Graph, value: Value, name: str) -> Type:
+    return evaluation.values_at(graph, members.member(graph, value, name))
+
+
+def _callables_as_signatures(graph: Graph, type_: Type) -> Type:
+    return tuple([(isinstance(each, Function) and calls.signature_of(graph, each)) or each for each in type_])

@@ -1,0 +1,148 @@
+"""The members of a value."""
+
+from itertools import islice
+
+from graphd.facts.definitions import ASSIGNED, CONSTRUCTOR, INFERRED, LOCAL, PROPERTY
+from graphd.facts.expressions import ANY_SPACE
+from graphd.facts.language import Language
+from graphd.graph.graph import Graph
+from graphd.graph.limits import MAX_DELEGATIONS
+from graphd.graph.memo import inferred
+from graphd.graph.resolve import evaluation, generics, lineage, scopes
+from graphd.graph.resolve.values import (
+    UNKNOWN,
+    Above,
+    Absent,
+    ClassObject,
+    Foreign,
+    Instance,
+    ModuleValue,
+    Place,
+    Record,
+    Scope,
+    Tuple,
+    Unknown,
+    Value,
+    Variable,
+    is_known,
+    union,
+)
+from graphd.graph.symbols import Symbol
+
+
+def member(graph: Graph, value: Value, name: str, space: int = ANY_SPACE) -> "scopes.Places":
+    if isinstance(value, Instance | Variable | ClassObject | Above):
+        return _of_object(graph, value, name, space, MAX_DELEGATIONS)
+    if isinstance(value, Unknown):
+        if not value.likely:
+            return UNKNOWN
+        guesses = [place for each in value.likely for place in member(graph, each, name, space)]
+        return evaluation.as_likely(evaluation.values_at(graph, guesses))
+    if isinstance(value, ModuleValue):
+        return scopes.in_module(graph, value, name, space)
+    if isinstance(value, Foreign):
+        return (Absent(value, foreign=True),) if value.is_instance or value.opaque else (Foreign(name),)
+    if isinstance(value, Scope):
+        return scopes.in_scope(graph, value.symbol, name, space, LOCAL) or (Absent(value),)
+    if isinstance(value, Record):
+        return value.values[value.names.index(name)] if name in value.names else UNKNOWN
+    return (Absent(value, foreign=True),)
+
+
+def as_instance(graph: Graph, value: Value, language: Language) -> Value:
+    """A tuple as an instance of the class that gives it members."""
+    if not isinstance(value, Tuple):
+        return value
+    for found in evaluation.values_at(graph, scopes.in_prelude(graph, language, language.rules.tuple_class)):
+        if isinstance(found, ClassObject) and isinstance(found.instance, Instance):
+            return Instance(found.instance.symbol, (union([each for item in value.items for each in item]),))
+    return value
+
+
+def instances_of(graph: Graph, receiver: Value) -> list[Value]:
+    """What a receiver's members are read from: instances, and whatever else its bound allows."""
+    if isinstance(receiver, Instance):
+        return [receiver]
+    if isinstance(receiver, ClassObject):
+        return instances_of(graph, receiver.instance)
+    if isinstance(receiver, Variable | Above):
+        return list(generics.bound(graph, receiver.symbol))
+    return [receiver]
+
+
+def _of_object(graph: Graph, receiver: Value, name: str, space: int, delegations: int) -> "scopes.Places":
+    places: list[Place] = []
+    absent: list[Place] = []
+    for instance in instances_of(graph, receiver):
+        if not isinstance(instance, Instance):
+            other = member(graph, instance, name, space)
+            (places if is_known(other) else absent).extend(other)
+        elif symbols := in_class(graph, instance.symbol, name, space, isinstance(receiver, Above)):
+            places += scopes.follow(graph, symbols, space, receiver=receiver)
+        elif is_known(delegated := _delegated(graph, receiver, instance.symbol, name, space, delegations)):
+            places += delegated
+        else:
+            absent += delegated or [Absent(receiver, _may_be_foreign(graph, instance.symbol))]
+    return places or absent
+
+
+def _may_be_foreign(graph: Graph, symbol: Symbol) -> bool:
+    found = lineage.of(graph, symbol)
+    if found.has_unknown_base:
+        return False
+    # The library's classes are described in part. An interface that only marks its heirs adds no members.
+    return found.foreign_from is not None or any(each.file.is_library and each.members for each in found.ancestors)
+
+
+def _delegated(graph: Graph, receiver: Value, symbol: Symbol, name: str, space: int, left: int) -> "scopes.Places":
+    through = symbol.file.language.rules.delegate_member
+    if not (through and left and (symbols := in_class(graph, symbol, through, ANY_SPACE, False))):
+        return ()
+    places: list[Place] = []
+    for value in evaluation.values_at(graph, scopes.follow(graph, symbols, ANY_SPACE, receiver=receiver)):
+        target = value.instance if isinstance(value, ClassObject) else value
+        if isinstance(target, Instance | Variable):
+            places += _of_object(graph, target, name, space, left - 1)
+        else:
+            places += member(graph, target, name, space)
+    return places
+
+
+@inferred(())
+def in_class(graph: Graph, symbol: Symbol, name: str, space: int, above: bool) -> tuple[Symbol, ...]:
+    """The definitions that an instance of the class has under a name. Overloads come nearest first."""
+    found = lineage.of(graph, symbol)
+    rules = symbol.file.language.rules
+    # A library's class has a constructor, whether or not its other members are known.
+    end = found.foreign_from if name in rules.constructors else None
+    chosen: tuple[Symbol, ...] = ()
+    for ancestor in islice(found.ancestors, above, end):
+        if name not in ancestor.members:
+            continue
+        own = tuple([each for each in ancestor.members[name] if space & ~each.flags and each.kind != "type_parameter"])
+        if not own:
+            continue
+        if not chosen:
+            chosen = own
+        elif chosen[0].kind == "method":
+            chosen += tuple([each for each in own if each.kind == "method"])
+        elif _prevails(own[0], chosen[0]):
+            chosen = own
+        if not (chosen[0].flags & INFERRED or (rules.overloading and chosen[0].kind == "method")):
+            break
+    return chosen
+
+
+def _prevails(inherited: Symbol, undeclared: Symbol) -> bool:
+    if inherited.flags & INFERRED:
+        return False
+    return inherited.kind == "field" or bool(undeclared.flags & ASSIGNED and inherited.flags & PROPERTY)
+
+
+def constructors(graph: Graph, symbol: Symbol) -> tuple[Symbol, ...]:
+    """The methods that run when the class is called."""
+    if names := symbol.file.language.rules.constructors:
+        found = [each for name in names for each in in_class(graph, symbol, name, ANY_SPACE, False)]
+    else:
+        found = [each for named in symbol.members.values() for each in named]
+    return tuple([each for each in found if each.flags & CONSTRUCTOR])

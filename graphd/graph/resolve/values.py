@@ -1,0 +1,197 @@
+"""What expressions evaluate to."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Final, TypeAlias
+
+import msgspec
+
+from graphd.facts.language import Language, Module
+from graphd.graph.limits import MAX_TYPE_SIZE, MAX_UNION
+from graphd.graph.symbols import Symbol
+
+
+class _Value(msgspec.Struct, frozen=True, cache_hash=True, gc=False):
+    pass
+
+
+class Unknown(_Value, frozen=True):
+    likely: "Type" = ()
+
+
+class Foreign(_Value, frozen=True):
+    """Something from a library of which nothing more is known."""
+
+    name: str
+    is_instance: bool = False
+    opaque: bool = False
+    """What it hands out may be the repository's own."""
+    unbound: bool = False
+    """It comes of a name that nothing defines, which is taken for one of the runtime's."""
+
+
+class ModuleValue(_Value, frozen=True):
+    language: Language
+    module: Module
+
+
+class Scope(_Value, frozen=True):
+    """An inline module, or an object whose members are definitions."""
+
+    symbol: Symbol
+
+
+class Instance(_Value, frozen=True):
+    symbol: Symbol
+    arguments: "tuple[Type, ...]" = ()
+
+
+class Variable(_Value, frozen=True):
+    """An instance of a type parameter. A class stands for the parameter that is its receiver's type."""
+
+    symbol: Symbol
+
+
+class ClassObject(_Value, frozen=True):
+    instance: "Value"
+
+
+class Above(_Value, frozen=True):
+    """The receiver, with the members of one class passed over."""
+
+    symbol: Symbol
+
+
+class Function(_Value, frozen=True):
+    overloads: tuple[Symbol, ...]
+    receiver: "Value | None" = None
+
+
+class Signature(_Value, frozen=True):
+    parameters: "tuple[Type, ...]"
+    result: "Type"
+
+
+class Tuple(_Value, frozen=True):
+    items: "tuple[Type, ...]"
+
+
+class Record(_Value, frozen=True):
+    names: tuple[str, ...]
+    values: "tuple[Type, ...]"
+
+
+Value: TypeAlias = (
+    Unknown
+    | Foreign
+    | ModuleValue
+    | Scope
+    | Instance
+    | Variable
+    | ClassObject
+    | Above
+    | Function
+    | Signature
+    | Tuple
+    | Record
+)
+Type: TypeAlias = tuple[Value, ...]
+"""A union. The empty one has no members, like null."""
+Bindings: TypeAlias = Mapping[Symbol, Type]
+
+UNKNOWN: Final[Type] = (Unknown(),)
+
+
+class Found(_Value, frozen=True):
+    """The definitions that a name leads to."""
+
+    symbols: tuple[Symbol, ...]
+    receiver: Value | None = None
+
+
+class Absent(_Value, frozen=True):
+    """A member that its receiver is not known to have."""
+
+    receiver: Value
+    foreign: bool = False
+    """A library's class may well have it."""
+
+
+Place: TypeAlias = Found | Absent | Value
+"""Where a name leads: to definitions, nowhere, or to something that has no definition."""
+
+
+def union(values: Iterable[Value]) -> Type:
+    distinct = tuple(dict.fromkeys(values))
+    return distinct if len(distinct) <= MAX_UNION else UNKNOWN
+
+
+def is_known(type_: Iterable[Place]) -> bool:
+    return any(not isinstance(value, Unknown | Absent) for value in type_)
+
+
+def inner_types(value: Value) -> tuple[Type, ...]:
+    if isinstance(value, Instance):
+        return value.arguments
+    if isinstance(value, ClassObject):
+        return ((value.instance,),)
+    if isinstance(value, Signature):
+        return (*value.parameters, value.result)
+    if isinstance(value, Tuple):
+        return value.items
+    if isinstance(value, Record):
+        return value.values
+    if isinstance(value, Function) and value.receiver is not None:
+        return ((value.receiver,),)
+    return ()
+
+
+def every_part(type_: Type) -> Iterator[Value]:
+    """The type's values and all inside them, in reading order."""
+    waiting = list(reversed(type_))
+    while waiting:
+        value = waiting.pop()
+        yield value
+        for inner in reversed(inner_types(value)):
+            waiting += reversed(inner)
+
+
+def variables_in(type_: Type) -> list[Symbol]:
+    if len(type_) == 1 and isinstance(type_[0], Instance) and not type_[0].arguments:
+        return []
+    return list(dict.fromkeys(part.symbol for part in every_part(type_) if isinstance(part, Variable)))
+
+
+def within_limits(type_: Type) -> Type:
+    if any(map(inner_types, type_)) and any(count > MAX_TYPE_SIZE for count, _ in enumerate(every_part(type_))):
+        return UNKNOWN
+    return type_
+
+
+def substitute(type_: Type, bindings: Bindings) -> Type:
+    values: list[Value] = []
+    for value in type_:
+        if isinstance(value, Variable):
+            values += bindings.get(value.symbol, (value,))
+        elif isinstance(value, Instance) and value.arguments:
+            values.append(Instance(value.symbol, _each(value.arguments, bindings)))
+        elif isinstance(value, ClassObject):
+            values += classes_of(substitute((value.instance,), bindings))
+        elif isinstance(value, Signature):
+            values.append(Signature(_each(value.parameters, bindings), substitute(value.result, bindings)))
+        elif isinstance(value, Tuple):
+            values.append(Tuple(_each(value.items, bindings)))
+        elif isinstance(value, Record):
+            values.append(Record(value.names, _each(value.values, bindings)))
+        elif isinstance(value, Function) and value.receiver is not None:
+            values += [Function(value.overloads, each) for each in substitute((value.receiver,), bindings)]
+        else:
+            values.append(value)
+    return union(values)
+
+
+def classes_of(instances: Type) -> Type:
+    return tuple([each if isinstance(each, Unknown) else ClassObject(each) for each in instances])
+
+
+def _each(types: tuple[Type, ...], bindings: Bindings) -> tuple[Type, ...]:
+    return tuple([substitute(each, bindings) for each in types])

@@ -1,0 +1,86 @@
+"""A query that can stop at a checkpoint and go on later, so that a heavy one holds up no other."""
+
+import sys
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from greenlet import getcurrent, greenlet
+
+from graphd.freshness.scope import Footprint
+from graphd.graph.graph import Graph, footprint_of
+from graphd.graph.memo import Entry, inputs_under
+
+_Result = TypeVar("_Result")
+
+# Inference is bounded by its own limits, which let it go deeper than Python's default.
+_RECURSION_LIMIT = 500_000
+
+
+class Run(Generic[_Result]):
+    """Its result is that of one state of the graph: if what it has read changes while it is stopped, it restarts."""
+
+    result: _Result
+
+    def __init__(self, graph: Graph, query: Callable[[Graph], _Result]) -> None:
+        self.restarts = 0
+        self._graph = graph
+        self._query = query
+        self._tracker = graph.memo.tracker
+        self._fiber: greenlet | None = None
+        self._reads: list[set[Entry]] = [set()]
+        self._deaths = self._tracker.deaths
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+
+    def advance(self, should_pause: Callable[[], bool] = lambda: False) -> bool:
+        """Run until `should_pause` says so at a checkpoint. Returns whether the query has ended."""
+        if self._fiber is not None and self.is_outdated():
+            self.close()
+            self.restarts += 1
+        if self._fiber is None:
+            if not self._tracker.runs:
+                self._graph.memo.tidy()
+            self._fiber, self._reads = greenlet(self._execute), [set()]
+        fiber, caller = self._fiber, getcurrent()
+        fiber.parent = caller
+
+        def checkpoint() -> None:
+            if should_pause():
+                caller.switch()
+
+        self._tracker.checkpoint = checkpoint
+        self._enter(fiber.switch)
+        return self._fiber is None
+
+    def is_outdated(self) -> bool:
+        """Whether a publish has changed something that it read."""
+        if self._deaths == self._tracker.deaths:
+            return False
+        return any(entry.users is None for reads in self._reads for entry in reads)
+
+    def footprint(self) -> Footprint:
+        if self.is_outdated():
+            return Footprint(everything=True)
+        return footprint_of(inputs_under(entry for reads in self._reads for entry in reads))
+
+    def close(self) -> None:
+        if self._fiber is not None:
+            self._fiber.parent = getcurrent()
+            self._enter(self._fiber.throw)
+
+    def _execute(self) -> None:
+        self._tracker.runs += 1
+        try:
+            self.result = self._query(self._graph)
+        finally:
+            self._tracker.runs -= 1
+            self._fiber = None
+
+    def _enter(self, switch: Callable[[], object]) -> None:
+        tracker = self._tracker
+        *tracker.outer_reads, tracker.reads = self._reads
+        try:
+            switch()
+        finally:
+            self._reads = [*tracker.outer_reads, tracker.reads]
+            self._deaths = tracker.deaths
+            tracker.outer_reads, tracker.reads, tracker.checkpoint = [], set(), lambda: None

@@ -1,0 +1,199 @@
+"""A file's facts, decoded as far as they are needed."""
+
+import struct
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from graphd.facts.definitions import (
+    END_LINE,
+    OUTLINE_WIDTH,
+    START_LINE,
+    SYMBOL_KINDS,
+    TYPE_ALIAS,
+    USES,
+    Detail,
+    Kind,
+    Use,
+)
+from graphd.facts.language import Language
+from graphd.facts.packed import PackedFacts
+
+
+class Symbol(msgspec.Struct, array_like=True, eq=False):
+    """A definition in one version of a file's declarations. The first fields are those of `Definition`."""
+
+    name: str
+    kind: Kind
+    parent_index: int
+    flags: int
+    encoded_detail: msgspec.Raw
+    owner_index: int
+    index: int = 0
+    _file: Any = None
+    _members: Any = None
+    _id: str = ""
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} {self.id}>"
+
+    @property
+    def file(self) -> "SourceFile":
+        file: SourceFile = self._file
+        return file
+
+    @property
+    def path(self) -> str:
+        return self.file.path
+
+    @property
+    def parent(self) -> "Symbol | None":
+        return self.file.symbols[self.parent_index] if self.index else None
+
+    @property
+    def owner(self) -> "Symbol":
+        """The symbol that stands for this definition in answers."""
+        return self.file.symbols[self.owner_index]
+
+    @property
+    def is_symbol(self) -> bool:
+        return self.kind in SYMBOL_KINDS
+
+    @property
+    def is_class(self) -> bool:
+        return self.kind in _CLASS_KINDS and not self.flags & TYPE_ALIAS
+
+    @property
+    def members(self) -> "dict[str, tuple[Symbol, ...]]":
+        """Its children by name. Wildcards are under `*`, and extensions under `+`."""
+        return self._members or _NO_MEMBERS
+
+    @property
+    def dotted_name(self) -> str:
+        return self.id[len(self.path) + 2 :]
+
+    @property
+    def id(self) -> str:
+        if not self._id:
+            names = [each.name for each in (self, *self.ancestors()) if each.kind not in ("anonymous", "file")]
+            self._id = f"{self.path}::{'.'.join(reversed(names))}" if self.index else self.path
+        return self._id
+
+    def definitions(self) -> "list[Symbol]":
+        """The overloads and redefinitions that share its id."""
+        return [each for each in self.file.named(self.name) if each.owner_index == self.owner_index]
+
+    def ancestors(self) -> "Iterator[Symbol]":
+        symbol = self.parent
+        while symbol is not None:
+            yield symbol
+            symbol = symbol.parent
+
+    def outline(self, column: int) -> int:
+        """Positions and hashes change without the declarations: read the file's body first."""
+        value: int = _NUMBER.unpack_from(self.file.facts.outline, (self.index * OUTLINE_WIDTH + column) * 4)[0]
+        return value
+
+    def record(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "name": self.name if self.index else self.path.rpartition("/")[2],
+            "kind": self.kind,
+            "file_path": self.path,
+            "start_line": self.outline(START_LINE),
+            "end_line": self.outline(END_LINE),
+        }
+
+
+_CLASS_KINDS = frozenset({"class", "interface", "type", "anonymous"})
+_NO_MEMBERS: dict[str, tuple[Symbol, ...]] = {}
+_GROUPS = {"wildcard": "*", "extension": "+"}
+_NUMBER = struct.Struct("I")
+_EXTENT = struct.Struct("II")
+_decode_declarations = msgspec.msgpack.Decoder(tuple[list[Symbol], frozenset[str] | None, Any]).decode
+_decode_notes = msgspec.msgpack.Decoder(tuple[msgspec.Raw, msgspec.Raw, Any]).decode
+_decode_uses = msgspec.msgpack.Decoder(list[Use]).decode
+decode_detail = msgspec.msgpack.Decoder(Detail).decode
+
+
+class SourceFile:
+    """A source file or manifest. It lives as long as its declarations stand; `facts` is swapped for other edits."""
+
+    __slots__ = (
+        "_by_name",
+        "_symbols",
+        "exports",
+        "facts",
+        "is_library",
+        "is_manifest",
+        "is_test_code",
+        "language",
+        "may_hold_tests",
+        "path",
+    )
+
+    def __init__(self, path: str, language: Language, facts: PackedFacts, is_manifest: bool = False) -> None:
+        self.path = path
+        self.language = language
+        self.facts = facts
+        self.is_manifest = is_manifest
+        self.is_library = path.startswith("/")
+        self.may_hold_tests = language.runs_tests_from(path)
+        self.is_test_code = language.is_test_code(path)
+        self.exports: frozenset[str] | None = None
+        self._symbols: list[Symbol] | None = None
+        self._by_name: dict[str, list[Symbol]] | None = None
+
+    @property
+    def symbols(self) -> list[Symbol]:
+        """Every definition, the file's own first."""
+        if self._symbols is None:
+            self._symbols = self._decode()
+        return self._symbols
+
+    @property
+    def notes(self) -> Any:
+        return _decode_notes(self.facts.declarations)[2] if self.facts.declarations else None
+
+    def named_symbols(self) -> list[Symbol]:
+        """One definition for each id."""
+        return [symbol for symbol in self.symbols if symbol.owner_index == symbol.index]
+
+    def named(self, name: str) -> list[Symbol]:
+        """The definitions of symbols with this name, at any depth."""
+        if self._by_name is None:
+            self._by_name = {}
+            for symbol in self.symbols:
+                if symbol.kind in SYMBOL_KINDS:
+                    self._by_name.setdefault(symbol.name, []).append(symbol)
+        return self._by_name.get(name, [])
+
+    def used_names(self) -> list[str]:
+        return [key[1:] for key in self.facts.keys.split(" ") if key.startswith(USES)]
+
+    def uses(self, name: str) -> list[Use]:
+        # The keys of uses come first, in the order of the table of offsets.
+        keys, encoded = f" {self.facts.keys} ", self.facts.uses
+        found = keys.find(f" {USES}{name} ")
+        if found < 0:
+            return []
+        start, end = _EXTENT.unpack_from(encoded, keys.count(" ", 0, found) * 4)
+        return _decode_uses(encoded[start:end])
+
+    def _decode(self) -> list[Symbol]:
+        if self.is_manifest:
+            return []
+        symbols, self.exports, _ = _decode_declarations(self.facts.declarations)
+        symbols[0]._file = self
+        for index in range(1, len(symbols)):
+            symbol = symbols[index]
+            symbol.index, symbol._file = index, self
+            parent = symbols[symbol.parent_index]
+            name = _GROUPS.get(symbol.kind, symbol.name)
+            members = parent._members
+            if members is None:
+                parent._members = {name: (symbol,)}
+            else:
+                members[name] = (*members[name], symbol) if name in members else (symbol,)
+        return symbols

@@ -1,0 +1,194 @@
+"""Collects one file's definitions and uses, and packs them."""
+
+import re
+from array import array
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, Final
+from zlib import crc32
+
+import msgspec
+from tree_sitter import Node
+
+from graphd.facts.definitions import (
+    DECLARES,
+    END_LINE,
+    EXTENDS,
+    OUTLINE_WIDTH,
+    QUOTES,
+    REQUIRES,
+    SIGNATURE_HASH,
+    SITE_WIDTH,
+    STRUCTURAL,
+    SYMBOL_KINDS,
+    TEXT_HASH,
+    USES,
+    Definition,
+    Detail,
+    Kind,
+    Use,
+    UseKind,
+)
+from graphd.facts.expressions import FILE, Expr
+from graphd.facts.names import anchor, words
+from graphd.facts.packed import PackedFacts
+
+MAX_EXPRESSION_BYTES: Final = 3000
+"""A local stands for its whole history, which can double with each assignment. Past this it is unknown."""
+
+_encode = msgspec.msgpack.Encoder().encode
+_BLANK_LINES = re.compile(rb"\n\s*\n")
+_LEADING_BLANK_LINES = re.compile(rb"\A\s*\n")
+_NO_ROW: Final = (0,) * OUTLINE_WIDTH
+
+
+def bounded(expression: Expr) -> Expr:
+    """The expression, or unknown if it has grown too large. Apply it to whatever a local is bound to."""
+    return None if expression is None or len(_encode(expression)) > MAX_EXPRESSION_BYTES else expression
+
+
+class FactsBuilder:
+    def __init__(self, source: bytes) -> None:
+        self.source = source
+        self.definitions = [Definition("", "file", FILE, 0, Detail())]
+        self.exports: list[str] | None = None
+        """The only names that a wildcard import of this file brings, if the file says."""
+        self.notes: Any = None
+        """Plain data for the language's layout."""
+        self.quoted: set[str] = set()
+        """Names in strings through which a symbol may be reached. One ending in `_` may be a prefix."""
+        last_line = source.count(b"\n") + (not source.endswith(b"\n"))
+        self._outline = [1, last_line, 1, 0, 0]
+        self._extents = {FILE: (0, len(source))}
+        self._uses: dict[tuple[str, Expr, UseKind, str], list[int]] = {}
+
+    def define(self, name: str, kind: Kind, parent: int, flags: int = 0, value: Expr = None) -> int:
+        """Add a definition and return its index. A symbol must also be given its `place`."""
+        self.definitions.append(Definition(name, kind, parent, flags, Detail(value)))
+        self._outline += _NO_ROW
+        return len(self.definitions) - 1
+
+    def place(self, index: int, whole: Node, name: Node, signature: bytes = b"", first: Node | None = None) -> None:
+        """Say where a symbol stands. `first` is where its text starts, if ahead of `whole`."""
+        first = first or whole
+        self._extents[index] = (first.start_byte, whole.end_byte)
+        end_row, end_column = whole.end_point
+        lines = (first.start_point[0] + 1, end_row + (end_column > 0), name.start_point[0] + 1)
+        plain_signature = b"".join(signature.split()).replace(b",)", b")")
+        self._outline[index * OUTLINE_WIDTH : (index + 1) * OUTLINE_WIDTH] = (*lines, 0, crc32(plain_signature))
+
+    def use(
+        self, name: str, target: Expr, kind: UseKind, source: int, node: Node, arguments: int = -1, alias: str = ""
+    ) -> None:
+        """Record that the definition `source` uses `target` by `name`, which stands at `node`.
+
+        `name` must be the target's own name, or an `alias` that some use gives it: users are found by name.
+        """
+        site = [source, node.start_point[0] + 1, arguments]
+        sites = self._uses.setdefault((name, target, kind, alias), site)
+        if sites is not site:
+            sites += site
+
+    @contextmanager
+    def muted(self) -> Iterator[None]:
+        """Record no uses, while a node is visited a second time for its value."""
+        uses, self._uses = self._uses, {}
+        try:
+            yield
+        finally:
+            self._uses = uses
+
+    def retract(self, name: str, target: Expr, source: int) -> None:
+        """Forget a definition's uses of a name that has turned out to be a local."""
+        kinds: tuple[UseKind, ...] = ("calls", "references")
+        for key in [(name, target, kind, "") for kind in kinds]:
+            sites = self._uses.pop(key, [])
+            rows = (sites[start : start + SITE_WIDTH] for start in range(0, len(sites), SITE_WIDTH))
+            if kept := [number for row in rows if row[0] != source for number in row]:
+                self._uses[key] = kept
+
+    def pack(self, syntax_errors: bool, implied_names: Iterable[str] = ()) -> PackedFacts:
+        self._assign_owners()
+        self._hash_own_texts()
+        spelled = words(self.source).union(implied_names)
+
+        # A lagging file is matched to queries by its words, so it may be indexed under no other name.
+        def indexable(names: Iterable[str]) -> list[str]:
+            return [name for name in names if name in spelled or (" " not in name and anchor(name) in spelled)]
+
+        by_name: dict[str, list[Use]] = {}
+        for (name, target, kind, alias), sites in self._uses.items():
+            by_name.setdefault(name, []).append(Use(target, kind, sites, alias))
+        if syntax_errors:  # Any word may be a use that was lost, and a query for it should name this file.
+            by_name.update({name: [] for name in sorted(spelled) if name not in by_name})
+        used = indexable(by_name)
+        declared = {each.name for each in self.definitions[1:] if each.kind in SYMBOL_KINDS}
+        extended = {each.name for each in self.definitions if each.kind == "extension"}
+        methods = (each for each in self.definitions if each.kind == "method")
+        required = {each.name for each in methods if self.definitions[each.parent].flags & STRUCTURAL}
+        keys = [USES + name for name in used]
+        for letter, names in ((DECLARES, declared), (EXTENDS, extended), (REQUIRES, required), (QUOTES, self.quoted)):
+            keys += [letter + name for name in indexable(sorted(names))]
+        return PackedFacts(
+            keys=" ".join(keys),
+            declarations=_encode((self.definitions, self.exports, self.notes)),
+            outline=array("I", self._outline).tobytes(),
+            uses=_with_offsets([_encode(by_name[name]) for name in used]),
+            syntax_errors=syntax_errors,
+        )
+
+    def _assign_owners(self) -> None:
+        dotted_names = [""]
+        first_named: dict[str, int] = {}
+        for index, definition in enumerate(self.definitions[1:], 1):
+            prefix = dotted_names[definition.parent]
+            dotted = prefix if definition.kind == "anonymous" else f"{prefix}.{definition.name}"
+            dotted_names.append(dotted)
+            if definition.kind in SYMBOL_KINDS:
+                definition.owner = first_named.setdefault(dotted, index)
+        for definition, dotted in zip(self.definitions, dotted_names, strict=True):
+            if definition.kind not in SYMBOL_KINDS:
+                around = self.definitions[definition.parent].owner
+                definition.owner = first_named.get(dotted, around) if definition.kind == "extension" else around
+
+    def _hash_own_texts(self) -> None:
+        """A symbol's own text leaves out the symbols inside it, and the blank space around those."""
+        inner: dict[int, list[tuple[int, int]]] = {}
+        around = [FILE]
+        for index, (start, end) in sorted(self._extents.items(), key=lambda item: (item[1][0], -item[1][1], item[0])):
+            if index == FILE:
+                continue
+            while around[-1] != FILE and self._extents[around[-1]][1] < end:
+                around.pop()
+            # Symbols that share one statement, as in `a, b = pair()`, are not inside one another.
+            if around[-1] == FILE or self._extents[around[-1]] != (start, end):
+                inner.setdefault(around[-1], []).append((start, end))
+                around.append(index)
+        outline = self._outline
+        for index, (start, end) in sorted(self._extents.items()):
+            definition = self.definitions[index]
+            text = self._text_between(start, end, inner.get(index, ()))
+            if definition.kind in ("file", "class", "interface"):
+                text = _BLANK_LINES.sub(b"\n", text)
+            row, owner_row = index * OUTLINE_WIDTH, definition.owner * OUTLINE_WIDTH
+            outline[owner_row + TEXT_HASH] = crc32(text, outline[owner_row + TEXT_HASH])
+            if row != owner_row:
+                signature = outline[row + SIGNATURE_HASH].to_bytes(4)
+                outline[owner_row + SIGNATURE_HASH] = crc32(signature, outline[owner_row + SIGNATURE_HASH])
+                outline[owner_row + END_LINE] = max(outline[owner_row + END_LINE], outline[row + END_LINE])
+
+    def _text_between(self, start: int, end: int, holes: Iterable[tuple[int, int]]) -> bytes:
+        pieces = []
+        for hole_start, hole_end in (*holes, (end, end)):
+            if piece := self.source[start:hole_start].rstrip():
+                pieces.append(_LEADING_BLANK_LINES.sub(b"", piece) if piece[0] <= ord(" ") else piece)
+            start = hole_end
+        return b"\n".join(pieces)
+
+
+def _with_offsets(parts: list[bytes]) -> bytes:
+    """The parts behind a table of where each starts, so that one name's uses are decoded alone."""
+    offsets = array("I", [(len(parts) + 1) * 4])
+    for part in parts:
+        offsets.append(offsets[-1] + len(part))
+    return b"".join([offsets.tobytes(), *parts])

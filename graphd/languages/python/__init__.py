@@ -1,0 +1,81 @@
+"""Python."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from graphd.facts.definitions import PRIVATE
+from graphd.facts.language import Declared, External, Files, Language, Module, Rules, TestCase
+from graphd.facts.packed import PackedFacts
+from graphd.languages.python import layout, manifests, suite
+
+
+class Python(Language):
+    name = "python"
+    suffixes = (".py", ".pyi")
+    grammars = ("tree-sitter-python",)
+    rules = Rules(
+        prelude="builtins",
+        tuple_class="tuple",
+        call_member="__call__",
+        index_member="__getitem__",
+        descriptor_member="__get__",
+        constructors=("__init__", "__new__", "__post_init__"),
+        dynamic=True,
+    )
+
+    def dialect(self, file_name: str) -> str | None:
+        return "stub" if file_name.endswith(".pyi") else super().dialect(file_name)
+
+    def manifest_dialect(self, file_name: str) -> str | None:
+        return manifests.DIALECTS.get(file_name)
+
+    def extract(self, source: bytes, dialect: str) -> PackedFacts:
+        from graphd.languages.python.definitions import Extractor
+
+        return Extractor(source, is_stub=bool(dialect)).extract()
+
+    def read_manifest(self, text: str, dialect: str) -> Any:
+        return manifests.read(text, dialect)
+
+    def module(self, files: Files, importer: str, specifier: str) -> Module | External | None:
+        found = files.remember(layout.find, importer.rpartition("/")[0], specifier)
+        if isinstance(found, External) and specifier in layout.LIBRARY:
+            return self.library_module(layout.LIBRARY[specifier])
+        return found
+
+    def providers(self, files: Files, module: Module, name: str) -> Sequence[str]:
+        return layout.providers(files, module, name)
+
+    def submodule(self, files: Files, module: Module, name: str) -> Module | External | None:
+        if module == self.library_module("collections") and name == "abc":
+            return self.library_module("typing")
+        return layout.submodule(files, module, name)
+
+    def companions(self, files: Files, path: str) -> Sequence[str]:
+        return (path + "i",) if path.endswith(".py") and files.exists(path + "i") else ()
+
+    def described(self, files: Files, path: str) -> str | None:
+        return path[:-1] if path.endswith(".pyi") and files.exists(path[:-1]) else None
+
+    def import_names(self, files: Files, path: str) -> Iterable[str]:
+        return layout.module_parts(path)[-1:]
+
+    def runs_tests_from(self, path: str) -> bool:
+        return suite.is_test_file(path)
+
+    def is_test_code(self, path: str) -> bool:
+        return suite.is_test_code(path)
+
+    def test_name(self, files: Files, test: Declared) -> str:
+        return suite.test_name(files, test)
+
+    def test_commands(self, files: Files, tests: Sequence[TestCase]) -> list[str]:
+        return suite.commands(files, tests)
+
+    def fixture_files(self, files: Files, path: str) -> Sequence[str]:
+        return suite.conftests(files, path)
+
+    def is_published(self, files: Files, symbol: Declared) -> bool:
+        if symbol.name in files.remember(manifests.entry_points):
+            return True
+        return not symbol.flags & PRIVATE and layout.is_in_a_library(files, symbol.path)

@@ -1,0 +1,373 @@
+"""Expressions: the uses in them, and what they evaluate to."""
+
+from typing import Final
+
+from tree_sitter import Node
+
+from graphd.facts.definitions import UseKind
+from graphd.facts.expressions import (
+    NOTHING,
+    PRELUDE,
+    Call,
+    ClassOf,
+    Defined,
+    Expected,
+    Expr,
+    Index,
+    InstanceOf,
+    Lambda,
+    Member,
+    Name,
+    Narrow,
+    ParameterOf,
+    Super,
+    This,
+    TupleOf,
+    builtin,
+    call_member,
+    either,
+)
+from graphd.languages.builder import bounded
+from graphd.languages.python.annotations import Annotations, typing_class
+from graphd.languages.python.names import kinds
+from graphd.languages.python.scope import Scope
+from graphd.languages.walker import parts
+
+MAX_ITEMS: Final = 8
+"""How many arguments or items of a display say what its type is."""
+
+_STR, _INT, _BOOL = builtin("str"), builtin("int"), builtin("bool")
+_IDENTIFIER, _ATTRIBUTE, _LAMBDA = kinds("identifier"), kinds("attribute"), kinds("lambda")
+_KEYWORD, _SPLAT = kinds("keyword_argument"), kinds("list_splat", "dictionary_splat")
+_ARGUMENT_LIST, _COMMENT = kinds("argument_list"), kinds("comment", "line_continuation")
+_QUOTES: Final = b"\"'"
+_TYPE: Final = Name("type", PRELUDE)
+_OPERATORS: Final = {
+    "+": "__add__",
+    "-": "__sub__",
+    "*": "__mul__",
+    "/": "__truediv__",
+    "%": "__mod__",
+    "|": "__or__",
+    "&": "__and__",
+    "@": "__matmul__",
+}
+
+
+def element_of(iterable: Expr, is_async: bool = False) -> Expr:
+    if is_async:
+        return awaited(call_member(call_member(iterable, "__aiter__"), "__anext__"))
+    return call_member(call_member(iterable, "__iter__"), "__next__")
+
+
+def awaited(value: Expr) -> Expr:
+    return None if value is None else Member(value, "__result__")
+
+
+class Expressions(Annotations):
+    def assign(self, target: Node, value: Expr, scope: Scope) -> None:
+        raise NotImplementedError
+
+    def named(self, node: Node, scope: Scope, kind: UseKind, arguments: int = -1) -> Expr:
+        kind_id = node.kind_id
+        if kind_id in _ATTRIBUTE:
+            return self.on_attribute(node, scope, kind, arguments)
+        if kind_id in _IDENTIFIER:
+            return self.on_identifier(node, scope, kind, arguments)
+        return self.visit(node, scope)
+
+    def on_attribute(self, node: Node, scope: Scope, kind: UseKind = "references", arguments: int = -1) -> Expr:
+        children = node.named_children
+        first, last = children[0], children[-1]
+        base = self.on_identifier(first, scope) if first.kind_id in _IDENTIFIER else self.visit(first, scope)
+        name = self.source[last.start_byte : last.end_byte].decode(errors="replace")
+        if name == "__class__":
+            return None if base is None else ClassOf(base)
+        member = Member(base, name)
+        if base is not _STR:
+            self.facts.use(name, member, kind, scope.source, last, arguments)
+        if scope.has_paths and (path := self.text(node)) in scope.flow:
+            return scope.flow[path]
+        return None if base is None else member
+
+    def on_call(self, node: Node, scope: Scope) -> Expr:
+        children = node.named_children
+        function, argument_list = children[0], children[-1]
+        nodes = argument_list.named_children if argument_list.kind_id in _ARGUMENT_LIST else [argument_list]
+        values: list[Expr] = []
+        keywords: tuple[str, ...] = ()
+        lambdas: list[tuple[int, Node]] = []
+        is_counted = True
+        for each in nodes:
+            kind_id = each.kind_id
+            if kind_id in _KEYWORD:
+                keyword, *_, each = each.named_children
+                keywords += (self.text(keyword),)
+                kind_id = each.kind_id
+            elif kind_id in _SPLAT or kind_id in _COMMENT:
+                is_counted = is_counted and kind_id in _COMMENT
+                self.visit(each, scope)
+                continue
+            if kind_id in _LAMBDA:
+                lambdas.append((len(values), each))
+                values.append(None)
+            else:
+                values.append(self.visit(each, scope))
+        count = len(values) if is_counted else -1
+        callee = self.named(function, scope, "calls", count)
+        if len(values) > MAX_ITEMS:
+            values, keywords = values[: min(MAX_ITEMS, len(values) - len(keywords))], ()
+        for position, each in lambdas:
+            known = callee is not None and position < len(values)
+            value = self.on_lambda(
+                each, scope, Expected(Call(callee, tuple(values), keywords), position) if known else None
+            )
+            if known:
+                values[position] = value
+        if callee is None:
+            return None
+        if isinstance(callee, Member) and callee.name != "cast":
+            return Call(callee, tuple(values), keywords)
+        return self._special_call(function, callee, nodes, values, count, scope) or Call(
+            callee, tuple(values), keywords
+        )
+
+    def _special_call(
+        self, function: Node, callee: Expr, nodes: list[Node], values: list[Expr], count: int, scope: Scope
+    ) -> Expr:
+        index = scope.class_index
+        if isinstance(callee, ClassOf):
+            if index is not None and callee.instance == This(index):
+                # The class that is constructed may be any subclass, so this is no call of this one.
+                self.facts.use(
+                    self.facts.definitions[index].name,
+                    Defined(index),
+                    "references",
+                    scope.source,
+                    function,
+                    max(count, 0),
+                )
+        elif isinstance(callee, Name) and callee.name == "super":
+            return None if index is None else Super(index)
+        elif count == 1 and callee == _TYPE:
+            return ClassOf(values[0])
+        elif count == 2 and self.last_name(function) == "cast":
+            first = self.text(function).partition(".")[0]
+            if "typing" in self.origins.get(first, ""):
+                return self.annotation(nodes[0], scope)
+        return None
+
+    def on_lambda(self, node: Node, scope: Scope, expected: Expr = None) -> Expr:
+        inner = Scope("inline", scope.definition, scope)
+        expected = bounded(expected)
+        parameters = node.child_by_field_name("parameters")
+        for position, parameter in enumerate([] if parameters is None else parts(parameters)):
+            default = self.visit(parameter.child_by_field_name("value"), scope)
+            name = parameter if parameter.kind_id in _IDENTIFIER else next(iter(parameter.named_children), None)
+            if name is not None:
+                inner.flow[self.text(name)] = bounded(default) or (expected and ParameterOf(expected, position))
+        return Lambda((), bounded(self.visit(node.child_by_field_name("body"), inner)))
+
+    def on_string(self, node: Node, scope: Scope) -> Expr:
+        if self.source[node.start_byte] not in _QUOTES:
+            for child in node.named_children[1:-1]:
+                if child.type == "interpolation":
+                    self.visit_children(child, scope)
+        return _STR
+
+    def on_concatenated_string(self, node: Node, scope: Scope) -> Expr:
+        self.visit_children(node, scope)
+        return _STR
+
+    def on_integer(self, node: Node, scope: Scope) -> Expr:
+        return _INT
+
+    def on_true(self, node: Node, scope: Scope) -> Expr:
+        return _BOOL
+
+    def on_none(self, node: Node, scope: Scope) -> Expr:
+        return NOTHING
+
+    def on_not_operator(self, node: Node, scope: Scope) -> Expr:
+        self.visit_children(node, scope)
+        return _BOOL
+
+    on_float = on_integer
+    on_false = on_true
+    on_comparison_operator = on_not_operator
+
+    def on_keyword_argument(self, node: Node, scope: Scope) -> Expr:
+        return self.visit(node.named_children[-1], scope)
+
+    def on_parenthesized_expression(self, node: Node, scope: Scope) -> Expr:
+        values = self._items(node, scope)
+        return values[0] if values else None
+
+    def _items(self, node: Node, scope: Scope) -> list[Expr]:
+        return [self.visit(each, scope) for each in node.named_children if each.kind_id not in _COMMENT]
+
+    def on_list(self, node: Node, scope: Scope) -> Expr:
+        return builtin("list", _any_of(self._items(node, scope)))
+
+    def on_set(self, node: Node, scope: Scope) -> Expr:
+        return builtin("set", _any_of(self._items(node, scope)))
+
+    def on_tuple(self, node: Node, scope: Scope) -> Expr:
+        items = self._items(node, scope)
+        return TupleOf(tuple(items)) if 0 < len(items) <= MAX_ITEMS else builtin("tuple", _any_of(items))
+
+    on_expression_list = on_tuple
+
+    def on_list_splat(self, node: Node, scope: Scope) -> Expr:
+        return element_of(self.on_parenthesized_expression(node, scope))
+
+    def on_pair(self, node: Node, scope: Scope) -> Expr:
+        children = node.named_children
+        return TupleOf((self.visit(children[0], scope), self.visit(children[-1], scope)))
+
+    def on_dictionary(self, node: Node, scope: Scope) -> Expr:
+        return _mapping_of(self._items(node, scope))
+
+    def on_subscript(self, node: Node, scope: Scope) -> Expr:
+        head, *items = parts(node)
+        base = self.visit(head, scope)
+        if self.last_name(head)[:1].isupper() and not self.last_name(head).isupper():
+            return base and Index(base, None, tuple([InstanceOf(self.visit(each, scope)) for each in items]))
+        for each in items:
+            self.visit(each, scope)
+        if base is None or not items or items[0].type == "slice":
+            return base
+        text = self.source[items[0].start_byte : items[-1].end_byte]
+        return Index(base, int(text) if len(text) < 4 and text.removeprefix(b"-").isdigit() else None)
+
+    def on_await(self, node: Node, scope: Scope) -> Expr:
+        return awaited(self.on_parenthesized_expression(node, scope))
+
+    def on_yield(self, node: Node, scope: Scope) -> Expr:
+        value = self.on_parenthesized_expression(node, scope)
+        scope.yields.append(element_of(value) if any(each.type == "from" for each in node.children[:2]) else value)
+        return None
+
+    def on_binary_operator(self, node: Node, scope: Scope) -> Expr:
+        left, *_, right = self._items(node, scope) or [None, None]
+        operator = node.child_by_field_name("operator")
+        if left is _STR or left is right:
+            return left
+        method = _OPERATORS.get("" if operator is None else operator.type)
+        return None if method is None else bounded(call_member(left, method))
+
+    def on_boolean_operator(self, node: Node, scope: Scope) -> Expr:
+        first, last = node.named_children[0], node.named_children[-1]
+        operator = node.child_by_field_name("operator")
+        is_and = operator is not None and operator.type == "and"
+        left = self.visit(first, scope)
+        right = self._visit_assuming(first, is_and, last, scope)
+        return right if is_and else either(left, right)
+
+    def on_conditional_expression(self, node: Node, scope: Scope) -> Expr:
+        children = parts(node)
+        if len(children) != 3:
+            self.visit_children(node, scope)
+            return None
+        self.visit(children[1], scope)
+        return either(
+            *[self._visit_assuming(children[1], is_true, children[2 - 2 * is_true], scope) for is_true in (True, False)]
+        )
+
+    def _visit_assuming(self, condition: Node, is_true: bool, node: Node, scope: Scope) -> Expr:
+        narrowed = self.narrowings(condition, is_true, scope)
+        if not narrowed:
+            return self.visit(node, scope)
+        before = scope.flow
+        scope.flow = before | narrowed
+        value = self.visit(node, scope)
+        scope.flow = {name: held for name, held in scope.flow.items() if name not in narrowed} | before
+        return value
+
+    def on_named_expression(self, node: Node, scope: Scope) -> Expr:
+        children = node.named_children
+        value = self.visit(children[-1], scope)
+        while scope.kind == "inline" and scope.outer is not None:
+            scope = scope.outer
+        self.bind(children[0], value, scope)
+        return value
+
+    def _comprehend(self, node: Node, scope: Scope) -> Expr:
+        body, *clauses = parts(node)
+        inner = Scope("inline", scope.definition, scope)
+        for clause in clauses:
+            if clause.type == "for_in_clause" and (target := clause.child_by_field_name("left")) is not None:
+                iterables = [
+                    self.visit(each, inner) for each in clause.children_by_field_name("right") if each.is_named
+                ]
+                self.assign(target, element_of(either(*iterables), clause.children[0].type == "async"), inner)
+            else:
+                self.visit_children(clause, inner)
+                for condition in parts(clause):
+                    inner.flow |= self.narrowings(condition, True, inner)
+        return bounded(self.visit(body, inner))
+
+    def on_list_comprehension(self, node: Node, scope: Scope) -> Expr:
+        return builtin("list", self._comprehend(node, scope))
+
+    def on_set_comprehension(self, node: Node, scope: Scope) -> Expr:
+        return builtin("set", self._comprehend(node, scope))
+
+    def on_generator_expression(self, node: Node, scope: Scope) -> Expr:
+        return typing_class("Generator", self._comprehend(node, scope))
+
+    def on_dictionary_comprehension(self, node: Node, scope: Scope) -> Expr:
+        return _mapping_of([self._comprehend(node, scope)])
+
+    def narrowings(self, condition: Node, is_true: bool, scope: Scope) -> dict[str, Expr]:
+        """What names and attribute paths hold once a condition, already visited, has come out one way."""
+        narrowed: dict[str, Expr] = {}
+        if self.source.find(b"isinstance", condition.start_byte, condition.end_byte) < 0 and (
+            self.source.find(b"issubclass", condition.start_byte, condition.end_byte) < 0
+        ):
+            return narrowed
+        waiting = [(condition, is_true)]
+        while waiting:
+            node, outcome = waiting.pop()
+            inner = parts(node)
+            if node.type in ("parenthesized_expression", "not_operator") and inner:
+                waiting.append((inner[0], outcome == (node.type != "not_operator")))
+            elif node.type == "boolean_operator":
+                if (operator := node.child_by_field_name("operator")) and (operator.type == "and") == outcome:
+                    waiting += [(each, outcome) for each in reversed(inner)]
+            elif node.type == "call" and len(tested := parts(inner[-1])) == 2:
+                self._narrow(self.text(inner[0]), tested[0], tested[1], outcome, scope, narrowed)
+        return narrowed
+
+    def _narrow(
+        self, test: str, subject: Node, classes: Node, outcome: bool, scope: Scope, narrowed: dict[str, Expr]
+    ) -> None:
+        if subject.type == "named_expression":
+            subject = subject.named_children[0]
+        if test not in ("isinstance", "issubclass") or subject.type not in ("identifier", "attribute"):
+            return
+        path = self.text(subject)
+        if scope.kind not in ("function", "inline") or path in scope.named:
+            return
+        with self.facts.muted():
+            held = narrowed[path] if path in narrowed else self.visit(subject, scope)
+            options = parts(classes) if classes.type == "tuple" else [classes]
+            wanted = either(*[self.annotation(each, scope) for each in options])
+        if test == "issubclass":
+            if outcome:
+                narrowed[path] = ClassOf(wanted)
+        elif outcome or held is not None:
+            narrowed[path] = bounded(Narrow(held, wanted, not outcome)) if held is not None else wanted
+        scope.has_paths |= "." in path
+
+
+def _any_of(items: list[Expr]) -> Expr:
+    distinct = list(dict.fromkeys(items))
+    if len(distinct) > MAX_ITEMS:
+        distinct[MAX_ITEMS:] = [None]
+    return either(*distinct) if distinct else None
+
+
+def _mapping_of(pairs: list[Expr]) -> Expr:
+    known = [each.items if isinstance(each, TupleOf) and len(each.items) == 2 else (None, None) for each in pairs]
+    return builtin("dict", _any_of([key for key, _ in known]), _any_of([value for _, value in known]))

@@ -1,0 +1,161 @@
+"""Which file an import finds."""
+
+import posixpath
+import sys
+from collections.abc import Iterator, Sequence
+from typing import Final, cast
+
+from graphd.facts.language import External, Files, Module
+from graphd.languages.python import manifests
+
+LIBRARY: Final = {
+    "abc": "typing",
+    "asyncio": "asyncio",
+    "builtins": "builtins",
+    "collections": "collections",
+    "collections.abc": "typing",
+    "contextlib": "contextlib",
+    "copy": "helpers",
+    "dataclasses": "helpers",
+    "functools": "helpers",
+    "itertools": "helpers",
+    "contextvars": "helpers",
+    "queue": "helpers",
+    "random": "helpers",
+    "weakref": "helpers",
+    "pathlib": "text",
+    "re": "text",
+    "typing": "typing",
+    "typing_extensions": "typing",
+}
+"""The standard modules that are described, and the stub that does it."""
+
+_NOT_SHIPPED: Final = frozenset({"tests", "docs", "doc", "examples", "scripts", "benchmarks", "tools"})
+
+
+def find(files: Files, directory: str, specifier: str) -> Module | External | None:
+    names = [name for name in specifier.split(".") if name]
+    module: Module | External | None
+    if dots := len(specifier) - len(specifier.lstrip(".")):
+        above = list(_upwards(directory))
+        module = _package(files, above[dots - 1]) if dots <= len(above) else None
+    else:
+        module = files.remember(_top_level, directory, names.pop(0)) if names else None
+    for name in names:
+        if isinstance(module, Module):
+            module = submodule(files, module, name)
+    return module
+
+
+def submodule(files: Files, module: Module, name: str) -> Module | None:
+    found = [files.remember(_in_directory, directory, name) for directory in _directories(module)]
+    return _first_or_namespace([each for each in found if each is not None])
+
+
+def providers(files: Files, module: Module, name: str) -> Sequence[str]:
+    """The module's file, or its stub for a name that only the stub has."""
+    if module.file is None:
+        return ()
+    if module.file.endswith(".py") and files.exists(stub := module.file + "i"):
+        ours, theirs = (files.remember(_top_level_names, path) for path in (module.file, stub))
+        if name in theirs and name not in ours:
+            return (stub,)
+    return (module.file,)
+
+
+def module_parts(path: str) -> list[str]:
+    return path.rpartition(".")[0].removesuffix("__init__").rstrip("/").split("/")
+
+
+def is_in_a_library(files: Files, path: str) -> bool:
+    """Whether the file is a public module of a project that is built for others to install."""
+    for project, notes in files.remember(manifests.all_notes):
+        if notes.get("is_built") and (not project or path.startswith(project + "/")):
+            parts = module_parts(path.removeprefix(project + "/"))
+            if parts[0] not in _NOT_SHIPPED and not any(part.startswith("_") or part == "tests" for part in parts):
+                return True
+    return False
+
+
+def source_root(files: Files, path: str) -> str:
+    """The directory from which the file's module name starts."""
+    return files.remember(_roots, posixpath.dirname(path))[0]
+
+
+def _top_level(files: Files, directory: str, name: str) -> Module | External | None:
+    is_standard = name in sys.stdlib_module_names
+    found = [each for root in files.remember(_roots, directory) if (each := files.remember(_in_directory, root, name))]
+    if any(each.file for each in found):
+        return _first_or_namespace(found)
+    if is_standard:
+        return External(name)
+    # Another project of the same repository, as if it were installed.
+    others = files.remember(_in_any_project, name)
+    if len([each for each in others if each.file]) > 1:
+        return None
+    if module := _first_or_namespace([*found, *others]):
+        return module
+    # A script inside a package finds what lies beside it.
+    beside = None if _package(files, directory).file else files.remember(_in_directory, directory, name)
+    return beside or External(name)
+
+
+def _roots(files: Files, directory: str) -> tuple[str, ...]:
+    """Where a file in `directory` looks for top-level modules, nearest first."""
+    above = list(_upwards(directory))
+    packages = [index for index, each in enumerate(above[:-1]) if _package(files, each).file]
+    declared = files.remember(_declared_roots)
+    roots: list[str] = []
+    for index, each in enumerate(above):
+        if index > max(packages, default=-1) or (each in declared and index not in packages):
+            roots += [each, *declared.get(each, ()), posixpath.join(each, "src")]
+    return tuple(dict.fromkeys(roots))
+
+
+def _declared_roots(files: Files) -> dict[str, list[str]]:
+    """Each project's directory, and the source roots that it declares."""
+    declared: dict[str, list[str]] = {}
+    for project, notes in files.remember(manifests.all_notes):
+        paths = (posixpath.normpath(posixpath.join(project, root)) for root in notes.get("roots", ()))
+        declared.setdefault(project, []).extend("" if path == "." else path for path in paths)
+    return declared
+
+
+def _in_any_project(files: Files, name: str) -> list[Module]:
+    projects = files.remember(_declared_roots).items()
+    roots = dict.fromkeys(root for project, own in projects for root in (project, posixpath.join(project, "src"), *own))
+    return [module for root in roots if (module := files.remember(_in_directory, root, name))]
+
+
+def _in_directory(files: Files, directory: str, name: str) -> Module | None:
+    path = posixpath.join(directory, name)
+    package = _package(files, path) if files.is_directory(path) else None
+    if package is not None and package.file:
+        return package
+    file = next((each for each in (path + ".py", path + ".pyi") if files.exists(each)), None)
+    return package if file is None else Module(file)
+
+
+def _package(files: Files, directory: str) -> Module:
+    marker = posixpath.join(directory, "__init__.py")
+    return Module(next((each for each in (marker, marker + "i") if files.exists(each)), None), (directory,))
+
+
+def _first_or_namespace(found: list[Module]) -> Module | None:
+    """A module or a regular package hides all else. Directories with no marker make one package together."""
+    namespace = Module(None, tuple(dict.fromkeys(directory for each in found for directory in _directories(each))))
+    return next((each for each in found if each.file), namespace if found else None)
+
+
+def _directories(module: Module) -> tuple[str, ...]:
+    return cast(tuple[str, ...], module.key or ())
+
+
+def _top_level_names(files: Files, path: str) -> frozenset[str]:
+    return frozenset(each.name for each in files.definitions(path) if each.parent and each.parent.kind == "file")
+
+
+def _upwards(directory: str) -> Iterator[str]:
+    yield directory
+    while directory:
+        yield (directory := posixpath.dirname(directory))

@@ -1,0 +1,62 @@
+"""From a file's bytes to its facts."""
+
+import codecs
+import hashlib
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.util import find_spec
+from pathlib import Path
+
+import msgspec
+
+from graphd.facts.language import Language
+from graphd.facts.names import words
+from graphd.facts.packed import PackedFacts
+
+_HERE = Path(__file__).parent
+
+
+@dataclass(frozen=True)
+class Reader:
+    name: str
+    language: Language
+    dialect: str
+    is_manifest: bool
+
+    @cached_property
+    def version(self) -> str:
+        """Changes whenever the same bytes could give other facts."""
+        return f"{self.name}:{_fingerprint(self.language)}"
+
+    def extract(self, data: bytes) -> PackedFacts:
+        source = data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if not self.is_manifest:
+            return self.language.extract(source, self.dialect)
+        try:
+            notes = self.language.read_manifest(source.decode(errors="replace"), self.dialect)
+            return PackedFacts(declarations=msgspec.msgpack.encode(((), None, notes)))
+        except (ValueError, OverflowError, RecursionError) as error:
+            return PackedFacts(problem=str(error) or type(error).__name__)
+
+    def names(self, data: bytes) -> frozenset[str]:
+        """Every name that these bytes could be indexed under."""
+        return frozenset() if self.is_manifest else words(data).union(self.language.implied_names(data))
+
+
+@cache
+def _fingerprint(language: Language) -> str:
+    digest = hashlib.sha1(usedforsecurity=False)
+    for folder in (_HERE.parent / "facts", _HERE, _HERE / language.name):
+        for path in sorted(folder.glob("*.py")):
+            digest.update(path.read_bytes())
+    for distribution in ("tree-sitter", *language.grammars):
+        digest.update(_installed_version(distribution.replace("-", "_")).encode())
+    return digest.hexdigest()[:16]
+
+
+def _installed_version(package: str) -> str:
+    # The folder's name holds the version. importlib.metadata would add 40 ms to every start.
+    spec = find_spec(package)
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError(f"{package} is not installed; reinstall graphd")
+    return " ".join(sorted(path.name for path in Path(spec.origin).parents[1].glob(f"{package}-*-info")))

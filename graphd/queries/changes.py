@@ -1,0 +1,115 @@
+"""detect_changes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from graphd.facts.diff import ChangedFile
+from graphd.facts.packed import PackedFacts
+from graphd.freshness.scope import Lag
+from graphd.graph import Graph
+from graphd.graph.comparison import SymbolChange, compare
+from graphd.graph.symbols import SourceFile, Symbol
+from graphd.queries.breakage import Breakage
+from graphd.queries.ids import symbols_in
+from graphd.queries.impact import describe
+from graphd.queries.page import Answer, Page
+from graphd.queries.suite import is_test
+from graphd.queries.walk import walk
+
+
+@dataclass
+class Changes:
+    """A diff in terms of symbols."""
+
+    symbols: list[SymbolChange] = field(default_factory=list)
+    present: list[Symbol] = field(default_factory=list)
+    """The changed symbols as the graph holds them."""
+    gone: list[Symbol] = field(default_factory=list)
+    """Definitions from the diff's own sides that the graph does not hold."""
+    resigned: list[tuple[Symbol, Symbol]] = field(default_factory=list)
+    """The symbols with a new signature, as they were and as the graph holds them."""
+    unindexed: set[str] = field(default_factory=set)
+
+
+def read_diff(graph: Graph, diff: Sequence[ChangedFile]) -> Changes:
+    changes = Changes()
+    for changed in diff:
+        graph.checkpoint()
+        before = _side(graph, changed.previous_path or changed.path, changed.before)
+        after = graph.body(changed.path) if changed.on_disk else _side(graph, changed.path, changed.after)
+        if not changed.indexed or any(side is not None and side.is_manifest for side in (before, after)):
+            changes.unindexed.update(filter(None, (changed.path, changed.previous_path)))
+            continue
+        found = compare(before, after)
+        changes.symbols += found
+        held = {each.id: each for path in {each.symbol.path for each in found} for each in symbols_in(graph, path)}
+        for change in found:
+            if (symbol := held.get(change.symbol.id)) is None:
+                changes.gone += change.symbol.definitions()
+                continue
+            changes.present.append(symbol)
+            if change.signature_changed and change.before is not None:
+                changes.resigned.append((change.before, symbol))
+        if before is not None and any(change.symbol.kind == "file" for change in found):
+            changes.gone += _dropped_imports(before, graph.body(before.path))
+    return changes
+
+
+def _side(graph: Graph, path: str, facts: PackedFacts | None) -> SourceFile | None:
+    return None if facts is None else graph.source_file(path, facts)
+
+
+def _dropped_imports(before: SourceFile, now: SourceFile | None) -> list[Symbol]:
+    """Names that the file took in or passed on, and no longer has."""
+    names = {} if now is None else now.symbols[0].members
+    return [
+        each for each in before.symbols if each.kind == "alias" and not each.parent_index and each.name not in names
+    ]
+
+
+def detect(
+    graph: Graph,
+    diff: Sequence[ChangedFile],
+    page: Page,
+    with_dead_code: bool = False,
+    lags: Sequence[Lag] = (),
+    with_tests: bool = False,
+) -> Answer:
+    changes = read_diff(graph, diff)
+    breakage = Breakage(graph, changes.gone, changes.resigned)
+    tiers = walk(graph, changes.present, page.depth, breakage.first_steps)
+    broken = breakage.broken()
+    ordered = sorted(
+        changes.symbols, key=lambda each: (each.symbol.path, each.symbol.record()["start_line"], each.symbol.id)
+    )
+    answer: Answer = {
+        "changed_files": sorted({path for each in diff for path in (each.path, each.previous_path) if path}),
+        "file_changes": [_file_change(each) for each in sorted(diff, key=lambda each: each.path)],
+        "unindexed_files": sorted(changes.unindexed),
+        "changed_symbols": [
+            {**each.symbol.record(), "change": each.change, "signature_changed": each.signature_changed}
+            for each in page.of(ordered)
+        ],
+        "changed_symbol_count": len(ordered),
+        "broken": list(page.of(broken)),
+        "broken_count": len(broken),
+        **describe(graph, changes.present, tiers, page, breakage.importers, breakage.possible, len(broken)),
+    }
+    answer["truncated"] |= page.cuts(len(ordered)) or page.cuts(len(broken))
+    changed_tests = [each.path for each in diff if _holds_tests(graph, each.path)]
+    answer["test_files"] = list(dict.fromkeys([*sorted(changed_tests), *answer["test_files"]]))
+    if changes.unindexed and answer["risk"] == "NONE":
+        answer.update(risk="UNKNOWN", risk_reason="files changed that the graph does not hold")
+    elif not diff:
+        answer["risk_reason"] = "nothing changed"
+    return answer
+
+
+def _holds_tests(graph: Graph, path: str) -> bool:
+    file = graph.body(path)
+    return file is not None and file.may_hold_tests and (file.is_test_code or any(map(is_test, file.symbols)))
+
+
+def _file_change(changed: ChangedFile) -> Answer:
+    renamed = {"previous_path": changed.previous_path} if changed.previous_path else {}
+    return {"path": changed.path, "change_kind": changed.kind, **renamed}

@@ -1,0 +1,58 @@
+"""From what a user typed to symbols."""
+
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+from typing import Final
+
+from graphd.facts.definitions import DECLARES
+from graphd.graph import Graph
+from graphd.graph.symbols import Symbol
+from graphd.queries.page import Answer
+
+MAX_CANDIDATES: Final = 20
+
+
+def resolve_ids(graph: Graph, ids: Iterable[str]) -> tuple[list[Symbol], list[Answer]]:
+    """The symbols that the ids name, and an entry with candidates for each id that names none."""
+    symbols: dict[Symbol, None] = {}
+    unresolved = []
+    for text in dict.fromkeys(ids):
+        found, candidates = _resolve(graph, text)
+        symbols.update(dict.fromkeys(found))
+        if not found:
+            unresolved.append({"id": text, "candidates": [each.id for each in candidates[:MAX_CANDIDATES]]})
+    return list(symbols), unresolved
+
+
+def symbols_in(graph: Graph, path: str) -> list[Symbol]:
+    file = None if path.startswith("/") else graph.body(path)
+    return [] if file is None else file.named_symbols()
+
+
+def symbols_named(graph: Graph, name: str) -> list[Symbol]:
+    files = [graph.body(path) for path in graph.holding(DECLARES + name)]
+    return [each for file in files if file is not None for each in file.named(name) if each.owner is each]
+
+
+def _resolve(graph: Graph, text: str) -> tuple[list[Symbol], list[Symbol]]:
+    text = text.removeprefix("./")
+    if whole_file := symbols_in(graph, text):
+        return whole_file, []
+    path, separator, dotted = text.partition("::")
+    if not separator:
+        path, dotted = "", text
+    name = dotted.rpartition(".")[2]
+    in_file = symbols_in(graph, path)[1:] if path else []
+    if exact := [each for each in in_file if dotted.endswith(each.name) and each.dotted_name == dotted]:
+        return exact, []
+    like_named = symbols_named(graph, name)
+    matching = [each for each in like_named if f".{each.dotted_name}".endswith(f".{dotted}")]
+    if not path and len(matching) == 1:
+        return matching, []
+
+    def distance(symbol: Symbol) -> tuple[object, ...]:
+        likeness = SequenceMatcher(None, dotted[:200], symbol.dotted_name).ratio()
+        in_tests = symbol.file.language.runs_tests_from(symbol.path)
+        return symbol.name != name, symbol.path != path, -likeness, in_tests, symbol.id
+
+    return [], sorted({*in_file, *like_named}, key=distance)

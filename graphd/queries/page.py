@@ -1,0 +1,22 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+Answer = dict[str, Any]
+_Item = TypeVar("_Item")
+
+
+@dataclass(frozen=True)
+class Page:
+    """How far a query looks, and which part of each list it gives."""
+
+    depth: int = 3
+    limit: int = 50
+    offset: int = 0
+    summary_only: bool = False
+
+    def of(self, items: Sequence[_Item]) -> Sequence[_Item]:
+        return items[self.offset : self.offset + self.limit]
+
+    def cuts(self, count: int) -> bool:
+        return count > self.limit or (count > 0 and self.offset > 0)

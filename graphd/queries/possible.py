@@ -1,0 +1,59 @@
+"""Calls on receivers of unknown type that may mean a symbol."""
+
+from collections.abc import Iterator, Sequence
+from posixpath import commonpath
+from typing import NamedTuple
+
+from graphd.facts.definitions import PROPERTY, RECEIVER, USES, Parameter
+from graphd.graph import Graph, hierarchy, links
+from graphd.graph.links import Link
+from graphd.graph.resolve import calls, lineage
+from graphd.graph.symbols import Symbol
+
+
+class Site(NamedTuple):
+    unlikeliness: tuple[int, ...]
+    path: str
+    line: int
+    source: Symbol
+
+
+def possible_links(graph: Graph, symbol: Symbol) -> list[Link]:
+    """The unresolved uses, calls or not, that could reach the symbol."""
+    language, parent = symbol.file.language, symbol.parent
+    if parent is None or parent.kind in ("function", "method"):
+        return []
+    if symbol.kind != "method" and not language.rules.dynamic:
+        return []
+    return links.named(graph, language, symbol.name).possible
+
+
+def possible_sites(graph: Graph, symbol: Symbol) -> Iterator[Site]:
+    found = [link for link in possible_links(graph, symbol) if link.kind == "calls" or symbol.flags & PROPERTY]
+    if not found:
+        return
+    dispatched = {id(link) for each in symbol.definitions() for link in hierarchy.dispatched(graph, each)}
+    owner = lineage.class_of(graph, symbol.parent)
+    knows_owner = {symbol.path}
+    if owner is not None:
+        knows_owner.update(path for path in graph.holding(USES + owner.name) if graph.body(path))
+    signatures = [(each, graph.detail(each).parameters) for each in symbol.definitions()]
+    for link in found:
+        if id(link) in dispatched:
+            continue
+        path = link.file.path
+        guess = 1 if link.likely is None else 0 if link.likely is symbol else 2
+        nearness = len(commonpath([path, symbol.path]))
+        for source, line, count in link.each_site():
+            fits = symbol.kind not in ("function", "method") or any(
+                accepts(parameters[bool(each.flags & RECEIVER) :], count) for each, parameters in signatures
+            )
+            yield Site((not fits, guess, path not in knows_owner, -nearness), path, line, source.owner)
+
+
+def accepts(parameters: Sequence[Parameter], count: int) -> bool:
+    """Whether a call with so many arguments can be right. A negative count is not known."""
+    if count < 0:
+        return True
+    unlimited = any(each.passing in ("rest", "keywords") for each in parameters)
+    return sum(map(calls.is_required, parameters)) <= count and (unlimited or count <= len(parameters))

@@ -1,0 +1,116 @@
+"""The promise: whatever was edited and whatever is still pending, a complete answer equals a rebuild's."""
+
+import os
+import random
+from functools import partial
+
+import pytest
+
+from graphd.freshness import scope
+from graphd.languages import reader_for
+from graphd.queries.impact import explain
+from graphd.queries.page import Page
+from tests.cases import CASES, LANGUAGE_NAMES
+from tests.edits import random_edit, without_expectations
+from tests.graphs import ask, export, finished, graph_of, publish
+
+ROUNDS = int(os.environ.get("GRAPHD_TEST_ROUNDS", "1"))
+
+
+def tangled_module(rng):
+    """Few names and many ways to bind them, so that most edits matter to something."""
+    module = rng.choice(["p.a", "p.b", "q.a", "q", "a", ".a", ".b", "."])
+    name, other = rng.choice("fgKLx"), rng.choice("fgKLx")
+    uses = ["f()", "g()", "K().run()", "L().run()", "x.run()", "f().run()", "it.run()", "a.f()", "K()", "x", "0"]
+    lines = [
+        rng.choice(
+            [f"from {module} import {name}", f"from {module} import *", f"from {module} import {name} as {other}"]
+        )
+        for _ in range(rng.randrange(2))
+    ]
+    lines += rng.sample(["from p import a", "import a", "__all__ = ['f', 'K']", f"x = {rng.choice(uses)}", "", ""], 2)
+    for function in rng.sample("fg", rng.randrange(3)):
+        lines.append(f"def {function}(it){rng.choice(['', '', ' -> K', ' -> L'])}:\n    return {rng.choice(uses)}")
+    for own in rng.sample("KL", rng.randrange(3)):
+        method = rng.choice(["run", "run", "__init__", "test_it"])
+        body = rng.choice([*uses, "self.run()", "super().run()"])
+        lines.append(
+            f"class {own}({rng.choice(['', 'K', 'L', 'K, L'])}):\n    def {method}(self):\n        return {body}"
+        )
+    return "\n".join(lines) + "\n"
+
+
+def tangled_edit(rng, files, original):
+    paths = [
+        "a.py",
+        "q.py",
+        "p/__init__.py",
+        "p/a.py",
+        "p/b.py",
+        "p/a/__init__.py",
+        "q/a.py",
+        "q/test_b.py",
+        "src/a.py",
+    ]
+    if rng.random() < 0.05:
+        return {"pyproject.toml": rng.choice([None, "[", '[tool.pyright]\nextraPaths = ["p"]\n'])}
+    return {rng.choice(paths): rng.choice([None, "", *[tangled_module(rng)] * 4])}
+
+
+def queries(rng, graph):
+    ids = [symbol["id"] for symbol in export(graph)["symbols"]] or ["a.py"]
+    for text in rng.choices(ids, k=6):
+        spelled = text.rpartition("::")[2] if rng.random() < 0.1 else text
+        yield partial(explain, ids=[spelled], page=Page(depth=rng.choice([1, 1, 2, 3, 10]), limit=1000))
+
+
+def play(rng, original, edit, steps):
+    """Edit, publish some of the edits, and ask. Yields whether each complete answer was right, and if any lagged."""
+    disk, published = dict(original), dict(original)
+    live = graph_of(original)
+    for _ in range(steps):
+        for _ in range(rng.randint(1, 2)):
+            disk = {path: text for path, text in {**disk, **edit(rng, disk, original)}.items() if text is not None}
+        lagging = [path for path in sorted({*disk, *published}) if disk.get(path) != published.get(path)]
+        lagging = [path for path in lagging if reader_for(path)]
+        for path in rng.sample(lagging, max(0, len(lagging) - rng.randrange(3))):
+            lagging.remove(path)
+            published[path] = disk.get(path)
+            publish(live, {path: disk.get(path)})
+        lags = live.lags((path, reader_for(path).names(disk.get(path, "").encode()), path in disk) for path in lagging)
+        for query in queries(rng, graph_of(rng.choice([disk, published]))):
+            run = finished(live, query)
+            footprint = run.footprint()
+            if not any(scope.in_scope(footprint, lag) for lag in lags):
+                yield run.result == ask(graph_of(disk), query), bool(lags), (published, disk, query)
+
+
+def tangled_games(count):
+    for seed in range(count):
+        yield from play(random.Random(seed), {}, tangled_edit, 40)
+
+
+def check(outcomes, least_despite_lag):
+    despite_lag = 0
+    for is_right, lagged, situation in outcomes:
+        assert is_right, situation
+        despite_lag += lagged
+    assert despite_lag >= least_despite_lag
+
+
+def test_complete_answers_equal_a_rebuild_in_tangled_code():
+    check(tangled_games(25 * ROUNDS), 200)
+
+
+@pytest.mark.parametrize("language", LANGUAGE_NAMES)
+def test_complete_answers_equal_a_rebuild_as_the_cases_are_edited(language):
+    rng = random.Random(language)
+    cases = [without_expectations(case.files) for case in CASES if case.language == language]
+    games = (play(rng, files, random_edit, 8) for files in rng.choices(cases, k=60 * ROUNDS))
+    check((outcome for game in games for outcome in game), 30)
+
+
+@pytest.mark.parametrize("clause", ["was_read", "alters_layout", "holds_a_name"])
+def test_each_clause_of_the_scope_rule_is_needed(clause, monkeypatch):
+    monkeypatch.setattr(scope, clause, lambda footprint, lag: False)
+    assert not all(is_right for is_right, _, _ in tangled_games(200))

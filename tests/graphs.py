@@ -1,0 +1,49 @@
+"""Graphs built in this process, by the real extractors."""
+
+from functools import lru_cache
+
+from graphd.graph import Graph
+from graphd.graph.run import Run
+from graphd.languages import LANGUAGES, reader_for
+from graphd.queries.export import export_graph
+from graphd.queries.impact import explain
+from graphd.queries.page import Page
+
+
+@lru_cache(maxsize=4096)
+def facts_of(path, text):
+    return reader_for(path).extract(text if isinstance(text, bytes) else text.encode())
+
+
+def publish(graph, files):
+    """Publish each file that a language reads. None removes it."""
+    for path, text in files.items():
+        if reader_for(path):
+            graph.publish(path, None if text is None else facts_of(path, text))
+    return graph
+
+
+def graph_of(files):
+    return publish(Graph(LANGUAGES), files)
+
+
+def finished(graph, query, *arguments, **keywords):
+    run = Run(graph, lambda graph: query(graph, *arguments, **keywords))
+    assert run.advance()
+    return run
+
+
+def ask(graph, query, *arguments, **keywords):
+    return finished(graph, query, *arguments, **keywords).result
+
+
+def impact(graph, *ids, depth=3, limit=10_000, **page):
+    return ask(graph, explain, list(ids), Page(depth=depth, limit=limit, **page))
+
+
+def export(graph):
+    return ask(graph, export_graph)
+
+
+def tier(answer, depth=1):
+    return {entry["id"] for entry in answer["by_depth"].get(str(depth), [])}
