@@ -10,10 +10,8 @@ POLL_SECONDS = 0.03
 
 def first_index_progress(client: Client) -> Iterator[tuple[int, int]]:
     """Yields (files done, files in all) until the index is built, or the daemon is found paused."""
-    total = 0
     while not (state := client.call("ping"))["indexed"]:
         if state["ready"] and state["paused"]:
             return
-        total = max(total, state["pending"])
-        yield total - state["pending"], total
+        yield state["files"], state["files"] + state["pending"]
         time.sleep(POLL_SECONDS)

@@ -31,11 +31,14 @@ def render_briefing(answer: Answer) -> str:
         return "\n".join(lines)
 
     unknown = set(answer.get("pending_unknown", ()))
-    dependents = [entry for tier in answer["by_depth"].values() for entry in tier]
+    broken = answer.get("broken", ())
+    named = {use["id"] for use in broken[:MAX_ITEMS]}
+    reached = [entry for tier in answer["by_depth"].values() for entry in tier]
+    dependents = [entry for entry in reached if entry["id"] not in named]
     findings = [
         *_block(
             "broken callers, to fix first",
-            [f"{_located(use)} {breakage(use)}" for use in answer.get("broken", ())],
+            [f"{_located(use)} {breakage(use)}" for use in broken],
             answer.get("broken_count"),
         ),
         *_inline("syntax errors", [path for path in answer["syntax_errors"] if path in answer["changed_files"]]),
@@ -47,7 +50,7 @@ def render_briefing(answer: Answer) -> str:
         *_block(
             f"dependents: {affected_summary(answer)}, risk {answer['risk']}",
             [f"{_located(entry)} -> {short_name(entry['via'])}" for entry in dependents],
-            answer["total_affected"],
+            answer["total_affected"] - (len(reached) - len(dependents)),
         ),
         *_inline(
             "possible callers, on receivers of unknown type",

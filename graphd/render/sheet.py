@@ -35,14 +35,14 @@ class Sheet:
         row: Callable[[Any], Sequence[Span]] = lambda path: [(path, CYAN)],
         *,
         total: int | None = None,
-        main: bool = False,
+        most: int | None = SIDE_ROWS,
         style: str = BOLD,
     ) -> None:
-        """A list under a heading with its true count; nothing at all if there is nothing to count."""
+        """A list under a heading with its true count; none if that is 0. `most` is None for a main list."""
         total = len(items) if total is None else total
         if total:
             self.heading(f"{title} ({total:,}):", style)
-            self.listing(items, row, total, self.rows if main else self.side_rows)
+            self.listing(items, row, total, self.rows and min(self.rows, most or self.rows))
 
     def listing(self, items: Sequence[Any], row: Callable[[Any], Sequence[Span]], total: int, most: int | None) -> None:
         shown = items[:most]

@@ -15,6 +15,7 @@ LIMITED_LISTS = {
     "find_symbols": ("symbols",),
     "dead_code": ("dead_code",),
 }
+MINOR_ROWS = 5
 ROW_STEPS = (DEFAULT_LIMIT, 40, 30, 20, 10, 5, 2, 1)
 
 
@@ -77,7 +78,7 @@ def _changes(sheet: Sheet, answer: Answer) -> None:
         answer.get("broken", []),
         lambda use: symbol_row(use, breakage(use)),
         total=answer.get("broken_count"),
-        main=True,
+        most=None,
         style=RED,
     )
     sheet.section(
@@ -85,7 +86,7 @@ def _changes(sheet: Sheet, answer: Answer) -> None:
         answer["changed_symbols"],
         lambda symbol: symbol_row(symbol, change_of(symbol)),
         total=answer.get("changed_symbol_count"),
-        main=True,
+        most=None,
     )
     unindexed = set(answer["unindexed_files"])
 
@@ -118,8 +119,9 @@ def _reach(sheet: Sheet, answer: Answer) -> None:
         sites,
         lambda site: symbol_row(site, f".{site['callee']}"),
         total=sum(name["total"] for name in answer["possible"]),
+        most=MINOR_ROWS,
     )
-    sheet.section("imported by", answer["importers"], total=answer.get("importer_count"))
+    sheet.section("imported by", answer["importers"], total=answer.get("importer_count"), most=MINOR_ROWS)
     sheet.section("test files", answer["test_files"])
     sheet.section("syntax errors, so uses may be missing", answer["syntax_errors"], style=YELLOW)
 
@@ -137,7 +139,7 @@ def _tests(sheet: Sheet, answer: Answer) -> None:
         sheet.section(f"{miss['id']} did not resolve; candidates", miss["candidates"] or ["none"], style=YELLOW)
     if not answer["total"]:
         sheet.line("No test is known to reach this.")
-    sheet.section("tests, likeliest first", answer["tests"], _test_row, total=answer["total"], main=True)
+    sheet.section("tests, likeliest first", answer["tests"], _test_row, total=answer["total"], most=None)
 
 
 def _found(sheet: Sheet, answer: Answer) -> None:
@@ -148,25 +150,25 @@ def _found(sheet: Sheet, answer: Answer) -> None:
         answer["symbols"],
         lambda symbol: [(symbol["id"], CYAN), (f"  {symbol['kind']}, line {symbol['start_line']}", DIM)],
         total=answer.get("total"),
-        main=True,
+        most=None,
     )
 
 
 def _dead_code(sheet: Sheet, answer: Answer) -> None:
     if not answer["dead_code"] and not answer.get("total"):
         sheet.line("No dead code found.")
-    sheet.section("dead code", answer["dead_code"], _kind_row, total=answer.get("total"), main=True)
+    sheet.section("dead code", answer["dead_code"], _kind_row, total=answer.get("total"), most=None)
     sheet.section("undecided, because a lagging file may use them", answer["pending_unknown"])
 
 
 def _export(sheet: Sheet, answer: Answer) -> None:
     sheet.line("This is a sample; the formats json, toon and gcx hold the whole graph.")
-    sheet.section("symbols", answer["symbols"], _kind_row, main=True)
+    sheet.section("symbols", answer["symbols"], _kind_row, most=None)
     sheet.section(
         "edges",
         answer["edges"],
         lambda edge: [edge["source"], (f" {edge['kind']} ", DIM), edge["target"], (f"  line {edge['line']}", DIM)],
-        main=True,
+        most=None,
     )
 
 
@@ -179,9 +181,9 @@ def _status(sheet: Sheet, answer: Answer) -> None:
     )
     counts = f"{counted(answer['files'], 'file')}, {answer['pending']:,} pending, {len(answer['failed']):,} failed"
     sheet.line(f"graphd {answer['version']}: ", (state, GREEN if state == "up to date" else YELLOW), f" ({counts})")
-    for name in ("root", "pid", "socket", "watcher", "log", "generation"):
-        if name in answer:
-            sheet.line((f"{name + ':':<12}", DIM), str(answer[name]))
+    for name in ("root", "pid", "socket", "watcher", "log", "generation", "cache_problem"):
+        if answer.get(name) is not None:
+            sheet.line((f"{name.replace('_', ' ') + ':':<11} ", DIM), str(answer[name]))
     for title, name in (("failed files", "failed"), ("broken manifests", "problems")):
         sheet.section(title, answer.get(name, []), lambda file: [(file["path"], CYAN), "  ", file["error"]], style=RED)
 

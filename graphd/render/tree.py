@@ -1,22 +1,25 @@
 """The dependents of an impact or changes answer, each under the symbol that it depends on."""
 
+from graphd.protocol.limits import DEFAULT_LIMIT
 from graphd.render.sheet import DIM, Sheet, symbol_row
 from graphd.render.words import Answer, short_name
+
+DIRECT_SAMPLE = 20
+DEEPER_SAMPLE = 5
 
 
 def draw_dependents(sheet: Sheet, answer: Answer) -> None:
     tiers: dict[str, list[Answer]] = answer.get("by_depth") or {}
     if not any(tiers.values()):
         return
-    deeper_rows = sheet.rows if sheet.rows and answer["total_affected"] <= sheet.rows else sheet.side_rows
     children: dict[str, list[Answer]] = {}
     roots: dict[str, str] = {}  # id -> the depth of what hangs under it
     placed: set[str] = set()
     left_out = []
     for depth, count in answer["by_depth_counts"].items():
-        # A cut tier keeps first the entries that continue a branch.
-        entries = sorted(tiers.get(depth, []), key=lambda entry: entry["via"] not in placed)
-        entries = entries[: sheet.rows if depth == "1" else deeper_rows]
+        entries = tiers.get(depth, [])
+        if sheet.rows:
+            entries = _worth_showing(entries, count, depth == "1", placed, sheet.rows)
         for entry in entries:
             if entry["via"] not in placed:
                 roots.setdefault(entry["via"], depth)
@@ -40,3 +43,11 @@ def draw_dependents(sheet: Sheet, answer: Answer) -> None:
             draw(root, "")
     if left_out:
         sheet.line((f"… not shown: {', '.join(left_out)} (raise the limit to see them)", DIM))
+
+
+def _worth_showing(entries: list[Answer], count: int, direct: bool, placed: set[str], rows: int) -> list[Answer]:
+    """A tier that overflows the default page is only a sample, and a short one serves as well as a long one."""
+    connected = [entry for entry in entries if entry["via"] in placed]
+    if count > len(entries) == DEFAULT_LIMIT:
+        return entries[: min(rows, DIRECT_SAMPLE)] if direct else (connected or entries)[: min(rows, DEEPER_SAMPLE)]
+    return (connected + [entry for entry in entries if entry["via"] not in placed])[:rows]

@@ -196,7 +196,7 @@ def report_changes(arguments: argparse.Namespace) -> int:
         complain(f"the change fails --fail-on: {'; '.join(objections)}")
         return EXIT_FAILED
     if answer["risk"] == "UNKNOWN":
-        complain("the risk is UNKNOWN, as the graph holds none of the changed files; --fail-on unknown fails on that")
+        complain(f"the risk is UNKNOWN ({answer['risk_reason']}); add --fail-on unknown to fail on that")
     return EXIT_OK
 
 

@@ -1,0 +1,108 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from graphd.frontends.hook.session import MAX_ENTRIES, MAX_JOURNALS, Journal
+from tests.frontends.bank import BANK, HIGHER_FEE, RENAMED_FEE
+from tests.project import eventually
+
+STALL = "could not check"
+
+
+def hook(made, name, session="one", **fields):
+    event = {"hook_event_name": name, "session_id": session, "cwd": str(made.root / "bank"), **fields}
+    done = made.run("hook", stdin=json.dumps(event))
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout and json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]
+
+
+def edited(made, path, **fields):
+    return hook(made, "PostToolUse", **{"tool_name": "Edit", "tool_input": {"file_path": path}, **fields})
+
+
+def in_time(ask):
+    """On a busy machine the hook rightly gives up, so ask until the daemon was heard."""
+    return eventually(lambda: STALL not in (briefing := ask()) and briefing)
+
+
+def test_a_briefing_starts_with_what_the_edit_broke(project):
+    bank = project(BANK)
+    bank.write(RENAMED_FEE)
+    bank.settle()
+    lines = in_time(lambda: edited(bank, "fees.py")).splitlines()
+    assert lines[0] == "relations: fresh (0 files)"
+    assert "  bank/transfer.py:5 send uses fee, which was deleted" in lines[2:4]
+
+
+def test_stop_tells_of_dead_code_once_to_each_session(project):
+    bank = project(BANK)
+    bank.write({"bank/fees.py": HIGHER_FEE["bank/fees.py"] + "\n\ndef _unused():\n    pass\n"})
+    bank.settle()
+    assert hook(bank, "Stop", stop_hook_active=True) == ""
+    for session in ("one", "../../two"):
+        assert "dead code: bank/fees.py::_unused" in in_time(lambda: hook(bank, "Stop", session))  # noqa: B023
+        assert hook(bank, "Stop", session) == ""
+
+
+def test_a_lagging_graph_gives_no_diagnostics(project):
+    bank = project(BANK)
+    bank.call("pause")
+    bank.write(RENAMED_FEE)
+    assert in_time(lambda: hook(bank, "Stop")) == "relations: pending (1 files)\nchanged files: bank/fees.py"
+
+
+def test_a_frozen_daemon_is_mentioned_only_to_a_session_that_wrote(project):
+    bank = project(BANK)
+    bank.process.send_signal(signal.SIGSTOP)
+    try:
+        assert edited(bank, "fees.py", tool_name="Read") == edited(bank, "/elsewhere.py") == hook(bank, "Stop") == ""
+        edited(bank, "fees.py")
+        edited(bank, str(bank.root / "bank/transfer.py"))
+        assert hook(bank, "Stop").endswith("bank/transfer.py, bank/fees.py")
+    finally:
+        bank.process.send_signal(signal.SIGCONT)
+
+
+def test_a_missing_daemon_is_started_for_next_time(project):
+    bank = project(BANK, start=False)
+    assert edited(bank, "fees.py").startswith("relations: pending")
+    assert eventually(lambda: json.loads(bank.run("status", "--format", "json").stdout)["running"])
+
+
+def test_outside_git_it_is_silent_and_starts_nothing(project):
+    bank = project(BANK, git=False, start=False)
+    assert edited(bank, "fees.py") == "" and not bank.home.exists()
+
+
+@pytest.mark.parametrize(
+    "stdin",
+    ["", "{", "[]", '{"hook_event_name": "Stop", "cwd": 5}', '{"hook_event_name": "PostToolUse", "tool_input": 1}'],
+)
+def test_bad_input_never_fails_the_agent(project, stdin):
+    done = project(start=False).run("hook", stdin=stdin)
+    assert (done.returncode, done.stdout) == (0, "") and "Traceback" not in done.stderr
+
+
+def test_neither_an_open_stdin_nor_a_wrong_flag_blocks_the_agent(project):
+    bank = project(start=False)
+    assert bank.run("hook", "--wrong").returncode == 0
+    with subprocess.Popen([sys.executable, "-m", "graphd", "hook"], env=bank.env, stdin=subprocess.PIPE) as process:
+        assert process.wait(20) == 0
+
+
+def test_session_state_is_bounded_pruned_and_survives_damage(tmp_path):
+    folder = tmp_path / "sessions"
+    journal = Journal(folder / "mine")
+    for number in range(MAX_ENTRIES + 5):
+        journal.add(f"{number}.py")
+    assert len(journal.entries()) <= MAX_ENTRIES and journal.entries()[-1] == f"{MAX_ENTRIES + 4}.py"
+    os.utime(folder / "mine", (0, 0))
+    for number in range(MAX_JOURNALS + 5):
+        Journal(folder / str(number)).add("a.py")
+    assert len(list(folder.iterdir())) == MAX_JOURNALS and journal.entries() == []
+    (folder / "mine").write_bytes(b"\xff junk")
+    assert journal.add("line\nbreak.py") and journal.entries() == ["line\nbreak.py"]
