@@ -11,6 +11,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -25,10 +26,12 @@ COMMAND = (sys.executable, "-P", "-m", "graphd.workspace.worker")
 
 # What is sent to a worker ahead of need. It bounds an urgent job's wait to a few tens of milliseconds.
 _PIPELINE_JOBS = 24
-_PIPELINE_BYTES = 128 * 1024
+_PIPELINE_BYTES = 48 * 1024
 # Waiting is counted in ticks, not read from a clock, so that a suspended machine makes nothing late.
 _TICK_SECONDS = 0.05
-_SLOW_TICKS = 6
+# A job is slow after this much CPU time, as more workers would not help a busy machine; or after this many ticks.
+_SLOW_CPU_SECONDS = 0.3
+_SLOW_TICKS = 60
 _STUCK_FACTOR = 30
 """A worker that takes this many times its CPU allowance without using it up has been stopped from outside."""
 _SENT_FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT)
@@ -85,16 +88,27 @@ class _Worker:
         self.load = 0
         self.ready = False
         self.ticks = 0  # how long the first job has taken
+        self._cpu_at_first_tick = self._cpu_spent = 0.0
         self.retirement: asyncio.TimerHandle | None = None
 
     @property
     def slow(self) -> bool:
-        return self.ready and self.ticks >= _SLOW_TICKS
+        return self.lingering and (self._cpu_spent >= _SLOW_CPU_SECONDS or self.ticks >= _SLOW_TICKS)
 
     @property
     def lingering(self) -> bool:
         """Not yet slow, but a poor choice for the next job."""
         return self.ready and self.ticks >= 2
+
+    def tick(self) -> None:
+        self.ticks += 1
+        now = self.ticks * _TICK_SECONDS
+        if sys.platform == "linux":
+            with contextlib.suppress(OSError):
+                now = time.clock_gettime(~self.pid << 3 | 2)  # the id of that process's CPU clock
+        if self.ticks == 1:
+            self._cpu_at_first_tick = now
+        self._cpu_spent = now - self._cpu_at_first_tick
 
     def give(self, job: _Job) -> None:
         job.worker = self
@@ -279,7 +293,7 @@ class WorkerPool:
     def _tick(self) -> None:
         self._ticker = None
         for worker in [each for each in self._workers if each.jobs]:
-            worker.ticks += 1
+            worker.tick()
             first = worker.jobs[0]
             if worker.slow and first.result.done():
                 self._remove(worker)
