@@ -1,5 +1,6 @@
 """The `graphd` command."""
 
+import os
 import sys
 
 
@@ -8,7 +9,7 @@ def main() -> int:
         if sys.argv[1:] == ["hook"]:  # on a budget of milliseconds, so it skips the argument parser
             from graphd.frontends.hook import run_hook
 
-            return run_hook()
+            os._exit(run_hook())  # nothing is buffered, and tearing the interpreter down takes time too
         from graphd.frontends.cli.main import run
 
         return run(sys.argv[1:])

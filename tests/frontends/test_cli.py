@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from graphd import __version__
+from graphd.frontends.cli import progress
 from graphd.frontends.cli.gate import objections
 from graphd.frontends.cli.main import COMMANDS, run
 from tests.frontends.bank import BANK, FEE, HIGHER_FEE, RENAMED_FEE
@@ -140,3 +141,13 @@ def test_the_test_command_is_all_that_stdout_holds(project):
     commands = bank.fresh("affected_tests")["commands"]
     assert commands and bank.run("tests", "--command").stdout.splitlines() == commands
     assert "tests/test_transfer.py:4 test_send" in bank.run("tests", "fee").stdout
+
+
+def test_a_long_first_index_shows_progress_on_stderr(project, monkeypatch, capsys):
+    bank = project({f"m{number}.py": f"x = {number}\n" for number in range(300)}, start=False)
+    monkeypatch.setenv("GRAPHD_HOME", str(bank.home))
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert run(["find", "x", "--root", str(bank.root)]) == 0
+    stdout, stderr = capsys.readouterr()
+    assert stdout.startswith("relations: fresh") and "files" in stderr and stderr.endswith(progress.CLEAR_LINE)

@@ -1,11 +1,17 @@
+import contextlib
 import json
 import os
+import select
 import signal
+import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
+import msgpack
 import pytest
 
+from graphd import __version__
 from graphd.frontends.hook.session import MAX_ENTRIES, MAX_JOURNALS, Journal
 from tests.frontends.bank import BANK, HIGHER_FEE, RENAMED_FEE
 from tests.project import eventually
@@ -106,3 +112,27 @@ def test_session_state_is_bounded_pruned_and_survives_damage(tmp_path):
     assert len(list(folder.iterdir())) == MAX_JOURNALS and journal.entries() == []
     (folder / "mine").write_bytes(b"\xff junk")
     assert journal.add("line\nbreak.py") and journal.entries() == ["line\nbreak.py"]
+
+
+def test_a_slow_query_is_left_running_after_the_hook_has_gone(project):
+    bank = project(BANK, start=False)
+    bank.locations.prepare()
+    with (
+        socket.create_server(str(bank.locations.socket), family=socket.AF_UNIX) as server,
+        ThreadPoolExecutor() as pool,
+    ):
+        server.settimeout(20)
+
+        def was_asked():
+            briefing = pool.submit(edited, bank, "fees.py")
+            with server.accept()[0] as peer, contextlib.suppress(ConnectionError):
+                peer.recv(1024)
+                peer.sendall(msgpack.packb([1, 1, None, {"version": __version__}]))
+                asked = b"detect_changes" in peer.recv(1024)
+                assert STALL in briefing.result()
+                if asked:
+                    assert select.select([peer], [], [], 0)[0] == []  # a closed line would be readable
+                return asked
+            return False
+
+        eventually(was_asked)

@@ -7,7 +7,7 @@ import select
 import time
 
 BUDGET_SECONDS = 0.3
-EXIT_SECONDS = 0.04  # of the budget, kept for writing the briefing and leaving
+EXIT_SECONDS = 0.025  # of the budget, kept for writing the briefing and leaving
 
 
 def run_hook(root: str | None = None) -> int:

@@ -1,11 +1,13 @@
 """What each hook event asks the daemon, and which briefing the answer earns."""
 
 import contextlib
+import os
 import time
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from graphd.client import connect
+from graphd.client.connection import Connection
 from graphd.frontends.hook.session import Session
 from graphd.protocol.errors import GraphdError
 from graphd.protocol.limits import DEFAULT_DEPTH
@@ -16,6 +18,7 @@ from graphd.render.words import Answer
 
 WAIT_SECONDS = 0.15  # for files that are still being indexed
 REPLY_SECONDS = 0.03  # between the end of that wait and the deadline
+LINGER_SECONDS = 5.0
 HUB_DEPENDENTS = 100  # with more direct dependents than this, a deeper walk adds nothing that fits in a briefing
 READING_TOOLS = ("Read",)  # has a file_path too, should a hook be set up for every tool
 
@@ -63,7 +66,11 @@ def _ask(locations: Locations, params: dict[str, Any], deadline: float) -> list[
         with contextlib.closing(connect(locations, start=False, timeout=remaining())) as connection:
             wait = timedelta(seconds=min(WAIT_SECONDS, remaining() - REPLY_SECONDS))
             params = {**params, "wait_deadline": (datetime.now(UTC) + wait).isoformat()}
-            direct = connection.call("detect_changes", {**params, "depth": 1}, remaining())
+            try:
+                direct = connection.call("detect_changes", {**params, "depth": 1}, remaining())
+            except TimeoutError:
+                _let_the_query_finish(connection)
+                raise
             answers.append(direct)
             if direct["complete"] and 0 < direct["total_affected"] <= HUB_DEPENDENTS:
                 deeper = connection.call("detect_changes", {**params, "depth": DEFAULT_DEPTH}, remaining())
@@ -78,3 +85,13 @@ def _ask(locations: Locations, params: dict[str, Any], deadline: float) -> list[
     except OSError:
         pass  # too slow, or gone
     return answers
+
+
+def _let_the_query_finish(connection: Connection) -> None:
+    """The daemon drops a query whose client leaves. A child stays on the line, so that the next hook finds it warm."""
+    if os.fork() == 0:
+        try:
+            os.closerange(0, 3)
+            connection.listen(LINGER_SECONDS)
+        finally:
+            os._exit(0)
