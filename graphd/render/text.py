@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from graphd.protocol.limits import DEFAULT_LIMIT, MAX_TEXT_CHARACTERS
-from graphd.render.sheet import BOLD, CYAN, DIM, GREEN, RED, YELLOW, Sheet, Span, symbol_row
+from graphd.render.sheet import BOLD, CYAN, DIM, GREEN, MAX_SPAN_CHARACTERS, RED, YELLOW, Sheet, Span, symbol_row
 from graphd.render.tree import draw_dependents
 from graphd.render.words import Answer, affected_summary, breakage, change_of, counted, relations_line
 
@@ -140,6 +140,11 @@ def _tests(sheet: Sheet, answer: Answer) -> None:
     if not answer["total"]:
         sheet.line("No test is known to reach this.")
     sheet.section("tests, likeliest first", answer["tests"], _test_row, total=answer["total"], most=None)
+    commands = answer.get("commands", [])
+    if all(len(command) <= MAX_SPAN_CHARACTERS for command in commands):
+        sheet.section("commands that run them", commands, lambda command: [command])
+    else:  # half a command is worse than none
+        sheet.heading("`graphd tests --command` prints the commands that run them, as does any other format.", DIM)
 
 
 def _found(sheet: Sheet, answer: Answer) -> None:

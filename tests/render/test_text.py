@@ -4,7 +4,7 @@ import pytest
 
 from graphd.render import render
 from graphd.render.briefing import render_briefing
-from tests.render.answers import LAGGING, changes, impact, odd_text, symbol
+from tests.render.answers import FRESH, LAGGING, changes, impact, odd_text, symbol
 
 IMPACT = "explain_change_impact"
 
@@ -76,3 +76,9 @@ def test_the_longest_briefing_fits_what_an_agent_accepts():
 def test_a_briefing_calls_nothing_dead_that_a_lagging_file_may_use():
     answer = changes(["a.py"]) | {"dead_code": [symbol("x.py", "_a"), symbol("x.py", "_b")]}
     assert render_briefing(answer | {"pending_unknown": ["x.py::_a"]}).endswith("dead code: x.py::_b")
+
+
+def test_a_test_command_is_shown_whole_or_not_at_all():
+    answer = {**FRESH, "tests": changes(["a.py"])["tests"], "total": 1}
+    assert render("affected_tests", answer | {"commands": ["pytest a.py"]}, "text").endswith("\n  pytest a.py\n")
+    assert "pytest" not in render("affected_tests", answer | {"commands": ["pytest" + " a.py" * 200]}, "text")
