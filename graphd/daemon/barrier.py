@@ -1,7 +1,7 @@
 """The wait loop: answer, see what the answer lags behind, wait for just that, and answer again."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -36,6 +36,8 @@ class Question:
     """Whether `ask` uses its second argument, which is otherwise left empty."""
     failures: Mapping[str, Failure] = field(default_factory=dict)
     """What the answer is known to lack."""
+    paths: Collection[str] = ()
+    """Files that it is sure to read, so that waiting for them needs no run first."""
 
 
 class Barrier:
@@ -69,7 +71,11 @@ class Barrier:
         return self._intake.epoch if self._intake.finished >= self._round else None
 
     async def answer(self, question: Question) -> Answer:
+        known = [path for path in question.paths if path in self._receipts.pending]
+        self._indexer.hurry(known)
         await self._scan()
+        if known:
+            await self._wait_for(known, Footprint(paths=set(known)))
         while True:
             # Both are taken before the run, which may have seen the graph without the files that they hide.
             lagging: dict[str, Failure | None] = dict.fromkeys(self._intake.unexamined(self._round))
@@ -124,13 +130,21 @@ class Barrier:
         """Wait until none of these paths holds up the query. False if time runs out."""
         with self._waiting() as scope:
             for path in reversed(paths):  # the last is settled last, so there are few wake-ups
-                while (receipt := self._receipts.pending.get(path)) and receipt.since <= self._round:
-                    if receipt.names is None:
-                        self._indexer.want_names()
-                    elif footprint is None or not in_scope(footprint, self._lags([receipt])[0]):
-                        break
+                while self._holds_up(path, footprint):
                     await self._indexer.progress(path)
         return not scope.cancelled_caught
+
+    def _holds_up(self, path: str, footprint: Footprint | None) -> bool:
+        """With no footprint, a file holds the query up until its names are known."""
+        receipt = self._receipts.pending.get(path)
+        if receipt is None or receipt.since > self._round:
+            return False
+        if footprint is not None and path in footprint.paths:
+            return True
+        if receipt.names is None:
+            self._indexer.want_names()
+            return True
+        return footprint is not None and in_scope(footprint, self._lags([receipt])[0])
 
     async def _run(self, question: Question) -> tuple[Answer, list[Receipt], Footprint]:
         """The answer, the receipts that may change it, and what it read if that had to be known."""

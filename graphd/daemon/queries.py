@@ -23,7 +23,8 @@ async def flushed(session: Session, given: params.Query) -> Barrier:
 async def explain_change_impact(session: Session, given: params.Impact) -> Answer:
     ids, page = params.split_ids(given.ids, session.daemon.locations.root), _page(given)
     barrier = await flushed(session, given)
-    return await barrier.answer(Question(lambda graph, _: explain(graph, ids, page)))
+    spelled = {each.partition("::")[0] for each in ids}
+    return await barrier.answer(Question(lambda graph, _: explain(graph, ids, page), paths=spelled))
 
 
 async def detect_changes(session: Session, given: params.Changes) -> Answer:
@@ -34,7 +35,8 @@ async def detect_changes(session: Session, given: params.Changes) -> Answer:
     def ask(graph: Graph, lags: list[Lag]) -> Answer:
         return detect(graph, diff.files(), _page(given), given.dead_code, lags, with_tests)
 
-    return await barrier.answer(Question(ask, reads_lags=given.dead_code, failures=diff.failures))
+    on_disk = [change.path for change in diff.changes if change.on_disk]
+    return await barrier.answer(Question(ask, reads_lags=given.dead_code, failures=diff.failures, paths=on_disk))
 
 
 async def affected_tests(session: Session, given: params.Tests) -> Answer:
