@@ -67,6 +67,8 @@ INJECTED: Final = 1 << 19
 """A test runner passes its result to whatever asks for it by name."""
 OPTIONAL: Final = 1 << 20
 """A member that an implementation of a structural type may lack."""
+ENLISTS: Final = 1 << 21
+"""A class whose subclasses are put to use by being defined."""
 
 
 class Parameter(msgspec.Struct, array_like=True, frozen=True, omit_defaults=True, gc=False):

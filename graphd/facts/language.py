@@ -185,6 +185,10 @@ class Language(ABC):
         """Whether the whole file serves tests alone."""
         return self.runs_tests_from(path)
 
+    def collects(self, suite: Declared, has_foreign_base: bool) -> bool:
+        """Whether the runner runs a class's tests, or only those of classes that inherit them."""
+        return True
+
     @abstractmethod
     def test_name(self, files: Files, test: Declared) -> str:
         """What the language's test runner takes to run this test."""

@@ -65,12 +65,14 @@ class Link(msgspec.Struct, gc=False):
 class NameLinks:
     """Every use of one name in one language."""
 
-    __slots__ = ("by_receiver", "by_target", "possible")
+    __slots__ = ("by_receiver", "by_target", "foreign", "possible")
 
     def __init__(self) -> None:
         self.by_target: dict[Symbol, list[Link]] = {}
         self.by_receiver: dict[Symbol, list[Link]] = {}
         self.possible: list[Link] = []
+        self.foreign: list[Link] = []
+        """Members read from a library's object, in a dynamic language."""
 
 
 _UNUSED: Final = NameLinks()
@@ -92,6 +94,8 @@ def _named(graph: Graph, language: Language, name: str) -> NameLinks:
                 found.by_receiver.setdefault(link.receiver, []).append(link)
             if link.possible:
                 found.possible.append(link)
+            elif link.target is None:
+                found.foreign.append(link)
     return found
 
 
@@ -166,6 +170,6 @@ def _unresolved(graph: Graph, file: SourceFile, use: Use, place: Place) -> Itera
         own = next((each.symbol for each in instances if isinstance(each, Instance)), None)
         # In a dynamic language a class may use what only its subclasses define.
         receiver = own if own and file.language.rules.dynamic and not own.file.is_library else None
-        if receiver is not None or not place.foreign:
+        if file.language.rules.dynamic or not place.foreign:
             above = isinstance(place.receiver, Above)
             yield Link(file, use, receiver=receiver, possible=not place.foreign, above=above)

@@ -1,4 +1,4 @@
-"""detect_changes."""
+"""detect_changes and affected_tests."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,10 +10,12 @@ from graphd.graph import Graph
 from graphd.graph.comparison import SymbolChange, compare
 from graphd.graph.symbols import SourceFile, Symbol
 from graphd.queries.breakage import Breakage
-from graphd.queries.ids import symbols_in
+from graphd.queries.dead_code import dead_among
+from graphd.queries.ids import resolve_ids, symbols_in
 from graphd.queries.impact import describe
 from graphd.queries.page import Answer, Page
-from graphd.queries.suite import is_test
+from graphd.queries.tests.selection import reaches_a_test, select, starts_of
+from graphd.queries.tests.suite import is_test, is_test_code
 from graphd.queries.walk import walk
 
 
@@ -98,11 +100,29 @@ def detect(
     answer["truncated"] |= page.cuts(len(ordered)) or page.cuts(len(broken))
     changed_tests = [each.path for each in diff if _holds_tests(graph, each.path)]
     answer["test_files"] = list(dict.fromkeys([*sorted(changed_tests), *answer["test_files"]]))
+    if with_dead_code:
+        dead = dead_among(graph, changes.present, page.limit, lags)
+        answer.update(dead_code=dead["dead_code"], pending_unknown=dead["pending_unknown"])
+    if with_tests:
+        chosen = select(graph, starts_of(changes.present, breakage.first_steps), page.limit)
+        runnable = [each for each in changes.present if each.kind != "file" and not is_test_code(each)]
+        untested = sorted(each.id for each in runnable if not reaches_a_test(graph, each))
+        answer.update(tests=chosen["tests"], test_count=chosen["total"], commands=chosen["commands"], untested=untested)
     if changes.unindexed and answer["risk"] == "NONE":
         answer.update(risk="UNKNOWN", risk_reason="files changed that the graph does not hold")
     elif not diff:
         answer["risk_reason"] = "nothing changed"
     return answer
+
+
+def affected_tests(graph: Graph, ids: Sequence[str] | None, diff: Sequence[ChangedFile] | None, limit: int) -> Answer:
+    if ids is not None:
+        symbols, unresolved = resolve_ids(graph, ids)
+        return {**select(graph, starts_of(symbols), limit), "unresolved": unresolved}
+    changes = read_diff(graph, diff or ())
+    breakage = Breakage(graph, changes.gone, ())
+    chosen = select(graph, starts_of(changes.present, breakage.first_steps), limit)
+    return {**chosen, "unresolved": [], "unindexed_files": sorted(changes.unindexed)}
 
 
 def _holds_tests(graph: Graph, path: str) -> bool:

@@ -8,7 +8,7 @@ from graphd.graph import Graph
 from graphd.graph.symbols import Symbol
 from graphd.queries.ids import symbols_named
 from graphd.queries.page import Answer
-from graphd.queries.suite import is_test_code
+from graphd.queries.tests.suite import is_test_code
 
 _WORD: Final = re.compile(r"[^\W_]+")
 

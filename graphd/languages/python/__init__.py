@@ -1,5 +1,6 @@
 """Python."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -7,6 +8,15 @@ from graphd.facts.definitions import PRIVATE
 from graphd.facts.language import Declared, External, Files, Language, Module, Rules, TestCase
 from graphd.facts.packed import PackedFacts
 from graphd.languages.python import layout, manifests, suite
+
+_READ_BY_TOOLS = re.compile(
+    r"""(?x)
+    (^|/) (\w*settings\w*(/\w+)? | [\w.]*conf | config | conftest | setup | noxfile | fabfile | [wa]sgi) \.py::\w+$
+    | \.pyi::
+    | ::(pytest_\w+ | pytestmark | load_tests | main | app | application | urlpatterns | (lambda_)?handler\d*)$
+    """
+)
+"""Names that a test runner, a server or another tool looks for by convention."""
 
 
 class Python(Language):
@@ -38,18 +48,22 @@ class Python(Language):
         return manifests.read(text, dialect)
 
     def module(self, files: Files, importer: str, specifier: str) -> Module | External | None:
+        if specifier == suite.FIXTURES:
+            return Module(None, suite.Fixtures(importer))
         found = files.remember(layout.find, importer.rpartition("/")[0], specifier)
         if isinstance(found, External) and specifier in layout.LIBRARY:
             return self.library_module(layout.LIBRARY[specifier])
         return found
 
     def providers(self, files: Files, module: Module, name: str) -> Sequence[str]:
+        if isinstance(module.key, suite.Fixtures):
+            return suite.fixture_providers(files, module.key, name)
         return layout.providers(files, module, name)
 
     def submodule(self, files: Files, module: Module, name: str) -> Module | External | None:
         if module == self.library_module("collections") and name == "abc":
             return self.library_module("typing")
-        return layout.submodule(files, module, name)
+        return None if isinstance(module.key, suite.Fixtures) else layout.submodule(files, module, name)
 
     def companions(self, files: Files, path: str) -> Sequence[str]:
         return (path + "i",) if path.endswith(".py") and files.exists(path + "i") else ()
@@ -66,6 +80,9 @@ class Python(Language):
     def is_test_code(self, path: str) -> bool:
         return suite.is_test_code(path)
 
+    def collects(self, suite: Declared, has_foreign_base: bool) -> bool:
+        return has_foreign_base or suite.name.startswith("Test")
+
     def test_name(self, files: Files, test: Declared) -> str:
         return suite.test_name(files, test)
 
@@ -78,4 +95,9 @@ class Python(Language):
     def is_published(self, files: Files, symbol: Declared) -> bool:
         if symbol.name in files.remember(manifests.entry_points):
             return True
-        return not symbol.flags & PRIVATE and layout.is_in_a_library(files, symbol.path)
+        if symbol.flags & PRIVATE or (symbol.parent is not None and symbol.parent.kind in ("function", "method")):
+            return False
+        # A class from a private module is often handed out, so its methods count wherever it stands.
+        return _READ_BY_TOOLS.search(f"{symbol.path}::{symbol.dotted_name}") is not None or layout.is_in_a_library(
+            files, symbol.path, symbol.kind == "method"
+        )

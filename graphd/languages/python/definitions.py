@@ -7,10 +7,15 @@ from tree_sitter import Node
 
 from graphd.facts import definitions as d
 from graphd.facts.expressions import (
+    Call,
     ClassOf,
     Defined,
     Expr,
+    First,
+    Import,
     InstanceOf,
+    Likely,
+    Member,
     This,
     TupleOf,
     builtin,
@@ -22,6 +27,7 @@ from graphd.languages.python.annotations import typing_class
 from graphd.languages.python.expressions import element_of
 from graphd.languages.python.names import options_of, visibility
 from graphd.languages.python.scope import Flow, Scope
+from graphd.languages.python.suite import FIXTURES
 from graphd.languages.python.variables import Variables
 from graphd.languages.walker import parts
 
@@ -50,8 +56,12 @@ _PLAIN_DECORATORS: Final = frozenset(
     ]
 )
 """Decorators that are known not to register what they decorate."""
-_QUOTED_NAME: Final = re.compile(rb"""["'](?:[\w.]*[.:])?([A-Za-z_]\w*)(?:["']|(?<=_)[%{])""")
+_QUOTED_NAME: Final = re.compile(rb"""["'](?:[\w.]*[.:]|%s(?=_)|\{\w*\}(?=_))?([A-Za-z_]\w*)(?:["']|(?<=_)[%{])""")
 _EXPORTS_CALL: Final = re.compile(rb"__all__\.(?:extend|append)\(")
+
+
+def _is_plain(decorator: str) -> bool:
+    return decorator in _PLAIN_DECORATORS or decorator.endswith("property")
 
 
 class Extractor(Variables):
@@ -116,7 +126,7 @@ class Extractor(Variables):
                 names.append(name)
                 if name not in ("setter", "deleter", "getter"):
                     self.visit(expression, header)
-        if not all(name in _PLAIN_DECORATORS or name.endswith("property") for name in names):
+        if not all(map(_is_plain, names)):
             self.facts.definitions[index].flags |= d.ENTRY
         return names
 
@@ -144,6 +154,8 @@ class Extractor(Variables):
         for node in parts(superclasses):
             if node.type == "keyword_argument":
                 self.visit(node, header)
+                if self.text(node).startswith("metaclass") and not self.text(node).endswith("ABCMeta"):
+                    definition.flags |= d.ENLISTS
                 continue
             head, *items = parts(node) if node.type == "subscript" else [node]
             name = self.last_name(head)
@@ -183,12 +195,24 @@ class Extractor(Variables):
                 del parameters[0]
             else:
                 definition.flags |= d.RECEIVER
+        if definition.flags & (d.TEST | d.INJECTED):
+            self._ask_for_fixtures(node, parameters[is_method:], body)
+        if name == "__init_subclass__":
+            self.facts.definitions[scope.definition].flags |= d.ENLISTS
         body.assigned.update(body.flow)
         definition.detail.parameters = tuple(parameters)
         return_type = node.child_by_field_name("return_type")
         declared = self.annotation(return_type, header)
         self.postpone(self._function_body, node, body, decorated, return_type is not None, declared)
         self._bind_function(index, decorated, scope)
+
+    def _ask_for_fixtures(self, node: Node, parameters: list[d.Parameter], body: Scope) -> None:
+        for parameter in parameters:
+            fixture: Expr = Member(Import(FIXTURES), parameter.name)
+            if body.class_index is not None:
+                fixture = First((Member(This(body.class_index), parameter.name), fixture))
+            self.facts.use(parameter.name, Likely(fixture), "references", body.source, node)
+            body.flow[parameter.name] = body.flow[parameter.name] or Likely(Call(fixture))
 
     def _role(self, name: str, decorated: list[str], decorators: list[Node], scope: Scope) -> int:
         flags = 0
@@ -267,18 +291,16 @@ class Extractor(Variables):
         if not is_annotated:
             generator = "AsyncGenerator" if is_async else "Generator"
             result = typing_class(generator, either(*body.yields)) if body.yields else either(*body.returns)
-        if "contextmanager" in decorated:
+        if "fixture" in decorated:
+            result = element_of(result, is_async) if body.yields else result
+        elif "contextmanager" in decorated:
             result = typing_class("ContextManager", element_of(result))
         elif "asynccontextmanager" in decorated:
             result = typing_class("AsyncContextManager", element_of(result, is_async=True))
         elif is_async and not body.yields:
             result = typing_class("Coroutine", None, None, result)
-        elif (
-            body.yields
-            and not is_annotated
-            and any(each not in _PLAIN_DECORATORS for each in decorated if each != "property")
-        ):
-            result = result if "fixture" in decorated else None  # a decorator that drives a generator hides it
+        elif body.yields and not is_annotated and not all(map(_is_plain, decorated)):
+            result = None  # a decorator that drives a generator hides it
         self.facts.definitions[body.definition].detail.value = bounded(result)
 
     def on_type_alias_statement(self, node: Node, scope: Scope) -> None:

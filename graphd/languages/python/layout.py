@@ -57,7 +57,7 @@ def providers(files: Files, module: Module, name: str) -> Sequence[str]:
     if module.file is None:
         return ()
     if module.file.endswith(".py") and files.exists(stub := module.file + "i"):
-        ours, theirs = (files.remember(_top_level_names, path) for path in (module.file, stub))
+        ours, theirs = (files.remember(top_level_names, path) for path in (module.file, stub))
         if name in theirs and name not in ours:
             return (stub,)
     return (module.file,)
@@ -67,12 +67,13 @@ def module_parts(path: str) -> list[str]:
     return path.rpartition(".")[0].removesuffix("__init__").rstrip("/").split("/")
 
 
-def is_in_a_library(files: Files, path: str) -> bool:
+def is_in_a_library(files: Files, path: str, even_if_private: bool) -> bool:
     """Whether the file is a public module of a project that is built for others to install."""
     for project, notes in files.remember(manifests.all_notes):
         if notes.get("is_built") and (not project or path.startswith(project + "/")):
             parts = module_parts(path.removeprefix(project + "/"))
-            if parts[0] not in _NOT_SHIPPED and not any(part.startswith("_") or part == "tests" for part in parts):
+            is_public = even_if_private or not any(part.startswith("_") for part in parts)
+            if is_public and parts[0] not in _NOT_SHIPPED and "tests" not in parts:
                 return True
     return False
 
@@ -151,7 +152,7 @@ def _directories(module: Module) -> tuple[str, ...]:
     return cast(tuple[str, ...], module.key or ())
 
 
-def _top_level_names(files: Files, path: str) -> frozenset[str]:
+def top_level_names(files: Files, path: str) -> frozenset[str]:
     return frozenset(each.name for each in files.definitions(path) if each.parent and each.parent.kind == "file")
 
 

@@ -36,7 +36,8 @@ _ENTRY_NAME: Final = re.compile(r"[:.](\w+)")
 
 
 def read(text: str, dialect: str) -> dict[str, Any]:
-    return _read_toml(text) if dialect == "toml" else _read_ini(text)
+    notes = _read_toml(text) if dialect == "toml" else _read_ini(text)
+    return {**notes, "has_pytest": "pytest" in text}
 
 
 def _read_toml(text: str) -> dict[str, Any]:

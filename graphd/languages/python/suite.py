@@ -4,12 +4,20 @@ import posixpath
 import re
 import shlex
 from collections.abc import Sequence
-from typing import Final
+from typing import Final, NamedTuple
 
 from graphd.facts.language import Declared, Files, TestCase
+from graphd.languages.python import layout, manifests
+
+FIXTURES: Final = "<fixtures>"
+"""As a specifier: the fixtures that the importing file can ask for."""
 
 _TEST_FILE: Final = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_tests?|tests?)\.py$")
 _TEST_CODE: Final = re.compile(r"(?:^|/)(?:tests/|conftest\.py$)|^test(?:ing)?/")
+
+
+class Fixtures(NamedTuple):
+    path: str
 
 
 def is_test_file(path: str) -> bool:
@@ -21,15 +29,38 @@ def is_test_code(path: str) -> bool:
 
 
 def test_name(files: Files, test: Declared) -> str:
-    return "::".join([test.path, *test.dotted_name.split(".")])
+    if _label_runner(files, test.path) is None:
+        return "::".join([test.path, *test.dotted_name.split(".")])
+    module = test.path.removeprefix(layout.source_root(files, test.path) + "/")
+    return ".".join([*layout.module_parts(module), test.dotted_name])
 
 
 def commands(files: Files, tests: Sequence[TestCase]) -> list[str]:
-    return [
-        shlex.join(
-            ["python", "-m", "pytest", *(f"./{test.run}" if test.run[0] in "-@" else test.run for test in tests)]
-        )
-    ]
+    by_runner: dict[tuple[str, ...], list[str]] = {}
+    for test in tests:
+        runner = _label_runner(files, test.symbol.path) or ("-m", "pytest")
+        by_runner.setdefault(runner, []).append(_not_an_option(test.run))
+    return [shlex.join(["python", *runner, *names]) for runner, names in by_runner.items()]
+
+
+def _not_an_option(path: str) -> str:
+    return f"./{path}" if path[0] in "-@" else path
+
+
+def _label_runner(files: Files, path: str) -> tuple[str, ...] | None:
+    """A script that sets a framework up and takes dotted names, in a project with no sign of pytest."""
+    root = layout.source_root(files, path)
+    if conftests(files, path) or any(notes.get("has_pytest") for _, notes in files.remember(manifests.all_notes)):
+        return None
+    for script, *arguments in (("manage.py", "test"), ("runtests.py",)):
+        if files.exists(found := posixpath.join(root, script)):
+            return (_not_an_option(found), *arguments)
+    return None
+
+
+def fixture_providers(files: Files, fixtures: Fixtures, name: str) -> Sequence[str]:
+    paths = (fixtures.path, *conftests(files, fixtures.path))
+    return [path for path in paths if name in files.remember(layout.top_level_names, path)][:1]
 
 
 def conftests(files: Files, path: str) -> list[str]:

@@ -1,0 +1,1 @@
+"""Which tests may run a change, likeliest first."""
