@@ -7,7 +7,9 @@ from graphd.daemon.state import Session
 from graphd.freshness.scope import Lag
 from graphd.graph import Graph
 from graphd.protocol.errors import GraphdError
+from graphd.queries.changes import affected_tests as select_tests
 from graphd.queries.changes import detect
+from graphd.queries.dead_code import dead_code as find_dead_code
 from graphd.queries.export import export_graph as export
 from graphd.queries.find import find_symbols as find
 from graphd.queries.impact import explain
@@ -40,8 +42,6 @@ async def detect_changes(session: Session, given: params.Changes) -> Answer:
 
 
 async def affected_tests(session: Session, given: params.Tests) -> Answer:
-    from graphd.queries.tests import affected_tests as select_tests
-
     if given.ids is None:
         barrier, diff = await _flushed_diff(session, given)
         return await barrier.answer(
@@ -60,8 +60,6 @@ async def find_symbols(session: Session, given: params.Find) -> Answer:
 
 
 async def dead_code(session: Session, given: params.DeadCode) -> Answer:
-    from graphd.queries.dead_code import dead_code as find_dead_code
-
     paths = params.inside_root(given.paths, session.daemon.locations.root)
     barrier = await flushed(session, given)
     return await barrier.answer(

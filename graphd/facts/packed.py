@@ -12,6 +12,8 @@ class PackedFacts(msgspec.Struct, array_like=True, frozen=True, gc=False):
     """What other files can see. It holds no positions, so most edits leave it as it was."""
     outline: bytes = b""
     uses: bytes = b""
+    text: bytes = b""
+    """The source, compressed. Tests are ranked by the words that they share with a change."""
     syntax_errors: bool = False
     problem: str = ""
     """Why a manifest could not be understood."""

@@ -1,6 +1,7 @@
 """A file's facts, decoded as far as they are needed."""
 
 import struct
+import zlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -155,6 +156,9 @@ class SourceFile:
     @property
     def notes(self) -> Any:
         return _decode_notes(self.facts.declarations)[2] if self.facts.declarations else None
+
+    def lines(self) -> list[bytes]:
+        return zlib.decompress(self.facts.text).split(b"\n") if self.facts.text else []
 
     def named_symbols(self) -> list[Symbol]:
         """One definition for each id."""

@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, Final
-from zlib import crc32
+from zlib import compress, crc32
 
 import msgspec
 from tree_sitter import Node
@@ -134,6 +134,7 @@ class FactsBuilder:
             declarations=_encode((self.definitions, self.exports, self.notes)),
             outline=array("I", self._outline).tobytes(),
             uses=_with_offsets([_encode(by_name[name]) for name in used]),
+            text=compress(self.source, 1),
             syntax_errors=syntax_errors,
         )
 

@@ -93,7 +93,9 @@ class Python(Language):
         return suite.conftests(files, path)
 
     def is_published(self, files: Files, symbol: Declared) -> bool:
-        if symbol.name in files.remember(manifests.entry_points):
+        if symbol.name in files.remember(manifests.entry_points) or symbol.name == "__unittest":
+            return True
+        if suite.is_test_code(symbol.path) and suite.may_be_a_prop(symbol):
             return True
         if symbol.flags & PRIVATE or (symbol.parent is not None and symbol.parent.kind in ("function", "method")):
             return False

@@ -21,6 +21,7 @@ from graphd.facts.expressions import (
     builtin,
     either,
 )
+from graphd.facts.names import words
 from graphd.facts.packed import PackedFacts
 from graphd.languages.builder import bounded
 from graphd.languages.python.annotations import typing_class
@@ -56,7 +57,8 @@ _PLAIN_DECORATORS: Final = frozenset(
     ]
 )
 """Decorators that are known not to register what they decorate."""
-_QUOTED_NAME: Final = re.compile(rb"""["'](?:[\w.]*[.:]|%s(?=_)|\{\w*\}(?=_))?([A-Za-z_]\w*)(?:["']|(?<=_)[%{])""")
+_QUOTED_NAME: Final = re.compile(rb"""["'](?:[\w.%{}]*[.:]|%s(?=_)|\{\w*\}(?=_))?([A-Za-z_]\w*)(?:["']|(?<=_)[%{])""")
+_TEMPLATE_TAG: Final = re.compile(rb"\{[{%] [^{}\n]*")
 _EXPORTS_CALL: Final = re.compile(rb"__all__\.(?:extend|append)\(")
 
 
@@ -74,6 +76,7 @@ class Extractor(Variables):
         self.run_postponed()
         self.define_receiver_fields()
         self.facts.quoted.update(name.decode() for name in set(_QUOTED_NAME.findall(self.source)))
+        self.facts.quoted.update(words(b" ".join(_TEMPLATE_TAG.findall(self.source))))
         return self.pack()
 
     def _hide_shadowed(self, scope: Scope, start: int) -> None:

@@ -28,6 +28,14 @@ def is_test_code(path: str) -> bool:
     return is_test_file(path) or _TEST_CODE.search(path) is not None
 
 
+def may_be_a_prop(symbol: Declared) -> bool:
+    """Tests hand stand-ins to libraries and to discovery, and define classes only to see what that does."""
+    inside = symbol.parent is not None and symbol.parent.kind != "file"
+    if symbol.kind == "method":
+        return not symbol.name.startswith("_") or symbol.dotted_name.count(".") > 1
+    return symbol.kind == "class" and (inside or not is_test_file(symbol.path))
+
+
 def test_name(files: Files, test: Declared) -> str:
     if _label_runner(files, test.path) is None:
         return "::".join([test.path, *test.dotted_name.split(".")])
