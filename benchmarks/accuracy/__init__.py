@@ -1,0 +1,1 @@
+"""Scores call edges against what a language server says of each call."""

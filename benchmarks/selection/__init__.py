@@ -1,0 +1,1 @@
+"""Scores `affected_tests` against what a pytest suite really executes."""

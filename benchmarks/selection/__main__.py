@@ -1,0 +1,63 @@
+"""How often one of the first ten tests that graphd lists for a function really executes it."""
+
+import argparse
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.accuracy.daemon import BenchmarkError, complete_answer, indexed
+from benchmarks.selection.record import record
+from benchmarks.selection.scoring import LISTED, Record, first_hits, selective
+from graphd.client import GraphdError
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.selection", description=__doc__)
+    parser.add_argument("folder", type=Path, help="a project that is tested with pytest")
+    parser.add_argument("pytest_arguments", nargs="*", help="after --, arguments for pytest")
+    parser.add_argument("--python", default=sys.executable, help="an interpreter with the tests' dependencies")
+    parser.add_argument("--record", type=Path, help="what the tests execute: read if it exists, else written")
+    parser.add_argument("--misses", action="store_true", help="list each function missed, with a test that runs it")
+    arguments = parser.parse_intermixed_args()
+    if not arguments.folder.is_dir():
+        parser.error(f"{arguments.folder} is not a folder")
+    return arguments
+
+
+def load_record(arguments: argparse.Namespace) -> Record:
+    with tempfile.TemporaryDirectory() as scratch:
+        file = arguments.record or Path(scratch, "record.json")
+        if not file.exists():
+            record(arguments.folder, arguments.python, arguments.pytest_arguments, file)
+        loaded: Record = json.loads(file.read_bytes())
+        return loaded
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    asked = selective(load_record(arguments))
+    if not asked:
+        raise BenchmarkError("no function is run by a tenth of the tests or fewer; the suite is too small to score")
+    with indexed(arguments.folder) as client:
+
+        def ranking(function: str) -> list[str]:
+            answer = complete_answer(client, "affected_tests", ids=[function], limit=LISTED)
+            return [test["id"] for test in answer["tests"]]
+
+        ranks = first_hits(asked, ranking)
+    if arguments.misses:
+        for function in (function for function, rank in ranks.items() if rank is None):
+            print(f"missed {function}: run by {len(asked[function])}, such as {asked[function][0]}")
+    hits = [rank for rank in ranks.values() if rank]
+    print(
+        f"{arguments.folder.resolve().name}: of {len(asked)} functions, {len(hits) / len(asked):.1%} are run by one of "
+        f"the first {LISTED} tests listed, and {hits.count(1) / len(asked):.1%} by the first"
+    )
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (BenchmarkError, GraphdError) as error:
+        sys.exit(f"error: {error}")
