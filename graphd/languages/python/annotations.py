@@ -54,7 +54,7 @@ class Annotations(Names):
         first = self.text(node).partition(".")[0]
         origin = self.origins.get(first)
         if origin is None:
-            return "" if first in self.module.named else name
+            return "" if first in self.module.named and name != "tuple" else name
         is_standard = any(word in origin for word in ("typing", "collections", "compat"))
         return name if is_standard or name not in _COMMON_WORDS else ""
 

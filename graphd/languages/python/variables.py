@@ -42,7 +42,7 @@ class Variables(Statements):
 
     def _define_field(self, target: Node, declared: Expr, value: Expr, scope: Scope) -> None:
         name = self.text(target)
-        if scope.definition in self.enums and not name.startswith("_") and value is not None:
+        if scope.definition in self.enums and not name.startswith("_") and not isinstance(value, Defined | None):
             declared = InstanceOf(Defined(scope.definition))
         if declared is not None:
             scope.annotated[name] = declared

@@ -1,0 +1,93 @@
+"""Queries that give way to others, overlays, and results that must not depend on what was asked before."""
+
+import pytest
+
+from graphd.graph.limits import MAX_INFERENCE_DEPTH
+from graphd.graph.run import Run
+from graphd.queries.impact import explain
+from graphd.queries.page import Page
+from tests.graphs import export, facts_of, graph_of, impact, publish, tier
+
+CALLER = "from a import f\ndef go():\n    f()\n"
+FILES = {"a.py": "def f(): ...\n", **{f"use{number}.py": CALLER for number in range(5)}, "far.py": "x = 1\n"}
+
+
+def stopped_midway(graph):
+    run = Run(graph, lambda graph: explain(graph, ["a.py::f"], Page()))
+    for _ in range(4):
+        assert not run.advance(lambda: True)
+    return run
+
+
+def test_a_stopped_query_lets_others_run_and_goes_on():
+    graph = graph_of(FILES)
+    run = stopped_midway(graph)
+    assert len(tier(impact(graph, "a.py::f"))) == 5
+    publish(graph, {"far.py": "x = 2\n"})
+    assert run.advance() and run.restarts == 0
+    assert len(tier(run.result)) == 5 and "far.py" not in run.footprint().paths
+
+
+def test_a_stopped_query_restarts_when_what_it_read_changes():
+    graph = graph_of(FILES)
+    run = stopped_midway(graph)
+    publish(graph, {"use0.py": None})
+    assert run.advance() and run.restarts == 1
+    assert tier(run.result) == {f"use{number}.py::go" for number in range(1, 5)}
+
+
+def test_an_overlay_follows_its_base_and_is_never_seen_there():
+    graph = graph_of(FILES)
+    overlay = publish(graph.overlay(), {"use0.py": "", "new.py": CALLER})
+    assert tier(impact(overlay, "f")) ^ tier(impact(graph, "f")) == {"use0.py::go", "new.py::go"}
+    publish(graph, {"use1.py": None})
+    assert "use1.py::go" not in tier(impact(overlay, "f"))
+    overlay.withdraw("use0.py")
+    overlay.withdraw("new.py")
+    assert export(overlay) == export(graph)
+
+
+@pytest.mark.parametrize("length", [MAX_INFERENCE_DEPTH // 2, MAX_INFERENCE_DEPTH * 20])
+def test_a_long_chain_gives_one_answer_whichever_end_is_asked_first(length):
+    chain = "".join(f"x{number + 1} = x{number}\n" for number in range(length))
+    uses = "".join(f"x{number}.early()\n" for number in range(0, length, 10))
+    files = {
+        "m.py": f"class A:\n    def early(self): ...\n    def late(self): ...\nx0 = A()\n{chain}{uses}x{length}.late()\n"
+    }
+    primed = graph_of(files)
+    impact(primed, "A.early")
+    answer = impact(graph_of(files), "A.late")
+    assert answer == impact(primed, "A.late")
+    assert (bool(tier(answer)), bool(answer["possible"])) == (
+        length < MAX_INFERENCE_DEPTH,
+        length > MAX_INFERENCE_DEPTH,
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "".join(f"def f{i}():\n    return {' or '.join(f'f{j}()' for j in range(20))}\n" for i in range(20))
+        + "x = f0()\n",
+        "x0 = A()\n" + "".join(f"x{i + 1} = (x{i}, x{i})\n" for i in range(80)) + "x = x80[0]\n",
+        "def g(y):\n    y = A()\n" + "    y = y.next(y, y)\n" * 200 + "    return y\nx = g()\n",
+        "x = " + "(" * 5000 + "A()" + ")" * 5000 + "\n",
+        "x = A()" + ".next()" * 5000 + "\n",
+    ],
+    ids=["dense-cycle", "doubling-type", "doubling-local", "deep-brackets", "long-chain"],
+)
+def test_inference_gives_up_into_possible(text):
+    files = {"m.py": "class A:\n    def run(self): ...\n" + text + "x.run()\n"}
+    answer = impact(graph_of(files), "A.run")
+    assert [each["total"] for each in answer["possible"]] == [1]
+
+
+def test_the_memo_stays_level_under_endless_edits():
+    graph = graph_of(FILES)
+    versions = [facts_of("use0.py", CALLER + "y = 1\n" * count) for count in range(2)]
+    sizes = []
+    for number in range(300):
+        graph.publish("use0.py", versions[number % 2])
+        impact(graph, "a.py::f")
+        sizes.append(len(graph.memo.entries) + len(graph.memo.inputs))
+    assert sizes[-1] == sizes[11]
