@@ -3,13 +3,16 @@
 import re
 
 _WORD = re.compile(r"\w+")
-_SPACE_OUT = bytes(byte if _WORD.match(chr(byte)) else ord(" ") for byte in range(256))
+_SPACE_OUT = bytes(byte if byte > 127 or _WORD.match(chr(byte)) else ord(" ") for byte in range(256))
 
 
 def words(data: bytes) -> frozenset[str]:
-    if data.isascii():  # twice as fast as the pattern
-        return frozenset(data.translate(_SPACE_OUT).decode().split())
-    return frozenset(_WORD.findall(data.decode(errors="replace")))
+    # Splitting is twice as fast as the pattern, which is left the few pieces that are not ASCII.
+    pieces = frozenset(data.translate(_SPACE_OUT).decode(errors="replace").split())
+    if data.isascii():
+        return pieces
+    mixed = [piece for piece in pieces if not piece.isascii()]
+    return pieces.difference(mixed).union(_WORD.findall(" ".join(mixed)))
 
 
 def anchor(name: str) -> str:

@@ -23,6 +23,14 @@ Scope = TypeVar("Scope")
 _Handler = Callable[[Any, Node, Any], Expr]
 
 
+class _Texts(dict[bytes, str]):
+    """Decodes each name once. Equal names are then one object, which later look-ups compare by identity."""
+
+    def __missing__(self, key: bytes) -> str:
+        text = self[key] = key.decode(errors="replace")
+        return text
+
+
 class Walker(Generic[Scope]):
     """Calls the method `on_<node type>(node, scope)` for each named node, or else visits its children.
 
@@ -32,12 +40,13 @@ class Walker(Generic[Scope]):
     def __init__(self, grammar: Grammar, source: bytes) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
         self.source = source
+        self.texts = _Texts()
         self.facts = FactsBuilder(source)
         self.root = Parser(grammar).parse(source).root_node
         walker: type = type(self)
         self._handlers = _handlers(walker, grammar)
         self._depth = 0
-        self._postponed: deque[Callable[[], object]] = deque()
+        self._postponed: deque[tuple[Callable[..., object], tuple[object, ...]]] = deque()
 
     def visit(self, node: Node | None, scope: Scope) -> Expr:
         if node is None:
@@ -63,14 +72,15 @@ class Walker(Generic[Scope]):
 
     def postpone(self, function: Callable[..., object], *arguments: object) -> None:
         """Run something once the present walk has ended, such as a body that can see names bound after it."""
-        self._postponed.append(lambda: function(*arguments))
+        self._postponed.append((function, arguments))
 
     def text(self, node: Node) -> str:
-        return self.source[node.start_byte : node.end_byte].decode(errors="replace")
+        return self.texts[self.source[node.start_byte : node.end_byte]]
 
     def run_postponed(self) -> None:
         while self._postponed:
-            self._postponed.popleft()()
+            function, arguments = self._postponed.popleft()
+            function(*arguments)
 
     def pack(self, implied_names: Iterable[str] = ()) -> PackedFacts:
         self.run_postponed()

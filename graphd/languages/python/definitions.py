@@ -57,8 +57,11 @@ _PLAIN_DECORATORS: Final = frozenset(
     ]
 )
 """Decorators that are known not to register what they decorate."""
-_QUOTED_NAME: Final = re.compile(rb"""["'](?:[\w.%{}]*[.:]|%s(?=_)|\{\w*\}(?=_))?([A-Za-z_]\w*)(?:["']|(?<=_)[%{])""")
+_QUOTED_NAME: Final = re.compile(
+    rb"""\nf?["'](?:[\w.%{}]*[.:]|%s(?=_)|\{\w*\}(?=_))?([A-Za-z_]\w*)(?:["']|(?<=_)[%{])"""
+)
 _TEMPLATE_TAG: Final = re.compile(rb"\{[{%] [^{}\n]*")
+_LAST_IN_HEADER: Final = {"class": "superclasses", "function": "parameters", "method": "parameters"}
 _EXPORTS_CALL: Final = re.compile(rb"__all__\.(?:extend|append)\(")
 
 
@@ -75,8 +78,8 @@ class Extractor(Variables):
         self._hide_shadowed(self.module, 1)
         self.run_postponed()
         self.define_receiver_fields()
-        self.facts.quoted.update(name.decode() for name in set(_QUOTED_NAME.findall(self.source)))
-        self.facts.quoted.update(words(b" ".join(_TEMPLATE_TAG.findall(self.source))))
+        strings = b"\n" + b"\n".join(self.strings)
+        self.facts.quoted.update(words(b" ".join(_QUOTED_NAME.findall(strings) + _TEMPLATE_TAG.findall(strings))))
         return self.pack()
 
     def _hide_shadowed(self, scope: Scope, start: int) -> None:
@@ -98,15 +101,15 @@ class Extractor(Variables):
 
     def _begin(self, node: Node, whole: Node | None, kind: d.Kind, scope: Scope) -> tuple[int, Scope] | None:
         """Add a definition. Returns it, and the scope in which its header is evaluated."""
-        name_node, body = node.child_by_field_name("name"), node.child_by_field_name("body")
+        name_node = node.child_by_field_name("name")
         if name_node is None:
             self.visit_children(node, scope)
             return None
         name = self.text(name_node)
         is_special = name.startswith("__") and name.endswith("__")
         index = self.facts.define(name, kind, scope.definition, visibility(name) | (d.ENTRY if is_special else 0))
-        colon = next((each for each in reversed(node.children) if each.type == ":"), body or node)
-        self.facts.place(index, whole or node, name_node, self.source[node.start_byte : colon.start_byte])
+        last = node.child_by_field_name("return_type") or node.child_by_field_name(_LAST_IN_HEADER[kind]) or name_node
+        self.facts.place(index, whole or node, name_node, self.source[node.start_byte : last.end_byte])
         header = Scope("inline", index, scope)
         header.source = index
         if (type_parameters := node.child_by_field_name("type_parameters")) is not None:
@@ -290,7 +293,7 @@ class Extractor(Variables):
     def _function_body(self, node: Node, body: Scope, decorated: list[str], is_annotated: bool, result: Expr) -> None:
         self.visit(node.child_by_field_name("body"), body)
         self.visit_errors(node, body)
-        is_async = node.children[0].type == "async"
+        is_async = self.source.startswith(b"async", node.start_byte)
         if not is_annotated:
             generator = "AsyncGenerator" if is_async else "Generator"
             result = typing_class(generator, either(*body.yields)) if body.yields else either(*body.returns)

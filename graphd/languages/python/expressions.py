@@ -38,8 +38,9 @@ MAX_ITEMS: Final = 8
 
 _STR, _INT, _BOOL = builtin("str"), builtin("int"), builtin("bool")
 _IDENTIFIER, _ATTRIBUTE, _LAMBDA = kinds("identifier"), kinds("attribute"), kinds("lambda")
-_KEYWORD, _SPLAT = kinds("keyword_argument"), kinds("list_splat", "dictionary_splat")
+_KEYWORD, _STRING = kinds("keyword_argument"), kinds("string")
 _ARGUMENT_LIST, _COMMENT = kinds("argument_list"), kinds("comment", "line_continuation")
+_UNUSUAL_ARGUMENTS = _LAMBDA | _COMMENT | kinds("list_splat", "dictionary_splat")
 _QUOTES: Final = b"\"'"
 _TYPE: Final = Name("type", PRELUDE)
 _OPERATORS: Final = {
@@ -80,7 +81,7 @@ class Expressions(Annotations):
         children = node.named_children
         first, last = children[0], children[-1]
         base = self.on_identifier(first, scope) if first.kind_id in _IDENTIFIER else self.visit(first, scope)
-        name = self.source[last.start_byte : last.end_byte].decode(errors="replace")
+        name = self.texts[self.source[last.start_byte : last.end_byte]]
         if name == "__class__":
             return None if base is None else ClassOf(base)
         member = Member(base, name)
@@ -96,41 +97,47 @@ class Expressions(Annotations):
         nodes = argument_list.named_children if argument_list.kind_id in _ARGUMENT_LIST else [argument_list]
         values: list[Expr] = []
         keywords: tuple[str, ...] = ()
-        lambdas: list[tuple[int, Node]] = []
+        lambdas: tuple[tuple[int, Node], ...] = ()
         is_counted = True
+        # Most of a file's nodes pass through here, so the commonest arguments are told apart without `visit`.
         for each in nodes:
             kind_id = each.kind_id
             if kind_id in _KEYWORD:
-                keyword, *_, each = each.named_children
-                keywords += (self.text(keyword),)
+                pair = each.named_children
+                keyword, each = pair[0], pair[-1]
+                keywords += (self.texts[self.source[keyword.start_byte : keyword.end_byte]],)
                 kind_id = each.kind_id
-            elif kind_id in _SPLAT or kind_id in _COMMENT:
-                is_counted = is_counted and kind_id in _COMMENT
-                self.visit(each, scope)
-                continue
-            if kind_id in _LAMBDA:
-                lambdas.append((len(values), each))
+            if kind_id in _IDENTIFIER:
+                values.append(self.on_identifier(each, scope))
+            elif kind_id in _STRING:
+                values.append(self.on_string(each, scope))
+            elif kind_id not in _UNUSUAL_ARGUMENTS:
+                values.append(self.visit(each, scope))
+            elif kind_id in _LAMBDA:
+                lambdas += ((len(values), each),)
                 values.append(None)
             else:
-                values.append(self.visit(each, scope))
+                is_counted = is_counted and kind_id in _COMMENT
+                self.visit(each, scope)
         count = len(values) if is_counted else -1
-        callee = self.named(function, scope, "calls", count)
+        if function.kind_id in _ATTRIBUTE:
+            callee = self.on_attribute(function, scope, "calls", count)
+        else:
+            callee = self.named(function, scope, "calls", count)
         if len(values) > MAX_ITEMS:
             values, keywords = values[: min(MAX_ITEMS, len(values) - len(keywords))], ()
         for position, each in lambdas:
-            known = callee is not None and position < len(values)
-            value = self.on_lambda(
-                each, scope, Expected(Call(callee, tuple(values), keywords), position) if known else None
-            )
-            if known:
-                values[position] = value
+            if callee is None or position >= len(values):
+                self.on_lambda(each, scope)
+            else:
+                values[position] = self.on_lambda(
+                    each, scope, Expected(Call(callee, tuple(values), keywords), position)
+                )
         if callee is None:
             return None
-        if isinstance(callee, Member) and callee.name != "cast":
-            return Call(callee, tuple(values), keywords)
-        return self._special_call(function, callee, nodes, values, count, scope) or Call(
-            callee, tuple(values), keywords
-        )
+        is_plain = isinstance(callee, Member) and callee.name != "cast"
+        special = None if is_plain else self._special_call(function, callee, nodes, values, count, scope)
+        return special or Call(callee, tuple(values), keywords)
 
     def _special_call(
         self, function: Node, callee: Expr, nodes: list[Node], values: list[Expr], count: int, scope: Scope
@@ -169,7 +176,9 @@ class Expressions(Annotations):
         return Lambda((), bounded(self.visit(node.child_by_field_name("body"), inner)))
 
     def on_string(self, node: Node, scope: Scope) -> Expr:
-        if self.source[node.start_byte] not in _QUOTES:
+        text = self.source[node.start_byte : node.end_byte]
+        self.strings.add(text)
+        if text[:1] not in _QUOTES:
             for child in node.named_children[1:-1]:
                 if child.type == "interpolation":
                     self.visit_children(child, scope)
@@ -204,7 +213,11 @@ class Expressions(Annotations):
         return values[0] if values else None
 
     def _items(self, node: Node, scope: Scope) -> list[Expr]:
-        return [self.visit(each, scope) for each in node.named_children if each.kind_id not in _COMMENT]
+        return [
+            self.on_string(each, scope) if kind_id in _STRING else self.visit(each, scope)
+            for each in node.named_children
+            if (kind_id := each.kind_id) not in _COMMENT
+        ]
 
     def on_list(self, node: Node, scope: Scope) -> Expr:
         return builtin("list", _any_of(self._items(node, scope)))
@@ -231,7 +244,8 @@ class Expressions(Annotations):
     def on_subscript(self, node: Node, scope: Scope) -> Expr:
         head, *items = parts(node)
         base = self.visit(head, scope)
-        if self.last_name(head)[:1].isupper() and not self.last_name(head).isupper():
+        name = self.last_name(head)
+        if name[:1].isupper() and not name.isupper():
             return base and Index(base, None, tuple([InstanceOf(self.visit(each, scope)) for each in items]))
         for each in items:
             self.visit(each, scope)

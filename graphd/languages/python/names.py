@@ -59,12 +59,15 @@ class Names(Walker[Scope]):
         self.has_wildcard = False
         self.receiver_fields: dict[int, dict[str, list[Expr]]] = {}
         """For each class, what its methods assign to attributes of the receiver."""
+        self.strings: set[bytes] = set()
         self.enums: set[int] = set()
         self.overloads: set[Expr] = set()
         self._globals: dict[str, Name] = {}
 
     def on_identifier(self, node: Node, scope: Scope, kind: UseKind = "references", arguments: int = -1) -> Expr:
-        name = self.source[node.start_byte : node.end_byte].decode(errors="replace")
+        name = self.texts[self.source[node.start_byte : node.end_byte]]
+        if name in scope.flow and name not in scope.named:
+            return scope.flow[name]
         source = scope.source
         holder: Scope | None = scope
         has_left_a_function = False
@@ -129,7 +132,7 @@ class Names(Walker[Scope]):
     def bind(self, node: Node, value: Expr, scope: Scope) -> None:
         """Give a name a value, where it is not the left side of a top-level assignment."""
         name = self.text(node)
-        value = bounded(value)
+        value = value and bounded(value)
         if scope.kind == "class":
             if name not in scope.annotated:
                 self.define(name, "field", scope, INFERRED, value)
@@ -141,7 +144,8 @@ class Names(Walker[Scope]):
             if name not in self.module.annotated:
                 self.facts.define(name, "field", FILE, visibility(name), value)
         else:
-            self.bind_local(name, narrowed_by_assignment(scope.annotated.get(name), value), scope)
+            declared = scope.annotated.get(name)
+            self.bind_local(name, value if declared is None else narrowed_by_assignment(declared, value), scope)
 
     def bind_attribute(self, receiver: Expr, name: str, value: Expr, annotation: Expr, scope: Scope) -> None:
         index = scope.class_index
@@ -161,8 +165,6 @@ class Names(Walker[Scope]):
 
 def narrowed_by_assignment(declared: Expr, value: Expr) -> Expr:
     """A declared variable holds what it was given, unless the declaration says more."""
-    if declared is None:
-        return value
     is_generic = any(isinstance(option, InstanceOf) and option.arguments for option in options_of(declared))
     is_telling = isinstance(value, Call) or (isinstance(declared, Either) and value is not None)
     return bounded(First((value, declared))) or declared if is_telling and not is_generic else declared

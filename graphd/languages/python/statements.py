@@ -18,9 +18,11 @@ from graphd.facts.expressions import (
 )
 from graphd.languages.builder import bounded
 from graphd.languages.python.expressions import Expressions, awaited, element_of
+from graphd.languages.python.names import kinds
 from graphd.languages.python.scope import Flow, Scope
 from graphd.languages.walker import parts
 
+_EXPRESSION_STATEMENT, _COMMENT = kinds("expression_statement"), kinds("comment")
 _SEQUENCES = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list")
 
 
@@ -51,6 +53,15 @@ class Statements(Expressions):
             scope.has_paths = True
         elif scope.has_paths:
             scope.flow.pop(self.text(node), None)
+
+    def on_block(self, node: Node, scope: Scope) -> None:
+        for statement in node.named_children:
+            kind_id = statement.kind_id
+            if kind_id in _EXPRESSION_STATEMENT:
+                for expression in statement.named_children:
+                    self.visit(expression, scope)
+            elif kind_id not in _COMMENT:
+                self.visit(statement, scope)
 
     def on_return_statement(self, node: Node, scope: Scope) -> None:
         values = [self.visit(each, scope) for each in parts(node)]

@@ -8,29 +8,32 @@ from tree_sitter import Node
 from graphd.facts.definitions import ENTRY, TYPE_VARIABLE
 from graphd.facts.expressions import FILE, ClassOf, Defined, Expr, Import, InstanceOf, Member
 from graphd.languages.builder import bounded
-from graphd.languages.python.names import visibility
+from graphd.languages.python.names import kinds, visibility
 from graphd.languages.python.scope import Scope
 from graphd.languages.python.statements import Statements, unpacked
 from graphd.languages.walker import parts
 
+_TYPE, _ASSIGNMENT, _IDENTIFIER = kinds("type"), kinds("assignment"), kinds("identifier")
 _PATTERNS: Final = ("pattern_list", "tuple_pattern", "list_pattern", "list_splat_pattern")
 
 
 class Variables(Statements):
     def on_assignment(self, node: Node, scope: Scope) -> Expr:
-        targets = []
-        right: Node | None = node
-        while right is not None and right.type == "assignment":
+        children = node.named_children
+        targets, annotation_node = children[:1], None
+        right: Node | None = children[-1]
+        if len(children) != 2 or children[1].kind_id in _TYPE:
+            annotation_node, right = node.child_by_field_name("type"), node.child_by_field_name("right")
+        while right is not None and right.kind_id in _ASSIGNMENT:
             targets.append(right.named_children[0])
             right = right.child_by_field_name("right")
-        annotation_node = node.child_by_field_name("type")
         if scope.kind == "module" and any(each.type == "identifier" or each.type in _PATTERNS for each in targets):
             self._define_variables(node, targets, annotation_node, right, scope)
             return None
-        declared = self.annotation(annotation_node, scope)
+        declared = annotation_node and self.annotation(annotation_node, scope)
         value = self.visit(right, scope)
         for target in targets:
-            if target.type != "identifier":
+            if target.kind_id not in _IDENTIFIER:
                 self.assign(target, value, scope, declared)
             elif scope.kind == "class":
                 self._define_field(target, declared, value, scope)
