@@ -60,8 +60,8 @@ class Files(Protocol):
     def notes(self, path: str) -> Any:
         """What the file's extractor noted for the layout, or None."""
 
-    def declaring(self, name: str) -> Sequence[str]:
-        """The files, of any language, that define a symbol of this name at any depth."""
+    def declaring(self, name: str, directory: str | None = None) -> Sequence[str]:
+        """The files, of any language, that define a symbol of this name at any depth: all, or one directory's."""
 
     def definitions(self, path: str) -> Sequence[Declared]: ...
 
@@ -166,6 +166,14 @@ class Language(ABC):
     def described(self, files: Files, path: str) -> str | None:
         """The file of which `path` is a companion."""
         return None
+
+    def variants(self, files: Files, symbol: Declared, user: str) -> Sequence[Declared]:
+        """If builds choose among several files' definitions of a symbol, those that `user` can get, usual first."""
+        return ()
+
+    def may_override(self, method: Declared, base: Declared) -> bool:
+        """Whether `base` is visible enough to be overridden or implemented from where `method` is."""
+        return True
 
     def import_names(self, files: Files, path: str) -> Iterable[str]:
         """The names under which uses of the file as a whole, or of its default export, are indexed."""

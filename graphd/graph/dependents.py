@@ -34,6 +34,9 @@ def dependents(graph: Graph, symbol: Symbol) -> tuple[Dependent, ...]:
         if link.kind != "imports":
             for source, line, _ in link.each_site():
                 add(source.owner, link.kind, line)
+    for link in users.links_in_other_builds(graph, symbol):
+        for source, line, _ in link.each_site():
+            add(source.owner, "dispatch", line)
     if symbol.kind == "method":
         for definition in symbol.definitions():
             for link in hierarchy.dispatched(graph, definition):

@@ -198,8 +198,8 @@ class Graph:
     def notes(self, path: str) -> Any:
         return _notes(self, path)
 
-    def declaring(self, name: str) -> Sequence[str]:
-        return _declaring(self, name)
+    def declaring(self, name: str, directory: str | None = None) -> Sequence[str]:
+        return _declaring(self, name, directory)
 
     def definitions(self, path: str) -> Sequence[Symbol]:
         file = self.file(path)
@@ -241,8 +241,19 @@ def _notes(graph: Graph, path: str) -> Any:
 
 
 @memoised
-def _declaring(graph: Graph, name: str) -> Sequence[str]:
-    paths = graph.holding(DECLARES + name)
+def _declaring_by_directory(graph: Graph, name: str) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for path in graph.holding(DECLARES + name):
+        found.setdefault(path.rpartition("/")[0], []).append(path)
+    return found
+
+
+@memoised
+def _declaring(graph: Graph, name: str, directory: str | None) -> Sequence[str]:
+    if directory is None:
+        paths = graph.holding(DECLARES + name)
+    else:
+        paths = _declaring_by_directory(graph, name).get(directory, [])
     # A file that drops the name no longer holds it in its bytes, so only having been read puts it in scope.
     for path in paths:
         graph.file(path)

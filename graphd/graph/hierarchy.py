@@ -64,7 +64,7 @@ def overridden(graph: Graph, method: Symbol) -> list[Symbol]:
     if owner.kind != "interface" and not method.flags & CONSTRUCTOR:
         for base in _structural_methods(graph, method.file.language, method.name):
             unrelated = base.parent is not None and base.parent not in lineage.of(graph, owner).ancestors
-            if unrelated and base.parent is not None and compatibility.implements(graph, owner, base.parent):
+            if unrelated and base.parent is not None and _implemented_with(graph, base.parent, owner, method):
                 found.append(base)
     return found
 

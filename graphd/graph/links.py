@@ -1,7 +1,7 @@
 """Uses resolved to their targets, one name at a time."""
 
-from collections.abc import Iterator
-from typing import Final
+from collections.abc import Iterator, Sequence
+from typing import Final, cast
 
 import msgspec
 
@@ -137,10 +137,15 @@ def _to_definitions(
         symbols = tuple([each for each in symbols if each.parent is symbols[0].parent])
     for symbol in {each.owner if each.is_symbol else each: each for each in reversed(symbols)}.values():
         if not symbol.file.is_library and (symbol.is_symbol or symbol.kind == "field"):
-            link = Link(file, use, symbol, _dispatching(graph, symbol, receiver))
+            target = next(iter(variants(graph, symbol, file.path)), symbol)
+            link = Link(file, use, target, _dispatching(graph, symbol, receiver))
             link.unbound = isinstance(receiver, ClassObject)
             link.above = isinstance(receiver, Above)
             yield link
+
+
+def variants(graph: Graph, symbol: Symbol, user: str) -> Sequence[Symbol]:
+    return cast(Sequence[Symbol], symbol.file.language.variants(graph, symbol, user))
 
 
 def _dispatching(graph: Graph, symbol: Symbol, receiver: Value | None) -> Symbol | None:

@@ -25,6 +25,19 @@ def direct_links(graph: Graph, symbol: Symbol) -> list[Link]:
     return found
 
 
+def links_in_other_builds(graph: Graph, symbol: Symbol) -> list[Link]:
+    """The uses that lead to another definition of the symbol in the usual build, and to this one in some other."""
+    if not (symbol.index and links.variants(graph, symbol, symbol.path)):
+        return []
+    return [
+        link
+        for target, found in links.named(graph, symbol.file.language, symbol.name).by_target.items()
+        if target is not symbol and target.dotted_name == symbol.dotted_name
+        for link in found
+        if symbol in links.variants(graph, target, link.file.path)
+    ]
+
+
 def links_to_class(graph: Graph, symbol: Symbol) -> Iterator[Link]:
     """The uses of a class, and of the variables and type aliases that stand for it."""
     standing = [symbol.owner]

@@ -74,6 +74,7 @@ def _is_dead(graph: Graph, symbol: Symbol) -> bool:
 def _is_named_elsewhere(graph: Graph, symbol: Symbol) -> bool:
     """By a use that leads to it or may do so, other than from inside itself."""
     found = [*users.direct_links(graph, symbol), *possible_links(graph, symbol)]
+    found += users.links_in_other_builds(graph, symbol)
     if symbol.file.language.rules.dynamic:  # an object of a library's may be passing the name on
         found += links.named(graph, symbol.file.language, symbol.name).foreign
     sources = (source for link in found for source, _, _ in link.each_site())

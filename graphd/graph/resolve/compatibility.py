@@ -89,6 +89,8 @@ def can_override(graph: Graph, method: Symbol, base: Symbol, structurally: bool 
     rules = method.file.language.rules
     if method.kind != "method" or base.kind != "method":
         return rules.dynamic
+    if not method.file.language.may_override(method, base):
+        return False
     if not (rules.overloading or structurally):
         return True
     (ours, our_types), (theirs, their_types) = (

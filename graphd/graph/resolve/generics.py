@@ -43,6 +43,8 @@ def bound(graph: Graph, variable: Symbol) -> Type:
     if variable.is_class:
         return (lineage.own_instance(graph, variable),)
     declared = evaluation.declared(graph, variable)
+    if variable.parent is not None and variable.parent.kind == "extension" and not is_known(declared):
+        return _bound_in_class(graph, variable, variable.parent)
     return union(
         [
             each
@@ -50,6 +52,16 @@ def bound(graph: Graph, variable: Symbol) -> Type:
             for each in (bound(graph, value.symbol) if isinstance(value, Variable) else (value,))
         ]
     )
+
+
+def _bound_in_class(graph: Graph, variable: Symbol, extension: Symbol) -> Type:
+    """An extension's parameter has the bound of the class's parameter that it stands for."""
+    for extended in evaluation.declared(graph, extension):
+        given = given_arguments(graph, extended) if isinstance(extended, Instance) else {}
+        for parameter, argument in given.items():
+            if argument == (Variable(variable),):
+                return substitute(bound(graph, parameter), given)
+    return UNKNOWN
 
 
 def given_arguments(graph: Graph, instance: Instance, complete: bool = False) -> dict[Symbol, Type]:

@@ -1,5 +1,6 @@
 """A class's ancestors, in the order in which its members are sought."""
 
+from collections.abc import Mapping
 from typing import Final, NamedTuple
 
 from graphd.facts.definitions import EXTENDS
@@ -20,6 +21,8 @@ class Lineage(NamedTuple):
     has_unknown_base: bool = False
     is_join: bool = False
     """It has several bases."""
+    depths: Mapping[Symbol, int] = {}
+    """Where the shallowest member wins, how many steps away each inherited ancestor is."""
 
 
 def of(graph: Graph, symbol: Symbol) -> Lineage:
@@ -42,6 +45,8 @@ def _lineage(graph: Graph, symbol: Symbol) -> Lineage | None:
     bodies = _bodies(graph, symbol)
     bindings = dict(bodies)
     chains: list[list[Symbol]] = []
+    depths: dict[Symbol, int] = {}
+    shallowest_wins = symbol.file.language.rules.shallowest_wins
     before_foreign: Symbol | None = None
     foreign = unknown = False
     for body, own_bindings in bodies.items():
@@ -60,14 +65,16 @@ def _lineage(graph: Graph, symbol: Symbol) -> Lineage | None:
                 if not chain:
                     continue
                 chains.append(chain)
+                for each in chain if shallowest_wins else ():
+                    depth = inherited.depths.get(each, 0) + 1
+                    depths[each] = min(depth, depths.get(each, depth))
                 _inherit_bindings(graph, base, inherited, bindings)
                 unknown |= inherited.has_unknown_base
                 if inherited.foreign_from is not None and not foreign:
                     foreign, before_foreign = True, chain[min(inherited.foreign_from, len(chain)) - 1]
-    shallowest_wins = symbol.file.language.rules.shallowest_wins
-    order = [*bodies, *(_by_depth(chains) if shallowest_wins else _linearised(chains))]
+    order = [*bodies, *(sorted(depths, key=depths.__getitem__) if shallowest_wins else _linearised(chains))]
     foreign_from = None if not foreign else len(bodies) if before_foreign is None else order.index(before_foreign) + 1
-    return Lineage({each: bindings[each] for each in order}, foreign_from, unknown, len(chains) > 1)
+    return Lineage({each: bindings[each] for each in order}, foreign_from, unknown, len(chains) > 1, depths)
 
 
 def _inherit_bindings(graph: Graph, base: Instance, inherited: Lineage, bindings: dict[Symbol, Bindings]) -> None:
@@ -115,14 +122,3 @@ def _linearised(chains: list[list[Symbol]]) -> list[Symbol]:
         order.append(head)
         chains = [[each for each in chain if each is not head] for chain in chains]
     return order
-
-
-def _by_depth(chains: list[list[Symbol]]) -> list[Symbol]:
-    """Each base's first class with its extensions, then each one's second, and so on."""
-    ranked = []
-    for chain in chains:
-        depth = 0
-        for each in chain:
-            depth += each.kind != "extension"
-            ranked.append((depth, each))
-    return list(dict.fromkeys(each for _, each in sorted(ranked, key=lambda pair: pair[0])))
