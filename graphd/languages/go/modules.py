@@ -1,0 +1,130 @@
+"""Which directory an import path means."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import Final, NamedTuple
+
+from graphd.facts.language import External, Files
+from graphd.languages.go.manifests import MODULE, WORKSPACE, Manifest
+
+_STANDARD_MODULE: Final = "std"
+"""The standard library's own module, whose import paths have no prefix."""
+
+
+class _Build(NamedTuple):
+    """What the code of one module can import."""
+
+    modules: dict[str, str | None]
+    """The directory of each module path, or None if it lies outside the repository."""
+    vendors: tuple[str, ...]
+
+
+def root_of(files: Files, directory: str) -> str | None:
+    """The directory of the module that holds `directory`."""
+    return files.remember(_nearest, directory, MODULE)
+
+
+def manifest(files: Files, root: str | None, file_name: str = MODULE) -> Manifest | None:
+    found: Manifest | None = None if root is None else files.notes(posixpath.join(root, file_name))
+    return found
+
+
+def locate(files: Files, directory: str, import_path: str) -> str | External | None:
+    """The directory that code in `directory` imports. None: it may be in the repository, but is not found."""
+    if import_path.startswith("."):
+        return _joined(directory, import_path)
+    root = root_of(files, directory)
+    own = manifest(files, root)
+    if root is None or own is None or not own["module"]:
+        return files.remember(_without_a_module, directory, import_path)
+    return files.remember(_in_module, root, import_path)
+
+
+def _in_module(files: Files, root: str, import_path: str) -> str | External | None:
+    build = files.remember(_build, root)
+    module = _longest_prefix(build.modules, import_path)
+    if module is not None and (home := build.modules[module]) is not None:
+        directory = _joined(home, import_path.removeprefix(module).lstrip("/")) or ""
+        if files.is_directory(directory) and root_of(files, directory) in (home, root_of(files, home)):
+            return directory
+    for vendor in build.vendors:
+        if files.is_directory(directory := posixpath.join(vendor, import_path)):
+            return directory
+    if module is not None and (build.modules[module] is None or not module):
+        return External(import_path)
+    # Nothing requires it, so only a workspace file that is not committed can bring it in.
+    if module is not None or "." in import_path.partition("/")[0]:
+        everywhere = files.remember(_all_modules)
+        other = _longest_prefix(everywhere, import_path)
+        if other is not None:
+            home = everywhere[other]
+            found = None if home is None else _joined(home, import_path.removeprefix(other).lstrip("/"))
+            return found if found is not None and files.is_directory(found) else None
+    return External(import_path) if module is None else None
+
+
+def _build(files: Files, root: str) -> _Build:
+    members, vendors = [root], [root]
+    top = _nearest(files, root, WORKSPACE)
+    workspace = manifest(files, top, WORKSPACE)
+    overriding: dict[str, str | None] = {}
+    if top is not None and workspace is not None:
+        used = [each for path in workspace["uses"] if (each := _joined(top, path)) is not None]
+        if root in used:
+            members, vendors, overriding = [*used, root], [top], _replacements(top, workspace)
+    manifests = [(member, found) for member in members if (found := manifest(files, member))]
+    modules: dict[str, str | None] = {path: None for _, found in manifests for path in found["requires"]}
+    for member, found in manifests:
+        modules |= _replacements(member, found)
+    modules |= overriding
+    for member, found in manifests:
+        if found["module"]:
+            modules["" if found["module"] == _STANDARD_MODULE else found["module"]] = member
+    folders = (posixpath.join(each, "vendor") for each in vendors)
+    return _Build(modules, tuple(filter(files.is_directory, folders)))
+
+
+def _replacements(directory: str, found: Manifest) -> dict[str, str | None]:
+    return {module: _joined(directory, path) for module, path in found["replaces"].items()}
+
+
+def _all_modules(files: Files) -> dict[str, str | None]:
+    """The directory of each module in the repository, or None where two share a path."""
+    modules: dict[str, str | None] = {}
+    for root in map(posixpath.dirname, files.manifests(MODULE)):
+        if (found := manifest(files, root)) and found["module"]:
+            modules[found["module"]] = None if found["module"] in modules else root
+    return modules
+
+
+def _without_a_module(files: Files, directory: str, import_path: str) -> str | External | None:
+    """As under GOPATH. The module's file may also be broken, or lie above the root."""
+    for above in _upwards(directory):
+        for folder in ("vendor", "src"):
+            if files.is_directory(found := posixpath.join(above, folder, import_path)):
+                return found
+    parts = import_path.split("/")
+    tails = ["/".join(parts[start:]) for start in range(1, len(parts))]
+    base = root_of(files, directory) or ""
+    may_be_here = "." in parts[0] or any(files.is_directory(posixpath.join(base, tail)) for tail in tails)
+    return None if may_be_here else External(import_path)
+
+
+def _longest_prefix(modules: dict[str, str | None], import_path: str) -> str | None:
+    return next((prefix for prefix in _upwards(import_path) if prefix in modules), None)
+
+
+def _nearest(files: Files, directory: str, file_name: str) -> str | None:
+    return next((each for each in _upwards(directory) if files.exists(posixpath.join(each, file_name))), None)
+
+
+def _joined(directory: str, relative: str) -> str | None:
+    """None if it leads out of the repository."""
+    path = posixpath.normpath(posixpath.join(directory, relative))
+    return None if path.partition("/")[0] in ("", "..") else "" if path == "." else path
+
+
+def _upwards(path: str) -> Iterator[str]:
+    yield path
+    while path:
+        yield (path := path.rpartition("/")[0])

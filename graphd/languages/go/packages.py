@@ -1,0 +1,146 @@
+"""Which files of a package a file can see, and which of them declares a name."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, TypedDict, cast
+
+from graphd.facts.definitions import UNREACHABLE
+from graphd.facts.language import Declared, External, Files, Module
+from graphd.languages.go import constraints, modules
+from graphd.languages.go.vocabulary import NAMED, OWN_PACKAGE, is_exported
+
+
+class Notes(TypedDict):
+    package: str
+    constraint: str
+    imports: list[str]
+    """The paths that are imported under their package's own name."""
+    suites: dict[str, str]
+    """For each type that is run as a suite, the test that runs it."""
+
+
+class View(NamedTuple):
+    """A package as one file sees it."""
+
+    directories: tuple[str, ...]
+    """Where it may be. Only a package's own files say what it is called, and they are read no sooner than needed."""
+    name: str | None
+    constraint: str
+    tests_in: str | None
+    """The directory whose test files are visible."""
+    is_own: bool = False
+    may_be_external: bool = False
+
+
+def directory(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def notes(files: Files, path: str) -> Notes:
+    return cast(Notes, files.notes(path))
+
+
+def constraint_of(files: Files, path: str) -> str:
+    return constraints.both(notes(files, path)["constraint"], constraints.in_file_name(path))
+
+
+def find(files: Files, importer: str, specifier: str) -> Module | External | None:
+    own = files.remember(_own_view, importer)
+    if specifier == OWN_PACKAGE:
+        return Module(None, own)
+    if specifier.startswith(NAMED):
+        return _named(files, importer, own, specifier.removeprefix(NAMED))
+    found = modules.locate(files, directory(importer), specifier)
+    return Module(None, View((found,), None, own.constraint, own.tests_in)) if isinstance(found, str) else found
+
+
+def _own_view(files: Files, path: str) -> View:
+    home = directory(path)
+    tests_in = home if path.endswith("_test.go") else None
+    return View((home,), notes(files, path)["package"], constraint_of(files, path), tests_in, is_own=True)
+
+
+def _named(files: Files, importer: str, own: View, name: str) -> Module | External | None:
+    paths = notes(files, importer)["imports"]
+    home = directory(importer)
+    alike = [modules.locate(files, home, path) for path in paths if path.rpartition("/")[2] == name]
+    if len(alike) == 1 and not isinstance(alike[0], str):
+        return alike[0]
+    if not alike and files.remember(providers, Module(None, own), name):
+        return None
+    located = [*alike, *(modules.locate(files, home, path) for path in paths)]
+    directories = tuple(dict.fromkeys(each for each in located if isinstance(each, str)))
+    if not alike and None in located and not directories:
+        return None
+    may_be_external = any(isinstance(each, External) for each in alike or located) and None not in located
+    return Module(None, View(directories, name, own.constraint, own.tests_in, may_be_external=may_be_external))
+
+
+def providers(files: Files, module: Module, name: str) -> Sequence[str]:
+    view = cast(View, module.key)
+    for home in view.directories if view.is_own or is_exported(name) else ():
+        paths = [path for path in files.declaring(name, home) if _is_visible(files, view, path)]
+        if paths := [path for path in paths if name in files.remember(_top_level, path)]:
+            return paths if len(paths) == 1 else _by_fit(files, paths, view.constraint)[:1] or paths[:1]
+    return ()
+
+
+def _is_visible(files: Files, view: View, path: str) -> bool:
+    if not path.endswith(".go") or (path.endswith("_test.go") and directory(path) != view.tests_in):
+        return False
+    if path.rpartition("/")[2].startswith(("_", ".")):
+        return False
+    package = notes(files, path)["package"]
+    return package == view.name if view.name is not None else package != "main" and not package.endswith("_test")
+
+
+def _top_level(files: Files, path: str) -> frozenset[str]:
+    own = (each for each in files.definitions(path) if each.parent is not None and each.parent.kind == "file")
+    return frozenset(each.name for each in own if each.kind != "extension" and not each.flags & UNREACHABLE)
+
+
+def _by_fit(files: Files, paths: Sequence[str], constraint: str) -> list[str]:
+    """The files that can be compiled under a constraint, those of the most usual build first."""
+    builds = {
+        path: constraints.nearest_build(constraints.both(constraint, constraint_of(files, path))) for path in paths
+    }
+    return [path for _, path in sorted((build.distance, path) for path, build in builds.items() if build is not None)]
+
+
+def variants(files: Files, symbol: Declared, user: str) -> Sequence[Declared]:
+    own = files.remember(_own_view, symbol.path)
+    if not own.constraint or symbol.flags & UNREACHABLE:
+        return ()
+    twins = files.remember(_twins, symbol.path, symbol.name, symbol.dotted_name)
+    if len(twins) < 2:
+        return ()
+    paths = [user] if user in twins else _by_fit(files, list(twins), constraint_of(files, user))
+    return [twins[path] for path in paths or [symbol.path]]
+
+
+def _twins(files: Files, path: str, name: str, dotted_name: str) -> dict[str, Declared]:
+    own = files.remember(_own_view, path)
+    paths = [each for each in files.declaring(name, directory(path)) if each == path or _is_visible(files, own, each)]
+    return {
+        each.path: each
+        for other in paths
+        for each in reversed(files.definitions(other))
+        if each.name == name and each.kind not in ("extension", "field") and each.dotted_name == dotted_name
+    }
+
+
+def is_published(files: Files, symbol: Declared) -> bool:
+    folders = directory(symbol.path).split("/")
+    if "vendor" in folders:
+        return True
+    if not is_exported(symbol.name) or any(each.kind in ("function", "method") for each in _around(symbol)):
+        return False
+    is_importable = "internal" not in folders and notes(files, symbol.path)["package"] != "main"
+    if is_importable and not symbol.path.endswith("_test.go"):
+        return True
+    # Nothing marks a method as implementing an interface, so any dependency may call it through one.
+    manifest = modules.manifest(files, modules.root_of(files, directory(symbol.path)))
+    return symbol.kind == "method" and (manifest is None or bool(manifest["requires"]))
+
+
+def _around(symbol: Declared) -> list[Declared]:
+    return [] if symbol.parent is None else [symbol.parent, *_around(symbol.parent)]

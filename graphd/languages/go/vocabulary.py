@@ -1,0 +1,74 @@
+"""Names that the extractor, the layout and the library agree on, and what is known of the standard library."""
+
+from typing import Final
+
+# Members that stand for operators. Those with an underscore are declared in library/builtin.stub.
+SIGNATURE: Final = "(signature)"
+UNDERLYING: Final = "(underlying)"
+ELEMENT: Final = "_element"
+RANGE_VARIABLES: Final = ("_first", "_second")
+KEY: Final = "_key"
+KEYED_BY_VALUES: Final = "_keyedByValues"
+
+# An import specifier is an import path, or one of these.
+OWN_PACKAGE: Final = ""
+NAMED: Final = "="
+"""Followed by a name: whichever of the file's imports declares itself to be the package of that name."""
+
+LIBRARY: Final = {
+    "cmp": "helpers",
+    "errors": "helpers",
+    "iter": "helpers",
+    "maps": "maps",
+    "slices": "slices",
+    "sync": "helpers",
+    "sync/atomic": "helpers",
+    "golang.org/x/exp/slices": "slices",
+}
+"""The packages that are described, and the stub that does it."""
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+BASIC_TYPES: Final = {
+    name: name
+    for name in _names(
+        "any bool comparable complex64 complex128 error float32 float64 int int8 int16 int32 int64 string "
+        "uint uint8 uint16 uint32 uint64 uintptr"
+    )
+} | {"byte": "uint8", "rune": "int32"}
+
+_WITHOUT_GENERICS: Final = _names(
+    "C archive bufio bytes compress container context crypto database debug embed encoding expvar flag fmt go hash "
+    "html image index io log math mime net os path plugin reflect regexp runtime sort strconv strings syscall "
+    "testing text time unicode"
+)
+
+STANDARD_METHODS: Final = _names(
+    """
+    Accept Add Addr Align AppendBinary AppendText As At Begin BeginTx BlockSize Bounds CheckNamedValue Close
+    ColorModel ColumnConverter Columns Commit Connect Convert Cookies CryptBlocks Deadline Decrypt Dial DialContext
+    Done Draw Driver Enabled Encrypt Err Error ErrorCode Exec ExecContext Flush Format Generate Get Glob GoString
+    GobDecode GobEncode Handle Hijack Import ImportFrom Info Int63 Is IsBoolFlag IsDir IsValid IsZero LastInsertId
+    Len Less LocalAddr Lock LogValue MarshalBinary MarshalJSON MarshalText MarshalXML MarshalXMLAttr ModTime Mode
+    Name Network Next NonceSize NumInput Open OpenConnector Overhead Ping Pop Prepare PrepareContext Public Push
+    Query QueryContext RGBA Read ReadAt ReadByte ReadDir ReadFile ReadFrom ReadRune RemoteAddr Reset ResetSession
+    Rollback RoundTrip RowsAffected RuntimeError Scan Seal Seed Seek ServeHTTP Set SetCookies SetDeadline
+    SetReadDeadline SetWriteDeadline Sign Signal Size Stat String Sub Sum Sum32 Sum64 Swap Sys Temporary Timeout
+    Token Type Uint64 Unlock UnmarshalBinary UnmarshalJSON UnmarshalText UnmarshalXML UnmarshalXMLAttr UnreadByte
+    UnreadRune Unwrap Value Visit WithAttrs WithGroup Write WriteAt WriteByte WriteHeader WriteString WriteTo
+    Header XORKeyStream
+    """
+)
+"""Methods that the standard library calls through its interfaces."""
+
+
+def is_exported(name: str) -> bool:
+    return name[:1].isupper()
+
+
+def is_plain_standard(import_path: str) -> bool:
+    """Whether it is a standard package whose functions never return the type of an argument."""
+    return import_path.partition("/")[0] in _WITHOUT_GENERICS
