@@ -1,6 +1,6 @@
 """A git diff, with the facts of each side that is not the working tree."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -65,16 +65,26 @@ class Diffs:
         self._intake, self._store = indexer.intake, indexer.store
         self._differ = Differ(root, self._intake.journal.touched_since)
         # The differ does one thing at a time, and queries that wait for it must not take up every thread.
+        # None is abandoned when its client leaves, or they would pile up behind a git that hangs.
         self._threads = anyio.CapacityLimiter(2)
         self._last_facts: dict[Key, PackedFacts] = {}
         self._unparsable: dict[Key, str] = {}
 
-    async def take(self, scope: str, base_ref: str | None, paths: list[str] | None, epoch: int | None) -> Diff:
+    async def take(
+        self,
+        scope: str,
+        base_ref: str | None,
+        paths: list[str] | None,
+        epoch: int | None,
+        amend: Callable[[list[FileChange]], list[FileChange]] = list,
+    ) -> Diff:
+        """`amend` runs in a thread, and may raise GitError."""
+
+        def compare() -> list[FileChange]:
+            return amend(self._differ.changes(scope, base_ref, paths, epoch))
+
         try:
-            compare = partial(self._differ.changes, scope, base_ref, paths, epoch)
-            diff = Diff(
-                self._intake, await anyio.to_thread.run_sync(compare, abandon_on_cancel=True, limiter=self._threads)
-            )
+            diff = Diff(self._intake, await anyio.to_thread.run_sync(compare, limiter=self._threads))
             await self._add_facts(diff)
         except GitError as error:
             raise GraphdError("git", str(error)) from None
@@ -88,7 +98,7 @@ class Diffs:
         for start in range(0, len(missing), _BLOBS_AT_ONCE):
             keys = missing[start : start + _BLOBS_AT_ONCE]
             read = partial(self._differ.read_blobs, [blob for blob, _ in keys], self._intake.contents.max_bytes)
-            blobs = await anyio.to_thread.run_sync(read, abandon_on_cancel=True, limiter=self._threads)
+            blobs = await anyio.to_thread.run_sync(read, limiter=self._threads)
             async with anyio.create_task_group() as tasks:
                 for key in keys:
                     if key[0] in blobs:

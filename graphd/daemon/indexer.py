@@ -6,7 +6,7 @@ task takes them in batches to the cache, and a fixed number of others see the mi
 
 import math
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -58,8 +58,10 @@ class Indexer:
         self.store = Store(root, cache, pool, self.intake.contents)
         self.generation = 0
         self.paused = False
+        self.pool = pool
+        self.listeners: set[Callable[[str, Failure | None], None]] = set()
+        """Told of each path that is published, or has failed."""
         self._indexed = False
-        self._pool = pool
         self._bulk, self._express = _Track(urgent=False), _Track(urgent=True)
         self._jobs: dict[str, _Job] = {}
         self._hurried: set[str] = set()
@@ -75,8 +77,8 @@ class Indexer:
             tasks.start_soon(self.intake.run)
             tasks.start_soon(self.store.run)
             tasks.start_soon(self._scan_names)
-            self._pool.warm()
-            for track, parsers in ((self._bulk, self._pool.capacity), (self._express, 4 * self._pool.size)):
+            self.pool.warm()
+            for track, parsers in ((self._bulk, self.pool.capacity), (self._express, 4 * self.pool.size)):
                 tasks.start_soon(self._feed, track)
                 for _ in range(parsers):
                     tasks.start_soon(self._parse, track)
@@ -261,6 +263,7 @@ class Indexer:
         if isinstance(outcome, Failure):
             if self.receipts.pending.get(path) is receipt:
                 self.receipts.fail(receipt, outcome)
+                self._tell_listeners(path, outcome)
         elif self.receipts.is_wanted(receipt):
             self._publish(receipt, outcome)
         self._end(job)
@@ -273,6 +276,11 @@ class Indexer:
             self.intake.indexed[receipt.path] = receipt.content
         self.receipts.publish(receipt)
         self.generation += 1
+        self._tell_listeners(receipt.path, None)
+
+    def _tell_listeners(self, path: str, failure: Failure | None) -> None:
+        for listener in self.listeners:
+            listener(path, failure)
 
     def _end(self, job: _Job) -> None:
         path = job.receipt.path
