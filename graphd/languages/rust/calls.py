@@ -1,0 +1,129 @@
+"""Calls, and the types that only their surroundings tell."""
+
+from typing import Final
+
+from tree_sitter import Node
+
+from graphd.facts.expressions import Call, ClassOf, Expected, Expr, InstanceOf, Lambda, Member, Name, Unwrap
+from graphd.facts.names import words
+from graphd.languages.builder import bounded
+from graphd.languages.rust.expressions import Expressions, has_holes
+from graphd.languages.rust.paths import member, standard
+from graphd.languages.rust.patterns import STANDARD_PAYLOADS
+from graphd.languages.rust.scope import FIELDS, TERMS, Local, Scope
+from graphd.languages.walker import parts
+
+_PREDICATE_TAKERS: Final = words(
+    b"all any filter find for_each inspect is_some_and position retain skip_while sort_by sort_by_key take_while"
+)
+"""What their closure returns says nothing of their result. Leaving it out keeps a long chain small."""
+_FILLERS: Final = frozenset({"push", "push_back", "push_front", "insert", "extend"})
+_CONTAINERS: Final = frozenset({"Vec", "VecDeque", "HashSet", "BTreeSet", "BinaryHeap", "HashMap", "BTreeMap"})
+_TAKE_A_HINT: Final = frozenset({"closure_expression", "call_expression", "reference_expression"})
+
+
+def _type_name(type_: Expr) -> str:
+    return type_.name if isinstance(type_, Name | Member) else ""
+
+
+def _collected(type_: Expr, item: Expr) -> Expr:
+    """The type that `collect` is to make, with each `_` in it replaced by what the items give."""
+    if not (isinstance(type_, InstanceOf) and type_.arguments and has_holes(type_)):
+        return type_
+    name, arguments = _type_name(type_.type), type_.arguments
+    if name in ("Result", "Option"):
+        filled = (_collected(arguments[0], member(item, "__output")), *arguments[1:])
+    elif name.endswith("Map"):
+        filled = tuple([each or member(item, str(position), FIELDS) for position, each in enumerate(arguments)])
+    else:
+        filled = (item, *arguments[1:])
+    return InstanceOf(type_.type, filled)
+
+
+class Calls(Expressions):
+    def on_call_expression(self, node: Node, scope: Scope) -> Expr:
+        hint = self.hint(node)
+        function, listed = node.child_by_field_name("function"), node.child_by_field_name("arguments")
+        nodes = [] if listed is None else [each for each in parts(listed) if each.type != "attribute_item"]
+        types: tuple[Expr, ...] = ()
+        if function is not None and function.type == "generic_function":
+            types = self.type_arguments(function, scope)
+            function = function.child_by_field_name("function")
+        if function is None:
+            return None
+        kind = function.type
+        if kind == "field_expression":
+            return self._method_call(function, nodes, types, hint, scope)
+        if kind == "scoped_identifier" or (kind == "identifier" and self.name(function) not in scope.locals):
+            return self._path_call(function, nodes, types, hint, scope)
+        held = self.visit(function, scope)
+        callee = None if held is None else Unwrap(held, "__target")
+        return self._call(callee, self._arguments(callee, nodes, types, scope), types)
+
+    def _path_call(self, path: Node, nodes: list[Node], types: tuple[Expr, ...], hint: Expr, scope: Scope) -> Expr:
+        name_node = self.last_name(path) or path
+        name = self.name(name_node)
+        callee = self.path(path, scope, TERMS)
+        if name in STANDARD_PAYLOADS and isinstance(callee, Name) and len(nodes) == 1:
+            value = self.expecting(nodes[0], scope, member(hint, STANDARD_PAYLOADS[name]))
+            if name == "Err":
+                return Call(callee)
+            return standard("Option" if name == "Some" else "Result", value)
+        if isinstance(callee, Member) and (_type_name(callee.base), name) in (("Default", "default"), ("From", "from")):
+            callee = None if hint is None else Member(ClassOf(hint), name, TERMS)
+        arguments = self._arguments(callee, nodes, types, scope)
+        self.record(name, callee, "calls", scope, name_node, len(nodes))
+        return self._call(callee, arguments, types)
+
+    def _method_call(self, field: Node, nodes: list[Node], types: tuple[Expr, ...], hint: Expr, scope: Scope) -> Expr:
+        base, name_node = field.child_by_field_name("value"), field.child_by_field_name("field")
+        receiver = self.visit(base, scope)
+        if base is None or name_node is None:
+            return None
+        name = self.name(name_node)
+        callee = member(receiver, name)
+        arguments = self._arguments(callee, nodes, types, scope)
+        self.record(name, callee, "calls", scope, name_node, len(nodes))
+        if name in _FILLERS and (local := self.local(base, scope)) is not None and local.is_open:
+            self._fill(local, name, arguments)
+        if name == "collect" and (wanted := types[0] if types else hint) is not None:
+            return _collected(wanted, bounded(member(receiver, "__each")))
+        if name in _PREDICATE_TAKERS:
+            arguments = tuple([None if isinstance(each, Lambda) else each for each in arguments])
+        return self._call(callee, arguments, types)
+
+    @staticmethod
+    def _call(callee: Expr, arguments: tuple[Expr, ...], types: tuple[Expr, ...]) -> Expr:
+        if callee is None:
+            return None
+        call = Call(callee, arguments, (), types)
+        return call if not arguments else bounded(call) or bounded(Call(callee, (None,) * len(arguments), (), types))
+
+    def _arguments(self, callee: Expr, nodes: list[Node], types: tuple[Expr, ...], scope: Scope) -> tuple[Expr, ...]:
+        values: list[Expr] = [None] * len(nodes)
+        # Closures come last, as their parameters may be typed by any other argument.
+        order = sorted(enumerate(nodes), key=lambda pair: pair[1].type == "closure_expression")
+        for position, node in order:
+            hint = None
+            if callee is not None and node.type in _TAKE_A_HINT:
+                hint = Expected(Call(callee, tuple(values), (), types), position)
+            values[position] = self.expecting(node, scope, hint)
+        return tuple(values)
+
+    @staticmethod
+    def _fill(local: Local, method: str, arguments: tuple[Expr, ...]) -> None:
+        """Learn what an empty container holds from the first thing put in it."""
+        made = local.value
+        container: Expr = None
+        if isinstance(made, Call) and isinstance(made.callee, Member):
+            container = made.callee.base
+        elif isinstance(made, InstanceOf):
+            container = made.type
+        name = _type_name(container)
+        if name not in _CONTAINERS or not arguments or arguments[-1] is None:
+            return
+        if method == "extend":
+            filled = _collected(InstanceOf(container, (None, None)), member(arguments[0], "__each"))
+        else:
+            filled = InstanceOf(container, arguments if name.endswith("Map") else arguments[-1:])
+        local.value, local.is_open = bounded(filled) or made, False

@@ -1,0 +1,120 @@
+"""What the extractor's specifiers lead to, and which items a library offers to others.
+
+A specifier is a word and its operands, with SEPARATOR between them.
+"""
+
+import posixpath
+from itertools import islice
+from typing import Final
+
+from graphd.facts.definitions import PRIVATE
+from graphd.facts.language import Declared, External, Files, Module
+from graphd.facts.names import words
+from graphd.languages.rust import packages, tree
+
+SEPARATOR: Final = "\0"
+STANDARD_CRATES: Final = frozenset({"std", "core", "alloc"})
+LIBRARY_MODULES: Final = words(
+    b"any array atomic binary_heap borrow boxed btree_set cell char clone cmp collections convert default ffi fmt"
+    b" future hash hash_set io iter marker mem mpsc ops option path pin prelude ptr rc result slice str string sync"
+    b" task thread unsync v1 vec vec_deque eyre"
+)
+"""The library's descriptions are flat: each of these modules is the whole of one."""
+
+
+def find(files: Files, importer: str, specifier: str) -> Module | External | None:
+    word, *operands = specifier.split(SEPARATOR)
+    found: str | External | None
+    if word == "mod":
+        found = tree.declared_file(files, importer, *operands[:3])
+    elif word == "super":
+        above = next(islice(tree.modules_around(files, importer), int(operands[0]) - 1, None), None)
+        return None if above is None else Module(above.path, namespace=files.definitions(above.path).index(above))
+    elif word == "extern":
+        found = _crate_named(files, importer, operands[0])
+    elif word == "macro":
+        found = _file_of_macro(files, importer, operands[0])
+    elif word == "crate" or _is_2015(files, importer):  # In that edition, `use` starts from the root.
+        found = tree.crate_root(files, importer)
+    else:
+        found = None
+    return Module(found) if isinstance(found, str) else found
+
+
+def _is_2015(files: Files, path: str) -> bool:
+    package = packages.package_of(files, path)
+    return package is not None and bool(package.notes.get("is_2015"))
+
+
+def _crate_named(files: Files, importer: str, name: str) -> str | External | None:
+    if name in STANDARD_CRATES:
+        return External(name)
+    directory = posixpath.dirname(importer)
+    if (found := packages.crate_named(files, directory, name)) is not None:
+        return found
+    root = tree.crate_root(files, importer)
+    original = dict(tree.notes(files, root, "crates")).get(name)
+    if original is None or original == "self":
+        return original and root
+    return External(original) if original in STANDARD_CRATES else packages.crate_named(files, directory, original)
+
+
+def _file_of_macro(files: Files, importer: str, name: str) -> str | None:
+    """The one file whose macro of this name reaches the importer without a path."""
+    offering = [each for each in files.declaring(name) if each.endswith(".rs") and name in _macros(files, each)]
+    if not offering:
+        return None
+    root = tree.crate_root(files, importer)
+    around = [parent.file for parent in tree.parents(files, importer)]
+    found = [each for each in around if each in offering][:1]
+    found = found or [each for each in offering if tree.crate_root(files, each) == root]
+    if not found:
+        libraries = packages.linked_libraries(files, importer)
+        found = [each for each in offering if _macros(files, each)[name] and tree.crate_root(files, each) in libraries]
+    return found[0] if len(found) == 1 else None
+
+
+def _macros(files: Files, path: str) -> dict[str, bool]:
+    """A file's macros, and whether each is exported."""
+    return dict(tree.notes(files, path, "macros"))
+
+
+def import_names(files: Files, path: str) -> list[str]:
+    if chain := tree.parents(files, path):
+        return [chain[0].declaration.name]
+    package = packages.package_of(files, path)
+    stem = posixpath.basename(path.removesuffix("/mod.rs").removesuffix(".rs"))
+    return [package.library_name if package is not None and path == package.library else stem]
+
+
+def is_published(files: Files, symbol: Declared) -> bool:
+    if symbol.flags & PRIVATE:
+        return False
+    root = tree.crate_root(files, symbol.path)
+    if packages.target_at(files, root) != packages.Target("lib"):
+        return False
+    # A type can get out in any signature, and takes its public members along. An exported macro is at the root.
+    is_member = symbol.parent is not None and symbol.parent.kind not in ("file", "namespace")
+    if is_member or _macros(files, symbol.path).get(symbol.name):
+        return True
+    steps = [(symbol.name, True), *_inline_steps(symbol)]
+    for parent in tree.parents(files, symbol.path):
+        declaration = parent.declaration
+        steps += [(declaration.name, declaration.is_public)]
+        steps += _inline_steps(files.definitions(parent.file)[declaration.scope])
+    closed = next((position for position, (_, is_public) in enumerate(steps) if not is_public), None)
+    if closed is None:
+        return True
+    package = packages.package_of(files, root)
+    names = files.remember(_re_exported, root if package is None else package.manifest)
+    return any(name in names for name, _ in steps[: closed + 1])
+
+
+def _inline_steps(definition: Declared) -> list[tuple[str, bool]]:
+    return [(each.name, not each.flags & PRIVATE) for each in tree.modules_at(definition) if each.kind == "namespace"]
+
+
+def _re_exported(files: Files, top: str) -> frozenset[str]:
+    """The names that a `pub use` ends in, or takes everything from, in a package or a lone root."""
+    paths = files.remember(tree.package_tree, top) or [top]
+    return frozenset(name for path in paths for name in tree.notes(files, path, "re_exports"))

@@ -1,0 +1,140 @@
+"""Cargo's packages: which files are the roots of crates, and what a crate's name stands for."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from graphd.facts.language import External, Files
+from graphd.languages.rust.manifests import MANIFEST, TARGET_FOLDERS, crate_name
+
+
+class Package(NamedTuple):
+    directory: str
+    notes: dict[str, Any]
+    """Empty if the manifest is broken."""
+
+    @property
+    def manifest(self) -> str:
+        return join(self.directory, MANIFEST)
+
+    @property
+    def library(self) -> str:
+        return join(self.directory, self.notes.get("library", "src/lib.rs"))
+
+    @property
+    def library_name(self) -> str:
+        return str(self.notes.get("library_name") or crate_name(self.notes.get("package", "")))
+
+
+class Target(NamedTuple):
+    kind: str
+    """`lib`, `build`, or a key of TARGET_FOLDERS."""
+    name: str = ""
+
+
+def join(*parts: str) -> str:
+    path = posixpath.normpath(posixpath.join(*parts))
+    return "" if path == "." else path
+
+
+def package_of(files: Files, path: str) -> Package | None:
+    return files.remember(_nearest, posixpath.dirname(path))
+
+
+def _nearest(files: Files, directory: str) -> Package | None:
+    return next(_at_or_above(files, directory), None)
+
+
+def _at_or_above(files: Files, directory: str) -> Iterator[Package]:
+    while True:
+        if (package := _at(files, directory)) is not None:
+            yield package
+        if not directory:
+            return
+        directory = posixpath.dirname(directory)
+
+
+def _at(files: Files, directory: str) -> Package | None:
+    manifest = join(directory, MANIFEST)
+    if manifest.startswith(("/", "../")) or not files.exists(manifest):
+        return None
+    return Package(directory, files.notes(manifest) or {})
+
+
+def target_at(files: Files, path: str) -> Target | None:
+    """The crate of which Cargo takes this file for the root."""
+    package = package_of(files, path)
+    if package is None:
+        return {"lib.rs": Target("lib"), "main.rs": Target("bin")}.get(posixpath.basename(path))
+    if path == package.library:
+        return Target("lib")
+    for listed, (kind, name) in package.notes.get("targets", {}).items():
+        if join(package.directory, listed) == path:
+            return Target(kind, name)
+    inside = path.removeprefix(package.directory).removeprefix("/")
+    if inside == package.notes.get("build", "build.rs"):
+        return Target("build")
+    if inside == "src/main.rs":
+        return Target("bin", package.notes.get("package", ""))
+    for stem in (inside.removesuffix("/main.rs"), inside.removesuffix(".rs")):
+        folder, name = posixpath.split(stem)
+        for kind, usual in TARGET_FOLDERS.items():
+            if folder == usual and not name.endswith(".rs"):
+                return Target(kind, name)
+    return None
+
+
+def roots(files: Files, package: Package) -> list[str]:
+    listed = [package.notes.get("build", "build.rs"), "src/main.rs", *package.notes.get("targets", ())]
+    found = [package.library, *(join(package.directory, each) for each in listed)]
+    for folder in TARGET_FOLDERS.values():
+        found += [each for each in files.listing(join(package.directory, folder)) if each.endswith(".rs")]
+    return [each for each in found if not each.startswith("/") and files.exists(each)]
+
+
+def crate_named(files: Files, directory: str, name: str) -> str | External | None:
+    """The root file of the crate that code in `directory` knows by `name`."""
+    package = files.remember(_nearest, directory)
+    if package is None:
+        return None
+    found = files.remember(_dependencies, package.directory).get(name)
+    if found is None and name == package.library_name:
+        found = package.library
+    return None if isinstance(found, str) and (found.startswith("/") or not files.exists(found)) else found
+
+
+def _dependencies(files: Files, directory: str) -> dict[str, str | External]:
+    package = _at(files, directory)
+    if package is None or not package.notes.get("dependencies"):
+        return {}
+    workspace = _workspace(files, package)
+    found: dict[str, str | External] = {}
+    for key, own in package.notes["dependencies"].items():
+        base, dependency = package, own
+        if own["inherited"]:
+            base, dependency = workspace, (workspace.notes.get("shared") or {}).get(key, own)
+        renamed = dependency["package"]
+        if not dependency["path"]:
+            base, dependency = workspace, workspace.notes.get("patches", {}).get(renamed or key, dependency)
+        other = _at(files, join(base.directory, dependency["path"])) if dependency["path"] else None
+        if other is None:
+            found[key] = External(renamed or key)
+        else:
+            found[key if renamed else other.library_name or key] = other.library
+    return found
+
+
+def _workspace(files: Files, package: Package) -> Package:
+    if named := package.notes["workspace"]:
+        return _at(files, join(package.directory, named)) or package
+    above = _at_or_above(files, package.directory)
+    return next((each for each in above if each.notes.get("shared") is not None), package)
+
+
+def linked_libraries(files: Files, path: str) -> list[str]:
+    """The roots of the repository's libraries that a file can use."""
+    package = package_of(files, path)
+    if package is None:
+        return []
+    dependencies = files.remember(_dependencies, package.directory).values()
+    return [package.library, *(each for each in dependencies if isinstance(each, str))]
