@@ -1,6 +1,7 @@
 """A daemon of the benchmark's own, which leaves nothing behind."""
 
 import os
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from graphd import Client
+from graphd.client import Client, GraphdError
 
 
 class BenchmarkError(Exception):
@@ -28,6 +29,10 @@ def indexed(folder: Path) -> Iterator[Client]:
             while not client.call("status")["indexed"]:
                 time.sleep(0.1)
             yield client
+        except GraphdError:
+            for log in Path(home).rglob("*.log"):  # the error points to a file that is about to be deleted
+                print(log.read_text(errors="replace"), file=sys.stderr)
+            raise
         finally:
             client.call("shutdown")
 

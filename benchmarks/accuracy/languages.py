@@ -88,6 +88,7 @@ _ECMASCRIPT = f"""
 (variable_declarator name: (identifier) @name value: {_FUNCTION_VALUE}) @function
 (pair key: (property_identifier) @name value: {_FUNCTION_VALUE}) @function
 (assignment_expression left: (member_expression property: (_) @name) @target right: {_FUNCTION_VALUE}) @function
+(export_statement "default" @name value: {_FUNCTION_VALUE}) @function
 (function_expression name: (_) @name) @function
 (class_declaration name: (_) @name) @class
 (class name: (_) @name) @class

@@ -15,7 +15,7 @@ from pygls.lsp.client import LanguageClient
 from pygls.uris import to_fs_path
 
 from benchmarks.accuracy.daemon import BenchmarkError
-from benchmarks.accuracy.languages import JDTLS, Server
+from benchmarks.accuracy.languages import JDTLS, PYRIGHT, Server
 from benchmarks.accuracy.outline import Outline, Position
 
 Destination = tuple[str | None, int, int]
@@ -24,7 +24,12 @@ Answers = dict[str, list[list[Destination]]]
 """For each file, the destinations of each of its calls, in the order of their positions."""
 
 _PATIENCE_SECONDS = 900
-_CHATTER = (types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, types.WINDOW_LOG_MESSAGE, "language/eventNotification")
+_CHATTER = (
+    types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS,
+    types.WINDOW_LOG_MESSAGE,
+    "language/eventNotification",
+    "$/typescriptVersion",
+)
 
 
 def require(server: Server) -> None:
@@ -97,8 +102,8 @@ class _Session:
             )
         )
         self._client.initialized(types.InitializedParams())
-        # pyright answers nothing until it has been told of its settings.
-        self._client.workspace_did_change_configuration(types.DidChangeConfigurationParams(options.get("settings", {})))
+        if self._server is PYRIGHT:  # it answers nothing until it has been told of its settings
+            self._client.workspace_did_change_configuration(types.DidChangeConfigurationParams({}))
 
     async def _ask_file(self, path: str, outline: Outline) -> list[list[Destination]]:
         if not outline.calls:

@@ -100,5 +100,11 @@ class Judge:
 
     def _target_key(self, call: Call) -> str | None:
         outline = self._outlines.get(call.target_path)
-        named = [definition for definition in outline.definitions if definition.name == call.name] if outline else []
+        definitions = outline.definitions if outline else []
+        named = [definition for definition in definitions if definition.name == call.name] or [
+            # `module.exports = () => ...` has no name that both sides would agree on.
+            definition
+            for definition in definitions
+            if definition.first_line == call.target_line
+        ]
         return min(named, key=lambda definition: abs(definition.first_line - call.target_line)).key if named else None
