@@ -77,9 +77,9 @@ class Barrier:
         if known:
             await self._wait_for(known, Footprint(paths=set(known)))
         while True:
-            # Both are taken before the run, which may have seen the graph without the files that they hide.
+            # Taken before the run, which may have seen the graph without the files that they hide.
             lagging: dict[str, Failure | None] = dict.fromkeys(self._intake.unexamined(self._round))
-            lagging |= {**self._intake.obstacles, **question.failures}
+            lagging |= {**self._intake.obstacles(self._round), **question.failures}
             answer, blocking, footprint = await self._run(question)
             generation = self._indexer.generation
             lagging |= {receipt.path: receipt.failure for receipt in blocking}
@@ -89,7 +89,7 @@ class Barrier:
             )
             if not pending or self._time_left() <= 0:
                 break
-            settled = await self._wait_for(pending, footprint)
+            settled = await self._wait_for(pending, footprint, {each for each in blocking if each.names is not None})
             if not settled and generation == self._indexer.generation:
                 break
         reach = "repository" if footprint.everything else question.reach
@@ -126,20 +126,23 @@ class Barrier:
         else:
             await self._wait_for([each.path for each in unscanned], footprint=None)
 
-    async def _wait_for(self, paths: list[str], footprint: Footprint | None) -> bool:
-        """Wait until none of these paths holds up the query. False if time runs out."""
+    async def _wait_for(self, paths: list[str], footprint: Footprint | None, judged: Collection[Receipt] = ()) -> bool:
+        """Wait until none of these paths holds up the query. False if time runs out.
+
+        The `judged` receipts are in scope, though perhaps only together, as when they empty a directory.
+        """
         with self._waiting() as scope:
             for path in reversed(paths):  # the last is settled last, so there are few wake-ups
-                while self._holds_up(path, footprint):
+                while self._holds_up(path, footprint, judged):
                     await self._indexer.progress(path)
         return not scope.cancelled_caught
 
-    def _holds_up(self, path: str, footprint: Footprint | None) -> bool:
+    def _holds_up(self, path: str, footprint: Footprint | None, judged: Collection[Receipt]) -> bool:
         """With no footprint, a file holds the query up until its names are known."""
         receipt = self._receipts.pending.get(path)
         if receipt is None or receipt.since > self._round:
             return False
-        if footprint is not None and path in footprint.paths:
+        if receipt in judged or (footprint is not None and path in footprint.paths):
             return True
         if receipt.names is None:
             self._indexer.want_names()

@@ -37,7 +37,8 @@ async def status(session: Session, given: params.Params) -> Answer:
     if intake.finished:
         with anyio.move_on_after(WAIT_MS / 1000 + 2 * intake.watcher.sweep_seconds):
             await intake.reach(number)
-    failures = {path: receipt.failure for path, receipt in indexer.receipts.failed.items()} | intake.obstacles
+    failures = {path: receipt.failure for path, receipt in indexer.receipts.failed.items()}
+    failures |= intake.obstacles(number)
     return await ping(session, given) | {
         "root": str(locations.root),
         "socket": str(locations.socket),

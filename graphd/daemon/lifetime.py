@@ -16,7 +16,9 @@ from graphd.daemon.diffs import Diffs
 from graphd.daemon.indexer import Indexer
 from graphd.daemon.server import serve
 from graphd.daemon.state import Daemon
+from graphd.languages import LANGUAGES, Reader
 from graphd.protocol.locations import Locations
+from graphd.workspace import git
 from graphd.workspace.cache import FactCache
 from graphd.workspace.workers import WorkerPool
 
@@ -35,6 +37,9 @@ async def live(locations: Locations, idle_seconds: float | None, on_listening: C
     # The index is many objects and few cycles, and a full collection of it would take most of a query's wait.
     gc.set_threshold(20_000, 5, 1_000_000_000)
     gc.freeze()
+    # Versions are read from disk when first wanted. After an upgrade, they would vouch for code that is not ours.
+    for language in LANGUAGES:
+        _ = Reader(language.name, language, "", is_manifest=False).version
     root = locations.root
     with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
         async with WorkerPool() as pool:
@@ -56,9 +61,12 @@ async def live(locations: Locations, idle_seconds: float | None, on_listening: C
                     tasks.start_soon(serve, listener, daemon)
                     tasks.start_soon(stop_on_signal)
                     tasks.start_soon(_keep_house, daemon, anchors, idle_seconds)
-                    await daemon.stopping.wait()
-                    await anyio.sleep(_FAREWELL_SECONDS)  # for the answer to `shutdown`
-                    tasks.cancel_scope.cancel()
+                    try:
+                        await daemon.stopping.wait()
+                        await anyio.sleep(_FAREWELL_SECONDS)  # for the answer to `shutdown`
+                    finally:
+                        tasks.cancel_scope.cancel()
+                        git.end_all()
             finally:
                 if _identity(locations.socket) == anchors[locations.socket]:
                     locations.socket.unlink(missing_ok=True)

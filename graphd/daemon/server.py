@@ -2,7 +2,8 @@
 
 import logging
 import select
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 
 import anyio
@@ -12,15 +13,17 @@ from graphd.daemon import wire
 from graphd.daemon.methods import call
 from graphd.daemon.state import Daemon, Session
 from graphd.protocol.errors import GraphdError
-from graphd.workspace.pacing import Pacer
+from graphd.workspace.pacing import Pacer, Signal
 
 MAX_CONNECTIONS = 512
-MAX_IN_FLIGHT = 256
-"""Per connection. Further requests stay in the socket until one is answered."""
+MAX_IN_FLIGHT = 1024
+"""Per connection. Further requests stay in the socket while answers are coming, and are refused while none is."""
 MAX_UNSENT_BYTES = 64 * 1024 * 1024
 """Per connection, besides the answer that is being sent."""
 STALLED_SECONDS = 30.0
 
+_PATIENCE_SECONDS = 1.0
+_MAX_REFUSALS = 64
 _SEND_BYTES = 256 * 1024
 _GONE = (anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
 
@@ -28,15 +31,40 @@ log = logging.getLogger(__name__)
 
 
 async def serve(listener: SocketListener, daemon: Daemon) -> None:
+    refusals = anyio.Semaphore(_MAX_REFUSALS)
+
+    async def take(stream: SocketStream) -> None:
+        async with stream:
+            if len(daemon.sessions) < MAX_CONNECTIONS:
+                await _Connection(stream, daemon).run()
+            elif refusals.value:
+                async with refusals:
+                    await _refuse(stream)
+
     async with anyio.create_task_group() as tasks:
         while True:
             try:
-                stream = await listener.accept()
+                tasks.start_soon(take, await listener.accept())
             except OSError as error:  # out of descriptors, most likely
                 log.warning("cannot accept a connection: %s", error)
                 await anyio.sleep(0.1)
-                continue
-            tasks.start_soon(_Connection(stream, daemon).run)
+
+
+async def _refuse(stream: SocketStream) -> None:
+    """Say why, as a client takes a silent hang-up for a daemon that has died."""
+    error = GraphdError("bad_request", f"the daemon has its limit of {MAX_CONNECTIONS} connections; close some")
+    log.warning("refused a connection: %s", error.message)
+    with anyio.move_on_after(_PATIENCE_SECONDS), suppress(wire.NotARequest, StopAsyncIteration, *_GONE):
+        if (number := (await anext(_requests(stream))).id) is not None:
+            await stream.send(b"".join(wire.response(number, str(error), None)))
+
+
+async def _requests(stream: SocketStream) -> AsyncIterator[wire.Request]:
+    decoder, pace = wire.Decoder(), Pacer()
+    async for data in stream:
+        for request in decoder.feed(data):
+            yield request
+            await pace()
 
 
 class _Connection:
@@ -44,44 +72,53 @@ class _Connection:
         self._stream = stream
         self._daemon = daemon
         self._tasks = anyio.create_task_group()
-        self._slots = anyio.Semaphore(MAX_IN_FLIGHT, fast_acquire=True)
-        self._turn = anyio.Lock(fast_acquire=True)
+        self._in_flight = 0
+        self._jammed = False
+        self._outbox: deque[bytearray] = deque()
         self._unsent = 0
+        self._can_write = Signal()
+        self._progress = Signal()
         self._session = Session(daemon, daemon.indexer.graph, self._tasks, self._notify)
 
     async def run(self) -> None:
-        sessions = self._daemon.sessions
-        async with self._stream:
-            if len(sessions) >= MAX_CONNECTIONS:
-                log.warning("refused a connection: %d are open", len(sessions))
-                return
-            sessions.add(self._session)
-            try:
-                with self._session.cleanup:
-                    async with self._tasks:
-                        await self._read()
-            except Exception:
-                log.exception("a connection failed")
-            finally:
-                sessions.remove(self._session)
-                self._daemon.note_use()
+        self._daemon.sessions.add(self._session)
+        try:
+            with self._session.cleanup:
+                async with self._tasks:
+                    self._tasks.start_soon(self._write)
+                    await self._read()
+                    self._tasks.cancel_scope.cancel()
+        except Exception:
+            log.exception("a connection failed")
+        finally:
+            self._daemon.sessions.remove(self._session)
+            self._daemon.note_use()
 
     async def _read(self) -> None:
-        decoder, pace = wire.Decoder(), Pacer()
         try:
-            async for data in self._stream:
-                for request in decoder.feed(data):
-                    await self._slots.acquire()
-                    self._tasks.start_soon(self._answer, request)
-                    await pace()
-            if not self._has_hung_up():  # it has only finished sending, and awaits the answers
-                for _ in range(MAX_IN_FLIGHT):
-                    await self._slots.acquire()
+            async for request in _requests(self._stream):
+                await self._admit(request)
+            # A client that has only finished sending awaits its answers.
+            while (self._in_flight or self._outbox) and not self._has_hung_up():
+                with anyio.move_on_after(_PATIENCE_SECONDS):
+                    await self._progress.wait()
         except wire.NotARequest as error:
             log.warning("closed a connection over a bad message: %s", error)
         except _GONE:
             pass
-        self._tasks.cancel_scope.cancel()
+
+    async def _admit(self, request: wire.Request) -> None:
+        if self._in_flight >= MAX_IN_FLIGHT and not self._jammed:
+            with anyio.move_on_after(_PATIENCE_SECONDS):
+                while self._in_flight >= MAX_IN_FLIGHT:
+                    await self._progress.wait()
+        self._jammed = self._in_flight >= MAX_IN_FLIGHT
+        if self._jammed:
+            why = f"this connection has its limit of {MAX_IN_FLIGHT} requests under way; wait for their answers"
+            await self._reply(request, str(GraphdError("bad_request", why)), None)
+        else:
+            self._in_flight += 1
+            self._tasks.start_soon(self._answer, request)
 
     def _has_hung_up(self) -> bool:
         poll = select.poll()
@@ -99,7 +136,8 @@ class _Connection:
             message = f"{type(error).__name__}: {error}; this is a fault in graphd, see {self._daemon.locations.log}"
             await self._reply(request, str(GraphdError("internal", message)), None)
         finally:
-            self._slots.release()
+            self._in_flight -= 1
+            self._progress.notify()
 
     async def _reply(self, request: wire.Request, error: str | None, result: object) -> None:
         if request.id is not None:
@@ -113,19 +151,30 @@ class _Connection:
         for piece in pieces:
             message += piece
             await pace()
-        if self._unsent <= MAX_UNSENT_BYTES and await self._write(message):
+        if self._unsent > MAX_UNSENT_BYTES:
+            self._give_up()
             return
-        log.info("closed a connection that does not read its answers")
-        self._tasks.cancel_scope.cancel()
+        self._unsent += len(message)
+        self._outbox.append(message)
+        self._can_write.notify()
 
-    async def _write(self, message: bytearray) -> bool:
-        size = len(message)
-        self._unsent += size
-        async with self._turn:
-            self._unsent -= size
-            with suppress(TimeoutError, *_GONE):
-                for start in range(0, size, _SEND_BYTES):
+    async def _write(self) -> None:
+        try:
+            while True:
+                while not self._outbox:
+                    await self._can_write.wait()
+                self._unsent -= len(self._outbox[0])
+                for start in range(0, len(self._outbox[0]), _SEND_BYTES):
                     with anyio.fail_after(STALLED_SECONDS):
-                        await self._stream.send(bytes(message[start : start + _SEND_BYTES]))
-                return True
-        return False
+                        await self._stream.send(bytes(self._outbox[0][start : start + _SEND_BYTES]))
+                self._outbox.popleft()
+                self._progress.notify()
+        except TimeoutError:
+            self._give_up()
+        except _GONE:
+            self._tasks.cancel_scope.cancel()
+
+    def _give_up(self) -> None:
+        if not self._tasks.cancel_scope.cancel_called:
+            log.info("closed a connection that does not read its answers")
+            self._tasks.cancel_scope.cancel()

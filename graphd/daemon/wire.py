@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import msgpack
 
 from graphd.protocol.limits import MAX_REQUEST_BYTES
+
+MAX_REQUEST_VALUES = 500_000
+"""A value that takes one byte in a message can take a hundred in memory."""
 
 _REQUEST, _RESPONSE, _NOTIFICATION = 0, 1, 2
 _ARRAY_MARKERS = b"\x93\x94\xdc\xdd"
@@ -58,10 +62,27 @@ def _check_size(size: int) -> None:
 
 
 def _decode(frame: bytearray) -> Request:
+    values = 0
+
+    def count(container: Any) -> Any:
+        nonlocal values
+        if (values := values + 1 + len(container)) > MAX_REQUEST_VALUES:
+            raise NotARequest(f"it holds more than {MAX_REQUEST_VALUES} values")
+        return container
+
     try:
-        message = msgpack.unpackb(frame, unicode_errors="surrogateescape", strict_map_key=False, timestamp=3)
+        message = msgpack.unpackb(
+            frame,
+            unicode_errors="surrogateescape",
+            strict_map_key=False,
+            timestamp=3,
+            max_array_len=MAX_REQUEST_VALUES,
+            max_map_len=MAX_REQUEST_VALUES,
+            list_hook=count,
+            object_hook=count,
+        )
     except (ValueError, TypeError, OverflowError) as error:
-        raise NotARequest("it is not MessagePack") from error
+        raise NotARequest(f"it cannot be decoded: {error}") from error
     match message:
         case [int(kind), int(number), str(method), *rest] if kind == _REQUEST and len(rest) <= 1:
             return Request(number, method, rest[0] if rest else None)

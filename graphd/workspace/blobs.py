@@ -6,6 +6,7 @@ import re
 import stat
 import time
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
 from graphd.workspace.disk import Disk, Signature, is_racy, signature
@@ -13,6 +14,8 @@ from graphd.workspace.git import Git
 
 MAX_REMEMBERED = 100_000
 _CHUNK_BYTES = 1 << 16
+_MAX_POINTER_BYTES = 1024
+_LFS_POINTER = re.compile(rb"version https://git-lfs\S+\noid sha256:([0-9a-f]{64})\nsize (\d+)\n")
 
 
 def is_settled(status: os.stat_result) -> bool:
@@ -26,6 +29,7 @@ class DiskBlobs:
         self._disk = Disk(root)
         self._algorithm = algorithm
         self._known: dict[str, tuple[Signature, str, bool]] = {}
+        self._large: dict[str, tuple[Signature, str]] = {}
 
     def id_of(self, path: str) -> str | None:
         """The id of the bytes as they are; None if they cannot be read."""
@@ -47,6 +51,25 @@ class DiskBlobs:
             converted = git.run("hash-object", "--stdin-paths", input=lines, ok=(0, 128)).decode().split()
             same.update(path for path, blob in zip(convertible, converted, strict=False) if blob == blobs[path])
         return same
+
+    def same_as_pointers(self, blobs: dict[str, str], git: Git) -> set[str]:
+        """The paths that hold what the given Git LFS pointer stands for. Git's filter, which would tell, is off."""
+        pointers = read_blobs(git, set(blobs.values()), _MAX_POINTER_BYTES) if blobs else {}
+        matches = {path: _LFS_POINTER.fullmatch(pointers.get(blob) or b"") for path, blob in blobs.items()}
+        return {path for path, each in matches.items() if each and self._lfs_id(path, int(each[2])) == each[1].decode()}
+
+    def _lfs_id(self, path: str, size: int) -> str | None:
+        with suppress(OSError), self._disk.open(path) as (file, status):
+            if status.st_size != size:
+                return None
+            if (known := self._large.get(path)) and known[0] == signature(status):
+                return known[1]
+            settled = is_settled(status)
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+            if settled:
+                self._large[path] = signature(status), digest
+            return digest
+        return None
 
     def _hash(self, path: str) -> tuple[str | None, bool]:
         if (status := self._disk.status(path)) is None:

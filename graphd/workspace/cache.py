@@ -18,6 +18,7 @@ from pathlib import Path
 import msgspec
 
 from graphd.facts.packed import PackedFacts, pack, unpack
+from graphd.workspace.disk import Signature
 
 MAX_CACHE_BYTES = 512 * 1024 * 1024
 MAX_ROOTS = 64
@@ -58,6 +59,10 @@ class Stamp(msgspec.Struct, array_like=True, frozen=True, gc=False):
     ctime_ns: int
     recorded_ns: int
     content_id: str
+
+    @property
+    def signature(self) -> Signature:
+        return self.inode, self.size, self.mtime_ns, self.ctime_ns
 
 
 _unpack_stamp = msgspec.msgpack.Decoder(Stamp).decode

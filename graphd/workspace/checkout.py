@@ -4,17 +4,15 @@ A comparison with the disk stands while git's own state does (settings, index, i
 the paths that have been touched since. Those alone are put to git again.
 """
 
-import contextlib
 import os
 import re
-import stat
 from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 from graphd.workspace.blobs import DiskBlobs, is_settled
-from graphd.workspace.disk import Disk, Signature, signature
+from graphd.workspace.disk import Disk, Signature, fingerprint, signature
 from graphd.workspace.git import Git, GitError, Repository, find_repository, split
 
 INDEX = "index"
@@ -90,7 +88,7 @@ class Checkout:
         self.head = head[1].decode() if head else None
         settings = git.read_settings()
         self.git = Git(self.root, settings)
-        state = location, settings, [_fingerprint(file) for file in self._state_files(settings)]
+        state = location, settings, [fingerprint(str(file)) for file in self._state_files(settings)]
         if state != self._state:
             self._state, self._submodules = state, None
             self._comparisons.clear()
@@ -196,7 +194,10 @@ class Checkout:
             if entry.old_id and not entry.new_id and entry.old_mode == entry.new_mode != SUBMODULE
             if not (entry.conflicted and old == INDEX)
         }
-        for path in self.disk.same_as(doubtful, self.git):
+        same = self.disk.same_as(doubtful, self.git)
+        if (self.repository.common_dir / "lfs").is_dir():
+            same |= self.disk.same_as_pointers({path: doubtful[path] for path in doubtful.keys() - same}, self.git)
+        for path in same:
             del entries[path]
         return entries
 
@@ -211,13 +212,3 @@ def _parse(output: bytes) -> dict[str, Entry]:
         old, new = (blob if blob.strip("0") else None for blob in (old_id, new_id))
         entries[path] = Entry(old_mode, old, new_mode, new, conflicted)
     return entries
-
-
-def _fingerprint(file: Path) -> tuple[Signature, bytes] | None:
-    """A file's signature and its end, which tells quick rewrites apart: the index ends in a checksum."""
-    with contextlib.suppress(OSError):
-        if stat.S_ISREG((status := file.stat()).st_mode):
-            with file.open("rb") as stream:
-                stream.seek(max(0, status.st_size - 4096))
-                return signature(status), stream.read(4096)
-    return None

@@ -11,10 +11,12 @@ from typing import Annotated
 
 import msgspec
 
-from graphd.workspace.globs import Globs
+from graphd.workspace.globs import Globs, expand
 
 FILE_NAME = "graphd.toml"
 MAX_CONFIG_BYTES = 256 * 1024
+MAX_PATTERNS = 4000
+"""In the whole file, with braces expanded. Every path may be tried against each."""
 
 _Text = Annotated[str, msgspec.Meta(min_length=1)]
 _Patterns = Annotated[tuple[str, ...], msgspec.Meta(max_length=1000)]
@@ -34,7 +36,7 @@ class Build(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def __post_init__(self) -> None:
         for key, patterns in (("sources", self.sources), ("outputs", self.outputs)):
-            _check_patterns(key, patterns)
+            _count_patterns(key, patterns)
             if absolute := [pattern for pattern in patterns if pattern.startswith(("/", "~/"))]:
                 raise ValueError(f"`{key}`: the pattern {absolute[0]!r} leaves the root; make it relative to the root")
         if "\0" in self.command or not self.command.strip():
@@ -48,8 +50,10 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True)
     builds: tuple[Build, ...] = msgspec.field(default=(), name="build")
 
     def __post_init__(self) -> None:
-        _check_patterns("include", self.include)
-        _check_patterns("exclude", self.exclude)
+        count = _count_patterns("include", self.include) + _count_patterns("exclude", self.exclude)
+        count += sum(_count_patterns("build", build.sources + build.outputs) for build in self.builds)
+        if count > MAX_PATTERNS:
+            raise ValueError(f"with braces expanded it has {count:,} patterns, more than the limit of {MAX_PATTERNS:,}")
         names: set[str] = set()
         for build in self.builds:
             if build.name in names:
@@ -108,9 +112,9 @@ def _read(root: Path) -> bytes:
     return file.read_bytes()
 
 
-def _check_patterns(key: str, patterns: tuple[str, ...]) -> None:
+def _count_patterns(key: str, patterns: tuple[str, ...]) -> int:
     try:
-        Globs(patterns, floating=False)
+        return sum(len(expand(pattern)) for pattern in patterns)
     except ValueError as error:
         raise ValueError(f"`{key}`: {error}") from None
 

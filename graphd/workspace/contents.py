@@ -62,10 +62,8 @@ class Contents:
         if stamp is None or stamp.size > self.max_bytes or is_racy(stamp.mtime_ns, stamp.ctime_ns, stamp.recorded_ns):
             return None
         status = self._disk.status(path)
-        if status and stat.S_ISREG(status.st_mode):
-            same = signature(status) == (stamp.inode, stamp.size, stamp.mtime_ns, stamp.ctime_ns)
-            return stamp.content_id if same else None
-        return None
+        unchanged = status and stat.S_ISREG(status.st_mode) and signature(status) == stamp.signature
+        return stamp.content_id if unchanged else None
 
     def read(self, path: str) -> Version:
         now = time.time_ns()

@@ -11,6 +11,8 @@ from io import FileIO
 RACY_NS = 2_000_000_000
 """Some file systems keep times this coarsely, so a file this young can change again with no change of status."""
 
+# Holds the checksum of git's index, and all of a settings file that was rewritten within one tick of the clock.
+_TAIL_BYTES = 4096
 _DIRECTORY = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 _FILE = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK | os.O_NOCTTY
 _NOT_THERE = frozenset({errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENXIO, errno.EISDIR})
@@ -28,6 +30,25 @@ class Kind(Enum):
 
 def signature(status: os.stat_result) -> Signature:
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def fingerprint(file: str) -> object:
+    """Differs whenever a small file's content does. For anything else, which is not opened, when it is another one."""
+    link = None
+    try:
+        status = os.lstat(file)
+        if stat.S_ISLNK(status.st_mode):
+            link = os.readlink(file)
+            status = os.stat(file)
+        if not stat.S_ISREG(status.st_mode):
+            return link, status.st_dev, status.st_ino
+        descriptor = os.open(file, os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY)
+        try:
+            return link, signature(status), os.pread(descriptor, _TAIL_BYTES, max(0, status.st_size - _TAIL_BYTES))
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        return link, error.errno
 
 
 def is_racy(mtime_ns: int, ctime_ns: int, seen_ns: int) -> bool:

@@ -4,7 +4,8 @@ import contextlib
 import os
 import signal
 import subprocess
-from collections.abc import Container
+import threading
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,6 +35,9 @@ _OPTIONS = [word for key, value in _SETTINGS.items() for word in ("-c", f"{key}=
 # Set through the environment, to see whether this git takes settings from there.
 _PROBE = "graphd.probe"
 _NEVER_FILTERING = frozenset({"check-ignore", "config", "diff-tree", "merge-base", "rev-parse"})
+
+_running: set[subprocess.Popen[bytes]] = set()
+_ending = threading.Event()
 
 
 class GitError(Exception):
@@ -73,12 +77,10 @@ class Git:
             raise GitError("git was not found; install it, or put it on the PATH that graphd starts with") from None
         except (OSError, ValueError) as error:
             raise GitError(f"git could not be started: {error}") from None
-        with process:
+        with process, _supervised(process):
             try:
                 output, errors = process.communicate(input, self._timeout)
             except subprocess.TimeoutExpired:
-                with contextlib.suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
                 advice = f"see whether `git status` works in {self.root}"
                 raise GitError(f"`git {args[0]}` gave no answer in {self._timeout:g} s; {advice}") from None
         if process.returncode not in ok:
@@ -98,6 +100,32 @@ class Git:
         if filters and _PROBE not in settings:
             raise GitError("this git is too old to be kept from running filters; install git 2.31 or later")
         return {f"{name}.{key}": "" for name in filters for key in ("clean", "smudge", "process", "required")}
+
+
+def end_all() -> None:
+    """Kill every git that runs or is started from now on. A hung one would outlive the thread that times it."""
+    _ending.set()
+    for process in _running.copy():
+        _kill(process)
+
+
+@contextlib.contextmanager
+def _supervised(process: subprocess.Popen[bytes]) -> Iterator[None]:
+    _running.add(process)
+    try:
+        if _ending.is_set():
+            _kill(process)
+        yield
+    except BaseException:  # a timeout, or Ctrl-C, which does not reach its session
+        _kill(process)
+        raise
+    finally:
+        _running.remove(process)
+
+
+def _kill(process: subprocess.Popen[bytes]) -> None:
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, signal.SIGKILL)
 
 
 def split(output: bytes) -> list[str]:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 MAX_PATTERN_LENGTH = 1024
 MAX_ALTERNATIVES = 64
 
+_REMEMBERED_DIRECTORIES = 64
 _BRACES = re.compile(r"\{([^{}]*)\}")
 _WILDCARD = re.compile(r"[*?\[]")
 
@@ -49,7 +50,7 @@ class Glob:
             for name in directory.split("/"):
                 if self._end not in places:
                     places = self._step(places, name)
-            if len(self._reached) > 4096:
+            if len(self._reached) > _REMEMBERED_DIRECTORIES:
                 self._reached = {"": self._reached[""]}
             self._reached[directory] = places
         return places
@@ -74,7 +75,7 @@ class Globs:
     """A list of patterns, of which the last to match decides. A `floating` one with no slash matches at any depth."""
 
     def __init__(self, patterns: Iterable[str], *, floating: bool) -> None:
-        self.globs = [Glob(each, floating=floating) for pattern in patterns for each in _alternatives(pattern)]
+        self.globs = [Glob(each, floating=floating) for pattern in patterns for each in expand(pattern)]
 
     def deciding(self, path: str) -> Glob | None:
         """The pattern that selects this file, if it is selected."""
@@ -110,7 +111,7 @@ def _name_test(part: str) -> Callable[[str], object]:
     return re.compile(fnmatch.translate(part)).match
 
 
-def _alternatives(pattern: str) -> list[str]:
+def expand(pattern: str) -> list[str]:
     """The patterns that `*.{ts,tsx}` stands for. Raises ValueError for one that graphd will not use."""
     if not pattern.removeprefix("!").strip():
         raise ValueError("a pattern is empty")

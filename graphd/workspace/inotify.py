@@ -14,7 +14,7 @@ import anyio
 from watchdog.observers.inotify_c import InotifyConstants as In
 from watchdog.observers.inotify_c import WatchDescriptor, inotify_add_watch, inotify_init, inotify_rm_watch
 
-from graphd.workspace.disk import Disk, join
+from graphd.workspace.disk import Disk, Kind, join
 from graphd.workspace.watcher import Watcher
 
 log = logging.getLogger(__name__)
@@ -45,7 +45,7 @@ class InotifyWatcher(Watcher):
         self._directories: dict[int, str] = {}
         self._warned = False
 
-    def watch(self, directory: str) -> None:
+    def watch(self, directory: str) -> dict[str, Kind]:
         watch = inotify_add_watch(self._descriptor, os.fsencode(self._disk.absolute(directory)), _MASK)
         failure = ctypes.get_errno()
         if self._watches.get(directory) != watch:
@@ -54,10 +54,11 @@ class InotifyWatcher(Watcher):
             # A directory that has moved keeps its watch, which its new path takes over here.
             self._watches[directory], self._directories[watch] = watch, directory
         elif failure not in _NOTHING_TO_WATCH:
-            super().watch(directory)
             if failure == errno.ENOSPC and not self._warned:
                 self._warned = True
                 log.warning("out of inotify watches, so each query scans the rest; raise fs.inotify.max_user_watches")
+            return super().watch(directory)
+        return self._disk.list(directory)
 
     def unwatch(self, directory: str) -> None:
         super().unwatch(directory)

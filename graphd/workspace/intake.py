@@ -14,7 +14,7 @@ import anyio
 from graphd.freshness.receipts import Failure, Receipt, Receipts
 from graphd.workspace import config
 from graphd.workspace.contents import Contents, Version
-from graphd.workspace.disk import Disk, name_of
+from graphd.workspace.disk import Disk, Kind, name_of
 from graphd.workspace.git import GitError
 from graphd.workspace.journal import Journal
 from graphd.workspace.pacing import Pacer, Signal
@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 _EVERYTHING = ""
 _ROOT = "."
 """How a lag that is nowhere in particular is shown."""
+_GIT = ".git"
 
 
 class Intake:
@@ -52,25 +53,29 @@ class Intake:
         self._work = Signal()
         self._again = {_EVERYTHING}
         self._examining: set[str] = set()
-        self._obstacles: dict[str, Failure] = {}
-        self._failed = False
+        self._failures: dict[str, Failure] = {}
+        self._obstacles: dict[str, tuple[int, Failure]] = {}  # each with the last round that it outlasted
 
-    @property
-    def obstacles(self) -> dict[str, Failure]:
-        """What keeps graphd from knowing which files to hold. No answer is complete meanwhile."""
-        return self._obstacles | {path or _ROOT: failure for path, failure in self.tree.unreadable.items()}
+    def obstacles(self, number: int) -> dict[str, Failure]:
+        """What has kept graphd from knowing which files to hold, in that round or since. No answer is complete then.
+
+        One that has passed since still counts, as the files that it hid belong to a later round.
+        """
+        first = min(number, self.finished)
+        return {path: failure for path, (last, failure) in self._obstacles.items() if last >= first}
 
     @property
     def epoch(self) -> int | None:
         """The journal's position, unless it may be missing changes."""
-        return None if self._failed or self.watcher.scanned_directories else self.journal.epoch
+        return None if _GIT in self._failures or self.watcher.scanned_directories else self.journal.epoch
 
     def flush(self) -> int:
         """The round that covers every write finished by now. Usually it is over already."""
         if self._wanted == self._started and (
             self.finished < self._started  # in mid-survey, the tree cannot say whether it is outdated
             or self._again
-            or self._failed
+            or self._failures  # nothing need announce that one has passed
+            or self.tree.unreadable
             or self.watcher.may_have_changes()
             or self._config_file.changed()
             or self.tree.is_outdated()
@@ -98,10 +103,8 @@ class Intake:
 
     def read(self, path: str) -> tuple[Receipt | None, Version]:
         """The file as it is now, and the open receipt that stands for just that, if it differs from the index."""
-        before = self.contents.stamps.get(path)
         version = self.contents.read(path)
-        if version.content is None or (before and before.content_id != version.content):
-            self.look_again(path)  # the sweep would miss a change that is undone before it
+        self._tell_watcher(path, version.content)
         return self._note(path, version.content is not None, version.content), version
 
     async def run(self) -> None:
@@ -114,6 +117,8 @@ class Intake:
                     self._started += 1
                     await self._run_round()
                     self.finished = self._started
+                    for path, failure in (self._failures | self.tree.unreadable).items():
+                        self._obstacles[path or _ROOT] = self.finished, failure
                     self._examining = set()
                     self.round_ended.notify()
         finally:
@@ -126,9 +131,9 @@ class Intake:
             await self.reach(self.flush())
 
     async def _run_round(self) -> None:
-        paths = await self.watcher.changes() | self._again
+        paths = await self.watcher.changes() | self._again | self.tree.unreadable.keys()
         self._again = set()
-        if self._reload_config() or self._failed:
+        if self._reload_config() or _GIT in self._failures:
             paths.add(_EVERYTHING)
         outdated = self.tree.is_outdated()
         if not paths and not outdated:
@@ -137,13 +142,11 @@ class Intake:
         try:
             gone = await self._survey(paths)
         except GitError as error:
-            if not self._failed:
+            if _GIT not in self._failures:
                 log.warning("%s", error)
-            self._failed = True
-            self._obstacles[".git"] = Failure(str(error), "mend that, and the next query will catch up")
+            self._failures[_GIT] = Failure(str(error), "mend that, and the next query will catch up")
             return
-        self._failed = False
-        self._obstacles.pop(".git", None)
+        self._failures.pop(_GIT, None)
         await self._drop(gone)
         if _EVERYTHING in paths:  # these went while no daemon ran
             await self._drop(self.contents.stamps.keys() - self.held)
@@ -161,16 +164,16 @@ class Intake:
 
     def _reload_config(self) -> bool:
         """Whether the choice of files has changed. While graphd.toml is broken, the last good one holds."""
-        if not self._config_file.changed():
+        if not self._config_file.changed() and config.FILE_NAME not in self._failures:
             return False
         self._config_file = Polled([self._root / config.FILE_NAME])
         try:
             new = config.load(self._root)
         except config.ConfigError as error:
             why = str(error).removeprefix(f"{config.FILE_NAME}: ")
-            self._obstacles[config.FILE_NAME] = Failure(why, "correct the file, and graphd will read it again")
+            self._failures[config.FILE_NAME] = Failure(why, "correct the file, and graphd will read it again")
             return False
-        self._obstacles.pop(config.FILE_NAME, None)
+        self._failures.pop(config.FILE_NAME, None)
         old, self.tree.config = self.tree.config, new
         self.contents.max_bytes = new.max_file_bytes
         return (old.include, old.exclude, old.max_file_bytes) != (new.include, new.exclude, new.max_file_bytes)
@@ -181,7 +184,13 @@ class Intake:
         self.held.add(path)
         if content is None and not is_new:  # a new file lags whatever it holds, so its reading can wait
             content = self.contents.read(path).content
+        if content is not None or not is_new:
+            self._tell_watcher(path, content)
         self._note(path, exists=is_new or content is not None, content=content)
+
+    def _tell_watcher(self, path: str, content: str | None) -> None:
+        stamp = self.contents.stamps.get(path)
+        self.watcher.saw(path, Kind.OTHER if content is None else Kind.FILE, stamp.signature if stamp else None)
 
     async def _drop(self, gone: Iterable[str]) -> None:
         pace = Pacer()

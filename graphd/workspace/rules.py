@@ -5,32 +5,11 @@ works where they are links, or do not exist yet.
 """
 
 import os
-import stat
 from collections.abc import Iterable, Set
 from pathlib import Path
 
-from graphd.workspace.disk import name_of, parent_of, signature
+from graphd.workspace.disk import fingerprint, name_of, parent_of
 from graphd.workspace.git import Git, Repository, find_repository, split
-
-# Holds the index's checksum, and all of a settings file that was rewritten within one tick of the clock.
-_TAIL_BYTES = 4096
-
-
-def fingerprint(file: str) -> object:
-    """Differs whenever the file's content does. For a directory, whenever it is another one."""
-    try:
-        descriptor = os.open(file, os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY)
-    except OSError as error:
-        return error.errno
-    try:
-        status = os.fstat(descriptor)
-        if not stat.S_ISREG(status.st_mode):
-            return status.st_dev, status.st_ino
-        return signature(status), os.pread(descriptor, _TAIL_BYTES, max(0, status.st_size - _TAIL_BYTES))
-    except OSError as error:
-        return error.errno
-    finally:
-        os.close(descriptor)
 
 
 class Polled:

@@ -145,6 +145,7 @@ class Tree:
             if known := parent.entries.pop(path, None):
                 self._forget(path, known)
             kind = self._disk.kind(path)
+            self._watcher.saw(path, kind)
             # A file's verdict outlives its edits. A directory is asked about again, since git's answer was right only
             # if it was a directory at that moment.
             if kind is not Kind.FILE or parent.verdicts.get(path, (kind,))[0] is not kind:
@@ -207,14 +208,14 @@ class Tree:
             self._rules[""] = await _in_thread(partial(discover, self._root))
         rules = self._directories[parent_of(path)].rules if path else self._rules[""]
         directory = self._directories[path] = _Directory(rules, ignored)
-        self._watcher.watch(path)
         try:
-            names = self._disk.list(path)
+            names = self._watcher.watch(path)
         except OSError as error:
-            # Git offers nothing from a directory that it cannot list, but what it tracks there is now unknown.
+            # Git offers nothing from a directory that is closed to it, but what it tracks there is now unknown.
+            offers_nothing = isinstance(error, PermissionError) and rules.in_git
             if not path:
                 self.unreadable[path] = Failure(f"the root cannot be listed ({error.strerror})", "restore it")
-            elif not is_absence(error) and (path in rules.tracked_directories or not rules.in_git):
+            elif not is_absence(error) and (path in rules.tracked_directories or not offers_nothing):
                 remedy = "make it readable, or add it to `exclude` in graphd.toml"
                 self.unreadable[path] = Failure(f"the directory cannot be listed ({error.strerror})", remedy)
             return

@@ -1,7 +1,7 @@
 """The watcher that works everywhere, and the choice of a better one.
 
 A watcher says only which paths to look at again. What makes it trustworthy is that `changes` covers every write that
-finished before the call. Directories are watched one by one, and each before it is listed.
+finished before the call. Directories are watched one by one.
 """
 
 import asyncio
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 import anyio
 
-from graphd.workspace.disk import Disk, parent_of
+from graphd.workspace.disk import Disk, Kind, Signature, parent_of
 from graphd.workspace.scanner import Scanner
 
 if TYPE_CHECKING:
@@ -44,8 +44,13 @@ class Watcher:
     def sweep_seconds(self) -> float:
         return self._scanner.sweep_seconds
 
-    def watch(self, directory: str) -> None:
-        self._scanner.add(directory)
+    def watch(self, directory: str) -> dict[str, Kind]:
+        """Start to watch a directory, and then list it. Raises OSError if it cannot be listed."""
+        return self._scanner.add(directory)
+
+    def saw(self, path: str, kind: Kind, signature: Signature | None = None) -> None:
+        """Whoever looks at a path reports what was there."""
+        self._scanner.saw(path, kind, signature)
 
     def unwatch(self, directory: str) -> None:
         self._scanner.remove(directory)

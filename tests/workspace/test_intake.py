@@ -199,9 +199,9 @@ async def test_a_broken_repository_is_an_obstacle_until_it_is_mended(project):
     async with watching(made.root) as watched:
         made.write({".git/index": b"nonsense" * 10, "a.py": None, **sources("b.py")})
         await watched.held()
-        assert "index" in watched.intake.obstacles[".git"].why
+        assert "index" in watched.intake.obstacles(watched.intake.finished)[".git"].why
         made.write({".git/index": index})
-        assert (await watched.changed(), watched.intake.obstacles) == ({"a.py", "b.py"}, {})
+        assert (await watched.changed(), watched.intake.obstacles(watched.intake.finished)) == ({"a.py", "b.py"}, {})
 
 
 def shuffle_things(made, rng, attic):
