@@ -1,0 +1,98 @@
+"""Which file holds a package's type. A file's package is the one it declares, wherever it lies."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from typing import Final, NamedTuple
+
+from graphd.facts.definitions import PRIVATE
+from graphd.facts.language import Declared, Files
+from graphd.languages.java import builds
+from graphd.languages.java.names import AUXILIARY, TENTATIVE
+
+LIBRARY: Final = frozenset(
+    {"java.lang", "java.io", "java.util", "java.util.function", "java.util.stream", "java.util.concurrent"}
+    | {"java.lang.ref", "java.util.concurrent.atomic"}
+)
+# Nearly every file spells these, so a search for who else declares them would make every edit matter.
+_EVERYWHERE: Final = frozenset(
+    {"Object", "String", "StringBuilder", "Class", "System", "Math", "Thread", "Runnable", "Iterable", "Comparable"}
+    | {"Boolean", "Byte", "Character", "Short", "Integer", "Long", "Float", "Double", "Number", "CharSequence", "Void"}
+    | {"Override", "Deprecated", "SuppressWarnings", "Throwable", "Exception", "RuntimeException", "IOException"}
+    | {"IllegalArgumentException", "IllegalStateException", "UnsupportedOperationException", "NullPointerException"}
+)
+_TEST_DIRECTORY: Final = re.compile(r"(?:^|/)src/(?:test\w*|\w+Test|it)/|^(?:(?!src/main/)[^/]+/)*?(?:java)?tests?/")
+
+
+class Notes(NamedTuple):
+    package: str
+    exported: Sequence[str] | None
+    """The packages that a module declaration offers to all."""
+    repeats_tests: bool
+    """JUnit 4 runs its tests once for each set of parameters, and numbers their names."""
+
+
+def notes(files: Files, path: str) -> Notes:
+    return Notes(*(files.notes(path) or ("", None, False)))
+
+
+def is_in_test_directory(path: str) -> bool:
+    return _TEST_DIRECTORY.search(path) is not None
+
+
+def providers(files: Files, directory: str, specifier: str, name: str) -> Sequence[str]:
+    """The files that give code in `directory` the type `name` of a package."""
+    package = specifier.lstrip(AUXILIARY + TENTATIVE)
+    if not specifier.startswith(AUXILIARY):
+        found = files.remember(_by_file_name, name).get(package, ())
+    elif name[:1].isupper() and name not in _EVERYWHERE:
+        found = files.remember(_by_declaration, name).get(package, ())
+    else:
+        return ()
+    if len(found) > 1:
+        return _nearest(files, directory, found)
+    return found or ((f"/java/{package}",) if package in LIBRARY else ())
+
+
+def _by_file_name(files: Files, name: str) -> dict[str, Sequence[str]]:
+    return _by_package(files, files.manifests(f"{name}.java"))
+
+
+def _by_declaration(files: Files, name: str) -> dict[str, Sequence[str]]:
+    paths = (path for path in files.declaring(name) if path.endswith(".java"))
+    return _by_package(files, [path for path in paths if any(it.dotted_name == name for it in files.definitions(path))])
+
+
+def _by_package(files: Files, paths: Sequence[str]) -> dict[str, Sequence[str]]:
+    found: dict[str, Sequence[str]] = {}
+    for path in paths:
+        package = notes(files, path).package
+        found[package] = (*found.get(package, ()), path)
+    return found
+
+
+def _nearest(files: Files, directory: str, paths: Sequence[str]) -> list[str]:
+    """Of several copies of a class, those that the code is likeliest to be compiled with."""
+    in_tests = is_in_test_directory(directory + "/")
+    own = builds.around(files, directory)
+
+    def closeness(path: str) -> tuple[bool, bool, bool, int, bool]:
+        theirs = builds.around(files, posixpath.dirname(path))
+        is_required = own is not None and theirs is not None and theirs.name in own.requires
+        shared = len(posixpath.commonprefix([directory.split("/"), path.split("/")[:-1]]))
+        return in_tests or not is_in_test_directory(path), theirs == own, is_required, shared, "src/main/java/" in path
+
+    ranks = {path: closeness(path) for path in paths}
+    return [path for path in paths if ranks[path] == max(ranks.values())]
+
+
+def is_published(files: Files, symbol: Declared) -> bool:
+    if symbol.flags & PRIVATE or is_in_test_directory(symbol.path):
+        return False
+    directory, package = posixpath.dirname(symbol.path), notes(files, symbol.path).package
+    source_root = directory.removesuffix(package.replace(".", "/"))
+    exported = notes(files, posixpath.join(source_root, "module-info.java")).exported
+    if exported is not None:
+        return package in exported
+    build = builds.around(files, directory)
+    return build is not None and not build.is_application
