@@ -1,5 +1,6 @@
 """What a file defines and what it uses."""
 
+import struct
 from typing import Final, Literal, TypeAlias
 
 import msgspec
@@ -46,7 +47,7 @@ CONSTRUCTOR: Final = 1 << 8
 RECEIVER: Final = 1 << 9
 """The first of its parameters is the receiver."""
 STATIC: Final = 1 << 10
-"""A method that neither overrides nor can be overridden."""
+"""A method that neither overrides nor can be overridden, or a class that can have no subclass."""
 TYPE_ALIAS: Final = 1 << 11
 """A `type` whose value is an instance of what it stands for."""
 TYPE_VARIABLE: Final = 1 << 12
@@ -69,6 +70,8 @@ OPTIONAL: Final = 1 << 20
 """A member that an implementation of a structural type may lack."""
 ENLISTS: Final = 1 << 21
 """A class whose subclasses are put to use by being defined."""
+ABSTRACT: Final = 1 << 27
+"""A class whose instances are all its subclasses'."""
 
 
 class Parameter(msgspec.Struct, array_like=True, frozen=True, omit_defaults=True, gc=False):
@@ -105,13 +108,16 @@ class Use(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     target: Expr
     """What the name denotes. For a language with overloading, a whole `Call` of it."""
     kind: UseKind
-    sites: list[int]
-    """For each site: the definition that holds it, the line, and how many arguments it passes or -1."""
+    sites: bytes
+    """A SITE for each: the definition that holds it, the line, and how many arguments it passes or -1."""
     alias: str = ""
     """A further name that this use gives to its target."""
 
 
-SITE_WIDTH: Final = 3
+UNNAMED: Final = "*"
+"""As an alias: the use hands its target on as its own file's default export, under that file's `import_names`."""
+
+SITE: Final = struct.Struct("iii")
 
 # A row of a file's outline, one for each definition.
 START_LINE, END_LINE, NAME_LINE, TEXT_HASH, SIGNATURE_HASH, OUTLINE_WIDTH = range(6)
@@ -120,6 +126,8 @@ START_LINE, END_LINE, NAME_LINE, TEXT_HASH, SIGNATURE_HASH, OUTLINE_WIDTH = rang
 USES: Final = "u"
 DECLARES: Final = "d"
 EXTENDS: Final = "x"
+PASSES_ON: Final = "p"
+"""It inherits from the name, or gives it another under which something else may."""
 REQUIRES: Final = "r"
 """A structural type has a method of this name."""
 QUOTES: Final = "q"

@@ -61,6 +61,8 @@ class Call(_Node, tag=4, frozen=True):
     arguments: "tuple[Expr, ...]" = ()
     keywords: tuple[str, ...] = ()
     type_arguments: "tuple[Expr, ...]" = ()
+    expected: "Expr" = None
+    """What its place expects of the result. This settles the type parameters that the arguments leave open."""
 
 
 class InstanceOf(_Node, tag=5, frozen=True):

@@ -18,6 +18,8 @@ class Module(NamedTuple):
     """The file that holds its top level, if one does."""
     key: Hashable = None
     """Whatever else the layout needs to find its parts."""
+    namespace: int = 0
+    """For an inline module, the index of its definition in `file`."""
 
 
 class External(NamedTuple):
@@ -85,6 +87,10 @@ class Rules:
     """The method whose result a class attribute is read as."""
     delegate_member: str = ""
     """The member whose type is searched for what an instance lacks."""
+    conversion_member: str = ""
+    """The member whose type an argument is converted to, when no overload takes it as it is."""
+    top_class: str = ""
+    """The prelude's class that every object is an instance of. The library describes all its members."""
     constructors: tuple[str, ...] = ()
     """The names of inherited constructors. With none, a class has only its own, flagged CONSTRUCTOR."""
     extensions: bool = False
@@ -159,6 +165,10 @@ class Language(ABC):
         """What `module.name` is when no provider defines it."""
         return None
 
+    def encloses(self, files: Files, outer: Declared, inner: Declared) -> bool:
+        """Whether `inner` lies inside the module `outer`, so that its wildcards bring NO_WILDCARD names too."""
+        return False
+
     def companions(self, files: Files, path: str) -> Sequence[str]:
         """Files that describe `path`, whose declared types prevail over its own."""
         return ()
@@ -204,6 +214,10 @@ class Language(ABC):
     @abstractmethod
     def test_commands(self, files: Files, tests: Sequence[TestCase]) -> list[str]:
         """Shell lines that run the tests from the root."""
+
+    def implicit_call_pattern(self, method: str) -> str | None:
+        """A regular expression for code that runs a method of this name without naming it, as an operator does."""
+        return None
 
     def fixture_files(self, files: Files, path: str) -> Sequence[str]:
         """The files whose fixtures the tests in `path` can use, nearest first."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from graphd.facts.definitions import CONSTRUCTOR, DECLARES, REQUIRES, STATIC, STRUCTURAL
+from graphd.facts.definitions import CONSTRUCTOR, DECLARES, PASSES_ON, REQUIRES, STATIC, STRUCTURAL
 from graphd.facts.expressions import ANY_SPACE
 from graphd.facts.language import Language
 from graphd.graph import links, users
@@ -13,11 +13,10 @@ from graphd.graph.resolve import compatibility, lineage, members
 from graphd.graph.symbols import Symbol
 
 
-@memoised
 def _children(graph: Graph, symbol: Symbol) -> tuple[Symbol, ...]:
     found = [
         lineage.class_of(graph, source)
-        for link in users.links_to_class(graph, symbol)
+        for link in users.links_to_class(graph, symbol, PASSES_ON)
         if link.kind == "inherits"
         for source, _, _ in link.each_site()
     ]
@@ -39,7 +38,10 @@ def descendants(graph: Graph, symbol: Symbol) -> tuple[Symbol, ...]:
 @memoised
 def _joins(graph: Graph, symbol: Symbol) -> tuple[Symbol, ...]:
     """The descendants that have several bases, and so bring the class together with unrelated ones."""
-    return tuple([each for each in descendants(graph, symbol)[1:] if lineage.of(graph, each).is_join])
+    heirs = descendants(graph, symbol)[1:]
+    if not symbol.file.language.rules.extensions:  # far cheaper than the lineage of each of a hub's heirs
+        return tuple([each for each in heirs if len(graph.detail(each).bases) > 1])
+    return tuple([each for each in heirs if lineage.of(graph, each).is_join])
 
 
 def overridden(graph: Graph, method: Symbol) -> list[Symbol]:

@@ -1,12 +1,13 @@
 """Uses resolved to their targets, one name at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Final, cast
 
 import msgspec
+from msgspec.structs import replace
 
-from graphd.facts.definitions import SITE_WIDTH, STATIC, USES, Use, UseKind
-from graphd.facts.expressions import Call, Expr
+from graphd.facts.definitions import SITE, STATIC, SYMBOL_KINDS, USES, UseKind
+from graphd.facts.expressions import Call, Expr, Likely
 from graphd.facts.language import Language
 from graphd.graph.graph import Graph
 from graphd.graph.memo import memoised
@@ -19,7 +20,6 @@ from graphd.graph.resolve.values import (
     Function,
     Instance,
     ModuleValue,
-    Place,
     Unknown,
     Value,
 )
@@ -30,36 +30,39 @@ class Link(msgspec.Struct, gc=False):
     """The sites of one use, and one thing that they lead to."""
 
     file: SourceFile
-    use: Use
+    name: str
+    position: int
+    """Which of the file's uses of the name it is. Their expressions are most of the facts, and are not kept."""
+    kind: UseKind
+    sites: bytes
+    alias: str
     target: Symbol | None = None
     receiver: Symbol | None = None
     """The class of the receiver, when a subclass's method may run instead."""
     possible: bool = False
     """The receiver's type is unknown, so anything of this name may be meant."""
     likely: Symbol | None = None
+    is_bare: bool = False
+    """A name whose scope is not known, as in the body of a macro, and not a member."""
     unbound: bool = False
     """The receiver is passed as the first argument."""
     above: bool = False
     """It starts from the class after `receiver`, in whichever subclass it runs."""
 
     @property
-    def kind(self) -> UseKind:
-        return self.use.kind
-
-    @property
     def passes_arguments(self) -> bool:
         """A call, or a reference that stands for a call of a class chosen at run time."""
-        return self.use.kind == "calls" or max(self.use.sites[SITE_WIDTH - 1 :: SITE_WIDTH]) >= 0
+        return self.kind == "calls" or any(count >= 0 for _, _, count in SITE.iter_unpack(self.sites))
 
     @property
     def expression(self) -> Expr:
-        return _named_by(self.use)
+        target = self.file.uses(self.name)[self.position].target
+        return target.callee if isinstance(target, Call) else target
 
-    def each_site(self) -> Iterator[tuple[Symbol, int, int]]:
+    def each_site(self) -> list[tuple[Symbol, int, int]]:
         """The definition that holds the site, its line, and how many arguments it passes."""
-        symbols, sites = self.file.symbols, self.use.sites
-        for start in range(0, len(sites), SITE_WIDTH):
-            yield symbols[sites[start]], sites[start + 1], sites[start + 2]
+        symbols = self.file.symbols
+        return [(symbols[source], line, count) for source, line, count in SITE.iter_unpack(self.sites)]
 
 
 class NameLinks:
@@ -75,20 +78,22 @@ class NameLinks:
         """Members read from a library's object, in a dynamic language."""
 
 
+_TARGET_KINDS: Final = SYMBOL_KINDS | {"field"}
 _UNUSED: Final = NameLinks()
 
 
-def named(graph: Graph, language: Language, name: str) -> NameLinks:
-    return _named(graph, language, name) if graph.has_key(USES + name) else _UNUSED
+def named(graph: Graph, language: Language, name: str, among: str = USES) -> NameLinks:
+    """With `among`, only in the files that hold that kind of key for the name."""
+    return _named(graph, language, name, among) if graph.has_key(among + name) else _UNUSED
 
 
 @memoised
-def _named(graph: Graph, language: Language, name: str) -> NameLinks:
+def _named(graph: Graph, language: Language, name: str, among: str) -> NameLinks:
     found = NameLinks()
-    for path in graph.holding(USES + name, language):
+    for path in graph.holding(among + name, language):
         graph.checkpoint()
         for link in in_file(graph, path, name):
-            if link.target is not None and link.target.is_symbol:
+            if link.target is not None and link.target.kind != "field":
                 found.by_target.setdefault(link.target.owner, []).append(link)
             if link.receiver is not None:
                 found.by_receiver.setdefault(link.receiver, []).append(link)
@@ -102,58 +107,75 @@ def _named(graph: Graph, language: Language, name: str) -> NameLinks:
 @memoised
 def in_file(graph: Graph, path: str, name: str) -> tuple[Link, ...]:
     file = graph.body(path)
-    return () if file is None else tuple([link for use in file.uses(name) for link in _resolve(graph, file, use)])
+    if file is None:
+        return ()
+    found: list[Link] = []
+    for position, use in enumerate(file.uses(name)):
+        _resolve(graph, use.target, Link(file, name, position, use.kind, use.sites, use.alias), found)
+    return tuple(found)
 
 
-def _named_by(use: Use) -> Expr:
-    return use.target.callee if isinstance(use.target, Call) else use.target
-
-
-def _resolve(graph: Graph, file: SourceFile, use: Use) -> list[Link]:
-    call = use.target if isinstance(use.target, Call) else None
-    places = evaluation.locate(graph, file, _named_by(use))
-    links: list[Link] = []
-    is_found = any(isinstance(place, Found) for place in places)
+def _resolve(graph: Graph, expression: Expr, blank: Link, found: list[Link]) -> None:
+    """Add a copy of `blank` for each thing that the expression leads to."""
+    file = blank.file
+    arguments = calls.Arguments(graph, file, expression) if isinstance(expression, Call) else None
+    places = (
+        evaluation.locate(graph, file, expression) if arguments is None else evaluation.locate_callee(graph, arguments)
+    )
     for place in places:
         if isinstance(place, Found):
             symbols = place.symbols
-            if call is not None and len(symbols) > 1:
-                arguments = calls.Arguments(graph, file, call)
-                symbols = (calls.choose(graph, Function(symbols, place.receiver), arguments),)
-            links += _to_definitions(graph, file, use, symbols, place.receiver)
+            if len(symbols) > 1 and arguments is not None and any(it.owner is not symbols[0].owner for it in symbols):
+                # Too little is known of the arguments to choose among several classes' overloads.
+                own = [each.owner for each in symbols if not each.file.is_library]
+                found += [replace(blank, possible=True, likely=each) for each in own[:1]]
+            else:
+                _to_definitions(graph, blank, symbols, place.receiver, found)
         elif isinstance(place, ModuleValue):
-            module = graph.file(place.module.file) if use.kind == "imports" and place.module.file else None
+            module = graph.file(place.module.file) if blank.kind == "imports" and place.module.file else None
             if module is not None and not module.is_library:
-                links.append(Link(file, use, module.symbols[0]))
-        elif isinstance(place, Unknown) or (isinstance(place, Absent) and not is_found):
-            links += _unresolved(graph, file, use, place)
-    return links
+                found.append(replace(blank, target=module.symbols[0]))
+        elif blank.kind == "imports":
+            continue
+        elif isinstance(place, Unknown):
+            guesses = [each.overloads[0].owner for each in place.likely if isinstance(each, Function)]
+            is_bare = isinstance(expression, Likely)
+            found.append(replace(blank, possible=True, likely=guesses[0] if guesses else None, is_bare=is_bare))
+        elif isinstance(place, Absent) and not any(isinstance(each, Found) for each in places):
+            _to_absent(graph, blank, place, found)
 
 
 def _to_definitions(
-    graph: Graph, file: SourceFile, use: Use, symbols: tuple[Symbol, ...], receiver: Value | None
-) -> Iterator[Link]:
-    if file.language.rules.overloading:
-        symbols = tuple([each for each in symbols if each.parent is symbols[0].parent])
-    for symbol in {each.owner if each.is_symbol else each: each for each in reversed(symbols)}.values():
-        if not symbol.file.is_library and (symbol.is_symbol or symbol.kind == "field"):
-            target = next(iter(variants(graph, symbol, file.path)), symbol)
-            link = Link(file, use, target, _dispatching(graph, symbol, receiver))
-            link.unbound = isinstance(receiver, ClassObject)
-            link.above = isinstance(receiver, Above)
-            yield link
+    graph: Graph, blank: Link, symbols: tuple[Symbol, ...], receiver: Value | None, found: list[Link]
+) -> None:
+    if len(symbols) > 1:
+        if blank.file.language.rules.overloading:
+            symbols = tuple([each for each in symbols if each.parent is symbols[0].parent])
+        symbols = tuple({each.owner if each.is_symbol else each: each for each in reversed(symbols)}.values())
+    for symbol in symbols:
+        if not symbol.file.is_library and symbol.kind in _TARGET_KINDS:
+            in_this_build = variants(graph, symbol, blank.file.path)
+            link = replace(blank, target=in_this_build[0] if in_this_build else symbol)
+            if receiver is not None:
+                link.receiver = _dispatching(graph, symbol, receiver)
+                link.unbound = isinstance(receiver, ClassObject)
+                link.above = isinstance(receiver, Above)
+            found.append(link)
 
 
 def variants(graph: Graph, symbol: Symbol, user: str) -> Sequence[Symbol]:
     return cast(Sequence[Symbol], symbol.file.language.variants(graph, symbol, user))
 
 
-def _dispatching(graph: Graph, symbol: Symbol, receiver: Value | None) -> Symbol | None:
+def _dispatching(graph: Graph, symbol: Symbol, receiver: Value) -> Symbol | None:
     """The class whose subclasses may run their own member in place of `symbol`."""
-    if receiver is None or symbol.flags & STATIC or symbol.kind not in ("method", "field"):
+    if symbol.flags & STATIC or symbol.kind not in ("method", "field"):
         return None
     classes = [each.symbol for each in members.instances_of(graph, receiver) if isinstance(each, Instance)]
-    own = next((each for each in classes if symbol.parent in lineage.of(graph, each).ancestors), None)
+    if symbol.parent in classes:
+        own = symbol.parent
+    else:
+        own = next((each for each in classes if symbol.parent in lineage.of(graph, each).ancestors), None)
     if own is None or own.kind == "interface":
         return own
     if not symbol.file.language.rules.virtual_classes:
@@ -164,17 +186,12 @@ def _dispatching(graph: Graph, symbol: Symbol, receiver: Value | None) -> Symbol
     return None if isinstance(receiver, ClassObject) and isinstance(receiver.instance, Instance) else own
 
 
-def _unresolved(graph: Graph, file: SourceFile, use: Use, place: Place) -> Iterator[Link]:
-    if use.kind == "imports":
+def _to_absent(graph: Graph, blank: Link, place: Absent, found: list[Link]) -> None:
+    is_dynamic = blank.file.language.rules.dynamic
+    if isinstance(place.receiver, ModuleValue) or (place.foreign and not is_dynamic):
         return
-    if isinstance(place, Unknown):
-        guesses = (each.overloads[0].owner for each in place.likely if isinstance(each, Function))
-        yield Link(file, use, possible=True, likely=next(guesses, None))
-    elif isinstance(place, Absent) and not isinstance(place.receiver, ModuleValue):
-        instances = members.instances_of(graph, place.receiver)
-        own = next((each.symbol for each in instances if isinstance(each, Instance)), None)
-        # In a dynamic language a class may use what only its subclasses define.
-        receiver = own if own and file.language.rules.dynamic and not own.file.is_library else None
-        if file.language.rules.dynamic or not place.foreign:
-            above = isinstance(place.receiver, Above)
-            yield Link(file, use, receiver=receiver, possible=not place.foreign, above=above)
+    instances = members.instances_of(graph, place.receiver)
+    own = next((each.symbol for each in instances if isinstance(each, Instance)), None)
+    # In a dynamic language a class may use what only its subclasses define.
+    receiver = own if own and is_dynamic and not own.file.is_library else None
+    found.append(replace(blank, receiver=receiver, possible=not place.foreign, above=isinstance(place.receiver, Above)))

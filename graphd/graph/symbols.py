@@ -2,7 +2,8 @@
 
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from types import MappingProxyType
 from typing import Any
 
 import msgspec
@@ -21,6 +22,9 @@ from graphd.facts.definitions import (
 from graphd.facts.language import Language
 from graphd.facts.packed import PackedFacts
 
+_UNSET: Any = None
+_NO_MEMBERS: Any = MappingProxyType({})
+
 
 class Symbol(msgspec.Struct, array_like=True, eq=False):
     """A definition in one version of a file's declarations. The first fields are those of `Definition`."""
@@ -31,31 +35,19 @@ class Symbol(msgspec.Struct, array_like=True, eq=False):
     flags: int
     encoded_detail: msgspec.Raw
     owner_index: int
+    # The rest is filled in by its file.
     index: int = 0
-    _file: Any = None
-    _members: Any = None
+    file: "SourceFile" = _UNSET
+    path: str = ""
+    parent: "Symbol | None" = None
+    owner: "Symbol" = _UNSET
+    """The symbol that stands for this definition in answers."""
+    members: "Mapping[str, tuple[Symbol, ...]]" = _NO_MEMBERS
+    """Its children by name. Wildcards are under `*`, and extensions under `+`."""
     _id: str = ""
 
     def __repr__(self) -> str:
         return f"<{self.kind} {self.id}>"
-
-    @property
-    def file(self) -> "SourceFile":
-        file: SourceFile = self._file
-        return file
-
-    @property
-    def path(self) -> str:
-        return self.file.path
-
-    @property
-    def parent(self) -> "Symbol | None":
-        return self.file.symbols[self.parent_index] if self.index else None
-
-    @property
-    def owner(self) -> "Symbol":
-        """The symbol that stands for this definition in answers."""
-        return self.file.symbols[self.owner_index]
 
     @property
     def is_symbol(self) -> bool:
@@ -64,11 +56,6 @@ class Symbol(msgspec.Struct, array_like=True, eq=False):
     @property
     def is_class(self) -> bool:
         return self.kind in _CLASS_KINDS and not self.flags & TYPE_ALIAS
-
-    @property
-    def members(self) -> "dict[str, tuple[Symbol, ...]]":
-        """Its children by name. Wildcards are under `*`, and extensions under `+`."""
-        return self._members or _NO_MEMBERS
 
     @property
     def dotted_name(self) -> str:
@@ -83,7 +70,7 @@ class Symbol(msgspec.Struct, array_like=True, eq=False):
 
     def definitions(self) -> "list[Symbol]":
         """The overloads and redefinitions that share its id."""
-        return [each for each in self.file.named(self.name) if each.owner_index == self.owner_index]
+        return self.file.twins.get(self.owner_index) or [self.owner]
 
     def ancestors(self) -> "Iterator[Symbol]":
         symbol = self.parent
@@ -108,21 +95,15 @@ class Symbol(msgspec.Struct, array_like=True, eq=False):
 
 
 _CLASS_KINDS = frozenset({"class", "interface", "type", "anonymous"})
-_NO_MEMBERS: dict[str, tuple[Symbol, ...]] = {}
 _GROUPS = {"wildcard": "*", "extension": "+"}
 _NUMBER = struct.Struct("I")
 _EXTENT = struct.Struct("II")
-_decode_declarations = msgspec.msgpack.Decoder(tuple[list[Symbol], frozenset[str] | None, Any]).decode
-_decode_notes = msgspec.msgpack.Decoder(tuple[msgspec.Raw, msgspec.Raw, Any]).decode
-_decode_uses = msgspec.msgpack.Decoder(list[Use]).decode
-decode_detail = msgspec.msgpack.Decoder(Detail).decode
 
 
 class SourceFile:
     """A source file or manifest. It lives as long as its declarations stand; `facts` is swapped for other edits."""
 
     __slots__ = (
-        "_by_name",
         "_symbols",
         "exports",
         "facts",
@@ -132,6 +113,7 @@ class SourceFile:
         "language",
         "may_hold_tests",
         "path",
+        "twins",
     )
 
     def __init__(self, path: str, language: Language, facts: PackedFacts, is_manifest: bool = False) -> None:
@@ -144,7 +126,8 @@ class SourceFile:
         self.is_test_code = language.is_test_code(path)
         self.exports: frozenset[str] | None = None
         self._symbols: list[Symbol] | None = None
-        self._by_name: dict[str, list[Symbol]] | None = None
+        self.twins: dict[int, list[Symbol]] = {}
+        """The definitions that share an id, by the index of the first."""
 
     @property
     def symbols(self) -> list[Symbol]:
@@ -166,12 +149,7 @@ class SourceFile:
 
     def named(self, name: str) -> list[Symbol]:
         """The definitions of symbols with this name, at any depth."""
-        if self._by_name is None:
-            self._by_name = {}
-            for symbol in self.symbols:
-                if symbol.kind in SYMBOL_KINDS:
-                    self._by_name.setdefault(symbol.name, []).append(symbol)
-        return self._by_name.get(name, [])
+        return [symbol for symbol in self.symbols if symbol.name == name and symbol.kind in SYMBOL_KINDS]
 
     def used_names(self) -> list[str]:
         return [key[1:] for key in self.facts.keys.split(" ") if key.startswith(USES)]
@@ -189,15 +167,25 @@ class SourceFile:
         if self.is_manifest:
             return []
         symbols, self.exports, _ = _decode_declarations(self.facts.declarations)
-        symbols[0]._file = self
-        for index in range(1, len(symbols)):
-            symbol = symbols[index]
-            symbol.index, symbol._file = index, self
-            parent = symbols[symbol.parent_index]
+        path = self.path
+        for index, symbol in enumerate(symbols):
+            symbol.index, symbol.file, symbol.path = index, self, path
+            symbol.owner = symbols[symbol.owner_index]
+            if not index:
+                continue
+            if symbol.owner_index != index and symbol.kind in SYMBOL_KINDS:
+                self.twins.setdefault(symbol.owner_index, [symbol.owner]).append(symbol)
+            parent = symbol.parent = symbols[symbol.parent_index]
             name = _GROUPS.get(symbol.kind, symbol.name)
-            members = parent._members
-            if members is None:
-                parent._members = {name: (symbol,)}
+            members: Any = parent.members
+            if members is _NO_MEMBERS:
+                parent.members = {name: (symbol,)}
             else:
                 members[name] = (*members[name], symbol) if name in members else (symbol,)
         return symbols
+
+
+_decode_declarations = msgspec.msgpack.Decoder(tuple[list[Symbol], frozenset[str] | None, Any]).decode
+_decode_notes = msgspec.msgpack.Decoder(tuple[msgspec.Raw, msgspec.Raw, Any]).decode
+_decode_uses = msgspec.msgpack.Decoder(list[Use]).decode
+decode_detail = msgspec.msgpack.Decoder(Detail).decode

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from graphd.facts.definitions import UNNAMED, USES
 from graphd.graph import links
 from graphd.graph.graph import Graph
 from graphd.graph.links import Link
@@ -10,7 +11,7 @@ from graphd.graph.resolve.values import ClassObject, Found, Instance
 from graphd.graph.symbols import Symbol
 
 
-def direct_links(graph: Graph, symbol: Symbol) -> list[Link]:
+def direct_links(graph: Graph, symbol: Symbol, among: str = USES) -> list[Link]:
     """The uses that resolve to a symbol, under its own name and every other that it is given."""
     language = symbol.file.language
     names = [symbol.name] if symbol.index else []
@@ -18,10 +19,12 @@ def direct_links(graph: Graph, symbol: Symbol) -> list[Link]:
         names += [name for name in language.import_names(graph, symbol.path) if name != symbol.name]
     found: list[Link] = []
     for name in names:
-        for link in links.named(graph, language, name).by_target.get(symbol, ()):
+        for link in links.named(graph, language, name, among).by_target.get(symbol, ()):
             found.append(link)
-            if link.use.alias and link.use.alias not in names:
-                names.append(link.use.alias)
+            if link.alias == UNNAMED:
+                names += [each for each in language.import_names(graph, link.file.path) if each not in names]
+            elif link.alias and link.alias not in names:
+                names.append(link.alias)
     return found
 
 
@@ -38,11 +41,11 @@ def links_in_other_builds(graph: Graph, symbol: Symbol) -> list[Link]:
     ]
 
 
-def links_to_class(graph: Graph, symbol: Symbol) -> Iterator[Link]:
+def links_to_class(graph: Graph, symbol: Symbol, among: str = USES) -> Iterator[Link]:
     """The uses of a class, and of the variables and type aliases that stand for it."""
     standing = [symbol.owner]
     for each in standing:
-        for link in direct_links(graph, each):
+        for link in direct_links(graph, each, among):
             yield link
             if link.kind == "references":
                 sources = (source for source, _, _ in link.each_site() if source.kind in ("variable", "type"))

@@ -15,10 +15,11 @@ from graphd.facts.definitions import (
     END_LINE,
     EXTENDS,
     OUTLINE_WIDTH,
+    PASSES_ON,
     QUOTES,
     REQUIRES,
     SIGNATURE_HASH,
-    SITE_WIDTH,
+    SITE,
     STRUCTURAL,
     SYMBOL_KINDS,
     TEXT_HASH,
@@ -37,6 +38,8 @@ MAX_EXPRESSION_BYTES: Final = 3000
 """A local stands for its whole history, which can double with each assignment. Past this it is unknown."""
 
 _encode = msgspec.msgpack.Encoder().encode
+_pack_site = SITE.pack
+_STAND_INS: Final = ("variable", "type")
 _BLANK_LINES = re.compile(rb"\n\s*\n")
 _LEADING_BLANK_LINES = re.compile(rb"\A\s*\n")
 _NO_ROW: Final = (0,) * OUTLINE_WIDTH
@@ -59,8 +62,9 @@ class FactsBuilder:
         """Names in strings through which a symbol may be reached. One ending in `_` may be a prefix."""
         last_line = source.count(b"\n") + (not source.endswith(b"\n"))
         self._outline = [1, last_line, 1, 0, 0]
+        self._passed_on: set[str] = set()
         self._extents = {FILE: (0, len(source))}
-        self._uses: dict[tuple[str, Expr, UseKind, str], list[int]] = {}
+        self._uses: dict[tuple[str, Expr, UseKind, str], list[bytes]] = {}
 
     def define(self, name: str, kind: Kind, parent: int, flags: int = 0, value: Expr = None) -> int:
         """Add a definition and return its index. A symbol must also be given its `place`."""
@@ -84,10 +88,10 @@ class FactsBuilder:
 
         `name` must be the target's own name, or an `alias` that some use gives it: users are found by name.
         """
-        site = [source, node.start_point[0] + 1, arguments]
-        sites = self._uses.setdefault((name, target, kind, alias), site)
-        if sites is not site:
-            sites += site
+        site = _pack_site(source, node.start_point[0] + 1, arguments)
+        self._uses.setdefault((name, target, kind, alias), []).append(site)
+        if alias or kind == "inherits" or (kind == "references" and self.definitions[source].kind in _STAND_INS):
+            self._passed_on.add(name)
 
     @contextmanager
     def muted(self) -> Iterator[None]:
@@ -102,9 +106,7 @@ class FactsBuilder:
         """Forget a definition's uses of a name that has turned out to be a local."""
         kinds: tuple[UseKind, ...] = ("calls", "references")
         for key in [(name, target, kind, "") for kind in kinds]:
-            sites = self._uses.pop(key, [])
-            rows = (sites[start : start + SITE_WIDTH] for start in range(0, len(sites), SITE_WIDTH))
-            if kept := [number for row in rows if row[0] != source for number in row]:
+            if kept := [site for site in self._uses.pop(key, []) if SITE.unpack(site)[0] != source]:
                 self._uses[key] = kept
 
     def pack(self, syntax_errors: bool, implied_names: Iterable[str] = ()) -> PackedFacts:
@@ -118,7 +120,7 @@ class FactsBuilder:
 
         by_name: dict[str, list[Use]] = {}
         for (name, target, kind, alias), sites in self._uses.items():
-            by_name.setdefault(name, []).append(Use(target, kind, sites, alias))
+            by_name.setdefault(name, []).append(Use(target, kind, b"".join(sites), alias))
         if syntax_errors:  # Any word may be a use that was lost, and a query for it should name this file.
             by_name.update({name: [] for name in sorted(spelled) if name not in by_name})
         used = indexable(by_name)
@@ -127,7 +129,13 @@ class FactsBuilder:
         methods = (each for each in self.definitions if each.kind == "method")
         required = {each.name for each in methods if self.definitions[each.parent].flags & STRUCTURAL}
         keys = [USES + name for name in used]
-        for letter, names in ((DECLARES, declared), (EXTENDS, extended), (REQUIRES, required), (QUOTES, self.quoted)):
+        for letter, names in (
+            (DECLARES, declared),
+            (EXTENDS, extended),
+            (REQUIRES, required),
+            (PASSES_ON, self._passed_on),
+            (QUOTES, self.quoted),
+        ):
             keys += [letter + name for name in indexable(sorted(names))]
         return PackedFacts(
             keys=" ".join(keys),

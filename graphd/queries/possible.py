@@ -5,7 +5,7 @@ from posixpath import commonpath
 from typing import NamedTuple
 
 from graphd.facts.definitions import PROPERTY, RECEIVER, USES, Parameter
-from graphd.graph import Graph, hierarchy, links
+from graphd.graph import Graph, hierarchy, links, users
 from graphd.graph.links import Link
 from graphd.graph.resolve import calls, lineage
 from graphd.graph.symbols import Symbol
@@ -23,23 +23,26 @@ def possible_links(graph: Graph, symbol: Symbol) -> list[Link]:
     language, parent = symbol.file.language, symbol.parent
     if parent is None or parent.kind in ("function", "method"):
         return []
+    found = links.named(graph, language, symbol.name).possible
     if symbol.kind != "method" and not language.rules.dynamic:
-        return []
-    return links.named(graph, language, symbol.name).possible
+        # Only a bare name whose scope is not known, as in the body of a macro, can mean what is not a member.
+        return [link for link in found if link.is_bare]
+    return found
 
 
 def possible_sites(graph: Graph, symbol: Symbol) -> Iterator[Site]:
     found = [link for link in possible_links(graph, symbol) if link.kind == "calls" or symbol.flags & PROPERTY]
     if not found:
         return
-    dispatched = {id(link) for each in symbol.definitions() for link in hierarchy.dispatched(graph, each)}
+    dispatched = (link for each in symbol.definitions() for link in hierarchy.dispatched(graph, each))
+    sure = {(link.file, link.name, link.position) for link in (*users.direct_links(graph, symbol), *dispatched)}
     owner = lineage.class_of(graph, symbol.parent)
     knows_owner = {symbol.path}
     if owner is not None:
         knows_owner.update(path for path in graph.holding(USES + owner.name) if graph.body(path))
     signatures = [(each, graph.detail(each).parameters) for each in symbol.definitions()]
     for link in found:
-        if id(link) in dispatched:
+        if (link.file, link.name, link.position) in sure:
             continue
         path = link.file.path
         guess = 1 if link.likely is None else 0 if link.likely is symbol else 2

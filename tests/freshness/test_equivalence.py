@@ -8,6 +8,7 @@ import pytest
 
 from graphd.freshness import scope
 from graphd.languages import reader_for
+from graphd.queries.changes import affected_tests
 from graphd.queries.impact import explain
 from graphd.queries.page import Page
 from tests.cases import CASES, LANGUAGE_NAMES
@@ -62,6 +63,7 @@ def queries(rng, graph):
     for text in rng.choices(ids, k=6):
         spelled = text.rpartition("::")[2] if rng.random() < 0.1 else text
         yield partial(explain, ids=[spelled], page=Page(depth=rng.choice([1, 1, 2, 3, 10]), limit=1000))
+    yield partial(affected_tests, ids=rng.choices(ids, k=rng.randint(1, 2)), diff=None, limit=1000)
 
 
 def play(rng, original, edit, steps):

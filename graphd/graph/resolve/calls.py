@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from graphd.facts.definitions import RECEIVER, Parameter
+from graphd.facts.definitions import CONSTRUCTOR, RECEIVER, Parameter
 from graphd.facts.expressions import Call, Lambda
 from graphd.graph.graph import Graph
 from graphd.graph.memo import inferred
-from graphd.graph.resolve import compatibility, evaluation, generics, members
+from graphd.graph.resolve import compatibility, evaluation, generics, members, overloads
 from graphd.graph.resolve.values import (
     UNKNOWN,
     ClassObject,
@@ -55,10 +55,10 @@ class Arguments:
 
 def result(graph: Graph, callee: Value, arguments: Arguments) -> Type:
     if isinstance(callee, Function):
-        symbol = choose(graph, callee, arguments)
-        returned = evaluation.declared(graph, symbol)
-        wanted = variables_in(returned)
-        return generics.apply(graph, returned, _solve(graph, callee, symbol, arguments, wanted)) if wanted else returned
+        first, *others = dict.fromkeys(
+            _returned(graph, callee, it, arguments) for it in _meant(graph, callee, arguments)
+        )
+        return evaluation.as_likely(first) if others else first
     if isinstance(callee, ClassObject):
         return (_constructed(graph, callee, arguments),)
     if isinstance(callee, Signature):
@@ -70,6 +70,18 @@ def result(graph: Graph, callee: Value, arguments: Arguments) -> Type:
             union([each for guess in callee.likely for each in result(graph, guess, arguments)])
         )
     return union([each for inner in _when_called(graph, callee) for each in result(graph, inner, arguments)]) or UNKNOWN
+
+
+def _returned(graph: Graph, callee: Function, symbol: Symbol, arguments: Arguments) -> Type:
+    returned = evaluation.declared(graph, symbol)
+    wanted = variables_in(returned)
+    return generics.apply(graph, returned, _solve(graph, callee, symbol, arguments, wanted)) if wanted else returned
+
+
+def _meant(graph: Graph, function: Function, arguments: Arguments) -> Sequence[Symbol]:
+    if len(function.overloads) > 1 and arguments.file.language.rules.overloading:
+        return overloads.contenders(graph, function, arguments) or function.overloads[:1]
+    return (choose(graph, function, arguments),)
 
 
 def expected(graph: Graph, callee: Value, arguments: Arguments, position: int) -> Type:
@@ -112,26 +124,25 @@ def choose(graph: Graph, function: Function, arguments: Arguments) -> Symbol:
     """The overload that the arguments fit best, and of equals the first."""
     if len(function.overloads) == 1:
         return function.overloads[0]
-    fits = [(_fit(graph, function, symbol, arguments), symbol) for symbol in function.overloads]
-    return max(fits, key=lambda pair: pair[0])[1]
+    if arguments.file.language.rules.overloading:
+        return _meant(graph, function, arguments)[0]
+    return max(function.overloads, key=lambda symbol: _fit(graph, function, symbol, arguments))
 
 
-def _fit(graph: Graph, function: Function, symbol: Symbol, arguments: Arguments) -> tuple[int, int]:
-    """How far the overload is from being ruled out, and how many arguments it takes exactly."""
+def _fit(graph: Graph, function: Function, symbol: Symbol, arguments: Arguments) -> int:
+    """How far the overload is from being ruled out."""
     parameters, types = explicit_parameters(graph, symbol, function.receiver)
     pairs = list(arguments.paired(parameters))
     given = {index for _, index in pairs}
     missing = any(is_required(each) and index not in given for index, each in enumerate(parameters))
     if missing or None in given:
-        return 0, 0
-    exact = 0
+        return 0
     for position, index in pairs:
         wanted, argument = types[index or 0], arguments.call.arguments[position]
         actual = (Signature((), UNKNOWN),) if isinstance(argument, Lambda) else arguments[position]
         if not compatibility.may_accept(graph, wanted, actual):
-            return 1, 0
-        exact += symbol.file.language.rules.overloading and compatibility.is_exactly(wanted, actual)
-    return 2, exact
+            return 1
+    return 2
 
 
 def is_required(parameter: Parameter) -> bool:
@@ -175,6 +186,10 @@ def _solve(
     for position, index in arguments.paired(parameters):
         if index is not None and any(not is_known(solved.get(each, ())) for each in variables_in(types[index])):
             generics.match(graph, types[index], arguments[position], solved)
+    if arguments.call.expected is not None and not all(is_known(solved.get(each, ())) for each in wanted):
+        made = symbol.parent if symbol.flags & CONSTRUCTOR and symbol.parent is not None else symbol
+        returned = generics.bound(graph, made) if made.is_class else evaluation.declared(graph, symbol)
+        generics.match(graph, returned, evaluation.evaluate(graph, arguments.file, arguments.call.expected), solved)
     return solved
 
 

@@ -55,10 +55,6 @@ def _may_accept(graph: Graph, wanted: Value, actual: Value) -> bool:
     return not isinstance(actual, ClassObject | Tuple)
 
 
-def is_exactly(wanted: Type, actual: Type) -> bool:
-    return len(wanted) == len(actual) == 1 and _head(wanted[0]) == _head(actual[0])
-
-
 def _head(value: Value) -> object:
     if isinstance(value, Instance | Variable):
         return value.symbol

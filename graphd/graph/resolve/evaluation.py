@@ -8,7 +8,7 @@ from graphd.facts.definitions import ASSIGNED, PROPERTY, TYPE_ALIAS, TYPE_VARIAB
 from graphd.facts.language import Module
 from graphd.graph.graph import Graph
 from graphd.graph.memo import inferred
-from graphd.graph.resolve import calls, generics, lineage, members, scopes
+from graphd.graph.resolve import calls, generics, lineage, members, overloads, scopes
 from graphd.graph.resolve.values import (
     UNKNOWN,
     Above,
@@ -48,14 +48,11 @@ def evaluate(graph: Graph, file: SourceFile, expression: e.Expr) -> Type:
 def locate(graph: Graph, file: SourceFile, expression: e.Expr) -> "scopes.Places":
     """Where an expression's last name leads."""
     if isinstance(expression, e.Member):
-        language = file.language
-        return [
-            place
-            for value in evaluate(graph, file, expression.base) or UNKNOWN
-            for place in members.member(
-                graph, members.as_instance(graph, value, language), expression.name, expression.space
-            )
-        ]
+        found: list[Place] = []
+        for value in evaluate(graph, file, expression.base) or UNKNOWN:
+            receiver = members.as_instance(graph, value, file.language) if isinstance(value, Tuple) else value
+            found += members.member(graph, receiver, expression.name, expression.space)
+        return found
     if isinstance(expression, e.Name):
         return scopes.look_up(graph, file, expression)
     if isinstance(expression, e.Defined):
@@ -167,11 +164,16 @@ def _each(graph: Graph, file: SourceFile, expressions: Iterable[e.Expr]) -> tupl
     return tuple([evaluate(graph, file, each) for each in expressions])
 
 
+def locate_callee(graph: Graph, arguments: "calls.Arguments") -> "scopes.Places":
+    file = arguments.file
+    places = locate(graph, file, arguments.call.callee)
+    return overloads.narrowed(graph, places, arguments) if file.language.rules.overloading else places
+
+
 def _call(graph: Graph, file: SourceFile, call: e.Call) -> Type:
     arguments = calls.Arguments(graph, file, call)
-    return union(
-        [each for callee in evaluate(graph, file, call.callee) for each in calls.result(graph, callee, arguments)]
-    )
+    callees = values_at(graph, locate_callee(graph, arguments))
+    return union([each for callee in callees for each in calls.result(graph, callee, arguments)])
 
 
 def _instance_of(graph: Graph, file: SourceFile, expression: e.InstanceOf) -> Type:
@@ -231,7 +233,7 @@ def _index(graph: Graph, file: SourceFile, expression: e.Index) -> Type:
 
 def _expected(graph: Graph, file: SourceFile, expression: e.Expected) -> Type:
     arguments = calls.Arguments(graph, file, expression.call)
-    callees = evaluate(graph, file, expression.call.callee)
+    callees = values_at(graph, locate_callee(graph, arguments))
     return union([each for callee in callees for each in calls.expected(graph, callee, arguments, expression.position)])
 
 

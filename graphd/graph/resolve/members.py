@@ -15,12 +15,14 @@ from graphd.graph.resolve.values import (
     Absent,
     ClassObject,
     Foreign,
+    Found,
     Instance,
     ModuleValue,
     Place,
     Record,
     Scope,
     Tuple,
+    Type,
     Unknown,
     Value,
     Variable,
@@ -45,7 +47,7 @@ def member(graph: Graph, value: Value, name: str, space: int = ANY_SPACE) -> "sc
     if isinstance(value, Scope):
         return scopes.in_scope(graph, value.symbol, name, space, LOCAL) or (Absent(value),)
     if isinstance(value, Record):
-        return value.values[value.names.index(name)] if name in value.names else UNKNOWN
+        return value.values[value.names.index(name)] if name in value.names else (Absent(value),)
     return (Absent(value, foreign=True),)
 
 
@@ -57,6 +59,24 @@ def as_instance(graph: Graph, value: Value, language: Language) -> Value:
         if isinstance(found, ClassObject) and isinstance(found.instance, Instance):
             return Instance(found.instance.symbol, (union([each for item in value.items for each in item]),))
     return value
+
+
+def top(graph: Graph, language: Language) -> Value:
+    """An instance of the class that every object is one of."""
+    return _top(graph, language)[0]
+
+
+@inferred(UNKNOWN)
+def _top(graph: Graph, language: Language) -> Type:
+    places = scopes.in_prelude(graph, language, language.rules.top_class)
+    return tuple([Instance(place.symbols[0]) for place in places if isinstance(place, Found)]) or UNKNOWN
+
+
+def may_have_more(graph: Graph, symbol: Symbol) -> bool:
+    """Whether the class can have members or bases that are not described."""
+    found, whole = lineage.of(graph, symbol), symbol.file.language.rules.top_class
+    described = (each for each in found.ancestors if each.file.is_library and each.name != whole)
+    return found.foreign_from is not None or any(each.members for each in described)
 
 
 def instances_of(graph: Graph, receiver: Value) -> list[Value]:
@@ -108,9 +128,17 @@ def _delegated(graph: Graph, receiver: Value, symbol: Symbol, name: str, space: 
     return places
 
 
-@inferred(())
 def in_class(graph: Graph, symbol: Symbol, name: str, space: int, above: bool) -> tuple[Symbol, ...]:
     """The definitions that an instance of the class has under a name. Overloads come nearest first."""
+    own = symbol.members.get(name, ())
+    is_plain = len(own) == 1 and own[0].kind == "method" and space & ~own[0].flags
+    if is_plain and not (above or symbol.file.language.rules.overloading):
+        return own
+    return _inherited(graph, symbol, name, space, above)
+
+
+@inferred(())
+def _inherited(graph: Graph, symbol: Symbol, name: str, space: int, above: bool) -> tuple[Symbol, ...]:
     found = lineage.of(graph, symbol)
     rules = symbol.file.language.rules
     # A library's class has a constructor, whether or not its other members are known.
@@ -120,6 +148,8 @@ def in_class(graph: Graph, symbol: Symbol, name: str, space: int, above: bool) -
         if name not in ancestor.members:
             continue
         own = tuple([each for each in ancestor.members[name] if space & ~each.flags and each.kind != "type_parameter"])
+        if rules.implicit_receiver and ancestor.file is not symbol.file:
+            own = tuple([each for each in own if not each.flags & LOCAL])
         if not own:
             continue
         if not chosen:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Final
 
 from graphd.facts.definitions import EXPORT_ONLY, LOCAL, NO_WILDCARD
-from graphd.facts.expressions import ANY_SPACE, PRELUDE, TYPES, Import, Member, Name
+from graphd.facts.expressions import ANY_SPACE, CALLABLES, PRELUDE, TYPES, Import, Member, Name
 from graphd.facts.language import External, Language, Module
 from graphd.graph.graph import Graph
 from graphd.graph.memo import inferred
@@ -18,6 +18,7 @@ from graphd.graph.resolve.values import (
     Place,
     Scope,
     Type,
+    Unknown,
     Value,
     Variable,
     is_known,
@@ -31,12 +32,17 @@ _NOWHERE: Final[Places] = ()
 def look_up(graph: Graph, file: SourceFile, name: Name) -> Places:
     rules = file.language.rules
     scope = None if name.scope == PRELUDE else file.symbols[name.scope]
+    classes = []
     while scope is not None:
+        if rules.implicit_receiver and scope.is_class:
+            classes.append(scope)
         if not scope.index and (places := _in_described_file(graph, file, name)):
             return places
         if places := _in_lexical_scope(graph, scope, name):
             return places
         scope = None if rules.isolated_namespaces and scope.kind == "namespace" else scope.parent
+    if not name.space & TYPES and (heirs := [each for each in classes if members.may_have_more(graph, each)]):
+        return (Absent(Variable(heirs[0]), foreign=True),)
     return in_prelude(graph, file.language, name.name, name.space) or (Foreign(name.name, unbound=True),)
 
 
@@ -70,7 +76,7 @@ def in_scope(graph: Graph, scope: Symbol, name: str, space: int, hidden: int) ->
     """A name among a scope's own definitions, else among those that its wildcards bring."""
     if places := follow(graph, scope.members.get(name, ()), space, hidden):
         return places
-    return _through_wildcards(graph, scope, name, space, hidden & LOCAL) if "*" in scope.members else _NOWHERE
+    return _through_wildcards(graph, scope, name, space, hidden) if "*" in scope.members else _NOWHERE
 
 
 def follow(
@@ -114,6 +120,8 @@ def _wildcard_sources(graph: Graph, scope: Symbol, hidden: int) -> Type:
 def _through_wildcards(graph: Graph, scope: Symbol, name: str, space: int, hidden: int) -> Places:
     seen = {scope}
     waiting = list(_wildcard_sources(graph, scope, hidden))
+    if space == CALLABLES and scope.file.language.rules.overloading:
+        return _overloads_from(graph, waiting, name)
     while waiting:
         source = waiting.pop()
         if not isinstance(source, ModuleValue | Scope):
@@ -129,13 +137,28 @@ def _through_wildcards(graph: Graph, scope: Symbol, name: str, space: int, hidde
             if listed is not None and isinstance(source, ModuleValue):
                 own = _own_in_module(graph, source, inner, name, space) or _submodule(graph, source, name)
             else:
-                own = follow(graph, inner.members.get(name, ()), space, LOCAL | NO_WILDCARD)
+                named = inner.members.get(name, ())
+                own = follow(graph, named, space, _passed_over(graph, scope, inner, named))
             places += own
             if not own and "*" in inner.members:
-                waiting += _wildcard_sources(graph, inner, LOCAL)
+                waiting += _wildcard_sources(graph, inner, _passed_over(graph, scope, inner, inner.members["*"]))
         if places:
             return tuple(places)
     return _NOWHERE
+
+
+def _passed_over(graph: Graph, scope: Symbol, source: Symbol, candidates: tuple[Symbol, ...]) -> int:
+    """The flags of the definitions in `source` that a wildcard in `scope` does not bring."""
+    matters = any(each.flags & NO_WILDCARD for each in candidates)
+    return LOCAL if matters and scope.file.language.encloses(graph, source, scope) else LOCAL | NO_WILDCARD
+
+
+def _overloads_from(graph: Graph, sources: Sequence[Value], name: str) -> Places:
+    """Each class adds its methods to those of the others, and a library's class may have any."""
+    classes = [each for each in sources if not isinstance(each, ModuleValue | Unknown)]
+    places = [place for each in classes for place in members.member(graph, each, name, CALLABLES)]
+    found = any(isinstance(place, Found) for place in places)
+    return tuple([place for place in places if not isinstance(place, Absent)]) if found else _NOWHERE
 
 
 @inferred(UNKNOWN)
@@ -143,7 +166,10 @@ def imported(graph: Graph, file: SourceFile, specifier: str) -> Type:
     graph.file(file.path)
     if file.is_library:
         return (ModuleValue(file.language, file.language.library_module(specifier)),)
-    return _module_value(file.language, file.language.module(graph, file.path, specifier)) or UNKNOWN
+    module = file.language.module(graph, file.path, specifier)
+    if isinstance(module, Module) and module.file and module.namespace:
+        return (Scope(graph.definitions(module.file)[module.namespace]),)
+    return _module_value(file.language, module) or UNKNOWN
 
 
 @inferred(_NOWHERE)

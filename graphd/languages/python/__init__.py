@@ -89,6 +89,9 @@ class Python(Language):
     def test_commands(self, files: Files, tests: Sequence[TestCase]) -> list[str]:
         return suite.commands(files, tests)
 
+    def implicit_call_pattern(self, method: str) -> str | None:
+        return suite.implicit_call_pattern(method)
+
     def fixture_files(self, files: Files, path: str) -> Sequence[str]:
         return suite.conftests(files, path)
 

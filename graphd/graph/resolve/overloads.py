@@ -1,0 +1,219 @@
+"""Which of a hierarchy's like-named methods a call means, in a language whose arguments decide."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+from graphd.facts.definitions import STATIC
+from graphd.facts.expressions import Lambda
+from graphd.graph.graph import Graph
+from graphd.graph.resolve import calls, evaluation, generics, lineage, members
+from graphd.graph.resolve.values import (
+    UNKNOWN,
+    Absent,
+    Foreign,
+    Found,
+    Function,
+    Instance,
+    Place,
+    Signature,
+    Type,
+    Unknown,
+    Value,
+    Variable,
+    substitute,
+    variables_in,
+)
+from graphd.graph.symbols import Symbol
+
+
+class _Fit(IntEnum):
+    NO = 0
+    MAYBE = 1
+    SURE = 2
+    EXACT = 3
+
+
+class _Phase(IntEnum):
+    """An overload that applies in an earlier phase prevails over all in later ones."""
+
+    PLAIN = 0
+    CONVERTING = 1
+    SPREADING = 2
+
+
+class _Candidate(NamedTuple):
+    symbol: Symbol
+    phase: _Phase
+    wanted: list[Type]
+    fits: list[_Fit]
+
+
+def narrowed(graph: Graph, places: Sequence[Place], arguments: "calls.Arguments") -> Sequence[Place]:
+    """The places that a call's name leads to, with only the overloads that it can mean."""
+    kept: list[Place] = []
+    for place in places:
+        if not isinstance(place, Found) or place.symbols[0].is_class:
+            kept.append(place)
+            continue
+        # A call that fits nothing is broken, and still a use, unless it can mean something that is not described.
+        has_rival = len(places) > 1 or _inherits_the_unknown(graph, place.receiver)
+        if len(place.symbols) == 1 and not has_rival:
+            kept.append(place)
+        elif found := contenders(graph, Function(place.symbols, place.receiver), arguments):
+            kept.append(Found(found, place.receiver))
+        elif has_rival:
+            kept.append(Absent(place.receiver or UNKNOWN[0], foreign=True))
+        else:
+            kept.append(Found(place.symbols[:1], place.receiver))
+    if len(kept) > 1 and any(isinstance(each, Found) for each in kept):
+        return [each for each in kept if isinstance(each, Found | Unknown)]
+    return kept
+
+
+def _inherits_the_unknown(graph: Graph, receiver: Value | None) -> bool:
+    instances = [] if receiver is None else members.instances_of(graph, receiver)
+    return any(isinstance(each, Instance) and members.may_have_more(graph, each.symbol) for each in instances)
+
+
+def contenders(graph: Graph, function: Function, arguments: "calls.Arguments") -> tuple[Symbol, ...]:
+    """The most specific overloads that may apply, nearest first. Unknown arguments can leave several."""
+    found = [each for symbol in function.overloads if (each := _applied(graph, function, symbol, arguments))]
+    last = min((each.phase for each in found if _Fit.MAYBE not in each.fits), default=_Phase.SPREADING)
+    kept: list[_Candidate] = []
+    for candidate in (each for each in found if each.phase <= last):
+        if not any(_prevails(graph, earlier, candidate) for earlier in kept):
+            kept = [*(earlier for earlier in kept if not _prevails(graph, candidate, earlier)), candidate]
+    return tuple([each.symbol for each in kept])
+
+
+def _applied(graph: Graph, function: Function, symbol: Symbol, arguments: "calls.Arguments") -> _Candidate | None:
+    parameters, types = calls.explicit_parameters(graph, symbol, function.receiver)
+    spreads = bool(parameters) and parameters[-1].passing == "rest"
+    if arguments.count < len(parameters) - spreads or (arguments.count > len(parameters) and not spreads):
+        return None
+    phase = _Phase.SPREADING if spreads else _Phase.PLAIN
+    all_wanted, fits = [], []
+    for position in range(arguments.count):
+        wanted = _erased(graph, types[min(position, len(types) - 1)], function.receiver, symbol)
+        written = arguments.call.arguments[position]
+        is_lambda = isinstance(written, Lambda)
+        actual = (Signature((UNKNOWN,) * len(written.parameters), UNKNOWN),) if is_lambda else arguments[position]
+        fit = _fit(graph, wanted, actual)
+        if not fit and (fit := min(_fit(graph, wanted, _converted(graph, actual)), _Fit.SURE)):
+            phase = max(phase, _Phase.CONVERTING)
+        if not fit:
+            return None
+        all_wanted.append(wanted)
+        fits.append(fit)
+    return _Candidate(symbol, phase, all_wanted, fits)
+
+
+def _erased(graph: Graph, type_: Type, receiver: Value | None, symbol: Symbol) -> Type:
+    """A parameter's type as the receiver sees it, with other type parameters replaced by their bounds."""
+    if variables_in(type_):
+        type_ = substitute(type_, generics.receiver_bindings(graph, receiver, symbol.parent))
+    erased = [each for value in type_ for each in members.instances_of(graph, value)]
+    return tuple([members.top(graph, symbol.file.language) if isinstance(it, Unknown) else it for it in erased])
+
+
+def _converted(graph: Graph, actual: Type) -> Type:
+    values: list[Value] = []
+    for value in actual:
+        name = value.symbol.file.language.rules.conversion_member if isinstance(value, Instance) else ""
+        found = [place for place in members.member(graph, value, name) if isinstance(place, Found)] if name else []
+        values += evaluation.values_at(graph, found) if found else (value,)
+    return tuple(values)
+
+
+def _prevails(graph: Graph, one: _Candidate, other: _Candidate) -> bool:
+    """Whether `one` applies whenever `other` does, and is at least as specific."""
+    if one.phase > other.phase:
+        return False
+    for ours, theirs, fit in zip(one.wanted, other.wanted, one.fits, strict=True):
+        if fit == _Fit.EXACT or _are_alike(graph, ours, theirs):
+            continue
+        if fit == _Fit.MAYBE or (one.phase == other.phase and _fit(graph, theirs, ours) < _Fit.SURE):
+            return False
+    return True
+
+
+def _are_alike(graph: Graph, one: Type, other: Type) -> bool:
+    return len(one) == len(other) and all(_fit_of(graph, *pair) == _Fit.EXACT for pair in zip(one, other, strict=True))
+
+
+def _fit(graph: Graph, wanted: Type, actual: Type) -> _Fit:
+    if not actual:
+        return _Fit.SURE if any(_takes_null(graph, each) for each in wanted) else _Fit.NO
+    fits = [max((_fit_of(graph, each, value) for each in wanted), default=_Fit.NO) for value in actual]
+    return min(fits) or min(max(fits), _Fit.MAYBE)
+
+
+def _takes_null(graph: Graph, wanted: Value) -> bool:
+    return not isinstance(wanted, Instance) or _is_an_object(graph, wanted.symbol)
+
+
+def _is_an_object(graph: Graph, symbol: Symbol) -> bool:
+    found, top = lineage.of(graph, symbol), members.top(graph, symbol.file.language)
+    return found.foreign_from is not None or (isinstance(top, Instance) and top.symbol in found.ancestors)
+
+
+def _fit_of(graph: Graph, wanted: Value, actual: Value) -> _Fit:
+    if isinstance(actual, Variable):
+        fits = (_fit_of(graph, wanted, each) for each in members.instances_of(graph, actual))
+        return min(max(fits, default=_Fit.MAYBE), _Fit.SURE)
+    if isinstance(wanted, Foreign):
+        return _fit_of_foreign(graph, wanted, actual)
+    if not isinstance(wanted, Instance):
+        return _Fit.MAYBE
+    target = wanted.symbol
+    is_top = wanted == members.top(graph, target.file.language)
+    if isinstance(actual, Instance):
+        return _fit_of_instance(graph, wanted, actual, is_top)
+    if isinstance(actual, Unknown | Foreign) and is_top:
+        return _Fit.SURE
+    if isinstance(actual, Foreign) and actual.is_instance:
+        return _Fit.MAYBE if _is_open(target) or (target.file.is_library and not actual.name) else _Fit.NO
+    if isinstance(actual, Unknown | Foreign):
+        return _Fit.MAYBE
+    signature = calls.signature_of(graph, wanted)
+    if signature is None:
+        is_callback = target.kind == "interface" and lineage.of(graph, target).foreign_from is not None
+        return _Fit.MAYBE if is_callback else _Fit.NO
+    if isinstance(actual, Signature):
+        return _Fit.SURE if len(actual.parameters) == len(signature.parameters) else _Fit.NO
+    return _Fit.MAYBE
+
+
+def _is_open(symbol: Symbol) -> bool:
+    """Whether classes that are not described may inherit from it."""
+    return symbol.file.is_library and not symbol.flags & STATIC
+
+
+def _fit_of_foreign(graph: Graph, wanted: Foreign, actual: Value) -> _Fit:
+    if not isinstance(actual, Instance):
+        is_named_alike = isinstance(actual, Foreign) and actual.is_instance and actual.name == wanted.name
+        return _Fit.EXACT if is_named_alike else _Fit.MAYBE
+    is_whole = actual.symbol.file.is_library and not _is_open(actual.symbol)
+    return _Fit.MAYBE if members.may_have_more(graph, actual.symbol) and not is_whole else _Fit.NO
+
+
+def _fit_of_instance(graph: Graph, wanted: Instance, actual: Instance, is_top: bool) -> _Fit:
+    target, found = wanted.symbol, lineage.of(graph, actual.symbol)
+    if target is actual.symbol:
+        if target.file.language.rules.index_member not in target.members:
+            return _Fit.EXACT
+        # Unlike other generic types, arrays keep their item's type at run time, and overloads differ by it.
+        items = zip(wanted.arguments, actual.arguments, strict=False)
+        return min((_fit_of_items(graph, *pair) for pair in items), default=_Fit.MAYBE)
+    if target in found.ancestors or (is_top and found.foreign_from is not None):
+        return _Fit.SURE
+    return _Fit.MAYBE if found.has_unknown_base or (_is_open(target) and found.foreign_from is not None) else _Fit.NO
+
+
+def _fit_of_items(graph: Graph, wanted: Type, actual: Type) -> _Fit:
+    if wanted == actual:
+        return _Fit.EXACT
+    if not all(_takes_null(graph, each) for each in actual):
+        return _Fit.NO
+    return _fit(graph, tuple([each for value in wanted for each in members.instances_of(graph, value)]), actual)
