@@ -6,7 +6,7 @@ from typing import Any
 import anyio.to_thread
 
 from graphd import render
-from graphd.daemon import control, params, queries
+from graphd.daemon import control, editing, params, queries
 from graphd.daemon.barrier import Answer
 from graphd.daemon.state import Session
 from graphd.protocol.errors import GraphdError
@@ -18,6 +18,14 @@ METHODS: dict[str, tuple[type[params.Params], Callable[[Session, Any], Awaitable
     "find_symbols": (params.Find, queries.find_symbols),
     "dead_code": (params.DeadCode, queries.dead_code),
     "export_graph": (params.Query, queries.export_graph),
+    "references": (params.Sites, queries.references),
+    "dependencies": (params.Sites, queries.dependencies),
+    "count_impact": (params.Counts, queries.count_impact),
+    "symbol_at": (params.Position, queries.symbol_at),
+    "file_symbols": (params.File, queries.file_symbols),
+    "set_overlay": (params.Overlay, editing.set_overlay),
+    "drop_overlay": (params.DropOverlay, editing.drop_overlay),
+    "subscribe": (params.Params, editing.subscribe),
     "check_builds": (params.Params, control.check_builds),
     "ping": (params.Params, control.ping),
     "status": (params.Params, control.status),

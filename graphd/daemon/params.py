@@ -18,6 +18,8 @@ MAX_TEXT_LENGTH = 4096
 _Text = Annotated[str, Meta(min_length=1, max_length=MAX_TEXT_LENGTH)]
 _Texts = Annotated[list[_Text], Meta(max_length=MAX_LIST_ITEMS)]
 _Count = Annotated[int, Meta(ge=0, le=2**53)]
+_Ordinal = Annotated[int, Meta(ge=1, le=2**53)]
+_Depth = Annotated[int, Meta(ge=1, le=MAX_DEPTH)]
 _ESCAPED_BYTE = re.compile(r"\\u(dc[89a-f][0-9a-f])")
 
 
@@ -35,7 +37,7 @@ class Listing(Query, kw_only=True):
 
 
 class Walk(Listing, kw_only=True):
-    depth: Annotated[int, Meta(ge=1, le=MAX_DEPTH)] = DEFAULT_DEPTH
+    depth: _Depth = DEFAULT_DEPTH
     offset: _Count = 0
     summary_only: bool = False
 
@@ -68,6 +70,33 @@ class Find(Listing, kw_only=True):
 
 class DeadCode(Listing, kw_only=True):
     paths: _Texts | None = None
+
+
+class Sites(Listing, kw_only=True):
+    ids: _Texts | str
+    offset: _Count = 0
+
+
+class Counts(Query, kw_only=True):
+    ids: _Texts | str
+    depth: _Depth = DEFAULT_DEPTH
+
+
+class File(Query, kw_only=True):
+    path: _Text
+
+
+class Position(File, kw_only=True):
+    line: _Ordinal
+    column: _Ordinal
+
+
+class DropOverlay(Params, kw_only=True):
+    path: _Text
+
+
+class Overlay(DropOverlay, kw_only=True):
+    text: str
 
 
 class Reindex(Params, kw_only=True):
@@ -109,13 +138,15 @@ def split_ids(ids: list[str] | str, root: Path) -> list[str]:
 
 def inside_root(paths: list[str] | None, root: Path) -> list[str] | None:
     """The paths as the graph spells them, or None if they cover the whole root."""
-    relative = []
-    for path in paths or ():
-        normal = Path(posixpath.normpath(root / _unescape(path)))
-        if "\0" in path or not normal.is_relative_to(root):
-            raise GraphdError("bad_request", f"`paths`: {path[:200]!r} is not in {root}; give a path relative to it")
-        relative.append(normal.relative_to(root).as_posix())
+    relative = [file_in_root(path, root, "paths") for path in paths or ()]
     return relative if relative and "." not in relative else None
+
+
+def file_in_root(path: str, root: Path, parameter: str = "path") -> str:
+    normal = Path(posixpath.normpath(root / _unescape(path)))
+    if "\0" in path or not normal.is_relative_to(root):
+        raise GraphdError("bad_request", f"`{parameter}`: {path[:200]!r} is not in {root}; give a path relative to it")
+    return normal.relative_to(root).as_posix()
 
 
 def _unescape(text: str) -> str:

@@ -1,12 +1,17 @@
 """The methods that read the graph. Each says what to ask it; the barrier sees to freshness."""
 
+from collections.abc import Callable
+from functools import partial
+
 from graphd.daemon import params
 from graphd.daemon.barrier import Answer, Barrier, Question
 from graphd.daemon.diffs import Diff
+from graphd.daemon.overlaid_diff import OLDER_SIDES, Amendment, OverlaidDiff
 from graphd.daemon.state import Session
 from graphd.freshness.scope import Lag
 from graphd.graph import Graph
 from graphd.protocol.errors import GraphdError
+from graphd.queries import counts, position, sites
 from graphd.queries.changes import affected_tests as select_tests
 from graphd.queries.changes import detect
 from graphd.queries.dead_code import dead_code as find_dead_code
@@ -17,16 +22,35 @@ from graphd.queries.page import Page
 
 
 async def flushed(session: Session, given: params.Query) -> Barrier:
-    barrier = Barrier(session.daemon.indexer, session.graph, given.wait_deadline, given.require_fresh)
+    barrier = Barrier(session.backlog(), session.graph, given.wait_deadline, given.require_fresh)
     await barrier.flush()
     return barrier
 
 
 async def explain_change_impact(session: Session, given: params.Impact) -> Answer:
-    ids, page = params.split_ids(given.ids, session.daemon.locations.root), _page(given)
-    barrier = await flushed(session, given)
-    spelled = {each.partition("::")[0] for each in ids}
-    return await barrier.answer(Question(lambda graph, _: explain(graph, ids, page), paths=spelled))
+    return await _about_ids(session, given, lambda graph, ids: explain(graph, ids, _page(given)))
+
+
+async def references(session: Session, given: params.Sites) -> Answer:
+    page = Page(limit=given.limit, offset=given.offset)
+    return await _about_ids(session, given, lambda graph, ids: sites.references(graph, ids, page))
+
+
+async def dependencies(session: Session, given: params.Sites) -> Answer:
+    page = Page(limit=given.limit, offset=given.offset)
+    return await _about_ids(session, given, lambda graph, ids: sites.dependencies(graph, ids, page))
+
+
+async def count_impact(session: Session, given: params.Counts) -> Answer:
+    return await _about_ids(session, given, lambda graph, ids: counts.count_impact(graph, ids, given.depth))
+
+
+async def symbol_at(session: Session, given: params.Position) -> Answer:
+    return await _about_file(session, given, partial(position.symbol_at, line=given.line, column=given.column))
+
+
+async def file_symbols(session: Session, given: params.File) -> Answer:
+    return await _about_file(session, given, position.file_symbols)
 
 
 async def detect_changes(session: Session, given: params.Changes) -> Answer:
@@ -72,11 +96,32 @@ async def export_graph(session: Session, given: params.Query) -> Answer:
     return await barrier.answer(Question(lambda graph, _: export(graph), "repository"))
 
 
-async def _flushed_diff(session: Session, given: params.Changes | params.Tests) -> tuple[Barrier, Diff]:
-    paths = params.inside_root(given.paths, session.daemon.locations.root)
-    scope = given.scope or ("compare" if given.base_ref else "all")
+async def _about_ids(
+    session: Session, given: params.Impact | params.Sites | params.Counts, ask: Callable[[Graph, list[str]], Answer]
+) -> Answer:
+    ids = params.split_ids(given.ids, session.daemon.locations.root)
     barrier = await flushed(session, given)
-    return barrier, await session.daemon.diffs.take(scope, given.base_ref, paths, barrier.epoch)
+    spelled = {each.partition("::")[0] for each in ids}
+    return await barrier.answer(Question(lambda graph, _: ask(graph, ids), paths=spelled))
+
+
+async def _about_file(session: Session, given: params.File, ask: Callable[[Graph, str], Answer]) -> Answer:
+    path = params.file_in_root(given.path, session.daemon.locations.root)
+    barrier = await flushed(session, given)
+    return await barrier.answer(Question(lambda graph, _: ask(graph, path), paths=[path]))
+
+
+async def _flushed_diff(session: Session, given: params.Changes | params.Tests) -> tuple[Barrier, Diff | OverlaidDiff]:
+    root, diffs = session.daemon.locations.root, session.daemon.diffs
+    paths = params.inside_root(given.paths, root)
+    scope = given.scope or ("compare" if given.base_ref else "all")
+    overlays = session.overlays
+    barrier = await flushed(session, given)
+    take = partial(diffs.take, scope, given.base_ref, paths, barrier.epoch)
+    if overlays is None or scope not in OLDER_SIDES:
+        return barrier, await take()
+    amendment = Amendment(root, overlays, scope, paths)
+    return barrier, OverlaidDiff(await take(amendment), overlays, amendment)
 
 
 def _page(given: params.Walk) -> Page:

@@ -8,8 +8,11 @@ from dataclasses import dataclass, field
 import anyio
 from anyio.abc import TaskGroup
 
+from graphd.daemon.backlog import Backlog, OverlaidBacklog
 from graphd.daemon.diffs import Diffs
 from graphd.daemon.indexer import Indexer
+from graphd.daemon.overlays import Overlays
+from graphd.daemon.subscriptions import Subscription
 from graphd.graph import Graph
 from graphd.protocol.locations import Locations
 
@@ -39,3 +42,18 @@ class Session:
     """Cancelled when the connection ends."""
     notify: Callable[[str, object], Awaitable[None]]
     cleanup: ExitStack = field(default_factory=ExitStack)
+    overlays: Overlays | None = None
+    subscription: Subscription | None = None
+
+    def own_overlays(self) -> Overlays:
+        """From the first call on, its queries read a graph of its own."""
+        if self.overlays is None:
+            self.overlays = Overlays(self.daemon.locations.root, self.daemon.indexer, self.tasks)
+            self.graph = self.overlays.graph
+            self.cleanup.callback(self.daemon.indexer.graph.discard, self.graph)
+        return self.overlays
+
+    def backlog(self) -> Backlog:
+        """What a query that arrives now may lag behind."""
+        indexer = self.daemon.indexer
+        return indexer if self.overlays is None else OverlaidBacklog(indexer, self.overlays)

@@ -15,6 +15,7 @@ COMMANDS = {
     "queries": ("impact", "changes", "tests", "find", "dead-code", "export"),
     "init": ("init",),
     "agents": ("mcp", "hook"),
+    "lsp": ("lsp",),
     "builds": ("builds", "ensure"),
     "daemon": ("start", "serve", "status", "stop", "pause", "resume", "reindex"),
 }

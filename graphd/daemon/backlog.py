@@ -1,0 +1,99 @@
+"""What a query may have to wait for: the disk's receipts and, on a connection that has overlays, theirs."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
+from typing import Protocol
+
+from graphd.daemon.indexer import Indexer
+from graphd.daemon.overlays import Overlays
+from graphd.freshness.receipts import Receipt, Receipts
+from graphd.workspace.intake import Intake
+
+
+class OpenReceipts(Protocol):
+    @property
+    def pending(self) -> Mapping[str, Receipt]: ...
+    def lagging(self, up_to_round: int) -> list[Receipt]: ...
+
+
+class Backlog(Protocol):
+    """The indexer as a barrier sees it."""
+
+    @property
+    def intake(self) -> Intake: ...
+    @property
+    def receipts(self) -> OpenReceipts: ...
+    @property
+    def generation(self) -> int: ...
+    def hurry(self, paths: Iterable[str]) -> None: ...
+    def want_names(self) -> None: ...
+    def holding_publishes(self) -> AbstractContextManager[None]: ...
+    async def scan(self, receipt: Receipt) -> None: ...
+    async def progress(self, path: str) -> None: ...
+
+
+class OverlaidBacklog:
+    """For one query. Make it when the query arrives: later edits do not hold it up."""
+
+    def __init__(self, indexer: Indexer, overlays: Overlays) -> None:
+        self.intake, self.hurry, self.want_names = indexer.intake, indexer.hurry, indexer.want_names
+        self.receipts = _MergedReceipts(indexer.receipts, overlays)
+        self._indexer, self._overlays = indexer, overlays
+
+    @property
+    def generation(self) -> int:
+        return self._indexer.generation + self._overlays.publishes
+
+    @contextmanager
+    def holding_publishes(self) -> Iterator[None]:
+        with self._indexer.holding_publishes(), self._overlays.holding_publishes():
+            yield
+
+    async def scan(self, receipt: Receipt) -> None:
+        path = receipt.path
+        await (self._overlays.scan(path) if self.receipts.unsaved(path) else self._indexer.scan(receipt))
+
+    async def progress(self, path: str) -> None:
+        await (self._overlays.progress.wait() if self.receipts.unsaved(path) else self._indexer.progress(path))
+
+
+class _MergedReceipts(Mapping[str, Receipt]):
+    """As a mapping, the pending ones. What happens on disk under an overlay is of no concern."""
+
+    def __init__(self, disk: Receipts, overlays: Overlays) -> None:
+        self._disk, self._overlays, self._edits = disk, overlays, overlays.edits
+
+    @property
+    def pending(self) -> Mapping[str, Receipt]:
+        return self
+
+    def lagging(self, up_to_round: int) -> list[Receipt]:
+        on_disk = [each for each in self._disk.lagging(up_to_round) if not self._is_covered(each.path)]
+        return [*on_disk, *map(_before_any_round, self._overlays.receipts.lagging(self._edits))]
+
+    def unsaved(self, path: str) -> Receipt | None:
+        """The open receipt of an edit that came before the query."""
+        receipt = self._overlays.receipts.open(path)
+        return receipt if receipt and receipt.since <= self._edits else None
+
+    def _is_covered(self, path: str) -> bool:
+        return path in self._overlays and bool(self._overlays.facts(path) or self.unsaved(path))
+
+    def __getitem__(self, path: str) -> Receipt:
+        if not self._is_covered(path):
+            return self._disk.pending[path]
+        if (receipt := self.unsaved(path)) and receipt.failure is None:
+            return _before_any_round(receipt)
+        raise KeyError(path)
+
+    def __iter__(self) -> Iterator[str]:
+        yield from (path for path in self._disk.pending if not self._is_covered(path))
+        yield from (path for path in self._overlays.receipts.pending if self.unsaved(path))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+def _before_any_round(receipt: Receipt) -> Receipt:
+    return replace(receipt, since=0)

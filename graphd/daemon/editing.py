@@ -1,0 +1,36 @@
+"""The methods whose effect lasts as long as the connection."""
+
+from graphd.daemon import params
+from graphd.daemon.barrier import Answer
+from graphd.daemon.state import Session
+from graphd.daemon.subscriptions import Subscription
+from graphd.protocol.errors import GraphdError
+
+
+async def set_overlay(session: Session, given: params.Overlay) -> Answer:
+    path = params.file_in_root(given.path, session.daemon.locations.root)
+    if "\n" in path or "\r" in path:
+        raise GraphdError("bad_request", "`path`: a file with a line break in its name cannot have an overlay; save it")
+    try:
+        data = given.text.encode(errors="surrogateescape")
+    except UnicodeError:
+        raise GraphdError("bad_request", "`text` is not valid Unicode; send it as UTF-8") from None
+    receipt = await session.own_overlays().set(path, data)
+    if receipt is None:
+        return {"path": path, "state": "ignored"}
+    return {"path": path, "state": receipt.state.value} | ({"error": receipt.failure.why} if receipt.failure else {})
+
+
+async def drop_overlay(session: Session, given: params.DropOverlay) -> Answer:
+    path = params.file_in_root(given.path, session.daemon.locations.root)
+    if session.overlays is not None:
+        session.overlays.drop(path)
+    return {"path": path}
+
+
+async def subscribe(session: Session, _: params.Params) -> Answer:
+    if session.subscription is None:
+        session.subscription = Subscription(session.daemon.indexer)
+        session.cleanup.callback(session.subscription.close)
+        session.tasks.start_soon(session.subscription.run, session.notify, lambda: session.backlog().generation)
+    return {"generation": session.backlog().generation}

@@ -1,0 +1,192 @@
+"""One connection's unsaved text, parsed and laid over the graph for that connection alone.
+
+Edits get receipts as changes on disk do, in a table of their own. Where the disk has rounds, they are counted one by
+one, so a query lags behind exactly the edits that came before it.
+"""
+
+import math
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import anyio
+import anyio.to_thread
+from anyio.abc import TaskGroup
+
+from graphd.daemon.indexer import Indexer
+from graphd.facts.packed import PackedFacts
+from graphd.freshness.receipts import Failure, Receipt, Receipts, State
+from graphd.graph.index import directories_above
+from graphd.languages import reader_for
+from graphd.protocol.errors import GraphdError
+from graphd.workspace.contents import names_in, oversize
+from graphd.workspace.git import GitError
+from graphd.workspace.pacing import Signal
+from graphd.workspace.rules import discover
+from graphd.workspace.tree import can_hold
+from graphd.workspace.workers import ExtractionFailed
+
+MAX_OVERLAYS = 1000
+MAX_OVERLAY_BYTES = 64 * 1024 * 1024
+"""For all of a connection's overlays together."""
+
+_PATIENCE_SECONDS = 0.5
+"""How long the parse of an outdated text may go on."""
+_REMEDY = "change the text, or drop the overlay by closing its buffer"
+
+
+@dataclass(slots=True, eq=False)
+class _Overlay:
+    data: bytes = b""
+    facts: PackedFacts | None = None
+    """What the graph has of it, which may be an older text's."""
+    is_wanted_unsaved: bool = False
+    """The graph would hold a file here, if there were one."""
+    is_settling: bool = False
+    parse: anyio.CancelScope | None = None
+    parse_started: float = 0
+
+
+class Overlays:
+    def __init__(self, root: Path, indexer: Indexer, tasks: TaskGroup) -> None:
+        self.graph = indexer.graph.overlay()
+        self.receipts = Receipts(history=0)
+        self.edits = 0
+        self.publishes = 0
+        self.progress = Signal()
+        self._root, self._indexer, self._tasks = root, indexer, tasks
+        self._open: dict[str, _Overlay] = {}
+        self._holds = 0
+
+    def paths(self) -> list[str]:
+        return list(self._open)
+
+    def facts(self, path: str) -> PackedFacts | None:
+        overlay = self._open.get(path)
+        return None if overlay is None else overlay.facts
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._open
+
+    async def set(self, path: str, data: bytes) -> Receipt | None:
+        """Gives the settled receipt, or None for a file that the graph leaves out.
+
+        The receipt is queued before anything is awaited, and so before the connection's next request starts.
+        """
+        if not can_hold(path):
+            return None
+        self._check_room(path, len(data))
+        overlay = self._open.setdefault(path, _Overlay())
+        overlay.data = data
+        self.edits += 1
+        receipt = self.receipts.queue(path, self.edits)
+        self.progress.notify()
+        if overlay.parse is not None:
+            overlay.parse.deadline = overlay.parse_started + _PATIENCE_SECONDS
+        if not overlay.is_settling:
+            overlay.is_settling = True
+            self._tasks.start_soon(self._settle, path, overlay)
+        while receipt.state is State.PENDING:
+            await self.progress.wait()
+        return receipt if receipt.exists else None
+
+    def drop(self, path: str) -> None:
+        if (overlay := self._open.pop(path, None)) is None:
+            return
+        if overlay.parse is not None:
+            overlay.parse.deadline = -math.inf
+        if receipt := self.receipts.open(path):
+            self.receipts.withdraw(receipt)
+        self._publish(path, None)
+        self.progress.notify()
+
+    async def scan(self, path: str) -> None:
+        """Learn the names in a text that is not published."""
+        if (receipt := self.receipts.open(path)) and receipt.names is None:
+            receipt.names = await names_in(path, self._open[path].data)
+
+    @contextmanager
+    def holding_publishes(self) -> Iterator[None]:
+        self._holds += 1
+        try:
+            yield
+        finally:
+            self._holds -= 1
+            self.progress.notify()
+
+    def _check_room(self, path: str, size: int) -> None:
+        others = [len(each.data) for other, each in self._open.items() if other != path]
+        if len(others) >= MAX_OVERLAYS or sum(others) + size > MAX_OVERLAY_BYTES:
+            limits = f"{MAX_OVERLAYS:,} overlays, of {MAX_OVERLAY_BYTES >> 20} MiB in all"
+            raise GraphdError("bad_request", f"no room for {path}: a connection may have {limits}; drop some")
+
+    async def _settle(self, path: str, overlay: _Overlay) -> None:
+        """One text at a time, and always the newest: those typed in between are never parsed."""
+        while self._open.get(path) is overlay and (receipt := self.receipts.pending.get(path)):
+            outcome: PackedFacts | Failure | None
+            data = overlay.data
+            try:
+                if await self._belongs(path, overlay):
+                    outcome = await self._parse(path, overlay, data)
+                elif self._open.get(path) is overlay:
+                    self.receipts.pending[path].exists = False
+                    self.drop(path)
+                    return
+                else:
+                    return
+            except (ExtractionFailed, GitError) as error:
+                outcome = Failure(f"its overlay has no facts: {error}", _REMEDY)
+            if isinstance(outcome, Failure):
+                await self.scan(path)
+            while self._holds:
+                await self.progress.wait()
+            if isinstance(outcome, Failure):
+                if receipt.state is State.PENDING:
+                    self.receipts.fail(receipt, outcome)
+            elif outcome is not None and self.receipts.is_wanted(receipt):
+                overlay.facts = outcome
+                self._publish(path, outcome)
+                self.receipts.publish(receipt)
+            self.progress.notify()
+        overlay.is_settling = False
+
+    async def _parse(self, path: str, overlay: _Overlay, data: bytes) -> PackedFacts | Failure | None:
+        """None if it was given up for a newer text. It goes past the store, which would cache the facts."""
+        reader, limit = reader_for(path), self._indexer.intake.contents.max_bytes
+        assert reader is not None
+        if len(data) > limit:
+            return oversize(len(data), limit)
+        overlay.parse_started = anyio.current_time()
+        try:
+            with anyio.CancelScope() as overlay.parse:
+                return await self._indexer.pool.extract(reader.name, data, urgent=True)
+        finally:
+            overlay.parse = None
+        return None
+
+    async def _belongs(self, path: str, overlay: _Overlay) -> bool:
+        """Whether the graph would hold the file once saved. Editors also open libraries and build output."""
+        intake = self._indexer.intake
+        if path in intake.held:
+            return True
+        on_disk = os.path.lexists(self._root / path)
+        await intake.reach(intake.flush())
+        config = intake.tree.config
+        if on_disk or config.excludes(path):
+            return path in intake.held
+        if not overlay.is_wanted_unsaved:
+            overlay.is_wanted_unsaved = config.includes(path) or not await anyio.to_thread.run_sync(
+                _is_ignored, self._root, path, abandon_on_cancel=True
+            )
+        return overlay.is_wanted_unsaved
+
+    def _publish(self, path: str, facts: PackedFacts | None) -> None:
+        self.graph.publish(path, facts)
+        self.publishes += 1
+
+
+def _is_ignored(root: Path, path: str) -> bool:
+    directories = {each for each in directories_above(path) if each}
+    return bool(discover(root).ignored([path], directories))

@@ -1,0 +1,23 @@
+"""count_impact: a few figures, cheap enough to ask for every function on a screen."""
+
+from collections.abc import Sequence
+
+from graphd.graph import Graph
+from graphd.queries.ids import resolve_ids
+from graphd.queries.page import Answer
+from graphd.queries.possible import possible_sites
+from graphd.queries.tests.suite import is_test
+from graphd.queries.walk import walk
+
+
+def count_impact(graph: Graph, ids: Sequence[str], depth: int) -> Answer:
+    symbols, unresolved = resolve_ids(graph, ids)
+    tiers = walk(graph, symbols, depth)
+    possible = {(each.name, *site[1:]) for each in symbols for site in possible_sites(graph, each)}
+    return {
+        "dependent_count": sum(map(len, tiers[:1])),
+        "total_affected": sum(map(len, tiers)),
+        "test_count": sum(is_test(symbol) for tier in tiers for symbol in tier),
+        "possible_count": len(possible),
+        "unresolved": unresolved,
+    }
