@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from graphd.facts.definitions import SITE, STATIC, SYMBOL_KINDS, USES, UseKind
-from graphd.facts.expressions import Call, Expr, Likely
+from graphd.facts.expressions import Call, Expr, First, Import, Likely, Member
 from graphd.facts.language import Language
 from graphd.graph.graph import Graph
 from graphd.graph.memo import memoised
@@ -43,7 +43,7 @@ class Link(msgspec.Struct, gc=False):
     """The receiver's type is unknown, so anything of this name may be meant."""
     likely: Symbol | None = None
     is_bare: bool = False
-    """A name whose scope is not known, as in the body of a macro, and not a member."""
+    """A name whose scope is not known, as in the body of a macro or behind an import that leads nowhere."""
     unbound: bool = False
     """The receiver is passed as the first argument."""
     above: bool = False
@@ -139,7 +139,7 @@ def _resolve(graph: Graph, expression: Expr, blank: Link, found: list[Link]) -> 
             continue
         elif isinstance(place, Unknown):
             guesses = [each.overloads[0].owner for each in place.likely if isinstance(each, Function)]
-            is_bare = isinstance(expression, Likely)
+            is_bare = _is_bare(expression)
             found.append(replace(blank, possible=True, likely=guesses[0] if guesses else None, is_bare=is_bare))
         elif isinstance(place, Absent) and not any(isinstance(each, Found) for each in places):
             _to_absent(graph, blank, place, found)
@@ -161,6 +161,20 @@ def _to_definitions(
                 link.unbound = isinstance(receiver, ClassObject)
                 link.above = isinstance(receiver, Above)
             found.append(link)
+        elif receiver is not None and symbol.kind == "method":
+            if _is_our_interface(own := _dispatching(graph, symbol, receiver)):
+                found.append(replace(blank, receiver=own))
+
+
+def _is_our_interface(symbol: Symbol | None) -> bool:
+    """A call through one reaches its implementations, even of a method that it takes from a library."""
+    return symbol is not None and symbol.kind == "interface" and not symbol.file.is_library
+
+
+def _is_bare(expression: Expr) -> bool:
+    base = expression.base if isinstance(expression, Member) else None
+    options = base.options if isinstance(base, First) else (base,)
+    return isinstance(expression, Likely) or any(isinstance(each, Import) for each in options)
 
 
 def variants(graph: Graph, symbol: Symbol, user: str) -> Sequence[Symbol]:
@@ -173,7 +187,7 @@ def _dispatching(graph: Graph, symbol: Symbol, receiver: Value) -> Symbol | None
         return None
     classes = [each.symbol for each in members.instances_of(graph, receiver) if isinstance(each, Instance)]
     if symbol.parent in classes:
-        own = symbol.parent
+        own: Symbol | None = symbol.parent
     else:
         own = next((each for each in classes if symbol.parent in lineage.of(graph, each).ancestors), None)
     if own is None or own.kind == "interface":
@@ -188,10 +202,13 @@ def _dispatching(graph: Graph, symbol: Symbol, receiver: Value) -> Symbol | None
 
 def _to_absent(graph: Graph, blank: Link, place: Absent, found: list[Link]) -> None:
     is_dynamic = blank.file.language.rules.dynamic
-    if isinstance(place.receiver, ModuleValue) or (place.foreign and not is_dynamic):
+    if isinstance(place.receiver, ModuleValue):
         return
     instances = members.instances_of(graph, place.receiver)
     own = next((each.symbol for each in instances if isinstance(each, Instance)), None)
+    if place.foreign and not is_dynamic:
+        found += [replace(blank, receiver=own)] if _is_our_interface(own) else []
+        return
     # In a dynamic language a class may use what only its subclasses define.
     receiver = own if own and is_dynamic and not own.file.is_library else None
     found.append(replace(blank, receiver=receiver, possible=not place.foreign, above=isinstance(place.receiver, Above)))

@@ -1,6 +1,6 @@
 """Whether one type or method can stand in for another."""
 
-from graphd.facts.definitions import OPTIONAL, STRUCTURAL
+from graphd.facts.definitions import OPTIONAL, PRIVATE, STRUCTURAL
 from graphd.facts.expressions import ANY_SPACE
 from graphd.graph.graph import Graph
 from graphd.graph.memo import inferred
@@ -17,6 +17,7 @@ from graphd.graph.resolve.values import (
     Unknown,
     Value,
     Variable,
+    every_part,
     inner_types,
 )
 from graphd.graph.symbols import Symbol
@@ -75,9 +76,22 @@ def implements(graph: Graph, symbol: Symbol, interface: Symbol) -> bool:
             if wanted.kind not in ("method", "field") or wanted.flags & OPTIONAL:
                 continue
             own = members.in_class(graph, symbol, name, ANY_SPACE, False)
+            if not own and _may_come_from_a_library(graph, symbol, wanted):
+                continue
             if not any(can_override(graph, each, wanted, structurally=True) for each in own):
                 return False
     return True
+
+
+def _may_come_from_a_library(graph: Graph, symbol: Symbol, wanted: Symbol) -> bool:
+    """Whether a base that is not described may supply a method. It cannot if the signature names a type of ours."""
+    if symbol.file.language.rules.dynamic or wanted.kind != "method" or wanted.flags & PRIVATE:
+        return False
+    if lineage.of(graph, symbol).foreign_from is None:
+        return False
+    types = (*calls.all_parameters(graph, wanted)[1], evaluation.declared(graph, wanted))
+    parts = (part for type_ in types for part in every_part(type_))
+    return not any(isinstance(part, Instance) and not part.symbol.file.is_library for part in parts)
 
 
 def can_override(graph: Graph, method: Symbol, base: Symbol, structurally: bool = False) -> bool:

@@ -222,6 +222,8 @@ def _index(graph: Graph, file: SourceFile, expression: e.Index) -> Type:
             values.append(ClassObject(_instance(file, value, _each(graph, file, expression.arguments))))
         elif isinstance(value, Function) or (isinstance(value, Foreign) and not value.is_instance):
             values.append(value)
+        elif isinstance(value, Foreign) and not value.opaque:
+            values.append(Foreign("", is_instance=True))
         else:
             arguments = calls.Arguments(graph, file, e.Call(None, (None,)))
             for method in values_at(

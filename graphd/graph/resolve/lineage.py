@@ -95,7 +95,10 @@ def _bodies(graph: Graph, symbol: Symbol) -> dict[Symbol, Bindings]:
     paths = dict.fromkeys([symbol.path, *graph.holding(EXTENDS + symbol.name, symbol.file.language)])
     candidates = [each for path in paths for each in _extensions_in(graph, path).get(symbol.name, ())]
     for extension in sorted(candidates, key=lambda each: bool(graph.detail(each).bases)):
-        if class_of(graph, extension) is symbol:
+        extended = class_of(graph, extension)
+        if extended is symbol or (
+            extended and symbol in symbol.file.language.variants(graph, extended, extension.path)
+        ):
             solved: dict[Symbol, Type] = {}
             generics.match(graph, evaluation.declared(graph, extension), (own_instance(graph, symbol),), solved)
             bodies[extension] = solved

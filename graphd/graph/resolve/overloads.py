@@ -97,8 +97,10 @@ def _applied(graph: Graph, function: Function, symbol: Symbol, arguments: "calls
     for position in range(arguments.count):
         wanted = _erased(graph, types[min(position, len(types) - 1)], function.receiver, symbol)
         written = arguments.call.arguments[position]
-        is_lambda = isinstance(written, Lambda)
-        actual = (Signature((UNKNOWN,) * len(written.parameters), UNKNOWN),) if is_lambda else arguments[position]
+        if isinstance(written, Lambda):
+            actual: Type = (Signature((UNKNOWN,) * len(written.parameters), UNKNOWN),)
+        else:
+            actual = arguments[position]
         fit = _fit(graph, wanted, actual)
         if not fit and (fit := min(_fit(graph, wanted, _converted(graph, actual)), _Fit.SURE)):
             phase = max(phase, _Phase.CONVERTING)
