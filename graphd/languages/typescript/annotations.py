@@ -1,0 +1,219 @@
+"""Types. Each evaluates to an instance of itself."""
+
+from typing import Final
+
+from tree_sitter import Node
+
+from graphd.facts import definitions as d
+from graphd.facts.expressions import (
+    NOTHING,
+    Call,
+    ClassOf,
+    Defined,
+    Expr,
+    Index,
+    InstanceOf,
+    Lambda,
+    ParameterOf,
+    RecordOf,
+    This,
+    TupleOf,
+    Unwrap,
+    builtin,
+    either,
+)
+from graphd.languages.typescript.conventions import AWAITED
+from graphd.languages.typescript.names import BOOLEAN, NUMBER, STRING, Names, first_part
+from graphd.languages.typescript.scope import Binding, Scope
+from graphd.languages.walker import parts
+
+_PREDEFINED: Final[dict[str, Expr]] = {
+    "string": STRING,
+    "number": NUMBER,
+    "bigint": NUMBER,
+    "boolean": BOOLEAN,
+    "void": NOTHING,
+    "never": NOTHING,
+    "undefined": NOTHING,
+}
+_OPERATORS: Final = frozenset({"ReturnType", "InstanceType", "Awaited", "Parameters", "Exclude", "Extract"})
+_PARAMETERS_KEPT: Final = 3
+THIS_POSITION: Final = 7
+"""Where a function type keeps the type of `this`, past the parameters that callbacks really have."""
+
+
+def awaited(value: Expr) -> Expr:
+    return None if value is None else Unwrap(value, AWAITED)
+
+
+class Annotations(Names):
+    def on_type_annotation(self, node: Node, scope: Scope) -> Expr:
+        return self.visit(first_part(node), scope)
+
+    on_parenthesized_type = on_readonly_type = on_optional_type = on_literal_type = on_type_annotation
+    on_constraint = on_default_type = on_type_query = on_type_predicate_annotation = on_type_annotation
+    on_opting_type_annotation = on_omitting_type_annotation = on_adding_type_annotation = on_type_annotation
+    on_asserts_annotation = on_asserts = on_flow_maybe_type = on_type_annotation
+
+    def on_predefined_type(self, node: Node, scope: Scope) -> Expr:
+        return _PREDEFINED.get(self.text(node))
+
+    def on_type_identifier(self, node: Node, scope: Scope, kind: d.UseKind = "references") -> Expr:
+        named = self.type_named(node, scope, kind)
+        return named and InstanceOf(named)
+
+    on_nested_type_identifier = on_type_identifier
+
+    def on_generic_type(self, node: Node, scope: Scope, kind: d.UseKind = "references") -> Expr:
+        head = node.named_children[0]
+        arguments = self.type_arguments(node, scope)
+        if arguments and (name := self.text(head)) in _OPERATORS and scope.find_type(name) is None:
+            return _operated(name, arguments)
+        named = self.type_named(head, scope, kind)
+        return named and InstanceOf(named, arguments)
+
+    def type_arguments(self, node: Node, scope: Scope) -> tuple[Expr, ...]:
+        given = node.child_by_field_name("type_arguments")
+        return () if given is None else tuple([self.visit(each, scope) for each in parts(given)])
+
+    def on_this_type(self, node: Node, scope: Scope) -> Expr:
+        return This(scope.frame.class_index) if scope.frame.class_index else None
+
+    def on_array_type(self, node: Node, scope: Scope) -> Expr:
+        return builtin("Array", self.visit(first_part(node), scope))
+
+    def on_union_type(self, node: Node, scope: Scope) -> Expr:
+        return either(*[self.visit(each, scope) for each in operands(node)])
+
+    on_intersection_type = on_union_type
+
+    def on_tuple_type(self, node: Node, scope: Scope) -> Expr:
+        items = parts(node)
+        types = [self.visit(each.child_by_field_name("type") or each, scope) for each in items]
+        if any(self.source.startswith(b"...", each.start_byte) for each in items):
+            return builtin("Array", None)
+        return TupleOf(tuple(types))
+
+    def on_lookup_type(self, node: Node, scope: Scope) -> Expr:
+        base, key = self.visit(first_part(node), scope), node.named_children[-1]
+        literal = first_part(key) if key.type == "literal_type" else None
+        if literal is not None and literal.type == "string":
+            return self.member(base, literal, scope)
+        self.visit(key, scope)
+        text = self.text(key)
+        return base and Index(base, int(text) if text.isdecimal() and len(text) < 4 else None)
+
+    def on_template_literal_type(self, node: Node, scope: Scope) -> Expr:
+        self.visit_children(node, scope)
+        return STRING
+
+    on_index_type_query = on_template_literal_type
+
+    def on_type_predicate(self, node: Node, scope: Scope) -> Expr:
+        proven = self.visit(node.child_by_field_name("type"), scope)
+        return builtin("Guard", proven)
+
+    def on_conditional_type(self, node: Node, scope: Scope) -> None:
+        self.visit_children(node, Scope(scope))
+
+    def on_infer_type(self, node: Node, scope: Scope) -> None:
+        name, *rest = node.named_children
+        scope.types[self.text(name)] = Binding()
+        for each in rest:
+            self.visit(each, scope)
+
+    def on_index_signature(self, node: Node, scope: Scope) -> Expr:
+        """What each entry holds."""
+        inner = Scope(scope)
+        for clause in (each for each in node.named_children if each.type == "mapped_type_clause"):
+            self.on_infer_type(clause, inner)
+        self.visit(node.child_by_field_name("index_type"), inner)
+        return self.visit(node.child_by_field_name("type"), inner)
+
+    def on_object_type(self, node: Node, scope: Scope) -> Expr:
+        members: dict[str, Expr] = {}
+        others: list[Expr] = []
+        for each in parts(node):
+            kind, name = each.type, each.child_by_field_name("name")
+            if kind == "index_signature":
+                others.append(builtin("Record", STRING, self.visit(each, scope)))
+            elif name is None:
+                others.append(self.visit(each, scope))
+            elif kind == "property_signature":
+                members[self.member_key(name, scope)] = self.visit(each.child_by_field_name("type"), scope)
+            else:
+                members.setdefault(self.key(name), self.on_function_type(each, scope))
+        if members or not others:
+            others.append(RecordOf(tuple(members), tuple(members.values())))
+        return either(*others)
+
+    def on_function_type(self, node: Node, scope: Scope) -> Expr:
+        inner = self.with_erased_type_parameters(node, scope)
+        listed = node.child_by_field_name("parameters")
+        parameters = parts(listed) if listed else []
+        types = [self.visit(each.child_by_field_name("type"), inner) for each in parameters]
+        this = types.pop(0) if parameters and self._is_this(parameters[0]) else None
+        if parameters and self.source.startswith(b"...", parameters[-1].start_byte):
+            rest = types.pop()
+            types += [rest and Index(rest, position) for position in range(_PARAMETERS_KEPT)]
+        if this is not None:
+            types = [*(types + [None] * THIS_POSITION)[:THIS_POSITION], this]
+        result = node.child_by_field_name("return_type") or node.child_by_field_name("type")
+        return Lambda(tuple(types), self.visit(result, inner))
+
+    on_constructor_type = on_call_signature = on_construct_signature = on_function_type
+
+    def _is_this(self, parameter: Node) -> bool:
+        pattern = parameter.child_by_field_name("pattern")
+        return pattern is not None and pattern.type == "this"
+
+    def define_type_parameters(self, node: Node, scope: Scope) -> None:
+        """Give the scope's definition the type parameters that `node` lists."""
+        defined = []
+        for each, name in self._type_parameters(node):
+            index = self.facts.define(name, "type_parameter", scope.definition, d.NOT_A_VALUE | d.NOT_CALLABLE)
+            scope.types[name] = Binding(Defined(index))
+            defined.append((each, index))
+        for each, index in defined:
+            self.facts.definitions[index].detail.value = self._bound(each, scope)
+
+    def with_erased_type_parameters(self, node: Node, scope: Scope) -> Scope:
+        """A function with no definition has nowhere to keep type parameters, so each is its bound."""
+        for each, name in self._type_parameters(node):
+            scope = Scope(scope)
+            binding = scope.types[name] = Binding()
+            bound = self._bound(each, scope)
+            binding.value = bound and ClassOf(bound)
+        return scope
+
+    def _type_parameters(self, node: Node) -> list[tuple[Node, str]]:
+        listed = node.child_by_field_name("type_parameters")
+        named = [(each, each.child_by_field_name("name")) for each in listed.named_children] if listed else []
+        return [(each, self.text(name)) for each, name in named if name is not None]
+
+    def _bound(self, parameter: Node, scope: Scope) -> Expr:
+        constraint = self.visit(parameter.child_by_field_name("constraint"), scope)
+        default = self.visit(parameter.child_by_field_name("value"), scope)
+        return constraint or default
+
+
+def operands(node: Node) -> list[Node]:
+    """The operands of a chain of one type operator, which nests as deep as it is long."""
+    found: list[Node] = []
+    waiting = [node]
+    while waiting:
+        each = waiting.pop()
+        if each.kind_id == node.kind_id:
+            waiting += reversed(parts(each))
+        else:
+            found.append(each)
+    return found
+
+
+def _operated(name: str, arguments: tuple[Expr, ...]) -> Expr:
+    operand = arguments[0]
+    if operand is None or name == "Extract":
+        return None
+    if name == "Parameters":
+        return TupleOf(tuple([ParameterOf(operand, position) for position in range(_PARAMETERS_KEPT)]))
+    return operand if name == "Exclude" else awaited(operand) if name == "Awaited" else Call(operand)

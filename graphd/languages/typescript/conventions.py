@@ -1,0 +1,40 @@
+"""The names on which the extractor, the library's stubs and the layout agree."""
+
+import re
+from typing import Final
+
+SUFFIXES: Final = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
+DECLARATION_SUFFIXES: Final = (".d.ts", ".d.mts", ".d.cts")
+
+# Members that stand for syntax.
+CALL: Final = "__call"
+INDEX: Final = "__index"
+ELEMENT: Final = "__element"
+AWAITED: Final = "__awaited"
+PROVEN: Final = "__proven"
+
+WHOLE: Final = "export="
+"""The export that `module.exports = x` and `export = x` make."""
+GLOBALS: Final = "<globals>"
+"""As a specifier: what scripts and ambient declarations give to every file of a project."""
+NAMELESS: Final = "__nameless"
+"""Indexes a use of a default export that spells no name of its file, as in `from ".."` or `module.default`."""
+
+_EXTENSION: Final = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
+_WORD: Final = re.compile(r"\w+")
+_NAMELESS_SPECIFIER: Final = re.compile(rb"""["'`][./@~#$]+["'`]|/\.\.?/?["'`]""")
+
+
+def without_extension(path: str) -> str:
+    return _EXTENSION.sub("", path)
+
+
+def key_of(specifier: str) -> str:
+    """The word under which an import of a whole file, or of its default export, is indexed."""
+    last = without_extension(specifier.rstrip("/").rpartition("/")[2])
+    return max(_WORD.findall(last), key=len, default=NAMELESS)
+
+
+def implied_names(source: bytes) -> tuple[str, ...]:
+    may_be_nameless = b".default" in source or b"default:" in source or _NAMELESS_SPECIFIER.search(source)
+    return (NAMELESS,) if may_be_nameless else ()

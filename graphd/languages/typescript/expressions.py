@@ -1,0 +1,290 @@
+"""Expressions, other than functions, classes and objects."""
+
+from typing import Final
+
+from tree_sitter import Node
+
+from graphd.facts.definitions import UseKind
+from graphd.facts.expressions import (
+    NOTHING,
+    PRELUDE,
+    VALUES,
+    Call,
+    ClassOf,
+    Expected,
+    Expr,
+    First,
+    Import,
+    Index,
+    InstanceOf,
+    Member,
+    Name,
+    ParameterOf,
+    Super,
+    This,
+    TupleOf,
+    builtin,
+    call_member,
+    either,
+)
+from graphd.languages.typescript.annotations import Annotations, awaited
+from graphd.languages.typescript.conventions import ELEMENT, key_of
+from graphd.languages.typescript.names import BOOLEAN, FUNCTIONS, NUMBER, STRING, first_part, required, unwrapped
+from graphd.languages.typescript.scope import Scope
+from graphd.languages.walker import parts
+
+_TYPED_BY_THEIR_PLACE: Final = FUNCTIONS | {"object", "array", "ternary_expression", "parenthesized_expression"}
+_MAX_TUPLE: Final = 6
+_OBJECT: Final = Name("Object", PRELUDE, VALUES)
+_PROMISE: Final = Name("Promise", PRELUDE, VALUES)
+
+
+def element_of(value: Expr, is_async: bool = False) -> Expr:
+    if value is None:
+        return None
+    plain = Member(call_member(value, "[Symbol.iterator]"), ELEMENT)
+    return awaited(First((Member(call_member(value, "[Symbol.asyncIterator]"), ELEMENT), plain))) if is_async else plain
+
+
+class Expressions(Annotations):
+    def __init__(self, source: bytes, dialect: str) -> None:
+        super().__init__(source, dialect)
+        self.superclasses: dict[int, tuple[str, Expr]] = {}
+        """For each class, the name and the value of the one that it extends."""
+
+    def on_string(self, node: Node, scope: Scope) -> Expr:
+        return STRING
+
+    def on_template_string(self, node: Node, scope: Scope) -> Expr:
+        self.visit_children(node, scope)
+        return STRING
+
+    def on_number(self, node: Node, scope: Scope) -> Expr:
+        return NUMBER
+
+    def on_regex(self, node: Node, scope: Scope) -> Expr:
+        return builtin("RegExp")
+
+    def on_true(self, node: Node, scope: Scope) -> Expr:
+        return BOOLEAN
+
+    def on_null(self, node: Node, scope: Scope) -> Expr:
+        return NOTHING
+
+    on_false = on_true
+    on_undefined = on_null
+
+    def on_this(self, node: Node, scope: Scope) -> Expr:
+        return self.narrowed.get(b"this", scope.frame.this)
+
+    def on_super(self, node: Node, scope: Scope) -> Expr:
+        return Super(scope.frame.class_index) if scope.frame.class_index else None
+
+    def on_parenthesized_expression(self, node: Node, scope: Scope) -> Expr:
+        expected, value = self.expected_of(node), None
+        for each in parts(node):
+            value = self.expect(each, scope, expected)
+        return value
+
+    on_non_null_expression = on_sequence_expression = on_jsx_expression = on_parenthesized_expression
+
+    def on_as_expression(self, node: Node, scope: Scope) -> Expr:
+        value, *types = parts(node)
+        asserted = self.visit(types[-1], scope) if types else self.expected_of(node)
+        held = self.expect(value, scope, asserted)
+        return asserted if types and node.type == "as_expression" else held
+
+    on_satisfies_expression = on_as_expression
+
+    def on_type_assertion(self, node: Node, scope: Scope) -> Expr:
+        asserted = self.visit(first_part(node.named_children[0]), scope)
+        self.expect(node.named_children[-1], scope, asserted)
+        return asserted
+
+    def on_instantiation_expression(self, node: Node, scope: Scope) -> Expr:
+        self.type_arguments(node, scope)
+        return self.visit(first_part(node), scope)
+
+    def on_await_expression(self, node: Node, scope: Scope) -> Expr:
+        return awaited(self.visit(first_part(node), scope))
+
+    def on_yield_expression(self, node: Node, scope: Scope) -> None:
+        value = self.visit(first_part(node), scope)
+        scope.frame.yields.append(element_of(value) if node.child_count > 2 else value)
+
+    def on_unary_expression(self, node: Node, scope: Scope) -> Expr:
+        self.visit(node.child_by_field_name("argument"), scope)
+        return {"typeof": STRING, "void": NOTHING, "!": BOOLEAN}.get(node.children[0].type, NUMBER)
+
+    def on_array(self, node: Node, scope: Scope) -> Expr:
+        expected = self.expected_of(node)
+        items: list[Expr] = []
+        is_tuple = True
+        for each in parts(node):
+            if each.type == "spread_element":
+                is_tuple = False
+                items.append(element_of(self.visit(first_part(each), scope)))
+            else:
+                items.append(self.expect(each, scope, expected and Index(expected, len(items))))
+        if is_tuple and 1 < len(items) <= _MAX_TUPLE:
+            return TupleOf(tuple(items))
+        return builtin("Array", either(*items) if items else None)
+
+    def on_member_expression(
+        self, node: Node, scope: Scope, kind: UseKind = "references", arguments: int = -1, alias: str = ""
+    ) -> Expr:
+        base = self.visit(node.child_by_field_name("object"), scope)
+        name = node.child_by_field_name("property")
+        if name is None:
+            return None
+        if name.end_byte - name.start_byte == len("prototype") and self.text(name) == "prototype":
+            return None if base is None else InstanceOf(base)
+        value = self.member(base, name, scope, kind, arguments, alias)
+        return self.narrowed.get(self.path_of(node), value) if self.narrowed else value
+
+    def path_of(self, node: Node) -> bytes:
+        return self.source[node.start_byte : node.end_byte].replace(b"?.", b".").replace(b"!.", b".")
+
+    def on_subscript_expression(
+        self, node: Node, scope: Scope, kind: UseKind = "references", arguments: int = -1
+    ) -> Expr:
+        base, index = self.visit(node.child_by_field_name("object"), scope), node.child_by_field_name("index")
+        if index is None:
+            return None
+        if index.type == "string":
+            name = self.string(index)
+            value = self.member(base, index, scope, kind, arguments) if name.isidentifier() else None
+            return base and self.kept(First((value, Index(base))), scope)
+        self.visit(index, scope)
+        if base is not None and (name := self.constant_key(index, scope)):
+            base = self.kept(base, scope)
+            self.facts.use(name, Member(base, name), kind, scope.source, index, arguments)
+            return First((Member(base, name), Index(base)))
+        text = self.text(index) if index.type == "number" else ""
+        return base and Index(base, int(text) if text.isdecimal() and len(text) < 4 else None)
+
+    def named(self, node: Node, scope: Scope, kind: UseKind, arguments: int = -1, alias: str = "") -> Expr:
+        """Visit an expression whose last name is used in a particular way."""
+        inner = node
+        while inner.type in ("non_null_expression", "parenthesized_expression") and inner.named_child_count == 1:
+            inner = inner.named_children[0]
+        form = inner.type
+        if form in ("identifier", "shorthand_property_identifier"):
+            return self.on_identifier(inner, scope, kind, arguments, alias)
+        if form == "member_expression":
+            return self.on_member_expression(inner, scope, kind, arguments, alias)
+        if form == "subscript_expression":
+            return self.on_subscript_expression(inner, scope, kind, arguments)
+        if form == "await_expression" and kind == "calls" and (operand := first_part(inner)) is not None:
+            return self.named(operand, scope, kind, arguments)  # the grammar reads `await f<T>()` as `(await f)<T>()`
+        return self.visit(node, scope)
+
+    def specifier_loaded_by(self, node: Node, scope: Scope) -> str | None:
+        """The `x` of `require("x")` or `import("x")`."""
+        if node.type != "call_expression":
+            return None
+        callee, listed = node.child_by_field_name("function"), node.child_by_field_name("arguments")
+        if (
+            callee is None
+            or listed is None
+            or self.source[callee.start_byte : callee.end_byte] not in (b"require", b"import")
+        ):
+            return None
+        first = first_part(listed)
+        is_literal = (
+            first is not None and first.type in ("string", "template_string") and b"${" not in self.path_of(first)
+        )
+        return self.string(first) if first is not None and is_literal else None
+
+    def on_call_expression(self, node: Node, scope: Scope) -> Expr:
+        function, listed = node.child_by_field_name("function"), node.child_by_field_name("arguments")
+        if function is None or listed is None:
+            return None
+        form = function.type
+        if form in ("identifier", "import") and (specifier := self.specifier_loaded_by(node, scope)) is not None:
+            return self._load(node, specifier, scope, is_dynamic=form == "import")
+        arguments = parts(listed) if listed.type == "arguments" else [listed]
+        count = (
+            -1 if any(each.type == "spread_element" for each in arguments) or arguments == [listed] else len(arguments)
+        )
+        if form == "super":
+            name, callee = self.superclasses.get(scope.frame.class_index, ("", None))
+            if name:
+                self.facts.use(name, callee, "calls", scope.source, function, count)
+        else:
+            callee = self.named(function, scope, "calls", count)
+            if form == "call_expression" and (specifier := self.specifier_loaded_by(function, scope)) is not None:
+                self.facts.use(key_of(specifier), callee, "calls", scope.source, function, count)
+        call = self.call(callee, node, arguments, scope)
+        if isinstance(callee, Member) and call is not None:
+            return self._through_built_in(callee, call, scope)
+        return awaited(call) if form == "await_expression" else call
+
+    def _load(self, node: Node, specifier: str, scope: Scope, is_dynamic: bool) -> Expr:
+        module = Import(specifier) if is_dynamic else required(specifier)
+        self.facts.use(key_of(specifier), module, "imports", scope.source, node)
+        place = "" if node.parent is None else node.parent.type
+        if is_dynamic and place in ("arrow_function", "return_statement"):  # as lazy components and routes are loaded
+            self.facts.use(key_of(specifier), Member(module, "default"), "references", scope.source, node)
+        if place in ("arrow_function", "return_statement", "arguments", "pair", "array"):
+            self.hand_on(specifier, node, scope)
+        return builtin("Promise", module) if is_dynamic else module
+
+    def _through_built_in(self, callee: Member, call: Call, scope: Scope) -> Expr:
+        """What the library's stubs have no way to say."""
+        if callee.name in ("call", "apply", "bind"):
+            function = self.kept(callee.base, scope)
+            return First((Call(Member(function, callee.name)), function if callee.name == "bind" else Call(function)))
+        if callee.name == "assign" and callee.base == _OBJECT:
+            return either(*call.arguments)
+        if (
+            callee.name == "all"
+            and callee.base == _PROMISE
+            and call.arguments
+            and isinstance(call.arguments[0], TupleOf)
+        ):
+            return builtin("Promise", TupleOf(tuple(map(awaited, call.arguments[0].items))))
+        return call
+
+    def on_new_expression(self, node: Node, scope: Scope) -> Expr:
+        constructor, listed = node.child_by_field_name("constructor"), node.child_by_field_name("arguments")
+        if constructor is None:
+            return None
+        arguments = parts(listed) if listed else []
+        count = -1 if any(each.type == "spread_element" for each in arguments) else len(arguments)
+        if self.path_of(unwrapped(constructor)) == b"this.constructor" and isinstance(scope.frame.this, This):
+            return self.call(ClassOf(scope.frame.this), node, arguments, scope)
+        return self.call(self.named(constructor, scope, "calls", count), node, arguments, scope)
+
+    def call(self, callee: Expr, node: Node, arguments: list[Node], scope: Scope) -> Call | None:
+        """Functions are visited last, as the other arguments say what their parameters are."""
+        types = self.type_arguments(node, scope)
+        values: list[Expr] = []
+        later = []
+        for position, each in enumerate(arguments):
+            if callee is not None and each.type in _TYPED_BY_THEIR_PLACE:
+                later.append(position)
+                values.append(None)
+            else:
+                values.append(self.visit(each, scope))
+        if later:
+            callee = self.kept(callee, scope)
+            for position in sorted(later, key=lambda position: arguments[position].type in FUNCTIONS):
+                expected = Expected(Call(callee, tuple(values), (), types), position)
+                values[position] = self.kept(self.expect(arguments[position], scope, expected), scope)
+        return None if callee is None else Call(callee, tuple(values), (), types)
+
+    def on_jsx_opening_element(self, node: Node, scope: Scope) -> None:
+        name = node.child_by_field_name("name")
+        is_component = name is not None and (name.type != "identifier" or not self.text(name)[:1].islower())
+        component = self.visit(name, scope) if is_component and name and name.type != "jsx_namespace_name" else None
+        self.type_arguments(node, scope)
+        for attribute in node.children_by_field_name("attribute"):
+            key, *values = attribute.named_children if attribute.type == "jsx_attribute" else (attribute, attribute)
+            for value in values:
+                self.expect(value, scope, component and Member(ParameterOf(component, 0), self.text(key)))
+
+    on_jsx_self_closing_element = on_jsx_opening_element
+
+    def on_jsx_closing_element(self, node: Node, scope: Scope) -> None:
+        pass

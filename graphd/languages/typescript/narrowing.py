@@ -1,0 +1,140 @@
+"""Conditions, and what they show of the values that they test."""
+
+from typing import Final
+
+from tree_sitter import Node
+
+from graphd.facts.expressions import Call, Expr, First, InstanceOf, Lambda, Member, Narrow, either
+from graphd.languages.typescript.conventions import PROVEN
+from graphd.languages.typescript.expressions import Expressions
+from graphd.languages.typescript.names import BOOLEAN, NUMBER, STRING, Narrowed, first_part
+from graphd.languages.typescript.scope import Binding, Scope
+from graphd.languages.walker import parts
+
+_LEAVES: Final = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})
+_COMPARISONS: Final = frozenset({"==", "===", "!=", "!==", "<", ">", "<=", ">=", "in", "instanceof"})
+_TYPEOF: Final[dict[str, Expr]] = {"string": STRING, "number": NUMBER, "boolean": BOOLEAN, "function": Lambda((), None)}
+_NOTHING_SHOWN: Final[tuple[Narrowed, Narrowed]] = ({}, {})
+
+
+class Narrowing(Expressions):
+    def __init__(self, source: bytes, dialect: str) -> None:
+        super().__init__(source, dialect)
+        self._shown: tuple[int, Narrowed, Narrowed] = (0, {}, {})
+
+    def condition(self, node: Node | None, scope: Scope, expected: Expr = None) -> tuple[Expr, Narrowed, Narrowed]:
+        """An expression's value, and what holds when it is true and when it is false."""
+        while node is not None and node.type == "parenthesized_expression" and node.named_child_count == 1:
+            node = node.named_children[0]
+        value = self.expect(node, scope, expected)
+        if node is not None and node.type == "call_expression" and isinstance(value, Call):
+            return value, *self._guarded(node, value, scope)
+        return (value, *self._shown[1:]) if node is not None and self._shown[0] == node.id else (value, {}, {})
+
+    def _guarded(self, node: Node, call: Call, scope: Scope) -> tuple[Narrowed, Narrowed]:
+        """Any function may be a type guard. If it is not, the value stays as it was."""
+        listed = node.child_by_field_name("arguments")
+        subject = first_part(listed) if listed is not None and call.arguments else None
+        if subject is None:
+            return _NOTHING_SHOWN
+        proof = Call(call.callee, (None, *call.arguments[1:]), (), call.type_arguments)
+        return self._tested(subject, call.arguments[0], Member(proof, PROVEN), scope)
+
+    def _tested(self, node: Node, value: Expr, type_: Expr, scope: Scope) -> tuple[Narrowed, Narrowed]:
+        key = self.subject(node, scope)
+        if key is None or type_ is None:
+            return _NOTHING_SHOWN
+        passed = self.kept(First((Narrow(value, type_), value)), scope)
+        return {key: passed}, {key: value and self.kept(Narrow(value, type_, negated=True), scope)}
+
+    def subject(self, node: Node, scope: Scope) -> Binding | bytes | None:
+        if node.type == "identifier":
+            return scope.find(self.text(node))
+        return self.path_of(node) if node.type in ("member_expression", "this") else None
+
+    def under(self, shown: Narrowed, node: Node | None, scope: Scope, expected: Expr = None) -> Expr:
+        before = self.narrowed
+        self.narrowed = before | shown
+        value = self.expect(node, scope, expected)
+        self.leave_branch(before)
+        return value
+
+    def leave_branch(self, before: Narrowed) -> None:
+        """What the branch assigned to is no longer narrowed."""
+        self.narrowed = {key: value for key, value in before.items() if key in self.narrowed}
+
+    def on_unary_expression(self, node: Node, scope: Scope) -> Expr:
+        if self.source[node.start_byte] != ord("!"):
+            return super().on_unary_expression(node, scope)
+        _, if_true, if_false = self.condition(node.child_by_field_name("argument"), scope)
+        self._shown = (node.id, if_false, if_true)
+        return BOOLEAN
+
+    def on_binary_expression(self, node: Node, scope: Scope) -> Expr:
+        left, sign, right = (node.child_by_field_name(each) for each in ("left", "operator", "right"))
+        if left is None or sign is None or right is None:
+            return None
+        operator = sign.type
+        if operator in ("&&", "||", "??"):
+            return self._logical(node, left, operator, right, scope)
+        tested = left.child_by_field_name("argument") if self.source.startswith(b"typeof", left.start_byte) else None
+        one, other = self.visit(tested or left, scope), self.visit(right, scope)
+        if operator == "instanceof":
+            self._shown = (node.id, *self._tested(left, one, other and InstanceOf(other), scope))
+        elif tested is not None and right.type == "string" and operator in _COMPARISONS:
+            same, different = self._tested(tested, one, _TYPEOF.get(self.string(right)), scope)
+            self._shown = (node.id, different, same) if operator[0] == "!" else (node.id, same, different)
+        return BOOLEAN if operator in _COMPARISONS else STRING if STRING in (one, other) else NUMBER
+
+    def _logical(self, node: Node, left: Node, operator: str, right: Node, scope: Scope) -> Expr:
+        expected = self.expected_of(node)
+        one, if_true, if_false = self.condition(left, scope, expected)
+        before = self.narrowed
+        self.narrowed = before | (if_true if operator == "&&" else if_false)
+        other, also_if_true, also_if_false = self.condition(right, scope, expected)
+        self.leave_branch(before)
+        if operator == "&&":
+            self._shown = (node.id, if_true | also_if_true, {})
+            return other
+        in_both = {
+            key: self.kept(either(value, also_if_true[key]), scope)
+            for key, value in if_true.items()
+            if key in also_if_true
+        }
+        self._shown = (node.id, in_both, if_false | also_if_false)
+        return one if one is not None and self.is_empty(right) else either(one, other)
+
+    def is_empty(self, node: Node) -> bool:
+        """A fallback such as `[]` adds nothing to the type of what it stands in for."""
+        return node.type in ("array", "object") and not node.named_child_count
+
+    def on_ternary_expression(self, node: Node, scope: Scope) -> Expr:
+        expected = self.expected_of(node)
+        _, *shown = self.condition(node.child_by_field_name("condition"), scope)
+        branches = [node.child_by_field_name(each) for each in ("consequence", "alternative")]
+        values = [self.under(known, branch, scope, expected) for known, branch in zip(shown, branches, strict=True)]
+        telling = [
+            value for value, branch in zip(values, branches, strict=True) if not (branch and self.is_empty(branch))
+        ]
+        return either(*(telling or values))
+
+    def on_if_statement(self, node: Node, scope: Scope) -> None:
+        _, if_true, if_false = self.condition(node.child_by_field_name("condition"), scope)
+        consequence, alternative = node.child_by_field_name("consequence"), node.child_by_field_name("alternative")
+        self.under(if_true, consequence, scope)
+        if alternative is not None:
+            self.under(if_false, alternative, scope)
+        if if_false and _leaves(consequence):
+            self.narrowed = self.narrowed | if_false
+        elif if_true and _leaves(alternative):
+            self.narrowed = self.narrowed | if_true
+
+    def on_while_statement(self, node: Node, scope: Scope) -> None:
+        _, if_true, _ = self.condition(node.child_by_field_name("condition"), scope)
+        self.under(if_true, node.child_by_field_name("body"), scope)
+
+
+def _leaves(statement: Node | None) -> bool:
+    while statement is not None and statement.type in ("statement_block", "else_clause"):
+        statement = next(reversed(parts(statement)), None)
+    return statement is not None and statement.type in _LEAVES

@@ -1,0 +1,110 @@
+"""Which tsconfig.json or jsconfig.json governs a directory, and what it says once `extends` is followed."""
+
+import posixpath
+from typing import Any, NamedTuple
+
+from graphd.facts.language import Files
+from graphd.languages.typescript import manifests
+from graphd.languages.typescript.manifests import joined
+
+_CONFIG_DIRECTORY = "${configDir}"
+
+
+class Project(NamedTuple):
+    """Its paths are from the root."""
+
+    directory: str
+    paths: dict[str, list[str]]
+    base_url: str | None
+    root_dir: str | None
+    out_dir: str | None
+    included: list[str]
+    references: list[str]
+
+    def covers(self, directory: str) -> bool:
+        return any(not each or f"{directory}/".startswith(f"{each}/") for each in self.included)
+
+
+def governing(files: Files, directory: str) -> list[Project]:
+    """The nearest configuration that includes the directory, then the nearest whatever it includes."""
+    nearest: list[Project] = []
+    for above in manifests.upwards(directory):
+        projects = files.remember(in_directory, above)
+        if covering := [each for each in projects if each.covers(directory)]:
+            return [*covering, *nearest]
+        nearest = nearest or projects[:1]
+    return nearest
+
+
+def in_directory(files: Files, directory: str) -> list[Project]:
+    """A directory's own configuration, and those that it refers to."""
+    paths = [posixpath.join(directory, name) for name in (*manifests.CONFIGS, "tsconfig.base.json")]
+    paths = [path for path in paths if files.exists(path)][:1]
+    for path in paths:
+        paths += [each for each in files.remember(_project, path).references if each not in paths]
+    return [files.remember(_project, path) for path in paths]
+
+
+def every_project(files: Files) -> list[Project]:
+    names = (*manifests.CONFIGS, "tsconfig.base.json")
+    directories = sorted({posixpath.dirname(path) for name in names for path in files.manifests(name)})
+    return [project for directory in directories for project in files.remember(in_directory, directory)]
+
+
+def _project(files: Files, path: str) -> Project:
+    directory = posixpath.dirname(path)
+    settings = _settings(files, path, set())
+
+    def absolute(origin: str, value: str) -> str:
+        if value.startswith(_CONFIG_DIRECTORY):
+            return joined(directory, "." + value.removeprefix(_CONFIG_DIRECTORY))
+        return joined(origin, value)
+
+    base_url, root_dir, out_dir = (
+        absolute(*settings[key]) if key in settings else None for key in ("baseUrl", "rootDir", "outDir")
+    )
+    origin, patterns = settings.get("paths", ("", {}))
+    origin = origin if base_url is None else base_url
+    paths = {pattern: [absolute(origin, each) for each in targets] for pattern, targets in patterns.items()}
+    listed = [settings[key] for key in ("include", "files") if key in settings] or [(directory, ["."])]
+    included = [_fixed_directory(absolute(origin, each)) for origin, globs in listed for each in globs]
+    references = [
+        _config_at(files, joined(directory, each)) for each in (files.notes(path) or {}).get("references", ())
+    ]
+    return Project(directory, paths, base_url, root_dir, out_dir, included, [each for each in references if each])
+
+
+def _fixed_directory(glob: str) -> str:
+    is_file = "*" in glob or (glob.endswith(("ts", "js", "sx")) and "." in posixpath.basename(glob))
+    return posixpath.dirname(glob.partition("*")[0]) if is_file else glob
+
+
+def _settings(files: Files, path: str, seen: set[str]) -> dict[str, tuple[str, Any]]:
+    """Each setting, with the directory of the file that it comes from."""
+    seen.add(path)
+    directory, notes = posixpath.dirname(path), files.notes(path) or {}
+    settings: dict[str, tuple[str, Any]] = {}
+    for specifier in notes.get("extends", ()):
+        if (base := _extended(files, directory, specifier)) and base not in seen:
+            settings |= _settings(files, base, seen)
+    return settings | {key: (directory, value) for key, value in notes.items()}
+
+
+def _extended(files: Files, directory: str, specifier: str) -> str | None:
+    if specifier.startswith("."):
+        return _config_at(files, joined(directory, specifier))
+    name, subpath = package_name(specifier)
+    homes = files.remember(manifests.packages_by_name).get(name, ())
+    return _config_at(files, joined(homes[0], subpath)) if len(homes) == 1 else None
+
+
+def _config_at(files: Files, path: str) -> str | None:
+    candidates = (path, f"{path}.json", posixpath.join(path, "tsconfig.json"))
+    return next((each for each in candidates if each.endswith(".json") and files.exists(each)), None)
+
+
+def package_name(specifier: str) -> tuple[str, str]:
+    """The package that a bare specifier names, and the path inside it, which starts with a dot."""
+    parts = specifier.split("/")
+    length = 2 if specifier.startswith("@") else 1
+    return "/".join(parts[:length]), "/".join([".", *parts[length:]])

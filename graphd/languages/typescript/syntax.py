@@ -1,0 +1,76 @@
+"""The grammars, and what is done about the valid code that they cannot parse."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from typing import Final
+
+from tree_sitter import Language as Grammar
+from tree_sitter import Node, Parser
+
+IMPORT_TYPE: Final = re.compile(
+    rb"""import(?:(?<=typeof import)|(?=\([^()\n]*\)\.(?!then\b|catch\b|finally\b)))\(\s*["']([^"'\n]*)["']\s*\)"""
+)
+"""`import("x")` in a type. It is parsed as one identifier, which the extractor knows by its text."""
+
+
+def _blank(match: re.Match[bytes]) -> bytes:
+    return b" " * len(match[0])
+
+
+# Each keeps the length of what it replaces, so that the tree fits the original text.
+_REPAIRS: Final[tuple[tuple[re.Pattern[bytes], Callable[[re.Match[bytes]], bytes]], ...]] = (
+    # A generic call signature, after a member that has no semicolon.
+    (re.compile(rb"(?m)^[ \t](?=[ \t]*<[A-Z]\w*(?:[,>]| extends | = )[^\n]*\)\s*:)"), lambda _: b";"),
+    # Variance.
+    (re.compile(rb"(?<=[<,\s])(?:in out|out|in) (?=[A-Z]\w*(?:\s*[,>]| extends | = ))"), _blank),
+    (re.compile(rb"(?<=export )type(?= \*)"), _blank),
+    (re.compile(rb"(?<=abstract )override\b"), _blank),
+    # A bare ampersand in JSX.
+    (re.compile(rb"(?<=[\w\"'])&(?=\w+=)|(?<=\w )&(?= \w)(?=[^<>{}=;()]*</)"), _blank),
+    # Attributes of a re-export.
+    (re.compile(rb"""(?<=["']) (?:with|assert) \{[^}\n]*\}"""), _blank),
+)
+
+
+@cache
+def grammar_of(dialect: str) -> Grammar:
+    if dialect == "js":
+        import tree_sitter_javascript
+
+        return Grammar(tree_sitter_javascript.language())
+    import tree_sitter_typescript
+
+    has_jsx = dialect in ("tsx", "flow")
+    return Grammar(tree_sitter_typescript.language_tsx() if has_jsx else tree_sitter_typescript.language_typescript())
+
+
+def without_import_types(source: bytes) -> bytes:
+    return IMPORT_TYPE.sub(lambda match: b"_" * len(match[0]), source) if b"import(" in source else source
+
+
+def mended(root: Node, source: bytes, dialect: str) -> Node:
+    """The tree of a file as the grammar would have made it without its gaps."""
+    if dialect == "js":
+        return root
+    parser = Parser(grammar_of(dialect))
+    if (text := without_import_types(source)) != source:
+        root = parser.parse(text).root_node
+    for pattern, replacement in _REPAIRS:
+        if root.has_error and (repaired := pattern.sub(replacement, text)) != text:
+            attempt = parser.parse(repaired).root_node
+            if _damage(attempt) < _damage(root):
+                root, text = attempt, repaired
+    return root
+
+
+def _damage(root: Node) -> int:
+    """How many bytes did not parse."""
+    total, waiting = 0, [root]
+    for node in waiting:
+        if node.is_error or node.is_missing:
+            total += node.end_byte - node.start_byte + 1
+        elif node.has_error:
+            total += not node.children
+            waiting += node.children
+    return total + root.has_error
