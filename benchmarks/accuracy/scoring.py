@@ -16,6 +16,7 @@ class Call:
     name: str
     target_path: str
     target_line: int
+    target_end_line: int
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,9 @@ def exported_calls(graph: Mapping[str, Any]) -> Iterator[Call]:
         if edge["kind"] == "calls":
             target = symbols[edge["target"]]
             path = edge["source"].partition("::")[0]
-            yield Call(path, edge["line"], target["name"], target["file_path"], target["start_line"])
+            yield Call(
+                path, edge["line"], target["name"], target["file_path"], target["start_line"], target["end_line"]
+            )
 
 
 class Judge:
@@ -92,7 +95,7 @@ class Judge:
         if settled and targets:
             file, first = targets[0]
             keys = frozenset(definition.key for _, definition in targets)
-            self._expected.setdefault((caller, keys), Call(path, line, name, file, first.name_line))
+            self._expected.setdefault((caller, keys), Call(path, line, name, file, first.name_line, first.last_line))
 
     def _caller(self, path: str, line: int) -> str:
         function = self._outlines[path].outermost_function(line)
@@ -100,11 +103,9 @@ class Judge:
 
     def _target_key(self, call: Call) -> str | None:
         outline = self._outlines.get(call.target_path)
-        definitions = outline.definitions if outline else []
-        named = [definition for definition in definitions if definition.name == call.name] or [
-            # `module.exports = () => ...` has no name that both sides would agree on.
-            definition
-            for definition in definitions
-            if definition.first_line == call.target_line
-        ]
-        return min(named, key=lambda definition: abs(definition.first_line - call.target_line)).key if named else None
+        for definition in outline.definitions if outline else []:
+            # `module.exports = () => ...` has no name that both sides would agree on, so its line decides.
+            is_it = definition.name in (call.name, "exports")
+            if is_it and call.target_line <= definition.name_line <= call.target_end_line:
+                return definition.key
+        return None

@@ -18,9 +18,9 @@ def pay(thing):
     Cart()
 """
 CART, CONSTRUCTOR, CART_TOTAL, BILL_TOTAL, HOOK = [("a.py", *at) for at in [(0, 6), (1, 8), (2, 8), (4, 8), (5, 0)]]
-TO_CART_TOTAL = Call("a.py", 9, "total", "a.py", 3)
-TO_BILL_TOTAL = Call("a.py", 9, "total", "a.py", 5)
-TO_CART = Call("a.py", 10, "Cart", "a.py", 1)
+TO_CART_TOTAL = Call("a.py", 9, "total", "a.py", 3, 3)
+TO_BILL_TOTAL = Call("a.py", 9, "total", "a.py", 5, 5)
+TO_CART = Call("a.py", 10, "Cart", "a.py", 1, 3)
 
 
 def score(calls, total=(), cart=()):
