@@ -63,6 +63,8 @@ class Call(_Node, tag=4, frozen=True):
     type_arguments: "tuple[Expr, ...]" = ()
     expected: "Expr" = None
     """What its place expects of the result. This settles the type parameters that the arguments leave open."""
+    has_more: bool = False
+    """It passes further arguments by position, as with a spread."""
 
 
 class InstanceOf(_Node, tag=5, frozen=True):

@@ -105,6 +105,8 @@ class Rules:
     """Members are sought breadth first, not by C3 linearisation."""
     virtual_classes: bool = True
     """A subclass's method runs in place of its base's. Otherwise only interfaces dispatch."""
+    intersections: bool = False
+    """A value may be all its options at once, so those that lack a member or cannot be called yield to the rest."""
     dynamic: bool = False
     """Values need no declared type: a receiver may be a module, and a library may hand back anything."""
 

@@ -161,9 +161,8 @@ def _to_definitions(
                 link.unbound = isinstance(receiver, ClassObject)
                 link.above = isinstance(receiver, Above)
             found.append(link)
-        elif receiver is not None and symbol.kind == "method":
-            if _is_our_interface(own := _dispatching(graph, symbol, receiver)):
-                found.append(replace(blank, receiver=own))
+        elif receiver is not None and _is_our_interface(own := _dispatching(graph, symbol, receiver)):
+            found.append(replace(blank, receiver=own))
 
 
 def _is_our_interface(symbol: Symbol | None) -> bool:

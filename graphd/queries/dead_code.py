@@ -13,6 +13,7 @@ from graphd.facts.definitions import (
     QUOTES,
     START_LINE,
     TEST,
+    UNNAMED,
 )
 from graphd.facts.language import Language
 from graphd.facts.names import anchor
@@ -67,6 +68,7 @@ def _is_dead(graph: Graph, symbol: Symbol) -> bool:
         or _is_named_elsewhere(graph, symbol)
         or _is_quoted(graph, symbol)
         or _is_exported(graph, symbol)
+        or (not symbol.parent_index and symbol in _handed_on(graph, symbol.path))
         or any(_is_reached_through_its_class(graph, each) for each in definitions)
     )
 
@@ -151,6 +153,14 @@ def _exports(graph: Graph, language: Language) -> frozenset[Symbol]:
         seen.update(fresh)
         waiting += [each for each in fresh if each.kind not in ("function", "method")]
     return frozenset({*seen, *(each.owner for each in seen)})
+
+
+@memoised
+def _handed_on(graph: Graph, path: str) -> frozenset[Symbol]:
+    """A module's exports, if some file uses the module as a value and so may reach any of them."""
+    top = graph.definitions(path)[0]
+    is_a_value = any(link.alias == UNNAMED for link in users.direct_links(graph, top))
+    return frozenset(each.owner for each in _offered_by(graph, top)) if is_a_value else frozenset()
 
 
 def _offered_by(graph: Graph, scope: Symbol) -> Iterator[Symbol]:

@@ -81,7 +81,10 @@ def _returned(graph: Graph, callee: Function, symbol: Symbol, arguments: Argumen
 def _meant(graph: Graph, function: Function, arguments: Arguments) -> Sequence[Symbol]:
     if len(function.overloads) > 1 and arguments.file.language.rules.overloading:
         return overloads.contenders(graph, function, arguments) or function.overloads[:1]
-    return (choose(graph, function, arguments),)
+    chosen = choose(graph, function, arguments)
+    fits = len(function.overloads) == 1 or _fit(graph, function, chosen, arguments) == 2
+    # Where none is seen to fit, any may be meant. A library's overloads are described too loosely to tell.
+    return (chosen,) if fits or chosen.file.is_library else (chosen, *function.overloads)
 
 
 def expected(graph: Graph, callee: Value, arguments: Arguments, position: int) -> Type:
@@ -134,7 +137,8 @@ def _fit(graph: Graph, function: Function, symbol: Symbol, arguments: Arguments)
     parameters, types = explicit_parameters(graph, symbol, function.receiver)
     pairs = list(arguments.paired(parameters))
     given = {index for _, index in pairs}
-    missing = any(is_required(each) and index not in given for index, each in enumerate(parameters))
+    left_out = [each for index, each in enumerate(parameters) if is_required(each) and index not in given]
+    missing = any(each.passing == "keyword" or not arguments.call.has_more for each in left_out)
     if missing or None in given:
         return 0
     for position, index in pairs:

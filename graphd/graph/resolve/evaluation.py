@@ -1,7 +1,7 @@
 """From expressions to the definitions they name and the values they hold."""
 
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
 
 from graphd.facts import expressions as e
 from graphd.facts.definitions import ASSIGNED, PROPERTY, TYPE_ALIAS, TYPE_VARIABLE
@@ -37,6 +37,8 @@ from graphd.graph.resolve.values import (
 )
 from graphd.graph.symbols import SourceFile, Symbol
 
+_Place = TypeVar("_Place", bound=Place)
+
 
 def evaluate(graph: Graph, file: SourceFile, expression: e.Expr) -> Type:
     if expression is None:
@@ -52,6 +54,8 @@ def locate(graph: Graph, file: SourceFile, expression: e.Expr) -> "scopes.Places
         for value in evaluate(graph, file, expression.base) or UNKNOWN:
             receiver = members.as_instance(graph, value, file.language) if isinstance(value, Tuple) else value
             found += members.member(graph, receiver, expression.name, expression.space)
+        if len(found) > 1 and file.language.rules.intersections:
+            return [place for place in found if not isinstance(place, Absent)] or found
         return found
     if isinstance(expression, e.Name):
         return scopes.look_up(graph, file, expression)
@@ -172,14 +176,21 @@ def locate_callee(graph: Graph, arguments: "calls.Arguments") -> "scopes.Places"
 
 def _call(graph: Graph, file: SourceFile, call: e.Call) -> Type:
     arguments = calls.Arguments(graph, file, call)
-    callees = values_at(graph, locate_callee(graph, arguments))
+    callees = _without_holders(file, values_at(graph, locate_callee(graph, arguments)))
     return union([each for callee in callees for each in calls.result(graph, callee, arguments)])
+
+
+def _without_holders(file: SourceFile, places: Sequence[_Place]) -> Sequence[_Place]:
+    """A function or a class, without what only holds its further properties."""
+    if len(places) < 2 or not file.language.rules.intersections:
+        return places
+    return [place for place in places if not isinstance(place, Scope | Record)] or places
 
 
 def _instance_of(graph: Graph, file: SourceFile, expression: e.InstanceOf) -> Type:
     arguments = _each(graph, file, expression.arguments)
     values: list[Value] = []
-    for place in locate(graph, file, expression.type):
+    for place in _without_holders(file, locate(graph, file, expression.type)):
         if isinstance(place, Found) and len(place.symbols) > 1 and any(each.is_class for each in place.symbols):
             place = Found(tuple([each for each in place.symbols if each.is_class]))
         held = values_at(graph, (place,))

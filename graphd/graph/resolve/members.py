@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from graphd.facts.definitions import ASSIGNED, CONSTRUCTOR, INFERRED, LOCAL, PROPERTY
+from graphd.facts.definitions import ASSIGNED, CONSTRUCTOR, INFERRED, LOCAL, PROPERTY, STATIC
 from graphd.facts.expressions import ANY_SPACE
 from graphd.facts.language import Language
 from graphd.graph.graph import Graph
@@ -98,12 +98,20 @@ def _of_object(graph: Graph, receiver: Value, name: str, space: int, delegations
             other = member(graph, instance, name, space)
             (places if is_known(other) else absent).extend(other)
         elif symbols := in_class(graph, instance.symbol, name, space, isinstance(receiver, Above)):
-            places += scopes.follow(graph, symbols, space, receiver=receiver)
+            places += scopes.follow(graph, _on_its_side(symbols, receiver), space, receiver=receiver)
         elif is_known(delegated := _delegated(graph, receiver, instance.symbol, name, space, delegations)):
             places += delegated
         else:
             absent += delegated or [Absent(receiver, _may_be_foreign(graph, instance.symbol))]
     return places or absent
+
+
+def _on_its_side(symbols: tuple[Symbol, ...], receiver: Value) -> tuple[Symbol, ...]:
+    """Where a class and its instances each have a member of one name, the receiver's."""
+    if len(symbols) == 1 or symbols[0].file.language.rules.overloading:
+        return symbols
+    wanted = STATIC if isinstance(receiver, ClassObject) else 0
+    return tuple([each for each in symbols if each.flags & STATIC == wanted]) or symbols
 
 
 def _may_be_foreign(graph: Graph, symbol: Symbol) -> bool:

@@ -100,7 +100,8 @@ class Annotations(Names):
         form, named = self.special_form(head), self.named(head, scope, kind)
         items = [each.named_children[0] if each.type == "type" and each.named_children else each for each in items]
         if form == "Literal" or not items:
-            return either(*[self.visit(each, scope) for each in items])
+            # Strings are not told apart, so none is seen to fit an overload that takes a particular one.
+            return either(*[builtin("_Literal") if it.type == "string" else self.visit(it, scope) for it in items])
         if form in _WRAPPERS:
             for each in items[1:]:
                 self.visit(each, scope)
@@ -115,7 +116,5 @@ class Annotations(Names):
         if form in ("Type", "type"):
             return ClassOf(arguments[0])
         if form in ("Tuple", "tuple"):
-            if kind == "inherits":
-                return builtin("tuple", either(*arguments))
             return builtin("tuple", arguments[0]) if items[-1].type == "ellipsis" else TupleOf(arguments)
         return builtin("bool") if form else InstanceOf(named, arguments)

@@ -25,7 +25,7 @@ from graphd.facts.names import words
 from graphd.facts.packed import PackedFacts
 from graphd.languages.builder import bounded
 from graphd.languages.python.annotations import typing_class
-from graphd.languages.python.expressions import element_of
+from graphd.languages.python.expressions import ITEMS, element_of
 from graphd.languages.python.names import options_of, visibility
 from graphd.languages.python.scope import Flow, Scope
 from graphd.languages.python.suite import FIXTURES
@@ -170,6 +170,12 @@ class Extractor(Variables):
                 # Their order in `Generic[...]`, where it is given, is that of the class's own parameters.
                 position = 0 if name in ("Generic", "Protocol") else len(variables)
                 variables[position:position] = base.arguments
+            if isinstance(base, TupleOf):
+                self.facts.define(ITEMS, "field", index, 0, bounded(base))
+                variables += base.items
+                base = builtin("tuple", either(*base.items))
+            elif name == "NamedTuple":
+                self.postpone(self._define_items, index)
             bases.append(bounded(base if items or base is None else InstanceOf(base)))
             if name == "Protocol":
                 definition.flags |= d.STRUCTURAL
@@ -177,6 +183,10 @@ class Extractor(Variables):
                 self.enums.add(index)
         definition.detail.bases = tuple(bases)
         definition.detail.value = TupleOf(tuple(variables)) if variables else None
+
+    def _define_items(self, index: int) -> None:
+        fields = [each for each in self.facts.definitions[index:] if each.parent == index and each.kind == "field"]
+        self.facts.define(ITEMS, "field", index, 0, TupleOf(tuple([Member(This(index), each.name) for each in fields])))
 
     def on_function_definition(
         self, node: Node, scope: Scope, decorators: list[Node] | None = None, whole: Node | None = None

@@ -23,6 +23,7 @@ from graphd.facts.expressions import (
     Super,
     This,
     TupleOf,
+    Unwrap,
     builtin,
     call_member,
     either,
@@ -33,10 +34,13 @@ from graphd.languages.python.names import kinds
 from graphd.languages.python.scope import Scope
 from graphd.languages.walker import parts
 
+ITEMS: Final = "<items>"
+"""A made-up field of a tuple's subclass, which holds the plain tuple."""
 MAX_ITEMS: Final = 8
 """How many arguments or items of a display say what its type is."""
 
 _STR, _INT, _BOOL = builtin("str"), builtin("int"), builtin("bool")
+_TRUE, _FALSE = builtin("_True"), builtin("_False")
 _IDENTIFIER, _ATTRIBUTE, _LAMBDA = kinds("identifier"), kinds("attribute"), kinds("lambda")
 _KEYWORD, _STRING = kinds("keyword_argument"), kinds("string")
 _ARGUMENT_LIST, _COMMENT = kinds("argument_list"), kinds("comment", "line_continuation")
@@ -61,6 +65,10 @@ def element_of(iterable: Expr, is_async: bool = False) -> Expr:
     return call_member(call_member(iterable, "__iter__"), "__next__")
 
 
+def item_of(sequence: Expr, position: int) -> Expr:
+    return Index(Unwrap(sequence, ITEMS), position)
+
+
 def awaited(value: Expr) -> Expr:
     return None if value is None else Member(value, "__result__")
 
@@ -75,6 +83,8 @@ class Expressions(Annotations):
             return self.on_attribute(node, scope, kind, arguments)
         if kind_id in _IDENTIFIER:
             return self.on_identifier(node, scope, kind, arguments)
+        if node.type == "subscript":
+            return self.on_subscript(node, scope, kind, arguments)
         return self.visit(node, scope)
 
     def on_attribute(self, node: Node, scope: Scope, kind: UseKind = "references", arguments: int = -1) -> Expr:
@@ -125,7 +135,7 @@ class Expressions(Annotations):
         else:
             callee = self.named(function, scope, "calls", count)
         if len(values) > MAX_ITEMS:
-            values, keywords = values[: min(MAX_ITEMS, len(values) - len(keywords))], ()
+            values, keywords, is_counted = values[: min(MAX_ITEMS, len(values) - len(keywords))], (), False
         for position, each in lambdas:
             if callee is None or position >= len(values):
                 self.on_lambda(each, scope)
@@ -137,7 +147,7 @@ class Expressions(Annotations):
             return None
         is_plain = isinstance(callee, Member) and callee.name != "cast"
         special = None if is_plain else self._special_call(function, callee, nodes, values, count, scope)
-        return special or Call(callee, tuple(values), keywords)
+        return special or Call(callee, tuple(values), keywords, has_more=not is_counted)
 
     def _special_call(
         self, function: Node, callee: Expr, nodes: list[Node], values: list[Expr], count: int, scope: Scope
@@ -192,7 +202,10 @@ class Expressions(Annotations):
         return _INT
 
     def on_true(self, node: Node, scope: Scope) -> Expr:
-        return _BOOL
+        return _TRUE
+
+    def on_false(self, node: Node, scope: Scope) -> Expr:
+        return _FALSE
 
     def on_none(self, node: Node, scope: Scope) -> Expr:
         return NOTHING
@@ -202,7 +215,6 @@ class Expressions(Annotations):
         return _BOOL
 
     on_float = on_integer
-    on_false = on_true
     on_comparison_operator = on_not_operator
 
     def on_keyword_argument(self, node: Node, scope: Scope) -> Expr:
@@ -241,18 +253,19 @@ class Expressions(Annotations):
     def on_dictionary(self, node: Node, scope: Scope) -> Expr:
         return _mapping_of(self._items(node, scope))
 
-    def on_subscript(self, node: Node, scope: Scope) -> Expr:
+    def on_subscript(self, node: Node, scope: Scope, kind: UseKind = "references", arguments: int = -1) -> Expr:
         head, *items = parts(node)
-        base = self.visit(head, scope)
         name = self.last_name(head)
         if name[:1].isupper() and not name.isupper():
-            return base and Index(base, None, tuple([InstanceOf(self.visit(each, scope)) for each in items]))
+            generic = self.named(head, scope, kind, arguments)
+            return Index(generic, None, tuple([InstanceOf(self.visit(each, scope)) for each in items]))
+        base = self.visit(head, scope)
         for each in items:
             self.visit(each, scope)
         if base is None or not items or items[0].type == "slice":
             return base
         text = self.source[items[0].start_byte : items[-1].end_byte]
-        return Index(base, int(text) if len(text) < 4 and text.removeprefix(b"-").isdigit() else None)
+        return item_of(base, int(text)) if len(text) < 4 and text.removeprefix(b"-").isdigit() else Index(base)
 
     def on_await(self, node: Node, scope: Scope) -> Expr:
         return awaited(self.on_parenthesized_expression(node, scope))
@@ -367,6 +380,8 @@ class Expressions(Annotations):
             held = narrowed[path] if path in narrowed else self.visit(subject, scope)
             options = parts(classes) if classes.type == "tuple" else [classes]
             wanted = either(*[self.annotation(each, scope) for each in options])
+        if isinstance(held, Name | Defined):  # not a local, so its later uses must still be seen
+            return
         if test == "issubclass":
             if outcome:
                 narrowed[path] = ClassOf(wanted)

@@ -14,6 +14,7 @@ LIBRARY: Final = {
     "builtins": "builtins",
     "collections": "collections",
     "collections.abc": "typing",
+    "concurrent.futures": "helpers",
     "contextlib": "contextlib",
     "copy": "helpers",
     "dataclasses": "helpers",

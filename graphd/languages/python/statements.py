@@ -1,14 +1,19 @@
 """Statements: how control flow and assignment change what names hold."""
 
+import re
+
 from tree_sitter import Node
 
 from graphd.facts.expressions import (
+    FILE,
     NOTHING,
     Call,
+    Defined,
     Expr,
     First,
     Index,
     InstanceOf,
+    Likely,
     Member,
     Narrow,
     TupleOf,
@@ -17,12 +22,13 @@ from graphd.facts.expressions import (
     either,
 )
 from graphd.languages.builder import bounded
-from graphd.languages.python.expressions import Expressions, awaited, element_of
-from graphd.languages.python.names import kinds
+from graphd.languages.python.expressions import Expressions, awaited, element_of, item_of
+from graphd.languages.python.names import kinds, visibility
 from graphd.languages.python.scope import Flow, Scope
 from graphd.languages.walker import parts
 
 _EXPRESSION_STATEMENT, _COMMENT = kinds("expression_statement"), kinds("comment")
+_VERSION_TEST = re.compile(rb"if sys\.version_info(?:\[:2\])? *(?:>=|(?P<negated><)) *\([\d, ]*\):")
 _SEQUENCES = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list")
 
 
@@ -107,8 +113,21 @@ class Statements(Expressions):
         if not is_exhaustive:
             scope.is_over = False
         scope.end_branch(ends)
+        if scope.kind == "module" and len(ends) == 2:
+            self._prefer_the_newest_version(node, ends)
         scope.join(ends)
         self.visit_errors(node, scope)
+
+    def _prefer_the_newest_version(self, node: Node, ends: list[Flow]) -> None:
+        """What stands in for a name on older versions is only possibly meant."""
+        condition = _VERSION_TEST.match(self.source, node.start_byte)
+        if condition is None:
+            return
+        fallback, taken = ends if condition["negated"] else reversed(ends)
+        for name, value in fallback.items():
+            if isinstance(value, Defined) and taken.get(name, value) is not value:
+                fallback[name] = Defined(self.facts.define(name, "alias", FILE, visibility(name), Likely(value)))
+                self.spellings[fallback[name]] = name
 
     def visit_errors(self, node: Node, scope: Scope) -> None:
         """What the parser could not place lies between a statement's fields."""
@@ -271,5 +290,5 @@ def unpacked(pattern: Node, value: Expr) -> list[tuple[Node, Expr]]:
             shares.append((target, value.items[position]))
         else:
             index = position - len(targets) if after_star else position
-            shares.append((target, value and First((Index(value, index), element_of(value)))))
+            shares.append((target, value and First((item_of(value, index), element_of(value)))))
     return shares
