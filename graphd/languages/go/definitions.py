@@ -9,7 +9,7 @@ from graphd.facts.definitions import ENTRY, FIXTURE, LOCAL, RECEIVER, TEST, UNRE
 from graphd.facts.expressions import FILE, Defined, Expr, Import, InstanceOf, Name
 from graphd.facts.packed import PackedFacts
 from graphd.languages.builder import bounded
-from graphd.languages.go import constraints
+from graphd.languages.go import constraints, grammar
 from graphd.languages.go.packages import Notes
 from graphd.languages.go.scope import Scope
 from graphd.languages.go.statements import listed, named_in, spread
@@ -43,7 +43,8 @@ class Extractor(Types):
         if b'/template"' in self.source:
             quoted += _TEMPLATE_MEMBER.findall(b"".join(_TEMPLATE_ACTION.findall(self.source)))
         self.facts.quoted.update(name.decode() for name in quoted)
-        return self.pack()
+        self.run_postponed()
+        return self.facts.pack(grammar.is_broken(self.root))
 
     def on_package_clause(self, node: Node, scope: Scope) -> None:
         if not self._notes["package"]:
@@ -108,7 +109,7 @@ class Extractor(Types):
         arguments = literal.child_by_field_name("type_arguments")
         extension, outer = self._extension(self.text(type_name), *map(self.text, parts(arguments) if arguments else ()))
         text = self.text(name)
-        index = self.facts.define(text, "method", extension, RECEIVER | visibility(text) | _method_role(text))
+        index = self.facts.define(text, "method", extension, RECEIVER | visibility(text) | _method_role(node, text))
         inner = outer.inner(index)
         self.on_identifier(type_name, inner)
         for each in named_in(receiver, "name"):
@@ -173,9 +174,9 @@ class Extractor(Types):
         return [by_owner[scope.owner] for scope in scopes]
 
 
-def _method_role(name: str) -> int:
-    if name.startswith("Test") and not name[4:5].islower():
+def _method_role(method: Node, name: str) -> int:
+    if name.startswith("Test") and not name[4:5].islower() and method.child_by_field_name("result") is None:
         return TEST
     if _SUITE_HOOK.fullmatch(name):
         return FIXTURE | ENTRY
-    return ENTRY if name in STANDARD_METHODS else 0
+    return ENTRY if name in STANDARD_METHODS or name.startswith(("Marshal", "Unmarshal")) else 0

@@ -2,8 +2,6 @@
 
 from typing import Final
 
-import tree_sitter_go
-from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
 from graphd.facts.definitions import TEST, UseKind
@@ -23,11 +21,11 @@ from graphd.facts.expressions import (
     builtin,
 )
 from graphd.languages.builder import bounded
+from graphd.languages.go import grammar
 from graphd.languages.go.scope import Scope
 from graphd.languages.go.vocabulary import BASIC_TYPES, KEY, KEYED_BY_VALUES, NAMED, RANGE_VARIABLES, is_exported
 from graphd.languages.walker import Walker, parts
 
-_GRAMMAR: Final = Grammar(tree_sitter_go.language())
 _BASIC: Final = {name: ClassOf(builtin(meant)) for name, meant in BASIC_TYPES.items()}
 _NAMES: Final = ("identifier", "type_identifier")
 _SELECTORS: Final = ("selector_expression", "qualified_type")
@@ -54,7 +52,8 @@ def _is_package_level(named: Expr) -> bool:
 
 class Expressions(Walker[Scope]):
     def __init__(self, source: bytes) -> None:
-        super().__init__(_GRAMMAR, source)
+        super().__init__(grammar.GO, source)
+        self.root = grammar.mended(self.root, source)
         self.packages: dict[str, Import] = {}
         """The imports, by their alias or the end of their path."""
         self.without_generics: set[Expr] = set()

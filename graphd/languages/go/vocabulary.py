@@ -18,6 +18,8 @@ NAMED: Final = "="
 LIBRARY: Final = {
     "cmp": "helpers",
     "errors": "helpers",
+    "fmt": "io",
+    "io": "io",
     "iter": "helpers",
     "maps": "maps",
     "slices": "slices",
@@ -51,15 +53,13 @@ STANDARD_METHODS: Final = _names(
     Accept Add Addr Align AppendBinary AppendText As At Begin BeginTx BlockSize Bounds CheckNamedValue Close
     ColorModel ColumnConverter Columns Commit Connect Convert Cookies CryptBlocks Deadline Decrypt Dial DialContext
     Done Draw Driver Enabled Encrypt Err Error ErrorCode Exec ExecContext Flush Format Generate Get Glob GoString
-    GobDecode GobEncode Handle Hijack Import ImportFrom Info Int63 Is IsBoolFlag IsDir IsValid IsZero LastInsertId
-    Len Less LocalAddr Lock LogValue MarshalBinary MarshalJSON MarshalText MarshalXML MarshalXMLAttr ModTime Mode
-    Name Network Next NonceSize NumInput Open OpenConnector Overhead Ping Pop Prepare PrepareContext Public Push
-    Query QueryContext RGBA Read ReadAt ReadByte ReadDir ReadFile ReadFrom ReadRune RemoteAddr Reset ResetSession
-    Rollback RoundTrip RowsAffected RuntimeError Scan Seal Seed Seek ServeHTTP Set SetCookies SetDeadline
-    SetReadDeadline SetWriteDeadline Sign Signal Size Stat String Sub Sum Sum32 Sum64 Swap Sys Temporary Timeout
-    Token Type Uint64 Unlock UnmarshalBinary UnmarshalJSON UnmarshalText UnmarshalXML UnmarshalXMLAttr UnreadByte
-    UnreadRune Unwrap Value Visit WithAttrs WithGroup Write WriteAt WriteByte WriteHeader WriteString WriteTo
-    Header XORKeyStream
+    GobDecode GobEncode Handle Header Hijack Import ImportFrom Info Int63 Is IsBoolFlag IsDir IsValid IsZero
+    LastInsertId Len Less LocalAddr Lock LogValue ModTime Mode Name Network Next NonceSize NumInput Open
+    OpenConnector Overhead Ping Pop Prepare PrepareContext Public Push Query QueryContext RGBA Read ReadAt ReadByte
+    ReadDir ReadFile ReadFrom ReadRune RemoteAddr Reset ResetSession Rollback RoundTrip RowsAffected RuntimeError
+    Scan Seal Seed Seek ServeHTTP Set SetCookies SetDeadline SetReadDeadline SetWriteDeadline Sign Signal Size Stat
+    String Sub Sum Sum32 Sum64 Swap Sys Temporary Timeout Token Type Uint64 Unlock UnreadByte UnreadRune Unwrap
+    Value Visit WithAttrs WithGroup Write WriteAt WriteByte WriteHeader WriteString WriteTo XORKeyStream
     """
 )
 """Methods that the standard library calls through its interfaces."""
