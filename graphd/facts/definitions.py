@@ -70,6 +70,8 @@ OPTIONAL: Final = 1 << 20
 """A member that an implementation of a structural type may lack."""
 ENLISTS: Final = 1 << 21
 """A class whose subclasses are put to use by being defined."""
+SELECTIVE: Final = 1 << 26
+"""A member of an extension that holds only for some type arguments, of its class or of its interface."""
 ABSTRACT: Final = 1 << 27
 """A class whose instances are all its subclasses'."""
 

@@ -95,6 +95,8 @@ class Rules:
     """The names of inherited constructors. With none, a class has only its own, flagged CONSTRUCTOR."""
     extensions: bool = False
     """A type's members may be defined outside it."""
+    retroactive: bool = False
+    """An extension may implement an interface for any type, a library's too, and once for each type argument."""
     implicit_receiver: bool = False
     """A bare name finds members of the classes around it."""
     isolated_namespaces: bool = False

@@ -12,7 +12,7 @@ from graphd.facts.names import anchor
 from graphd.facts.packed import PackedFacts
 from graphd.freshness.scope import Footprint, Lag
 from graphd.graph.index import MANIFEST_KEY, Index, LayeredIndex, directories_above, keys_of
-from graphd.graph.memo import Input, Memo, Tracker, among, memoised
+from graphd.graph.memo import Input, Memo, Tracker, memoised
 from graphd.graph.symbols import SourceFile, Symbol, decode_detail
 
 _Result = TypeVar("_Result")
@@ -52,7 +52,6 @@ class Graph:
             own.facts = facts
         else:
             index.put(self.source_file(path, facts))
-        index.note_syntax_errors(path, facts is not None and facts.syntax_errors)
         now = index.get(path)
         if facts is not None and now is not None and now.is_manifest:
             self._manifests[path] = facts.problem
@@ -145,8 +144,9 @@ class Graph:
 
     def body(self, path: str) -> SourceFile | None:
         """A file, for its uses and positions too."""
-        self.memo.read((_BODY, path))
-        return self._index.get(path)
+        file = self._index.get(path)
+        self.memo.read((_BODY, path), path if file is not None and file.facts.syntax_errors else None)
+        return file
 
     def detail(self, symbol: Symbol) -> Detail:
         self.memo.read((_DECLARATIONS, symbol.path))
@@ -173,10 +173,9 @@ class Graph:
         self.memo.read(_EVERYTHING)
         return self._index.keys()
 
-    def unparsed_files_read(self) -> list[str]:
+    def unparsed_files_read(self) -> set[str]:
         """The files with syntax errors whose uses the running query has read so far."""
-        suspects = {entry for path in self._index.unparsed() if (entry := self.memo.inputs.get((_BODY, path)))}
-        return [entry.key[1] for entry in among(suspects, self.memo.tracker.reads)]
+        return {path for entry in self.memo.tracker.reads if entry.marks for path in entry.marks}
 
     # For layouts: the protocol `Files`.
 

@@ -28,7 +28,6 @@ class Index:
         self._postings: dict[str, str | list[str]] = {}
         self._listings: dict[str, set[str]] = {}
         self._files_below: dict[str, int] = {}
-        self._unparsed: set[str] = set()
 
     def get(self, path: str) -> SourceFile | None:
         return self.files.get(path)
@@ -48,13 +47,6 @@ class Index:
 
     def files_below(self, directory: str) -> int:
         return self._files_below.get(directory, 0)
-
-    def unparsed(self) -> Collection[str]:
-        """The files with syntax errors."""
-        return self._unparsed
-
-    def note_syntax_errors(self, path: str, present: bool) -> None:
-        (self._unparsed.add if present else self._unparsed.discard)(path)
 
     def put(self, file: SourceFile) -> None:
         if file.path not in self.files:
@@ -116,6 +108,3 @@ class LayeredIndex(Index):
 
     def files_below(self, directory: str) -> int:
         return self.base.files_below(directory) + super().files_below(directory)
-
-    def unparsed(self) -> Collection[str]:
-        return [*(path for path in self.base.unparsed() if path not in self.files), *super().unparsed()]

@@ -6,7 +6,7 @@ from typing import Final, cast
 import msgspec
 from msgspec.structs import replace
 
-from graphd.facts.definitions import SITE, STATIC, SYMBOL_KINDS, USES, UseKind
+from graphd.facts.definitions import SELECTIVE, SITE, STATIC, SYMBOL_KINDS, USES, UseKind
 from graphd.facts.expressions import Call, Expr, First, Import, Likely, Member
 from graphd.facts.language import Language
 from graphd.graph.graph import Graph
@@ -75,7 +75,7 @@ class NameLinks:
         self.by_receiver: dict[Symbol, list[Link]] = {}
         self.possible: list[Link] = []
         self.foreign: list[Link] = []
-        """Members read from a library's object, in a dynamic language."""
+        """Members read from a library's object, where the language lets them be the repository's."""
 
 
 _TARGET_KINDS: Final = SYMBOL_KINDS | {"field"}
@@ -125,7 +125,8 @@ def _resolve(graph: Graph, expression: Expr, blank: Link, found: list[Link]) -> 
     for place in places:
         if isinstance(place, Found):
             symbols = place.symbols
-            if len(symbols) > 1 and arguments is not None and any(it.owner is not symbols[0].owner for it in symbols):
+            is_a_choice = len(symbols) > 1 and (arguments is not None or symbols[0].flags & SELECTIVE)
+            if is_a_choice and any(it.owner is not symbols[0].owner for it in symbols):
                 # Too little is known of the arguments to choose among several classes' overloads.
                 own = [each.owner for each in symbols if not each.file.is_library]
                 found += [replace(blank, possible=True, likely=each) for each in own[:1]]
@@ -206,7 +207,10 @@ def _to_absent(graph: Graph, blank: Link, place: Absent, found: list[Link]) -> N
     instances = members.instances_of(graph, place.receiver)
     own = next((each.symbol for each in instances if isinstance(each, Instance)), None)
     if place.foreign and not is_dynamic:
-        found += [replace(blank, receiver=own)] if _is_our_interface(own) else []
+        if _is_our_interface(own):
+            found.append(replace(blank, receiver=own))
+        elif blank.file.language.rules.retroactive:
+            found.append(replace(blank))
         return
     # In a dynamic language a class may use what only its subclasses define.
     receiver = own if own and is_dynamic and not own.file.is_library else None

@@ -20,7 +20,7 @@ _NOT_CUT: Final = MAX_INFERENCE_DEPTH + 1
 
 
 class Entry:
-    __slots__ = ("cycle", "height", "key", "reads", "users", "value")
+    __slots__ = ("cycle", "height", "key", "marks", "reads", "users", "value")
 
     def __init__(
         self, key: Any, value: Any, reads: "tuple[Entry, ...]", height: int, cycle: frozenset[Hashable] | None
@@ -30,6 +30,8 @@ class Entry:
         self.reads = reads
         self.height = height
         self.cycle = cycle
+        self.marks: frozenset[str] | None = None
+        """The marks of the inputs beneath it. Few inputs have one."""
         self.users: list[Entry] | None = []
         """None once it is dead."""
 
@@ -71,10 +73,11 @@ class Memo:
         self._links = 0
         self._dead_links = 0
 
-    def read(self, key: Input) -> None:
+    def read(self, key: Input, mark: str | None = None) -> None:
         entry = self.inputs.get(key)
         if entry is None:
             entry = self.inputs[key] = Entry(key, None, (), 0, None)
+            entry.marks = None if mark is None else frozenset((mark,))
         self.tracker.reads.add(entry)
 
     def invalidate(self, keys: Iterable[Input]) -> None:
@@ -158,6 +161,8 @@ class Memo:
     def _keep(self, entry: Entry) -> Entry:
         for read in entry.reads:
             read.users.append(entry)  # type: ignore[union-attr]  # a run that read a dead entry is restarted
+            if read.marks is not None:
+                entry.marks = read.marks if entry.marks is None else entry.marks | read.marks
         self._links += len(entry.reads)
         self.entries[entry.key] = entry
         return entry
@@ -187,19 +192,6 @@ def inputs_under(reads: Iterable[Entry]) -> Iterator[Input]:
             waiting += fresh
         elif isinstance(entry.key[0], str):
             yield entry.key
-
-
-def among(inputs: Iterable[Entry], reads: set[Entry]) -> Iterator[Entry]:
-    """Those of a few inputs that lie under `reads`. Searching upwards from them is quicker than listing all."""
-    for each in inputs:
-        seen = {each}
-        waiting = [each]
-        while waiting and waiting[-1] not in reads:
-            fresh = [user for user in waiting.pop().users or () if user not in seen]
-            seen.update(fresh)
-            waiting += fresh
-        if waiting:
-            yield each
 
 
 class _HasMemo(Protocol):

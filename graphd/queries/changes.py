@@ -76,28 +76,22 @@ def detect(
     with_dead_code: bool = False,
     lags: Sequence[Lag] = (),
     with_tests: bool = False,
+    with_dependents: bool = True,
 ) -> Answer:
     changes = read_diff(graph, diff)
+    if not with_dependents:
+        return _summary(diff, changes, page)
     breakage = Breakage(graph, changes.gone, changes.resigned)
     tiers = walk(graph, changes.present, page.depth, breakage.first_steps)
     broken = breakage.broken()
-    ordered = sorted(
-        changes.symbols, key=lambda each: (each.symbol.path, each.symbol.record()["start_line"], each.symbol.id)
-    )
+    summary = _summary(diff, changes, page)
     answer: Answer = {
-        "changed_files": sorted({path for each in diff for path in (each.path, each.previous_path) if path}),
-        "file_changes": [_file_change(each) for each in sorted(diff, key=lambda each: each.path)],
-        "unindexed_files": sorted(changes.unindexed),
-        "changed_symbols": [
-            {**each.symbol.record(), "change": each.change, "signature_changed": each.signature_changed}
-            for each in page.of(ordered)
-        ],
-        "changed_symbol_count": len(ordered),
+        **summary,
         "broken": list(page.of(broken)),
         "broken_count": len(broken),
         **describe(graph, changes.present, tiers, page, breakage.importers, breakage.possible, len(broken)),
     }
-    answer["truncated"] |= page.cuts(len(ordered)) or page.cuts(len(broken))
+    answer["truncated"] |= summary["truncated"] or page.cuts(len(broken))
     changed_tests = [each.path for each in diff if _holds_tests(graph, each.path)]
     answer["test_files"] = list(dict.fromkeys([*sorted(changed_tests), *answer["test_files"]]))
     if with_dead_code:
@@ -113,6 +107,23 @@ def detect(
     elif not diff:
         answer["risk_reason"] = "nothing changed"
     return answer
+
+
+def _summary(diff: Sequence[ChangedFile], changes: Changes, page: Page) -> Answer:
+    ordered = sorted(
+        changes.symbols, key=lambda each: (each.symbol.path, each.symbol.record()["start_line"], each.symbol.id)
+    )
+    return {
+        "changed_files": sorted({path for each in diff for path in (each.path, each.previous_path) if path}),
+        "file_changes": [_file_change(each) for each in sorted(diff, key=lambda each: each.path)],
+        "unindexed_files": sorted(changes.unindexed),
+        "changed_symbols": [
+            {**each.symbol.record(), "change": each.change, "signature_changed": each.signature_changed}
+            for each in page.of(ordered)
+        ],
+        "changed_symbol_count": len(ordered),
+        "truncated": page.cuts(len(ordered)),
+    }
 
 
 def affected_tests(graph: Graph, ids: Sequence[str] | None, diff: Sequence[ChangedFile] | None, limit: int) -> Answer:

@@ -21,7 +21,7 @@ from graphd.freshness.scope import Lag
 from graphd.graph import Graph, hierarchy, links, users
 from graphd.graph.memo import memoised
 from graphd.graph.resolve import evaluation, lineage, scopes
-from graphd.graph.resolve.values import Found, ModuleValue, Scope
+from graphd.graph.resolve.values import Found, Instance, ModuleValue, Scope, every_part
 from graphd.graph.symbols import Symbol
 from graphd.queries.ids import symbols_in
 from graphd.queries.page import Answer
@@ -143,15 +143,20 @@ def _is_exported(graph: Graph, symbol: Symbol) -> bool:
 
 @memoised
 def _exports(graph: Graph, language: Language) -> frozenset[Symbol]:
-    """What the published modules offer, with the classes that those inherit from."""
+    """What the published modules offer, with the classes that those inherit from, hold or return."""
     waiting = [top for path in language.public_modules(graph) for top in graph.definitions(path)[:1]]
     seen = set(waiting)
     for scope in waiting:
         graph.checkpoint()
-        found = list(lineage.of(graph, scope).ancestors) if scope.is_class else list(_offered_by(graph, scope))
+        found = list(_offered_by(graph, scope))
+        if scope.is_class:
+            found += lineage.of(graph, scope).ancestors
+        elif scope.kind in ("variable", "field", "function", "method"):
+            held = every_part(evaluation.declared(graph, scope))
+            found = [each.symbol for each in held if isinstance(each, Instance) and not each.symbol.file.is_library]
         fresh = [each for each in dict.fromkeys(found) if each not in seen]
         seen.update(fresh)
-        waiting += [each for each in fresh if each.kind not in ("function", "method")]
+        waiting += fresh
     return frozenset({*seen, *(each.owner for each in seen)})
 
 

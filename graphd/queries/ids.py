@@ -1,10 +1,10 @@
 """From what a user typed to symbols."""
 
 from collections.abc import Iterable
-from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import Final
 
-from graphd.facts.definitions import DECLARES
+from graphd.facts.definitions import DECLARES, UNREACHABLE
 from graphd.graph import Graph
 from graphd.graph.symbols import Symbol
 from graphd.queries.page import Answer
@@ -47,12 +47,24 @@ def _resolve(graph: Graph, text: str) -> tuple[list[Symbol], list[Symbol]]:
         return exact, []
     like_named = symbols_named(graph, name)
     matching = [each for each in like_named if f".{each.dotted_name}".endswith(f".{dotted}")]
+    matching = [each for each in matching if not _is_a_title(each)] or matching
     if not path and len(matching) == 1:
         return matching, []
 
+    ours = _letter_pairs(dotted)
+
     def distance(symbol: Symbol) -> tuple[object, ...]:
-        likeness = SequenceMatcher(None, dotted[:200], symbol.dotted_name).ratio()
-        in_tests = symbol.file.language.runs_tests_from(symbol.path)
-        return symbol.name != name, symbol.path != path, -likeness, in_tests, symbol.id
+        theirs = _letter_pairs(symbol.dotted_name)
+        likeness = len(ours & theirs) / len(ours | theirs)
+        return symbol.name != name, symbol.path != path, -likeness, symbol.file.is_test_code, symbol.id
 
     return [], sorted({*in_file, *like_named}, key=distance)
+
+
+def _letter_pairs(text: str) -> set[tuple[str, str]]:
+    return set(pairwise(f" {text.casefold()} "))
+
+
+def _is_a_title(symbol: Symbol) -> bool:
+    """A block of tests is often titled after what it tests, but no name finds it."""
+    return symbol.file.may_hold_tests and symbol.flags & UNREACHABLE == UNREACHABLE

@@ -5,7 +5,7 @@ from heapq import nsmallest
 
 from graphd.graph import Graph
 from graphd.graph.dependents import importers
-from graphd.graph.symbols import SourceFile, Symbol
+from graphd.graph.symbols import Symbol
 from graphd.queries import risk
 from graphd.queries.ids import resolve_ids
 from graphd.queries.page import Answer, Page
@@ -54,7 +54,6 @@ def describe(
     )
     by_depth = {} if page.summary_only else {str(depth): _entries(tier, page) for depth, tier in enumerate(tiers, 1)}
     listed = [len(importing), *(() if page.summary_only else map(len, tiers))]
-    files = {symbol.file for symbols in (origins, *tiers) for symbol in symbols}
     return {
         **({} if page.summary_only else {"by_depth": by_depth}),
         "by_depth_counts": {str(depth): len(tier) for depth, tier in enumerate(tiers, 1)},
@@ -65,7 +64,7 @@ def describe(
         "test_files": ranked_test_files(graph, origins, tiers),
         "risk": level,
         "risk_reason": reason,
-        "syntax_errors": _with_syntax_errors(graph, files),
+        "syntax_errors": sorted(graph.unparsed_files_read()),
         "truncated": any(map(page.cuts, listed)) or possible_count > page.limit,
     }
 
@@ -96,8 +95,3 @@ def _possible(sites: Iterable[tuple[str, Site]], limit: int) -> list[Answer]:
             entry["sites"].append({"id": site.source.id, "file_path": site.path, "line": site.line})
         seen.add(key)
     return list(entries.values())
-
-
-def _with_syntax_errors(graph: Graph, files: set[SourceFile]) -> list[str]:
-    """Those among the files in the answer, and those that were searched in vain, where a use may have been lost."""
-    return sorted({file.path for file in files if file.facts.syntax_errors}.union(graph.unparsed_files_read()))

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from graphd.facts.definitions import PROPERTY, RECEIVER, USES, Parameter
 from graphd.graph import Graph, hierarchy, links, users
 from graphd.graph.links import Link
-from graphd.graph.resolve import calls, lineage
+from graphd.graph.resolve import calls, evaluation, lineage
+from graphd.graph.resolve.values import Instance
 from graphd.graph.symbols import Symbol
 
 
@@ -27,7 +28,25 @@ def possible_links(graph: Graph, symbol: Symbol) -> list[Link]:
     if symbol.kind != "method" and not language.rules.dynamic:
         # Only a bare name whose scope is not known, as in the body of a macro, can mean what is not a member.
         return [link for link in found if link.is_bare]
+    if language.rules.retroactive and _may_extend_a_library(graph, symbol):
+        return [*found, *links.named(graph, language, symbol.name).foreign]
     return found
+
+
+def _may_extend_a_library(graph: Graph, method: Symbol) -> bool:
+    """Whether the method is of an interface of the repository that a type from outside it may implement."""
+    owner = lineage.class_of(graph, method.parent)
+    if owner is None or owner.kind != "interface":
+        bodies = [each.parent for each in method.definitions() if each.parent is not None]
+        bases = (base for body in bodies for base in graph.detail(body).bases)
+        values = (value for base in bases for value in evaluation.evaluate(graph, method.file, base))
+        return _is_open(owner) and any(isinstance(it, Instance) and not it.symbol.file.is_library for it in values)
+    heirs = (link for link in users.links_to_class(graph, owner) if link.kind == "inherits")
+    return any(_is_open(lineage.class_of(graph, source)) for link in heirs for source, _, _ in link.each_site())
+
+
+def _is_open(implementer: Symbol | None) -> bool:
+    return implementer is None or implementer.kind == "anonymous" or implementer.file.is_library
 
 
 def possible_sites(graph: Graph, symbol: Symbol) -> Iterator[Site]:

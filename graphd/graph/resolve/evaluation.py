@@ -8,7 +8,7 @@ from graphd.facts.definitions import ASSIGNED, PROPERTY, TYPE_ALIAS, TYPE_VARIAB
 from graphd.facts.language import Module
 from graphd.graph.graph import Graph
 from graphd.graph.memo import inferred
-from graphd.graph.resolve import calls, generics, lineage, members, overloads, scopes
+from graphd.graph.resolve import calls, extensions, generics, lineage, members, overloads, scopes
 from graphd.graph.resolve.values import (
     UNKNOWN,
     Above,
@@ -53,7 +53,10 @@ def locate(graph: Graph, file: SourceFile, expression: e.Expr) -> "scopes.Places
         found: list[Place] = []
         for value in evaluate(graph, file, expression.base) or UNKNOWN:
             receiver = members.as_instance(graph, value, file.language) if isinstance(value, Tuple) else value
-            found += members.member(graph, receiver, expression.name, expression.space)
+            if file.language.rules.retroactive:
+                found += extensions.on_any_type(graph, file.language, receiver, expression.name, expression.space)
+            else:
+                found += members.member(graph, receiver, expression.name, expression.space)
         if len(found) > 1 and file.language.rules.intersections:
             return [place for place in found if not isinstance(place, Absent)] or found
         return found
@@ -171,6 +174,8 @@ def _each(graph: Graph, file: SourceFile, expressions: Iterable[e.Expr]) -> tupl
 def locate_callee(graph: Graph, arguments: "calls.Arguments") -> "scopes.Places":
     file = arguments.file
     places = locate(graph, file, arguments.call.callee)
+    if file.language.rules.retroactive:
+        return extensions.for_call(graph, places, arguments)
     return overloads.narrowed(graph, places, arguments) if file.language.rules.overloading else places
 
 

@@ -93,7 +93,7 @@ def _bodies(graph: Graph, symbol: Symbol) -> dict[Symbol, Bindings]:
     if not symbol.file.language.rules.extensions:
         return bodies
     paths = dict.fromkeys([symbol.path, *graph.holding(EXTENDS + symbol.name, symbol.file.language)])
-    candidates = [each for path in paths for each in _extensions_in(graph, path).get(symbol.name, ())]
+    candidates = [each for path in paths for each in extensions_in(graph, path).get(symbol.name, ())]
     for extension in sorted(candidates, key=lambda each: bool(graph.detail(each).bases)):
         extended = class_of(graph, extension)
         if extended is symbol or (
@@ -106,7 +106,7 @@ def _bodies(graph: Graph, symbol: Symbol) -> dict[Symbol, Bindings]:
 
 
 @inferred({})
-def _extensions_in(graph: Graph, path: str) -> dict[str, list[Symbol]]:
+def extensions_in(graph: Graph, path: str) -> dict[str, list[Symbol]]:
     by_name: dict[str, list[Symbol]] = {}
     for symbol in graph.definitions(path):
         if symbol.kind == "extension":

@@ -2,13 +2,13 @@
 
 from itertools import islice
 
-from graphd.facts.definitions import ASSIGNED, CONSTRUCTOR, INFERRED, LOCAL, PROPERTY, STATIC
+from graphd.facts.definitions import ASSIGNED, CONSTRUCTOR, INFERRED, LOCAL, PROPERTY, SELECTIVE, STATIC
 from graphd.facts.expressions import ANY_SPACE
 from graphd.facts.language import Language
 from graphd.graph.graph import Graph
 from graphd.graph.limits import MAX_DELEGATIONS
 from graphd.graph.memo import inferred
-from graphd.graph.resolve import evaluation, generics, lineage, scopes
+from graphd.graph.resolve import evaluation, extensions, generics, lineage, scopes
 from graphd.graph.resolve.values import (
     UNKNOWN,
     Above,
@@ -97,7 +97,7 @@ def _of_object(graph: Graph, receiver: Value, name: str, space: int, delegations
         if not isinstance(instance, Instance):
             other = member(graph, instance, name, space)
             (places if is_known(other) else absent).extend(other)
-        elif symbols := in_class(graph, instance.symbol, name, space, isinstance(receiver, Above)):
+        elif symbols := _in_instance(graph, instance, name, space, isinstance(receiver, Above)):
             places += scopes.follow(graph, _on_its_side(symbols, receiver), space, receiver=receiver)
         elif is_known(delegated := _delegated(graph, receiver, instance.symbol, name, space, delegations)):
             places += delegated
@@ -112,6 +112,11 @@ def _on_its_side(symbols: tuple[Symbol, ...], receiver: Value) -> tuple[Symbol, 
         return symbols
     wanted = STATIC if isinstance(receiver, ClassObject) else 0
     return tuple([each for each in symbols if each.flags & STATIC == wanted]) or symbols
+
+
+def _in_instance(graph: Graph, instance: Instance, name: str, space: int, above: bool) -> tuple[Symbol, ...]:
+    symbols = in_class(graph, instance.symbol, name, space, above)
+    return extensions.for_receiver(graph, instance, symbols) if symbols and symbols[0].flags & SELECTIVE else symbols
 
 
 def _may_be_foreign(graph: Graph, symbol: Symbol) -> bool:
@@ -166,7 +171,9 @@ def _inherited(graph: Graph, symbol: Symbol, name: str, space: int, above: bool)
             chosen += tuple([each for each in own if each.kind == "method"])
         elif _prevails(own[0], chosen[0]):
             chosen = own
-        if not (chosen[0].flags & INFERRED or (rules.overloading and chosen[0].kind == "method")):
+        if not (
+            chosen[0].flags & INFERRED or own[0].flags & SELECTIVE or (rules.overloading and chosen[0].kind == "method")
+        ):
             break
     return chosen
 
