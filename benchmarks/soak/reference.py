@@ -1,0 +1,118 @@
+"""The answers of a from-scratch index. It shares the parsers and the queries with the daemon, and none of its state."""
+
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import msgpack
+
+from benchmarks.soak.workshop import Workshop
+from graphd.facts.diff import ChangedFile
+from graphd.facts.packed import PackedFacts
+from graphd.graph import Graph
+from graphd.graph.run import Run
+from graphd.languages import LANGUAGES, Reader, reader_for
+from graphd.protocol.limits import DEFAULT_LIMIT
+from graphd.queries.changes import affected_tests, detect
+from graphd.queries.dead_code import dead_code
+from graphd.queries.export import export_graph
+from graphd.queries.find import find_symbols
+from graphd.queries.impact import explain
+from graphd.queries.page import Page
+from graphd.workspace.diff import Differ
+from graphd.workspace.tree import can_hold
+
+Answer = dict[str, Any]
+
+_LABEL = ("complete", "barrier_wait_ms", "generation")
+
+
+class Question(NamedTuple):
+    method: str
+    subject: str = ""
+
+    @property
+    def params(self) -> dict[str, object]:
+        match self.method:
+            case "explain_change_impact" | "affected_tests":
+                return {"ids": [self.subject]}
+            case "find_symbols":
+                return {"query": self.subject}
+            case "detect_changes":
+                return {"scope": self.subject}
+        return {}
+
+
+class Reference:
+    """Use it only while nothing writes."""
+
+    def __init__(self, workshop: Workshop) -> None:
+        self._workshop = workshop
+        self._graph = Graph(LANGUAGES)
+        self._answers: dict[Question, Answer] = {}
+        self.ids: list[str] = []
+        for path in workshop.listed():
+            if can_hold(path) and workshop.is_plain(path) and (reader := reader_for(path)):
+                facts = _extract(reader, (workshop.root / path).read_bytes())
+                self._graph.publish(path, facts)
+                self.ids += [each.id for each in self._graph.source_file(path, facts).symbols if each.kind != "alias"]
+
+    @property
+    def questions_answered(self) -> int:
+        return len(self._answers)
+
+    def differences(self, question: Question, answer: Answer) -> Answer:
+        """The fields in which the daemon's answer is wrong."""
+        if question not in self._answers:
+            run = Run(self._graph, lambda graph: self._ask(graph, question))
+            run.advance()
+            self._answers[question] = msgpack.unpackb(msgpack.packb(run.result, unicode_errors="backslashreplace"))
+        right = self._answers[question]
+        return {
+            field: {"daemon": answer.get(field), "rebuild": right.get(field)}
+            for field in right.keys() | answer.keys()
+            if field not in _LABEL and answer.get(field) != right.get(field)
+        }
+
+    def _ask(self, graph: Graph, question: Question) -> Answer:
+        match question:
+            case "explain_change_impact", symbol:
+                return explain(graph, [symbol], Page())
+            case "affected_tests", symbol:
+                return affected_tests(graph, [symbol], None, DEFAULT_LIMIT)
+            case "find_symbols", query:
+                return find_symbols(graph, query, DEFAULT_LIMIT)
+            case "detect_changes", scope:
+                return detect(graph, self._diff(scope), Page())
+            case "dead_code", _:
+                return dead_code(graph, None, DEFAULT_LIMIT, [])
+        return export_graph(graph)
+
+    @cached_property
+    def _differ(self) -> Differ:
+        return Differ(self._workshop.root)
+
+    def _diff(self, scope: str) -> list[ChangedFile]:
+        files = []
+        for change in self._differ.changes(scope):
+            before = self._side(change.previous_path or change.path, change.old_blob)
+            after = self._side(change.path, change.new_blob)
+            held = change.on_disk and _source_reader(change.path) is not None and self._graph.holds(change.path)
+            indexed = held or before is not None or after is not None
+            files.append(
+                ChangedFile(change.path, change.kind, change.previous_path, indexed, before, after, change.on_disk)
+            )
+        return files
+
+    def _side(self, path: str, blob: str | None) -> PackedFacts | None:
+        reader = _source_reader(path)
+        return _extract(reader, _blob(self._workshop, blob)) if reader and blob else None
+
+
+def _source_reader(path: str) -> Reader | None:
+    reader = reader_for(path)
+    return reader if reader and can_hold(path) and not reader.is_manifest else None
+
+
+# Both are functions of their arguments alone, so remembering them carries nothing over from an earlier tree.
+_extract = lru_cache(maxsize=50_000)(Reader.extract)
+_blob = lru_cache(maxsize=10_000)(Workshop.blob)

@@ -1,0 +1,164 @@
+"""The soak's rounds. In each, all clients edit and query at once; then they stop editing, and their answers count."""
+
+import os
+import random
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from benchmarks.soak import processes
+from benchmarks.soak.reference import Answer, Question, Reference
+from benchmarks.soak.workshop import PRIVATE, Workshop, save_by_rename
+from graphd import Client
+from graphd.protocol.errors import GraphdError
+from graphd.protocol.locations import Locations
+
+_ACTIONS = 4
+"""For each client in each round."""
+_SYMBOLS = 100
+"""How many are asked about at one checkpoint."""
+_MARKS = 16
+_DAEMON_KILLS, _PARSER_KILLS = 0.08, 0.25
+"""The chance in a round."""
+
+
+@dataclass
+class Tally:
+    counts: Counter[str] = field(default_factory=Counter)
+    faults: list[dict[str, object]] = field(default_factory=list)
+
+    def fault(self, kind: str, **details: object) -> None:
+        self.counts[kind] += 1
+        self.faults.append({"kind": kind, **details})
+
+
+class Actor:
+    """One client, which one thread uses at a time."""
+
+    def __init__(self, name: str, workshop: Workshop, rng: random.Random) -> None:
+        self.tally = Tally()
+        self.client = Client(workshop.root)
+        self._workshop, self._rng = workshop, rng
+        self._own_file = f"{PRIVATE}/{name}.py"
+        self._writes = 0
+
+    def storm(self, ids: list[str]) -> None:
+        for _ in range(_ACTIONS):
+            self._workshop.act(self._rng)
+            if self._rng.random() < 0.3:
+                self._check_own_write()
+            else:
+                self._ask(self._question(ids), "unchecked")
+
+    def checkpoint(self, ids: list[str], count: int, first: list[Question]) -> list[tuple[Question, Answer]]:
+        questions = [*first, *(self._question(ids) for _ in range(count))]
+        return [(each, answer) for each in questions if (answer := self._ask(each, "checkpoint"))]
+
+    def _question(self, ids: list[str]) -> Question:
+        symbol, roll = self._rng.choice(ids), self._rng.random()
+        if roll < 0.01:
+            return Question("find_symbols", symbol.rpartition("::")[2])
+        return Question("affected_tests" if roll < 0.02 else "explain_change_impact", symbol)
+
+    def _check_own_write(self) -> None:
+        self._writes += 1
+        name = f"mark_{self._writes % _MARKS:02}"
+        save = self._rng.choice([save_by_rename, Path.write_bytes])
+        save(self._workshop.root / self._own_file, f"def {name}(): ...\n".encode())
+        if answer := self._ask(Question("explain_change_impact", self._own_file), "own write"):
+            self.tally.counts["own writes checked"] += 1
+            if (found := [each["name"] for each in answer["symbols"] if each["kind"] != "file"]) != [name]:
+                self.tally.fault("wrong", file=self._own_file, written=name, found=found)
+
+    def _ask(self, question: Question, phase: str) -> Answer | None:
+        """The answer, if it is complete."""
+        try:
+            answer: Answer = self.client.call(question.method, **question.params)
+        except GraphdError as error:
+            self.tally.fault("refusals" if error.code == "require_fresh" else "errors", error=str(error), phase=phase)
+            return None
+        if answer["complete"]:
+            return answer
+        self.tally.counts[f"labelled {answer['graph_freshness']}"] += 1
+        return None
+
+
+class Soak:
+    def __init__(self, workshop: Workshop, clients: int, questions: int, rng: random.Random) -> None:
+        self.samples: list[processes.Sample] = []
+        self._tally = Tally()
+        self._questions = questions
+        self._workshop, self._rng = workshop, rng
+        self._actors = [Actor(f"client{each}", workshop, random.Random(rng.random())) for each in range(clients)]
+        self._ids = Reference(workshop).ids
+        self._started = time.monotonic()
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
+    @property
+    def tally(self) -> Tally:
+        parts = [self._tally, *(actor.tally for actor in self._actors)]
+        return Tally(sum((part.counts for part in parts), Counter()), [each for part in parts for each in part.faults])
+
+    def run(self, answers: int, seconds: float) -> None:
+        """The daemon is spared in the second half, in which a leak would show."""
+        try:
+            with ThreadPoolExecutor(len(self._actors)) as threads:
+                while (progress := max(self._tally.counts["compared"] / answers, self.seconds / seconds)) < 1:
+                    self._storm(threads, may_kill_daemon=progress < 0.5)
+                    self._checkpoint(threads)
+                    self._sample()
+        finally:
+            with suppress(GraphdError):
+                Client(self._workshop.root, start=False).call("shutdown")
+            for actor in self._actors:
+                actor.client.close()
+
+    def _storm(self, threads: ThreadPoolExecutor, may_kill_daemon: bool) -> None:
+        storms = [threads.submit(actor.storm, self._ids) for actor in self._actors]
+        time.sleep(self._rng.random() / 5)
+        for daemon in processes.running("graphd.daemon", os.getpid()):
+            parsers = processes.running("graphd.workspace.worker", daemon)
+            if may_kill_daemon and self._rng.random() < _DAEMON_KILLS:
+                processes.kill(daemon)
+                self._tally.counts["daemons killed"] += 1
+            elif parsers and self._rng.random() < _PARSER_KILLS:
+                processes.kill(self._rng.choice(parsers))
+                self._tally.counts["parsers killed"] += 1
+        for storm in storms:
+            storm.result()
+
+    def _checkpoint(self, threads: ThreadPoolExecutor) -> None:
+        """The first questions follow the last write at once, and the rebuild is made only after the last answer."""
+        rng = self._rng
+        # Most are in files that are still there. All clients draw on the same few, which keeps the rebuild cheap.
+        there = set(filter(self._workshop.is_plain, {each.partition("::")[0] for each in self._ids}))
+        weights = [20 if each.partition("::")[0] in there else 1 for each in self._ids]
+        ids = rng.choices(self._ids, weights, k=_SYMBOLS)
+        broad = [Question("detect_changes", rng.choice(["all", "all", "unstaged", "staged"]))]
+        broad += rng.choices([[], [Question("export_graph")], [Question("dead_code")]], [4, 3, 1])[0]
+        self._workshop.act(rng)
+        asked = [
+            threads.submit(actor.checkpoint, ids, self._questions, [] if number else broad)
+            for number, actor in enumerate(self._actors)
+        ]
+        answers = [each for future in asked for each in future.result()]
+        reference = Reference(self._workshop)
+        for question, answer in answers:
+            if differences := reference.differences(question, answer):
+                self._tally.fault("wrong", seconds=round(self.seconds), question=question, differences=differences)
+        self._tally.counts.update(
+            {"checkpoints": 1, "compared": len(answers), "distinct questions": reference.questions_answered}
+        )
+        self._ids = list(dict.fromkeys(self._ids + reference.ids))
+
+    def _sample(self) -> None:
+        cache = Locations(self._workshop.root).cache.parent
+        for daemon in processes.running("graphd.daemon", os.getpid()):
+            with suppress(OSError):
+                self.samples.append(processes.sample(self.seconds, daemon, cache))
