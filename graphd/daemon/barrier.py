@@ -9,7 +9,7 @@ from typing import Any
 
 import anyio
 
-from graphd.daemon.indexer import Indexer
+from graphd.daemon.backlog import Backlog
 from graphd.freshness.label import Label, Reach
 from graphd.freshness.receipts import Failure, Receipt
 from graphd.freshness.scope import Footprint, Lag, in_scope
@@ -43,7 +43,7 @@ class Question:
 class Barrier:
     """One query's flush, and its time to wait."""
 
-    def __init__(self, indexer: Indexer, graph: Graph, wait_deadline: datetime | None, require_fresh: bool) -> None:
+    def __init__(self, indexer: Backlog, graph: Graph, wait_deadline: datetime | None, require_fresh: bool) -> None:
         self._indexer, self._intake, self._receipts = indexer, indexer.intake, indexer.receipts
         self._graph = graph
         self._require_fresh = require_fresh

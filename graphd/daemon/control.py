@@ -44,9 +44,12 @@ async def status(session: Session, given: params.Params) -> Answer:
         "socket": str(locations.socket),
         "generation": indexer.generation,
         "pending": len(indexer.receipts.pending.keys() | intake.unexamined(number)),
-        "failed": [{"path": path, "error": each.why} for path, each in sorted(failures.items()) if each],
+        "failed": [
+            {"path": path, "error": each.why, "remedy": each.remedy} for path, each in sorted(failures.items()) if each
+        ],
         "problems": [{"path": path, "error": why} for path, why in indexer.graph.problems()],
         "watcher": intake.watcher.name,
+        "watcher_problem": intake.watcher.problem,
         "scanned_directories": intake.watcher.scanned_directories,
         "cache_problem": indexer.store.problem,
     }

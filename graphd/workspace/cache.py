@@ -76,7 +76,7 @@ def content_id(data: bytes) -> str:
 
 
 class FactCache:
-    """Safe to use from several threads. No method raises; `problem` says why the last one went without."""
+    """Safe to use from several threads. No method raises; `problem` says why one went without, until a write works."""
 
     def __init__(self, file: Path, max_bytes: int = MAX_CACHE_BYTES) -> None:
         self.file = file
@@ -160,10 +160,11 @@ class FactCache:
     def _attempt(self, work: Callable[[sqlite3.Connection], None]) -> None:
         """Do the work in one transaction; once more if the file was locked, or in a new file if it was damaged."""
         with self._lock:
-            for _ in range(0 if self._closed else 2):
+            for is_retry in () if self._closed else (False, True):
                 try:
                     with self._connect() as database:
                         work(database)
+                        wrote = database.in_transaction
                 except (sqlite3.Error, OSError, ValueError, msgspec.DecodeError) as error:
                     if self.problem != (problem := f"{self.file}: {error}"):
                         log.warning("cache: %s", problem)
@@ -177,7 +178,8 @@ class FactCache:
                     else:
                         self._discard()
                 else:
-                    self.problem = None
+                    if wrote or is_retry:
+                        self.problem = None
                     return
 
     def _connect(self) -> sqlite3.Connection:

@@ -43,7 +43,6 @@ class InotifyWatcher(Watcher):
         os.set_blocking(self._descriptor, False)
         self._watches: dict[str, int] = {}
         self._directories: dict[int, str] = {}
-        self._warned = False
 
     def watch(self, directory: str) -> dict[str, Kind]:
         watch = inotify_add_watch(self._descriptor, os.fsencode(self._disk.absolute(directory)), _MASK)
@@ -54,9 +53,9 @@ class InotifyWatcher(Watcher):
             # A directory that has moved keeps its watch, which its new path takes over here.
             self._watches[directory], self._directories[watch] = watch, directory
         elif failure not in _NOTHING_TO_WATCH:
-            if failure == errno.ENOSPC and not self._warned:
-                self._warned = True
-                log.warning("out of inotify watches, so each query scans the rest; raise fs.inotify.max_user_watches")
+            if failure == errno.ENOSPC and not self.problem:
+                self.problem = "inotify is out of watches"
+                log.warning("%s, so each query scans the rest; raise fs.inotify.max_user_watches", self.problem)
             return super().watch(directory)
         return self._disk.list(directory)
 

@@ -30,6 +30,8 @@ class Watcher:
     """How long to let a burst of changes go on before looking, when nobody is asking."""
 
     def __init__(self, disk: Disk, matters: Callable[[str], bool]) -> None:
+        self.problem: str | None = None
+        """Why directories are swept that a better watcher should have covered."""
         self._disk = disk
         self._matters = matters
         self._scanner = Scanner(disk, matters)
@@ -106,13 +108,14 @@ def open_watcher(disk: Disk, matters: Callable[[str], bool]) -> Watcher:
         watcher.take_hints()
         return watcher
     # Hints on Linux would come from inotify, on ignored directories too, which is what scanning is chosen to avoid.
-    if os.environ.get("GRAPHD_WATCHER") != "scan":
-        from graphd.workspace.inotify import InotifyWatcher
+    if os.environ.get("GRAPHD_WATCHER") == "scan":
+        return Watcher(disk, matters)
+    from graphd.workspace.inotify import InotifyWatcher
 
-        try:
-            return InotifyWatcher(disk, matters)
-        except OSError as error:
-            log.warning(
-                "inotify is not available (%s), so each query scans; raise fs.inotify.max_user_instances", error
-            )
-    return Watcher(disk, matters)
+    try:
+        return InotifyWatcher(disk, matters)
+    except OSError as error:
+        watcher = Watcher(disk, matters)
+        watcher.problem = f"inotify is not available ({error.strerror})"
+        log.warning("%s, so each query scans; raise fs.inotify.max_user_instances", watcher.problem)
+        return watcher

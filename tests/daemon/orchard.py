@@ -1,5 +1,7 @@
 """A small project: `peel` <- `bake` <- `serve`, and a shed that has nothing to do with them."""
 
+import os
+
 PEEL = "orchard/fruit.py::peel"
 BAKE = "orchard/pie.py::bake"
 SWEEP = "shed/broom.py::sweep"
@@ -14,6 +16,9 @@ FILES = {
 
 # The Python grammar takes time quadratic in the number of consecutive comment lines.
 HANGS_THE_PARSER = "x = 1\n" + "# comment\n" * 100_000
+
+# Root without these capabilities is bound by file modes like anyone else.
+AS_A_USER = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
 
 
 def caller(name="juice"):

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from graphd.protocol.errors import GraphdError
-from tests.daemon.orchard import BAKE, FILES, HANGS_THE_PARSER, PEEL, SWEEP, caller
+from tests.daemon.orchard import AS_A_USER, BAKE, FILES, HANGS_THE_PARSER, PEEL, SWEEP, caller
 from tests.project import dependents, eventually, from_now
 
 
@@ -55,6 +55,18 @@ def test_a_waiting_query_is_overtaken_on_its_connection_and_ends_with_the_publis
     orchard.call("resume")
     _, number, _, answer = connection.receive()
     assert (number, answer["complete"], dependents(answer)) == (waiting, True, {BAKE, "juice.py::juice"})
+
+
+def test_deletions_that_matter_only_together_are_waited_for_without_holding_up_others(project):
+    live = project({"use.py": "import spare\n\ndef run():\n    spare.go()\n", "spare/a.py": "", "spare/b.py": ""})
+    live.call("pause")
+    shutil.rmtree(live.root / "spare")
+    live.write({"src/spare.py": "def go(): ...\n"})
+    connection = live.connect()
+    connection.send("explain_change_impact", ids="src/spare.py::go", require_fresh=True, wait_deadline=from_now(50))
+    connection.call("status")
+    live.call("resume")
+    assert connection.receive()[3]["complete"]
 
 
 def test_a_bulk_of_unrelated_changes_is_scanned_and_then_ignored(orchard):
@@ -108,8 +120,7 @@ def test_an_oversize_file_fails_until_the_limit_is_raised(project):
 
 @pytest.mark.parametrize("path", ["shed/broom.py", "shed"])
 def test_what_cannot_be_read_fails_every_answer_until_it_can(project, watcher_env, path):
-    as_a_user = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
-    live = project(FILES, start=False, env=watcher_env).start(under=as_a_user)
+    live = project(FILES, start=False, env=watcher_env).start(under=AS_A_USER)
     (live.root / path).chmod(0)
     try:
         assert [row["path"] for row in live.settle()["failed"]] == [path]

@@ -34,6 +34,7 @@ def test_a_byte_order_mark_and_crlf_change_nothing(tmp_path):
         ('include = ["{a,..}/b"]', "leaves the root"),
         ('include = [""]', "empty"),
         (f'include = ["{"{a,b}" * 100}"]', "braces"),
+        pytest.param(f"include = {['{a,b}' * 6] * 100}", "6,400 patterns", id="many"),
         (BUILD + "mirror = true", r"build\[0\].*did you mean `mirrors`"),
         (BUILD.replace('command = "make"', ""), "missing key `command`"),
         (BUILD.replace("out/", "/etc/"), "`outputs`.*leaves the root"),

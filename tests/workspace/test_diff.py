@@ -1,3 +1,4 @@
+import hashlib
 import os
 import random
 import shutil
@@ -123,6 +124,15 @@ def test_what_only_looks_changed_is_not(repo):
     repo.git("add", "lib")
     repo.write({"lib/c.py": POEM})
     assert diff(repo) == {}
+
+
+def test_a_large_file_is_compared_with_its_lfs_pointer(repo):
+    oid = hashlib.sha256(POEM.encode()).hexdigest()
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{oid}\nsize {len(POEM)}\n"
+    repo.write({"same.bin": pointer, "other.bin": pointer})
+    repo.commit()
+    repo.write({".git/lfs/tmp": "", "same.bin": POEM, "other.bin": POEM.upper()})
+    assert diff(repo) == {"other.bin": "modified"}
 
 
 def test_line_endings_count_as_git_counts_them(repo):

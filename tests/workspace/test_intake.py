@@ -204,6 +204,45 @@ async def test_a_broken_repository_is_an_obstacle_until_it_is_mended(project):
         assert (await watched.changed(), watched.intake.obstacles(watched.intake.finished)) == ({"a.py", "b.py"}, {})
 
 
+async def test_an_obstacle_that_has_passed_still_counts_for_earlier_rounds(project):
+    made = project(sources("a.py"), start=False)
+    async with watching(made.root) as watched:
+        made.write({"graphd.toml": "nonsense"})
+        await watched.held()
+        earlier = watched.intake.finished
+        made.write({"graphd.toml": None})
+        await watched.held()
+        assert list(watched.intake.obstacles(earlier)) == ["graphd.toml"]
+        assert watched.intake.obstacles(watched.intake.finished) == {}
+
+
+@pytest.mark.parametrize("path", ["a.py", "p"])
+@pytest.mark.parametrize("stays", [True, False])
+async def test_a_change_that_is_seen_in_mid_round_and_then_undone(project, tmp_path, monkeypatch, path, stays):
+    made = project(sources("a.py", "p/b.py"), start=False)
+    inside, outside = made.root / path, tmp_path / "away"
+    if stays:
+        inside.rename(outside)
+
+    def move():
+        inside.rename(outside) if inside.exists() else outside.rename(inside)
+
+    async with watching(made.root) as watched:
+        changes = watched.intake.watcher.changes
+
+        async def changes_and_then_another():
+            found = await changes()
+            move()
+            return found
+
+        move()
+        with monkeypatch.context() as patch:
+            patch.setattr(watched.intake.watcher, "changes", changes_and_then_another)
+            await watched.changed()
+        move()
+        assert await watched.held() == {each for each in ("a.py", "p/b.py") if (made.root / each).exists()}
+
+
 def shuffle_things(made, rng, attic):
     """One random change to files, directories, ignore rules or the index."""
 

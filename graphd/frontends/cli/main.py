@@ -17,6 +17,7 @@ COMMANDS = {
     "agents": ("mcp", "hook"),
     "lsp": ("lsp",),
     "builds": ("builds", "ensure"),
+    "doctor": ("doctor",),
     "daemon": ("start", "serve", "status", "stop", "pause", "resume", "reindex"),
 }
 
