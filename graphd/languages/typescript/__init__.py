@@ -18,6 +18,7 @@ class TypeScript(Language):
         call_member=conventions.CALL,
         index_member=conventions.INDEX,
         constructors=("constructor",),
+        intersections=True,
         dynamic=True,
     )
 

@@ -137,6 +137,7 @@ class Assignments(Statements):
             return FILE if home is None else binding.body or binding.definition
         if definition.kind == "function":
             binding.body = self.facts.define(name, "namespace", definition.parent, definition.flags)
+            self.holders[binding.body] = binding.definition
             if not scope.is_top:
                 binding.value = either(binding.value, Defined(binding.body))
         elif self.is_javascript and definition.kind == "variable":
@@ -226,6 +227,13 @@ class Assignments(Statements):
             return
         target = self.export_unnamed(WHOLE, value, whole, scope)
         self.facts.define("", "wildcard", FILE, d.EXPORT_ONLY, target)
+
+    def join_exports(self) -> None:
+        """What is assigned to `module.exports` takes the properties that are assigned to that afterwards."""
+        top = self.facts.definitions[1:] if self.is_commonjs else []
+        names = {each.name for each in top if each.parent == FILE and each.name and not each.flags & d.LOCAL}
+        if WHOLE in names and len(names) > 1:
+            self.define_export(WHOLE, MembersOf(FILE), self.module)
 
     def _export_members(self, literal: Node, scope: Scope) -> None:
         for each in parts(literal):

@@ -34,6 +34,7 @@ from graphd.languages.typescript.scope import Scope
 from graphd.languages.walker import parts
 
 _TYPED_BY_THEIR_PLACE: Final = FUNCTIONS | {"object", "array", "ternary_expression", "parenthesized_expression"}
+_UNARY: Final[dict[str, Expr]] = {"typeof": STRING, "void": NOTHING, "delete": BOOLEAN}
 _MAX_TUPLE: Final = 6
 _OBJECT: Final = Name("Object", PRELUDE, VALUES)
 _PROMISE: Final = Name("Promise", PRELUDE, VALUES)
@@ -114,7 +115,7 @@ class Expressions(Annotations):
 
     def on_unary_expression(self, node: Node, scope: Scope) -> Expr:
         self.visit(node.child_by_field_name("argument"), scope)
-        return {"typeof": STRING, "void": NOTHING, "!": BOOLEAN}.get(node.children[0].type, NUMBER)
+        return _UNARY.get(node.children[0].type, NUMBER)
 
     def on_array(self, node: Node, scope: Scope) -> Expr:
         expected = self.expected_of(node)

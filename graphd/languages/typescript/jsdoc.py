@@ -13,6 +13,7 @@ from graphd.languages.typescript.scope import Binding, Scope
 from graphd.languages.typescript.syntax import grammar_of, without_import_types
 
 _TAG: Final = re.compile(rb"@(param|returns?|type|typedef|property|template|extends|augments)\b[ \t]*")
+TYPED_TAG: Final = re.compile(_TAG.pattern + rb"\{")
 _BRACE: Final = re.compile(rb"[{}]")
 _NAME: Final = re.compile(rb"[\s*]*\[?([\w$.]+(?:, *[\w$]+)*)")
 _MARGIN: Final = re.compile(rb"\n\s*\*(?!/)")
@@ -27,7 +28,7 @@ _CARRIERS: Final = frozenset(
         "assignment_expression",
         "expression_statement",
         "pair",
-        "field_definition",
+        "public_field_definition",
     ]
 )
 _MAX_TYPE_BYTES: Final = 2000
@@ -46,7 +47,7 @@ Tags = list[Tag]
 class Comments(Narrowing):
     def __init__(self, source: bytes, dialect: str) -> None:
         super().__init__(source, dialect)
-        self.has_tags = self.is_javascript and _TAG.search(source) is not None
+        self.has_tags = dialect == "annotated" and TYPED_TAG.search(source) is not None
         self._parsed: dict[bytes, tuple[bytes, Node | None]] = {}
 
     def tags_of(self, node: Node) -> Tags:
@@ -90,7 +91,7 @@ class Comments(Narrowing):
         """The type is parsed as TypeScript and read in place of the file. A comment makes no edges."""
         if tag.type not in self._parsed:
             text = b"let _:" + _CLOSURE_SYNTAX.sub(b"", tag.type)
-            root = Parser(grammar_of("ts")).parse(without_import_types(text)).root_node
+            root = Parser(grammar_of(self.dialect)).parse(without_import_types(text)).root_node
             declarator = None if root.has_error else first_part(root.named_children[0])
             self._parsed[tag.type] = text, declarator and declarator.child_by_field_name("type")
         file = self.source

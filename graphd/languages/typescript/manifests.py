@@ -4,6 +4,7 @@ import json
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Any, Final
 
 from graphd.facts.language import Files
@@ -15,6 +16,8 @@ _CONFIG_NAME: Final = re.compile(r"(?:.*[.-])?[tj]sconfig(?:[.-].*)?\.json|base\
 _STRING: Final = r'("(?:[^"\\\n]|\\.)*")'
 _COMMENT: Final = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _TRAILING_COMMA: Final = re.compile(_STRING + r"|,(?=\s*[\]}])")
+_BRACKET: Final = re.compile(r'"(?:[^"\\\n]|\\.)*"|([\[\]{}])')
+_MAX_NESTING: Final = 100
 _SCRIPT_FILE: Final = re.compile(r"[\w./-]+\.[cm]?[jt]sx?\b")
 _RUNNER: Final = re.compile(r"\b(?:vitest|jest|mocha|react-scripts|bun test|playwright|node\b[^&|;]* --test)\b")
 _RUNNER_PACKAGES: Final = ("vitest", "jest", "mocha", "react-scripts")
@@ -30,6 +33,9 @@ def read(text: str, dialect: str) -> dict[str, Any]:
         # Line feeds are kept, so that an error's line is the file's.
         text = _COMMENT.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)
         text = _TRAILING_COMMA.sub(lambda match: match[1] or "", text).rstrip() or "{}"
+    steps = (1 if bracket in "[{" else -1 for bracket in _BRACKET.findall(text) if bracket)
+    if max(accumulate(steps), default=0) > _MAX_NESTING:  # the decoder would overflow the stack
+        raise ValueError(f"it nests more than {_MAX_NESTING} deep")
     document = json.loads(text)
     if not isinstance(document, dict):
         raise ValueError("the top level must be an object")

@@ -10,6 +10,7 @@ from graphd.facts.expressions import FILE, Expr, Import, Member, MembersOf, Name
 from graphd.facts.packed import PackedFacts
 from graphd.languages.typescript.blocks import Blocks
 from graphd.languages.typescript.conventions import implied_names, key_of
+from graphd.languages.typescript.jsdoc import TYPED_TAG
 from graphd.languages.typescript.names import default_of, first_part, has_token, in_any_space, required
 from graphd.languages.typescript.scope import Binding, Scope
 from graphd.languages.walker import parts
@@ -26,11 +27,13 @@ _RUNNERS: Final = {
 
 
 def extract(source: bytes, dialect: str) -> PackedFacts:
-    extractor = Extractor(source, dialect)
-    if dialect == "js" and extractor.root.has_error:  # It may carry Flow's types, which read as TypeScript's.
-        typed = Extractor(source, "flow")
-        extractor = typed if not typed.root.has_error or b"@flow" in source else extractor
-    return extractor.extract()
+    if dialect != "js":
+        return Extractor(source, dialect).extract()
+    # Types in comments, and Flow's, take TypeScript's grammar, which reads nearly all JavaScript.
+    is_annotated = b"@flow" in source or TYPED_TAG.search(source) is not None
+    first = Extractor(source, "annotated" if is_annotated else "js")
+    second = Extractor(source, "js" if is_annotated else "annotated") if first.root.has_error else first
+    return (first if second.root.has_error else second).extract()
 
 
 class Extractor(Blocks):
@@ -52,6 +55,7 @@ class Extractor(Blocks):
             if statement.type != "import_statement":
                 self.visit(statement, scope)
         self.run_postponed()
+        self.join_exports()
         self.define_receiver_fields()
         self.settle_early_reads()
         if b"](" in self.source:  # It calls something by a computed name.

@@ -149,7 +149,7 @@ class Names(Walker[Scope]):
         super().__init__(grammar_of(dialect), source)
         self.root = mended(self.root, source, dialect)
         self.dialect = dialect
-        self.is_javascript = dialect in ("js", "flow")
+        self.is_javascript = dialect in ("js", "annotated")
         self.module = Scope(None)
         self.narrowed: Narrowed = {}
         self.notes: dict[str, list[str]] = {}

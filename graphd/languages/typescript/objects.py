@@ -17,6 +17,11 @@ _MAX_NESTING: Final = 4
 
 
 class Objects(Classes):
+    def __init__(self, source: bytes, dialect: str) -> None:
+        super().__init__(source, dialect)
+        self.holders: dict[int, int] = {}
+        """For each namespace that keeps a function's properties, that function."""
+
     def on_object(self, node: Node, scope: Scope) -> Expr:
         expected = self.kept(self.expected_of(node), scope)
         members: dict[str, Expr] = {}
@@ -124,8 +129,8 @@ class Objects(Classes):
             else:
                 this = (This(owner) if not flags & d.STATIC else Defined(owner)) if is_object else MembersOf(owner)
                 self.function(index, value, scope, this, owner if is_object else 0, expected)
-            if holder == "anonymous" and whole.type != "expression_statement":
-                self.holds(index, key, scope, owner)
+            if holder in ("anonymous", "namespace"):
+                self.holds(index, key, scope, self.holders.get(owner, owner))
         elif value.type == "class":
             index = self.facts.define(name, "class", owner, flags)
             self.facts.place(index, whole, key)

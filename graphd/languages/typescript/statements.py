@@ -38,6 +38,7 @@ VARIABLES: Final = frozenset({"lexical_declaration", "variable_declaration", "us
 _NAMESPACES: Final = frozenset({"internal_module", "module"})
 _HOISTED: Final = frozenset({*_DECLARATIONS, *VARIABLES, *_NAMESPACES, "export_statement", "ambient_declaration"})
 _PROTOTYPE: Final = re.compile(rb"(?<![\w$.])([A-Z_$][\w$]*)\.prototype\b")
+_INHERITS: Final = re.compile(rb"inherits\(([\w$]+)")
 _ASSIGNS_TO_THIS: Final = re.compile(rb"\bthis\.[\w$]+\s*=[^=]")
 _MAY_DEFINE: Final = re.compile(rb"=>|\bfunction\b|\bclass\b|\)\s*\{")
 
@@ -47,9 +48,9 @@ class Statements(Objects):
         super().__init__(source, dialect)
         self.hoisted: dict[int, tuple[int, Node]] = {}
         """For each declaration's node, its definition and the whole statement."""
-        self._with_prototypes = (
-            {name.decode() for name in _PROTOTYPE.findall(source)} if b".prototype" in source else set()
-        )
+        is_old = self.is_javascript and (b".prototype" in source or b"inherits(" in source)
+        named = [*_PROTOTYPE.findall(source), *_INHERITS.findall(source)] if is_old else []
+        self._with_prototypes = {name.decode() for name in named}
         self._namespaces: dict[tuple[int, str], Scope] = {}
 
     def on_statement_block(self, node: Node, scope: Scope) -> None:

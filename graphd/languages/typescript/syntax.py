@@ -21,10 +21,11 @@ def _blank(match: re.Match[bytes]) -> bytes:
 # Each keeps the length of what it replaces, so that the tree fits the original text.
 _REPAIRS: Final[tuple[tuple[re.Pattern[bytes], Callable[[re.Match[bytes]], bytes]], ...]] = (
     # A generic call signature, after a member that has no semicolon.
-    (re.compile(rb"(?m)^[ \t](?=[ \t]*<[A-Z]\w*(?:[,>]| extends | = )[^\n]*\)\s*:)"), lambda _: b";"),
+    (re.compile(rb"(?m)^[ \t](?=[ \t]*<(?:[A-Z]\w*(?:(?:,| extends | = )[^\n]*)?>\(|\n))"), lambda _: b";"),
     # Variance.
     (re.compile(rb"(?<=[<,\s])(?:in out|out|in) (?=[A-Z]\w*(?:\s*[,>]| extends | = ))"), _blank),
     (re.compile(rb"(?<=export )type(?= \*)"), _blank),
+    (re.compile(rb"(?<=\])\?(?= :)"), _blank),
     (re.compile(rb"(?<=abstract )override\b"), _blank),
     # A bare ampersand in JSX.
     (re.compile(rb"(?<=[\w\"'])&(?=\w+=)|(?<=\w )&(?= \w)(?=[^<>{}=;()]*</)"), _blank),
@@ -41,7 +42,7 @@ def grammar_of(dialect: str) -> Grammar:
         return Grammar(tree_sitter_javascript.language())
     import tree_sitter_typescript
 
-    has_jsx = dialect in ("tsx", "flow")
+    has_jsx = dialect in ("tsx", "annotated")
     return Grammar(tree_sitter_typescript.language_tsx() if has_jsx else tree_sitter_typescript.language_typescript())
 
 
