@@ -132,14 +132,14 @@ mod outer {{ mod leaf; }}
 --- my kit/src/outer/leaf.rs
 mod tests {{ #[test] fn adds() {{}} #[tokio::test] async fn waits() {{}} }}
 --- my kit/src/main.rs
-#[test] fn starts() {{}}
+#[test] fn r#loop() {{}}
 --- my kit/tests/whole/main.rs
 #[rstest] #[case(1)] fn sums(#[case] n: u8) {{}}
 """)
-    assert ask(graph_of(files), commands, ["adds", "waits", "starts", "sums"]) == [
+    assert ask(graph_of(files), commands, ["adds", "waits", "loop", "sums"]) == [
         "cargo test '--manifest-path=my kit/Cargo.toml' --lib -- --exact outer::leaf::tests::adds"
         " outer::leaf::tests::waits",
-        "cargo test '--manifest-path=my kit/Cargo.toml' --bin=kit -- --exact starts",
+        "cargo test '--manifest-path=my kit/Cargo.toml' --bin=kit -- --exact 'r#loop'",
         "cargo test '--manifest-path=my kit/Cargo.toml' --test=whole -- sums",
     ]
 

@@ -7,6 +7,7 @@ from typing import Any, Final
 from graphd.facts.language import Declared, External, Files, Language, Module, Rules, TestCase
 from graphd.facts.packed import PackedFacts
 from graphd.languages.rust import layout, manifests, suite, tree
+from graphd.languages.rust.scope import CONVERSIONS
 
 _IMPL_FOR_A_SLICE: Final = re.compile(rb"\bfor\s*(?:&\s*(?:'\w+\s*)?(?:mut\s*)?)*\[")
 
@@ -19,6 +20,7 @@ class Rust(Language):
         prelude="std",
         delegate_member="__target",
         extensions=True,
+        retroactive=True,
         isolated_namespaces=True,
         virtual_classes=False,
     )
@@ -35,7 +37,8 @@ class Rust(Language):
         return manifests.read(text)
 
     def implied_names(self, source: bytes) -> Iterable[str]:
-        return ("Slice",) if _IMPL_FOR_A_SLICE.search(source) else ()
+        implied = [method for word, method in CONVERSIONS.items() if word.encode() in source]
+        return [*implied, "Slice"] if _IMPL_FOR_A_SLICE.search(source) else implied
 
     def module(self, files: Files, importer: str, specifier: str) -> Module | External | None:
         found = layout.find(files, importer, specifier)

@@ -19,11 +19,9 @@ _INERT: Final = words(
 _HELPERS: Final = frozenset({"serde", "error", "arg", "clap", "command", "structopt", "strum", "default", "pin"})
 _TESTS_WITH_CASES: Final = frozenset({"rstest", "test_case", "test_matrix", "parameterized"})
 _TEST: Final = re.compile(r"(?:\w+_)?test|quickcheck|proptest")
-_WORD: Final = re.compile(r"\w+")
 _QUOTED_PATH: Final = re.compile(r'=\s*"((?:\w+::)*\w+)(?:::<[^"]*)?"')
 _NOT_PATHS: Final = re.compile(r'\b(?:rename\w*|alias|tag|content|feature|target_\w+|name|long|doc)\s*=\s*"[^"]*"')
 _PATH: Final = re.compile(r'\bpath\s*=\s*r?"([^"\0]*)"')
-_DERIVED: Final = re.compile(r"\bderive\s*\(([^)]*)")
 
 
 class Attributes(NamedTuple):
@@ -58,8 +56,21 @@ class Attributes(NamedTuple):
         return found if found and "path" in self.names else [*found, ""]
 
     @property
-    def derived(self) -> list[str]:
-        return _WORD.findall(" ".join(_DERIVED.findall(self.text)))
+    def derived(self) -> list[list[Node]]:
+        """The segments of each path in a `derive`, which may stand inside a `cfg_attr`."""
+        paths: list[list[Node]] = []
+        waiting = [(node, False) for node in self.nodes]
+        for node, is_list in waiting:
+            previous = node
+            for token in node.children:
+                if token.type == "token_tree":
+                    waiting.append((token, previous.text == b"derive"))
+                elif is_list and token.is_named and not token.is_extra:
+                    if previous.type != "::" or not paths:
+                        paths.append([])
+                    paths[-1].append(token)
+                previous = token
+        return paths
 
 
 NO_ATTRIBUTES: Final = Attributes()

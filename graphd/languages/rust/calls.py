@@ -8,18 +8,32 @@ from graphd.facts.expressions import Call, ClassOf, Expected, Expr, InstanceOf, 
 from graphd.facts.names import words
 from graphd.languages.builder import bounded
 from graphd.languages.rust.expressions import Expressions, has_holes
-from graphd.languages.rust.paths import member, standard
-from graphd.languages.rust.patterns import STANDARD_PAYLOADS
-from graphd.languages.rust.scope import FIELDS, TERMS, Local, Scope
+from graphd.languages.rust.paths import PRIMITIVES, first, member, standard
+from graphd.languages.rust.patterns import STANDARD_PAYLOADS, is_variant
+from graphd.languages.rust.scope import CONVERSIONS, FIELDS, TERMS, Local, Scope
 from graphd.languages.walker import parts
 
 _PREDICATE_TAKERS: Final = words(
     b"all any filter find for_each inspect is_some_and position retain skip_while sort_by sort_by_key take_while"
 )
 """What their closure returns says nothing of their result. Leaving it out keeps a long chain small."""
+_CHOSEN_BY_ARGUMENT: Final = words(b"add div eq extend from from_iter index mul partial_cmp sub try_from")
+"""A type may have each of these once for every type of argument."""
+_MAPPERS: Final = frozenset({"map", "map_err", "and_then", "ok_or", "ok_or_else"})
+_UNWRAPPERS: Final = frozenset({"unwrap", "expect"})
+_PLAIN_TEXT: Final = (PRIMITIVES["str"], standard("String"))
 _FILLERS: Final = frozenset({"push", "push_back", "push_front", "insert", "extend"})
 _CONTAINERS: Final = frozenset({"Vec", "VecDeque", "HashSet", "BTreeSet", "BinaryHeap", "HashMap", "BTreeMap"})
-_TAKE_A_HINT: Final = frozenset({"closure_expression", "call_expression", "reference_expression"})
+_TAKE_A_HINT: Final = frozenset(
+    {
+        "closure_expression",
+        "call_expression",
+        "reference_expression",
+        "tuple_expression",
+        "macro_invocation",
+        "array_expression",
+    }
+)
 
 
 def _type_name(type_: Expr) -> str:
@@ -58,7 +72,7 @@ class Calls(Expressions):
             return self._path_call(function, nodes, types, hint, scope)
         held = self.visit(function, scope)
         callee = None if held is None else Unwrap(held, "__target")
-        return self._call(callee, self._arguments(callee, nodes, types, scope), types)
+        return self._call(callee, self._arguments(callee, nodes, types, None, scope), types)
 
     def _path_call(self, path: Node, nodes: list[Node], types: tuple[Expr, ...], hint: Expr, scope: Scope) -> Expr:
         name_node = self.last_name(path) or path
@@ -71,26 +85,53 @@ class Calls(Expressions):
             return standard("Option" if name == "Some" else "Result", value)
         if isinstance(callee, Member) and (_type_name(callee.base), name) in (("Default", "default"), ("From", "from")):
             callee = None if hint is None else Member(ClassOf(hint), name, TERMS)
-        arguments = self._arguments(callee, nodes, types, scope)
-        self.record(name, callee, "calls", scope, name_node, len(nodes))
+        arguments = self._arguments(callee, nodes, types, hint, scope)
+        # A trait's method, called through the trait, is chosen by its first argument.
+        decisive = arguments[:1] if is_variant(callee) and name != "new" else ()
+        self._record_call(
+            name, callee, arguments if name in _CHOSEN_BY_ARGUMENT else decisive, scope, name_node, len(nodes)
+        )
         return self._call(callee, arguments, types)
+
+    def _record_call(
+        self, name: str, callee: Expr, decisive: tuple[Expr, ...], scope: Scope, node: Node, count: int
+    ) -> None:
+        target = Call(callee, decisive) if callee is not None and decisive and name[:1].islower() else callee
+        self.record(name, target, "calls", scope, node, count)
 
     def _method_call(self, field: Node, nodes: list[Node], types: tuple[Expr, ...], hint: Expr, scope: Scope) -> Expr:
         base, name_node = field.child_by_field_name("value"), field.child_by_field_name("field")
-        receiver = self.visit(base, scope)
-        if base is None or name_node is None:
+        name = "" if name_node is None else self.name(name_node)
+        passed_on = standard("Result", hint) if hint is not None and name in _UNWRAPPERS else None
+        receiver = self.receiver(base, scope, hint if name == "map_err" else passed_on)
+        if name_node is None:
             return None
-        name = self.name(name_node)
         callee = member(receiver, name)
-        arguments = self._arguments(callee, nodes, types, scope)
-        self.record(name, callee, "calls", scope, name_node, len(nodes))
+        arguments = self._arguments(callee, nodes, types, hint if name in _MAPPERS else None, scope)
+        self._record_call(name, callee, arguments if name in _CHOSEN_BY_ARGUMENT else (), scope, name_node, len(nodes))
+        if name in CONVERSIONS and not nodes:
+            self._convert(name, receiver, types, hint, scope, name_node)
         if name in _FILLERS and (local := self.local(base, scope)) is not None and local.is_open:
             self._fill(local, name, arguments)
         if name == "collect" and (wanted := types[0] if types else hint) is not None:
             return _collected(wanted, bounded(member(receiver, "__each")))
+        if name == "parse" and types and not nodes:  # Whoever's it is, it makes the type that it is given.
+            return first(self._call(callee, arguments, types), standard("Result", types[0]))
         if name in _PREDICATE_TAKERS:
             arguments = tuple([None if isinstance(each, Lambda) else each for each in arguments])
         return self._call(callee, arguments, types)
+
+    def _convert(self, name: str, value: Expr, types: tuple[Expr, ...], hint: Expr, scope: Scope, node: Node) -> None:
+        """Record the call that `into` or the like stands for."""
+        method = CONVERSIONS[name]
+        if name == "to_string":
+            if value not in _PLAIN_TEXT:
+                self.record(method, member(value, method), "calls", scope, node, 1)
+            return
+        wanted = hint if name == "into" else types[0] if types else member(hint, "__output")
+        if wanted is not None or name != "parse":
+            callee = None if wanted is None else Member(ClassOf(wanted), method, TERMS)
+            self._record_call(method, callee, (value,), scope, node, 1)
 
     @staticmethod
     def _call(callee: Expr, arguments: tuple[Expr, ...], types: tuple[Expr, ...]) -> Expr:
@@ -99,15 +140,19 @@ class Calls(Expressions):
         call = Call(callee, arguments, (), types)
         return call if not arguments else bounded(call) or bounded(Call(callee, (None,) * len(arguments), (), types))
 
-    def _arguments(self, callee: Expr, nodes: list[Node], types: tuple[Expr, ...], scope: Scope) -> tuple[Expr, ...]:
+    def _arguments(
+        self, callee: Expr, nodes: list[Node], types: tuple[Expr, ...], hint: Expr, scope: Scope
+    ) -> tuple[Expr, ...]:
+        if not nodes:
+            return ()
         values: list[Expr] = [None] * len(nodes)
         # Closures come last, as their parameters may be typed by any other argument.
         order = sorted(enumerate(nodes), key=lambda pair: pair[1].type == "closure_expression")
         for position, node in order:
-            hint = None
+            expected = None
             if callee is not None and node.type in _TAKE_A_HINT:
-                hint = Expected(Call(callee, tuple(values), (), types), position)
-            values[position] = self.expecting(node, scope, hint)
+                expected = Expected(Call(callee, tuple(values), (), types, hint), position)
+            values[position] = self.expecting(node, scope, expected)
         return tuple(values)
 
     @staticmethod

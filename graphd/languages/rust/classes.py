@@ -10,12 +10,13 @@ from graphd.facts.definitions import (
     NOT_A_VALUE,
     NOT_CALLABLE,
     PRIVATE,
+    SELECTIVE,
     STATIC,
     TYPE_ALIAS,
     Kind,
     Parameter,
 )
-from graphd.facts.expressions import Defined, Expr, InstanceOf, Lambda, RecordOf, This
+from graphd.facts.expressions import TYPES, Defined, Expr, InstanceOf, Lambda, RecordOf, This
 from graphd.languages.builder import bounded
 from graphd.languages.rust.attributes import NO_ATTRIBUTES, Attributes
 from graphd.languages.rust.imports import ONLY_A_TYPE
@@ -25,8 +26,9 @@ from graphd.languages.rust.signatures import ONLY_A_TERM, Signatures, type_name
 from graphd.languages.walker import parts
 
 _ONLY_A_FIELD: Final = NOT_A_TYPE | NOT_CALLABLE
-_DERIVABLE: Final = ("Clone", "Default")
-"""The derived traits whose methods give the type back."""
+# The standard library's derivable traits.
+_GIVE_THE_TYPE_BACK: Final = ("Clone", "Default")
+_ADD_NOTHING: Final = ("Copy", "Debug", "Eq", "Hash", "Ord", "PartialEq", "PartialOrd")
 _NAMED_TYPES: Final = frozenset({"type_identifier", "scoped_type_identifier", "generic_type"})
 _SEEN_THROUGH: Final = {"reference_type": "type", "dynamic_type": "trait"}
 _UNNAMED_TYPES: Final = {"array_type": "Slice", "pointer_type": "Pointer", "function_type": "fn"}
@@ -63,8 +65,7 @@ class Types(Signatures):
     def _complete_class(self, node: Node, scope: Scope, attributes: Attributes) -> None:
         self.type_parameters(node, scope)
         detail = self.facts.definitions[scope.owner].detail
-        derived = attributes.derived
-        detail.bases = tuple([standard(name) for name in _DERIVABLE if name in derived])
+        detail.bases = self._derived(attributes, scope)
         own = [InstanceOf(Defined(index)) for name, index in scope.generics.items() if "::" not in name]
         scope.self_type = InstanceOf(Defined(scope.owner), tuple(own))
         body = node.child_by_field_name("body")
@@ -76,6 +77,19 @@ class Types(Signatures):
         detail.parameters = tuple([Parameter(name, type_) for name, type_ in fields.items()])
         for name, type_ in fields.items():
             self.facts.define(name, "field", scope.owner, _ONLY_A_FIELD, type_)
+
+    def _derived(self, attributes: Attributes, scope: Scope) -> tuple[Expr, ...]:
+        """A derive macro is named after the trait that it implements."""
+        bases: list[Expr] = []
+        for segments in attributes.derived:
+            name = self.name(segments[-1])
+            if name in _GIVE_THE_TYPE_BACK:
+                bases.append(standard(name))
+            elif name not in _ADD_NOTHING:
+                trait = self.path_of(segments, scope, TYPES)
+                self.record(name, trait, "inherits", scope, segments[-1])
+                bases.append(InstanceOf(trait))
+        return tuple(bases)
 
     def _with_attributes(self, body: Node, scope: Scope) -> list[Node]:
         """The fields or variants of a list, once the attributes among them are walked."""
@@ -178,10 +192,20 @@ class Types(Signatures):
         bases = () if trait is None or is_negative else self._bases([trait], scope)
         bases = tuple([self._with_associated_type(each, scope) for each in bases])
         self.facts.definitions[scope.owner].detail.bases = bases
-        start = len(self.facts.definitions)
+        if self._is_selective(extended, trait):
+            flags |= SELECTIVE
         self._declare_members(node, scope, flags | (STATIC if trait is None else ENTRY))
         if is_blanket:
-            self._lend_to_bounds(scope.generics[name], bases, range(start, len(self.facts.definitions)), index)
+            self._lend_to_bounds(scope.generics[name], bases, index)
+
+    @staticmethod
+    def _is_selective(extended: Expr, trait: Node | None) -> bool:
+        """Whether the type can have other impl blocks with the same methods."""
+        arguments = extended.arguments if isinstance(extended, InstanceOf) else ()
+        if any(not (isinstance(each, InstanceOf) and isinstance(each.type, Defined)) for each in arguments):
+            return True
+        listed = None if trait is None else trait.child_by_field_name("type_arguments")
+        return listed is not None and any(each.type != "lifetime" for each in parts(listed))
 
     def _read_associated_types(self, node: Node, scope: Scope) -> None:
         body = node.child_by_field_name("body")
@@ -198,7 +222,7 @@ class Types(Signatures):
             return base
         return InstanceOf(base.type, (scope.associated[associated],))
 
-    def _lend_to_bounds(self, parameter: int, bases: tuple[Expr, ...], members: range, parent: int) -> None:
+    def _lend_to_bounds(self, parameter: int, bases: tuple[Expr, ...], parent: int) -> None:
         """`impl<T: Bound> Trait for T` adds the trait to whatever has the bound."""
         definitions = self.facts.definitions
         for bound in options(definitions[parameter].detail.value)[:1]:

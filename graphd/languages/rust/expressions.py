@@ -5,9 +5,9 @@ from typing import Final
 
 from tree_sitter import Node
 
-from graphd.facts.expressions import TYPES, Call, Expr, InstanceOf, Lambda, Member, Name, ParameterOf, Unwrap
+from graphd.facts.expressions import TYPES, Call, Expr, InstanceOf, Lambda, Member, Name, ParameterOf, RecordOf, Unwrap
 from graphd.languages.builder import bounded
-from graphd.languages.rust.paths import OPERATOR_TRAITS, PRIMITIVES, UNIT, first, member, standard
+from graphd.languages.rust.paths import OPERATOR_TRAITS, PRIMITIVES, UNIT, first, member, standard, tuple_of
 from graphd.languages.rust.patterns import Patterns, is_variant
 from graphd.languages.rust.scope import FIELDS, TERMS, Local, Scope
 from graphd.languages.walker import parts
@@ -35,6 +35,8 @@ def is_vague(value: Expr) -> bool:
         if isinstance(callee, Name):
             return callee.name == "Err"
         return isinstance(callee, Member) and callee.name in ("new", "default", "with_capacity") and is_variant(callee)
+    if isinstance(value, RecordOf):
+        return any(map(is_vague, value.values))
     return value in (None, NONE, NUMBER) or (isinstance(value, InstanceOf) and value.arguments == (None,))
 
 
@@ -89,8 +91,13 @@ class Expressions(Patterns):
         self.type_arguments(node, scope)
         return self.visit(node.child_by_field_name("function"), scope)
 
+    def receiver(self, node: Node | None, scope: Scope, hint: Expr = None) -> Expr:
+        value = self.expecting(node, scope, hint)
+        # No item with members is named in lower case: this is a local that a macro binds.
+        return None if isinstance(value, Name) and value.name[:1].islower() else value
+
     def on_field_expression(self, node: Node, scope: Scope) -> Expr:
-        base, field = self.visit(node.child_by_field_name("value"), scope), node.child_by_field_name("field")
+        base, field = self.receiver(node.child_by_field_name("value"), scope), node.child_by_field_name("field")
         return None if base is None or field is None else Member(base, self.name(field), FIELDS)
 
     def on_struct_expression(self, node: Node, scope: Scope) -> Expr:
@@ -130,9 +137,10 @@ class Expressions(Patterns):
             value = first(inferred, given) if has_holes(given) else given
             self.bind(each.child_by_field_name("pattern") if is_typed else each, value, inner)
             types.append(given)
-        inner.returns = self.visit(node.child_by_field_name("return_type"), scope)
+        declared = self.visit(node.child_by_field_name("return_type"), scope)
+        inner.returns = declared or (None if expected is None else bounded(Call(expected)))
         result = self.expecting(node.child_by_field_name("body"), inner, inner.returns)
-        return Lambda(tuple(types), inner.returns or bounded(result))
+        return Lambda(tuple(types), declared or bounded(result))
 
     def on_let_declaration(self, node: Node, scope: Scope) -> Expr:
         declared = self.visit(node.child_by_field_name("type"), scope)
@@ -199,6 +207,11 @@ class Expressions(Patterns):
         for each in node.named_children:
             self.expecting(each, scope, scope.returns)
         return None
+
+    def on_tuple_expression(self, node: Node, scope: Scope) -> Expr:
+        hint = self.hint(node)
+        items = enumerate(each for each in parts(node) if each.type != "attribute_item")
+        return tuple_of([self.expecting(each, scope, member(hint, str(position), FIELDS)) for position, each in items])
 
     def on_parenthesized_expression(self, node: Node, scope: Scope) -> Expr:
         hint, inner = self.hint(node), parts(node)

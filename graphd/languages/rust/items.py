@@ -1,19 +1,22 @@
 """A whole file: its blocks, its macros, and the items that macros hold."""
 
+import re
 from collections.abc import Iterable
 from typing import Final
 
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from graphd.facts.definitions import ENTRY, NOT_A_TYPE, NOT_CALLABLE, PRIVATE
-from graphd.facts.expressions import FILE, Defined, Expr
+from graphd.facts.definitions import ENTRY, NOT_A_TYPE, NOT_CALLABLE, PRIVATE, UNREACHABLE, Parameter
+from graphd.facts.expressions import FILE, Defined, Expr, First, InstanceOf, either
 from graphd.facts.names import words
 from graphd.facts.packed import PackedFacts
+from graphd.languages.builder import bounded
 from graphd.languages.rust.attributes import NO_ATTRIBUTES
 from graphd.languages.rust.classes import Types
 from graphd.languages.rust.macros import MAX_MACRO_DEPTH
-from graphd.languages.rust.scope import Items, Scope
+from graphd.languages.rust.paths import member, standard
+from graphd.languages.rust.scope import Items, Local, Scope
 from graphd.languages.walker import parts
 
 _ITEMS: Final = words(
@@ -23,6 +26,7 @@ _ITEMS: Final = words(
 )
 _ITEM_KEYWORDS: Final = words(b"const enum fn impl mod static struct trait type union use")
 _STATIC_WRAPPERS: Final = {"lazy_static": "LazyLock", "thread_local": "LocalKey", "task_local": "LocalKey"}
+_ONE_EXPRESSION: Final = re.compile(r".\s*(\$\w+)\s*:\s*expr\s*(?:\$\(,\)[?*]\s*)?.")
 _ONLY_A_MACRO: Final = NOT_A_TYPE | NOT_CALLABLE
 
 
@@ -166,7 +170,29 @@ class Extractor(Types):
                 self.note("macros", (name, is_exported))
                 if scope.owner != FILE:  # It can outlive its inline module, and is then sought at the top of the file.
                     self.facts.define(name, "alias", FILE, _ONLY_A_MACRO, Defined(inner.owner))
-        for rule in node.named_children:
-            if (body := rule.child_by_field_name("right")) is not None:
-                self.postpone(self.walk_template, body, inner)
+        self.postpone(self._complete_macro, node, inner, inner.owner != scope.owner)
         return None
+
+    def _complete_macro(self, node: Node, scope: Scope, is_defined: bool) -> None:
+        """A macro returns what its rules give. That may be its one argument, or what `?` would take out of it."""
+        values = []
+        argument: Expr = None
+        for rule in node.named_children:
+            pattern, body = rule.child_by_field_name("left"), rule.child_by_field_name("right")
+            if pattern is None or body is None:
+                continue
+            inner, written = scope.nested(), self.text(pattern)
+            if is_defined and (lone := _ONE_EXPRESSION.fullmatch(written)):
+                argument = argument or InstanceOf(
+                    Defined(self.facts.define("T", "type_parameter", scope.owner, UNREACHABLE))
+                )
+                inner.locals[lone[1]] = Local(argument)
+            value = self.walk_template(body, inner)
+            if not written[1:].lstrip().startswith("@"):  # By convention, such a rule is only for the others to use.
+                values.append(value.options[0] if isinstance(value, First) else value)
+        if is_defined and values:
+            detail = self.facts.definitions[scope.owner].detail
+            detail.value = bounded(either(*values))
+            if argument is not None and detail.value == member(argument, "__output"):
+                detail.value, argument = argument, standard("Try", argument)
+            detail.parameters = (Parameter("", argument, passing="rest"),)

@@ -11,7 +11,7 @@ from graphd.facts.expressions import Call, Defined, Expr, InstanceOf, Member, Na
 from graphd.facts.names import words
 from graphd.languages.builder import bounded
 from graphd.languages.rust.calls import Calls
-from graphd.languages.rust.paths import GRAMMAR, PRIMITIVES, first, member, specifier, standard
+from graphd.languages.rust.paths import GRAMMAR, PRIMITIVES, UNIT, first, member, specifier, standard
 from graphd.languages.rust.scope import FIELDS, MACROS, TERMS, Scope
 from graphd.languages.walker import parts
 
@@ -28,10 +28,12 @@ _STANDARD: Final = words(
 _NOT_CODE: Final = frozenset({"cfg", "stringify", "quote", "quote_spanned", "parse_quote", "parse_quote_spanned"})
 _RESULTS: Final[dict[str, Expr]] = {
     "format": standard("String"),
+    **dict.fromkeys(("write", "writeln"), standard("Result", UNIT)),
     **dict.fromkeys(("matches", "cfg"), PRIMITIVES["bool"]),
     **dict.fromkeys(("concat", "env", "include_str", "stringify"), PRIMITIVES["str"]),
 }
-_CAPTURED_CONSTANT: Final = re.compile(rb"(?<!\{)\{([A-Z][A-Z\d_]*)[:}]")
+_CAPTURED_CONSTANT: Final = re.compile(rb"\{(?<!\{\{)([A-Z][A-Z\d_]*)[:}]")
+_ONLY_TEXT: Final = re.compile(rb'[({]\s*(?:"(?:[^"\\]++|\\.)*+"[\s,]*)?[)}]', re.DOTALL)
 _PATH_TOKENS: Final = frozenset({"identifier", "self", "super", "crate", "metavariable", "primitive_type", "default"})
 _GROUPS: Final = frozenset({"token_tree", "token_repetition"})
 _DECLARING_TOKENS: Final = frozenset({"fn", "struct", "enum", "let", "mod", "const", "static", "type", "trait", "'"})
@@ -55,27 +57,31 @@ class Macros(Calls):
     def overwrite(self, token: Node, text: bytes = b"") -> None:
         self._copy[token.start_byte : token.end_byte] = text.ljust(token.end_byte - token.start_byte)
 
-    def macro_call(self, node: Node, scope: Scope) -> tuple[str, Node | None]:
-        """Record the use of a macro, and return its name and its arguments."""
+    def macro_call(self, node: Node, scope: Scope) -> tuple[str, Expr, Node | None]:
+        """Record the use of a macro, and return its name, what that leads to, and its arguments."""
         path = node.child_by_field_name("macro")
-        if (name := self.last_name(path)) is not None:
-            self._use_macro(name, self.path(path, scope, MACROS), scope)
-        return self.last_word(path), next((each for each in node.named_children if each.type == "token_tree"), None)
+        name, last = self.last_name(path), node.child(node.child_count - 1)
+        group = last if last is not None and last.type == "token_tree" else None
+        if name is None:
+            return "", None, group
+        return self.name(name), self._use_macro(name, self.path(path, scope, MACROS), scope), group
 
-    def _use_macro(self, node: Node, path: Expr, scope: Scope) -> None:
+    def _use_macro(self, node: Node, path: Expr, scope: Scope) -> Expr:
         name = self.name(node)
-        is_bare = isinstance(path, Name)
-        anywhere = Member(specifier("macro", name), name, MACROS)
-        if is_bare and (index := scope.items.macro(name)) is not None:
-            self.record(name, Defined(index), "calls", scope, node)
-        elif not is_bare or scope.items.declares(name):
-            self.record(name, first(path, anywhere), "calls", scope, node)
-        elif name not in _STANDARD:
-            self.record(name, first(anywhere, path), "calls", scope, node)
+        is_imported = not isinstance(path, Name) or scope.items.declares(name)
+        if isinstance(path, Name) and (index := scope.items.macro(name)) is not None:
+            macro: Expr = Defined(index)
+        elif name in _STANDARD and not is_imported:
+            return None
+        else:
+            anywhere = Member(specifier("macro", name), name, MACROS)
+            macro = first(path, anywhere) if is_imported else first(anywhere, path)
+        self.record(name, macro, "calls", scope, node)
+        return macro
 
     def on_macro_invocation(self, node: Node, scope: Scope) -> Expr:
         hint = self.hint(node)
-        name, group = self.macro_call(node, scope)
+        name, macro, group = self.macro_call(node, scope)
         if group is None or name in _NOT_CODE:
             return _RESULTS.get(name)
         self._captured_constants(group, scope)
@@ -86,7 +92,10 @@ class Macros(Calls):
             return standard("Vec", *(value.arguments if isinstance(value, InstanceOf) else (None,)))
         if name in ("try", "ready"):
             return member(value, "__output")
-        return value if name in ("dbg", "pin") else _RESULTS.get(name)
+        if name in ("dbg", "pin"):
+            return value
+        # A foreign macro may give anything, which is what a foreign function with an unknown argument does.
+        return _RESULTS.get(name) or (None if macro is None else bounded(Call(macro, (value, None))))
 
     def _captured_constants(self, group: Node, scope: Scope) -> None:
         if _CAPTURED_CONSTANT.search(self.source, group.start_byte, group.end_byte):
@@ -97,15 +106,14 @@ class Macros(Calls):
 
     def arguments_of(self, group: Node, scope: Scope, hint: Expr = None) -> Expr:
         """Walk bracketed tokens as the tuple, array or block that they most often are."""
-        tokens = group.children
-        if all(each.type.endswith("_literal") or not each.is_named for each in tokens) and tokens[0].type != "[":
+        if _ONLY_TEXT.fullmatch(self.source, group.start_byte, group.end_byte):
             return None
         inner = replace(scope, macro_depth=scope.macro_depth + 1)
         if scope.macro_depth < MAX_MACRO_DEPTH:
             root = self.parse_again(group, group, 1)
             if not root.has_error and (statements := parts(root)) and (expression := parts(statements[0])):
                 return self.expecting(expression[0], inner, hint)
-        self._piece_by_piece(tokens[1:-1], inner)
+        self._piece_by_piece(group.children[1:-1], inner)
         return None
 
     def _as_a_match(self, node: Node, group: Node, scope: Scope) -> bool:
@@ -157,6 +165,9 @@ class Macros(Calls):
             if kind not in _PATH_TOKENS or previous in _DECLARING_TOKENS:
                 if kind in _GROUPS:
                     self.visit(token, scope)
+                elif kind.endswith("_literal"):
+                    value = self.visit(token, scope)
+                    continue
                 is_called = kind == "token_tree" and previous == "identifier" and self._opens_a_call(token)
                 value = value if is_called or kind == "." else member(value, "__output") if kind == "?" else None
                 continue
@@ -185,7 +196,11 @@ class Macros(Calls):
     def _opens_a_call(self, token: Node) -> bool:
         return token.type == "token_tree" and self.source.startswith(b"(", token.start_byte)
 
-    def walk_template(self, body: Node, scope: Scope) -> None:
+    def on_metavariable(self, node: Node, scope: Scope) -> Expr:
+        local = scope.locals.get(self.name(node))
+        return None if local is None else local.value
+
+    def walk_template(self, body: Node, scope: Scope) -> Expr:
         """Walk what one rule of a macro expands to, with each repetition written once."""
         waiting = [body]
         while waiting:
@@ -193,7 +208,7 @@ class Macros(Calls):
             waiting += [each for each in node.named_children if each.type in _GROUPS]
             if node.type == "token_repetition":
                 self._unrepeat(node)
-        self.arguments_of(body, replace(scope, is_template=True))
+        return self.arguments_of(body, replace(scope, is_template=True))
 
     def _unrepeat(self, repetition: Node) -> None:
         tokens = repetition.children

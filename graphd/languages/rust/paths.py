@@ -159,8 +159,6 @@ class Paths(Walker[Scope]):
 
     def _from_the_top(self, segments: list[Node], scope: Scope, space: int) -> Expr:
         head = self.name(segments[0])
-        if self.is_library:
-            return Name(head, PRELUDE, space)
         return self._descend(self.absolute(head, TYPES if segments[1:] else space), segments[1:], scope, space)
 
     def _qualified(self, bracketed: Node, segments: list[Node], scope: Scope, space: int) -> Expr:
@@ -176,9 +174,10 @@ class Paths(Walker[Scope]):
     def _class(instance: Expr) -> Expr:
         return None if instance is None else ClassOf(instance)
 
-    @staticmethod
-    def absolute(name: str, space: int) -> Expr:
+    def absolute(self, name: str, space: int) -> Expr:
         """A path's start that no scope is asked for: a crate, or in the 2015 edition an item of the root."""
+        if self.is_library:
+            return Name(name, PRELUDE, space)
         crate = specifier("extern", name)
         return crate if name in STANDARD_CRATES else First((Member(specifier("2015"), name, space), crate))
 
@@ -290,8 +289,6 @@ class Paths(Walker[Scope]):
         items = [self.visit(each, scope) for each in parts(node) if each.type != "attribute_item"]
         in_parentheses = len(items) == 1 and all(each.type != "," for each in node.children)
         return items[0] if in_parentheses else tuple_of(items)
-
-    on_tuple_expression = on_tuple_type
 
     def on_dynamic_type(self, node: Node, scope: Scope) -> Expr:
         trait = node.child_by_field_name("trait")

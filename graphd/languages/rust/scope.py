@@ -12,6 +12,9 @@ MACROS: Final = VALUES
 TERMS: Final = CALLABLES
 """Functions, constants and variants."""
 
+CONVERSIONS: Final = {"into": "from", "try_into": "try_from", "parse": "from_str", "to_string": "fmt"}
+"""Methods of the standard library that do nothing but call one of the repository's."""
+
 
 class Items:
     """The items of one module or block."""

@@ -6,10 +6,16 @@ from collections.abc import Sequence
 from typing import Final
 
 from graphd.facts.language import Declared, Files, TestCase
+from graphd.facts.names import words
 from graphd.languages.rust import packages, tree
 from graphd.languages.rust.manifests import MANIFEST
 
 _TEST_CODE: Final = re.compile(r"(?:^|/)(?:tests/|benches/|(?:\w+_)?tests?\.rs$)")
+_KEYWORDS: Final = words(
+    b"abstract as async await become box break const continue do dyn else enum extern false final fn for if impl in"
+    b" let loop macro match mod move mut override priv pub ref return static struct trait true try type typeof unsafe"
+    b" unsized use virtual where while yield"
+)
 
 
 def is_test_code(path: str) -> bool:
@@ -17,7 +23,8 @@ def is_test_code(path: str) -> bool:
 
 
 def test_name(files: Files, test: Declared) -> str:
-    return "::".join([*tree.module_path(files, test), test.name])
+    names = [*tree.module_path(files, test), test.name]
+    return "::".join(f"r#{name}" if name in _KEYWORDS else name for name in names)
 
 
 def commands(files: Files, tests: Sequence[TestCase]) -> list[str]:
