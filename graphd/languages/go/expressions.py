@@ -159,10 +159,10 @@ class Expressions(Walker[Scope]):
     # Calls.
 
     def on_call_expression(self, node: Node, scope: Scope) -> Expr:
-        listed = node.child_by_field_name("arguments")
-        types = node.child_by_field_name("type_arguments")
+        children = node.named_children
+        types = node.child_by_field_name("type_arguments") if len(children) > 2 else None
         type_arguments = () if types is None else tuple([self.type_of(each, scope) for each in parts(types)])
-        return self._call(node.child_by_field_name("function"), parts(listed) if listed else [], type_arguments, scope)
+        return self._call(children[0], parts(children[-1]), type_arguments, scope)
 
     def on_type_conversion_expression(self, node: Node, scope: Scope) -> Expr:
         function, *arguments = parts(node)
@@ -190,7 +190,9 @@ class Expressions(Walker[Scope]):
             self._note_suite(arguments[-1], scope)
         if is_spread:
             arguments[-1] = Index(arguments[-1])
-        return Call(callee, tuple(map(bounded, arguments)), (), type_arguments)
+        return Call(
+            callee, tuple([each if each is NOTHING else bounded(each) for each in arguments]), (), type_arguments
+        )
 
     def _note_suite(self, suite: Expr, scope: Scope) -> None:
         runner = self.facts.definitions[scope.owner]
@@ -205,9 +207,9 @@ class Expressions(Walker[Scope]):
         return Member(value, RANGE_VARIABLES[0]) if is_receive and value is not None else value
 
     def on_binary_expression(self, node: Node, scope: Scope) -> Expr:
-        left = self.visit(node.child_by_field_name("left"), scope)
-        right = self.visit(node.child_by_field_name("right"), scope)
-        operator = node.child_by_field_name("operator")
+        operands = node.children
+        left, right = self.visit(operands[0], scope), self.visit(operands[-1], scope)
+        operator = operands[1] if len(operands) == 3 else node.child_by_field_name("operator")
         if operator is None or operator.type in _COMPARISONS:
             return NOTHING
         if right is NOTHING or operator.type in ("<<", ">>") or not (left is NOTHING or _is_package_level(left)):
