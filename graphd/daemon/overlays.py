@@ -128,14 +128,10 @@ class Overlays:
             outcome: PackedFacts | Failure | None
             data = overlay.data
             try:
-                if await self._belongs(path, overlay):
-                    outcome = await self._parse(path, overlay, data)
-                elif self._open.get(path) is overlay:
-                    self.receipts.pending[path].exists = False
-                    self.drop(path)
+                if not await self._belongs(path, overlay):
+                    self._leave_out(path, overlay)
                     return
-                else:
-                    return
+                outcome = await self._parse(path, overlay, data)
             except (ExtractionFailed, GitError) as error:
                 outcome = Failure(f"its overlay has no facts: {error}", _REMEDY)
             if isinstance(outcome, Failure):
@@ -151,6 +147,11 @@ class Overlays:
                 self.receipts.publish(receipt)
             self.progress.notify()
         overlay.is_settling = False
+
+    def _leave_out(self, path: str, overlay: _Overlay) -> None:
+        if self._open.get(path) is overlay:
+            self.receipts.pending[path].exists = False  # which tells `set` why it was withdrawn
+            self.drop(path)
 
     async def _parse(self, path: str, overlay: _Overlay, data: bytes) -> PackedFacts | Failure | None:
         """None if it was given up for a newer text. It goes past the store, which would cache the facts."""

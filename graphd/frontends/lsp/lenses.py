@@ -16,12 +16,15 @@ _KINDS = ("function", "method", "class", "interface", "type")
 _REFRESH_SECONDS = 0.3
 _RETRY_SECONDS = 2.0
 _SHOWN_DEPENDENTS = 10
+_COUNTS_AT_ONCE = 2
+"""An editor may resolve hundreds together. In a queue here, they can be cancelled and crowd out nothing."""
 
 
 class Lenses:
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
         self._changes = editor.changes()
+        self._turns = asyncio.Semaphore(_COUNTS_AT_ONCE)
         self._lagged = False
 
     async def of_document(self, params: types.CodeLensParams) -> list[types.CodeLens] | None:
@@ -32,7 +35,8 @@ class Lenses:
         return [types.CodeLens(places.range(each), data=each["id"]) for each in records if each["kind"] in _KINDS]
 
     async def resolve(self, lens: types.CodeLens) -> types.CodeLens:
-        answer = await self._ask("count_impact", ids=[lens.data])
+        async with self._turns:
+            answer = await self._ask("count_impact", ids=[lens.data])
         title = "graphd has no answer" if answer is None else _title(answer)
         return types.CodeLens(lens.range, types.Command(title, SHOW_IMPACT, arguments=[lens.data]), lens.data)
 
