@@ -55,6 +55,7 @@ class Changes(Walk, kw_only=True):
     paths: _Texts | None = None
     dead_code: bool = False
     tests: bool = False
+    dependents: bool = True
 
 
 class Tests(Listing, kw_only=True):

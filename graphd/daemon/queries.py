@@ -54,12 +54,13 @@ async def file_symbols(session: Session, given: params.File) -> Answer:
 
 
 async def detect_changes(session: Session, given: params.Changes) -> Answer:
+    if not given.dependents and (given.format != "json" or given.tests or given.dead_code):
+        raise GraphdError("bad_request", "`dependents: false` needs the format json, and no `tests` or `dead_code`")
     barrier, diff = await _flushed_diff(session, given)
-
     with_tests = given.tests or given.format == "markdown"
 
     def ask(graph: Graph, lags: list[Lag]) -> Answer:
-        return detect(graph, diff.files(), _page(given), given.dead_code, lags, with_tests)
+        return detect(graph, diff.files(), _page(given), given.dead_code, lags, with_tests, given.dependents)
 
     on_disk = [change.path for change in diff.changes if change.on_disk]
     return await barrier.answer(Question(ask, reads_lags=given.dead_code, failures=diff.failures, paths=on_disk))

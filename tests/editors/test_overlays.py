@@ -133,6 +133,11 @@ def test_the_diff_is_that_of_the_overlays(project, scope):
     kinds = {each["path"]: each["change_kind"] for each in answer["file_changes"]}
     assert kinds == {"oven.py": "modified", "till.py": "modified", "new/bun.py": "added"}
     assert {(each["file_path"], each["line"]) for each in answer["broken"]} == {("bread.py", 1), ("bread.py", 6)}
+    brief = fresh(editor, "detect_changes", scope=scope, dependents=False)
+    assert brief["changed_symbols"] == answer["changed_symbols"]
+    assert "broken" not in brief
+    with pytest.raises(GraphdError, match="needs the format json"):
+        editor.call("detect_changes", dependents=False, format="text")
     assert fresh(editor, "detect_changes", scope="staged")["changed_files"] == []
     assert fresh(editor, "detect_changes", scope=scope, paths=["new"])["changed_files"] == ["new/bun.py"]
     assert bakery.fresh("detect_changes")["changed_files"] == ["bread.py", "till.py"]
