@@ -24,6 +24,8 @@ Answers = dict[str, list[list[Destination]]]
 """For each file, the destinations of each of its calls, in the order of their positions."""
 
 _PATIENCE_SECONDS = 900
+# Beside a build file that it may not import, jdtls makes no project and sees each file alone.
+_NOT_COPIED = shutil.ignore_patterns(".git", "pom.xml", "*.gradle", "*.gradle.kts", ".project", ".classpath")
 _CHATTER = (
     types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS,
     types.WINDOW_LOG_MESSAGE,
@@ -41,7 +43,7 @@ def ask(server: Server, folder: Path, outlines: Mapping[str, Outline]) -> Answer
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name).resolve()
         if server.writes:
-            folder = shutil.copytree(folder, scratch / "project", symlinks=True, ignore=shutil.ignore_patterns(".git"))
+            folder = shutil.copytree(folder, scratch / "project", symlinks=True, ignore=_NOT_COPIED)
         try:
             return asyncio.run(_Session(server, folder, outlines).run(scratch))
         except (TimeoutError, RuntimeError, JsonRpcException) as error:
@@ -93,6 +95,7 @@ class _Session:
         options = dict(self._server.options)
         if self._server is JDTLS:
             options["settings"] = _java_settings(self._outlines)
+            options["triggerFiles"] = [(self._root / min(self._outlines)).as_uri()]
         await self._client.initialize_async(
             types.InitializeParams(
                 capabilities=types.ClientCapabilities(experimental={"serverStatusNotification": True}),
