@@ -49,7 +49,7 @@ class Calls(Expressions, ABC):
         self._expected: dict[int, Expr] = {}
 
     @abstractmethod
-    def anonymous_class(self, body: Node, scope: Scope, name: str, base: InstanceOf) -> int: ...
+    def anonymous_class(self, body: Node, scope: Scope, name: str, found: Expr, base: Expr) -> int: ...
 
     @abstractmethod
     def parameter(self, node: Node, scope: Scope) -> tuple[str, Expr]: ...
@@ -131,9 +131,8 @@ class Calls(Expressions, ABC):
             self.facts.use(name, found, "calls", scope.source, named, count)
         is_diamond = written.type == "generic_type" and not given
         call = self.call(node, scope, found, given=given)
-        if last.type == "class_body":
-            return This(self.anonymous_class(last, scope, name, InstanceOf(found, given)))
-        return First((call, InstanceOf(found))) if is_diamond else InstanceOf(found, given)
+        made = First((call, InstanceOf(found))) if is_diamond else InstanceOf(found, given)
+        return This(self.anonymous_class(last, scope, name, found, made)) if last.type == "class_body" else made
 
     def on_explicit_constructor_invocation(self, node: Node, scope: Scope) -> None:
         keyword, body = node.child_by_field_name("constructor"), scope.body
@@ -167,7 +166,7 @@ class Calls(Expressions, ABC):
                 return Lambda((None,), self.visit(qualifier, scope))
             if qualifier.type == "field_access":
                 found, name = self.receiver(qualifier, scope), self.text(qualifier).rpartition(".")[2]
-                self.facts.use(name, found, "references", scope.source, named, 0)
+                self.constructs_unseen(name, found, scope.source, named)
                 return found
             return self.named_type(self.without_arguments(qualifier, scope)[0], scope, arguments=0)[1]
         name, written = self.text(named), self.text(qualifier)

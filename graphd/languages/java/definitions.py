@@ -101,13 +101,15 @@ class Extractor(Members):
         self.type_parameters(node, header)
         body = Body(index, name, scope.body, is_interface, bool(definition.flags & PRIVATE))
         definition.detail.bases = self._bases(node, header, body)
+        if body.superclass and body.superclass[0].endswith("ResourceBundle"):
+            definition.flags |= ENTRY
         inner = Scope(body, index, header.variables, header.types)
         if node.type == "record_declaration":
             self.declare_components(node, inner)
         self._members(block, inner, modifiers)
         self._add_implied_members(node, inner)
         if body.superclass and not body.has_constructor:
-            self.facts.use(*body.superclass, "inherits", index, node.child_by_field_name("superclass") or named, 0)
+            self.constructs_unseen(*body.superclass, index, node.child_by_field_name("superclass") or named, "inherits")
 
     on_interface_declaration = on_annotation_type_declaration = on_class_declaration
     on_enum_declaration = on_record_declaration = on_class_declaration
@@ -132,10 +134,10 @@ class Extractor(Members):
         is_root = self._is_library and (body.name == "Object" or body.name.startswith("$"))
         return tuple(bases if is_root or body.superclass else [*bases, _OBJECT])
 
-    def anonymous_class(self, body: Node, scope: Scope, name: str, base: InstanceOf) -> int:
+    def anonymous_class(self, body: Node, scope: Scope, name: str, found: Expr, base: Expr) -> int:
         index = self.facts.define("", "anonymous", scope.source, UNREACHABLE | PRIVATE)
         self.facts.definitions[index].detail.bases = (base,)
-        self.facts.use(name, base.type, "inherits", index, body)
+        self.facts.use(name, found, "inherits", index, body)
         inner = Scope(Body(index, "", scope.body, is_hidden=True), index, scope.variables.copy(), scope.types)
         self._members(body, inner, Modifiers())
         return index
@@ -165,9 +167,9 @@ class Extractor(Members):
         self.modifiers(node, scope)
         name, enum = scope.body.name, Defined(scope.body.index)
         call = self.call(node, scope, enum)
-        self.facts.use(name, enum, "references", scope.source, node, len(call.arguments))
+        self.constructs_unseen(name, enum, scope.source, node, arguments=len(call.arguments))
         if body := node.child_by_field_name("body"):
-            self.anonymous_class(body, scope, name, InstanceOf(enum))
+            self.anonymous_class(body, scope, name, enum, InstanceOf(enum))
 
     def _add_implied_members(self, node: Node, scope: Scope) -> None:
         body, definitions = scope.body, self.facts.definitions

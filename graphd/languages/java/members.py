@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from graphd.facts.definitions import (
     CONSTRUCTOR,
+    ENTRY,
     LOCAL,
     NOT_A_TYPE,
     NOT_A_VALUE,
@@ -16,7 +17,7 @@ from graphd.facts.definitions import (
     Parameter,
 )
 from graphd.facts.expressions import Expr, InstanceOf, Lambda, either
-from graphd.languages.java.modifiers import Modifiers
+from graphd.languages.java.modifiers import Modifiers, property_of
 from graphd.languages.java.scope import Scope
 from graphd.languages.java.statements import Statements, component_member
 from graphd.languages.java.written_types import ANNOTATIONS
@@ -108,6 +109,8 @@ class Members(Statements):
         parameters = definition.detail.parameters = self.parameters(node, inner)
         may_be_junit3 = owner.superclass is not None and not parameters and not self._annotates_tests
         definition.flags = self.visibility(modifiers, scope) | modifiers.role_of_method(name, may_be_junit3)
+        if "public" in modifiers.keywords and property_of(name) in owner.fields:
+            definition.flags |= ENTRY  # Serialisers and templates find it by the property's name.
         if written is None:
             definition.flags |= CONSTRUCTOR | UNREACHABLE
             self._start_constructor(node, named, inner)
@@ -137,7 +140,7 @@ class Members(Statements):
         body = node.child_by_field_name("body")
         statements = [] if body is None else parts(body)
         if owner.superclass and not any(each.type == "explicit_constructor_invocation" for each in statements):
-            self.facts.use(*owner.superclass, "references", scope.source, named, 0)
+            self.constructs_unseen(*owner.superclass, scope.source, named)
 
     def declare_fields(self, node: Node, scope: Scope, generates_getters: bool) -> list[tuple[int, Node]]:
         """Define the fields of one declaration, and return those that have an initial value."""

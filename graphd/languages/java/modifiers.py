@@ -1,9 +1,11 @@
 """What modifiers and annotations say of a declaration."""
 
+import re
 from typing import Final, NamedTuple
 
 from graphd.facts.definitions import ENTRY, FIXTURE, TEST
 
+_ACCESSOR: Final = re.compile(r"(?:get|set|is)([A-Z])(.*)")
 _TESTS: Final = frozenset({"Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory"})
 _FIXTURES: Final = frozenset(
     when + what for when in ("Before", "After") for what in ("", "Each", "All", "Class", "Method")
@@ -17,6 +19,12 @@ _RUN_BY_THE_PLATFORM: Final = frozenset(
     {"main", "premain", "agentmain", "finalize", "suite"}
     | {"readObject", "readObjectNoData", "writeObject", "readResolve", "writeReplace"}
 )
+
+
+def property_of(method: str) -> str | None:
+    """The name of the field that a getter or a setter is named for."""
+    match = _ACCESSOR.match(method)
+    return match and match[1].lower() + match[2]
 
 
 class Modifiers(NamedTuple):

@@ -12,6 +12,7 @@ from graphd.facts.expressions import (
     CALLABLES,
     NOTHING,
     TYPES,
+    Call,
     Defined,
     Expr,
     InstanceOf,
@@ -86,8 +87,17 @@ class Types(Walker[Scope]):
                 found = qualified_type(names[: at + 1]) if is_in_package else Member(found, names[at], TYPES)
             if at < len(names) - 1:
                 self.facts.use(names[at], found, "references", scope.source, nodes[at])
-        self.facts.use(names[-1], found, kind, scope.source, nodes[-1], arguments)
+        if kind == "references" and arguments >= 0:
+            self.constructs_unseen(names[-1], found, scope.source, nodes[-1])
+        else:
+            self.facts.use(names[-1], found, kind, scope.source, nodes[-1], arguments)
         return names[-1], found
+
+    def constructs_unseen(
+        self, name: str, found: Expr, source: int, node: Node, kind: UseKind = "references", arguments: int = 0
+    ) -> None:
+        """Record a use of a class that runs a constructor, although no call is written."""
+        self.facts.use(name, Call(found), kind, source, node, arguments)
 
     def without_arguments(self, node: Node, scope: Scope) -> tuple[Node, tuple[Expr, ...]]:
         """A class type's name, and its type arguments."""
