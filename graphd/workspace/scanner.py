@@ -15,6 +15,8 @@ class _Listing:
 
     access: tuple[int, int, int] | None = None
     own: Signature | None = None
+    last_seen: Signature | None = None
+    """Its own signature, proof or not."""
     files: dict[str, Signature | None] = field(default_factory=dict)
     directories: set[str] = field(default_factory=set)
 
@@ -26,6 +28,8 @@ class Scanner:
         self.listings: dict[str, _Listing] = {}
         self.sweep_seconds = 0.0
         """About how long the next sweep will take."""
+        self.read_unseen: set[str] = set()
+        """Names of files that another program has read since the last sweep. One may have come and gone meanwhile."""
         self._doubted: set[str] = set()
 
     def add(self, directory: str) -> dict[str, Kind]:
@@ -34,7 +38,7 @@ class Scanner:
         status = self._disk.status(directory)
         listing = self.listings[directory] = _Listing(_access(status))
         names = self._disk.list(directory)
-        listing.own = _proof(status, now)
+        listing.own, listing.last_seen = _proof(status, now), signature(status) if status else None
         self._take_names(directory, listing, names)
         self._compare_files(listing, now)
         self.sweep_seconds += time.monotonic() - started
@@ -60,7 +64,7 @@ class Scanner:
             changed |= self._compare(directory, listing)
             await pace()
         self.sweep_seconds = time.monotonic() - started
-        doubted, self._doubted = self._doubted, set()
+        doubted, self._doubted, self.read_unseen = self._doubted, set(), set()
         return changed | doubted
 
     def _compare(self, directory: str, listing: _Listing) -> set[str]:
@@ -68,7 +72,10 @@ class Scanner:
         status = self._disk.status(directory)
         changed = set() if _access(status) == listing.access else {directory}
         listing.access = _access(status)
-        if listing.own is None or status is None or signature(status) != listing.own:
+        if (seen := signature(status) if status else None) != listing.last_seen:
+            listing.last_seen = seen
+            changed |= {join(directory, name) for name in self.read_unseen}
+        if listing.own is None or seen != listing.own:
             try:
                 names, listing.own = self._disk.list(directory), _proof(status, now)
             except OSError:

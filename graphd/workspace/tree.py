@@ -130,7 +130,7 @@ class Tree:
         for path, directory in self._directories.items():
             if directory.rules is rules and directory.verdicts and not is_within(path, changed):
                 before |= directory.verdicts
-        ignored = await _ignored(rules, {path: kind for path, (kind, _) in before.items()})
+        ignored = await self._ignored(rules, {path: kind for path, (kind, _) in before.items()})
         overturned = {path for path, (_, was_ignored) in before.items() if was_ignored != (path in ignored)}
         for path in overturned:
             del self._directories[parent_of(path)].verdicts[path]
@@ -195,7 +195,7 @@ class Tree:
             self._to_walk.append((path, ignored))
 
     async def _ask(self, rules: Rules, entries: dict[str, Kind]) -> None:
-        ignored = await _ignored(rules, entries)
+        ignored = await self._ignored(rules, entries)
         pace = Pacer()
         for path, kind in entries.items():
             parent = self._directories[parent_of(path)]
@@ -230,10 +230,12 @@ class Tree:
         for name, kind in names.items():
             self._consider(join(path, name), kind, directory)
 
-
-async def _ignored(rules: Rules, entries: dict[str, Kind]) -> set[str]:
-    ask = partial(rules.ignored, list(entries), {path for path, kind in entries.items() if kind is Kind.DIRECTORY})
-    return await _in_thread(ask) if rules.in_git and entries else ask()
+    async def _ignored(self, rules: Rules, entries: dict[str, Kind]) -> set[str]:
+        ask = partial(rules.ignored, list(entries), {path for path, kind in entries.items() if kind is Kind.DIRECTORY})
+        if not (rules.in_git and entries):
+            return ask()
+        self._watcher.note_unseen_reads(IGNORE_FILE)
+        return await _in_thread(ask)
 
 
 async def _in_thread(work: Callable[[], T]) -> T:

@@ -54,6 +54,10 @@ class Watcher:
         """Whoever looks at a path reports what was there."""
         self._scanner.saw(path, kind, signature)
 
+    def note_unseen_reads(self, name: str) -> None:
+        """Another program is about to read the files of this name, and will not say what it saw."""
+        self._scanner.read_unseen.add(name)
+
     def unwatch(self, directory: str) -> None:
         self._scanner.remove(directory)
 

@@ -58,13 +58,14 @@ def test_a_waiting_query_is_overtaken_on_its_connection_and_ends_with_the_publis
 
 
 def test_deletions_that_matter_only_together_are_waited_for_without_holding_up_others(project):
-    live = project({"use.py": "import spare\n\ndef run():\n    spare.go()\n", "spare/a.py": "", "spare/b.py": ""})
+    files = {"use.py": "from spare import go\ngo()\n", "src/spare.py": "def go(): ...\n"}
+    live = project({**files, "spare/a.py": "", "spare/b.py": ""})
     live.call("pause")
     shutil.rmtree(live.root / "spare")
-    live.write({"src/spare.py": "def go(): ...\n"})
+    assert lag(live, "src/spare.py::go") == ["spare/a.py", "spare/b.py"]
     connection = live.connect()
     connection.send("explain_change_impact", ids="src/spare.py::go", require_fresh=True, wait_deadline=from_now(50))
-    connection.call("status")
+    assert connection.call("status")["pending"] == 2
     live.call("resume")
     assert connection.receive()[3]["complete"]
 

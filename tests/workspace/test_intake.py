@@ -5,6 +5,7 @@ import errno
 import os
 import random
 import shutil
+import time
 from contextlib import asynccontextmanager
 
 import anyio
@@ -177,7 +178,7 @@ async def test_nothing_is_read_through_a_directory_that_became_a_link(project):
         assert await watched.held() == set()
 
 
-async def test_git_is_asked_only_about_new_files_and_a_commit_changes_nothing(project, monkeypatch):
+async def test_git_is_asked_only_about_new_files_and_a_commit_changes_nothing(project, watcher, monkeypatch):
     made = project(sources("a.py"), start=False)
     commands, run = [], Git.run
     monkeypatch.setattr(Git, "run", lambda git, *args, **more: commands.append(args[0]) or run(git, *args, **more))
@@ -187,7 +188,8 @@ async def test_git_is_asked_only_about_new_files_and_a_commit_changes_nothing(pr
             made.write({"a.py": text, "save.tmp": text})
             os.replace(made.root / "save.tmp", made.root / "b.py")
             assert await watched.changed() == {"a.py", "b.py"}
-        assert commands == ["check-ignore"]
+        # A sweep asks again if a directory has changed since git last looked.
+        assert commands == ["check-ignore"] if watcher == "inotify" else set(commands) == {"check-ignore"}
         made.commit()
         made.write({"a.py": "x = 2"})
         assert await watched.changed() == set()
@@ -241,6 +243,26 @@ async def test_a_change_that_is_seen_in_mid_round_and_then_undone(project, tmp_p
             await watched.changed()
         move()
         assert await watched.held() == {each for each in ("a.py", "p/b.py") if (made.root / each).exists()}
+
+
+async def test_an_ignore_file_that_is_there_only_while_git_is_asked(project, monkeypatch):
+    made = project(sources("p/a.py"), start=False)
+    run = Git.run
+
+    def run_with_other_rules(*args, **options):
+        time.sleep(0.02)  # past the file system's tick
+        made.write({"p/.gitignore": "b.py"})
+        try:
+            return run(*args, **options)
+        finally:
+            made.write({"p/.gitignore": None})
+
+    async with watching(made.root) as watched:
+        made.write(sources("p/b.py"))
+        with monkeypatch.context() as patch:
+            patch.setattr(Git, "run", run_with_other_rules)
+            assert await watched.held() == {"p/a.py"}
+        assert await watched.held() == {"p/a.py", "p/b.py"}
 
 
 def shuffle_things(made, rng, attic):
