@@ -58,6 +58,7 @@ async def status(session: Session, given: params.Params) -> Answer:
 async def reindex(session: Session, given: params.Reindex) -> Answer:
     intake = session.daemon.indexer.intake
     wanted = params.inside_root(given.paths, session.daemon.locations.root)
+    session.daemon.diffs.forget_failures()
     for path in wanted or [""]:
         intake.look_again(path)
     await intake.reach(intake.flush())

@@ -24,7 +24,7 @@ from graphd.workspace.workers import ExtractionFailed
 
 _BLOBS_AT_ONCE = 128
 _KEPT_FAILURES = 256
-_REMEDY = "leave it out with `paths`, or see `exclude` and `max_file_bytes` in graphd.toml"
+_REMEDY = "try `graphd reindex`, leave it out with `paths`, or see `exclude` and `max_file_bytes` in graphd.toml"
 
 
 @dataclass(slots=True)
@@ -89,6 +89,9 @@ class Diffs:
         except GitError as error:
             raise GraphdError("git", str(error)) from None
         return diff
+
+    def forget_failures(self) -> None:
+        self._unparsable.clear()
 
     async def _add_facts(self, diff: Diff) -> None:
         paths = {key_of(path, blob): path for path, blob in diff.blobs()}

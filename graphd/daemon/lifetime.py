@@ -24,7 +24,8 @@ from graphd.workspace.workers import WorkerPool
 
 _CHECK_SECONDS = 2.0
 _QUIET_SECONDS = 10.0
-_FULL_COLLECTION_SECONDS = 600.0
+_SECONDS_PER_BLOCK = 20e-6
+"""How far apart collections are while the daemon is busy: some hundreds of times what one takes."""
 _FAREWELL_SECONDS = 0.02
 
 log = logging.getLogger(__name__)
@@ -99,17 +100,19 @@ def _reason_to_stop(daemon: Daemon, anchors: dict[Path, tuple[int, int] | None],
 
 
 class _Collector:
-    """Runs the full collections that the thresholds prevent: after work, in a lull if one comes in time."""
+    """Runs the full collections that the thresholds prevent: in a lull, or else once memory has grown by a quarter."""
 
     def __init__(self, daemon: Daemon) -> None:
         self._daemon = daemon
         self._collected_at = time.monotonic()
-        self._generation = 0
+        self._blocks = sys.getallocatedblocks()
 
     def tend(self) -> None:
-        now, daemon = time.monotonic(), self._daemon
-        worked = daemon.last_used > self._collected_at or daemon.indexer.generation != self._generation
-        in_lull = now - daemon.last_used > _QUIET_SECONDS and not daemon.indexer.receipts.pending
-        if worked and now - self._collected_at > (_QUIET_SECONDS if in_lull else _FULL_COLLECTION_SECONDS):
+        now, daemon, blocks = time.monotonic(), self._daemon, sys.getallocatedblocks()
+        if now - daemon.last_used > _QUIET_SECONDS and not daemon.indexer.receipts.pending:
+            is_due = blocks > 1.02 * self._blocks
+        else:
+            is_due = blocks > 1.25 * self._blocks and now - self._collected_at > blocks * _SECONDS_PER_BLOCK
+        if is_due:
             gc.collect()
-            self._collected_at, self._generation = time.monotonic(), daemon.indexer.generation
+            self._collected_at, self._blocks = time.monotonic(), sys.getallocatedblocks()
