@@ -106,11 +106,11 @@ class Soak:
         return Tally(sum((part.counts for part in parts), Counter()), [each for part in parts for each in part.faults])
 
     def run(self, answers: int, seconds: float) -> None:
-        """The daemon is spared in the second half, in which a leak would show."""
+        """The daemon is spared until it has started, and in the second half, in which a leak would show."""
         try:
             with ThreadPoolExecutor(len(self._actors)) as threads:
                 while (progress := max(self._tally.counts["compared"] / answers, self.seconds / seconds)) < 1:
-                    self._storm(threads, may_kill_daemon=progress < 0.5)
+                    self._storm(threads, may_kill_daemon=bool(self.samples) and progress < 0.5)
                     self._checkpoint(threads)
                     self._sample()
         finally:

@@ -63,6 +63,7 @@ class Workshop:
             self.save_by_rename: 20,
             self.recreate: 6,
             self.delete: 3,
+            self.flicker: 4,
             self.move_directory: 5,
             self.move_there_and_back: 3,
             self.change_ignores: 2,
@@ -91,6 +92,13 @@ class Workshop:
 
     def delete(self, rng: random.Random) -> None:
         (self.root / rng.choice(self._paths)).unlink()
+
+    def flicker(self, rng: random.Random) -> None:
+        """The file comes and goes faster than a watcher follows, as in a long rebase."""
+        file, data = self._new_version(rng)
+        for _ in range(rng.randint(5, 20)):
+            file.unlink() if file.exists() else file.write_bytes(data)
+            time.sleep(rng.random() / 500)
 
     def move_directory(self, rng: random.Random) -> None:
         here, there = self._two_places(rng)
