@@ -141,7 +141,7 @@ class Calls(Expressions, ABC):
         name, found = (body.name, Defined(body.index)) if is_own else body.superclass or ("", None)
         call = self.call(node, scope, found)
         if name:
-            self.facts.use(name, found, "calls", scope.source, keyword or node, len(call.arguments))
+            self.runs_constructor(name, found, scope.source, keyword or node, arguments=len(call.arguments))
 
     def on_lambda_expression(self, node: Node, scope: Scope) -> Expr:
         expected, inner = self._expected_of(node), scope.inner()
@@ -166,7 +166,7 @@ class Calls(Expressions, ABC):
                 return Lambda((None,), self.visit(qualifier, scope))
             if qualifier.type == "field_access":
                 found, name = self.receiver(qualifier, scope), self.text(qualifier).rpartition(".")[2]
-                self.constructs_unseen(name, found, scope.source, named)
+                self.runs_constructor(name, found, scope.source, named)
                 return found
             return self.named_type(self.without_arguments(qualifier, scope)[0], scope, arguments=0)[1]
         name, written = self.text(named), self.text(qualifier)

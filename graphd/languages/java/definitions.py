@@ -109,7 +109,7 @@ class Extractor(Members):
         self._members(block, inner, modifiers)
         self._add_implied_members(node, inner)
         if body.superclass and not body.has_constructor:
-            self.constructs_unseen(*body.superclass, index, node.child_by_field_name("superclass") or named, "inherits")
+            self.runs_constructor(*body.superclass, index, node.child_by_field_name("superclass") or named, "inherits")
 
     on_interface_declaration = on_annotation_type_declaration = on_class_declaration
     on_enum_declaration = on_record_declaration = on_class_declaration
@@ -167,20 +167,16 @@ class Extractor(Members):
         self.modifiers(node, scope)
         name, enum = scope.body.name, Defined(scope.body.index)
         call = self.call(node, scope, enum)
-        self.constructs_unseen(name, enum, scope.source, node, arguments=len(call.arguments))
+        self.runs_constructor(name, enum, scope.source, node, arguments=len(call.arguments))
         if body := node.child_by_field_name("body"):
             self.anonymous_class(body, scope, name, enum, InstanceOf(enum))
 
     def _add_implied_members(self, node: Node, scope: Scope) -> None:
-        body, definitions = scope.body, self.facts.definitions
+        body = scope.body
         if body.is_interface and len(body.abstract_methods) == 1:
             self.facts.define(CALL_MEMBER, "alias", body.index, 0, Defined(body.abstract_methods[0]))
         elif node.type == "enum_declaration":
             self.accessor("values", scope, array_of(InstanceOf(Defined(body.index))))
             self.accessor("valueOf", scope, InstanceOf(Defined(body.index)), parameters=1)
         elif node.type == "record_declaration":
-            own = (each for each in definitions[body.index :] if each.parent == body.index and each.kind == "method")
-            written = {each.name for each in own if not each.detail.parameters}
-            for component in definitions[body.index].detail.parameters:
-                if component.name not in written:
-                    self.accessor(component.name, scope, body.fields[component.name])
+            self.define_accessors(node, scope)

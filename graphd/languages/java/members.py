@@ -16,7 +16,7 @@ from graphd.facts.definitions import (
     UNREACHABLE,
     Parameter,
 )
-from graphd.facts.expressions import Expr, InstanceOf, Lambda, either
+from graphd.facts.expressions import Defined, Expr, InstanceOf, Lambda, either
 from graphd.languages.java.modifiers import Modifiers, property_of
 from graphd.languages.java.scope import Scope
 from graphd.languages.java.statements import Statements, component_member
@@ -140,7 +140,7 @@ class Members(Statements):
         body = node.child_by_field_name("body")
         statements = [] if body is None else parts(body)
         if owner.superclass and not any(each.type == "explicit_constructor_invocation" for each in statements):
-            self.constructs_unseen(*owner.superclass, scope.source, named)
+            self.runs_constructor(*owner.superclass, scope.source, named)
 
     def declare_fields(self, node: Node, scope: Scope, generates_getters: bool) -> list[tuple[int, Node]]:
         """Define the fields of one declaration, and return those that have an initial value."""
@@ -166,6 +166,20 @@ class Members(Statements):
         """A method that the compiler supplies. It has no text, so it is no symbol."""
         index = self.facts.define(name, "field", scope.body.index, _A_METHOD, Lambda((), result))
         self.facts.definitions[index].detail.parameters = (Parameter(""),) * parameters
+
+    def define_accessors(self, record: Node, scope: Scope) -> None:
+        """Those that a record does not write out. Each stands at its component's name, and depends on the record."""
+        body, listed = scope.body, record.child_by_field_name("parameters")
+        own = (each for each in self.facts.definitions[body.index :] if each.parent == body.index)
+        written = {each.name for each in own if each.kind == "method" and not each.detail.parameters}
+        for component in parts(listed) if listed is not None else ():
+            named = component.children[-1] if component.child_count else component
+            name = self.text(named)
+            if name in body.fields and name not in written and not named.is_missing:
+                flags = _A_METHOD | ENTRY | (PRIVATE if body.is_hidden else 0)
+                index = self.facts.define(name, "method", body.index, flags, body.fields[name])
+                self.facts.place(index, named, named)
+                self.facts.use(body.name, Defined(body.index), "references", index, named)
 
     def declare_components(self, record: Node, scope: Scope) -> None:
         """A record's components, before its body is walked."""

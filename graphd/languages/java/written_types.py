@@ -88,15 +88,15 @@ class Types(Walker[Scope]):
             if at < len(names) - 1:
                 self.facts.use(names[at], found, "references", scope.source, nodes[at])
         if kind == "references" and arguments >= 0:
-            self.constructs_unseen(names[-1], found, scope.source, nodes[-1])
+            self.runs_constructor(names[-1], found, scope.source, nodes[-1])
         else:
             self.facts.use(names[-1], found, kind, scope.source, nodes[-1], arguments)
         return names[-1], found
 
-    def constructs_unseen(
+    def runs_constructor(
         self, name: str, found: Expr, source: int, node: Node, kind: UseKind = "references", arguments: int = 0
     ) -> None:
-        """Record a use of a class that runs a constructor, although no call is written."""
+        """Record a use of a class that runs a constructor other than through `new`."""
         self.facts.use(name, Call(found), kind, source, node, arguments)
 
     def without_arguments(self, node: Node, scope: Scope) -> tuple[Node, tuple[Expr, ...]]:
