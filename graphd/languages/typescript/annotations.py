@@ -53,7 +53,7 @@ class Annotations(Names):
     on_parenthesized_type = on_readonly_type = on_optional_type = on_literal_type = on_type_annotation
     on_constraint = on_default_type = on_type_query = on_type_predicate_annotation = on_type_annotation
     on_opting_type_annotation = on_omitting_type_annotation = on_adding_type_annotation = on_type_annotation
-    on_asserts_annotation = on_asserts = on_flow_maybe_type = on_type_annotation
+    on_asserts_annotation = on_asserts = on_rest_type = on_flow_maybe_type = on_type_annotation
 
     def on_predefined_type(self, node: Node, scope: Scope) -> Expr:
         return _PREDEFINED.get(self.text(node))
@@ -90,9 +90,11 @@ class Annotations(Names):
     def on_tuple_type(self, node: Node, scope: Scope) -> Expr:
         items = parts(node)
         types = [self.visit(each.child_by_field_name("type") or each, scope) for each in items]
-        if any(self.source.startswith(b"...", each.start_byte) for each in items):
-            return builtin("Array", None)
-        return TupleOf(tuple(types))
+        spread = [self.source.startswith(b"...", each.start_byte) for each in items]
+        if not any(spread):
+            return TupleOf(tuple(types))
+        elements = [type_ and Index(type_) if is_rest else type_ for type_, is_rest in zip(types, spread, strict=True)]
+        return builtin("Array", either(*elements))
 
     def on_lookup_type(self, node: Node, scope: Scope) -> Expr:
         base, key = self.visit(first_part(node), scope), node.named_children[-1]

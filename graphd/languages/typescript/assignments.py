@@ -188,8 +188,6 @@ class Assignments(Statements):
 
     # CommonJS, and what it shares with `export default`.
 
-    is_commonjs = False
-
     def also_assigned(self, value: Node, name: Node, scope: Scope) -> None:
         value = self.literal_in(value)
         while value.type == "assignment_expression":

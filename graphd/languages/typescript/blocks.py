@@ -24,8 +24,7 @@ _BLOCK: Final = re.compile(
 
 class Blocks(Assignments):
     def on_call_expression(self, node: Node, scope: Scope) -> Expr:
-        start = node.start_byte
-        match = _BLOCK.match(self.source, start) if self.source[start : start + 1] in b"abcdfistx" else None
+        match = _BLOCK.match(self.source, node.start_byte)
         if match is None or not self._block(node, match, scope):
             return super().on_call_expression(node, scope)
         return None

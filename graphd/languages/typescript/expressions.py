@@ -1,11 +1,13 @@
 """Expressions, other than functions, classes and objects."""
 
+import re
 from typing import Final
 
 from tree_sitter import Node
 
 from graphd.facts.definitions import UseKind
 from graphd.facts.expressions import (
+    FILE,
     NOTHING,
     PRELUDE,
     VALUES,
@@ -18,6 +20,7 @@ from graphd.facts.expressions import (
     Index,
     InstanceOf,
     Member,
+    MembersOf,
     Name,
     ParameterOf,
     Super,
@@ -33,7 +36,11 @@ from graphd.languages.typescript.names import BOOLEAN, FUNCTIONS, NUMBER, STRING
 from graphd.languages.typescript.scope import Scope
 from graphd.languages.walker import parts
 
-_TYPED_BY_THEIR_PLACE: Final = FUNCTIONS | {"object", "array", "ternary_expression", "parenthesized_expression"}
+_CARRY_FUNCTIONS: Final = frozenset(
+    {"object", "array", "ternary_expression", "parenthesized_expression", "call_expression", "new_expression"}
+)
+_FUNCTION_SYNTAX: Final = re.compile(rb"=>|function\b|class\b|\)\s*[:{]")
+_BEYOND_THE_STUBS: Final = frozenset({"call", "apply", "bind", "assign", "all"})
 _UNARY: Final[dict[str, Expr]] = {"typeof": STRING, "void": NOTHING, "delete": BOOLEAN}
 _MAX_TUPLE: Final = 6
 _OBJECT: Final = Name("Object", PRELUDE, VALUES)
@@ -134,13 +141,14 @@ class Expressions(Annotations):
     def on_member_expression(
         self, node: Node, scope: Scope, kind: UseKind = "references", arguments: int = -1, alias: str = ""
     ) -> Expr:
+        key = node.child_by_field_name("property")
+        name = "" if key is None else self.texts[self.source[key.start_byte : key.end_byte]]
+        if name == "exports" and self.is_commonjs and self.path_of(node) == b"module.exports":
+            return MembersOf(FILE)
         base = self.visit(node.child_by_field_name("object"), scope)
-        name = node.child_by_field_name("property")
-        if name is None:
-            return None
-        if name.end_byte - name.start_byte == len("prototype") and self.text(name) == "prototype":
+        if key is None or name == "prototype":
             return None if base is None else InstanceOf(base)
-        value = self.member(base, name, scope, kind, arguments, alias)
+        value = self.member(base, key, scope, kind, arguments, alias, name)
         return self.narrowed.get(self.path_of(node), value) if self.narrowed else value
 
     def path_of(self, node: Node) -> bytes:
@@ -201,25 +209,39 @@ class Expressions(Annotations):
         function, listed = node.child_by_field_name("function"), node.child_by_field_name("arguments")
         if function is None or listed is None:
             return None
-        form = function.type
-        if form in ("identifier", "import") and (specifier := self.specifier_loaded_by(node, scope)) is not None:
+        form, expected = function.type, self.expected_of(node)
+        may_load = self.source.startswith((b"require", b"import"), node.start_byte)
+        if may_load and (specifier := self.specifier_loaded_by(node, scope)) is not None:
             return self._load(node, specifier, scope, is_dynamic=form == "import")
-        arguments = parts(listed) if listed.type == "arguments" else [listed]
-        count = (
-            -1 if any(each.type == "spread_element" for each in arguments) or arguments == [listed] else len(arguments)
-        )
-        if form == "super":
+        arguments, count = self._arguments(listed)
+        if form == "member_expression":
+            callee = self.on_member_expression(function, scope, "calls", count)
+        elif form == "identifier":
+            callee = self.on_identifier(function, scope, "calls", count)
+        elif form == "super":
             name, callee = self.superclasses.get(scope.frame.class_index, ("", None))
             if name:
                 self.facts.use(name, callee, "calls", scope.source, function, count)
         else:
             callee = self.named(function, scope, "calls", count)
-            if form == "call_expression" and (specifier := self.specifier_loaded_by(function, scope)) is not None:
+            if may_load and (specifier := self.specifier_loaded_by(function, scope)) is not None:
                 self.facts.use(key_of(specifier), callee, "calls", scope.source, function, count)
-        call = self.call(callee, node, arguments, scope)
-        if isinstance(callee, Member) and call is not None:
+        call = self._call(callee, node, arguments, scope, expected)
+        if isinstance(callee, Member) and callee.name in _BEYOND_THE_STUBS and call is not None:
             return self._through_built_in(callee, call, scope)
         return awaited(call) if form == "await_expression" else call
+
+    def _arguments(self, listed: Node | None) -> tuple[list[Node], int]:
+        """A call's arguments, and how many values they are or -1."""
+        if listed is None or listed.end_byte - listed.start_byte == len("()"):
+            return [], 0
+        if listed.type != "arguments":  # a tagged template
+            return [listed], -1
+        arguments = parts(listed)
+        for each in arguments:
+            if each.type == "spread_element":
+                return arguments, -1
+        return arguments, len(arguments)
 
     def _load(self, node: Node, specifier: str, scope: Scope, is_dynamic: bool) -> Expr:
         module = Import(specifier) if is_dynamic else required(specifier)
@@ -251,29 +273,39 @@ class Expressions(Annotations):
         constructor, listed = node.child_by_field_name("constructor"), node.child_by_field_name("arguments")
         if constructor is None:
             return None
-        arguments = parts(listed) if listed else []
-        count = -1 if any(each.type == "spread_element" for each in arguments) else len(arguments)
-        if self.path_of(unwrapped(constructor)) == b"this.constructor" and isinstance(scope.frame.this, This):
-            return self.call(ClassOf(scope.frame.this), node, arguments, scope)
-        return self.call(self.named(constructor, scope, "calls", count), node, arguments, scope)
+        expected = self.expected_of(node)
+        arguments, count = self._arguments(listed)
+        if isinstance(scope.frame.this, This) and self.path_of(unwrapped(constructor)) == b"this.constructor":
+            return self._call(ClassOf(scope.frame.this), node, arguments, scope, expected)
+        return self._call(self.named(constructor, scope, "calls", count), node, arguments, scope, expected)
 
-    def call(self, callee: Expr, node: Node, arguments: list[Node], scope: Scope) -> Call | None:
-        """Functions are visited last, as the other arguments say what their parameters are."""
+    def _call(self, callee: Expr, node: Node, arguments: list[Node], scope: Scope, expected: Expr) -> Call | None:
+        """Arguments that hold functions are visited last, as the others say what their parameters are."""
         types = self.type_arguments(node, scope)
         values: list[Expr] = []
         later = []
-        for position, each in enumerate(arguments):
-            if callee is not None and each.type in _TYPED_BY_THEIR_PLACE:
-                later.append(position)
+        for each in arguments:
+            kind = each.type
+            if callee is not None and (kind in FUNCTIONS or (kind in _CARRY_FUNCTIONS and self.may_define(each))):
+                later.append(len(values))
                 values.append(None)
             else:
                 values.append(self.visit(each, scope))
+        if callee is None:
+            return None
+        has_more = bool(arguments) and arguments[-1].type == "spread_element"
+        if has_more:
+            values.pop()
         if later:
-            callee = self.kept(callee, scope)
-            for position in sorted(later, key=lambda position: arguments[position].type in FUNCTIONS):
-                expected = Expected(Call(callee, tuple(values), (), types), position)
-                values[position] = self.kept(self.expect(arguments[position], scope, expected), scope)
-        return None if callee is None else Call(callee, tuple(values), (), types)
+            callee, expected = self.kept(callee, scope), self.kept(expected, scope)
+            for position in later:
+                asked = Expected(Call(callee, tuple(values), (), types, expected, has_more), position)
+                values[position] = self.kept(self.expect(arguments[position], scope, asked), scope)
+        return Call(callee, tuple(values), (), types, None, has_more)
+
+    def may_define(self, node: Node) -> bool:
+        """False only if there is no function or class in the node."""
+        return _FUNCTION_SYNTAX.search(self.source, node.start_byte, node.end_byte) is not None
 
     def on_jsx_opening_element(self, node: Node, scope: Scope) -> None:
         name = node.child_by_field_name("name")

@@ -155,7 +155,7 @@ class Functions(Comments):
     def _run(self, node: Node, scope: Scope) -> Expr:
         """Read a function's body, and return what a call of it gives."""
         body, frame = node.child_by_field_name("body"), scope.frame
-        marks = {each.type for each in node.children}
+        marks = {each.type for each in node.children} if self.source[node.start_byte] != ord("(") else ()
         if "async" in marks:
             frame.result = awaited(frame.result)
         if body is not None and body.type != "statement_block":
@@ -196,9 +196,10 @@ class Functions(Comments):
                     value = First((value, declared)) if value and declared else value or declared
             elif default is not None:
                 self.expect(default, scope, declared)
-            self.destructure(pattern, value, scope, self.bind_local)
             if pattern.type == "identifier":
-                scope.names[name].spelling = ""
+                scope.names[name] = Binding(self.kept(value, scope))
+            else:
+                self.destructure(pattern, value, scope, self.bind_local)
             if (
                 node.child_count > 1
                 and any(each.type in _PROPERTY_MARKS for each in node.children)

@@ -55,12 +55,21 @@ class Comments(Narrowing):
         while self.has_tags:
             if self.source[max(0, node.start_byte - 200) : node.start_byte].rstrip().endswith(b"*/"):
                 comment = node.prev_sibling
-                return self.tags_in(comment) if comment is not None and comment.type == "comment" else []
+                if comment is not None:
+                    return self.tags_in(comment) if comment.type == "comment" else []
             parent = node.parent
             if parent is None or parent.type not in _CARRIERS:
                 break
             node = parent
         return []
+
+    def on_parenthesized_expression(self, node: Node, scope: Scope) -> Expr:
+        value = super().on_parenthesized_expression(node, scope)
+        if not (self.has_tags and self.source.endswith((b"} */ ", b"} */"), 0, node.start_byte)):
+            return value
+        comment = node.prev_sibling or (node.parent and node.parent.prev_sibling)
+        tags = self.tags_in(comment) if comment is not None and comment.type == "comment" else []
+        return self.commented_type(tags, "type", scope) if tags else value
 
     def tags_in(self, comment: Node) -> Tags:
         text = self.source[comment.start_byte : comment.end_byte]

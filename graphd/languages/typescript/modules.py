@@ -70,13 +70,6 @@ class Extractor(Blocks):
         start = self.source.find(module.encode())
         return start > 0 and self.source[max(0, start - 9) : start - 1].endswith((b"from ", b"require("))
 
-    def on_member_expression(
-        self, node: Node, scope: Scope, kind: d.UseKind = "references", arguments: int = -1, alias: str = ""
-    ) -> Expr:
-        if self.is_commonjs and self.source.endswith(b"module.exports", node.start_byte, node.end_byte):
-            return MembersOf(FILE)
-        return super().on_member_expression(node, scope, kind, arguments, alias)
-
     def _import(self, node: Node, scope: Scope) -> None:
         clause = first_part(node)
         source = node.child_by_field_name("source") or (clause and clause.child_by_field_name("source"))

@@ -150,6 +150,7 @@ class Names(Walker[Scope]):
         self.root = mended(self.root, source, dialect)
         self.dialect = dialect
         self.is_javascript = dialect in ("js", "annotated")
+        self.is_commonjs = False
         self.module = Scope(None)
         self.narrowed: Narrowed = {}
         self.notes: dict[str, list[str]] = {}
@@ -259,10 +260,17 @@ class Names(Walker[Scope]):
         return target
 
     def member(
-        self, base: Expr, node: Node, scope: Scope, kind: d.UseKind = "references", arguments: int = -1, alias: str = ""
+        self,
+        base: Expr,
+        node: Node,
+        scope: Scope,
+        kind: d.UseKind = "references",
+        arguments: int = -1,
+        alias: str = "",
+        name: str = "",
     ) -> Expr:
         """Read the property that `node` names."""
-        name = self.key(node)
+        name = name or self.key(node)
         if not name:
             self.visit(node, scope)
             return None

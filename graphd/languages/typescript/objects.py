@@ -23,7 +23,8 @@ class Objects(Classes):
         """For each namespace that keeps a function's properties, that function."""
 
     def on_object(self, node: Node, scope: Scope) -> Expr:
-        expected = self.kept(self.expected_of(node), scope)
+        expected = self.expected_of(node)
+        expected = self.kept(expected, scope) if expected is not None and self.may_define(node) else None
         members: dict[str, Expr] = {}
         spread: list[Expr] = []
         for each in parts(node):

@@ -40,7 +40,6 @@ _HOISTED: Final = frozenset({*_DECLARATIONS, *VARIABLES, *_NAMESPACES, "export_s
 _PROTOTYPE: Final = re.compile(rb"(?<![\w$.])([A-Z_$][\w$]*)\.prototype\b")
 _INHERITS: Final = re.compile(rb"inherits\(([\w$]+)")
 _ASSIGNS_TO_THIS: Final = re.compile(rb"\bthis\.[\w$]+\s*=[^=]")
-_MAY_DEFINE: Final = re.compile(rb"=>|\bfunction\b|\bclass\b|\)\s*\{")
 
 
 class Statements(Objects):
@@ -251,7 +250,7 @@ class Statements(Objects):
             self.also_assigned(value, pattern, scope)
             self._copy_name(bindings[0], value, scope, annotation is None)
         for other in symbols[1:]:  # The right side belongs to each of the names.
-            if value is None or _MAY_DEFINE.search(self.source, value.start_byte, value.end_byte):
+            if value is None or self.may_define(value):
                 self.holds(symbols[0], pattern, scope, other)
             else:
                 self.visit(value, Scope(scope, other))

@@ -68,15 +68,18 @@ def _runner_of(files: Files, path: str) -> tuple[str, str]:
 def _command(home: str, runner: str, tests: Sequence[Declared]) -> str:
     start, option = _RUNNERS[runner]
     paths = dict.fromkeys(posixpath.relpath(test.path, home or ".") for test in tests)
-    pattern = "|".join(dict.fromkeys(map(_pattern, tests)))
+    # Before version 22, Node matches a test's own title alone.
+    pattern = "|".join(
+        dict.fromkeys(_pattern(titles(test)[-1:] if runner == "node" else titles(test)) for test in tests)
+    )
     arguments = [f"{option}={pattern}", *(f"./{path}" if path[0] == "-" else path for path in paths)]
     line = f"{start} {shlex.join(arguments)}"
     return f"(cd {shlex.quote('./' + home)} && {line})" if home else line
 
 
-def _pattern(test: Declared) -> str:
+def _pattern(path: Sequence[str]) -> str:
     """Runners join titles with a space or with ` > `, and a helper that declares tests may add some in front."""
-    patterns = (".*".join(map(_escaped, _PLACEHOLDER.split(title))) for title in titles(test))
+    patterns = (".*".join(map(_escaped, _PLACEHOLDER.split(title))) for title in path)
     return "(?:^| )" + " (?:> )?".join(patterns) + "$"
 
 
