@@ -163,7 +163,7 @@ async def test_it_starts_the_daemon_and_outlives_it(project, edit):
     assert await editor.callers(heat) == {"loaf", "bake", "toast"}
 
     assert bakery.run("stop").returncode == 0
-    await asyncio.sleep(2)
+    await asyncio.sleep(4)
     assert not bakery.locations.socket.exists()
 
 

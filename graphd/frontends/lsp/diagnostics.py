@@ -51,11 +51,12 @@ class Diagnostics:
         link = self._editor.link
         places, buffers = self._editor.places(), dict(link.buffers)
         try:
-            if not (await link.call("ping"))["indexed"]:
+            if not (await link.call("ping", start=False))["indexed"]:
                 return False
-            answer = await link.ask("detect_changes", depth=1, summary_only=True, limit=MAX_DIAGNOSTICS)
+            answer = await link.ask("detect_changes", start=False, depth=1, summary_only=True, limit=MAX_DIAGNOSTICS)
         except GraphdError as error:
-            self._give_up(str(error))
+            if link.is_connected:  # else the next connection brings a new check
+                self._give_up(str(error))
             return True
         if answer.get("graph_freshness") == "failed":  # it may last, and what is shown could never clear
             self._give_up(answer["recovery_hint"])

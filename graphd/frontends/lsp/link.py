@@ -50,13 +50,13 @@ class Link:
             for refused in self._refused:  # there may be room now
                 self._send_buffer(self._channel, refused)
 
-    async def call(self, method: str, **params: Any) -> Any:
-        """Every failure is a GraphdError."""
+    async def call(self, method: str, *, start: bool = True, **params: Any) -> Any:
+        """Every failure is a GraphdError. What the user did not ask for must not `start` a daemon that they stopped."""
         try:
             async with asyncio.timeout(_ANSWER_SECONDS):
                 for _ in range(2):
                     with suppress(ConnectionError):
-                        return await (await self._connected()).send(method, **params)
+                        return await (await self._connected(start)).send(method, **params)
         except TimeoutError:
             raise GraphdError("timeout", f"the daemon did not answer in time; see {self._locations.log}") from None
         raise GraphdError("unavailable", f"the daemon keeps closing the connection; see {self._locations.log}")
@@ -94,7 +94,7 @@ class Link:
             await self._serve(channel)
             rest = 0 if time.monotonic() - began > _LONGEST_REST_SECONDS else rest
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._needed.wait(), rest + _LOOK_SECONDS / 4)
+                await asyncio.wait_for(self._needed.wait(), rest + _LOOK_SECONDS)
             rest = min(2 * rest + 1, _LONGEST_REST_SECONDS)
             # A daemon that was stopped takes its socket along, and stays stopped until the user does something.
             if self._locations.socket.exists():
@@ -113,8 +113,8 @@ class Link:
         finally:
             self._channel = None
 
-    async def _connected(self) -> Channel:
-        if self._channel is None:
+    async def _connected(self, start: bool) -> Channel:
+        if self._channel is None and start:
             self._needed.set()
             await self._attempted.wait()
         if self._channel is None:

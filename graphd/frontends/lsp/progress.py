@@ -26,9 +26,7 @@ async def show_first_indexes(editor: Editor) -> None:
 
 
 async def _indexing(editor: Editor) -> Answer | None:
-    if not editor.link.is_connected:
-        return None
-    state: Answer = await editor.link.call("ping")
+    state: Answer = await editor.link.call("ping", start=False)
     return None if state["indexed"] else state
 
 
