@@ -52,12 +52,20 @@ def ask(server: Server, folder: Path, outlines: Mapping[str, Outline]) -> Answer
             ) from error
 
 
+class _Client(LanguageClient):
+    async def kill(self) -> None:
+        """The server holds nothing worth saving, and jdtls can take minutes to leave when asked."""
+        if self._server and self._server.returncode is None:
+            self._server.kill()
+        await self.stop()  # type: ignore[no-untyped-call]
+
+
 class _Session:
     def __init__(self, server: Server, root: Path, outlines: Mapping[str, Outline]) -> None:
         self._server = server
         self._root = root
         self._outlines = outlines
-        self._client = LanguageClient("graphd-accuracy", "1")
+        self._client = _Client("graphd-accuracy", "1")
 
     async def run(self, scratch: Path) -> Answers:
         ready = self._listen()
@@ -68,10 +76,7 @@ class _Session:
                 await ready.wait()
             return {path: await self._ask_file(path, outline) for path, outline in self._outlines.items()}
         finally:
-            if not self._client.stopped:
-                await asyncio.wait_for(self._client.shutdown_async(None), 60)
-                self._client.exit(None)
-            await self._client.stop()  # type: ignore[no-untyped-call]
+            await self._client.kill()
 
     def _listen(self) -> asyncio.Event:
         """Take the server's notifications. The event is set once it has loaded the project."""
