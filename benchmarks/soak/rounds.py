@@ -59,9 +59,9 @@ class Actor:
 
     def _question(self, ids: list[str]) -> Question:
         symbol, roll = self._rng.choice(ids), self._rng.random()
-        if roll < 0.01:
+        if roll < 0.005:
             return Question("find_symbols", symbol.rpartition("::")[2])
-        return Question("affected_tests" if roll < 0.02 else "explain_change_impact", symbol)
+        return Question("affected_tests" if roll < 0.007 else "explain_change_impact", symbol)
 
     def _check_own_write(self) -> None:
         self._writes += 1
