@@ -209,6 +209,11 @@ export function unusedExport() {}
 function unusedListed() {}
 export { unusedListed };
 @Controller() class Registered {}
+@Component({}) class Panel { calledFromMarkup() {} }
+--- site/package.json
+{ "private": true, "dependencies": { "vue": "3" } }
+--- site/format.ts
+export function importedByAComponent() {}
 --- vite.config.ts
 export default {};
 --- src/api.test.ts

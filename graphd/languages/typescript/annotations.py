@@ -113,7 +113,14 @@ class Annotations(Names):
 
     def on_type_predicate(self, node: Node, scope: Scope) -> Expr:
         proven = self.visit(node.child_by_field_name("type"), scope)
-        return builtin("Guard", proven)
+        subject, function = self.text(node.named_children[0]), node.parent
+        if subject == "this":
+            return builtin("ThisGuard", proven)
+        while function is not None and (listed := function.child_by_field_name("parameters")) is None:
+            function = function.parent
+        first = first_part(listed) if function is not None and listed is not None else None
+        pattern = first and first.child_by_field_name("pattern")
+        return builtin("Guard", proven) if pattern is not None and self.text(pattern) == subject else BOOLEAN
 
     def on_conditional_type(self, node: Node, scope: Scope) -> None:
         self.visit_children(node, Scope(scope))

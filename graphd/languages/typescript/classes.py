@@ -24,6 +24,8 @@ _MARKS: Final = {
     "static get": d.STATIC | d.PROPERTY,
 }
 _CALLED_BY_THE_RUNTIME: Final = frozenset({"toString", "toJSON", "valueOf", "then", "handleEvent"})
+_WITH_A_TEMPLATE: Final = (b"@Component", b"@Directive", b"@Pipe")
+"""Decorators of classes whose members are used from markup."""
 _NAMED_TYPES: Final = frozenset({"type_identifier", "nested_type_identifier", "generic_type"})
 
 
@@ -70,7 +72,11 @@ class Classes(Functions):
                     extended = self._extend(index, clause, inner)
                     bases.append(self.commented_type(tags, "extends", inner) or extended)
         self.facts.definitions[index].detail.bases = tuple(map(bounded, bases))
+        start = len(self.facts.definitions)
         self.members(node.child_by_field_name("body"), inner)
+        if any(self.source.startswith(_WITH_A_TEMPLATE, each.start_byte) for each in decorators):
+            for member in self.facts.definitions[start:]:
+                member.flags |= 0 if member.flags & d.PRIVATE else d.ENTRY
 
     def _extend(self, index: int, clause: Node, scope: Scope) -> Expr:
         node = clause.child_by_field_name("value") if clause.type == "extends_clause" else clause

@@ -12,6 +12,7 @@ INDEX: Final = "__index"
 ELEMENT: Final = "__element"
 AWAITED: Final = "__awaited"
 PROVEN: Final = "__proven"
+PROVEN_OF_THIS: Final = "__proven_of_this"
 
 WHOLE: Final = "export="
 """The export that `module.exports = x` and `export = x` make."""

@@ -3,11 +3,12 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
 from typing import Final
 
 from graphd.facts.definitions import LOCAL
 from graphd.facts.language import External, Files, Module
-from graphd.languages.typescript import manifests, projects
+from graphd.languages.typescript import manifests, projects, suite
 from graphd.languages.typescript.conventions import (
     DECLARATION_SUFFIXES,
     GLOBALS,
@@ -105,7 +106,7 @@ def _find(files: Files, directory: str, specifier: str) -> Module | External | N
         home, package = next(manifests.packages_above(files, directory), ("", {"imports": {}}))
         return _module(_entry(files, home, manifests.matching(package["imports"], specifier)))
     name, subpath = projects.package_name(specifier)
-    if name not in _NODE_MODULES and ":" not in name and (homes := _homes_of(files, directory, name)):
+    if name not in _NODE_MODULES and ":" not in name and (homes := _homes_of(files, directory, name)) is not None:
         return _module(package_entry(files, homes[0], subpath)) if len(homes) == 1 else None
     # No package can have such a name, so a bundler's alias must lead into the repository.
     return None if is_mapped or specifier.startswith(("@/", "~", "/", "$")) else External(specifier)
@@ -119,17 +120,28 @@ def _first(paths: Iterable[str | None]) -> str | None:
     return next(filter(None, paths), None)
 
 
-def _homes_of(files: Files, directory: str, name: str) -> list[str]:
-    """The directories of the repository's own packages that `name` may mean."""
-    for home, package in manifests.packages_above(files, directory):
+def _homes_of(files: Files, directory: str, name: str) -> list[str] | None:
+    """Where in the repository the package `name` is: nowhere certain if empty, and None if it comes from outside."""
+    above = list(manifests.packages_above(files, directory))
+    wanted = ""
+    for home, package in above:
         wanted = package["dependencies"].get(name, "")
         if wanted.startswith(_LOCAL_PROTOCOLS):
             return [joined(home, wanted.partition(":")[2])]
-        if package["name"] == name and not wanted:
+        if wanted:
+            break
+        if package["name"] == name:
             return [home]
-        if wanted.startswith("npm:"):
-            return []
-    return files.remember(manifests.packages_by_name).get(name, [])
+    homes = files.remember(manifests.packages_by_name).get(name, [])
+    if not homes or wanted.startswith("npm:"):
+        return None
+    if globs := [joined(home, each) for home, package in above for each in package["workspaces"]]:
+        members = [home for home in homes if any(fnmatchcase(home, each) for each in globs)]
+        return members or (homes if wanted.startswith("workspace:") else None)
+    # With a version and no workspace, only a tool such as Lerna could link it.
+    if wanted.startswith(("workspace:", "*")):
+        return homes
+    return [] if wanted else [home for home in homes if not suite.is_test_code(f"{home}/")] or None
 
 
 def source_at(files: Files, path: str) -> str | None:

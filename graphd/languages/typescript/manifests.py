@@ -45,7 +45,7 @@ def read(text: str, dialect: str) -> dict[str, Any]:
 def _package(document: dict[str, Any]) -> dict[str, Any]:
     scripts = _table(document.get("scripts"))
     dependencies = {name: wanted for group in _DEPENDENCIES for name, wanted in _table(document.get(group)).items()}
-    exports = document.get("exports")
+    exports, workspaces = document.get("exports"), document.get("workspaces")
     if exports is not None and not any(key.startswith(".") for key in _table(exports)):
         exports = {".": exports}
     in_script = _RUNNER.search(" ".join(_strings(scripts.get("test"))))
@@ -60,7 +60,7 @@ def _package(document: dict[str, Any]) -> dict[str, Any]:
         "imports": _targets(document.get("imports")),
         "run": [*_strings(document.get("bin")), *_SCRIPT_FILE.findall(" ".join(_strings(scripts)))],
         "dependencies": {name: wanted for name, wanted in dependencies.items() if isinstance(wanted, str)},
-        "has_workspaces": "workspaces" in document,
+        "workspaces": list(_strings(_table(workspaces).get("packages", workspaces))),
         "runner": next(iter(runners), ""),
     }
 

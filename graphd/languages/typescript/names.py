@@ -223,7 +223,7 @@ class Names(Walker[Scope]):
 
     def hand_on(self, specifier: str, node: Node, scope: Scope) -> None:
         """A whole module is used as a value, through which any of its exports may be reached."""
-        self.facts.use(key_of(specifier), required(specifier), "imports", scope.source, node, alias=d.UNNAMED)
+        self.facts.use(key_of(specifier), Import(specifier), "imports", scope.source, node, alias=d.UNNAMED)
 
     def type_named(self, node: Node, scope: Scope, kind: d.UseKind = "references") -> Expr:
         """The class, interface, alias or namespace that a name in a type stands for."""

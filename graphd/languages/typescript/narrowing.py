@@ -5,7 +5,7 @@ from typing import Final
 from tree_sitter import Node
 
 from graphd.facts.expressions import Call, Expr, First, InstanceOf, Lambda, Member, Narrow, either
-from graphd.languages.typescript.conventions import PROVEN
+from graphd.languages.typescript.conventions import PROVEN, PROVEN_OF_THIS
 from graphd.languages.typescript.expressions import Expressions
 from graphd.languages.typescript.names import BOOLEAN, NUMBER, STRING, Narrowed, first_part
 from graphd.languages.typescript.scope import Binding, Scope
@@ -36,7 +36,10 @@ class Narrowing(Expressions):
         listed = node.child_by_field_name("arguments")
         subject = first_part(listed) if listed is not None and call.arguments else None
         if subject is None:
-            return _NOTHING_SHOWN
+            callee = node.named_children[0]
+            if not (isinstance(call.callee, Member) and callee.type == "member_expression"):
+                return _NOTHING_SHOWN
+            return self._tested(callee.named_children[0], call.callee.base, Member(call, PROVEN_OF_THIS), scope)
         proof = Call(call.callee, (None, *call.arguments[1:]), (), call.type_arguments)
         return self._tested(subject, call.arguments[0], Member(proof, PROVEN), scope)
 

@@ -26,7 +26,15 @@ def is_published(files: Files, symbol: Declared) -> bool:
     if notes.get("is_script") or symbol.name in notes.get("globals", ()):
         return True
     is_exported = not symbol.flags & LOCAL or symbol.name in notes.get("exported", ())
-    return is_exported and _LOADED_BY_A_TOOL.search(symbol.path) is not None
+    return is_exported and bool(_LOADED_BY_A_TOOL.search(symbol.path) or _has_unread_components(files, symbol.path))
+
+
+def _has_unread_components(files: Files, path: str) -> bool:
+    """Whether the file's package may import it from .vue files and the like, which are not indexed."""
+    packages = manifests.packages_above(files, posixpath.dirname(path))
+    return any(
+        name in package["dependencies"] for _, package in packages for name in ("vue", "nuxt", "svelte", "astro")
+    )
 
 
 def entry_files(files: Files) -> list[str]:

@@ -13,7 +13,7 @@ from graphd.languages.typescript import manifests
 _TEST_FILE: Final = re.compile(
     r"(?:^|/)(?:__tests__|tests?|specs?|e2e)/|(?:^|[/._-])(?:test|spec|cy)s?\.\w+$|(?:^|/)test-"
 )
-_TEST_CODE: Final = re.compile(r"(?:^|/)(?:__mocks__|__fixtures__|cypress)/")
+_TEST_CODE: Final = re.compile(r"(?:^|/)(?:__mocks__|__fixtures__|fixtures|cypress)/")
 _PLACEHOLDER: Final = re.compile(r"%[sdifjoOpc#$%]|\$\{.*?\}+|\$[\w#][\w.]*", re.DOTALL)
 _SPECIAL: Final = re.compile(r"[\\^$.*+?()[\]{}|/]")
 
