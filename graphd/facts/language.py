@@ -101,6 +101,8 @@ class Rules:
     """A bare name finds members of the classes around it."""
     isolated_namespaces: bool = False
     """A bare name is not sought outside the nearest inline module."""
+    equal_wildcards: bool = False
+    """No wildcard hides another's names. Where two bring the same one, each is for a different build."""
     overloading: bool = False
     """Arguments choose among the like-named methods of a whole hierarchy."""
     shallowest_wins: bool = False

@@ -131,7 +131,14 @@ def dispatched(graph: Graph, method: Symbol) -> Iterator[Link]:
 
 
 def _inherits(graph: Graph, symbol: Symbol, method: Symbol) -> bool:
-    return method in members.in_class(graph, symbol, method.name, ANY_SPACE & ~method.flags, False)
+    found = members.in_class(graph, symbol, method.name, ANY_SPACE & ~method.flags, False)
+    if method not in found:
+        return False
+    # Overloads are gathered from the whole hierarchy, the overridden ones among them.
+    nearer = found[: found.index(method)] if method.file.language.rules.overloading else ()
+    return not any(
+        each.parent is not method.parent and compatibility.can_override(graph, each, method) for each in nearer
+    )
 
 
 def _implemented_with(graph: Graph, interface: Symbol, owner: Symbol, method: Symbol) -> bool:

@@ -190,9 +190,11 @@ def _dispatching(graph: Graph, symbol: Symbol, receiver: Value) -> Symbol | None
         own: Symbol | None = symbol.parent
     else:
         own = next((each for each in classes if symbol.parent in lineage.of(graph, each).ancestors), None)
-    if own is None or own.kind == "interface":
-        return own
+    if own is None:
+        return None
     if not symbol.file.language.rules.virtual_classes:
+        if own.kind == "interface":
+            return own
         # An interface held inside a type still dispatches, but a trait's default method on a known type does not.
         body = symbol.parent
         embedded = symbol.file.language.rules.shallowest_wins and body is not None and body.kind == "interface"

@@ -12,6 +12,7 @@ from graphd.facts.definitions import (
     PRIVATE,
     QUOTES,
     START_LINE,
+    STATIC,
     TEST,
     UNNAMED,
 )
@@ -20,7 +21,7 @@ from graphd.facts.names import anchor
 from graphd.freshness.scope import Lag
 from graphd.graph import Graph, hierarchy, links, users
 from graphd.graph.memo import memoised
-from graphd.graph.resolve import evaluation, lineage, scopes
+from graphd.graph.resolve import evaluation, lineage, members, scopes
 from graphd.graph.resolve.values import Found, Instance, ModuleValue, Scope, every_part
 from graphd.graph.symbols import Symbol
 from graphd.queries.ids import symbols_in
@@ -108,8 +109,8 @@ def _is_reached_through_its_class(graph: Graph, symbol: Symbol) -> bool:
     is_dynamic = symbol.file.language.rules.dynamic
     if symbol.is_class:
         found = lineage.of(graph, symbol)
-        members = [each for ancestor in found.ancestors for named in ancestor.members.values() for each in named]
-        if any(each.flags & (TEST | ENTRY) and not each.name.startswith("__") for each in members):
+        own = [each for ancestor in found.ancestors for named in ancestor.members.values() for each in named]
+        if any(each.flags & (TEST | ENTRY) and not each.name.startswith("__") for each in own):
             return True
         is_an_option = symbol.parent is not None and symbol.parent.is_class  # read by the outer class's framework
         is_enlisted = any(each.flags & ENLISTS for each in found.ancestors if each is not symbol)
@@ -121,7 +122,12 @@ def _is_reached_through_its_class(graph: Graph, symbol: Symbol) -> bool:
         return True
     if any(hierarchy.dispatched(graph, symbol)):
         return True
-    return is_dynamic and any(_may_override(graph, heir, symbol) for heir in hierarchy.descendants(graph, owner))
+    heirs = hierarchy.descendants(graph, owner)
+    if is_dynamic:
+        return any(_may_override(graph, heir, symbol) for heir in heirs)
+    # Where overriding need not be marked, a library's class may call any method that it can see.
+    can_override = symbol.file.language.rules.top_class and not symbol.flags & STATIC
+    return bool(can_override) and any(members.may_have_more(graph, heir) for heir in heirs)
 
 
 def _may_override(graph: Graph, heir: Symbol, method: Symbol) -> bool:

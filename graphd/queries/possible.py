@@ -36,6 +36,8 @@ def possible_links(graph: Graph, symbol: Symbol) -> list[Link]:
 def _may_extend_a_library(graph: Graph, method: Symbol) -> bool:
     """Whether the method is of an interface of the repository that a type from outside it may implement."""
     owner = lineage.class_of(graph, method.parent)
+    if owner is not None and method.parent is not None and method.parent.name not in (owner.name, ""):
+        return True  # It extends the class under another name, by which no lookup finds it.
     if owner is None or owner.kind != "interface":
         bodies = [each.parent for each in method.definitions() if each.parent is not None]
         bases = (base for body in bodies for base in graph.detail(body).bases)

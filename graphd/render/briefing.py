@@ -30,6 +30,15 @@ def render_briefing(answer: Answer) -> str:
             lines.append(clip(printable(hint), 4 * MAX_ITEM_CHARACTERS))
         return "\n".join(lines)
 
+    changed = _inline(
+        "changed",
+        [f"{symbol['id']} ({change_of(symbol)})" for symbol in answer["changed_symbols"]],
+        answer["changed_symbol_count"],
+    )
+    if "by_depth" not in answer:
+        advice = "dependents: too many to trace in time; `graphd changes` lists them, with broken callers and tests"
+        return "\n".join([relations_line(answer), *changed, advice]) if changed else ""
+
     unknown = set(answer.get("pending_unknown", ()))
     broken = answer.get("broken", ())
     named = {use["id"] for use in broken[:MAX_ITEMS]}
@@ -42,11 +51,7 @@ def render_briefing(answer: Answer) -> str:
             answer.get("broken_count"),
         ),
         *_inline("syntax errors", [path for path in answer["syntax_errors"] if path in answer["changed_files"]]),
-        *_inline(
-            "changed",
-            [f"{symbol['id']} ({change_of(symbol)})" for symbol in answer["changed_symbols"]],
-            answer.get("changed_symbol_count"),
-        ),
+        *changed,
         *_block(
             f"dependents: {affected_summary(answer)}, risk {answer['risk']}",
             [f"{_located(entry)} -> {short_name(entry['via'])}" for entry in dependents],

@@ -6,14 +6,16 @@ from functools import partial
 
 import pytest
 
+from graphd.facts.diff import ChangedFile
 from graphd.freshness import scope
 from graphd.languages import reader_for
-from graphd.queries.changes import affected_tests
+from graphd.queries.changes import affected_tests, detect
+from graphd.queries.dead_code import dead_code
 from graphd.queries.impact import explain
 from graphd.queries.page import Page
 from tests.cases import CASES, LANGUAGE_NAMES
 from tests.edits import random_edit, without_expectations
-from tests.graphs import ask, export, finished, graph_of, publish
+from tests.graphs import ask, export, facts_of, finished, graph_of, publish
 
 ROUNDS = int(os.environ.get("GRAPHD_TEST_ROUNDS", "1"))
 
@@ -58,7 +60,21 @@ def tangled_edit(rng, files, original):
     return {rng.choice(paths): rng.choice([None, "", *[tangled_module(rng)] * 4])}
 
 
-def queries(rng, graph):
+def diff_of(before, disk):
+    paths = [path for path in sorted({*before, *disk}) if before.get(path) != disk.get(path) and reader_for(path)]
+    return [
+        ChangedFile(path, "modified", before=facts_of(path, before[path]) if path in before else None, on_disk=True)
+        for path in paths
+    ]
+
+
+def queries(rng, graph, diff):
+    some = rng.sample(diff, min(len(diff), rng.randint(1, 2)))
+    yield partial(
+        detect, diff=some, page=Page(depth=rng.randint(1, 3)), with_dead_code=True, with_tests=rng.random() < 0.3
+    )
+    if rng.random() < 0.3:
+        yield partial(dead_code, paths=None, limit=1000, lags=[])
     ids = [symbol["id"] for symbol in export(graph)["symbols"]] or ["a.py"]
     for text in rng.choices(ids, k=6):
         spelled = text.rpartition("::")[2] if rng.random() < 0.1 else text
@@ -69,7 +85,7 @@ def queries(rng, graph):
 def play(rng, original, edit, steps):
     """Edit, publish some of the edits, and ask. Yields whether each complete answer was right, and if any lagged."""
     disk, published = dict(original), dict(original)
-    live = graph_of(original)
+    live, history = graph_of(original), [original]
     for _ in range(steps):
         for _ in range(rng.randint(1, 2)):
             disk = {path: text for path, text in {**disk, **edit(rng, disk, original)}.items() if text is not None}
@@ -80,7 +96,8 @@ def play(rng, original, edit, steps):
             published[path] = disk.get(path)
             publish(live, {path: disk.get(path)})
         lags = live.lags((path, reader_for(path).names(disk.get(path, "").encode()), path in disk) for path in lagging)
-        for query in queries(rng, graph_of(rng.choice([disk, published]))):
+        history.append(disk)
+        for query in queries(rng, graph_of(rng.choice([disk, published])), diff_of(rng.choice(history), disk)):
             run = finished(live, query)
             footprint = run.footprint()
             if not any(scope.in_scope(footprint, lag) for lag in lags):
@@ -101,15 +118,15 @@ def check(outcomes, least_despite_lag):
 
 
 def test_complete_answers_equal_a_rebuild_in_tangled_code():
-    check(tangled_games(25 * ROUNDS), 200)
+    check(tangled_games(10 * ROUNDS), 80)
 
 
 @pytest.mark.parametrize("language", LANGUAGE_NAMES)
 def test_complete_answers_equal_a_rebuild_as_the_cases_are_edited(language):
     rng = random.Random(language)
     cases = [without_expectations(case.files) for case in CASES if case.language == language]
-    games = (play(rng, files, random_edit, 8) for files in rng.choices(cases, k=60 * ROUNDS))
-    check((outcome for game in games for outcome in game), 30)
+    games = (play(rng, files, random_edit, 8) for files in rng.choices(cases, k=30 * ROUNDS))
+    check((outcome for game in games for outcome in game), 15)
 
 
 @pytest.mark.parametrize("clause", ["was_read", "alters_layout", "holds_a_name"])

@@ -49,14 +49,15 @@ def respond(event: dict[str, Any], explicit_root: str | None, deadline: float) -
         briefings = [render_briefing(answer) for answer in answers]
     else:
         briefings = [render_stall(session.written.entries() or params.get("paths", []))]
-    # How deep there was time to look varies, so the first briefing decides whether there is news.
-    if name == "Stop" and briefings[0] and not session.is_news(briefings[0]):
+    # How deep there was time to look varies, so the direct dependents decide whether there is news.
+    telling = briefings[:2][-1]
+    if name == "Stop" and telling and not session.is_news(telling):
         return ""
     return briefings[-1]
 
 
 def _ask(locations: Locations, params: dict[str, Any], deadline: float) -> list[Answer]:
-    """The depth-1 answer, which even a hub gives in time, then a deeper one if it came fresh and in time."""
+    """As many as come in time of: the changed symbols alone, their direct dependents, and a deeper walk."""
 
     def remaining() -> float:
         return max(deadline - time.monotonic(), 0.001)
@@ -67,15 +68,17 @@ def _ask(locations: Locations, params: dict[str, Any], deadline: float) -> list[
             wait = timedelta(seconds=min(WAIT_SECONDS, remaining() - REPLY_SECONDS))
             params = {**params, "wait_deadline": (datetime.now(UTC) + wait).isoformat()}
             try:
-                direct = connection.call("detect_changes", {**params, "depth": 1}, remaining())
+                for step in ({"dependents": False}, {"depth": 1}, {"depth": DEFAULT_DEPTH}):
+                    answer = connection.call("detect_changes", {**params, **step}, remaining())
+                    if answer["complete"] or len(answers) < 2:
+                        answers.append(answer)
+                    if not (answer["complete"] and answer["changed_files"]):
+                        break
+                    if not 0 < answer.get("total_affected", 1) <= HUB_DEPENDENTS:
+                        break
             except TimeoutError:
                 _let_the_query_finish(connection)
                 raise
-            answers.append(direct)
-            if direct["complete"] and 0 < direct["total_affected"] <= HUB_DEPENDENTS:
-                deeper = connection.call("detect_changes", {**params, "depth": DEFAULT_DEPTH}, remaining())
-                if deeper["complete"]:
-                    answers.append(deeper)
     except GraphdError as error:
         if error.code == "unavailable":
             from graphd.client.lifecycle import start_in_background

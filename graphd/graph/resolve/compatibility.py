@@ -4,7 +4,7 @@ from graphd.facts.definitions import OPTIONAL, PRIVATE, STRUCTURAL
 from graphd.facts.expressions import ANY_SPACE
 from graphd.graph.graph import Graph
 from graphd.graph.memo import inferred
-from graphd.graph.resolve import calls, evaluation, lineage, members
+from graphd.graph.resolve import calls, evaluation, lineage, members, overloads
 from graphd.graph.resolve.values import (
     ClassObject,
     Foreign,
@@ -101,16 +101,17 @@ def can_override(graph: Graph, method: Symbol, base: Symbol, structurally: bool 
         return rules.dynamic
     if not method.file.language.may_override(method, base):
         return False
-    if not (rules.overloading or structurally):
+    if rules.overloading:
+        return overloads.has_parameters_of(graph, method, base)
+    if not structurally:
         return True
     (ours, our_types), (theirs, their_types) = (
         calls.explicit_parameters(graph, each, Unknown()) for each in (method, base)
     )
     if rules.dynamic:
         return sum(map(calls.is_required, ours)) <= len(theirs) or any(each.passing == "rest" for each in theirs)
-    if structurally:
-        our_types += (evaluation.declared(graph, method),)
-        their_types += (evaluation.declared(graph, base),)
+    our_types += (evaluation.declared(graph, method),)
+    their_types += (evaluation.declared(graph, base),)
     return len(ours) == len(theirs) and all(map(_may_be_the_same, our_types, their_types))
 
 

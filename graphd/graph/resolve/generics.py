@@ -70,6 +70,8 @@ def given_arguments(graph: Graph, instance: Instance, complete: bool = False) ->
         return {}
     parameters = type_parameters(graph, instance.symbol)
     given = dict(zip(parameters, instance.arguments, strict=False))
+    if instance.symbol.file.language.rules.top_class:  # Whatever is not known of an argument, its bound holds.
+        given.update({each: _unsolved(graph, each) for each, type_ in given.items() if type_ == UNKNOWN})
     if complete:
         given.update({each: _unsolved(graph, each) for each in parameters if each not in given})
     return given

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from graphd.facts.definitions import STATIC
 from graphd.facts.expressions import Lambda
+from graphd.facts.language import Language
 from graphd.graph.graph import Graph
 from graphd.graph.resolve import calls, evaluation, generics, lineage, members
 from graphd.graph.resolve.values import (
@@ -21,6 +22,7 @@ from graphd.graph.resolve.values import (
     Unknown,
     Value,
     Variable,
+    is_known,
     substitute,
     variables_in,
 )
@@ -87,6 +89,30 @@ def contenders(graph: Graph, function: Function, arguments: "calls.Arguments") -
     return tuple([each.symbol for each in kept])
 
 
+def has_parameters_of(graph: Graph, method: Symbol, base: Symbol) -> bool:
+    """Whether a method takes what a like-named one does, and so overrides it rather than overloads it."""
+    (_, ours), (_, theirs) = calls.all_parameters(graph, method), calls.all_parameters(graph, base)
+    if len(ours) != len(theirs) or method.parent is None:
+        return False
+    heir = Variable(method.parent)
+    inherits = (
+        method.parent.kind in ("class", "interface") and base.parent in lineage.of(graph, method.parent).ancestors
+    )
+    for own, inherited in zip(ours, theirs, strict=True):
+        if not is_known(own) and not is_known(inherited):
+            continue
+        # A type parameter may be anything in an anonymous class, or between two that a third brings together.
+        if not inherits and variables_in(own + inherited):
+            continue
+        # Of a rest parameter's options, the first is the array.
+        erased = _erased(graph, own[:1], None, method)
+        if not any(
+            _are_alike(graph, erased, _erased(graph, inherited[:1], seen_from, base)) for seen_from in (heir, None)
+        ):
+            return False
+    return True
+
+
 def _applied(graph: Graph, function: Function, symbol: Symbol, arguments: "calls.Arguments") -> _Candidate | None:
     parameters, types = calls.explicit_parameters(graph, symbol, function.receiver)
     spreads = bool(parameters) and parameters[-1].passing == "rest"
@@ -96,11 +122,7 @@ def _applied(graph: Graph, function: Function, symbol: Symbol, arguments: "calls
     all_wanted, fits = [], []
     for position in range(arguments.count):
         wanted = _erased(graph, types[min(position, len(types) - 1)], function.receiver, symbol)
-        written = arguments.call.arguments[position]
-        if isinstance(written, Lambda):
-            actual: Type = (Signature((UNKNOWN,) * len(written.parameters), UNKNOWN),)
-        else:
-            actual = arguments[position]
+        actual = _argument(arguments, position)
         fit = _fit(graph, wanted, actual)
         if not fit and (fit := min(_fit(graph, wanted, _converted(graph, actual)), _Fit.SURE)):
             phase = max(phase, _Phase.CONVERTING)
@@ -111,12 +133,24 @@ def _applied(graph: Graph, function: Function, symbol: Symbol, arguments: "calls
     return _Candidate(symbol, phase, all_wanted, fits)
 
 
+def _argument(arguments: "calls.Arguments", position: int) -> Type:
+    """A lambda counts by its parameters. A reference to a method may take its receiver as one more."""
+    written = arguments.call.arguments[position]
+    if isinstance(written, Lambda):
+        return (Signature((UNKNOWN,) * len(written.parameters), UNKNOWN),)
+    return tuple([UNKNOWN[0] if isinstance(each, Signature) else each for each in arguments[position]])
+
+
 def _erased(graph: Graph, type_: Type, receiver: Value | None, symbol: Symbol) -> Type:
     """A parameter's type as the receiver sees it, with other type parameters replaced by their bounds."""
     if variables_in(type_):
         type_ = substitute(type_, generics.receiver_bindings(graph, receiver, symbol.parent))
-    erased = [each for value in type_ for each in members.instances_of(graph, value)]
-    return tuple([members.top(graph, symbol.file.language) if isinstance(it, Unknown) else it for it in erased])
+    return _bounds(graph, type_, symbol.file.language)
+
+
+def _bounds(graph: Graph, type_: Type, language: Language) -> Type:
+    bounds = [each for value in type_ for each in members.instances_of(graph, value)]
+    return tuple([members.top(graph, language) if isinstance(each, Unknown) else each for each in bounds])
 
 
 def _converted(graph: Graph, actual: Type) -> Type:
@@ -175,16 +209,18 @@ def _fit_of(graph: Graph, wanted: Value, actual: Value) -> _Fit:
     if isinstance(actual, Unknown | Foreign) and is_top:
         return _Fit.SURE
     if isinstance(actual, Foreign) and actual.is_instance:
-        return _Fit.MAYBE if _is_open(target) or (target.file.is_library and not actual.name) else _Fit.NO
+        # One without a name was handed out by a library, and may also be a reference to one of its methods.
+        may_be_handed_out = target.file.is_library or calls.signature_of(graph, wanted) is not None
+        return _Fit.MAYBE if _is_open(target) or (may_be_handed_out and not actual.name) else _Fit.NO
     if isinstance(actual, Unknown | Foreign):
         return _Fit.MAYBE
     signature = calls.signature_of(graph, wanted)
     if signature is None:
         is_callback = target.kind == "interface" and lineage.of(graph, target).foreign_from is not None
-        return _Fit.MAYBE if is_callback else _Fit.NO
+        return _Fit.MAYBE if is_callback or is_top else _Fit.NO
     if isinstance(actual, Signature):
         return _Fit.SURE if len(actual.parameters) == len(signature.parameters) else _Fit.NO
-    return _Fit.MAYBE
+    return _Fit.SURE
 
 
 def _is_open(symbol: Symbol) -> bool:
@@ -196,8 +232,7 @@ def _fit_of_foreign(graph: Graph, wanted: Foreign, actual: Value) -> _Fit:
     if not isinstance(actual, Instance):
         is_named_alike = isinstance(actual, Foreign) and actual.is_instance and actual.name == wanted.name
         return _Fit.EXACT if is_named_alike else _Fit.MAYBE
-    is_whole = actual.symbol.file.is_library and not _is_open(actual.symbol)
-    return _Fit.MAYBE if members.may_have_more(graph, actual.symbol) and not is_whole else _Fit.NO
+    return _Fit.NO if lineage.of(graph, actual.symbol).foreign_from is None else _Fit.MAYBE
 
 
 def _fit_of_instance(graph: Graph, wanted: Instance, actual: Instance, is_top: bool) -> _Fit:
@@ -207,15 +242,17 @@ def _fit_of_instance(graph: Graph, wanted: Instance, actual: Instance, is_top: b
             return _Fit.EXACT
         # Unlike other generic types, arrays keep their item's type at run time, and overloads differ by it.
         items = zip(wanted.arguments, actual.arguments, strict=False)
-        return min((_fit_of_items(graph, *pair) for pair in items), default=_Fit.MAYBE)
+        return min((_fit_of_items(graph, *pair, target.file.language) for pair in items), default=_Fit.MAYBE)
     if target in found.ancestors or (is_top and found.foreign_from is not None):
         return _Fit.SURE
     return _Fit.MAYBE if found.has_unknown_base or (_is_open(target) and found.foreign_from is not None) else _Fit.NO
 
 
-def _fit_of_items(graph: Graph, wanted: Type, actual: Type) -> _Fit:
+def _fit_of_items(graph: Graph, wanted: Type, actual: Type, language: Language) -> _Fit:
     if wanted == actual:
         return _Fit.EXACT
     if not all(_takes_null(graph, each) for each in actual):
         return _Fit.NO
-    return _fit(graph, tuple([each for value in wanted for each in members.instances_of(graph, value)]), actual)
+    return _fit(
+        graph, _bounds(graph, wanted, language), _bounds(graph, actual, language) if is_known(actual) else actual
+    )

@@ -30,6 +30,17 @@ _NOWHERE: Final[Places] = ()
 
 
 def look_up(graph: Graph, file: SourceFile, name: Name) -> Places:
+    # Where every class around a name is searched, with all that it inherits, the answer is worth keeping.
+    return (_looked_up if file.language.rules.implicit_receiver else _look_up)(graph, file, name)
+
+
+@inferred(UNKNOWN)
+def _looked_up(graph: Graph, file: SourceFile, name: Name) -> Places:
+    graph.file(file.path)
+    return tuple(_look_up(graph, file, name))
+
+
+def _look_up(graph: Graph, file: SourceFile, name: Name) -> Places:
     rules = file.language.rules
     scope = None if name.scope == PRELUDE else file.symbols[name.scope]
     classes = []
@@ -122,13 +133,13 @@ def _through_wildcards(graph: Graph, scope: Symbol, name: str, space: int, hidde
     waiting = list(_wildcard_sources(graph, scope, hidden))
     if space == CALLABLES and scope.file.language.rules.overloading:
         return _overloads_from(graph, waiting, name)
+    places: list[Place] = []
     while waiting:
         source = waiting.pop()
         if not isinstance(source, ModuleValue | Scope):
             if not isinstance(source, Foreign) and is_known(found := members.member(graph, source, name, space)):
-                return tuple(found)
+                return tuple(places or found)
             continue
-        places: list[Place] = []
         for inner in [source.symbol] if isinstance(source, Scope) else _providers(graph, source, name):
             listed = inner.file.exports if inner.index == 0 else None
             if inner in seen or (listed is not None and name not in listed):
@@ -142,9 +153,9 @@ def _through_wildcards(graph: Graph, scope: Symbol, name: str, space: int, hidde
             places += own
             if not own and "*" in inner.members:
                 waiting += _wildcard_sources(graph, inner, _passed_over(graph, scope, inner, inner.members["*"]))
-        if places:
+        if places and not scope.file.language.rules.equal_wildcards:
             return tuple(places)
-    return _NOWHERE
+    return tuple(dict.fromkeys(places))
 
 
 def _passed_over(graph: Graph, scope: Symbol, source: Symbol, candidates: tuple[Symbol, ...]) -> int:
