@@ -15,6 +15,51 @@ FIXTURES: Final = "<fixtures>"
 _TEST_FILE: Final = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_tests?|tests?)\.py$")
 _TEST_CODE: Final = re.compile(r"(?:^|/)(?:tests/|conftest\.py$)|^test(?:ing)?/")
 
+_OPERATORS: Final = {
+    "add": "+",
+    "sub": "-",
+    "mul": "*",
+    "matmul": "@",
+    "truediv": "/",
+    "floordiv": "//",
+    "mod": "%",
+    "pow": "**",
+    "lshift": "<<",
+    "rshift": ">>",
+    "and": "&",
+    "or": "|",
+    "xor": "^",
+}
+_SPELLINGS: Final = {
+    name: pattern
+    for names, pattern in {
+        "eq": r"[=!]=|Equal\(",
+        "ne": r"!=|NotEqual\(",
+        "lt le gt ge": r" [<>]=? |sort|assert(Less|Greater)",
+        "hash": r"\b(hash|set|frozenset)\(",
+        "bool": r"\bbool\(|assert (not )?[\w.]+\n|assert(True|False)\(",
+        "contains": r"(assert|if) .* in |In\(",
+        "iter next": r"\bfor .* in |\b(iter|next|list|tuple|sorted|set|dict|join)\(",
+        "aiter anext": r"async for |\ba(iter|next)\(",
+        "enter exit": r"\bwith (?!pytest\.|self\.assert)",
+        "aenter aexit": r"async with ",
+        "await": r"\bawait ",
+        "getitem missing": r"[\w)\]]\[",
+        "setitem": r"\] [-+|]?= ",
+        "delitem": r"\bdel .*\[",
+        "getattr getattribute": r"(get|has)attr\(|AttributeError",
+        "set setattr": r"\.\w+ = |setattr\(",
+        "delete delattr": r"\bdel \w+\.|delattr\(",
+        "str format": r"\b(str|print|format)\(|\bf[\"']",
+        "repr": r"repr\(|!r\b|%r",
+        "copy deepcopy": r"copy\(",
+        "reduce reduce_ex getstate setstate getnewargs": r"pickle|copy\(",
+        "neg": r"[ (]-[a-zA-Z(]",
+        "invert": r"~[\w(]",
+    }.items()
+    for name in names.split()
+}
+
 
 class Fixtures(NamedTuple):
     path: str
@@ -78,3 +123,13 @@ def conftests(files: Files, path: str) -> list[str]:
         if files.exists(conftest := posixpath.join(path, "conftest.py")):
             found.append(conftest)
     return found
+
+
+def implicit_call_pattern(method: str) -> str | None:
+    """What code that calls a special method looks like."""
+    if not (method.startswith("__") and method.endswith("__")):
+        return None
+    name = method.strip("_")
+    if operator := _OPERATORS.get(name) or (name[:1] in "ri" and _OPERATORS.get(name[1:])):
+        return rf" {re.escape(operator)}=? "
+    return _SPELLINGS.get(name, rf"\b{re.escape(name)}\(")

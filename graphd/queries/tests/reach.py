@@ -1,6 +1,7 @@
 """The search from changed symbols to the tests that may run them."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from heapq import heappop, heappush
 from itertools import count
 from typing import Final
@@ -10,23 +11,32 @@ import msgspec
 from graphd.graph import Graph
 from graphd.graph.symbols import Symbol
 from graphd.queries.tests import evidence
-from graphd.queries.tests.evidence import Lead
-from graphd.queries.tests.suite import is_test
+from graphd.queries.tests.evidence import Lead, Way
+from graphd.queries.tests.suite import is_runnable, is_test
 
-MIN_WEAK_WEIGHT: Final = 0.002
-"""A path with weak evidence in it is followed no further than this. A resolved one is followed to its end."""
-CROWD_DAMPING: Final = 0.15
+CROWD_DAMPING: Final = 0.2
 """A symbol that much code uses seldom runs any one thing for all of it."""
+NEAR: Final = 3
+"""A resolved path of so many steps is always followed."""
+_ENOUGH_TESTS: Final = 1200
+_ENOUGH_SYMBOLS: Final = 1500
+"""With either, and some test found, the search leaves the longer and weaker paths alone."""
+_LEAST_WEAK_WEIGHT: Final = 1e-6
 
 
 class Path(msgspec.Struct, frozen=True, eq=False, gc=False):
-    """The surest way found from a symbol to a change."""
+    """A way from a symbol to a change."""
 
     symbol: Symbol
-    weight: float
-    grounds: str = ""
-    """The weak evidence nearest to the symbol, if there is any on the way."""
+    origin: Symbol
+    """The changed symbol that it leads to."""
+    weight: float = 1.0
     via: "Path | None" = None
+    way: Way | None = None
+    line: int = 0
+    length: int = 0
+    is_weak: bool = False
+    bias: float = 0.0
 
     def steps(self) -> "Iterator[Path]":
         step: Path | None = self
@@ -34,45 +44,61 @@ class Path(msgspec.Struct, frozen=True, eq=False, gc=False):
             yield step
             step = step.via
 
+    @property
+    def is_only_an_import(self) -> bool:
+        """At some step nothing but a module holds the two sides together."""
+        return self.weight <= evidence.HOLDS.weight and any(step.way is evidence.HOLDS for step in self.steps())
 
-def step(path: Path, lead: Lead, crowd: int) -> Path:
-    weight = path.weight * lead.weight / (crowd**CROWD_DAMPING if path.via is not None else 1)
-    return Path(lead.symbol, weight, lead.grounds or path.grounds, path)
+    def extended(self, lead: Lead, crowd: int = 1) -> "Path":
+        symbol, weight, way, line = lead
+        weight *= self.weight / crowd**CROWD_DAMPING if self.length else self.weight
+        is_weak, bias = self.is_weak or way.is_weak, self.bias + way.bias
+        return Path(symbol, self.origin, weight, self, way, line, self.length + 1, is_weak, bias)
 
 
-def search(graph: Graph, starts: Iterable[Path]) -> Mapping[Symbol, list[Path]]:
-    """Every way in to each test that is reached, surest first."""
+@dataclass
+class Reach:
+    tests: dict[Symbol, Path] = field(default_factory=dict)
+    """The surest way from each test that was reached."""
+    sums: dict[Symbol, float] = field(default_factory=dict)
+    """The weights of all of each test's ways, added up."""
+    passed: dict[Symbol, Path] = field(default_factory=dict)
+    """The symbols on the way, surest first."""
+
+
+def search(graph: Graph, starts: Sequence[Path], weak: bool) -> Reach:
+    """Surest paths first, by resolved edges and, with `weak`, by all other evidence too."""
+    reach = Reach()
+    tests, sums, passed = reach.tests, reach.sums, reach.passed
     order = count()
-    waiting = sorted((-path.weight, next(order), path) for path in starts)
-    surest: dict[Symbol, Path] = {}
-    resolved: set[Symbol] = set()
-    found: dict[Symbol, list[Path]] = {}
+    waiting: list[tuple[float, int, Path]] = []
+    offered: dict[Symbol, float] = {}
+
+    def offer(path: Path) -> None:
+        symbol, weight = path.symbol, path.weight
+        if is_test(symbol) and is_runnable(graph, symbol):
+            sums[symbol] = sums.get(symbol, 0) + weight
+            if symbol not in tests or tests[symbol].weight < weight:
+                tests[symbol] = path
+            if path.is_weak or path.length >= NEAR:
+                return  # A test seldom runs another.
+        if weight > offered.get(symbol, _LEAST_WEAK_WEIGHT if path.is_weak else -1):
+            offered[symbol] = weight
+            heappush(waiting, (-weight, next(order), path))
+
+    for path in starts:
+        offer(path)
     while waiting:
-        graph.checkpoint()
         path = heappop(waiting)[2]
         symbol = path.symbol
-        if is_test(symbol):
-            found.setdefault(symbol, []).append(path)
-        # A weak way in may come first, and must not hide a resolved one that goes further.
-        if symbol in resolved or (symbol in surest and path.grounds):
+        has_enough = len(tests) >= _ENOUGH_TESTS or (tests and len(passed) >= _ENOUGH_SYMBOLS + len(starts))
+        if symbol in passed or (has_enough and (path.is_weak or path.length >= NEAR)):
             continue
-        is_first = surest.setdefault(symbol, path) is path
-        if not path.grounds:
-            resolved.add(symbol)
-        for leads in _leads(graph, path, is_first):
-            for lead in leads:
-                onward = step(path, lead, len(leads))
-                if not onward.grounds or onward.weight >= MIN_WEAK_WEIGHT:
-                    heappush(waiting, (-onward.weight, next(order), onward))
-    return found
-
-
-def _leads(graph: Graph, path: Path, is_first: bool) -> Iterator[list[Lead] | tuple[Lead, ...]]:
-    symbol = path.symbol
-    yield evidence.resolved_leads(graph, symbol)
-    if is_first and path.weight >= MIN_WEAK_WEIGHT:
-        yield evidence.possible_leads(graph, symbol)
-        yield list(evidence.set_up_leads(graph, symbol))
-        yield list(evidence.surrounding_leads(graph, symbol))
-        if path.weight > 0.3:
-            yield list(evidence.quoting_leads(graph, symbol))
+        graph.checkpoint()
+        passed[symbol] = path
+        leads = (evidence.all_leads if weak else evidence.resolved_leads)(graph, symbol)
+        if weak and evidence.is_shared_set_up(symbol) and not (path.is_weak and tests):
+            leads = (*leads, *evidence.shared_set_up(graph, symbol))
+        for lead in leads:
+            offer(path.extended(lead, len(leads)))
+    return reach

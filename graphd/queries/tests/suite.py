@@ -1,11 +1,12 @@
 """What counts as a test, and how each is run."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from graphd.facts.definitions import TEST, Kind
 from graphd.facts.language import Declared
-from graphd.graph import Graph, hierarchy
+from graphd.graph import Graph, hierarchy, users
+from graphd.graph.memo import memoised
 from graphd.graph.resolve import lineage
 from graphd.graph.symbols import Symbol
 
@@ -17,6 +18,25 @@ def is_test(symbol: Symbol) -> bool:
 def is_test_code(symbol: Symbol) -> bool:
     """A test, or something that only serves tests."""
     return symbol.file.is_test_code or is_test(symbol)
+
+
+def is_runnable(graph: Graph, symbol: Symbol) -> bool:
+    """A test, and not a function of the product that is only named like one."""
+    if not is_test(symbol):
+        return False
+    file = symbol.file
+    is_in_doubt = not symbol.parent_index and file.is_test_code and stem(file.path) in ("test", "tests")
+    return not (is_in_doubt and _is_imported_by_the_product(graph, file.symbols[0]))
+
+
+def stem(path: str) -> str:
+    return path.rpartition("/")[2].rpartition(".")[0]
+
+
+@memoised
+def _is_imported_by_the_product(graph: Graph, module: Symbol) -> bool:
+    graph.file(module.path)
+    return any(not link.file.is_test_code for link in users.direct_links(graph, module))
 
 
 def tests_within(scope: Symbol) -> Iterator[Symbol]:
@@ -39,17 +59,26 @@ class _Inherited(NamedTuple):
     dotted_name: str
 
 
-def as_run(graph: Graph, test: Symbol) -> Declared:
-    """The test under a class that the runner collects, where its own is only a mixin."""
+def as_run(graph: Graph, test: Symbol, way: Collection[Symbol]) -> list[Declared]:
+    """The test under each class that the runner collects it from, starting with those on its way to the change."""
     owner = lineage.class_of(graph, test.parent)
-    if owner is None or _is_collected(graph, owner):
-        return test
-    for heir in hierarchy.descendants(graph, owner)[1:]:
-        if heir.file.may_hold_tests and _is_collected(graph, heir):
-            return _Inherited(test.name, test.kind, test.flags, heir.path, heir, f"{heir.dotted_name}.{test.name}")
-    return test
+    if owner is None:
+        return [test]
+    heirs = [each for each in hierarchy.descendants(graph, owner) if _runs(graph, each, test)]
+    met = {each for symbol in way for each in (symbol, symbol.parent) if each is not owner}
+    return [
+        test
+        if heir is owner
+        else _Inherited(test.name, test.kind, test.flags, heir.path, heir, f"{heir.dotted_name}.{test.name}")
+        for heir in sorted(heirs, key=lambda heir: heir not in met)
+    ] or [test]
 
 
-def _is_collected(graph: Graph, symbol: Symbol) -> bool:
-    found = lineage.of(graph, symbol)
-    return symbol.file.language.collects(symbol, has_foreign_base=found.foreign_from is not None)
+def _runs(graph: Graph, heir: Symbol, test: Symbol) -> bool:
+    found = lineage.of(graph, heir)
+    return (
+        heir.file.may_hold_tests
+        and not any(each.kind in ("function", "method") for each in heir.ancestors())
+        and next((each for each in found.ancestors if test.name in each.members), None) is test.parent
+        and heir.file.language.collects(heir, has_foreign_base=found.foreign_from is not None)
+    )
