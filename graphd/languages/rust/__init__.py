@@ -21,6 +21,7 @@ class Rust(Language):
         delegate_member="__target",
         extensions=True,
         retroactive=True,
+        equal_wildcards=True,
         isolated_namespaces=True,
         virtual_classes=False,
     )

@@ -96,7 +96,7 @@ class Calls(Expressions):
     def _record_call(
         self, name: str, callee: Expr, decisive: tuple[Expr, ...], scope: Scope, node: Node, count: int
     ) -> None:
-        target = Call(callee, decisive) if callee is not None and decisive and name[:1].islower() else callee
+        target = Call(callee, decisive) if isinstance(callee, Member) and decisive and name[:1].islower() else callee
         self.record(name, target, "calls", scope, node, count)
 
     def _method_call(self, field: Node, nodes: list[Node], types: tuple[Expr, ...], hint: Expr, scope: Scope) -> Expr:
@@ -122,16 +122,18 @@ class Calls(Expressions):
         return self._call(callee, arguments, types)
 
     def _convert(self, name: str, value: Expr, types: tuple[Expr, ...], hint: Expr, scope: Scope, node: Node) -> None:
-        """Record the call that `into` or the like stands for."""
+        """Record the method that `into` or the like hands its work to."""
         method = CONVERSIONS[name]
         if name == "to_string":
             if value not in _PLAIN_TEXT:
                 self.record(method, member(value, method), "calls", scope, node, 1)
             return
         wanted = hint if name == "into" else types[0] if types else member(hint, "__output")
-        if wanted is not None or name != "parse":
-            callee = None if wanted is None else Member(ClassOf(wanted), method, TERMS)
-            self._record_call(method, callee, (value,), scope, node, 1)
+        callee = None if wanted is None else Member(ClassOf(wanted), method, TERMS)
+        if name != "parse":  # One symbol holds all of a type's conversions, and most of them do not run here.
+            self.record(method, None if callee is None else Call(callee, (value,)), "references", scope, node)
+        elif callee is not None:
+            self.record(method, callee, "calls", scope, node, 1)
 
     @staticmethod
     def _call(callee: Expr, arguments: tuple[Expr, ...], types: tuple[Expr, ...]) -> Expr:

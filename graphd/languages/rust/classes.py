@@ -80,7 +80,8 @@ class Types(Signatures):
 
     def _derived(self, attributes: Attributes, scope: Scope) -> tuple[Expr, ...]:
         """A derive macro is named after the trait that it implements."""
-        bases: list[Expr] = []
+        is_projected = "pin_project" in (scope.macro_name, *attributes.names)
+        bases: list[Expr] = [standard("Projected")] if is_projected else []
         for segments in attributes.derived:
             name = self.name(segments[-1])
             if name in _GIVE_THE_TYPE_BACK:
@@ -125,6 +126,8 @@ class Types(Signatures):
     def on_type_item(self, node: Node, scope: Scope) -> Expr:
         if defined := self._define_type(node, "type", ONLY_A_TYPE | TYPE_ALIAS, scope):
             self.postpone(self._complete_alias, node, defined[0])
+            if scope.member_flags is None and (original := self.last_word(node.child_by_field_name("type"))):
+                scope.items.originals[self.last_word(node.child_by_field_name("name"))] = original
         return None
 
     on_associated_type = on_type_item
@@ -173,6 +176,7 @@ class Types(Signatures):
     def _complete_impl(self, node: Node, outer: Scope, flags: int) -> None:
         type_node, trait = node.child_by_field_name("type"), node.child_by_field_name("trait")
         name = self._extended_name(type_node)
+        name = outer.items.originals.get(name, name)
         index = outer.owner if outer.is_template else self.facts.define(name, "extension", outer.owner)
         scope = outer.inside(index)
         scope.generics, scope.associated, scope.self_type = {}, {}, None
@@ -192,20 +196,13 @@ class Types(Signatures):
         bases = () if trait is None or is_negative else self._bases([trait], scope)
         bases = tuple([self._with_associated_type(each, scope) for each in bases])
         self.facts.definitions[scope.owner].detail.bases = bases
-        if self._is_selective(extended, trait):
+        # The type may have like-named methods for other traits, or for other type arguments.
+        arguments = extended.arguments if isinstance(extended, InstanceOf) else ()
+        if trait or any(not (isinstance(each, InstanceOf) and isinstance(each.type, Defined)) for each in arguments):
             flags |= SELECTIVE
         self._declare_members(node, scope, flags | (STATIC if trait is None else ENTRY))
         if is_blanket:
             self._lend_to_bounds(scope.generics[name], bases, index)
-
-    @staticmethod
-    def _is_selective(extended: Expr, trait: Node | None) -> bool:
-        """Whether the type can have other impl blocks with the same methods."""
-        arguments = extended.arguments if isinstance(extended, InstanceOf) else ()
-        if any(not (isinstance(each, InstanceOf) and isinstance(each.type, Defined)) for each in arguments):
-            return True
-        listed = None if trait is None else trait.child_by_field_name("type_arguments")
-        return listed is not None and any(each.type != "lifetime" for each in parts(listed))
 
     def _read_associated_types(self, node: Node, scope: Scope) -> None:
         body = node.child_by_field_name("body")

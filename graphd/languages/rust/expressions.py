@@ -3,6 +3,7 @@
 import re
 from typing import Final
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from graphd.facts.expressions import TYPES, Call, Expr, InstanceOf, Lambda, Member, Name, ParameterOf, RecordOf, Unwrap
@@ -40,6 +41,12 @@ def is_vague(value: Expr) -> bool:
     return value in (None, NONE, NUMBER) or (isinstance(value, InstanceOf) and value.arguments == (None,))
 
 
+def or_its_type(path: Expr) -> Expr:
+    """A unit struct is a type with a constant of the same name, and among a macro's tokens a path may be either."""
+    is_either = isinstance(path, Name | Member) and path.name[:1].isupper() and not is_variant(path)
+    return replace(path, space=TERMS | TYPES) if is_either and path is not None else path
+
+
 def any_branch(values: list[Expr]) -> Expr:
     telling = sorted(dict.fromkeys(each for each in values if each is not None), key=is_vague)[:_MAX_BRANCHES]
     return bounded(first(*telling)) or first(*telling[:1])
@@ -67,24 +74,18 @@ class Expressions(Patterns):
             return local.value
         if name == "None":
             return NONE
-        if not name[:1].isupper():
-            target = self.lone_name(name, scope, TERMS)
-            self.record(name, target, "references", scope, node)
-            return target
-        # A unit struct is a type with a constant of the same name, and the type is what is used.
-        self.record(name, self.lone_name(name, scope, TERMS | TYPES), "references", scope, node)
-        return scope.self_type if name == "Self" else self.lone_name(name, scope, TERMS)
+        target = self.lone_name(name, scope, TERMS)
+        self.record(name, or_its_type(target), "references", scope, node)
+        return scope.self_type if name == "Self" else target
 
     def on_self(self, node: Node, scope: Scope) -> Expr:
         local = scope.locals.get("self")
         return None if local is None else local.value
 
     def on_scoped_identifier(self, node: Node, scope: Scope) -> Expr:
-        target = used = self.path(node, scope, TERMS)
+        target = self.path(node, scope, TERMS)
         if (name := self.last_name(node)) is not None:
-            if isinstance(target, Member) and target.name[:1].isupper() and not is_variant(target):
-                used = Member(target.base, target.name, TERMS | TYPES)
-            self.record(self.name(name), used, "references", scope, name)
+            self.record(self.name(name), or_its_type(target), "references", scope, name)
         return target
 
     def on_generic_function(self, node: Node, scope: Scope) -> Expr:

@@ -91,6 +91,8 @@ class Imports(Attributed):
             name = "*" if is_glob else self.name(renamed) if renamed is not None else words[-1]
             if name != words[0]:
                 scope.items.names.add(name)
+            if renamed is not None:
+                scope.items.originals[name] = words[-1]
             if not flags & PRIVATE:
                 self.note("re_exports", words[-1])
             own_flags = flags | ONLY_A_TYPE if only_the_module else flags

@@ -1,22 +1,18 @@
 """A whole file: its blocks, its macros, and the items that macros hold."""
 
-import re
 from collections.abc import Iterable
 from typing import Final
 
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from graphd.facts.definitions import ENTRY, NOT_A_TYPE, NOT_CALLABLE, PRIVATE, UNREACHABLE, Parameter
-from graphd.facts.expressions import FILE, Defined, Expr, First, InstanceOf, either
+from graphd.facts.definitions import ENTRY
+from graphd.facts.expressions import FILE, Expr
 from graphd.facts.names import words
 from graphd.facts.packed import PackedFacts
-from graphd.languages.builder import bounded
-from graphd.languages.rust.attributes import NO_ATTRIBUTES
-from graphd.languages.rust.classes import Types
 from graphd.languages.rust.macros import MAX_MACRO_DEPTH
-from graphd.languages.rust.paths import member, standard
-from graphd.languages.rust.scope import Items, Local, Scope
+from graphd.languages.rust.scope import Items, Scope
+from graphd.languages.rust.templates import Templates
 from graphd.languages.walker import parts
 
 _ITEMS: Final = words(
@@ -26,11 +22,13 @@ _ITEMS: Final = words(
 )
 _ITEM_KEYWORDS: Final = words(b"const enum fn impl mod static struct trait type union use")
 _STATIC_WRAPPERS: Final = {"lazy_static": "LazyLock", "thread_local": "LocalKey", "task_local": "LocalKey"}
-_ONE_EXPRESSION: Final = re.compile(r".\s*(\$\w+)\s*:\s*expr\s*(?:\$\(,\)[?*]\s*)?.")
-_ONLY_A_MACRO: Final = NOT_A_TYPE | NOT_CALLABLE
 
 
-class Extractor(Types):
+def _wrapper(macro_name: str) -> str:
+    return next((wrapper for ending, wrapper in _STATIC_WRAPPERS.items() if macro_name.endswith(ending)), "")
+
+
+class Extractor(Templates):
     def __init__(self, source: bytes, is_library: bool) -> None:
         super().__init__(source, is_library)
         self._has_static_macros = any(name.encode() in source for name in _STATIC_WRAPPERS)
@@ -85,7 +83,7 @@ class Extractor(Types):
 
     def _defines_statics(self, statement: Node) -> bool:
         macro = self._macro_of(statement)
-        return macro is not None and self.last_word(macro.child_by_field_name("macro")) in _STATIC_WRAPPERS
+        return macro is not None and bool(_wrapper(self.last_word(macro.child_by_field_name("macro"))))
 
     def _declare_among(self, nodes: list[Node], scope: Scope) -> list[Node]:
         """Declare a block's items, which all of it sees, and return its statements."""
@@ -111,11 +109,12 @@ class Extractor(Types):
         groups = [] if group is None or scope.macro_depth >= MAX_MACRO_DEPTH else [group]
         if name in ("cfg_if", "cfg_select", "cfg_match"):
             groups = [inner for each in groups for inner in each.named_children if self.text(inner)[:1] == "{"]
-        is_conditional = name.startswith(("cfg", "feature", "if_")) or name in _STATIC_WRAPPERS
+        is_conditional = name.startswith(("cfg", "feature", "if_")) or bool(_wrapper(name))
         inner = replace(
             scope,
             macro_depth=scope.macro_depth + 1,
-            wrapper=_STATIC_WRAPPERS.get(name, ""),
+            macro_name=name,
+            wrapper=_wrapper(name),
             item_flags=scope.item_flags if is_conditional else ENTRY,
         )
         roots = [self._as_items(each) for each in groups]
@@ -153,46 +152,3 @@ class Extractor(Types):
         for error in errors:
             span = range(error.start_byte, error.end_byte)
             self.read_tokens([each for each in group.children if each.start_byte in span], scope)
-
-    def on_macro_definition(self, node: Node, scope: Scope) -> Expr:
-        name_node = node.child_by_field_name("name")
-        inner = scope.nested()
-        if name_node is not None and not scope.is_template:
-            name = self.name(name_node)
-            attributes = self.leading.pop(node.id, NO_ATTRIBUTES)
-            is_exported = "macro_export" in attributes.names
-            inner.owner = self.facts.define(
-                name, "function", scope.owner, _ONLY_A_MACRO | (0 if is_exported else PRIVATE)
-            )
-            self.facts.place(inner.owner, node, name_node, first=attributes.first)
-            scope.items.macros[name] = inner.owner
-            if scope.items.is_module:
-                self.note("macros", (name, is_exported))
-                if scope.owner != FILE:  # It can outlive its inline module, and is then sought at the top of the file.
-                    self.facts.define(name, "alias", FILE, _ONLY_A_MACRO, Defined(inner.owner))
-        self.postpone(self._complete_macro, node, inner, inner.owner != scope.owner)
-        return None
-
-    def _complete_macro(self, node: Node, scope: Scope, is_defined: bool) -> None:
-        """A macro returns what its rules give. That may be its one argument, or what `?` would take out of it."""
-        values = []
-        argument: Expr = None
-        for rule in node.named_children:
-            pattern, body = rule.child_by_field_name("left"), rule.child_by_field_name("right")
-            if pattern is None or body is None:
-                continue
-            inner, written = scope.nested(), self.text(pattern)
-            if is_defined and (lone := _ONE_EXPRESSION.fullmatch(written)):
-                argument = argument or InstanceOf(
-                    Defined(self.facts.define("T", "type_parameter", scope.owner, UNREACHABLE))
-                )
-                inner.locals[lone[1]] = Local(argument)
-            value = self.walk_template(body, inner)
-            if not written[1:].lstrip().startswith("@"):  # By convention, such a rule is only for the others to use.
-                values.append(value.options[0] if isinstance(value, First) else value)
-        if is_defined and values:
-            detail = self.facts.definitions[scope.owner].detail
-            detail.value = bounded(either(*values))
-            if argument is not None and detail.value == member(argument, "__output"):
-                detail.value, argument = argument, standard("Try", argument)
-            detail.parameters = (Parameter("", argument, passing="rest"),)

@@ -66,7 +66,9 @@ def _file_of_macro(files: Files, importer: str, name: str) -> str | None:
         return None
     root = tree.crate_root(files, importer)
     around = [parent.file for parent in tree.parents(files, importer)]
-    found = [each for each in around if each in offering][:1]
+    # A module that several crates declare, as the tests of a package do, belongs to each of them.
+    near = (each for path in (importer, *around) for each in (path, *dict(tree.children(files, path))))
+    found = list(islice((each for each in near if each in offering), 1))
     found = found or [each for each in offering if tree.crate_root(files, each) == root]
     if not found:
         libraries = packages.linked_libraries(files, importer)

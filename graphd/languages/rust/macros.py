@@ -7,10 +7,11 @@ from typing import Final
 from msgspec.structs import replace
 from tree_sitter import Node, Parser, Range
 
-from graphd.facts.expressions import Call, Defined, Expr, InstanceOf, Member, Name
+from graphd.facts.expressions import Call, Defined, Expr, InstanceOf, Member, Name, RecordOf
 from graphd.facts.names import words
 from graphd.languages.builder import bounded
 from graphd.languages.rust.calls import Calls
+from graphd.languages.rust.expressions import or_its_type
 from graphd.languages.rust.paths import GRAMMAR, PRIMITIVES, UNIT, first, member, specifier, standard
 from graphd.languages.rust.scope import FIELDS, MACROS, TERMS, Scope
 from graphd.languages.walker import parts
@@ -35,7 +36,7 @@ _RESULTS: Final[dict[str, Expr]] = {
 _CAPTURED_CONSTANT: Final = re.compile(rb"\{(?<!\{\{)([A-Z][A-Z\d_]*)[:}]")
 _ONLY_TEXT: Final = re.compile(rb'[({]\s*(?:"(?:[^"\\]++|\\.)*+"[\s,]*)?[)}]', re.DOTALL)
 _PATH_TOKENS: Final = frozenset({"identifier", "self", "super", "crate", "metavariable", "primitive_type", "default"})
-_GROUPS: Final = frozenset({"token_tree", "token_repetition"})
+GROUPS: Final = frozenset({"token_tree", "token_repetition"})
 _DECLARING_TOKENS: Final = frozenset({"fn", "struct", "enum", "let", "mod", "const", "static", "type", "trait", "'"})
 
 
@@ -94,8 +95,13 @@ class Macros(Calls):
             return member(value, "__output")
         if name in ("dbg", "pin"):
             return value
-        # A foreign macro may give anything, which is what a foreign function with an unknown argument does.
-        return _RESULTS.get(name) or (None if macro is None else bounded(Call(macro, (value, None))))
+        if isinstance(value, RecordOf) and value.values and any(each.type == "," for each in group.children):
+            value = value.values[0]
+        return _RESULTS.get(name) or self.result_of(macro, value)
+
+    def result_of(self, macro: Expr, argument: Expr) -> Expr:
+        """What a macro gives for its first argument."""
+        raise NotImplementedError
 
     def _captured_constants(self, group: Node, scope: Scope) -> None:
         if _CAPTURED_CONSTANT.search(self.source, group.start_byte, group.end_byte):
@@ -163,7 +169,7 @@ class Macros(Calls):
             token, kind, previous = tokens[position], kinds[position], kinds[position - 1]
             position += 1
             if kind not in _PATH_TOKENS or previous in _DECLARING_TOKENS:
-                if kind in _GROUPS:
+                if kind in GROUPS:
                     self.visit(token, scope)
                 elif kind.endswith("_literal"):
                     value = self.visit(token, scope)
@@ -190,29 +196,8 @@ class Macros(Calls):
             else:
                 is_continued = previous in (".", "::")
                 value = member(value, name) if is_continued else self.path_of(segments, scope, TERMS)
-                self.record(name, value, "calls" if is_called else "references", scope, segments[-1])
+                self.record(name, or_its_type(value), "calls" if is_called else "references", scope, segments[-1])
                 value = bounded(Call(value)) if is_called and value is not None else value
 
     def _opens_a_call(self, token: Node) -> bool:
         return token.type == "token_tree" and self.source.startswith(b"(", token.start_byte)
-
-    def on_metavariable(self, node: Node, scope: Scope) -> Expr:
-        local = scope.locals.get(self.name(node))
-        return None if local is None else local.value
-
-    def walk_template(self, body: Node, scope: Scope) -> Expr:
-        """Walk what one rule of a macro expands to, with each repetition written once."""
-        waiting = [body]
-        while waiting:
-            node = waiting.pop()
-            waiting += [each for each in node.named_children if each.type in _GROUPS]
-            if node.type == "token_repetition":
-                self._unrepeat(node)
-        return self.arguments_of(body, replace(scope, is_template=True))
-
-    def _unrepeat(self, repetition: Node) -> None:
-        tokens = repetition.children
-        closing = next((each for each in reversed(tokens) if each.type == ")"), None)
-        if closing is not None and len(tokens) > 2:
-            for start, end in ((repetition.start_byte, tokens[1].end_byte), (closing.start_byte, repetition.end_byte)):
-                self._copy[start:end] = re.sub(rb"\S", b" ", self._copy[start:end])

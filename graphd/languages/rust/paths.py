@@ -144,6 +144,8 @@ class Paths(Walker[Scope]):
                 return self._descend(Defined(index), segments[2:], scope, space)
             if head == "Self" and second in scope.associated and (space == TYPES or len(segments) > 2):
                 return self._descend(self._class(scope.associated[second]), segments[2:], scope, space)
+        if head[:1] == "$":  # It may be any module or type.
+            return Likely(Name(self.name(segments[-1]), scope.items.index, space))
         base = self.path_start(head, scope)
         if head[:1].isupper():
             self.record(head, base, "references", scope, segments[0])

@@ -19,7 +19,7 @@ CONVERSIONS: Final = {"into": "from", "try_into": "try_from", "parse": "from_str
 class Items:
     """The items of one module or block."""
 
-    __slots__ = ("index", "is_module", "macros", "names", "outer")
+    __slots__ = ("index", "is_module", "macros", "names", "originals", "outer")
 
     def __init__(self, index: int, outer: "Items | None", is_module: bool) -> None:
         self.index = index
@@ -28,6 +28,8 @@ class Items:
         self.is_module = is_module
         self.names: set[str] = set()
         """Those of modules, types and imports, which hide a crate's."""
+        self.originals: dict[str, str] = {}
+        """For each renaming import and type alias, the name that it stands for."""
         self.macros: dict[str, int] = {}
 
     def declares(self, name: str) -> bool:
@@ -77,6 +79,8 @@ class Scope(msgspec.Struct):
     folder: str = ""
     """What the inline modules around add to the directory in which `mod name;` looks."""
     item_flags: int = 0
+    macro_name: str = ""
+    """That of the macro in which the items stand."""
     wrapper: str = ""
     """The type in which the macro around puts each static."""
     macro_depth: int = 0

@@ -50,7 +50,7 @@ def declared_file(files: Files, declarer: str, name: str, folder: str, path: str
     return next((each for each in candidates if each.endswith(".rs") and each[0] != "/" and files.exists(each)), None)
 
 
-def _children(files: Files, path: str) -> Iterator[tuple[str, Parent]]:
+def children(files: Files, path: str) -> Iterator[tuple[str, Parent]]:
     for each in _declarations(files, path):
         if (child := declared_file(files, path, each.name, each.folder, each.path)) is not None:
             yield child, Parent(path, each)
@@ -79,7 +79,7 @@ def _parent(files: Files, path: str) -> Parent | None:
     if (usual := files.remember(_usual_parent, path)) is not None or target is not None:
         return usual
     for sibling in files.listing(posixpath.dirname(path.removesuffix("/mod.rs"))):
-        if sibling.endswith(".rs") and sibling != path and (found := dict(_children(files, sibling)).get(path)):
+        if sibling.endswith(".rs") and sibling != path and (found := dict(children(files, sibling)).get(path)):
             return found
     package = packages.package_of(files, path)
     return None if package is None else files.remember(package_tree, package.manifest).get(path)
@@ -91,7 +91,7 @@ def package_tree(files: Files, manifest: str) -> dict[str, Parent | None]:
     waiting = [] if package is None else packages.roots(files, package)
     found: dict[str, Parent | None] = dict.fromkeys(waiting)
     for path in waiting:
-        for child, parent in _children(files, path):
+        for child, parent in children(files, path):
             if child not in found:
                 found[child] = parent
                 waiting.append(child)
