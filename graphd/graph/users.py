@@ -13,6 +13,8 @@ from graphd.graph.symbols import Symbol
 
 def direct_links(graph: Graph, symbol: Symbol, among: str = USES) -> list[Link]:
     """The uses that resolve to a symbol, under its own name and every other that it is given."""
+    if symbol.file.is_library:
+        return []
     language = symbol.file.language
     names = [symbol.name] if symbol.index else []
     if not symbol.index or language.is_imported_unnamed(graph, symbol):
@@ -30,7 +32,7 @@ def direct_links(graph: Graph, symbol: Symbol, among: str = USES) -> list[Link]:
 
 def links_in_other_builds(graph: Graph, symbol: Symbol) -> list[Link]:
     """The uses that lead to another definition of the symbol in the usual build, and to this one in some other."""
-    if not (symbol.index and links.variants(graph, symbol, symbol.path)):
+    if symbol.file.is_library or not (symbol.index and links.variants(graph, symbol, symbol.path)):
         return []
     return [
         link

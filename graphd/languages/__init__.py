@@ -3,12 +3,16 @@
 from functools import cache, lru_cache
 
 from graphd.facts.language import Language
+from graphd.languages.go import Go
+from graphd.languages.java import Java
 from graphd.languages.python import Python
 from graphd.languages.reader import Reader
+from graphd.languages.rust import Rust
+from graphd.languages.typescript import TypeScript
 
 __all__ = ["LANGUAGES", "Reader", "reader_for", "reader_named"]
 
-LANGUAGES: tuple[Language, ...] = (Python(),)
+LANGUAGES: tuple[Language, ...] = (Python(), TypeScript(), Go(), Rust(), Java())
 
 
 def reader_for(path: str) -> Reader | None:
