@@ -45,7 +45,9 @@ class TypeScript(Language):
 
     def module(self, files: Files, importer: str, specifier: str) -> Module | External | None:
         found = layout.find(files, importer, specifier)
-        return self.library_module("react") if found == External("react") else found
+        if isinstance(found, External) and specifier in layout.LIBRARY:
+            return self.library_module(layout.LIBRARY[specifier])
+        return found
 
     def providers(self, files: Files, module: Module, name: str) -> Sequence[str]:
         return layout.providers(files, module, name)

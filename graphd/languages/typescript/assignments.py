@@ -5,7 +5,7 @@ from typing import Final
 from tree_sitter import Node
 
 from graphd.facts import definitions as d
-from graphd.facts.expressions import FILE, Defined, Expr, First, InstanceOf, Lambda, Member, MembersOf, either
+from graphd.facts.expressions import FILE, Defined, Expr, First, InstanceOf, Lambda, Member, MembersOf, RecordOf, either
 from graphd.languages.builder import bounded
 from graphd.languages.typescript.annotations import THIS_POSITION
 from graphd.languages.typescript.conventions import WHOLE, key_of
@@ -131,20 +131,25 @@ class Assignments(Statements):
 
     def _body_of(self, name: str, binding: Binding, scope: Scope) -> int:
         """Where the properties assigned to a name are defined, if the scope that has just made it assigns them."""
-        home = scope if scope.names.get(name) is binding else None
+        if binding not in (scope.names.get(name), scope.of_function().names.get(name)):
+            return FILE
         definition = self.facts.definitions[binding.definition]
-        if home is None or binding.body or definition.kind == "class":
-            return FILE if home is None else binding.body or binding.definition
+        if binding.body or definition.kind == "class":
+            return binding.body or binding.definition
         if definition.kind == "function":
             binding.body = self.facts.define(name, "namespace", definition.parent, definition.flags)
             self.holders[binding.body] = binding.definition
-            if not scope.is_top:
+            if isinstance(binding.value, Defined):
                 binding.value = either(binding.value, Defined(binding.body))
         elif self.is_javascript and definition.kind == "variable":
             binding.body = self.facts.define("", "anonymous", binding.definition, d.UNREACHABLE)
             held, added = definition.detail.value, InstanceOf(Defined(binding.body))
             self.facts.definitions[binding.body].detail.bases = (held,)
             definition.detail.value = added if held is None else either(added, held)
+        elif self.is_javascript and binding.value == RecordOf((), ()):  # a local that starts as `{}`
+            holder = self.facts.define(name, "field", scope.definition, d.UNREACHABLE)
+            binding.body = self.facts.define("", "anonymous", holder, d.UNREACHABLE)
+            binding.value = InstanceOf(Defined(binding.body))
         return binding.body
 
     def _inherit_prototype(self, index: int, value: Node, scope: Scope) -> None:

@@ -184,6 +184,11 @@ class Expressions(Annotations):
             return self.on_member_expression(inner, scope, kind, arguments, alias)
         if form == "subscript_expression":
             return self.on_subscript_expression(inner, scope, kind, arguments)
+        if form == "sequence_expression" and inner.named_child_count == 2:  # `(0, module.f)()`
+            self.visit(inner.named_children[0], scope)
+            if inner.named_children[1].type in ("identifier", "member_expression"):
+                return self.named(inner.named_children[1], scope, kind, arguments)
+            return self.visit(inner.named_children[1], scope)
         if form == "await_expression" and kind == "calls" and (operand := first_part(inner)) is not None:
             return self.named(operand, scope, kind, arguments)  # the grammar reads `await f<T>()` as `(await f)<T>()`
         return self.visit(node, scope)

@@ -19,6 +19,9 @@ from graphd.languages.typescript.conventions import (
 )
 from graphd.languages.typescript.manifests import joined
 
+LIBRARY: Final = {"react": "react", "@angular/core": "angular"}
+"""The packages that are described, and the stub that does it."""
+
 # An implementation comes before its declarations: it is what an edit changes.
 _PLAIN: Final = (".ts", ".tsx", ".js", ".jsx", ".d.ts")
 _TRIED_FOR: Final = {

@@ -12,7 +12,7 @@ from graphd.facts.language import Files
 PACKAGE: Final = "package.json"
 CONFIGS: Final = ("tsconfig.json", "jsconfig.json")
 
-_CONFIG_NAME: Final = re.compile(r"(?:.*[.-])?[tj]sconfig(?:[.-].*)?\.json|base\.json")
+_CONFIG_NAME: Final = re.compile(r"(?:.*[.-])?[tj]sconfig(?:[.-].*)?\.json|(?:base|paths)\.json")
 _STRING: Final = r'("(?:[^"\\\n]|\\.)*")'
 _COMMENT: Final = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _TRAILING_COMMA: Final = re.compile(_STRING + r"|,(?=\s*[\]}])")

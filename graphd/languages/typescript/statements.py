@@ -37,6 +37,7 @@ _DECLARATIONS: Final[dict[str, tuple[d.Kind, int]]] = {
 VARIABLES: Final = frozenset({"lexical_declaration", "variable_declaration", "using_declaration"})
 _NAMESPACES: Final = frozenset({"internal_module", "module"})
 _HOISTED: Final = frozenset({*_DECLARATIONS, *VARIABLES, *_NAMESPACES, "export_statement", "ambient_declaration"})
+_MAX_REVISITED_BYTES: Final = 500
 _PROTOTYPE: Final = re.compile(rb"(?<![\w$.])([A-Z_$][\w$]*)\.prototype\b")
 _INHERITS: Final = re.compile(rb"inherits\(([\w$]+)")
 _ASSIGNS_TO_THIS: Final = re.compile(rb"\bthis\.[\w$]+\s*=[^=]")
@@ -250,7 +251,7 @@ class Statements(Objects):
             self.also_assigned(value, pattern, scope)
             self._copy_name(bindings[0], value, scope, annotation is None)
         for other in symbols[1:]:  # The right side belongs to each of the names.
-            if value is None or self.may_define(value):
+            if value is None or self.may_define(value) or value.end_byte - value.start_byte > _MAX_REVISITED_BYTES:
                 self.holds(symbols[0], pattern, scope, other)
             else:
                 self.visit(value, Scope(scope, other))
