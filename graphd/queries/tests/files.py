@@ -4,8 +4,9 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import Final
 
-from graphd.facts.definitions import FIXTURE, INJECTED
+from graphd.facts.definitions import FIXTURE, INJECTED, TEST
 from graphd.graph import Graph, hierarchy
 from graphd.graph.dependents import dependents
 from graphd.graph.memo import memoised
@@ -16,6 +17,12 @@ from graphd.queries.tests.ranking import directness
 from graphd.queries.tests.reach import Path
 from graphd.queries.tests.suite import is_runnable, is_test, tests_within
 from graphd.queries.walk import Tier
+
+_SCORED_FILES: Final = 60
+"""Past so many, names are not compared."""
+_PER_TEST: Final = 0.3
+_WEIGHED_PER_FILE: Final = 2
+"""A hub has thousands of tests. The nearest few of a file stand for the rest."""
 
 
 def ranked_test_files(graph: Graph, origins: Sequence[Symbol], tiers: list[Tier]) -> list[str]:
@@ -28,49 +35,78 @@ def ranked_test_files(graph: Graph, origins: Sequence[Symbol], tiers: list[Tier]
             best[file] = path
     if len(best) < 2:
         return [file.path for file in best]
-    scored = scoring.by_names(graph, list(best.values()))
 
-    def place(each: scoring.Candidate) -> tuple[int, float, str]:
-        file = each.path.symbol.file
-        return directness(each.path), -each.score - 0.3 * math.log1p(counts[file]), file.path
+    def place(path: Path, score: float) -> tuple[int, float, str]:
+        file = path.symbol.file
+        return directness(path), -score - _PER_TEST * math.log1p(counts.get(file, 0)), file.path
 
-    return [each.path.symbol.path for each in sorted(scored, key=place)]
+    paths = sorted(best.values(), key=lambda path: place(path, scoring.by_path(path)))
+    scored = sorted(scoring.by_names(graph, paths[:_SCORED_FILES]), key=lambda each: place(each.path, each.score))
+    return [path.symbol.path for path in (*(each.path for each in scored), *paths[_SCORED_FILES:])]
+
+
+class _Paths:
+    """The walk's steps as paths, made only where they are asked for."""
+
+    def __init__(self, tiers: list[Tier]) -> None:
+        self._tiers = tiers
+        self._crowds = Counter([via for tier in tiers[1:] for via, _ in tier.values()])
+        self._made: dict[Symbol, Path] = {}
+
+    def of(self, symbol: Symbol) -> Path:
+        if symbol not in self._made:
+            self._made[symbol] = Path(symbol, symbol)
+            for tier in self._tiers:
+                if symbol in tier:
+                    via, (_, edge, _) = tier[symbol]
+                    way = evidence.way_of(via, edge, symbol)
+                    self._made[symbol] = self.of(via).extended(Lead(symbol, way.weight, way), self._crowds[via] or 1)
+        return self._made[symbol]
 
 
 def _tests_met(
     graph: Graph, origins: Sequence[Symbol], tiers: list[Tier], counts: Counter[SourceFile]
 ) -> Iterator[Path]:
-    paths = {symbol: Path(symbol, symbol) for symbol in origins}
+    paths = _Paths(tiers)
+    yield from (Path(symbol, symbol) for symbol in origins if is_test(symbol))
+    helpers = list(origins)
     for tier in tiers:
         graph.checkpoint()
-        crowds = Counter([via for via, _ in tier.values()])
-        alike: dict[tuple[SourceFile, Symbol, str], Path] = {}
-        for symbol, (via, (_, edge, _)) in tier.items():
-            if is_test(symbol):
-                counts[symbol.file] += 1
-                # A hub's tests are thousands, and those of one file that go the same way weigh the same.
-                if (key := (symbol.file, via, edge)) not in alike:
-                    alike[key] = _onward(paths, via, symbol, edge, crowds[via])
-            else:
-                paths[symbol] = _onward(paths, via, symbol, edge, crowds[via])
-        yield from alike.values()
-    waiting = [path for symbol, path in paths.items() if not path.length or symbol.file.is_test_code]
-    for position, path in enumerate(waiting):
+        direct: set[tuple[SourceFile, str]] = set()
+        for symbol in tier:
+            file = symbol.file
+            if symbol.flags & TEST and file.may_hold_tests:
+                counts[file] = count = counts.get(file, 0) + 1
+                is_new = tier is tiers[0] and (kind := (file, tier[symbol].dependent.edge)) not in direct
+                if is_new:
+                    direct.add(kind)
+                if is_new or count <= _WEIGHED_PER_FILE:
+                    yield paths.of(symbol)
+            elif file.is_test_code and (
+                symbol.flags & (FIXTURE | INJECTED)
+                or (file not in counts if file.may_hold_tests else tier is tiers[-1])
+            ):
+                helpers.append(symbol)
+    yield from _served(graph, helpers, paths)
+
+
+def _served(graph: Graph, helpers: list[Symbol], paths: _Paths) -> Iterator[Path]:
+    """The tests beyond the walk that its fixtures, set-up and test helpers run for."""
+    beyond: dict[Symbol, Path] = {}
+    seen, files = set(helpers), Counter[SourceFile]()
+    for position, helper in enumerate(helpers):
         if not position % 32:
             graph.checkpoint()
-        if is_test(path.symbol) and not path.length:
-            yield path
-        for lead in _beside(graph, path.symbol):
-            if is_test(lead.symbol):
-                yield path.extended(lead)
-            elif lead.symbol not in paths and lead.symbol.file.is_test_code:
-                paths[lead.symbol] = path.extended(lead)
-                waiting.append(paths[lead.symbol])
-
-
-def _onward(paths: dict[Symbol, Path], via: Symbol, symbol: Symbol, edge: str, crowd: int) -> Path:
-    way = evidence.way_of(via, edge, symbol)
-    return (paths.get(via) or Path(via, via)).extended(Lead(symbol, way.weight, way), crowd)
+        for lead in _beside(graph, helper):
+            user = lead.symbol
+            if is_test(user):
+                files[user.file] = count = files.get(user.file, 0) + 1
+                if count <= _WEIGHED_PER_FILE:
+                    yield (beyond.get(helper) or paths.of(helper)).extended(lead)
+            elif user not in seen and user.file.is_test_code:
+                seen.add(user)
+                beyond[user] = (beyond.get(helper) or paths.of(helper)).extended(lead)
+                helpers.append(user)
 
 
 @memoised

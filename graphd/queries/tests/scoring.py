@@ -75,6 +75,11 @@ class Candidate:
     score: float = 0.0
 
 
+def by_path(path: Path) -> float:
+    """The part of the score that needs no words."""
+    return (SIGN_WEIGHTS.surest_way + SIGN_WEIGHTS.all_ways + SIGN_WEIGHTS.way_to_class) * _log(path.weight) + path.bias
+
+
 def by_names(graph: Graph, paths: Sequence[Path]) -> list[Candidate]:
     """Score without reading any text."""
     candidates = [_candidate(path, path.weight, path.weight) for path in paths]
