@@ -30,6 +30,7 @@ class Client:
         self._start = start
         self._timeout = timeout
         self._connection: Connection | None = None
+        self._overlays: dict[str, dict[str, Any]] = {}
 
     def call(self, method: str, /, **params: Any) -> Any:
         """The method's result: a dict, or a string for a text `format`. Every failure is a GraphdError."""
@@ -37,17 +38,21 @@ class Client:
             try:
                 return self._send(method, params)
             except ConnectionError:  # the daemon died or was replaced; every method is safe to repeat
-                self.close()
+                self._disconnect()
                 return self._send(method, params)
         except OSError as error:
-            self.close()
+            self._disconnect()
             log = self._locations.log
             if isinstance(error, TimeoutError):
                 raise GraphdError("timeout", f"the daemon did not answer {method} in time; see {log}") from None
             raise GraphdError("unavailable", f"cannot reach the daemon ({error}); see {log}") from error
 
     def close(self) -> None:
-        """Drop the connection; the daemon goes on. A later call connects again."""
+        """Drop the connection and its overlays; the daemon goes on. A later call connects again."""
+        self._overlays.clear()
+        self._disconnect()
+
+    def _disconnect(self) -> None:
         if self._connection:
             self._connection.close()
         self._connection = None
@@ -59,8 +64,17 @@ class Client:
         self.close()
 
     def _send(self, method: str, params: dict[str, Any]) -> Any:
-        self._connection = self._connection or connect(self._locations, self._start, self._timeout)
-        return self._connection.call(method, params, self._timeout)
+        if self._connection is None:
+            self._connection = connect(self._locations, self._start, self._timeout)
+            for overlay in self._overlays.values():  # they went with the last connection
+                self._connection.call("set_overlay", overlay, self._timeout)
+        result = self._connection.call(method, params, self._timeout)
+        if method in ("set_overlay", "drop_overlay"):
+            path = os.path.normpath(self.root / params["path"])
+            self._overlays.pop(path, None)
+            if method == "set_overlay":
+                self._overlays[path] = params
+        return result
 
 
 def connect(locations: Locations, start: bool, timeout: float | None) -> Connection:

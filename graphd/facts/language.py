@@ -1,9 +1,10 @@
 """What a language supplies. The graph asks a `Language`, and never which language it is."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from importlib.resources import files as package_files
+from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar, TypeVarTuple
 
 from graphd.facts.definitions import Kind
@@ -151,7 +152,7 @@ class Language(ABC):
 
     def library(self, name: str) -> PackedFacts:
         """The facts of `library/<name>.stub`, which describes part of the standard library in the language itself."""
-        stub = package_files(type(self).__module__) / "library" / f"{name}.stub"
+        stub = Path(sys.modules[type(self).__module__].__file__ or "").parent / "library" / f"{name}.stub"
         return self.extract(stub.read_bytes(), "library")
 
     def library_module(self, name: str) -> Module:

@@ -94,3 +94,13 @@ def test_notifications_are_handed_on_during_and_between_calls(bank):
             assert connection.call("ping", {}, 5) == "done"
             connection.listen(5)
     assert heard == ["during", "after"]
+
+
+def test_a_client_sends_its_overlays_to_the_next_daemon(bank):
+    with Client(bank.root) as client:
+        for name in ("kept", "dropped"):
+            client.call("set_overlay", path=f"{name}.py", text=f"def unsaved_{name}(): ...\n")
+        client.call("drop_overlay", path="./dropped.py")
+        assert bank.run("stop").returncode == 0
+        found = client.call("find_symbols", query="unsaved", require_fresh=True)["symbols"]
+    assert [each["id"] for each in found] == ["kept.py::unsaved_kept"]
