@@ -5,11 +5,11 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from benchmarks.accuracy.daemon import BenchmarkError, complete_answer, indexed
 from benchmarks.accuracy.languages import SERVERS
 from benchmarks.accuracy.outline import Outline, outline_folder
 from benchmarks.accuracy.scoring import Judge, Score, exported_calls
 from benchmarks.accuracy.verdicts import verdicts
+from benchmarks.daemons import BenchmarkError, complete_answer, indexed
 from graphd.client import GraphdError
 
 

@@ -14,9 +14,9 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.client import LanguageClient
 from pygls.uris import to_fs_path
 
-from benchmarks.accuracy.daemon import BenchmarkError
 from benchmarks.accuracy.languages import JDTLS, PYRIGHT, Server
 from benchmarks.accuracy.outline import Outline, Position
+from benchmarks.daemons import BenchmarkError
 
 Destination = tuple[str | None, int, int]
 """A path in the folder (None if outside it), and a position."""

@@ -8,9 +8,9 @@ from pathlib import Path
 import msgspec
 
 from benchmarks.accuracy import oracle
-from benchmarks.accuracy.daemon import BenchmarkError
 from benchmarks.accuracy.languages import SERVERS
 from benchmarks.accuracy.outline import Outline
+from benchmarks.daemons import BenchmarkError
 
 
 class _Kept(msgspec.Struct):

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.accuracy.daemon import BenchmarkError, complete_answer, indexed
+from benchmarks.daemons import BenchmarkError, complete_answer, indexed
 from benchmarks.selection.record import record
 from benchmarks.selection.scoring import LISTED, Record, first_hits, selective
 from graphd.client import GraphdError

@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from benchmarks.accuracy.daemon import BenchmarkError
+from benchmarks.daemons import BenchmarkError
 
 _PLUGIN = Path(__file__).with_name("graphd_recorder.py")
 _RAN_TO_THE_END = (0, 1)  # a failing test still shows what it executes

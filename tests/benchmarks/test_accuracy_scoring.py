@@ -1,9 +1,9 @@
 import pytest
 
-from benchmarks.accuracy.daemon import BenchmarkError
 from benchmarks.accuracy.outline import outline, outline_folder
 from benchmarks.accuracy.scoring import Call, Judge
 from benchmarks.accuracy.verdicts import verdicts
+from benchmarks.daemons import BenchmarkError
 
 SOURCE = """\
 class Cart:

@@ -1,0 +1,132 @@
+"""A scratch git copy of a code base, and edits that suit each language."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import count
+from pathlib import Path
+from typing import Any, Self
+
+from tree_sitter import Language, Node, Parser
+
+from benchmarks.accuracy.languages import PYRIGHT, SYNTAX_OF_SUFFIX
+from benchmarks.daemons import BenchmarkError
+
+Symbol = Mapping[str, Any]
+"""A symbol record, as the daemon gives it."""
+
+_BLOCKS = ("block", "statement_block", "constructor_body")
+_serials = count()
+
+
+def shut_out_git_settings() -> None:
+    """The user's settings, hooks and repository must reach neither a scratch copy nor the figures."""
+    for name in [name for name in os.environ if name.startswith("GIT_")]:
+        del os.environ[name]
+    os.environ.update(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1")
+
+
+@cache
+def parser_for(suffix: str) -> Parser:
+    return Parser(Language(SYNTAX_OF_SUFFIX[suffix].grammar()))
+
+
+@dataclass
+class Scratch:
+    root: Path
+
+    @classmethod
+    def copy(cls, source: Path, root: Path, copies: int = 1) -> Self:
+        """Several copies go in `copy0`, `copy1`, ..., and no two of them have a source file alike."""
+        for folder in [root] if copies == 1 else [root / f"copy{number}" for number in range(copies)]:
+            shutil.copytree(source, folder, symlinks=True, ignore=shutil.ignore_patterns(".git", "__pycache__"))
+        scratch = cls(root)
+        scratch.git("init", "-b", "main")
+        for key, value in ("user.name", "Bench"), ("user.email", "bench@example.com"), ("gc.auto", "0"):
+            scratch.git("config", key, value)
+        if not scratch.sources:
+            raise BenchmarkError(f"{source} holds no source file")
+        if copies > 1:
+            for path in scratch.sources:
+                scratch.add_comment(path, path.partition("/")[0])
+        scratch.commit()
+        return scratch
+
+    @cached_property
+    def sources(self) -> list[str]:
+        """Links are left out, so nothing is ever written through one."""
+        listed = os.fsdecode(self.git("ls-files", "-co", "--exclude-standard", "-z")).split("\0")
+        return sorted(
+            path
+            for path in listed
+            if Path(path).suffix in SYNTAX_OF_SUFFIX
+            and not path.endswith(".min.js")
+            and not (self.root / path).is_symlink()
+        )
+
+    def git(self, *arguments: str) -> bytes:
+        settings = ("-c", "core.fsync=none", "-c", "core.looseCompression=1")
+        done = subprocess.run(["git", *settings, *arguments], cwd=self.root, capture_output=True)
+        if done.returncode:
+            raise BenchmarkError(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}")
+        return done.stdout
+
+    def commit(self) -> None:
+        self.git("add", "--all")
+        self.git("commit", "--quiet", "--message", "Scratch")
+
+    def undo_edits(self) -> None:
+        self.git("reset", "--hard", "--quiet")
+
+    def add_worktree(self, name: str) -> Self:
+        root = self.root.with_name(name)
+        self.git("worktree", "add", "--detach", str(root))
+        return type(self)(root)
+
+    def add_comment(self, path: str, text: str) -> None:
+        mark = "#" if SYNTAX_OF_SUFFIX[Path(path).suffix].server is PYRIGHT else "//"
+        with open(self.root / path, "a") as file:
+            file.write(f"\n{mark} {text}\n")
+
+    def body_of(self, symbol: Symbol) -> "Body | None":
+        """None unless the symbol is a function whose first statement starts a line."""
+        file = self.root / symbol["file_path"]
+        if symbol["kind"] not in ("function", "method") or file.suffix not in SYNTAX_OF_SUFFIX:
+            return None
+        original = file.read_bytes()
+        if not (statement := _first_statement(parser_for(file.suffix).parse(original).root_node, symbol)):
+            return None
+        line_start = statement.start_byte - statement.start_point.column
+        indent = original[line_start : statement.start_byte]
+        return None if indent.strip() else Body(symbol, file, original, line_start, indent)
+
+
+@dataclass(frozen=True)
+class Body:
+    """The place in a function where a statement can be added. A call is spelled alike in all the languages."""
+
+    symbol: Symbol
+    file: Path
+    original: bytes
+    offset: int
+    indent: bytes
+
+    def edit(self, callee: str | None = None) -> None:
+        """Write the original with one more line: a call of `callee`, or of a name that no file has had."""
+        line = self.indent + f"{callee or f'probe_{next(_serials)}'}();\n".encode()
+        self.file.write_bytes(self.original[: self.offset] + line + self.original[self.offset :])
+
+
+def _first_statement(root: Node, symbol: Symbol) -> Node | None:
+    """Of the outermost block that lies within the symbol's lines and ends on the last."""
+    first, last = symbol["start_line"] - 1, symbol["end_line"] - 1
+    nodes = [root]
+    for node in nodes:
+        body = node.child_by_field_name("body")
+        if body and body.type in _BLOCKS and node.start_point.row >= first and body.end_point.row == last:
+            return body.named_child(0) if body.named_child_count else None
+        nodes += (child for child in node.named_children if child.start_point.row <= last <= child.end_point.row)
+    return None

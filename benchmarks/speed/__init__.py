@@ -1,0 +1,1 @@
+"""How fast graphd is, against tree-sitter and git on the same machine."""

@@ -1,0 +1,96 @@
+"""graphd's speed and memory on a scratch copy of a code base, as a Markdown table."""
+
+import argparse
+import os
+import signal
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+from benchmarks.daemons import BenchmarkError, indexed
+from benchmarks.scratch import Scratch, shut_out_git_settings
+from benchmarks.speed import commands, indexing, queries
+from benchmarks.speed.bench import Bench, Options
+from benchmarks.speed.figures import HEADER, Row, spelled
+from graphd.client import GraphdError
+
+# One daemon lives from `random` to `memory`, which is thus its memory after all the rows between.
+STEPS: tuple[tuple[str, Callable[[Bench], Iterator[Row]]], ...] = (
+    ("cold", indexing.cold),
+    ("warm", indexing.warm),
+    ("random", queries.random_symbols),
+    ("hub", queries.hub),
+    ("write", queries.write),
+    ("changes", queries.changes),
+    ("busy", queries.busy),
+    ("memory", queries.memory),
+    ("idle", indexing.leave_idle),
+    ("command", commands.command),
+    ("hook", commands.hook),
+    ("heavy", queries.heavy),
+    ("switch", indexing.switch),
+    ("worktree", indexing.worktree),
+    ("idle", indexing.idle),
+    ("copies", indexing.copies),
+)
+ROWS = list(dict(STEPS))
+
+
+def parse_arguments() -> tuple[Options, set[str]]:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
+    parser.add_argument("folder", type=Path, help="the code base; it is only read")
+    parser.add_argument("--within", default="", metavar="PREFIX", help="draw symbols from the paths that start so")
+    parser.add_argument("--hub", metavar="ID", help="default: the symbol with the most direct users")
+    parser.add_argument("--hook-hub", metavar="ID", help="the hub that is edited; default: the most used function")
+    parser.add_argument("--copies", type=int, default=1, metavar="N", help="also index N differing copies as one tree")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--only", nargs="+", choices=ROWS, metavar="ROW", help=f"any of: {', '.join(ROWS)}")
+    arguments = vars(parser.parse_args())
+    only = arguments.pop("only")
+    options = Options(**arguments)
+    if not options.folder.is_dir():
+        parser.error(f"{options.folder} is not a folder")
+    if options.copies < 2 and only and "copies" in only:
+        parser.error("the row `copies` needs --copies 2 or more")
+    return options, {*(only or ROWS), "copies"} if options.copies > 1 else set(only or ROWS) - {"copies"}
+
+
+def run(bench: Bench, wanted: set[str]) -> None:
+    if wanted & {"hub", "heavy", "copies"}:
+        _ = bench.hub  # now, so that the search for it leaves no trace in a daemon that is measured
+    if "hook" in wanted:
+        _ = bench.hook_hub
+    leaf = bench.leaf.symbol["id"]
+    bench.restart()
+    print(HEADER)
+    bases = {}
+    for name, measure in STEPS:
+        if name in wanted:
+            for row in measure(bench):
+                print(row, flush=True)
+                if row.base and name != "copies":
+                    bases[row.base.name] = row.base.seconds
+            bench.undo_edits()
+    files, cores = len(bench.scratch.sources), len(os.sched_getaffinity(0))
+    print(f"\n{bench.options.folder.resolve().name}: {files:,} source files, {cores} cores. The leaf is `{leaf}`.")
+    if bases:
+        print(f"Bases: {', '.join(f'{name} {spelled(seconds)}' for name, seconds in bases.items())}.")
+
+
+def main() -> None:
+    options, wanted = parse_arguments()
+    shut_out_git_settings()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `timeout` leaves nothing behind
+    with tempfile.TemporaryDirectory(prefix="speed-") as folder:
+        scratch = Scratch.copy(options.folder, Path(folder, "root").resolve())
+        with indexed(scratch.root) as client, ExitStack() as cleanup:
+            run(Bench(options, scratch, client, cleanup), wanted)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (BenchmarkError, GraphdError) as error:
+        sys.exit(f"error: {error}")

@@ -1,0 +1,134 @@
+"""What the measures share: the scratch copy, its daemon, the bases, and the symbols that are asked about."""
+
+import random
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from benchmarks.daemons import BenchmarkError, awaited_answer, settle, stop
+from benchmarks.scratch import Body, Scratch, Symbol
+from benchmarks.speed import figures
+from graphd.client import Client
+
+SAMPLE_SIZE = 300
+LEAF_DEPENDENTS = range(1, 21)
+
+
+@dataclass(frozen=True)
+class Options:
+    folder: Path
+    within: str = ""
+    hub: str | None = None
+    hook_hub: str | None = None
+    copies: int = 1
+    seed: int = 0
+
+
+@dataclass
+class Bench:
+    """Choosing symbols warms the daemon, so a measure of first answers chooses, then restarts it."""
+
+    options: Options
+    scratch: Scratch
+    client: Client
+    cleanup: ExitStack
+    idler: int = field(init=False)
+    """The process id of a daemon that has been left alone."""
+
+    @cached_property
+    def parse(self) -> figures.Base:
+        return figures.parse_base(self.scratch)
+
+    @cached_property
+    def grep(self) -> figures.Base:
+        return figures.grep_base(self.scratch, [symbol["name"] for symbol in self.sample])
+
+    @cached_property
+    def status(self) -> figures.Base:
+        return figures.status_base(self.scratch)
+
+    @cached_property
+    def python(self) -> figures.Base:
+        return figures.python_base()
+
+    @cached_property
+    def symbols(self) -> list[Symbol]:
+        """Those under `within`, shuffled."""
+        paths = [path for path in self.scratch.sources if path.startswith(self.options.within)]
+        if not (symbols := shuffled_symbols(self.client, paths, self.options.seed)):
+            raise BenchmarkError(f"no symbol's path starts with {self.options.within!r}; check --within")
+        return symbols
+
+    @property
+    def sample(self) -> list[Symbol]:
+        return self.symbols[:SAMPLE_SIZE]
+
+    @cached_property
+    def leaf(self) -> Body:
+        """A function with a few dependents."""
+        for body in self.bodies(self.symbols):
+            if self.impact(body.symbol)["total_affected"] in LEAF_DEPENDENTS:
+                return body
+        raise BenchmarkError("found no function with a few dependents; the code base is too small")
+
+    @cached_property
+    def hub(self) -> Symbol:
+        return self._named(self.options.hub, "--hub") if self.options.hub else self._most_used[0]
+
+    @cached_property
+    def hook_hub(self) -> Body:
+        named = self.options.hook_hub
+        return self.some_bodies([self._named(named, "--hook-hub")] if named else self._most_used, 1)[0]
+
+    def impact(self, symbol: Symbol, **params: Any) -> Any:
+        return awaited_answer(self.client, "explain_change_impact", ids=[symbol["id"]], **params)
+
+    def edit_and_ask(self, body: Body, symbol: Symbol, **params: Any) -> Any:
+        body.edit()
+        return self.impact(symbol, **params)
+
+    def bodies(self, symbols: Iterable[Symbol]) -> Iterator[Body]:
+        """The functions that can be edited, no two in one file."""
+        taken = set()
+        for symbol in symbols:
+            if symbol["file_path"] not in taken and (body := self.scratch.body_of(symbol)):
+                taken.add(symbol["file_path"])
+                yield body
+
+    def some_bodies(self, symbols: Iterable[Symbol], most: int) -> list[Body]:
+        if not (bodies := list(islice(self.bodies(symbols), most))):
+            raise BenchmarkError("found no function of several lines to edit; check --within, --hub and --hook-hub")
+        return bodies
+
+    def undo_edits(self) -> None:
+        self.scratch.undo_edits()
+        settle(self.client)
+
+    def restart(self) -> None:
+        """A daemon that has its facts from the cache, and has answered nothing."""
+        stop(self.client)
+        settle(self.client)
+
+    def _named(self, symbol_id: str, option: str) -> Symbol:
+        found: list[Symbol] = self.impact({"id": symbol_id}, depth=1)["symbols"]
+        if len(found) != 1:
+            raise BenchmarkError(f"{option}: {symbol_id} is not one symbol; `graphd find` gives ids")
+        return found[0]
+
+    @cached_property
+    def _most_used(self) -> list[Symbol]:
+        edges = awaited_answer(self.client, "export_graph")["edges"]
+        users = Counter(target for _, target in {(edge["source"], edge["target"]) for edge in edges})
+        return sorted(self.symbols, key=lambda symbol: -users[symbol["id"]])
+
+
+def shuffled_symbols(client: Client, paths: Iterable[str], seed: int) -> list[Symbol]:
+    listed = (symbol for path in paths for symbol in client.call("file_symbols", path=path)["symbols"])
+    symbols = list({symbol["id"]: symbol for symbol in listed if symbol["kind"] != "file"}.values())
+    random.Random(seed).shuffle(symbols)
+    return symbols

@@ -1,0 +1,56 @@
+"""Whole processes, as an agent starts them."""
+
+import json
+import statistics
+import subprocess
+import time
+from collections import Counter
+from collections.abc import Iterator
+
+from benchmarks.daemons import GRAPHD
+from benchmarks.scratch import Body
+from benchmarks.speed.bench import Bench
+from benchmarks.speed.figures import REPEATS, Row, median_time
+
+HOOK_BUDGET = 0.3
+SECONDS_BETWEEN_EDITS = 0.5
+
+
+def command(bench: Bench) -> Iterator[Row]:
+    arguments = [GRAPHD, "impact", bench.leaf.symbol["id"]]
+    seconds = median_time(subprocess.run, arguments, cwd=bench.scratch.root, stdout=subprocess.DEVNULL, check=True)
+    yield Row("a warm `graphd impact`, whole process", seconds, bench.python, 7.0)
+
+
+def hook(bench: Bench) -> Iterator[Row]:
+    for name, body in ("leaf", bench.leaf), ("hub", bench.hook_hub):
+        bench.restart()
+        seconds, briefing = _edit_and_hook(bench, body)
+        yield Row(f"hook for a {name} edit: first", seconds, target=HOOK_BUDGET, notes=briefing)
+        times, briefings = zip(*(_edit_and_hook(bench, body) for _ in range(REPEATS)), strict=True)
+        tally = "; ".join(f"{count} {briefing}" for briefing, count in Counter(briefings).items())
+        notes = f"`{body.symbol['id']}`: {tally}"
+        yield Row(f"hook for a {name} edit: repeated", statistics.median(times), target=HOOK_BUDGET, notes=notes)
+        bench.undo_edits()
+
+
+def _edit_and_hook(bench: Bench, body: Body) -> tuple[float, str]:
+    event = {
+        "hook_event_name": "PostToolUse",
+        "session_id": "speed",
+        "cwd": str(bench.scratch.root),
+        "tool_name": "Edit",
+        "tool_input": {"file_path": str(body.file)},
+    }
+    time.sleep(SECONDS_BETWEEN_EDITS)
+    body.edit()
+    start = time.perf_counter()
+    output = subprocess.run([GRAPHD, "hook"], input=json.dumps(event).encode(), stdout=subprocess.PIPE).stdout
+    seconds = time.perf_counter() - start
+    return seconds, quality(json.loads(output)["hookSpecificOutput"]["additionalContext"] if output else "")
+
+
+def quality(briefing: str) -> str:
+    if not briefing.startswith("relations: fresh"):
+        return "not fresh" if briefing else "no briefing"
+    return "fresh with dependents" if " -> " in briefing else "fresh without dependents"

@@ -1,0 +1,149 @@
+"""Queries over the socket."""
+
+import statistics
+import subprocess
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+
+from benchmarks import usage
+from benchmarks.daemons import GRAPHD, BenchmarkError, awaited_answer, settle
+from benchmarks.scratch import Body
+from benchmarks.speed.bench import Bench
+from benchmarks.speed.figures import REPEATS, Row, median_time, spelled, timed
+from graphd.client import Client
+
+LIGHT_TARGET = 0.25
+LIGHT_PAUSE = 0.01
+WRITES = 50
+CLIENTS, TURNS, TURN_SECONDS = 8, 50, 0.1
+FOOTPRINT_PROBES = 60
+NO_WAIT = "2000-01-01T00:00:00Z"
+
+
+def random_symbols(bench: Bench) -> Iterator[Row]:
+    sample, grep = bench.sample, bench.grep
+    bench.restart()
+    times = sorted((timed(bench.impact, symbol), symbol["id"]) for symbol in sample)
+    measure = f"impact of {len(sample)} random symbols, each asked once"
+    yield Row(f"{measure}: p50", times[len(times) // 2][0], grep, 0.05)
+    slowest = f"slowest {spelled(times[-1][0])}, `{times[-1][1]}`"
+    yield Row(f"{measure}: p99", times[len(times) * 99 // 100][0], grep, 2.0, notes=slowest)
+
+
+def hub(bench: Bench) -> Iterator[Row]:
+    symbol, grep = bench.hub, bench.grep
+    first = timed(bench.impact, symbol)
+    answer = bench.impact(symbol, limit=500)
+    yield Row("hub, first asked", first, grep, notes=f"`{symbol['id']}`, {answer['total_affected']:,} affected")
+    yield Row("hub, asked again", median_time(bench.impact, symbol), grep)
+    inside = bench.some_bodies((each for tier in answer["by_depth"].values() for each in tier), REPEATS)
+    for where, bodies in ("outside", _outside_footprint(bench)), ("inside", inside):
+        bench.impact(symbol)
+        times = []
+        for body in bodies:
+            times.append(timed(bench.edit_and_ask, body, symbol))
+            settle(bench.client)
+        measure = f"hub, after an edit {where} its footprint"
+        if times:
+            notes = f"slowest of {len(times)} files {spelled(max(times))}"
+            yield Row(measure, statistics.median(times), grep, 1.0, notes=notes)
+        else:
+            yield Row(measure, None, notes="no such file was found")
+        bench.undo_edits()
+
+
+def _outside_footprint(bench: Bench) -> list[Body]:
+    """Functions whose edit, held back by a pause, leaves the hub's answer complete."""
+
+    def is_outside(body: Body) -> bool:
+        body.edit()
+        answer = bench.client.call("explain_change_impact", ids=[bench.hub["id"]], wait_deadline=NO_WAIT)
+        body.file.write_bytes(body.original)
+        return bool(answer["complete"])
+
+    bench.client.call("pause")
+    found = list(islice(filter(is_outside, islice(bench.bodies(bench.symbols), FOOTPRINT_PROBES)), REPEATS))
+    bench.client.call("resume")
+    bench.undo_edits()
+    return found
+
+
+def write(bench: Bench) -> Iterator[Row]:
+    times = []
+    for body in bench.some_bodies(bench.symbols, WRITES):
+        start = time.perf_counter()
+        answer = bench.edit_and_ask(body, body.symbol, depth=1)
+        times.append(time.perf_counter() - start)
+        if answer["symbols"][0]["end_line"] != body.symbol["end_line"] + 1:
+            raise BenchmarkError(f"a complete answer does not show the line added to {body.symbol['id']}")
+    notes = f"slowest of {len(times)} files {spelled(max(times))}"
+    yield Row("write to a complete depth-1 answer: p50", statistics.median(times), bench.grep, 0.1, notes=notes)
+
+
+def changes(bench: Bench) -> Iterator[Row]:
+    leaf, status = bench.leaf, bench.status
+
+    def ask() -> None:
+        changed = awaited_answer(bench.client, "detect_changes")["changed_symbols"]
+        if leaf.symbol["id"] not in (symbol["id"] for symbol in changed):
+            raise BenchmarkError(f"detect_changes does not list the edited {leaf.symbol['id']}")
+
+    def edit_and_ask() -> None:
+        leaf.edit()
+        ask()
+
+    yield Row("`detect_changes` for a one-function edit: first", timed(edit_and_ask), status)
+    yield Row("`detect_changes`, asked again", median_time(ask), status, 1.0)
+    yield Row("`detect_changes`, after each further edit", median_time(edit_and_ask), status)
+
+
+def busy(bench: Bench) -> Iterator[Row]:
+    bodies = bench.some_bodies(bench.symbols, CLIENTS)
+    began = time.perf_counter()
+
+    def work(number: int, body: Body) -> list[tuple[float, bool]]:
+        outcomes = []
+        with Client(bench.scratch.root) as client:
+            for turn in range(TURNS):
+                time.sleep(max(0, began + (turn + number / len(bodies)) * TURN_SECONDS - time.perf_counter()))
+                start = time.perf_counter()
+                body.edit()
+                answer = client.call("explain_change_impact", ids=[body.symbol["id"]])
+                outcomes.append((time.perf_counter() - start, not answer["complete"]))
+        return outcomes
+
+    with ThreadPoolExecutor(len(bodies)) as pool:
+        outcomes = [outcome for each in pool.map(work, range(len(bodies)), bodies) for outcome in each]
+    times, lags = zip(*outcomes, strict=True)
+    measure = f"answers that lag, with {len(bodies)} clients each writing and asking every 100 ms"
+    notes = f"{len(times)} answers: p50 {spelled(statistics.median(times))}, slowest {spelled(max(times))}"
+    yield Row(measure, 100 * statistics.mean(lags), target=1, unit="%", notes=notes)
+
+
+def memory(bench: Bench) -> Iterator[Row]:
+    daemon = bench.client.call("ping")["pid"]
+    workers = usage.descendants(daemon)
+    notes = f"{spelled(usage.memory_mib(*workers), 'MiB')} of it in workers ({len(workers)})"
+    yield Row("memory of daemon and workers by now", usage.memory_mib(daemon), target=200, unit="MiB", notes=notes)
+
+
+def heavy(bench: Bench) -> Iterator[Row]:
+    """The heavy query runs in another process, as decoding its answer here would hold up the light one."""
+    light = bench.leaf.symbol
+    commands = {"the hub": ["impact", bench.hub["id"]], "`dead_code`": ["dead-code"], "`export_graph`": ["export"]}
+    for name, command in commands.items():
+        bench.restart()
+        bench.impact(light)
+        start, slowest = time.perf_counter(), 0.0
+        arguments = [GRAPHD, *command, "--format", "json"]
+        with subprocess.Popen(arguments, cwd=bench.scratch.root, stdout=subprocess.DEVNULL) as process:
+            while process.poll() is None:
+                slowest = max(slowest, timed(bench.impact, light))
+                time.sleep(LIGHT_PAUSE)
+        if process.returncode:
+            raise BenchmarkError(f"graphd {command[0]} failed")
+        seconds, used = time.perf_counter() - start, usage.memory_mib(bench.client.call("ping")["pid"])
+        notes = f"the command took {spelled(seconds)}; {spelled(used, 'MiB')} after it"
+        yield Row(f"slowest light query beside {name}", slowest, target=LIGHT_TARGET, notes=notes)
