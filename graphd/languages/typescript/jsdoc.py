@@ -10,7 +10,7 @@ from graphd.facts.expressions import Defined, Expr, RecordOf, builtin
 from graphd.languages.typescript.names import ONLY_A_TYPE, first_part
 from graphd.languages.typescript.narrowing import Narrowing
 from graphd.languages.typescript.scope import Binding, Scope
-from graphd.languages.typescript.syntax import grammar_of, without_import_types
+from graphd.languages.typescript.syntax import grammar_of, simplified
 
 _TAG: Final = re.compile(rb"@(param|returns?|type|typedef|property|template|extends|augments)\b[ \t]*")
 TYPED_TAG: Final = re.compile(_TAG.pattern + rb"\{")
@@ -100,7 +100,7 @@ class Comments(Narrowing):
         """The type is parsed as TypeScript and read in place of the file. A comment makes no edges."""
         if tag.type not in self._parsed:
             text = b"let _:" + _CLOSURE_SYNTAX.sub(b"", tag.type)
-            root = Parser(grammar_of(self.dialect)).parse(without_import_types(text)).root_node
+            root = Parser(grammar_of(self.dialect)).parse(simplified(text)).root_node
             declarator = None if root.has_error else first_part(root.named_children[0])
             self._parsed[tag.type] = text, declarator and declarator.child_by_field_name("type")
         file = self.source

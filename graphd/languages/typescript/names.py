@@ -25,7 +25,7 @@ from graphd.facts.expressions import (
 from graphd.languages.builder import bounded
 from graphd.languages.typescript.conventions import GLOBALS, NAMELESS, WHOLE, key_of
 from graphd.languages.typescript.scope import Binding, Scope
-from graphd.languages.typescript.syntax import IMPORT_TYPE, grammar_of, mended
+from graphd.languages.typescript.syntax import IMPORT_TYPE, grammar_of, mended, simplified
 from graphd.languages.walker import Walker
 
 STRING: Final = builtin("String")
@@ -146,8 +146,10 @@ def _unescaped(match: re.Match[str]) -> str:
 
 class Names(Walker[Scope]):
     def __init__(self, source: bytes, dialect: str) -> None:
-        super().__init__(grammar_of(dialect), source)
-        self.root = mended(self.root, source, dialect)
+        parsed = source if dialect == "js" else simplified(source)
+        super().__init__(grammar_of(dialect), parsed)
+        self.root = mended(self.root, parsed, dialect)
+        self.source = self.facts.source = source
         self.dialect = dialect
         self.is_javascript = dialect in ("js", "annotated")
         self.is_commonjs = False

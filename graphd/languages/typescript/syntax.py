@@ -12,6 +12,8 @@ IMPORT_TYPE: Final = re.compile(
     rb"""import(?:(?<=typeof import)|(?=\([^()\n]*\)\.(?!then\b|catch\b|finally\b)))\(\s*["']([^"'\n]*)["']\s*\)"""
 )
 """`import("x")` in a type. It is parsed as one identifier, which the extractor knows by its text."""
+_NON_NULL: Final = re.compile(rb"!(?<=[\w$)\]]!)(?=\.)")
+"""The grammar reads `a - b!.c` as `(a - b)!.c`."""
 
 
 def _blank(match: re.Match[bytes]) -> bytes:
@@ -46,17 +48,18 @@ def grammar_of(dialect: str) -> Grammar:
     return Grammar(tree_sitter_typescript.language_tsx() if has_jsx else tree_sitter_typescript.language_typescript())
 
 
-def without_import_types(source: bytes) -> bytes:
-    return IMPORT_TYPE.sub(lambda match: b"_" * len(match[0]), source) if b"import(" in source else source
+def simplified(source: bytes) -> bytes:
+    """Text of the same length, without what TypeScript's grammar misreads with no error."""
+    if b"import(" in source:
+        source = IMPORT_TYPE.sub(lambda match: b"_" * len(match[0]), source)
+    return _NON_NULL.sub(b" ", source)
 
 
-def mended(root: Node, source: bytes, dialect: str) -> Node:
+def mended(root: Node, text: bytes, dialect: str) -> Node:
     """The tree of a file as the grammar would have made it without its gaps."""
-    if dialect == "js":
+    if dialect == "js" or not root.has_error:
         return root
     parser = Parser(grammar_of(dialect))
-    if (text := without_import_types(source)) != source:
-        root = parser.parse(text).root_node
     for pattern, replacement in _REPAIRS:
         if root.has_error and (repaired := pattern.sub(replacement, text)) != text:
             attempt = parser.parse(repaired).root_node
