@@ -36,7 +36,7 @@ def render_briefing(answer: Answer) -> str:
         answer["changed_symbol_count"],
     )
     if "by_depth" not in answer:
-        advice = "dependents: too many to trace in time; `graphd changes` lists them, with broken callers and tests"
+        advice = "dependents: not traced in time; `graphd changes` lists them, with broken callers and tests"
         return "\n".join([relations_line(answer), *changed, advice]) if changed else ""
 
     unknown = set(answer.get("pending_unknown", ()))

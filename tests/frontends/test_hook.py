@@ -16,8 +16,6 @@ from graphd.frontends.hook.session import MAX_ENTRIES, MAX_JOURNALS, Journal
 from tests.frontends.bank import BANK, HIGHER_FEE, RENAMED_FEE
 from tests.project import eventually
 
-STALL = "could not check"
-
 
 def hook(made, name, session="one", **fields):
     event = {"hook_event_name": name, "session_id": session, "cwd": str(made.root / "bank"), **fields}
@@ -32,7 +30,7 @@ def edited(made, path, **fields):
 
 def in_time(ask):
     """On a busy machine the hook rightly gives up, so ask until the daemon was heard."""
-    return eventually(lambda: STALL not in (briefing := ask()) and briefing)
+    return eventually(lambda: " in time" not in (briefing := ask()) and briefing)
 
 
 def test_a_briefing_starts_with_what_the_edit_broke(project):
@@ -49,9 +47,15 @@ def test_stop_tells_of_dead_code_once_to_each_session(project):
     bank.write({"bank/fees.py": HIGHER_FEE["bank/fees.py"] + "\n\ndef _unused():\n    pass\n"})
     bank.settle()
     assert hook(bank, "Stop", stop_hook_active=True) == ""
-    for session in ("one", "../../two"):
-        assert "dead code: bank/fees.py::_unused" in in_time(lambda: hook(bank, "Stop", session))  # noqa: B023
-        assert hook(bank, "Stop", session) == ""
+    sessions = []
+
+    def in_a_new_session():
+        sessions.append(f"../../{len(sessions)}")
+        return hook(bank, "Stop", sessions[-1])
+
+    for _ in range(2):
+        assert "dead code: bank/fees.py::_unused" in in_time(in_a_new_session)
+        assert hook(bank, "Stop", sessions[-1]) == ""
 
 
 def test_a_lagging_graph_gives_no_diagnostics(project):
@@ -129,7 +133,7 @@ def test_a_slow_query_is_left_running_after_the_hook_has_gone(project):
                 peer.recv(1024)
                 peer.sendall(msgpack.packb([1, 1, None, {"version": __version__}]))
                 asked = b"detect_changes" in peer.recv(1024)
-                assert STALL in briefing.result()
+                assert "could not check" in briefing.result()
                 if asked:
                     assert select.select([peer], [], [], 0)[0] == []  # a closed line would be readable
                 return asked

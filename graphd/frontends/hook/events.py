@@ -49,8 +49,8 @@ def respond(event: dict[str, Any], explicit_root: str | None, deadline: float) -
         briefings = [render_briefing(answer) for answer in answers]
     else:
         briefings = [render_stall(session.written.entries() or params.get("paths", []))]
-    # How deep there was time to look varies, so the direct dependents decide whether there is news.
-    telling = briefings[:2][-1]
+    # How deep there was time to look varies, so the changed symbols decide whether a fresh briefing is news.
+    telling = briefings[0] if answers and answers[-1]["complete"] else briefings[-1]
     if name == "Stop" and telling and not session.is_news(telling):
         return ""
     return briefings[-1]
@@ -68,7 +68,7 @@ def _ask(locations: Locations, params: dict[str, Any], deadline: float) -> list[
             wait = timedelta(seconds=min(WAIT_SECONDS, remaining() - REPLY_SECONDS))
             params = {**params, "wait_deadline": (datetime.now(UTC) + wait).isoformat()}
             try:
-                for step in ({"dependents": False}, {"depth": 1}, {"depth": DEFAULT_DEPTH}):
+                for step in ({"dependents": False, "dead_code": False}, {"depth": 1}, {"depth": DEFAULT_DEPTH}):
                     answer = connection.call("detect_changes", {**params, **step}, remaining())
                     if answer["complete"] or len(answers) < 2:
                         answers.append(answer)
