@@ -185,6 +185,8 @@ def _surrounding(graph: Graph, symbol: Symbol) -> Iterator[Lead]:
     elif is_test(symbol) or symbol.flags & (FIXTURE | INJECTED):
         return
     elif (owner := lineage.class_of(graph, parent)) is not None:
+        if owner.file.is_library:
+            return
         if symbol.flags & ENTRY and not symbol.flags & CONSTRUCTOR:
             yield from _each([owner.owner], HAS_HOOK)
         elif not symbol.file.is_test_code:

@@ -134,7 +134,8 @@ def _classes(graph: Graph, reach: Reach, near: Mapping[Symbol, Sequence[Path]]) 
 
 
 def _class_around(graph: Graph, symbol: Symbol) -> Symbol | None:
-    return next((owner.owner for each in symbol.ancestors() if (owner := lineage.class_of(graph, each))), None)
+    classes = (lineage.class_of(graph, each) for each in symbol.ancestors())
+    return next((each.owner for each in classes if each is not None and not each.file.is_library), None)
 
 
 def _by_origin(candidates: Sequence[Candidate]) -> dict[Symbol, list[Candidate]]:
