@@ -170,3 +170,8 @@ pub fn unused_in_binary() {{}}
 """)
     found = {each["name"] for each in ask(graph_of(files), dead_code, None, 100, [])["dead_code"]}
     assert found == {"unused_in_crate", "unused_inline", "unused_closed", "unused_in_binary"}
+
+
+def test_the_layout_can_be_asked_about_the_library():
+    library = Rust().library_module("std").file
+    assert ask(graph_of(WORKSPACE), Rust().import_names, library) == ["std"]

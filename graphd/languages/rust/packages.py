@@ -49,7 +49,7 @@ def _at_or_above(files: Files, directory: str) -> Iterator[Package]:
     while True:
         if (package := _at(files, directory)) is not None:
             yield package
-        if not directory:
+        if directory in ("", "/"):  # The library's descriptions have absolute paths.
             return
         directory = posixpath.dirname(directory)
 

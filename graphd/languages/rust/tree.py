@@ -100,7 +100,7 @@ def package_tree(files: Files, manifest: str) -> dict[str, Parent | None]:
 
 def parents(files: Files, path: str) -> list[Parent]:
     """The declarations that lead to a file, from its own up to the one in the crate's root."""
-    return files.remember(_parents, path)
+    return [] if path.startswith("/") else files.remember(_parents, path)
 
 
 def _parents(files: Files, path: str) -> list[Parent]:
