@@ -19,6 +19,8 @@ class Footprint:
     probed: set[str] = field(default_factory=set)
     """Files and directories of which only existence mattered."""
     listed: set[str] = field(default_factory=set)
+    walked: set[str] = field(default_factory=set)
+    """Directories that were listed to any depth."""
     names: set[str] = field(default_factory=set)
     manifests: set[str] = field(default_factory=set)
     """File names that were searched for in every directory."""
@@ -57,4 +59,5 @@ def alters_layout(footprint: Footprint, lag: Lag) -> bool:
         return False
     directory, _, name = lag.path.rpartition("/")
     probed = not footprint.probed.isdisjoint((lag.path, *lag.directories))
-    return probed or directory in footprint.listed or name in footprint.manifests
+    walked = any(not each or lag.path.startswith(f"{each}/") for each in footprint.walked)
+    return probed or walked or directory in footprint.listed or name in footprint.manifests

@@ -22,7 +22,6 @@ class Dependent(NamedTuple):
 @memoised
 def dependents(graph: Graph, symbol: Symbol) -> tuple[Dependent, ...]:
     """Each dependent once, by its strongest edge and that edge's first line. Imports are left out."""
-    graph.file(symbol.path)
     best: dict[Symbol, tuple[int, int, str]] = {}
 
     def add(source: Symbol, edge: str, line: int) -> None:

@@ -23,6 +23,7 @@ _DECLARATIONS: Final = "declarations"
 _BODY: Final = "body"
 _EXISTS: Final = "exists"
 _LISTING: Final = "listing"
+_BELOW: Final = "below"
 _KEY: Final = "key"
 _EVERYTHING: Final[Input] = ("everything", "")
 
@@ -68,6 +69,7 @@ class Graph:
                 changed.append((_DECLARATIONS, path))
             if now is None or seen is None:
                 changed += [(_EXISTS, path), (_LISTING, path.rpartition("/")[0])]
+                changed += [(_BELOW, each) for each in directories_above(path)]
                 alone = 0 if now is None else 1
                 changed += [(_EXISTS, each) for each in directories_above(path) if index.files_below(each) == alone]
             self._invalidate(changed)
@@ -134,6 +136,19 @@ class Graph:
         """A point outside any inference at which a long query may give way to others."""
         self.memo.tracker.checkpoint()
 
+    def anchor(self, arguments: tuple[object, ...]) -> bool:
+        """Tie a result to the files of the symbols that it is about, so that it goes when they do.
+
+        False if one is not this graph's, such as a side of a diff: nothing would ever free that result.
+        """
+        is_lasting = True
+        for each in arguments:
+            file = each.file if type(each) is Symbol else each
+            if type(file) is SourceFile and not file.is_library:
+                self.memo.read((_DECLARATIONS, file.path))
+                is_lasting = is_lasting and self._index.get(file.path) is file
+        return is_lasting
+
     def file(self, path: str) -> SourceFile | None:
         """A file, for its declarations alone."""
         if path.startswith("/"):
@@ -164,6 +179,11 @@ class Graph:
         """Unless it is False, follow it with `holding`."""
         self.memo.read((_KEY, key))
         return bool(self._index.holding(key))
+
+    def paths_below(self, directory: str) -> list[str]:
+        self.memo.read((_BELOW, directory))
+        start = f"{directory}/" if directory else ""
+        return sorted(path for path in self._index.paths() if path.startswith(start))
 
     def all_paths(self) -> list[str]:
         self.memo.read(_EVERYTHING)
@@ -218,6 +238,8 @@ def footprint_of(inputs: Iterable[Input]) -> Footprint:
             footprint.probed.add(text)
         elif kind == _LISTING:
             footprint.listed.add(text)
+        elif kind == _BELOW:
+            footprint.walked.add(text)
         elif kind != _KEY:
             footprint.everything = True
         elif text.startswith(MANIFEST_KEY):

@@ -110,16 +110,21 @@ class Memo:
         self._links = self._dead_links = 0
 
     def compute(self, key: Hashable, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        """The arguments start with the graph."""
         tracker = self.tracker
         outer = tracker.reads
         tracker.outer_reads.append(outer)
         reads = tracker.reads = set()
         try:
+            is_lasting = arguments[0].anchor(arguments)
             value = function(*arguments)
         finally:
             tracker.reads = outer
             tracker.outer_reads.pop()
-        outer.add(self._keep(Entry(key, value, tuple(reads), 0, None)))
+        if is_lasting:
+            outer.add(self._keep(Entry(key, value, tuple(reads), 0, None)))
+        else:
+            outer |= reads
         return value
 
     def infer(self, key: Hashable, function: Callable[..., Any], arguments: tuple[Any, ...], fallback: Any) -> Any:
@@ -136,6 +141,7 @@ class Memo:
         outer = tracker.reads
         reads = tracker.reads = set()
         try:
+            arguments[0].anchor(arguments)
             value = function(*arguments)
             _sum_up(key, this, reads)
         except _TooHard:
@@ -196,6 +202,8 @@ def inputs_under(reads: Iterable[Entry]) -> Iterator[Input]:
 
 class _HasMemo(Protocol):
     memo: Memo
+
+    def anchor(self, arguments: tuple[object, ...]) -> bool: ...
 
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])

@@ -10,7 +10,7 @@ from graphd.queries import risk
 from graphd.queries.ids import resolve_ids
 from graphd.queries.page import Answer, Page
 from graphd.queries.possible import Site, possible_sites
-from graphd.queries.tests.selection import ranked_test_files
+from graphd.queries.tests.files import ranked_test_files
 from graphd.queries.tests.suite import is_test_code
 from graphd.queries.walk import Tier, walk
 

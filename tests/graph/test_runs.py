@@ -2,11 +2,13 @@
 
 import pytest
 
+from graphd.facts.diff import ChangedFile
 from graphd.graph.limits import MAX_INFERENCE_DEPTH
 from graphd.graph.run import Run
+from graphd.queries.changes import detect
 from graphd.queries.impact import explain
 from graphd.queries.page import Page
-from tests.graphs import export, facts_of, graph_of, impact, publish, tier
+from tests.graphs import ask, export, facts_of, graph_of, impact, publish, tier
 
 CALLER = "from a import f\ndef go():\n    f()\n"
 FILES = {"a.py": "def f(): ...\n", **{f"use{number}.py": CALLER for number in range(5)}, "far.py": "x = 1\n"}
@@ -84,10 +86,16 @@ def test_inference_gives_up_into_possible(text):
 
 def test_the_memo_stays_level_under_endless_edits():
     graph = graph_of(FILES)
-    versions = [facts_of("use0.py", CALLER + "y = 1\n" * count) for count in range(2)]
     sizes = []
-    for number in range(300):
-        graph.publish("use0.py", versions[number % 2])
-        impact(graph, "a.py::f")
+    for number in range(60):
+        texts = [
+            f"class A:\n    def f(self): ...\nclass B{each % 2}(A):\n    def f(self): ...\n"
+            for each in (number, number + 1)
+        ]
+        publish(
+            graph, {"a.py": texts[1], "test_a.py": "from a import B0, B1\ndef test_b():\n    B0().f()\n    B1().f()\n"}
+        )
+        diff = [ChangedFile("a.py", "modified", before=facts_of("a.py", texts[0]), on_disk=True)]
+        assert ask(graph, detect, diff, Page(), with_tests=True)["broken"] and impact(graph, "A.f")["total_affected"]
         sizes.append(len(graph.memo.entries) + len(graph.memo.inputs))
     assert sizes[-1] == sizes[11]

@@ -36,7 +36,6 @@ def look_up(graph: Graph, file: SourceFile, name: Name) -> Places:
 
 @inferred(UNKNOWN)
 def _looked_up(graph: Graph, file: SourceFile, name: Name) -> Places:
-    graph.file(file.path)
     return tuple(_look_up(graph, file, name))
 
 
@@ -174,7 +173,6 @@ def _overloads_from(graph: Graph, sources: Sequence[Value], name: str) -> Places
 
 @inferred(UNKNOWN)
 def imported(graph: Graph, file: SourceFile, specifier: str) -> Type:
-    graph.file(file.path)
     if file.is_library:
         return (ModuleValue(file.language, file.language.library_module(specifier)),)
     module = file.language.module(graph, file.path, specifier)

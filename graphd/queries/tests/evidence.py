@@ -116,7 +116,6 @@ def _callers(graph: Graph, symbol: Symbol) -> dict[Symbol, int]:
 
 @memoised
 def all_leads(graph: Graph, symbol: Symbol) -> tuple[Lead, ...]:
-    graph.file(symbol.path)
     weak = (_possible, set_up, _surrounding, _quoting)
     best = {lead.symbol: lead for lead in resolved_leads(graph, symbol)}
     for lead in (lead for kind in weak for lead in kind(graph, symbol)):
@@ -128,7 +127,6 @@ def all_leads(graph: Graph, symbol: Symbol) -> tuple[Lead, ...]:
 @memoised
 def probable_leads(graph: Graph, symbol: Symbol) -> tuple[Lead, ...]:
     """The takers of a fixture, and the calls on what a fixture gives."""
-    graph.file(symbol.path)
     way = TAKES if symbol.flags & INJECTED else PROBABLY_CALLS
     found = (link for link in possible_links(graph, symbol) if link.likely is symbol)
     return tuple(_each((user.owner for link in found for user, _, _ in link.each_site()), way))
@@ -169,9 +167,9 @@ def is_shared_set_up(symbol: Symbol) -> bool:
 
 @memoised
 def shared_set_up(graph: Graph, fixture: Symbol) -> tuple[Lead, ...]:
-    """The tests of the files that a fixture serves unasked. Any new file may be one, so this reads every path."""
+    """The tests of the files that a fixture serves unasked."""
     language, folder = fixture.file.language, fixture.path.rpartition("/")[0]
-    paths = [path for path in graph.all_paths() if path.startswith(folder) and language.runs_tests_from(path)]
+    paths = [path for path in graph.paths_below(folder) if language.runs_tests_from(path)]
     served = [path for path in paths if fixture.path in language.fixture_files(graph, path)]
     tops = [top for path in served for top in graph.definitions(path)[:1]]
     return tuple(_each((test for top in tops for test in tests_within(top)), SET_UP))

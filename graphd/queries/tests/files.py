@@ -113,7 +113,6 @@ def _served(graph: Graph, helpers: list[Symbol], paths: _Paths) -> Iterator[Path
 def _beside(graph: Graph, symbol: Symbol) -> tuple[Lead, ...]:
     """The test code that a symbol serves beyond the walk. One test stands for each file."""
     file = symbol.file
-    graph.file(file.path)
     leads: list[Lead] = []
     if is_test(symbol):
         return ()

@@ -8,7 +8,6 @@ from graphd.graph.symbols import Symbol
 from graphd.queries.page import Answer
 from graphd.queries.tests import evidence, scoring
 from graphd.queries.tests.evidence import Lead
-from graphd.queries.tests.files import ranked_test_files as ranked_test_files
 from graphd.queries.tests.ranking import rank
 from graphd.queries.tests.reach import Path, search
 from graphd.queries.tests.reasons import reason

@@ -35,7 +35,6 @@ def stem(path: str) -> str:
 
 @memoised
 def _is_imported_by_the_product(graph: Graph, module: Symbol) -> bool:
-    graph.file(module.path)
     return any(not link.file.is_test_code for link in users.direct_links(graph, module))
 
 

@@ -128,7 +128,6 @@ def change_words(graph: Graph, symbol: Symbol, near: Sequence[Path] | None) -> C
 @memoised
 def _member_words(graph: Graph, scope: Symbol) -> Counter[str]:
     """A word that many members have, as `visit` in a visitor, says little about any one."""
-    graph.file(scope.path)
     return Counter(word for name in scope.members for word in words_of(name))
 
 
