@@ -20,7 +20,7 @@ from graphd.facts.expressions import TYPES, Defined, Expr, InstanceOf, Lambda, R
 from graphd.languages.builder import bounded
 from graphd.languages.rust.attributes import NO_ATTRIBUTES, Attributes
 from graphd.languages.rust.imports import ONLY_A_TYPE
-from graphd.languages.rust.paths import ASSOCIATED_TYPES, MARKER_TRAITS, options, standard
+from graphd.languages.rust.paths import ASSOCIATED_TYPES, MARKER_TRAITS, first_child, options, standard
 from graphd.languages.rust.scope import Scope
 from graphd.languages.rust.signatures import ONLY_A_TERM, Signatures, type_name
 from graphd.languages.walker import parts
@@ -170,7 +170,9 @@ class Types(Signatures):
 
     def _extended_name(self, node: Node | None) -> str:
         while node is not None and (node.type in _SEEN_THROUGH or node.type == "bounded_type"):
-            node = node.child(0) if node.type == "bounded_type" else node.child_by_field_name(_SEEN_THROUGH[node.type])
+            node = (
+                first_child(node) if node.type == "bounded_type" else node.child_by_field_name(_SEEN_THROUGH[node.type])
+            )
         return "" if node is None else self.last_word(node) or _UNNAMED_TYPES.get(node.type, "Tuple")
 
     def _complete_impl(self, node: Node, outer: Scope, flags: int) -> None:

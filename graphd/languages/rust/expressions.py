@@ -8,7 +8,16 @@ from tree_sitter import Node
 
 from graphd.facts.expressions import TYPES, Call, Expr, InstanceOf, Lambda, Member, Name, ParameterOf, RecordOf, Unwrap
 from graphd.languages.builder import bounded
-from graphd.languages.rust.paths import OPERATOR_TRAITS, PRIMITIVES, UNIT, first, member, standard, tuple_of
+from graphd.languages.rust.paths import (
+    OPERATOR_TRAITS,
+    PRIMITIVES,
+    UNIT,
+    first,
+    first_child,
+    member,
+    standard,
+    tuple_of,
+)
 from graphd.languages.rust.patterns import Patterns, is_variant
 from graphd.languages.rust.scope import FIELDS, TERMS, Local, Scope
 from graphd.languages.walker import parts
@@ -114,7 +123,7 @@ class Expressions(Patterns):
             fields = first(fields, ParameterOf(path, 0))
         for each in () if body is None else parts(body):
             label = each.child_by_field_name("field")
-            inner = each.child_by_field_name("value") or each.named_child(max(each.named_child_count - 1, 0))
+            inner = each.child_by_field_name("value") or next(reversed(each.named_children), None)
             if each.type == "base_field_initializer":
                 self.expecting(inner, scope, fields)
             elif inner is not None:
@@ -188,7 +197,7 @@ class Expressions(Patterns):
             if (pattern := arm.child_by_field_name("pattern")) is None:
                 self.visit(arm, inner)
                 continue
-            self.bind(pattern.child(0), subject, inner)
+            self.bind(first_child(pattern), subject, inner)
             self.visit(pattern.child_by_field_name("condition"), inner)
             values.append(self.expecting(arm.child_by_field_name("value"), inner, hint))
         return any_branch(values)

@@ -10,7 +10,7 @@ from graphd.facts.definitions import NO_WILDCARD, NOT_A_VALUE, NOT_CALLABLE, PRI
 from graphd.facts.expressions import ANY_SPACE, TYPES, Defined, Expr, Member, either
 from graphd.languages.rust.attributes import NO_ATTRIBUTES, Attributed, Attributes
 from graphd.languages.rust.layout import STANDARD_CRATES
-from graphd.languages.rust.paths import PATH_KEYWORDS, first, member, specifier
+from graphd.languages.rust.paths import PATH_KEYWORDS, first, first_child, member, specifier
 from graphd.languages.rust.scope import Items, Scope
 from graphd.languages.rust.tree import Declaration
 from graphd.languages.walker import MAX_DEPTH, parts
@@ -29,7 +29,7 @@ class Imports(Attributed):
         self.notes.setdefault(key, []).append(value)
 
     def visibility(self, node: Node) -> int:
-        start = node.child(0) if node.child_count else None
+        start = first_child(node)
         if start is None or start.type != "visibility_modifier":
             return PRIVATE | NO_WILDCARD
         return PRIVATE if start.child_count > 1 else 0

@@ -11,6 +11,7 @@ from graphd.facts.expressions import FILE, Expr
 from graphd.facts.names import words
 from graphd.facts.packed import PackedFacts
 from graphd.languages.rust.macros import MAX_MACRO_DEPTH
+from graphd.languages.rust.paths import first_child
 from graphd.languages.rust.scope import Items, Scope
 from graphd.languages.rust.templates import Templates
 from graphd.languages.walker import parts
@@ -51,7 +52,7 @@ class Extractor(Templates):
 
     @staticmethod
     def _macro_of(statement: Node) -> Node | None:
-        node = statement.child(0) if statement.type == "expression_statement" else statement
+        node = first_child(statement) if statement.type == "expression_statement" else statement
         return node if node is not None and node.type == "macro_invocation" else None
 
     def on_foreign_mod_item(self, node: Node, scope: Scope) -> Expr:

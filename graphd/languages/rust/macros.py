@@ -61,7 +61,7 @@ class Macros(Calls):
     def macro_call(self, node: Node, scope: Scope) -> tuple[str, Expr, Node | None]:
         """Record the use of a macro, and return its name, what that leads to, and its arguments."""
         path = node.child_by_field_name("macro")
-        name, last = self.last_name(path), node.child(node.child_count - 1)
+        name, last = self.last_name(path), next(reversed(node.children), None)
         group = last if last is not None and last.type == "token_tree" else None
         if name is None:
             return "", None, group

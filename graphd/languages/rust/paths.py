@@ -83,6 +83,10 @@ def first(*options: Expr) -> Expr:
     return First(known) if len(known) > 1 else known[0] if known else None
 
 
+def first_child(node: Node) -> Node | None:
+    return node.child(0) if node.child_count else None
+
+
 def member(base: Expr, name: str, space: int = TERMS) -> Expr:
     return None if base is None else Member(base, name, space)
 
