@@ -2,13 +2,17 @@
 
 import os
 import shutil
+import signal
 import subprocess
-from collections.abc import Mapping
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import count
 from pathlib import Path
 from typing import Any, Self
+from unittest.mock import patch
 
 from tree_sitter import Language, Node, Parser
 
@@ -22,11 +26,16 @@ _BLOCKS = ("block", "statement_block", "constructor_body")
 _serials = count()
 
 
-def shut_out_git_settings() -> None:
-    """The user's settings, hooks and repository must reach neither a scratch copy nor the figures."""
-    for name in [name for name in os.environ if name.startswith("GIT_")]:
-        del os.environ[name]
-    os.environ.update(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1")
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """For a whole run. The user's git settings and hooks reach neither the copies in it nor the figures."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `timeout` leaves nothing behind
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    with (
+        patch.dict(os.environ, environment, clear=True, GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1"),
+        tempfile.TemporaryDirectory(prefix="bench-") as folder,
+    ):
+        yield Path(folder).resolve()
 
 
 @cache

@@ -2,15 +2,13 @@
 
 import argparse
 import os
-import signal
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.daemons import BenchmarkError, indexed
-from benchmarks.scratch import Scratch, shut_out_git_settings
+from benchmarks.scratch import Scratch, scratch_folder
 from benchmarks.speed import commands, indexing, queries
 from benchmarks.speed.bench import Bench, Options
 from benchmarks.speed.figures import HEADER, Row, spelled
@@ -81,10 +79,8 @@ def run(bench: Bench, wanted: set[str]) -> None:
 
 def main() -> None:
     options, wanted = parse_arguments()
-    shut_out_git_settings()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `timeout` leaves nothing behind
-    with tempfile.TemporaryDirectory(prefix="speed-") as folder:
-        scratch = Scratch.copy(options.folder, Path(folder, "root").resolve())
+    with scratch_folder() as folder:
+        scratch = Scratch.copy(options.folder, folder / "root")
         with indexed(scratch.root) as client, ExitStack() as cleanup:
             run(Bench(options, scratch, client, cleanup), wanted)
 

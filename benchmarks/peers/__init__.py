@@ -1,0 +1,1 @@
+"""graphd beside other code graph tools, on the same tree."""
