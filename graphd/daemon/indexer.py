@@ -89,6 +89,10 @@ class Indexer:
             self._indexed = all(receipt.since > 1 for receipt in self.receipts.pending.values())
         return self._indexed
 
+    async def until_indexed(self) -> None:
+        while not self.is_indexed():
+            await anyio.sleep(2 if self.paused else 0.05)
+
     def set_paused(self, paused: bool) -> None:
         self.paused = paused
         self._released.notify()

@@ -14,6 +14,7 @@ import anyio
 from graphd import __version__
 from graphd.daemon.diffs import Diffs
 from graphd.daemon.indexer import Indexer
+from graphd.daemon.priming import prime
 from graphd.daemon.server import serve
 from graphd.daemon.state import Daemon
 from graphd.languages import LANGUAGES, Reader
@@ -23,6 +24,7 @@ from graphd.workspace.cache import FactCache
 from graphd.workspace.workers import WorkerPool
 
 _CHECK_SECONDS = 2.0
+_PUBLISHES_BETWEEN_COLLECTIONS = 200
 _QUIET_SECONDS = 10.0
 _SECONDS_PER_BLOCK = 20e-6
 """How far apart collections are while the daemon is busy: some hundreds of times what one takes."""
@@ -60,6 +62,7 @@ async def live(locations: Locations, idle_seconds: float | None, on_listening: C
                 async with listener, anyio.create_task_group() as tasks:
                     tasks.start_soon(indexer.run)
                     tasks.start_soon(serve, listener, daemon)
+                    tasks.start_soon(prime, daemon)
                     tasks.start_soon(stop_on_signal)
                     tasks.start_soon(_keep_house, daemon, anchors, idle_seconds)
                     try:
@@ -100,19 +103,28 @@ def _reason_to_stop(daemon: Daemon, anchors: dict[Path, tuple[int, int] | None],
 
 
 class _Collector:
-    """Runs the full collections that the thresholds prevent: in a lull, or else once memory has grown by a quarter."""
+    """Runs the full collections that the thresholds prevent: in a lull, or else once edits have left enough."""
 
     def __init__(self, daemon: Daemon) -> None:
         self._daemon = daemon
         self._collected_at = time.monotonic()
         self._blocks = sys.getallocatedblocks()
+        self._generation = 0
 
     def tend(self) -> None:
         now, daemon, blocks = time.monotonic(), self._daemon, sys.getallocatedblocks()
+        if not self._generation and daemon.indexer.is_indexed():
+            self._generation = daemon.indexer.generation
+        if not self._generation:
+            return
         if now - daemon.last_used > _QUIET_SECONDS and not daemon.indexer.receipts.pending:
             is_due = blocks > 1.02 * self._blocks
         else:
-            is_due = blocks > 1.25 * self._blocks and now - self._collected_at > blocks * _SECONDS_PER_BLOCK
+            # Queries make memory grow, but only replaced files leave much garbage.
+            has_garbage = daemon.indexer.generation - self._generation > _PUBLISHES_BETWEEN_COLLECTIONS
+            has_rested = now - self._collected_at > blocks * _SECONDS_PER_BLOCK
+            is_due = has_garbage and has_rested and blocks > 1.25 * self._blocks
         if is_due:
             gc.collect()
             self._collected_at, self._blocks = time.monotonic(), sys.getallocatedblocks()
+            self._generation = daemon.indexer.generation

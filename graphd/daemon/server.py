@@ -126,7 +126,7 @@ class _Connection:
         return bool(poll.poll(0))
 
     async def _answer(self, request: wire.Request) -> None:
-        self._daemon.note_use()
+        self._daemon.requests += 1
         try:
             await self._reply(request, None, await call(self._session, request.method, request.arguments))
         except GraphdError as error:
@@ -136,6 +136,8 @@ class _Connection:
             message = f"{type(error).__name__}: {error}; this is a fault in graphd, see {self._daemon.locations.log}"
             await self._reply(request, str(GraphdError("internal", message)), None)
         finally:
+            self._daemon.requests -= 1
+            self._daemon.note_use()
             self._in_flight -= 1
             self._progress.notify()
 

@@ -24,6 +24,8 @@ class Daemon:
     diffs: Diffs
     started_at: float = field(default_factory=time.time)
     last_used: float = field(default_factory=time.monotonic)
+    requests: int = 0
+    """How many are being answered."""
     sessions: set["Session"] = field(default_factory=set)
     stopping: anyio.Event = field(default_factory=anyio.Event)
 

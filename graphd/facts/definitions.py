@@ -70,10 +70,12 @@ OPTIONAL: Final = 1 << 20
 """A member that an implementation of a structural type may lack."""
 ENLISTS: Final = 1 << 21
 """A class whose subclasses are put to use by being defined."""
-SELECTIVE: Final = 1 << 26
+SELECTIVE: Final = 1 << 22
 """A member of an extension that holds only for some type arguments, of its class or of its interface."""
-ABSTRACT: Final = 1 << 27
+ABSTRACT: Final = 1 << 23
 """A class whose instances are all its subclasses'."""
+GENERIC: Final = 1 << 24
+"""It may have type parameters. The builder sets this."""
 
 
 class Parameter(msgspec.Struct, array_like=True, frozen=True, omit_defaults=True, gc=False):

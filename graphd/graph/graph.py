@@ -112,6 +112,10 @@ class Graph:
     def file_count(self) -> int:
         return len(self._index.files) - len(self._manifests)
 
+    def count(self, key: str) -> int:
+        """How many files are indexed under a key."""
+        return len(self._index.holding(key))
+
     def problems(self) -> list[tuple[str, str]]:
         return sorted((path, problem) for path, problem in self._manifests.items() if problem)
 

@@ -14,6 +14,7 @@ from graphd.facts.definitions import (
     DECLARES,
     END_LINE,
     EXTENDS,
+    GENERIC,
     OUTLINE_WIDTH,
     PASSES_ON,
     QUOTES,
@@ -39,6 +40,7 @@ MAX_EXPRESSION_BYTES: Final = 3000
 
 _encode = msgspec.msgpack.Encoder().encode
 _pack_site = SITE.pack
+_TYPE_KINDS: Final = ("class", "interface", "type", "anonymous", "variable")
 _STAND_INS: Final = ("variable", "type")
 _BLANK_LINES = re.compile(rb"\n\s*\n")
 _LEADING_BLANK_LINES = re.compile(rb"\A\s*\n")
@@ -110,6 +112,7 @@ class FactsBuilder:
                 self._uses[key] = kept
 
     def pack(self, syntax_errors: bool, implied_names: Iterable[str] = ()) -> PackedFacts:
+        self._flag_generics()
         self._assign_owners()
         self._hash_own_texts()
         spelled = words(self.source).union(implied_names)
@@ -145,6 +148,13 @@ class FactsBuilder:
             text=compress(self.source, 1),
             syntax_errors=syntax_errors,
         )
+
+    def _flag_generics(self) -> None:
+        for definition in self.definitions:
+            if definition.kind == "type_parameter":
+                self.definitions[definition.parent].flags |= GENERIC
+            elif definition.kind in _TYPE_KINDS and definition.detail.value is not None:
+                definition.flags |= GENERIC
 
     def _assign_owners(self) -> None:
         dotted_names = [""]

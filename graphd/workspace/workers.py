@@ -46,7 +46,7 @@ class Limits:
     cpu_seconds: float = 4.0
     cpu_seconds_per_mib: float = 3.0
     idle_seconds: float = 3.0
-    last_idle_seconds: float = 60.0
+    last_idle_seconds: float = 20.0
     """The last worker stays longer, as starting one takes much of a query's wait."""
 
 

@@ -1,6 +1,6 @@
 """Type parameters: what a receiver binds them to, and what arguments say of them."""
 
-from graphd.facts.definitions import STRUCTURAL
+from graphd.facts.definitions import GENERIC, STRUCTURAL
 from graphd.graph.graph import Graph
 from graphd.graph.limits import MAX_MATCH_DEPTH
 from graphd.graph.memo import inferred
@@ -28,8 +28,12 @@ from graphd.graph.resolve.values import (
 from graphd.graph.symbols import Symbol
 
 
-@inferred(())
 def type_parameters(graph: Graph, symbol: Symbol) -> tuple[Symbol, ...]:
+    return _type_parameters(graph, symbol) if symbol.flags & GENERIC else ()
+
+
+@inferred(())
+def _type_parameters(graph: Graph, symbol: Symbol) -> tuple[Symbol, ...]:
     value = graph.detail(symbol).value
     own = [each for named in symbol.members.values() for each in named if each.kind == "type_parameter"]
     if own or value is None or symbol.kind in ("function", "method", "extension"):
@@ -37,11 +41,13 @@ def type_parameters(graph: Graph, symbol: Symbol) -> tuple[Symbol, ...]:
     return tuple([each for each in variables_in(evaluation.declared(graph, symbol)) if not each.is_class])
 
 
-@inferred(UNKNOWN)
 def bound(graph: Graph, variable: Symbol) -> Type:
     """All that is known of a type parameter's instances."""
-    if variable.is_class:
-        return (lineage.own_instance(graph, variable),)
+    return (lineage.own_instance(graph, variable),) if variable.is_class else _declared_bound(graph, variable)
+
+
+@inferred(UNKNOWN)
+def _declared_bound(graph: Graph, variable: Symbol) -> Type:
     declared = evaluation.declared(graph, variable)
     if variable.parent is not None and variable.parent.kind == "extension" and not is_known(declared):
         return _bound_in_class(graph, variable, variable.parent)

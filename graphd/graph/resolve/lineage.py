@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Final, NamedTuple
 
-from graphd.facts.definitions import EXTENDS
+from graphd.facts.definitions import EXTENDS, GENERIC
 from graphd.graph.graph import Graph
 from graphd.graph.memo import inferred
 from graphd.graph.resolve import evaluation, generics
@@ -37,6 +37,8 @@ def class_of(graph: Graph, scope: Symbol | None) -> Symbol | None:
 
 
 def own_instance(graph: Graph, symbol: Symbol) -> Instance:
+    if not symbol.flags & GENERIC:
+        return Instance(symbol)
     return Instance(symbol, tuple([(Variable(each),) for each in generics.type_parameters(graph, symbol)]))
 
 

@@ -147,11 +147,6 @@ def in_class(graph: Graph, symbol: Symbol, name: str, space: int, above: bool) -
     is_plain = len(own) == 1 and own[0].kind == "method" and space & ~own[0].flags
     if is_plain and not (above or symbol.file.language.rules.overloading):
         return own
-    return _inherited(graph, symbol, name, space, above)
-
-
-@inferred(())
-def _inherited(graph: Graph, symbol: Symbol, name: str, space: int, above: bool) -> tuple[Symbol, ...]:
     found = lineage.of(graph, symbol)
     rules = symbol.file.language.rules
     # A library's class has a constructor, whether or not its other members are known.

@@ -121,6 +121,8 @@ Place: TypeAlias = Found | Absent | Value
 
 
 def union(values: Iterable[Value]) -> Type:
+    if type(values) is list and len(values) == 1:
+        return (values[0],)
     distinct = tuple(dict.fromkeys(values))
     return distinct if len(distinct) <= MAX_UNION else UNKNOWN
 
@@ -156,8 +158,8 @@ def every_part(type_: Type) -> Iterator[Value]:
 
 
 def variables_in(type_: Type) -> list[Symbol]:
-    if len(type_) == 1 and isinstance(type_[0], Instance) and not type_[0].arguments:
-        return []
+    if len(type_) == 1 and not inner_types(type_[0]):
+        return [type_[0].symbol] if isinstance(type_[0], Variable) else []
     return list(dict.fromkeys(part.symbol for part in every_part(type_) if isinstance(part, Variable)))
 
 

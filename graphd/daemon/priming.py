@@ -1,0 +1,35 @@
+"""Resolves the commonest names once after the first index, in the gaps between requests."""
+
+import time
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from typing import TypeVar
+
+import anyio
+
+from graphd.daemon.state import Daemon
+from graphd.graph import Graph
+from graphd.graph.run import Run
+from graphd.queries.priming import common_keys, resolve_key
+from graphd.workspace.pacing import Pacer
+
+_GAP_SECONDS = 0.05
+_Result = TypeVar("_Result")
+
+
+async def prime(daemon: Daemon) -> None:
+    await daemon.indexer.until_indexed()
+    for key in await _in_the_gaps(daemon, common_keys):
+        await _in_the_gaps(daemon, partial(resolve_key, key=key))
+
+
+async def _in_the_gaps(daemon: Daemon, work: Callable[[Graph], _Result]) -> _Result:
+    pace = Pacer()
+    with closing(Run(daemon.indexer.graph, work)) as run:
+        while True:
+            while daemon.indexer.paused or daemon.requests or time.monotonic() - daemon.last_used < _GAP_SECONDS:
+                await anyio.sleep(2 if daemon.indexer.paused else _GAP_SECONDS)
+            await pace.rest()
+            if run.advance(pace.due):
+                return run.result
