@@ -171,6 +171,18 @@ class Likely(_Node, tag=20, frozen=True):
     value: "Expr"
 
 
+class Tagged(_Node, tag=21, frozen=True):
+    """`base` without the values that a test for one of `tags` rules out, or with `negated` those that must pass it.
+
+    A value lists the tags that it may have as the names of the record in its member `name`. One with none stays.
+    """
+
+    base: "Expr"
+    name: str
+    tags: tuple[str, ...]
+    negated: bool = False
+
+
 Expr: TypeAlias = (
     Name
     | Defined
@@ -193,6 +205,7 @@ Expr: TypeAlias = (
     | MembersOf
     | Narrow
     | Likely
+    | Tagged
     | None
 )
 

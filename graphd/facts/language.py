@@ -84,6 +84,8 @@ class Rules:
     """The member that runs when an instance is called."""
     index_member: str = ""
     """The method whose result `instance[...]` is."""
+    default_member: str = ""
+    """The member that stands for any value that an instance does not name."""
     descriptor_member: str = ""
     """The method whose result a class attribute is read as."""
     delegate_member: str = ""
@@ -92,6 +94,8 @@ class Rules:
     """The member whose type an argument is converted to, when no overload takes it as it is."""
     top_class: str = ""
     """The prelude's class that every object is an instance of. The library describes all its members."""
+    guard_class: str = ""
+    """The prelude's class that a type guard returns. A parameter that asks for a guard takes no other function."""
     constructors: tuple[str, ...] = ()
     """The names of inherited constructors. With none, a class has only its own, flagged CONSTRUCTOR."""
     extensions: bool = False
@@ -112,6 +116,8 @@ class Rules:
     """A subclass's method runs in place of its base's. Otherwise only interfaces dispatch."""
     intersections: bool = False
     """A value may be all its options at once, so those that lack a member or cannot be called yield to the rest."""
+    dispatching_unions: bool = False
+    """A call on a union names one member's method, as the compiler has it, and reaches the others' by dispatch."""
     dynamic: bool = False
     """Values need no declared type: a receiver may be a module, and a library may hand back anything."""
 

@@ -32,7 +32,7 @@ def dependents(graph: Graph, symbol: Symbol) -> tuple[Dependent, ...]:
     for link in users.direct_links(graph, symbol):
         if link.kind != "imports":
             for source, line, _ in link.each_site():
-                add(source.owner, link.kind, line)
+                add(source.owner, link.edge, line)
     for link in users.links_in_other_builds(graph, symbol):
         for source, line, _ in link.each_site():
             add(source.owner, "dispatch", line)

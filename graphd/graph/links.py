@@ -20,6 +20,7 @@ from graphd.graph.resolve.values import (
     Function,
     Instance,
     ModuleValue,
+    Place,
     Unknown,
     Value,
 )
@@ -48,6 +49,12 @@ class Link(msgspec.Struct, gc=False):
     """The receiver is passed as the first argument."""
     above: bool = False
     """It starts from the class after `receiver`, in whichever subclass it runs."""
+    is_alternative: bool = False
+    """The call names the method of another member of its receiver's union, and may run this one."""
+
+    @property
+    def edge(self) -> str:
+        return "dispatch" if self.is_alternative else self.kind
 
     @property
     def passes_arguments(self) -> bool:
@@ -122,6 +129,8 @@ def _resolve(graph: Graph, expression: Expr, blank: Link, found: list[Link]) -> 
     places = (
         evaluation.locate(graph, file, expression) if arguments is None else evaluation.locate_callee(graph, arguments)
     )
+    is_union = len(places) > 1 and blank.kind == "calls" and file.language.rules.dispatching_unions
+    alternatives = _alternatives(graph, places) if is_union else ()
     for place in places:
         if isinstance(place, Found):
             symbols = place.symbols
@@ -131,7 +140,8 @@ def _resolve(graph: Graph, expression: Expr, blank: Link, found: list[Link]) -> 
                 own = [each.owner for each in symbols if not each.file.is_library]
                 found += [replace(blank, possible=True, likely=each) for each in own[:1]]
             else:
-                _to_definitions(graph, blank, symbols, place.receiver, found)
+                link = replace(blank, is_alternative=True) if symbols[0] in alternatives else blank
+                _to_definitions(graph, link, symbols, place.receiver, found)
         elif isinstance(place, ModuleValue):
             module = graph.file(place.module.file) if blank.kind == "imports" and place.module.file else None
             if module is not None and not module.is_library:
@@ -144,6 +154,21 @@ def _resolve(graph: Graph, expression: Expr, blank: Link, found: list[Link]) -> 
             found.append(replace(blank, possible=True, likely=guesses[0] if guesses else None, is_bare=is_bare))
         elif isinstance(place, Absent) and not any(isinstance(each, Found) for each in places):
             _to_absent(graph, blank, place, found)
+
+
+def _alternatives(graph: Graph, places: Sequence[Place]) -> set[Symbol]:
+    """A union's methods but the one that a call names: a base's before its heirs', and then the first declared."""
+    found = [each.symbols[0] for each in places if isinstance(each, Found) and each.receiver is not None]
+    owners = {each: each.parent for each in found if each.kind == "method" and each.parent is not None}
+    if len(owners) < 2:
+        return set()
+    bases = [
+        method
+        for method, owner in owners.items()
+        if not any(other is not owner and other in lineage.of(graph, owner).ancestors for other in owners.values())
+    ] or found
+    named = min((each for each in bases if each.file is bases[0].file), key=lambda each: each.index)
+    return owners.keys() - {named}
 
 
 def _to_definitions(

@@ -30,7 +30,7 @@ def edges_from(graph: Graph, file: SourceFile) -> Iterator[tuple[Symbol, Symbol,
     for name in file.used_names():
         graph.checkpoint()
         for link in links.in_file(graph, file.path, name):
-            if link.target is not None and link.target.is_symbol:
+            if link.target is not None and link.target.is_symbol and not link.is_alternative:
                 for source, line, _ in link.each_site():
                     yield source.owner, link.target.owner, link.kind, line
     for symbol in file.symbols:

@@ -38,7 +38,7 @@ def dependencies(graph: Graph, ids: Sequence[str], page: Page) -> Answer:
 def _into(graph: Graph, symbol: Symbol) -> Iterator[_Site]:
     graph.checkpoint()
     for link in users.direct_links(graph, symbol):
-        yield from _sites(link, symbol, link.kind)
+        yield from _sites(link, symbol, link.edge)
     if symbol.kind == "method":
         for definition in symbol.definitions():
             for link in hierarchy.dispatched(graph, definition):
@@ -57,7 +57,7 @@ def _out_of(graph: Graph, symbols: Sequence[Symbol]) -> Iterator[_Site]:
             holders = (file.symbols[site[0]] for use in file.uses(name) for site in SITE.iter_unpack(use.sites))
             if any(holder.owner in wanted for holder in holders):
                 for link in links.in_file(graph, file.path, name):
-                    if link.target is not None and link.target.is_symbol:
+                    if link.target is not None and link.target.is_symbol and not link.is_alternative:
                         found = _sites(link, link.target.owner, link.kind)
                         yield from (site for site in found if site.source.owner in wanted)
         for method in file.symbols:

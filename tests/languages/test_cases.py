@@ -7,6 +7,7 @@ import pytest
 
 from graphd.graph import Graph
 from graphd.graph.hierarchy import dispatched
+from graphd.graph.users import direct_links
 from graphd.languages import LANGUAGES
 from graphd.queries.ids import resolve_ids
 from tests.cases import CASES
@@ -18,6 +19,7 @@ each_case = pytest.mark.parametrize("case", CASES, ids=str)
 def dispatch_sites(graph, symbol_id):
     [symbol], _ = resolve_ids(graph, [symbol_id])
     links = [link for each in symbol.definitions() for link in dispatched(graph, each)]
+    links += [link for link in direct_links(graph, symbol) if link.is_alternative]
     return [(source.path, line) for link in links for source, line, _ in link.each_site()]
 
 

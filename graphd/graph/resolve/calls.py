@@ -146,7 +146,15 @@ def _fit(graph: Graph, function: Function, symbol: Symbol, arguments: Arguments)
         actual = (Signature((), UNKNOWN),) if isinstance(argument, Lambda) else arguments[position]
         if not compatibility.may_accept(graph, wanted, actual):
             return 1
+        if _is_a_guard(wanted) and not _is_a_guard([signature_of(graph, each) for each in arguments[position]]):
+            return 1
     return 2
+
+
+def _is_a_guard(functions: Sequence[Value | None]) -> bool:
+    results = (value for each in functions if isinstance(each, Signature) for value in each.result)
+    classes = (each.symbol for each in results if isinstance(each, Instance) and each.symbol.file.is_library)
+    return any(each.name == each.file.language.rules.guard_class for each in classes)
 
 
 def is_required(parameter: Parameter) -> bool:

@@ -51,13 +51,18 @@ def locate(graph: Graph, file: SourceFile, expression: e.Expr) -> "scopes.Places
     """Where an expression's last name leads."""
     if isinstance(expression, e.Member):
         found: list[Place] = []
-        for value in evaluate(graph, file, expression.base) or UNKNOWN:
+        rules, receivers = file.language.rules, evaluate(graph, file, expression.base) or UNKNOWN
+        for value in receivers:
             receiver = members.as_instance(graph, value, file.language) if isinstance(value, Tuple) else value
-            if file.language.rules.retroactive:
+            if rules.retroactive:
                 found += extensions.on_any_type(graph, file.language, receiver, expression.name, expression.space)
             else:
                 found += members.member(graph, receiver, expression.name, expression.space)
-        if len(found) > 1 and file.language.rules.intersections:
+        if rules.default_member and expression.space == e.VALUES and all(isinstance(it, Absent) for it in found):
+            defaults = [place for each in receivers for place in members.member(graph, each, rules.default_member)]
+            if is_known(held := values_at(graph, [each for each in defaults if isinstance(each, Found)])):
+                return held
+        if len(found) > 1 and rules.intersections:
             return [place for place in found if not isinstance(place, Absent)] or found
         return found
     if isinstance(expression, e.Name):
@@ -302,6 +307,19 @@ def _narrow(graph: Graph, file: SourceFile, expression: e.Narrow) -> Type:
     return union([*kept, *(each for each in tested if not (isinstance(each, Instance) and each.symbol in covered))])
 
 
+def _tagged(graph: Graph, file: SourceFile, expression: e.Tagged) -> Type:
+    values, tested = evaluate(graph, file, expression.base), set(expression.tags)
+    marked, ruled_out = 0, []
+    for value in values:
+        lists = values_at(graph, members.member(graph, value, expression.name))
+        if tags := [tag for each in lists if isinstance(each, Record) for tag in each.names]:
+            marked += 1
+            if tested.issuperset(tags) if expression.negated else tested.isdisjoint(tags):
+                ruled_out.append(value)
+    # A test that nothing passes compares with something other than these tags.
+    return values if len(ruled_out) == marked else tuple([each for each in values if each not in ruled_out])
+
+
 _RULES: dict[type, Callable[[Graph, SourceFile, Any], Type]] = {
     e.Import: lambda graph, file, it: scopes.imported(graph, file, it.specifier),
     e.Call: _call,
@@ -318,5 +336,6 @@ _RULES: dict[type, Callable[[Graph, SourceFile, Any], Type]] = {
     e.Unwrap: _unwrap,
     e.MembersOf: lambda graph, file, it: (Scope(file.symbols[it.index]),),
     e.Narrow: _narrow,
+    e.Tagged: _tagged,
     e.Likely: lambda graph, file, it: as_likely(evaluate(graph, file, it.value)),
 }
