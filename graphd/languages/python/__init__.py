@@ -13,6 +13,8 @@ _READ_BY_TOOLS = re.compile(
     r"""(?x)
     (^|/) (\w*settings\w*(/\w+)? | [\w.]*conf | config | conftest | setup | noxfile | fabfile | [wa]sgi) \.py::\w+$
     | \.pyi::
+    | (^|/) urls\.py::app_name$
+    | (^|/) (alembic|migrations?)/.*::((up|down)grade\w* | (down_)?revision | branch_labels | depends_on)$
     | ::(pytest_\w+ | pytestmark | load_tests | main | app | application | urlpatterns | (lambda_)?handler\d*)$
     """
 )
@@ -50,7 +52,7 @@ class Python(Language):
     def module(self, files: Files, importer: str, specifier: str) -> Module | External | None:
         if specifier == suite.FIXTURES:
             return Module(None, suite.Fixtures(importer))
-        found = files.remember(layout.find, importer.rpartition("/")[0], specifier)
+        found = files.remember(layout.find, importer, specifier)
         if isinstance(found, External) and specifier in layout.LIBRARY:
             return self.library_module(layout.LIBRARY[specifier])
         return found

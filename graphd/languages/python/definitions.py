@@ -28,6 +28,7 @@ from graphd.languages.python.annotations import typing_class
 from graphd.languages.python.expressions import ITEMS, element_of
 from graphd.languages.python.names import options_of, visibility
 from graphd.languages.python.scope import Flow, Scope
+from graphd.languages.python.search_paths import search_paths
 from graphd.languages.python.suite import FIXTURES
 from graphd.languages.python.variables import Variables
 from graphd.languages.walker import parts
@@ -80,6 +81,7 @@ class Extractor(Variables):
         self.define_receiver_fields()
         strings = b"\n" + b"\n".join(self.strings)
         self.facts.quoted.update(words(b" ".join(_QUOTED_NAME.findall(strings) + _TEMPLATE_TAG.findall(strings))))
+        self.facts.notes = search_paths(self.root, self.source)
         return self.pack()
 
     def _hide_shadowed(self, scope: Scope, start: int) -> None:

@@ -1,5 +1,6 @@
 """Expressions: the uses in them, and what they evaluate to."""
 
+import re
 from typing import Final
 
 from tree_sitter import Node
@@ -13,6 +14,7 @@ from graphd.facts.expressions import (
     Defined,
     Expected,
     Expr,
+    Import,
     Index,
     InstanceOf,
     Lambda,
@@ -47,6 +49,8 @@ _ARGUMENT_LIST, _COMMENT = kinds("argument_list"), kinds("comment", "line_contin
 _UNUSUAL_ARGUMENTS = _LAMBDA | _COMMENT | kinds("list_splat", "dictionary_splat")
 _QUOTES: Final = b"\"'"
 _TYPE: Final = Name("type", PRELUDE)
+_GETATTR: Final = Name("getattr", PRELUDE)
+_DOTTED_STRING: Final = re.compile(rb"""["'](\w[\w.]*)["']""")
 _OPERATORS: Final = {
     "+": "__add__",
     "-": "__sub__",
@@ -145,7 +149,7 @@ class Expressions(Annotations):
                 )
         if callee is None:
             return None
-        is_plain = isinstance(callee, Member) and callee.name != "cast"
+        is_plain = isinstance(callee, Member) and callee.name not in ("cast", "import_module")
         special = None if is_plain else self._special_call(function, callee, nodes, values, count, scope)
         return special or Call(callee, tuple(values), keywords, has_more=not is_counted)
 
@@ -168,11 +172,23 @@ class Expressions(Annotations):
             return None if index is None else Super(index)
         elif count == 1 and callee == _TYPE:
             return ClassOf(values[0])
+        elif count >= 2 and callee == _GETATTR:
+            if (name := self._quoted_name(nodes[1])).isidentifier():
+                self.facts.use(name, Member(values[0], name), "references", scope.source, nodes[1])
+                return values[0] and either(Member(values[0], name), *values[2:])
+        elif count == 1 and values[0] is _STR and self.last_name(function) == "import_module":
+            origin = self.origins.get(self.text(function).partition(".")[0], "")
+            if origin.startswith("importlib") and (name := self._quoted_name(nodes[0])):
+                return Import(name)
         elif count == 2 and self.last_name(function) == "cast":
             first = self.text(function).partition(".")[0]
             if "typing" in self.origins.get(first, ""):
                 return self.annotation(nodes[0], scope)
         return None
+
+    def _quoted_name(self, node: Node) -> str:
+        match = _DOTTED_STRING.fullmatch(self.source, node.start_byte, node.end_byte)
+        return match[1].decode() if match else ""
 
     def on_lambda(self, node: Node, scope: Scope, expected: Expr = None) -> Expr:
         inner = Scope("inline", scope.definition, scope)

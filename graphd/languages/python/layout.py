@@ -3,7 +3,7 @@
 import posixpath
 import sys
 from collections.abc import Iterator, Sequence
-from typing import Final, cast
+from typing import Final, NamedTuple, cast
 
 from graphd.facts.language import External, Files, Module
 from graphd.languages.python import manifests
@@ -34,7 +34,66 @@ LIBRARY: Final = {
 _NOT_SHIPPED: Final = frozenset({"tests", "docs", "doc", "examples", "scripts", "benchmarks", "tools"})
 
 
-def find(files: Files, directory: str, specifier: str) -> Module | External | None:
+HERE: Final = "<here>"
+"""In a search path, the directory of the file that adds it."""
+
+
+class SearchPaths(NamedTuple):
+    """A source file's notes."""
+
+    first: Sequence[str] = ()
+    last: Sequence[str] = ()
+    packaged: Sequence[str] = ()
+    """The source roots that it gives to `setup()`."""
+
+
+def find(files: Files, importer: str, specifier: str) -> Module | External | None:
+    directory = importer.rpartition("/")[0]
+    usual = files.remember(_as_usual, directory, specifier)
+    if specifier.startswith(".") or specifier.partition(".")[0] in sys.stdlib_module_names:
+        return usual
+    own = _search_paths(files, importer)
+    if module := _along(files, importer, own.first, specifier):
+        return module
+    if isinstance(usual, Module):
+        return usual
+    module = _along(files, importer, own.last, specifier)
+    if module is not None and module.file != importer:
+        return module
+    return files.remember(_as_a_last_resort, directory, specifier) if usual else None
+
+
+def _as_a_last_resort(files: Files, directory: str, specifier: str) -> Module | External | None:
+    for conftest in (posixpath.join(each, "conftest.py") for each in _upwards(directory)):
+        added = _search_paths(files, conftest)
+        if module := _along(files, conftest, [*added.first, *added.last], specifier):
+            return module
+    # Nothing says that such a file is on the path, but the environment may put it there, so it is possibly meant.
+    tail = f"/{specifier.replace('.', '/')}.py"
+    roots = (path.removesuffix(tail) for path in files.manifests(posixpath.basename(tail)) if path.endswith(tail))
+    return None if any(not _package(files, root).file for root in roots) else External(specifier.partition(".")[0])
+
+
+def _search_paths(files: Files, path: str) -> SearchPaths:
+    return SearchPaths(*files.notes(path) or ())
+
+
+def _along(files: Files, adder: str, paths: Sequence[str], specifier: str) -> Module | None:
+    """The module in one of the directories that the file `adder` puts on `sys.path`."""
+    here = posixpath.dirname(adder) or "."
+    for path in paths:
+        # A plain relative path depends on where the program is started: beside the file, or in the root.
+        for root in [path.replace(HERE, here)] if HERE in path else [posixpath.join(here, path), path]:
+            root = posixpath.normpath(root)
+            module: Module | None = Module(None, ("" if root == "." else root,))
+            for name in specifier.split("."):
+                module = module and submodule(files, module, name)
+            if module is not None:
+                return module
+    return None
+
+
+def _as_usual(files: Files, directory: str, specifier: str) -> Module | External | None:
     names = [name for name in specifier.split(".") if name]
     module: Module | External | None
     if dots := len(specifier) - len(specifier.lstrip(".")):
@@ -118,7 +177,8 @@ def _declared_roots(files: Files) -> dict[str, list[str]]:
     """Each project's directory, and the source roots that it declares."""
     declared: dict[str, list[str]] = {}
     for project, notes in files.remember(manifests.all_notes):
-        paths = (posixpath.normpath(posixpath.join(project, root)) for root in notes.get("roots", ()))
+        roots = (*notes.get("roots", ()), *_search_paths(files, posixpath.join(project, "setup.py")).packaged)
+        paths = (posixpath.normpath(posixpath.join(project, root)) for root in roots)
         declared.setdefault(project, []).extend("" if path == "." else path for path in paths)
     return declared
 
@@ -126,7 +186,12 @@ def _declared_roots(files: Files) -> dict[str, list[str]]:
 def _in_any_project(files: Files, name: str) -> list[Module]:
     projects = files.remember(_declared_roots).items()
     roots = dict.fromkeys(root for project, own in projects for root in (project, posixpath.join(project, "src"), *own))
-    return [module for root in roots if (module := files.remember(_in_directory, root, name))]
+    found = [module for root in roots if (module := files.remember(_in_directory, root, name))]
+    for project, notes in files.remember(manifests.all_notes):
+        if directory := notes.get("packages", {}).get(name):
+            path = posixpath.normpath(posixpath.join(project, directory))
+            found.append(_package(files, "" if path == "." else path))
+    return list(dict.fromkeys(found))
 
 
 def _in_directory(files: Files, directory: str, name: str) -> Module | None:

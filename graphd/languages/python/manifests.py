@@ -51,7 +51,10 @@ def _read_toml(text: str) -> dict[str, Any]:
         for setting in ("tool.poetry.package-mode", "tool.uv.package")
         for value in _at(data, setting.split("."))
     )
-    return {"roots": roots, "entries": _ENTRY_NAME.findall(" ".join(entries)), "is_built": is_built}
+    tables = [each for each in _at(data, ["tool", "setuptools", "package-dir"]) if isinstance(each, dict)]
+    packages = {name: path for table in tables for name, path in table.items() if isinstance(path, str)}
+    names = _ENTRY_NAME.findall(" ".join(entries))
+    return {"roots": roots, "packages": packages, "entries": names, "is_built": is_built}
 
 
 def _read_ini(text: str) -> dict[str, Any]:
