@@ -13,6 +13,7 @@ from graphd.languages.java.names import AUXILIARY, TENTATIVE
 LIBRARY: Final = frozenset(
     {"java.lang", "java.io", "java.util", "java.util.function", "java.util.stream", "java.util.concurrent"}
     | {"java.lang.ref", "java.util.concurrent.atomic"}
+    | {"org.mockito", "org.springframework.data.repository", "org.springframework.data.jpa.repository"}
 )
 # Nearly every file spells these, so a search for who else declares them would make every edit matter.
 _EVERYWHERE: Final = frozenset(
