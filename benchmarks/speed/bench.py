@@ -1,6 +1,7 @@
 """What the measures share: the scratch copy, its daemon, the bases, and the symbols that are asked about."""
 
 import random
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -16,6 +17,7 @@ from benchmarks.speed import figures
 from graphd.client import Client
 
 SAMPLE_SIZE = 300
+HUB_CANDIDATES = 5
 LEAF_DEPENDENTS = range(1, 21)
 
 
@@ -122,9 +124,17 @@ class Bench:
 
     @cached_property
     def _most_used(self) -> list[Symbol]:
-        edges = awaited_answer(self.client, "export_graph")["edges"]
-        users = Counter(target for _, target in {(edge["source"], edge["target"]) for edge in edges})
-        return sorted(self.symbols, key=lambda symbol: -users[symbol["id"]])
+        """Of each kind, the few whose names most files spell; those with the most direct dependents first."""
+        texts = ((self.scratch.root / path).read_text(errors="replace") for path in self.scratch.sources)
+        files = Counter(word for text in texts for word in set(re.findall(r"\w+", text)))
+        namesakes = Counter(symbol["name"] for symbol in self.symbols)
+        likely = sorted(self.symbols, key=lambda symbol: -files[symbol["name"]] / namesakes[symbol["name"]])
+        candidates = [
+            symbol
+            for kinds in (("class", "interface", "type"), ("function",), ("method",))
+            for symbol in islice((each for each in likely if each["kind"] in kinds), HUB_CANDIDATES)
+        ]
+        return sorted(candidates, key=lambda symbol: -self.impact(symbol, depth=1)["total_affected"])
 
 
 def shuffled_symbols(client: Client, paths: Iterable[str], seed: int) -> list[Symbol]:
