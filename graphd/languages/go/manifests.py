@@ -8,6 +8,8 @@ MODULE: Final = "go.mod"
 WORKSPACE: Final = "go.work"
 
 _TOKEN: Final = re.compile(r'//.*|"[^"]*"|`[^`]*`|=>|[()]|(?:(?!//|=>)[^\s()"`])+|["`]')
+_UNPUBLISHED: Final = re.compile(r"v\d+\.0\.0-00010101000000-0+|v0\.0\.0")
+"""Versions that stand for a module which only a replacement or a workspace supplies."""
 _MERGE_CONFLICT: Final = ("<<<<<<<", "=======", ">>>>>>>")
 
 
@@ -27,7 +29,7 @@ def read(text: str, file_name: str) -> Manifest:
             raise ValueError(f"line {line} is {cause}")
         if verb == "module":
             manifest["module"] = arguments[0]
-        elif verb == "require":
+        elif verb == "require" and not _UNPUBLISHED.fullmatch(arguments[-1]):
             manifest["requires"].append(arguments[0])
         elif verb == "use":
             manifest["uses"].append(arguments[0].replace("\\", "/"))
