@@ -93,6 +93,10 @@ def _code(text: str) -> str:
 def _prose(text: str) -> str:
     """A sentence from the daemon, which may quote names. A word that is not plain becomes a code span."""
     words = clip(printable(text), 3 * MAX_NAME_CHARACTERS).split()
-    return " ".join(
-        word if re.fullmatch(r"\(?[^\W_]+([-,'][^\W_]+)*\)?[.,;:]?", word) else _code(word) for word in words
-    )
+    return " ".join(map(_word, words))
+
+
+def _word(word: str) -> str:
+    if re.fullmatch(r"\(?[^\W_]+([-,'][^\W_]+)*\)?[.,;:]?", word):
+        return word
+    return _code(word[:-1]) + "," if len(word) > 1 and word.endswith(",") else _code(word)

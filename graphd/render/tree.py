@@ -1,5 +1,7 @@
 """The dependents of an impact or changes answer, each under the symbol that it depends on."""
 
+from collections import Counter
+
 from graphd.protocol.limits import DEFAULT_LIMIT
 from graphd.render.sheet import DIM, Sheet, symbol_row
 from graphd.render.words import Answer, short_name
@@ -37,9 +39,11 @@ def draw_dependents(sheet: Sheet, answer: Answer) -> None:
             draw(entry["id"], indent + ("   " if last else "│  "))
 
     sheet.heading("dependents:")
+    namesakes = Counter(map(short_name, roots))
     for root, depth in roots.items():
         if root in children:
-            sheet.line(short_name(root), ("" if depth == "1" else f"  at depth {int(depth) - 1}", DIM))
+            title = root if namesakes[short_name(root)] > 1 else short_name(root)
+            sheet.line(title, ("" if depth == "1" else f"  at depth {int(depth) - 1}", DIM))
             draw(root, "")
     if left_out:
         sheet.line((f"… not shown: {', '.join(left_out)} (raise the limit to see them)", DIM))

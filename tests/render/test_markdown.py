@@ -50,3 +50,9 @@ def test_names_stay_text():
         [diagram] = [token.content for token in tokens if token.type == "fence"]
         for node in re.findall(r"^  n\d+\[.*", diagram, re.MULTILINE):
             assert re.fullmatch(r'  n\d+\["([^\W_]|[/…]|#\d+;|<br>)*"\](:::\w+)?', node)
+
+
+def test_a_comma_stays_outside_the_name_before_it():
+    answer = changes(["a.py"])
+    answer["tests"][0]["reason"] = "calls Till.ring, which calls fee"
+    assert "calls `Till.ring`, which" in report(answer)

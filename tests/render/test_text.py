@@ -82,3 +82,10 @@ def test_a_test_command_is_shown_whole_or_not_at_all():
     answer = {**FRESH, "tests": changes(["a.py"])["tests"], "total": 1}
     assert render("affected_tests", answer | {"commands": ["pytest a.py"]}, "text").endswith("\n  pytest a.py\n")
     assert "pytest" not in render("affected_tests", answer | {"commands": ["pytest" + " a.py" * 200]}, "text")
+
+
+def test_symbols_of_one_name_head_their_trees_with_their_ids():
+    answer = impact(["a.py", "b.py"])
+    for entry, via in zip(answer["by_depth"]["1"], ["x.py::fee", "y.py::fee"], strict=True):
+        entry["via"] = via
+    assert "\nx.py::fee\n└─ a.py:9 user1\n" in render(IMPACT, answer, "text")
