@@ -71,7 +71,7 @@ def test_an_edit_modifies_only_the_symbol_that_holds_it(old, new, changed):
 
 def test_which_files_are_read():
     sources = ["a.ts", "a.tsx", "a.mts", "a.cts", "a.d.ts", "a.js", "a.jsx", "a.mjs", "a.cjs"]
-    manifests = ["package.json", "tsconfig.json", "tsconfig.base.json", "jsconfig.json"]
+    manifests = ["package.json", "tsconfig.json", "tsconfig.base.json", "jsconfig.json", "pnpm-workspace.yaml"]
     assert [name for name in sources + manifests if reader_for(name).is_manifest] == manifests
     assert not any(map(reader_for, ["a.min.js", "data.json", "package-lock.json"]))
 
@@ -214,11 +214,24 @@ export { unusedListed };
 { "private": true, "dependencies": { "vue": "3" } }
 --- site/format.ts
 export function importedByAComponent() {}
+--- src/umd.ts
+export const bundled = 1;
 --- vite.config.ts
 export default {};
 --- src/api.test.ts
 describe("api", () => { afterAll(() => {}); it("opens", () => {}); });
 """
+
+
+def test_every_member_of_a_union_has_the_caller():
+    source = """
+class Cat { speak() {} }
+class Dog { speak() {} }
+export function greet(pet: Cat | Dog) { pet.speak(); }
+"""
+    graph = graph_of({"a.ts": source})
+    assert tier(impact(graph, "a.ts::Cat.speak")) == tier(impact(graph, "a.ts::Dog.speak")) == {"a.ts::greet"}
+    assert "speak" not in {each["name"] for each in ask(graph, dead_code, None, 50, [])["dead_code"]}
 
 
 def test_dead_code():

@@ -17,8 +17,11 @@ class TypeScript(Language):
         tuple_class="Array",
         call_member=conventions.CALL,
         index_member=conventions.INDEX,
+        default_member=conventions.DEFAULT,
+        guard_class="Guard",
         constructors=("constructor",),
         intersections=True,
+        dispatching_unions=True,
         dynamic=True,
     )
 

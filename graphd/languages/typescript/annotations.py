@@ -1,5 +1,6 @@
 """Types. Each evaluates to an instance of itself."""
 
+import re
 from typing import Final
 
 from tree_sitter import Node
@@ -22,8 +23,8 @@ from graphd.facts.expressions import (
     builtin,
     either,
 )
-from graphd.languages.typescript.conventions import AWAITED
-from graphd.languages.typescript.names import BOOLEAN, NUMBER, STRING, Names, first_part
+from graphd.languages.typescript.conventions import AWAITED, TAGS_OF
+from graphd.languages.typescript.names import BOOLEAN, NUMBER, STRING, Names, first_part, has_token
 from graphd.languages.typescript.scope import Binding, Scope
 from graphd.languages.walker import parts
 
@@ -37,6 +38,13 @@ _PREDEFINED: Final[dict[str, Expr]] = {
     "undefined": NOTHING,
 }
 _OPERATORS: Final = frozenset({"ReturnType", "InstanceType", "Awaited", "Parameters", "Exclude", "Extract"})
+_LITERALS: Final = frozenset({"number", "true", "false", "null", "undefined"})
+_ENUM_MEMBER: Final = re.compile(rb"(?:\w+\.)?[A-Z]\w*(\.\w+)")
+_MAPPED_TYPE: Final = re.compile(
+    rb"\{\s*(?:[-+]?readonly\s+)?\[(?P<key>\w+) in keyof (?P<type>\w+)\][-+]?\??:\s*"
+    rb"(?P<wrapper>(?:Deep|Recursive|NonNullable)\w*<)?(?P=type)\[(?P=key)\](?(wrapper)>)"
+    rb"(?:\s*\|\s*(?:null|undefined))*[\s;,]*\}"
+)
 _PARAMETERS_KEPT: Final = 3
 THIS_POSITION: Final = 7
 """Where a function type keeps the type of `this`, past the parameters that callbacks really have."""
@@ -122,8 +130,17 @@ class Annotations(Names):
         pattern = first and first.child_by_field_name("pattern")
         return builtin("Guard", proven) if pattern is not None and self.text(pattern) == subject else BOOLEAN
 
-    def on_conditional_type(self, node: Node, scope: Scope) -> None:
-        self.visit_children(node, Scope(scope))
+    def on_conditional_type(self, node: Node, scope: Scope) -> Expr:
+        """It is known only where the test makes no difference."""
+        inner = Scope(scope)
+        branches = [self.visit(each, inner) for each in parts(node)][2:]
+        telling = set(branches) - {NOTHING}
+        return telling.pop() if len(telling) == 1 else None
+
+    def copied_type(self, node: Node) -> str:
+        """The `T` of a mapped type that keeps the names and the types of `T`'s members, such as a deep `Partial`."""
+        match = _MAPPED_TYPE.match(self.source, node.start_byte, node.end_byte)
+        return match["type"].decode() if match else ""
 
     def on_infer_type(self, node: Node, scope: Scope) -> None:
         name, *rest = node.named_children
@@ -140,6 +157,9 @@ class Annotations(Names):
         return self.visit(node.child_by_field_name("type"), inner)
 
     def on_object_type(self, node: Node, scope: Scope) -> Expr:
+        if (copied := self.copied_type(node)) and (binding := scope.find_type(copied)):
+            self.visit_children(node, scope)
+            return binding.value and InstanceOf(binding.value)
         members: dict[str, Expr] = {}
         others: list[Expr] = []
         for each in parts(node):
@@ -149,12 +169,37 @@ class Annotations(Names):
             elif name is None:
                 others.append(self.visit(each, scope))
             elif kind == "property_signature":
-                members[self.member_key(name, scope)] = self.visit(each.child_by_field_name("type"), scope)
+                key, annotation = self.member_key(name, scope), each.child_by_field_name("type")
+                members[key] = self.visit(annotation, scope)
+                if tags := self.tags_allowed_by(annotation, each):
+                    members[TAGS_OF + key] = tags
             else:
                 members.setdefault(self.key(name), self.on_function_type(each, scope))
         if members or not others:
             others.append(RecordOf(tuple(members), tuple(members.values())))
         return either(*others)
+
+    def tags_allowed_by(self, node: Node | None, member: Node) -> RecordOf | None:
+        """The literals and enum members that a member's type or constant is made of, if it is made of nothing else."""
+        while node is not None and node.type in ("type_annotation", "as_expression"):
+            node = first_part(node)
+        if node is None:
+            return None
+        tags = tuple([self.tag(each) for each in (operands(node) if node.type == "union_type" else (node,))])
+        if not all(tags):
+            return None
+        tags += ("undefined",) if has_token(member, "?") else ()
+        return RecordOf(tags, (NOTHING,) * len(tags))
+
+    def tag(self, node: Node) -> str:
+        """What a literal or an enum's member is compared by. It is empty for anything else."""
+        if node.type in ("literal_type", "type_query"):
+            node = first_part(node) or node
+        kind = node.type
+        if kind in ("nested_type_identifier", "member_expression"):
+            match = _ENUM_MEMBER.fullmatch(self.source, node.start_byte, node.end_byte)
+            return match[1].decode() if match else ""
+        return f"'{self.string(node)}" if kind == "string" else self.text(node) if kind in _LITERALS else ""
 
     def on_function_type(self, node: Node, scope: Scope) -> Expr:
         inner = self.with_erased_type_parameters(node, scope)

@@ -173,8 +173,8 @@ class Assignments(Statements):
                 self.path_of(call.named_children[0]), *arguments, scope=scope
             ):
                 return
-        for child in node.named_children:
-            self.visit(child, scope)
+        if not self.assertion(node, scope):
+            self.visit_children(node, scope)
 
     def _extends_by_call(self, callee: bytes, target: Node, other: Node, *, scope: Scope) -> bool:
         path = self.path_of(target)

@@ -8,9 +8,9 @@ from graphd.facts import definitions as d
 from graphd.facts.expressions import NOTHING, ClassOf, Defined, Expr, InstanceOf, Lambda, Member, This, either
 from graphd.languages.builder import bounded
 from graphd.languages.typescript.annotations import operands
-from graphd.languages.typescript.conventions import CALL, INDEX
+from graphd.languages.typescript.conventions import CALL, DEFAULT, INDEX, TAGS_OF
 from graphd.languages.typescript.functions import Functions
-from graphd.languages.typescript.names import FUNCTIONS, NESTED, unwrapped
+from graphd.languages.typescript.names import FUNCTIONS, NESTED, has_token, unwrapped
 from graphd.languages.typescript.scope import Binding, Frame, Scope
 from graphd.languages.walker import parts
 
@@ -112,7 +112,9 @@ class Classes(Functions):
             if kind in _METHODS or kind in _FIELDS:
                 self._member(node, decorators, signatures, scope)
             elif kind == "index_signature":
-                self.facts.define(INDEX, "field", scope.definition, d.OPTIONAL, Lambda((), self.visit(node, scope)))
+                held = self.visit(node, scope)
+                self.facts.define(INDEX, "field", scope.definition, d.OPTIONAL, Lambda((), held))
+                self.facts.define(DEFAULT, "field", scope.definition, d.OPTIONAL, held)
             elif kind in ("call_signature", "construct_signature"):
                 self.facts.define(CALL, "field", scope.definition, 0, self.visit(node, scope))
             else:
@@ -162,6 +164,9 @@ class Classes(Functions):
             self.visit(annotation, scope) if annotation else self.commented_type(self.tags_of(node), "type", scope)
         )
         value = self.expect(initial, scope, declared)
+        is_constant = initial is not None and (initial.type == "as_expression" or has_token(node, "readonly"))
+        if tags := self.tags_allowed_by(annotation or (initial if is_constant else None), node):
+            self.facts.define(TAGS_OF + name, "alias", scope.definition, flags, tags)
         if annotation is None and declared is None and (initial is None or value is NOTHING):
             self.receiver_fields.setdefault((scope.definition, name), [])
         else:
@@ -205,7 +210,12 @@ class Classes(Functions):
         pieces = [] if value is None else operands(value) if value.type == "intersection_type" else [value]
         bodies: list[Node | None] = [each for each in pieces if each.type == "object_type"]
         bases = [each for each in pieces if each.type != "object_type"]
-        if bodies and all(each.type in _NAMED_TYPES and self.text(each) not in inner.types for each in bases):
+        is_copy = any(each is not None and self.copied_type(each) for each in bodies)
+        if (
+            bodies
+            and not is_copy
+            and all(each.type in _NAMED_TYPES and self.text(each) not in inner.types for each in bases)
+        ):
             self._shape(index, bases, bodies, inner)
         else:
             self.facts.definitions[index].flags |= d.TYPE_ALIAS

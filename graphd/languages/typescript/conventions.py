@@ -9,10 +9,13 @@ DECLARATION_SUFFIXES: Final = (".d.ts", ".d.mts", ".d.cts")
 # Members that stand for syntax.
 CALL: Final = "__call"
 INDEX: Final = "__index"
+DEFAULT: Final = "__default"
 ELEMENT: Final = "__element"
 AWAITED: Final = "__awaited"
 PROVEN: Final = "__proven"
 PROVEN_OF_THIS: Final = "__proven_of_this"
+TAGS_OF: Final = "__tags_of_"
+"""With a property's name: the literals that its type allows, by which a union's members are told apart."""
 
 WHOLE: Final = "export="
 """The export that `module.exports = x` and `export = x` make."""

@@ -37,10 +37,19 @@ from graphd.languages.typescript.scope import Scope
 from graphd.languages.walker import parts
 
 _CARRY_FUNCTIONS: Final = frozenset(
-    {"object", "array", "ternary_expression", "parenthesized_expression", "call_expression", "new_expression"}
+    {
+        "object",
+        "array",
+        "ternary_expression",
+        "binary_expression",
+        "parenthesized_expression",
+        "call_expression",
+        "new_expression",
+    }
 )
 _FUNCTION_SYNTAX: Final = re.compile(rb"=>|function\b|class\b|\)\s*[:{]")
 _BEYOND_THE_STUBS: Final = frozenset({"call", "apply", "bind", "assign", "all"})
+_SELECTING: Final = frozenset({"filter", "find", "findLast"})
 _UNARY: Final[dict[str, Expr]] = {"typeof": STRING, "void": NOTHING, "delete": BOOLEAN}
 _MAX_TUPLE: Final = 6
 _OBJECT: Final = Name("Object", PRELUDE, VALUES)
@@ -59,6 +68,8 @@ class Expressions(Annotations):
         super().__init__(source, dialect)
         self.superclasses: dict[int, tuple[str, Expr]] = {}
         """For each class, the name and the value of the one that it extends."""
+        self.selectors: set[int] = set()
+        """The nodes of the callbacks that choose among a collection's items."""
 
     def on_string(self, node: Node, scope: Scope) -> Expr:
         return STRING
@@ -231,6 +242,8 @@ class Expressions(Annotations):
             callee = self.named(function, scope, "calls", count)
             if may_load and (specifier := self.specifier_loaded_by(function, scope)) is not None:
                 self.facts.use(key_of(specifier), callee, "calls", scope.source, function, count)
+        if arguments and isinstance(callee, Member) and callee.name in _SELECTING:
+            self.selectors.add(arguments[0].id)
         call = self._call(callee, node, arguments, scope, expected)
         if isinstance(callee, Member) and callee.name in _BEYOND_THE_STUBS and call is not None:
             return self._through_built_in(callee, call, scope)

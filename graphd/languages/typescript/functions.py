@@ -24,7 +24,7 @@ from graphd.languages.typescript.annotations import THIS_POSITION, awaited
 from graphd.languages.typescript.conventions import NAMELESS
 from graphd.languages.typescript.expressions import element_of
 from graphd.languages.typescript.jsdoc import Comments, Tags
-from graphd.languages.typescript.names import first_part
+from graphd.languages.typescript.names import BOOLEAN, first_part
 from graphd.languages.typescript.scope import Binding, Frame, Scope
 from graphd.languages.walker import parts
 
@@ -159,9 +159,11 @@ class Functions(Comments):
         if "async" in marks:
             frame.result = awaited(frame.result)
         if body is not None and body.type != "statement_block":
-            frame.returns.append(self.returned(body, scope))
+            frame.returns.append((self.inferred_guard if node.id in self.selectors else self.returned)(body, scope))
         else:
             self.visit(body, scope)
+            if node.id in self.selectors:  # It may return what a guard says of something else.
+                frame.returns = [BOOLEAN]
         if "*" in marks:
             return builtin("AsyncIterator" if "async" in marks else "Iterator", either(*frame.yields))
         result = either(*frame.returns) if frame.returns else NOTHING

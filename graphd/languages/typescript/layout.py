@@ -125,9 +125,8 @@ def _first(paths: Iterable[str | None]) -> str | None:
 
 def _homes_of(files: Files, directory: str, name: str) -> list[str] | None:
     """Where in the repository the package `name` is: nowhere certain if empty, and None if it comes from outside."""
-    above = list(manifests.packages_above(files, directory))
     wanted = ""
-    for home, package in above:
+    for home, package in manifests.packages_above(files, directory):
         wanted = package["dependencies"].get(name, "")
         if wanted.startswith(_LOCAL_PROTOCOLS):
             return [joined(home, wanted.partition(":")[2])]
@@ -138,13 +137,18 @@ def _homes_of(files: Files, directory: str, name: str) -> list[str] | None:
     homes = files.remember(manifests.packages_by_name).get(name, [])
     if not homes or wanted.startswith("npm:"):
         return None
-    if globs := [joined(home, each) for home, package in above for each in package["workspaces"]]:
-        members = [home for home in homes if any(fnmatchcase(home, each) for each in globs)]
+    if globs := files.remember(manifests.workspace_globs, directory):
+        members = [home for home in homes if _is_member(home, globs)]
         return members or (homes if wanted.startswith("workspace:") else None)
     # With a version and no workspace, only a tool such as Lerna could link it.
     if wanted.startswith(("workspace:", "*")):
         return homes
     return [] if wanted else [home for home in homes if not suite.is_test_code(f"{home}/")] or None
+
+
+def _is_member(home: str, globs: list[tuple[str, bool]]) -> bool:
+    verdicts = {takes for glob, takes in globs if fnmatchcase(home, glob) or fnmatchcase(f"{home}/", glob)}
+    return verdicts == {True}
 
 
 def source_at(files: Files, path: str) -> str | None:

@@ -1,4 +1,4 @@
-"""What is kept of package.json, tsconfig.json and jsconfig.json."""
+"""What is kept of package.json, pnpm-workspace.yaml, tsconfig.json and jsconfig.json."""
 
 import json
 import posixpath
@@ -10,9 +10,17 @@ from typing import Any, Final
 from graphd.facts.language import Files
 
 PACKAGE: Final = "package.json"
+PNPM_WORKSPACE: Final = "pnpm-workspace.yaml"
 CONFIGS: Final = ("tsconfig.json", "jsconfig.json")
 
-_CONFIG_NAME: Final = re.compile(r"(?:.*[.-])?[tj]sconfig(?:[.-].*)?\.json|(?:base|paths)\.json")
+_CONFIG_NAME: Final = re.compile(r"(?:.*[.-])?[tj]sconfig(?:[.-].*)?\.json")
+# Only its name says whether a file is read, so these are the names that packages of shared settings use.
+_SHARED_CONFIG_NAME: Final = re.compile(
+    r"(?:base|paths|common|shared|strict(?:est)?|lib(?:rary)?|esm|cjs|dom|browser|web|node\d*|next(?:js)?|nest(?:js)?"
+    r"|react|remix|vite|vue|svelte|astro|expo|internal-package)(?:[.-](?:app|base|lib|library|native))*\.json"
+)
+_PACKAGE_LIST: Final = re.compile(r"""^["']?packages["']?:(.*(?:\n(?:[\s#\]-].*)?)*)""", re.MULTILINE)
+_YAML_SCALAR: Final = re.compile(r"""#.*|"([^"\n]*)"|'([^'\n]*)'|([^\s,\[\]-][^\s,\]]*)""")
 _STRING: Final = r'("(?:[^"\\\n]|\\.)*")'
 _COMMENT: Final = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _TRAILING_COMMA: Final = re.compile(_STRING + r"|,(?=\s*[\]}])")
@@ -25,11 +33,24 @@ _DEPENDENCIES: Final = ("dependencies", "devDependencies", "peerDependencies", "
 
 
 def dialect(file_name: str) -> str | None:
-    return "package" if file_name == PACKAGE else "config" if _CONFIG_NAME.fullmatch(file_name) else None
+    if file_name in (PACKAGE, PNPM_WORKSPACE):
+        return "package" if file_name == PACKAGE else "workspace"
+    return (
+        "config"
+        if _CONFIG_NAME.fullmatch(file_name)
+        else "shared"
+        if _SHARED_CONFIG_NAME.fullmatch(file_name)
+        else None
+    )
 
 
 def read(text: str, dialect: str) -> dict[str, Any]:
-    if dialect == "config":
+    if dialect == "workspace":
+        listed = "".join(_PACKAGE_LIST.findall(text))
+        return {"workspaces": [glob for groups in _YAML_SCALAR.findall(listed) if (glob := "".join(groups))]}
+    if dialect == "shared" and '"compilerOptions"' not in text and '"extends"' not in text:
+        return {}  # It is some other data.
+    if dialect != "package":
         # Line feeds are kept, so that an error's line is the file's.
         text = _COMMENT.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)
         text = _TRAILING_COMMA.sub(lambda match: match[1] or "", text).rstrip() or "{}"
@@ -112,6 +133,16 @@ def package_at(files: Files, directory: str) -> dict[str, Any]:
 
 def packages_above(files: Files, directory: str) -> Iterator[tuple[str, dict[str, Any]]]:
     return ((each, package) for each in upwards(directory) if (package := files.remember(package_at, each)))
+
+
+def workspace_globs(files: Files, directory: str) -> list[tuple[str, bool]]:
+    """The patterns of the workspaces around a directory, each with whether it takes packages in or leaves them out."""
+    return [
+        (joined(home, glob.removeprefix("!")), not glob.startswith("!"))
+        for home in upwards(directory)
+        for name in (PACKAGE, PNPM_WORKSPACE)
+        for glob in (files.notes(posixpath.join(home, name)) or {}).get("workspaces", ())
+    ]
 
 
 def packages_by_name(files: Files) -> dict[str, list[str]]:

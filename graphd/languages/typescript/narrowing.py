@@ -1,11 +1,12 @@
 """Conditions, and what they show of the values that they test."""
 
+import re
 from typing import Final
 
 from tree_sitter import Node
 
-from graphd.facts.expressions import Call, Expr, First, InstanceOf, Lambda, Member, Narrow, either
-from graphd.languages.typescript.conventions import PROVEN, PROVEN_OF_THIS
+from graphd.facts.expressions import Call, Expr, First, InstanceOf, Lambda, Member, Narrow, Tagged, builtin, either
+from graphd.languages.typescript.conventions import PROVEN, PROVEN_OF_THIS, TAGS_OF
 from graphd.languages.typescript.expressions import Expressions
 from graphd.languages.typescript.names import BOOLEAN, NUMBER, STRING, Narrowed, first_part
 from graphd.languages.typescript.scope import Binding, Scope
@@ -14,6 +15,12 @@ from graphd.languages.walker import parts
 _LEAVES: Final = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})
 _COMPARISONS: Final = frozenset({"==", "===", "!=", "!==", "<", ">", "<=", ">=", "in", "instanceof"})
 _TYPEOF: Final[dict[str, Expr]] = {"string": STRING, "number": NUMBER, "boolean": BOOLEAN, "function": Lambda((), None)}
+_EQUALITIES: Final = frozenset({"==", "===", "!=", "!=="})
+_FALSY: Final = ("false", "null", "undefined")
+# Each test lengthens what is said of its subject from there on, so those that seldom tell types apart are left out.
+_FLAG: Final = re.compile(r"(?:ok|success|valid|done)$|is[A-Z]")
+_SELDOM_TELLING: Final = frozenset({("null",), ("undefined",), ("0",)})
+_ASSERTION: Final = re.compile(rb"(?:[\w$]+\.)?(?:(?P<plain>assert(?:\.ok)?|invariant)|(?:assert|ensure|check)\w+)\(")
 _NOTHING_SHOWN: Final[tuple[Narrowed, Narrowed]] = ({}, {})
 
 
@@ -29,6 +36,14 @@ class Narrowing(Expressions):
         value = self.expect(node, scope, expected)
         if node is not None and node.type == "call_expression" and isinstance(value, Call):
             return value, *self._guarded(node, value, scope)
+        if (
+            node is not None
+            and node.type == "member_expression"
+            and isinstance(value, Member)
+            and _FLAG.match(value.name)
+        ):
+            if_false, if_true = self._discriminated(node, value, _FALSY, scope)
+            return value, if_true, if_false
         return (value, *self._shown[1:]) if node is not None and self._shown[0] == node.id else (value, {}, {})
 
     def _guarded(self, node: Node, call: Call, scope: Scope) -> tuple[Narrowed, Narrowed]:
@@ -49,6 +64,22 @@ class Narrowing(Expressions):
             return _NOTHING_SHOWN
         passed = self.kept(First((Narrow(value, type_), value)), scope)
         return {key: passed}, {key: value and self.kept(Narrow(value, type_, negated=True), scope)}
+
+    def _discriminated(self, node: Node, value: Expr, tags: tuple[str, ...], scope: Scope) -> tuple[Narrowed, Narrowed]:
+        """What follows for `x` when `x.kind` is one of the tags, and when it is none."""
+        if (
+            node.type != "member_expression"
+            or not isinstance(value, Member)
+            or not all(tags)
+            or tags in _SELDOM_TELLING
+        ):
+            return _NOTHING_SHOWN
+        key = self.subject(node.named_children[0], scope)
+        if key is None or key == b"this" or (isinstance(key, Binding) and key.definition):
+            return _NOTHING_SHOWN
+        name = TAGS_OF + value.name
+        same, different = (self.kept(Tagged(value.base, name, tags, negated), scope) for negated in (False, True))
+        return {key: same}, {key: different}
 
     def subject(self, node: Node, scope: Scope) -> Binding | bytes | None:
         if node.type == "identifier":
@@ -84,8 +115,13 @@ class Narrowing(Expressions):
         one, other = self.visit(tested or left, scope), self.visit(right, scope)
         if operator == "instanceof":
             self._shown = (node.id, *self._tested(left, one, other and InstanceOf(other), scope))
-        elif tested is not None and right.type == "string" and operator in _COMPARISONS:
-            same, different = self._tested(tested, one, _TYPEOF.get(self.string(right)), scope)
+        elif operator in _EQUALITIES:
+            if tested is not None and right.type == "string":
+                same, different = self._tested(tested, one, _TYPEOF.get(self.string(right)), scope)
+            elif tag := self.tag(right):
+                same, different = self._discriminated(left, one, (tag,), scope)
+            else:
+                same, different = self._discriminated(right, other, (self.tag(left),), scope)
             self._shown = (node.id, different, same) if operator[0] == "!" else (node.id, same, different)
         return BOOLEAN if operator in _COMPARISONS else STRING if STRING in (one, other) else NUMBER
 
@@ -131,6 +167,53 @@ class Narrowing(Expressions):
             self.narrowed = self.narrowed | if_false
         elif if_true and _leaves(alternative):
             self.narrowed = self.narrowed | if_true
+
+    def on_switch_statement(self, node: Node, scope: Scope) -> None:
+        tested, body = node.child_by_field_name("value"), node.child_by_field_name("body")
+        if tested is None or body is None:
+            return
+        tested = first_part(tested) or tested
+        value, inner = self.visit(tested, scope), Scope(scope)
+        cases = [(each, each.child_by_field_name("value")) for each in parts(body)]
+        every_tag = tuple(filter(None, [self.tag(label) for _, label in cases if label is not None]))
+        reaching: list[str] = []  # The tags of this case, and of those that fall through to it.
+        for case, label in cases:
+            _, shown, _ = self.condition(label, inner)
+            reaching.append("" if label is None else self.tag(label))
+            if label is None and len(reaching) == 1:
+                shown = self._discriminated(tested, value, every_tag, scope)[1]
+            elif tested.type != "true" or len(reaching) > 1:
+                shown = self._discriminated(tested, value, tuple(reaching), scope)[0]
+            statements = [each for each in parts(case) if each != label]
+            before = self.narrowed
+            self.narrowed = before | shown
+            self.block(statements, inner)
+            self.leave_branch(before)
+            if statements and _leaves(statements[-1]):
+                reaching = []
+
+    def block(self, statements: list[Node], scope: Scope) -> None:
+        raise NotImplementedError
+
+    def assertion(self, node: Node, scope: Scope) -> bool:
+        """Read a statement as one that throws unless what it says holds, if its name suggests that."""
+        match = _ASSERTION.match(self.source, node.start_byte)
+        call = match and first_part(node)
+        listed = call.child_by_field_name("arguments") if call else None
+        if match is None or listed is None or listed.start_byte != match.end() - 1 or self.may_define(listed):
+            return False
+        _, shown, _ = self.condition(call, scope)
+        if match["plain"]:
+            with self.facts.muted():
+                _, shown, _ = self.condition(first_part(listed), scope)
+        self.narrowed = self.narrowed | shown
+        return True
+
+    def inferred_guard(self, body: Node, scope: Scope) -> Expr:
+        """The result of a callback that selects items: a guard, if it does nothing but test its parameter."""
+        _, if_true, if_false = self.condition(body, scope)
+        item = next(iter(scope.names.values()), None)
+        return builtin("Guard", if_true[item]) if item and item in if_true and item in if_false else BOOLEAN
 
     def on_while_statement(self, node: Node, scope: Scope) -> None:
         _, if_true, _ = self.condition(node.child_by_field_name("condition"), scope)

@@ -5,7 +5,7 @@ from typing import Final
 from tree_sitter import Node
 
 from graphd.facts import definitions as d
-from graphd.facts.expressions import Defined, Expr, InstanceOf, Member, MembersOf, RecordOf, This, either
+from graphd.facts.expressions import VALUES, Defined, Expr, InstanceOf, Member, MembersOf, RecordOf, This, either
 from graphd.languages.builder import bounded
 from graphd.languages.typescript.classes import Classes
 from graphd.languages.typescript.names import FUNCTIONS, first_part, unwrapped
@@ -32,7 +32,7 @@ class Objects(Classes):
             if key is None:
                 spread.append(self.expect(value, scope, expected))
             elif name := self.key(key):
-                members[name] = self.expect(value, scope, expected and Member(expected, name))
+                members[name] = self.expect(value, scope, expected and Member(expected, name, VALUES))
             else:
                 self.visit(key, scope)
                 self.visit(value, scope)
@@ -106,7 +106,7 @@ class Objects(Classes):
             key, value = self.entry(each)
             name = "" if key is None else self.key(key)
             if key is not None and value is not None and name:
-                self.add_member(owner, key, value, each, scope, expected and Member(expected, name), flags)
+                self.add_member(owner, key, value, each, scope, expected and Member(expected, name, VALUES), flags)
             elif key is None:
                 detail = self.facts.definitions[owner].detail
                 detail.bases = (bounded(self.visit(value, scope)), *detail.bases)

@@ -13,6 +13,7 @@ _LOADED_BY_A_TOOL: Final = re.compile(
     r"(?:^|/)(?:pages|routes|api|migrations|seeds|__mocks__|\.storybook|\.vitepress)/"
     r"|(?:^|/)app/(?:.*/)?(?:page|layout|route|loading|error|not-found|template|default|root|sitemap|robots)\.\w+$"
     r"|(?:^|/)(?:middleware|instrumentation|gulpfile|Gruntfile|gatsby-\w+|\.\w+rc|\+[\w.]+)\.\w+$"
+    r"|(?:^|[/.-])(?:umd|iife|entry[.-](?:client|server))\.\w+$"
     r"|\.(?:config|conf|setup|stories|story)\.\w+$"
 )
 

@@ -61,13 +61,6 @@ class Statements(Objects):
         for statement in statements:
             self.visit(statement, scope)
 
-    def on_switch_body(self, node: Node, scope: Scope) -> None:
-        inner = Scope(scope)
-        for case in node.named_children:
-            before = self.narrowed
-            self.block(case.named_children, inner)
-            self.leave_branch(before)
-
     def hoist(self, statements: list[Node], scope: Scope) -> None:
         for statement in statements:
             kind = statement.type
