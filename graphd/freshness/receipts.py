@@ -7,7 +7,7 @@ that is rewritten without end holds up a query for one parse only.
 """
 
 from collections import deque
-from collections.abc import Set
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -48,7 +48,7 @@ class Receipt:
     oldest: int
     """The id of the oldest unpublished receipt that it stands in for."""
     replaced_in: int = 0
-    names: Set[str] | None = None
+    names: Collection[str] | None = None
     state: State = State.PENDING
     failure: Failure | None = None
 

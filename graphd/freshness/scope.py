@@ -6,7 +6,7 @@ would now turn up under a name that was looked up. The last is decided from the 
 sound because a file enters the name index only under names that its bytes hold.
 """
 
-from collections.abc import Set
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 
@@ -27,12 +27,30 @@ class Footprint:
     everything: bool = False
 
 
+class PackedNames(Collection[str]):
+    """A file's names in one string, as thousands of files can be pending at once."""
+
+    __slots__ = ("_text",)
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._text = " ".join(names)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._text.split())
+
+    def __len__(self) -> int:
+        return self._text.count(" ") + bool(self._text)
+
+    def __contains__(self, name: object) -> bool:
+        return f" {name} " in f" {self._text} "
+
+
 @dataclass(frozen=True, slots=True)
 class Lag:
     """How a file on disk may differ from the index."""
 
     path: str
-    names: Set[str] | None
+    names: Collection[str] | None
     """The names in its current bytes: empty when it is gone, None when they are not known."""
     comes_or_goes: bool
     """It is on disk and not in the index, or the other way round."""
@@ -51,7 +69,7 @@ def was_read(footprint: Footprint, lag: Lag) -> bool:
 
 
 def holds_a_name(footprint: Footprint, lag: Lag) -> bool:
-    return not footprint.names.isdisjoint(lag.names or ())
+    return lag.names is not None and not footprint.names.isdisjoint(lag.names)
 
 
 def alters_layout(footprint: Footprint, lag: Lag) -> bool:

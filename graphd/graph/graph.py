@@ -1,7 +1,7 @@
 """The graph: an index that queries can read only in ways that are recorded."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
 from typing import Any, Final, TypeVar, TypeVarTuple
 from weakref import WeakSet
@@ -119,7 +119,7 @@ class Graph:
     def problems(self) -> list[tuple[str, str]]:
         return sorted((path, problem) for path, problem in self._manifests.items() if problem)
 
-    def lags(self, files: Iterable[tuple[str, Set[str] | None, bool]]) -> list[Lag]:
+    def lags(self, files: Iterable[tuple[str, Collection[str] | None, bool]]) -> list[Lag]:
         """Describe lagging files, each given as its path, the names in it and whether it is on disk."""
         lagging = [(path, names, on_disk, self.holds(path)) for path, names, on_disk in files]
         going = Counter(

@@ -40,7 +40,7 @@ def dead_code(graph: Graph, paths: Sequence[str] | None, limit: int, lags: Seque
 def dead_among(graph: Graph, symbols: Iterable[Symbol], limit: int, lags: Sequence[Lag]) -> Answer:
     dead = [symbol for symbol in symbols if _is_dead(graph, symbol)]
     dead.sort(key=lambda symbol: (symbol.file.is_test_code, symbol.path, symbol.outline(START_LINE), symbol.index))
-    doubtful = {symbol for symbol in dead if any(_may_use(graph, lag, symbol) for lag in lags)}
+    doubtful = _doubtful(graph, dead, lags)
     listed = [symbol for symbol in dead if symbol not in doubtful]
     return {
         "dead_code": [symbol.record() for symbol in listed[:limit]],
@@ -50,12 +50,22 @@ def dead_among(graph: Graph, symbols: Iterable[Symbol], limit: int, lags: Sequen
     }
 
 
-def _may_use(graph: Graph, lag: Lag, symbol: Symbol) -> bool:
-    language = symbol.file.language
-    if lag.names is None or language.manifest_dialect(lag.path.rpartition("/")[2]) is not None:
-        return True
-    unnamed = language.import_names(graph, symbol.path) if language.is_imported_unnamed(graph, symbol) else ()
-    return any(anchor(name) in lag.names for name in (*_spellings(symbol.name), *unnamed))
+def _doubtful(graph: Graph, dead: Sequence[Symbol], lags: Sequence[Lag]) -> set[Symbol]:
+    """Those that a lagging file may use, or a lagging manifest may publish."""
+    if not (dead and lags) or any(lag.names is None for lag in lags):
+        return set(dead) if lags else set()
+    names = {name for lag in lags for name in lag.names or ()}
+    file_names = {lag.path.rpartition("/")[2] for lag in lags}
+    unsettled = [
+        each for each in graph.languages if any(each.manifest_dialect(name) is not None for name in file_names)
+    ]
+
+    def may_be_used(symbol: Symbol) -> bool:
+        language = symbol.file.language
+        unnamed = language.import_names(graph, symbol.path) if language.is_imported_unnamed(graph, symbol) else ()
+        return language in unsettled or any(anchor(name) in names for name in (*_spellings(symbol.name), *unnamed))
+
+    return set(filter(may_be_used, dead))
 
 
 def _is_dead(graph: Graph, symbol: Symbol) -> bool:

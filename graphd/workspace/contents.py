@@ -3,10 +3,11 @@
 import shlex
 import stat
 import time
-from collections.abc import Set
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from graphd.freshness.receipts import Failure
+from graphd.freshness.scope import PackedNames
 from graphd.languages import reader_for
 from graphd.workspace.cache import Stamp, content_id
 from graphd.workspace.disk import Disk, is_absence, is_racy, signature
@@ -36,17 +37,17 @@ def oversize(size: int, limit: int) -> Failure:
     return Failure(why, "raise `max_file_bytes` in graphd.toml, or add the file to `exclude` there")
 
 
-async def names_in(path: str, data: bytes) -> Set[str]:
+async def names_in(path: str, data: bytes) -> Collection[str]:
     reader = reader_for(path)
     assert reader is not None
     if len(data) <= _CHUNK_BYTES:
-        return reader.names(data)
+        return PackedNames(reader.names(data))
     names: set[str] = set()
     pace = Pacer()
     for start in range(0, len(data), _CHUNK_BYTES):
         names |= reader.names(data[start : start + _CHUNK_BYTES + _LONGEST_NAME])
         await pace()
-    return names
+    return PackedNames(names)
 
 
 class Contents:
@@ -84,7 +85,7 @@ class Contents:
         stamp = self.stamps[path] = self.unsaved[path] = Stamp(*signature(status), now, content_id(data))
         return Version(stamp.content_id, data)
 
-    async def names(self, path: str, version: Version) -> Set[str] | None:
+    async def names(self, path: str, version: Version) -> Collection[str] | None:
         """The names in a version that was just read; None when they cannot be known."""
         if version.failure is None:
             return await names_in(path, version.data)
