@@ -70,6 +70,8 @@ class Expressions(Annotations):
         """For each class, the name and the value of the one that it extends."""
         self.selectors: set[int] = set()
         """The nodes of the callbacks that choose among a collection's items."""
+        self.merged: set[int] = set()
+        """The nodes of what `Object.assign` is given."""
 
     def on_string(self, node: Node, scope: Scope) -> Expr:
         return STRING
@@ -244,6 +246,8 @@ class Expressions(Annotations):
                 self.facts.use(key_of(specifier), callee, "calls", scope.source, function, count)
         if arguments and isinstance(callee, Member) and callee.name in _SELECTING:
             self.selectors.add(arguments[0].id)
+        elif isinstance(callee, Member) and callee.name == "assign" and callee.base == _OBJECT:
+            self.merged.update(each.id for each in arguments)
         call = self._call(callee, node, arguments, scope, expected)
         if isinstance(callee, Member) and callee.name in _BEYOND_THE_STUBS and call is not None:
             return self._through_built_in(callee, call, scope)

@@ -23,6 +23,10 @@ class Objects(Classes):
         """For each namespace that keeps a function's properties, that function."""
 
     def on_object(self, node: Node, scope: Scope) -> Expr:
+        if node.id in self.merged and self._only_names_definitions(node, scope):
+            index = self.facts.define("", "anonymous", scope.definition, d.UNREACHABLE)
+            self.fill(index, node, scope)
+            return MembersOf(index)
         expected = self.expected_of(node)
         expected = self.kept(expected, scope) if expected is not None and self.may_define(node) else None
         members: dict[str, Expr] = {}
@@ -39,6 +43,10 @@ class Objects(Classes):
         return (
             None if len(members) > _MAX_RECORD else either(RecordOf(tuple(members), tuple(members.values())), *spread)
         )
+
+    def _only_names_definitions(self, node: Node, scope: Scope) -> bool:
+        entries = [self.entry(each) for each in parts(node)]
+        return bool(entries) and all(key and value and self.names_a_definition(value, scope) for key, value in entries)
 
     def entry(self, node: Node) -> tuple[Node | None, Node | None]:
         """The key and the value of a part of an object. What is spread has no key."""
