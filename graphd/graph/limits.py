@@ -17,6 +17,9 @@ MAX_TYPE_SIZE: Final = 400
 MAX_MATCH_DEPTH: Final = 6
 """Levels at which an argument is matched to a parameter. Bounds and structural types can refer to themselves."""
 
+MAX_MATCH_STEPS: Final = 80
+"""Parts of one argument that are matched. Structural types with many generic members branch at every level."""
+
 MAX_DELEGATIONS: Final = 6
 """Wrappers looked through to find a member. They can form a ring."""
 

@@ -60,6 +60,8 @@ class Tracker:
         self.reads: set[Entry] = set()
         self.outer_reads: list[set[Entry]] = []
         self.inferences: dict[Hashable, _Inference] = {}
+        self.met: list[Hashable] = []
+        """Every inference begun since the outermost one."""
         self.deaths = 0
         self.runs = 0
         self.checkpoint: Callable[[], None] = lambda: None
@@ -137,6 +139,9 @@ class Memo:
             return fallback
         if len(under_way) > MAX_INFERENCE_DEPTH:
             raise _TooHard
+        if caller is None:
+            tracker.met.clear()
+        tracker.met.append(key)
         this = under_way[key] = _Inference(len(under_way))
         outer = tracker.reads
         reads = tracker.reads = set()
@@ -145,9 +150,12 @@ class Memo:
             value = function(*arguments)
             _sum_up(key, this, reads)
         except _TooHard:
-            outer |= reads
             if caller is not None:
+                outer |= reads
                 raise
+            # Any inference that uses this one is too hard as well, unless it is among those that this one met.
+            met = frozenset(tracker.met).union(*(read.cycle for read in reads if read.cycle))
+            outer.add(self._keep(Entry(key, fallback, tuple(reads), MAX_INFERENCE_DEPTH + 1, met)))
             return fallback
         finally:
             tracker.reads = outer

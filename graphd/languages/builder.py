@@ -44,6 +44,7 @@ _TYPE_KINDS: Final = ("class", "interface", "type", "anonymous", "variable")
 _STAND_INS: Final = ("variable", "type")
 _BLANK_LINES = re.compile(rb"\n\s*\n")
 _LEADING_BLANK_LINES = re.compile(rb"\A\s*\n")
+_COMMENT_LINE = re.compile(rb"[ \t]*(?:#(?![\w\[!])|//(?!go:))")
 _NO_ROW: Final = (0,) * OUTLINE_WIDTH
 
 
@@ -171,7 +172,7 @@ class FactsBuilder:
                 definition.owner = first_named.get(dotted, around) if definition.kind == "extension" else around
 
     def _hash_own_texts(self) -> None:
-        """A symbol's own text leaves out the symbols inside it, and the blank space around those."""
+        """A symbol's own text leaves out the symbols inside it, with their comments and the blank space around."""
         inner: dict[int, list[tuple[int, int]]] = {}
         around = [FILE]
         for index, (start, end) in sorted(self._extents.items(), key=lambda item: (item[1][0], -item[1][1], item[0])):
@@ -190,19 +191,36 @@ class FactsBuilder:
             if definition.kind in ("file", "class", "interface"):
                 text = _BLANK_LINES.sub(b"\n", text)
             row, owner_row = index * OUTLINE_WIDTH, definition.owner * OUTLINE_WIDTH
-            outline[owner_row + TEXT_HASH] = crc32(text, outline[owner_row + TEXT_HASH])
+            # Hashes are added up, so that the order of the definitions that share an id does not matter.
+            outline[owner_row + TEXT_HASH] = (outline[owner_row + TEXT_HASH] + crc32(text)) % 2**32
             if row != owner_row:
-                signature = outline[row + SIGNATURE_HASH].to_bytes(4)
-                outline[owner_row + SIGNATURE_HASH] = crc32(signature, outline[owner_row + SIGNATURE_HASH])
+                signatures = outline[owner_row + SIGNATURE_HASH] + outline[row + SIGNATURE_HASH]
+                outline[owner_row + SIGNATURE_HASH] = signatures % 2**32
                 outline[owner_row + END_LINE] = max(outline[owner_row + END_LINE], outline[row + END_LINE])
 
     def _text_between(self, start: int, end: int, holes: Iterable[tuple[int, int]]) -> bytes:
         pieces = []
         for hole_start, hole_end in (*holes, (end, end)):
-            if piece := self.source[start:hole_start].rstrip():
+            piece = self.source[start:hole_start]
+            if piece := (piece if hole_start == hole_end else _without_last_comment(piece)).rstrip():
                 pieces.append(_LEADING_BLANK_LINES.sub(b"", piece) if piece[0] <= ord(" ") else piece)
-            start = hole_end
+            start = hole_end + self.source.startswith((b",", b";"), hole_end)  # a separator goes with its symbol
         return b"\n".join(pieces)
+
+
+def _without_last_comment(text: bytes) -> bytes:
+    """The text ahead of a symbol, less the comment right above it, which comes, goes and moves with the symbol."""
+    end = text.rfind(b"\n")
+    rest = text[end + 1 :]
+    while end > 0:
+        start = text.rfind(b"\n", 0, end) + 1
+        if not _COMMENT_LINE.match(text, start, end):
+            opening = text.rfind(b"/*", 0, end) if text.endswith(b"*/", start, end) else -1
+            start = text.rfind(b"\n", 0, max(opening, 0)) + 1
+            if opening < 0 or text[start:opening].strip():
+                break
+        end = start - 1
+    return text[: end + 1] + rest
 
 
 def _with_offsets(parts: list[bytes]) -> bytes:

@@ -7,8 +7,8 @@ from graphd.graph import Graph, hierarchy, links, users
 from graphd.graph.comparison import with_ghosts
 from graphd.graph.dependents import Dependent, dependents, importers
 from graphd.graph.links import Link
-from graphd.graph.resolve import evaluation
-from graphd.graph.resolve.values import Absent, Foreign, Unknown
+from graphd.graph.resolve import evaluation, members
+from graphd.graph.resolve.values import Absent, Foreign, Instance, Unknown
 from graphd.graph.symbols import SourceFile, Symbol, decode_detail
 from graphd.queries.page import Answer
 from graphd.queries.possible import Site, accepts, possible_sites
@@ -77,7 +77,11 @@ class Breakage:
     def _is_lost(self, link: Link) -> bool:
         """Whether the use, which a ghost satisfies, finds nothing in the real graph."""
         file = self._graph.body(link.file.path)
-        return file is not None and leads_nowhere(self._graph, file, link)
+        if file is None:
+            return False
+        # An import of a module that has gone looks like one of a library.
+        has_lost_its_file = link.target is not None and self._graph.body(link.target.path) is None
+        return leads_nowhere(self._graph, file, link, has_lost_its_file)
 
     def _is_ghost(self, symbol: Symbol) -> bool:
         return self._living(symbol) is None
@@ -107,12 +111,22 @@ class Breakage:
                     self._broken.add((source.path, line, source.owner.id, now.id, "signature"))
 
 
-def leads_nowhere(graph: Graph, file: SourceFile, link: Link) -> bool:
+def leads_nowhere(graph: Graph, file: SourceFile, link: Link, or_to_a_library: bool = False) -> bool:
     places = evaluation.locate(graph, file, link.expression)
+    if or_to_a_library and all(isinstance(place, Unknown | Absent | Foreign) for place in places):
+        return True
     # A name that nothing defines is taken for the runtime's, which a name the repository just had is not.
     return all(
-        isinstance(place, Unknown) or (isinstance(place, Absent) and not place.foreign) or _is_unbound(place)
+        isinstance(place, Unknown) or (isinstance(place, Absent) and _is_missing(graph, place)) or _is_unbound(place)
         for place in places
+    )
+
+
+def _is_missing(graph: Graph, place: Absent) -> bool:
+    """The class that every object is one of is described in full, so it hides no member."""
+    return not place.foreign or all(
+        isinstance(each, Instance) and not members.may_have_more(graph, each.symbol)
+        for each in members.instances_of(graph, place.receiver)
     )
 
 

@@ -53,9 +53,8 @@ def test_an_overlay_follows_its_base_and_is_never_seen_there():
 def test_a_long_chain_gives_one_answer_whichever_end_is_asked_first(length):
     chain = "".join(f"x{number + 1} = x{number}\n" for number in range(length))
     uses = "".join(f"x{number}.early()\n" for number in range(0, length, 10))
-    files = {
-        "m.py": f"class A:\n    def early(self): ...\n    def late(self): ...\nx0 = A()\n{chain}{uses}x{length}.late()\n"
-    }
+    start = "class A:\n    def early(self): ...\n    def late(self): ...\nx0 = A()\n"
+    files = {"m.py": f"{start}{chain}{uses}x{length}.late()\n"}
     primed = graph_of(files)
     impact(primed, "A.early")
     answer = impact(graph_of(files), "A.late")
@@ -82,6 +81,15 @@ def test_inference_gives_up_into_possible(text):
     files = {"m.py": "class A:\n    def run(self): ...\n" + text + "x.run()\n"}
     answer = impact(graph_of(files), "A.run")
     assert [each["total"] for each in answer["possible"]] == [1]
+
+
+def test_structural_types_that_branch_at_every_level_are_matched_in_few_steps():
+    def interface(name):
+        return f"interface {name}<T> {{ value: T; " + " ".join(f"m{each}: {name}<T[]>;" for each in range(40)) + " }\n"
+
+    text = "class A { run() {} }\ndeclare function open<T, U>(it: Wanted<[T, U]> | Wanted<T>): [T, U];\n"
+    text += interface("Wanted") + interface("Given") + "function go(it: Given<A>) { open(it)[0].run(); }\n"
+    assert tier(impact(graph_of({"m.ts": text}), "A.run")) == {"m.ts::go"}
 
 
 def test_the_memo_stays_level_under_endless_edits():

@@ -13,7 +13,8 @@ def dead(files, lags=(), paths=None):
 
 
 def test_what_nothing_else_uses_is_dead():
-    text = "def used(): ...\ndef loops():\n    loops()\nclass Box:\n    def lid(self):\n        return Box\nSIZE = used()\n"
+    text = "def used(): ...\ndef loops():\n    loops()\n"
+    text += "class Box:\n    def lid(self):\n        return Box\nSIZE = used()\n"
     assert dead({"m.py": text})[0] == ["loops", "Box", "Box.lid", "SIZE"]
 
 
@@ -25,9 +26,7 @@ def test_what_nothing_else_uses_is_dead():
         {"m.py": "def _f(): ...\n", "n.py": "HOOKS = ['m._f']\nprint(HOOKS)\n"},
         {"m.py": "class A:\n    def visit_x(self): ...\ngetattr(A(), f'visit_{input()}')\n"},
         {"m.py": "import threading\nclass A(threading.Thread):\n    def run(self): ...\n"},
-        {
-            "m.py": "class A:\n    def __len__(self): ...\n    def go(self): ...\nclass B(A):\n    def go(self): ...\nB()\n"
-        },
+        {"m.py": "class A:\n    def __len__(s): ...\n    def go(s): ...\nclass B(A):\n    def go(s): ...\nB()\n"},
         {"m.py": "class Plugin:\n    def __init_subclass__(cls): ...\nclass Mine(Plugin):\n    class Meta: ...\n"},
         {"test_m.py": "class TestA:\n    def setUp(self): ...\n    def test_a(self): ...\n"},
         {"conftest.py": "def pytest_configure(): ...\n", "settings.py": "DEBUG = True\n"},

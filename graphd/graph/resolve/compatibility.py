@@ -62,12 +62,6 @@ def _head(value: Value) -> object:
     return value.name if isinstance(value, Foreign) else type(value)
 
 
-def is_subtype(graph: Graph, symbol: Symbol, base: Symbol) -> bool:
-    if base in lineage.of(graph, symbol).ancestors:
-        return True
-    return bool(base.flags & STRUCTURAL) and implements(graph, symbol, base)
-
-
 @inferred(False)
 def implements(graph: Graph, symbol: Symbol, interface: Symbol) -> bool:
     """Whether a class has every member that a structural type asks for."""

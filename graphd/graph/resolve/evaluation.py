@@ -52,6 +52,9 @@ def locate(graph: Graph, file: SourceFile, expression: e.Expr) -> "scopes.Places
     if isinstance(expression, e.Member):
         found: list[Place] = []
         rules, receivers = file.language.rules, evaluate(graph, file, expression.base) or UNKNOWN
+        if rules.intersections and not expression.space & e.VALUES:
+            # Types are found in the namespace of that name. Searching the class too could ask for its own bases.
+            receivers = tuple([each for each in receivers if isinstance(each, Scope | ModuleValue)]) or receivers
         for value in receivers:
             receiver = members.as_instance(graph, value, file.language) if isinstance(value, Tuple) else value
             if rules.retroactive:

@@ -1,8 +1,10 @@
 """Type parameters: what a receiver binds them to, and what arguments say of them."""
 
+from itertools import islice
+
 from graphd.facts.definitions import GENERIC, STRUCTURAL
 from graphd.graph.graph import Graph
-from graphd.graph.limits import MAX_MATCH_DEPTH
+from graphd.graph.limits import MAX_MATCH_DEPTH, MAX_MATCH_STEPS
 from graphd.graph.memo import inferred
 from graphd.graph.resolve import calls, evaluation, lineage, members
 from graphd.graph.resolve.values import (
@@ -118,42 +120,39 @@ def _unsolved(graph: Graph, variable: Symbol) -> Type:
     return substitute(found, dict.fromkeys(variables_in(found), UNKNOWN))
 
 
-def match(graph: Graph, pattern: Type, actual: Type, solved: dict[Symbol, Type], depth: int = 0) -> None:
-    """Learn what the variables in `pattern` are from a value given for it. The first to say so decides."""
-    if depth > MAX_MATCH_DEPTH or not actual:
-        return
-    bare = [each.symbol for each in pattern if isinstance(each, Variable)]
-    shaped = [each for each in pattern if not isinstance(each, Variable)]
-    rest = []
-    for value in actual:
-        fitted = [_match_value(graph, each, value, solved, depth + 1) for each in shaped]
-        if not any(fitted):
-            rest.append(value)
-    for variable in bare if rest else ():
-        if not is_known(solved.get(variable, ())):
-            solved[variable] = tuple(rest)
-            if not variable.is_class and variables_in(limit := bound(graph, variable)):
-                match(graph, limit, tuple(rest), solved, depth + 1)
+def match(graph: Graph, pattern: Type, actual: Type, solved: dict[Symbol, Type]) -> None:
+    """Learn what the variables in `pattern` are from a value given for it. The shallowest to say so decides."""
+    waiting = [(pattern, actual, 0)]
+    for wanted, given, depth in islice(waiting, MAX_MATCH_STEPS):
+        if depth > MAX_MATCH_DEPTH or not given or all(is_known(solved.get(each, ())) for each in variables_in(wanted)):
+            continue
+        shaped = [each for each in wanted if not isinstance(each, Variable)]
+        rest = []
+        for value in given:
+            fitting = [pairs for each in shaped if (pairs := _inner_pairs(graph, each, value)) is not None]
+            waiting += [(*pair, depth + 1) for pairs in fitting for pair in pairs]
+            if not fitting:
+                rest.append(value)
+        for variable in [each.symbol for each in wanted if isinstance(each, Variable)] if rest else ():
+            if not is_known(solved.get(variable, ())):
+                solved[variable] = tuple(rest)
+                if not variable.is_class:
+                    waiting.append((bound(graph, variable), tuple(rest), depth + 1))
 
 
-def _match_value(graph: Graph, pattern: Value, value: Value, solved: dict[Symbol, Type], depth: int) -> bool:
-    """Returns whether the value has the pattern's shape."""
-    pairs: list[tuple[Type, Type]] | None = None
+def _inner_pairs(graph: Graph, pattern: Value, value: Value) -> list[tuple[Type, Type]] | None:
+    """The parts of the pattern, each with the value's. None if the value does not have its shape."""
     if isinstance(value, Unknown):
-        return False
+        return None
     if isinstance(pattern, Instance):
-        pairs = _argument_pairs(graph, pattern, members.as_instance(graph, value, pattern.symbol.file.language))
-    elif isinstance(pattern, ClassObject) and isinstance(value, ClassObject):
-        pairs = [((pattern.instance,), (value.instance,))]
-    elif isinstance(pattern, Tuple) and isinstance(value, Tuple):
-        pairs = list(zip(pattern.items, value.items, strict=False))
-    elif isinstance(pattern, Record):
-        pairs = [(type_, _read(graph, value, name)) for name, type_ in zip(pattern.names, pattern.values, strict=True)]
-    elif isinstance(pattern, Signature):
-        pairs = _signature_pairs(graph, pattern, value)
-    for wanted, given in pairs or ():
-        match(graph, wanted, given, solved, depth)
-    return pairs is not None
+        return _argument_pairs(graph, pattern, members.as_instance(graph, value, pattern.symbol.file.language))
+    if isinstance(pattern, ClassObject) and isinstance(value, ClassObject):
+        return [((pattern.instance,), (value.instance,))]
+    if isinstance(pattern, Tuple) and isinstance(value, Tuple):
+        return list(zip(pattern.items, value.items, strict=False))
+    if isinstance(pattern, Record):
+        return [(type_, _read(graph, value, name)) for name, type_ in zip(pattern.names, pattern.values, strict=True)]
+    return _signature_pairs(graph, pattern, value) if isinstance(pattern, Signature) else None
 
 
 def _argument_pairs(graph: Graph, pattern: Instance, value: Value) -> list[tuple[Type, Type]] | None:
@@ -167,10 +166,12 @@ def _argument_pairs(graph: Graph, pattern: Instance, value: Value) -> list[tuple
     if not pattern.symbol.flags & STRUCTURAL:
         return None
     names = [name for name, named in pattern.symbol.members.items() if named[0].kind in ("method", "field")]
-    pairs = [(_read(graph, pattern, name), _read(graph, value, name)) for name in names]
-    if not (pairs and all(is_known(given) for _, given in pairs)):
-        return None
-    return [(_callables_as_signatures(graph, wanted), given) for wanted, given in pairs]
+    pairs = []
+    for name in names:
+        if not is_known(given := _read(graph, value, name)):
+            return None
+        pairs.append((_callables_as_signatures(graph, _read(graph, pattern, name)), given))
+    return pairs or None
 
 
 def _signature_pairs(graph: Graph, pattern: Value, value: Value) -> list[tuple[Type, Type]] | None:
