@@ -5,6 +5,7 @@ import subprocess
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
 from itertools import islice
 
 from benchmarks import usage
@@ -19,7 +20,7 @@ LIGHT_PAUSE = 0.01
 WRITES = 50
 CLIENTS, TURNS, TURN_SECONDS = 8, 50, 0.1
 FOOTPRINT_PROBES = 60
-NO_WAIT = "2000-01-01T00:00:00Z"
+PROBE_WAIT = timedelta(milliseconds=50)
 
 
 def random_symbols(bench: Bench) -> Iterator[Row]:
@@ -58,16 +59,21 @@ def _outside_footprint(bench: Bench) -> list[Body]:
     """Functions whose edit, held back by a pause, leaves the hub's answer complete."""
 
     def is_outside(body: Body) -> bool:
+        bench.client.call("pause")
         body.edit()
-        answer = bench.client.call("explain_change_impact", ids=[bench.hub["id"]], wait_deadline=NO_WAIT)
+        answer = bench.client.call("explain_change_impact", ids=[bench.hub["id"]], wait_deadline=soon())
         body.file.write_bytes(body.original)
+        bench.client.call("resume")
+        settle(bench.client)
         return bool(answer["complete"])
 
-    bench.client.call("pause")
-    found = list(islice(filter(is_outside, islice(bench.bodies(bench.symbols), FOOTPRINT_PROBES)), REPEATS))
-    bench.client.call("resume")
-    bench.undo_edits()
-    return found
+    def soon() -> str:
+        """With no wait at all, a file that has yet to be scanned for names is in every scope."""
+        return (datetime.now(UTC) + PROBE_WAIT).isoformat()
+
+    # Nearly every file of some size spells a name that a hub's walk has looked up.
+    smallest_first = sorted(bench.symbols, key=lambda each: (bench.scratch.root / each["file_path"]).stat().st_size)
+    return list(islice(filter(is_outside, islice(bench.bodies(smallest_first), FOOTPRINT_PROBES)), REPEATS))
 
 
 def write(bench: Bench) -> Iterator[Row]:
@@ -119,6 +125,7 @@ def busy(bench: Bench) -> Iterator[Row]:
     times, lags = zip(*outcomes, strict=True)
     measure = f"answers that lag, with {len(bodies)} clients each writing and asking every 100 ms"
     notes = f"{len(times)} answers: p50 {spelled(statistics.median(times))}, slowest {spelled(max(times))}"
+    notes += f"; the files hold {spelled(sum(len(body.original) for body in bodies) / 1024, 'KiB')}"
     yield Row(measure, 100 * statistics.mean(lags), target=1, unit="%", notes=notes)
 
 
