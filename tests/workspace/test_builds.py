@@ -8,7 +8,7 @@ import pytest
 
 from graphd.protocol.errors import GraphdError
 from graphd.workspace.builds import check_builds
-from graphd.workspace.builds_ensure import ensure
+from graphd.workspace.builds.ensure import ensure
 
 SOURCES = {"lib/one.in": "1", "lib/deep/two.in": "2"}
 COPY = "mkdir -p out/deep; for f in one deep/two; do [ ! -f lib/$f.in ] || cp lib/$f.in out/$f.gen.txt; done"

@@ -29,7 +29,7 @@ def check(arguments: argparse.Namespace) -> int:
 
 
 def build(arguments: argparse.Namespace) -> int:
-    from graphd.workspace.builds_ensure import ensure
+    from graphd.workspace.builds.ensure import ensure
 
     ensure(find_root(arguments.root), arguments.names, arguments.clean, lambda line: write(f"{printable(line)}\n"))
     return EXIT_OK

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from graphd.protocol.errors import GraphdError
 from graphd.protocol.locations import Locations, digest
-from graphd.workspace.builds import declared_builds
-from graphd.workspace.builds_files import BuildFiles
-from graphd.workspace.builds_record import Record, read_sources, record_file, save_record, signatures
+from graphd.workspace.builds.check import declared_builds
+from graphd.workspace.builds.files import BuildFiles
+from graphd.workspace.builds.record import Record, read_sources, record_file, save_record, signatures
 from graphd.workspace.config import FILE_NAME, Build
 
 # The builds that this process runs inside of. Waiting for one of their locks would never end.

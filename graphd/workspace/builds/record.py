@@ -10,7 +10,7 @@ import msgspec
 
 from graphd.protocol.locations import Locations, digest
 from graphd.workspace.blobs import is_settled
-from graphd.workspace.builds_files import Files
+from graphd.workspace.builds.files import Files
 from graphd.workspace.config import Build
 from graphd.workspace.disk import Signature, signature
 

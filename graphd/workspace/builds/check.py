@@ -5,8 +5,8 @@ from typing import Any
 
 from graphd.protocol.errors import GraphdError
 from graphd.workspace import config
-from graphd.workspace.builds_files import BuildFiles
-from graphd.workspace.builds_record import load_record, signatures
+from graphd.workspace.builds.files import BuildFiles
+from graphd.workspace.builds.record import load_record, signatures
 from graphd.workspace.config import Build
 
 
