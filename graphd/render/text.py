@@ -5,7 +5,16 @@ from collections.abc import Callable
 from graphd.protocol.limits import DEFAULT_LIMIT, MAX_TEXT_CHARACTERS
 from graphd.render.sheet import BOLD, CYAN, DIM, GREEN, MAX_SPAN_CHARACTERS, RED, YELLOW, Sheet, Span, symbol_row
 from graphd.render.tree import draw_dependents
-from graphd.render.words import Answer, affected_summary, breakage, change_of, counted, relations_line
+from graphd.render.words import (
+    Answer,
+    affected_summary,
+    breakage,
+    change_of,
+    counted,
+    dotted_name,
+    place,
+    relations_line,
+)
 
 RISK_STYLES = {"NONE": GREEN, "LOW": GREEN, "HIGH": RED, "CRITICAL": RED}
 LIMITED_LISTS = {
@@ -14,6 +23,8 @@ LIMITED_LISTS = {
     "affected_tests": ("tests",),
     "find_symbols": ("symbols",),
     "dead_code": ("dead_code",),
+    "references": ("sites",),
+    "dependencies": ("sites",),
 }
 MINOR_ROWS = 5
 ROW_STEPS = (DEFAULT_LIMIT, 40, 30, 20, 10, 5, 2, 1)
@@ -55,6 +66,12 @@ def _impact(sheet: Sheet, answer: Answer) -> None:
         _summary(sheet, answer)
     else:
         _risk(sheet, answer)
+    _unresolved(sheet, answer)
+    sheet.section("symbols", answer["symbols"], _kind_row, total=answer.get("symbol_count"))
+    _reach(sheet, answer)
+
+
+def _unresolved(sheet: Sheet, answer: Answer) -> None:
     unresolved = answer["unresolved"]
     shown = unresolved[: sheet.side_rows]
     for miss in shown:
@@ -64,8 +81,6 @@ def _impact(sheet: Sheet, answer: Answer) -> None:
         sheet.listing(candidates, lambda candidate: [candidate], len(candidates), sheet.side_rows)
     if len(unresolved) > len(shown):
         sheet.line((f"… {len(unresolved) - len(shown):,} more unresolved ids not shown", DIM))
-    sheet.section("symbols", answer["symbols"], _kind_row, total=answer.get("symbol_count"))
-    _reach(sheet, answer)
 
 
 def _changes(sheet: Sheet, answer: Answer) -> None:
@@ -177,6 +192,33 @@ def _export(sheet: Sheet, answer: Answer) -> None:
     )
 
 
+def _sites(sheet: Sheet, answer: Answer) -> None:
+    def row(site: Answer) -> list[Span]:
+        where = f"{place(site)}:{site['column']}"
+        return [(where, CYAN), " ", dotted_name(site["source"]), (f" {site['edge']} ", DIM), site["target"]]
+
+    if not answer["total"] and not answer["unresolved"]:
+        sheet.line("No uses.")
+    _unresolved(sheet, answer)
+    sheet.section("uses", answer["sites"], row, total=answer["total"], most=None)
+
+
+def _counts(sheet: Sheet, answer: Answer) -> None:
+    sheet.line(
+        f"affected: {counted(answer['total_affected'], 'symbol')} ({answer['dependent_count']:,} direct, "
+        f"{counted(answer['test_count'], 'test')}), {counted(answer['possible_count'], 'possible call')}"
+    )
+    _unresolved(sheet, answer)
+
+
+def _located_symbols(sheet: Sheet, answer: Answer) -> None:
+    if not answer["symbols"]:
+        sheet.line("The graph has no symbol there.")
+    sheet.section("symbols", answer["symbols"], _kind_row, most=None)
+    if enclosing := answer.get("enclosing"):
+        sheet.line("inside: ", *_kind_row(enclosing))
+
+
 def _status(sheet: Sheet, answer: Answer) -> None:
     if "pid" not in answer:
         sheet.line(f"No daemon is running for {answer['root']}. Any query starts one, as does `graphd start`.")
@@ -186,7 +228,7 @@ def _status(sheet: Sheet, answer: Answer) -> None:
     )
     counts = f"{counted(answer['files'], 'file')}, {answer['pending']:,} pending, {len(answer['failed']):,} failed"
     sheet.line(f"graphd {answer['version']}: ", (state, GREEN if state == "up to date" else YELLOW), f" ({counts})")
-    for name in ("root", "pid", "socket", "watcher", "log", "generation", "cache_problem"):
+    for name in ("root", "pid", "socket", "watcher", "generation", "cache_problem"):
         if answer.get(name) is not None:
             sheet.line((f"{name.replace('_', ' ') + ':':<11} ", DIM), str(answer[name]))
     for title, name in (("failed files", "failed"), ("broken manifests", "problems")):
@@ -232,6 +274,11 @@ VIEWS: dict[str, Callable[[Sheet, Answer], None]] = {
     "find_symbols": _found,
     "dead_code": _dead_code,
     "export_graph": _export,
+    "references": _sites,
+    "dependencies": _sites,
+    "count_impact": _counts,
+    "symbol_at": _located_symbols,
+    "file_symbols": _located_symbols,
     "status": _status,
     "reindex": _reindexed,
     "receipt_status": lambda sheet, receipt: sheet.line(*_receipt_row(receipt)),

@@ -89,3 +89,21 @@ def test_symbols_of_one_name_head_their_trees_with_their_ids():
     for entry, via in zip(answer["by_depth"]["1"], ["x.py::fee", "y.py::fee"], strict=True):
         entry["via"] = via
     assert "\nx.py::fee\n└─ a.py:9 user1\n" in render(IMPACT, answer, "text")
+
+
+@pytest.mark.parametrize(
+    "method, params, expected",
+    [
+        ("references", {"ids": "fee"}, ["uses (80):", "  b.py:3:5 user0 calls a.py::fee", "  … 30 more not shown"]),
+        ("dependencies", {"ids": "fee"}, ["No uses."]),
+        ("count_impact", {"ids": "fee"}, ["affected: 79 symbols (79 direct, 0 tests), 0 possible calls"]),
+        ("symbol_at", {"path": "b.py", "line": 3, "column": 5}, ["inside: b.py:2 user0  function"]),
+        ("file_symbols", {"path": "b.py"}, ["  b.py:2 user0  function", "  … 30 more not shown"]),
+    ],
+)
+def test_the_queries_for_editors_have_text_too(project, method, params, expected):
+    users = "".join(f"def user{number}():\n    fee()\n" for number in range(79))
+    served = project({"a.py": "def fee(): ...\n", "b.py": "from a import fee\n" + users})
+    lines = served.fresh(method, format="text", **params).splitlines()
+    assert lines[0] == "relations: fresh (0 files)"
+    assert set(expected) <= set(lines)
