@@ -10,8 +10,7 @@ import msgpack
 from graphd.protocol.errors import GraphdError
 from graphd.protocol.limits import MAX_REQUEST_BYTES
 from graphd.protocol.locations import Locations
-
-REQUEST, RESPONSE, NOTIFICATION = 0, 1, 2
+from graphd.protocol.messages import NOTIFICATION, REQUEST, RESPONSE
 
 
 class Connection:

@@ -46,7 +46,6 @@ class Locations:
 
     def prepare(self) -> None:
         """Make the folders, owner-only."""
-
         try:
             for folder in (self.state, self.socket.parent):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)

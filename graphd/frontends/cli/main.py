@@ -2,12 +2,11 @@
 
 import argparse
 import io
-import os
 import sys
 from importlib import import_module
 
 from graphd import __version__
-from graphd.frontends.cli.output import EXIT_FAILED, EXIT_REFUSED, complain
+from graphd.frontends.cli.output import EXIT_FAILED, EXIT_REFUSED, complain, discard_output
 from graphd.protocol.errors import GraphdError
 
 # module in commands/ -> its commands. Only the module that is needed gets imported.
@@ -48,7 +47,7 @@ def run(argv: list[str]) -> int:
     except OSError as error:
         if not isinstance(error, BrokenPipeError):
             complain(str(error))
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's own last flush fails aloud
+        discard_output()
         return EXIT_FAILED
     return status
 

@@ -6,7 +6,7 @@ import sys
 from graphd.render import render
 from graphd.render.words import Answer, printable
 
-EXIT_OK, EXIT_FAILED, EXIT_USAGE, EXIT_REFUSED = range(4)
+EXIT_OK, EXIT_FAILED, EXIT_REFUSED = 0, 1, 3  # argparse exits with 2
 
 
 def show(method: str, answer: Answer, format: str) -> None:
@@ -32,7 +32,12 @@ def write(text: str) -> None:
         sys.stdout.write(text)
         sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_output()
+
+
+def discard_output() -> None:
+    """For a stdout that cannot be written to, or Python's own last flush fails aloud."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def complain(message: str) -> None:

@@ -10,10 +10,10 @@ from typing import Any, Self
 import msgpack
 
 from graphd.client import connect
-from graphd.client.connection import NOTIFICATION, REQUEST, RESPONSE
 from graphd.protocol.errors import GraphdError
 from graphd.protocol.limits import MAX_REQUEST_BYTES
 from graphd.protocol.locations import Locations
+from graphd.protocol.messages import NOTIFICATION, REQUEST, RESPONSE
 
 _CONNECT_SECONDS = 30.0
 

@@ -10,12 +10,12 @@ from urllib.parse import unquote_to_bytes, urlsplit
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
+from graphd.protocol.messages import unescape
 from graphd.protocol.root import relative_to_root
 from graphd.render.words import Answer
 
 # Not `splitlines`, which also breaks at a form feed and at U+2028.
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
-_ESCAPED_BYTE = re.compile(r"\\u(dc[89a-f][0-9a-f])")
 _BYTE_ORDER_MARK = "\ufeff"
 
 
@@ -41,7 +41,7 @@ class Files:
         return self.open_uris.get(path) or self.on_disk(path).as_uri()
 
     def on_disk(self, path: str) -> Path:
-        return self._spelled / _ESCAPED_BYTE.sub(lambda match: chr(int(match[1], 16)), path)
+        return self._spelled / unescape(path)
 
 
 class Places:

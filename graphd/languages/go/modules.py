@@ -1,11 +1,11 @@
 """Which directory an import path means."""
 
 import posixpath
-from collections.abc import Iterator
 from typing import Final, NamedTuple
 
 from graphd.facts.language import External, Files
 from graphd.languages.go.manifests import MODULE, WORKSPACE, Manifest
+from graphd.languages.paths import joined, upwards
 
 _STANDARD_MODULE: Final = "std"
 """The standard library's own module, whose import paths have no prefix."""
@@ -32,7 +32,7 @@ def manifest(files: Files, root: str | None, file_name: str = MODULE) -> Manifes
 def locate(files: Files, directory: str, import_path: str) -> str | External | None:
     """The directory that code in `directory` imports. None: it may be in the repository, but is not found."""
     if import_path.startswith("."):
-        return _joined(directory, import_path)
+        return _inside(directory, import_path)
     root = root_of(files, directory)
     own = manifest(files, root)
     if root is None or own is None or not own["module"]:
@@ -44,7 +44,7 @@ def _in_module(files: Files, root: str, import_path: str) -> str | External | No
     build = files.remember(_build, root)
     module = _longest_prefix(build.modules, import_path)
     if module is not None and (home := build.modules[module]) is not None:
-        directory = _joined(home, import_path.removeprefix(module).lstrip("/")) or ""
+        directory = _inside(home, import_path.removeprefix(module).lstrip("/")) or ""
         if files.is_directory(directory) and root_of(files, directory) in (home, root_of(files, home)):
             return directory
     for vendor in build.vendors:
@@ -58,7 +58,7 @@ def _in_module(files: Files, root: str, import_path: str) -> str | External | No
         other = _longest_prefix(everywhere, import_path)
         if other is not None:
             home = everywhere[other]
-            found = None if home is None else _joined(home, import_path.removeprefix(other).lstrip("/"))
+            found = None if home is None else _inside(home, import_path.removeprefix(other).lstrip("/"))
             return found if found is not None and files.is_directory(found) else None
     return External(import_path) if module is None else None
 
@@ -69,7 +69,7 @@ def _build(files: Files, root: str) -> _Build:
     workspace = manifest(files, top, WORKSPACE)
     overriding: dict[str, str | None] = {}
     if top is not None and workspace is not None:
-        used = [each for path in workspace["uses"] if (each := _joined(top, path)) is not None]
+        used = [each for path in workspace["uses"] if (each := _inside(top, path)) is not None]
         if root in used:
             members, vendors, overriding = [*used, root], [top], _replacements(top, workspace)
     manifests = [(member, found) for member in members if (found := manifest(files, member))]
@@ -85,7 +85,7 @@ def _build(files: Files, root: str) -> _Build:
 
 
 def _replacements(directory: str, found: Manifest) -> dict[str, str | None]:
-    return {module: _joined(directory, path) for module, path in found["replaces"].items()}
+    return {module: _inside(directory, path) for module, path in found["replaces"].items()}
 
 
 def _all_modules(files: Files) -> dict[str, str | None]:
@@ -99,7 +99,7 @@ def _all_modules(files: Files) -> dict[str, str | None]:
 
 def _without_a_module(files: Files, directory: str, import_path: str) -> str | External | None:
     """As under GOPATH. The module's file may also be broken, or lie above the root."""
-    for above in _upwards(directory):
+    for above in upwards(directory):
         for folder in ("vendor", "src"):
             if files.is_directory(found := posixpath.join(above, folder, import_path)):
                 return found
@@ -111,20 +111,14 @@ def _without_a_module(files: Files, directory: str, import_path: str) -> str | E
 
 
 def _longest_prefix(modules: dict[str, str | None], import_path: str) -> str | None:
-    return next((prefix for prefix in _upwards(import_path) if prefix in modules), None)
+    return next((prefix for prefix in upwards(import_path) if prefix in modules), None)
 
 
 def _nearest(files: Files, directory: str, file_name: str) -> str | None:
-    return next((each for each in _upwards(directory) if files.exists(posixpath.join(each, file_name))), None)
+    return next((each for each in upwards(directory) if files.exists(posixpath.join(each, file_name))), None)
 
 
-def _joined(directory: str, relative: str) -> str | None:
+def _inside(directory: str, relative: str) -> str | None:
     """None if it leads out of the repository."""
-    path = posixpath.normpath(posixpath.join(directory, relative))
-    return None if path.partition("/")[0] in ("", "..") else "" if path == "." else path
-
-
-def _upwards(path: str) -> Iterator[str]:
-    yield path
-    while path:
-        yield (path := path.rpartition("/")[0])
+    path = joined(directory, relative)
+    return None if f"{path}/".startswith("../") or path.startswith("/") else path

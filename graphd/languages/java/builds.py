@@ -5,6 +5,7 @@ import re
 from typing import Final, NamedTuple
 
 from graphd.facts.language import Files
+from graphd.languages.paths import upwards
 
 POM: Final = "pom.xml"
 GRADLE_BUILDS: Final = ("build.gradle", "build.gradle.kts")
@@ -77,10 +78,5 @@ def around(files: Files, directory: str) -> Build | None:
 
 def nearest(files: Files, directory: str, names: tuple[str, ...]) -> str | None:
     """The first of these files in the directory or above it."""
-    while True:
-        for name in names:
-            if files.exists(path := posixpath.join(directory, name)):
-                return path
-        if not directory:
-            return None
-        directory = posixpath.dirname(directory)
+    paths = (posixpath.join(above, name) for above in upwards(directory) for name in names)
+    return next(filter(files.exists, paths), None)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from graphd.facts.language import External, Files
+from graphd.languages.paths import joined
 from graphd.languages.rust.manifests import MANIFEST, TARGET_FOLDERS, crate_name
 
 
@@ -15,11 +16,11 @@ class Package(NamedTuple):
 
     @property
     def manifest(self) -> str:
-        return join(self.directory, MANIFEST)
+        return joined(self.directory, MANIFEST)
 
     @property
     def library(self) -> str:
-        return join(self.directory, self.notes.get("library", "src/lib.rs"))
+        return joined(self.directory, self.notes.get("library", "src/lib.rs"))
 
     @property
     def library_name(self) -> str:
@@ -30,11 +31,6 @@ class Target(NamedTuple):
     kind: str
     """`lib`, `build`, or a key of TARGET_FOLDERS."""
     name: str = ""
-
-
-def join(*parts: str) -> str:
-    path = posixpath.normpath(posixpath.join(*parts))
-    return "" if path == "." else path
 
 
 def package_of(files: Files, path: str) -> Package | None:
@@ -55,7 +51,7 @@ def _at_or_above(files: Files, directory: str) -> Iterator[Package]:
 
 
 def _at(files: Files, directory: str) -> Package | None:
-    manifest = join(directory, MANIFEST)
+    manifest = joined(directory, MANIFEST)
     if manifest.startswith(("/", "../")) or not files.exists(manifest):
         return None
     return Package(directory, files.notes(manifest) or {})
@@ -69,7 +65,7 @@ def target_at(files: Files, path: str) -> Target | None:
     if path == package.library:
         return Target("lib")
     for listed, (kind, name) in package.notes.get("targets", {}).items():
-        if join(package.directory, listed) == path:
+        if joined(package.directory, listed) == path:
             return Target(kind, name)
     inside = path.removeprefix(package.directory).removeprefix("/")
     if inside == package.notes.get("build", "build.rs"):
@@ -86,9 +82,9 @@ def target_at(files: Files, path: str) -> Target | None:
 
 def roots(files: Files, package: Package) -> list[str]:
     listed = [package.notes.get("build", "build.rs"), "src/main.rs", *package.notes.get("targets", ())]
-    found = [package.library, *(join(package.directory, each) for each in listed)]
+    found = [package.library, *(joined(package.directory, each) for each in listed)]
     for folder in TARGET_FOLDERS.values():
-        found += [each for each in files.listing(join(package.directory, folder)) if each.endswith(".rs")]
+        found += [each for each in files.listing(joined(package.directory, folder)) if each.endswith(".rs")]
     return [each for each in found if not each.startswith("/") and files.exists(each)]
 
 
@@ -116,7 +112,7 @@ def _dependencies(files: Files, directory: str) -> dict[str, str | External]:
         renamed = dependency["package"]
         if not dependency["path"]:
             base, dependency = workspace, workspace.notes.get("patches", {}).get(renamed or key, dependency)
-        other = _at(files, join(base.directory, dependency["path"])) if dependency["path"] else None
+        other = _at(files, joined(base.directory, dependency["path"])) if dependency["path"] else None
         if other is None:
             found[key] = External(renamed or key)
         else:
@@ -126,7 +122,7 @@ def _dependencies(files: Files, directory: str) -> dict[str, str | External]:
 
 def _workspace(files: Files, package: Package) -> Package:
     if named := package.notes["workspace"]:
-        return _at(files, join(package.directory, named)) or package
+        return _at(files, joined(package.directory, named)) or package
     above = _at_or_above(files, package.directory)
     return next((each for each in above if each.notes.get("shared") is not None), package)
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any, Final, NamedTuple
 
 from graphd.facts.language import Declared, Files
+from graphd.languages.paths import joined
 from graphd.languages.rust import packages
 from graphd.languages.rust.manifests import MANIFEST
-from graphd.languages.rust.packages import join
 
 _FOLDER_OWNERS: Final = ("mod.rs", "lib.rs", "main.rs")
 
@@ -46,7 +46,7 @@ def declared_file(files: Files, declarer: str, name: str, folder: str, path: str
     else:  # A crate's root, or a file that some `#[path]` names.
         bases = [beside, below]
     endings = [path] if path else [f"{name}.rs", f"{name}/mod.rs"]
-    candidates = (join(base, folder, ending) for base in bases for ending in endings)
+    candidates = (joined(base, folder, ending) for base in bases for ending in endings)
     return next((each for each in candidates if each.endswith(".rs") and each[0] != "/" and files.exists(each)), None)
 
 
@@ -61,15 +61,15 @@ def _usual_parent(files: Files, path: str) -> Parent | None:
     directory, name = posixpath.split(path.removesuffix("/mod.rs").removesuffix(".rs"))
     folder = ""
     while True:
-        owners = [join(directory, each) for each in _FOLDER_OWNERS]
+        owners = [joined(directory, each) for each in _FOLDER_OWNERS]
         for candidate in (f"{directory}.rs", *owners):
             for each in _declarations(files, candidate) if candidate != path and files.exists(candidate) else ():
                 if (each.name, each.folder, each.path) == (name, folder, ""):
                     return Parent(candidate, each)
-        if not directory or files.exists(join(directory, MANIFEST)):
+        if not directory or files.exists(joined(directory, MANIFEST)):
             return None
         directory, last = posixpath.split(directory)
-        folder = join(last, folder)
+        folder = joined(last, folder)
 
 
 def _parent(files: Files, path: str) -> Parent | None:
@@ -117,7 +117,7 @@ def crate_root(files: Files, path: str) -> str:
     chain = parents(files, path)
     top = chain[-1].file if chain else path
     if packages.target_at(files, top) is None and (package := packages.package_of(files, top)) is not None:
-        for root in (package.library, join(package.directory, "src/main.rs")):
+        for root in (package.library, joined(package.directory, "src/main.rs")):
             if top.startswith(posixpath.dirname(root) + "/") and files.exists(root):
                 return root
     return top

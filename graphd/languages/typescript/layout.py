@@ -8,6 +8,7 @@ from typing import Final
 
 from graphd.facts.definitions import LOCAL
 from graphd.facts.language import External, Files, Module
+from graphd.languages.paths import joined, upwards
 from graphd.languages.typescript import manifests, projects, suite
 from graphd.languages.typescript.conventions import (
     DECLARATION_SUFFIXES,
@@ -17,7 +18,6 @@ from graphd.languages.typescript.conventions import (
     key_of,
     without_extension,
 )
-from graphd.languages.typescript.manifests import joined
 
 LIBRARY: Final = {"react": "react", "@angular/core": "angular"}
 """The packages that are described, and the stub that does it."""
@@ -252,7 +252,7 @@ def _is_script(files: Files, path: str) -> bool:
 
 def _home(files: Files, directory: str) -> str:
     names = (manifests.PACKAGE, *manifests.CONFIGS)
-    above = manifests.upwards(directory)
+    above = upwards(directory)
     return next((each for each in above if any(files.exists(posixpath.join(each, name)) for name in names)), "")
 
 

@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import Any, Final
 
 from graphd.facts.language import Files
+from graphd.languages.paths import joined, upwards
 
 PACKAGE: Final = "package.json"
 PNPM_WORKSPACE: Final = "pnpm-workspace.yaml"
@@ -112,18 +113,6 @@ def _strings(value: object) -> Iterator[str]:
     elif isinstance(value, list | dict):
         for each in value.values() if isinstance(value, dict) else value:
             yield from _strings(each)
-
-
-def joined(directory: str, path: str) -> str:
-    """A normal path from the root, which is the empty string."""
-    path = posixpath.normpath(posixpath.join(directory, path))
-    return "" if path == "." else path
-
-
-def upwards(directory: str) -> Iterator[str]:
-    yield directory
-    while directory:
-        yield (directory := posixpath.dirname(directory))
 
 
 def package_at(files: Files, directory: str) -> dict[str, Any]:

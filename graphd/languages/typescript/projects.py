@@ -4,8 +4,8 @@ import posixpath
 from typing import Any, NamedTuple
 
 from graphd.facts.language import Files
+from graphd.languages.paths import joined, upwards
 from graphd.languages.typescript import manifests
-from graphd.languages.typescript.manifests import joined
 
 _CONFIG_DIRECTORY = "${configDir}"
 
@@ -28,7 +28,7 @@ class Project(NamedTuple):
 def governing(files: Files, directory: str) -> list[Project]:
     """The nearest configuration that includes the directory, then the nearest whatever it includes."""
     nearest: list[Project] = []
-    for above in manifests.upwards(directory):
+    for above in upwards(directory):
         projects = files.remember(in_directory, above)
         if covering := [each for each in projects if each.covers(directory)]:
             return [*covering, *nearest]

@@ -21,7 +21,7 @@ def add_parsers(subparsers: Subparsers) -> None:
 
 
 def serve_mcp(arguments: argparse.Namespace) -> int:
-    from graphd.client import lifecycle  # not at the top, where the hook would pay for it
+    from graphd.client import lifecycle  # not at the top, where `graphd hook --root` would pay for it
 
     started_at = time.time()
     root = find_root(arguments.root)
