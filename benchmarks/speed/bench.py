@@ -107,6 +107,13 @@ class Bench:
             raise BenchmarkError("found no function of several lines to edit; check --within, --hub and --hook-hub")
         return bodies
 
+    def in_random_files(self, most: int) -> list[Body]:
+        """Each file is as likely as any other. Drawing symbols would favour the largest."""
+        paths = sorted({symbol["file_path"] for symbol in self.symbols})
+        random.Random(self.options.seed).shuffle(paths)
+        place = {path: position for position, path in enumerate(paths)}
+        return self.some_bodies(sorted(self.symbols, key=lambda symbol: place[symbol["file_path"]]), most)
+
     def undo_edits(self) -> None:
         self.scratch.undo_edits()
         settle(self.client)

@@ -78,7 +78,7 @@ def _outside_footprint(bench: Bench) -> list[Body]:
 
 def write(bench: Bench) -> Iterator[Row]:
     times = []
-    for body in bench.some_bodies(bench.symbols, WRITES):
+    for body in bench.in_random_files(WRITES):
         start = time.perf_counter()
         answer = bench.edit_and_ask(body, body.symbol, depth=1)
         times.append(time.perf_counter() - start)
@@ -106,7 +106,7 @@ def changes(bench: Bench) -> Iterator[Row]:
 
 
 def busy(bench: Bench) -> Iterator[Row]:
-    bodies = bench.some_bodies(bench.symbols, CLIENTS)
+    bodies = bench.in_random_files(CLIENTS)
     began = time.perf_counter()
 
     def work(number: int, body: Body) -> list[tuple[float, bool]]:

@@ -113,7 +113,10 @@ class Use(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     """What the name denotes. For a language with overloading, a whole `Call` of it."""
     kind: UseKind
     sites: bytes
-    """A SITE for each: the definition that holds it, the line, and how many arguments it passes or -1."""
+    """A SITE for each: the definition that holds it, its offset, and how many arguments it passes or -1.
+
+    The offset counts lines from the start of the holder's symbol, so an edit leaves other symbols' sites as they were.
+    """
     alias: str = ""
     """A further name that this use gives to its target."""
 

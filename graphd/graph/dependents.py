@@ -2,7 +2,7 @@
 
 from typing import Final, NamedTuple
 
-from graphd.facts.definitions import NAME_LINE
+from graphd.facts.definitions import NAME_LINE, START_LINE
 from graphd.graph import hierarchy, users
 from graphd.graph.graph import Graph
 from graphd.graph.memo import memoised
@@ -16,7 +16,10 @@ _STRENGTH: Final = {
 class Dependent(NamedTuple):
     symbol: Symbol
     edge: str
-    line: int
+    offset: int
+    """`Graph.line` gives its line."""
+    via: Symbol
+    """What it depends on."""
 
 
 @memoised
@@ -24,28 +27,28 @@ def dependents(graph: Graph, symbol: Symbol) -> tuple[Dependent, ...]:
     """Each dependent once, by its strongest edge and that edge's first line. Imports are left out."""
     best: dict[Symbol, tuple[int, int, str]] = {}
 
-    def add(source: Symbol, edge: str, line: int) -> None:
-        ranked = (_STRENGTH[edge], line, edge)
+    def add(source: Symbol, edge: str, offset: int) -> None:
+        ranked = (_STRENGTH[edge], offset, edge)
         if source not in best or ranked < best[source]:
             best[source] = ranked
 
     for link in users.direct_links(graph, symbol):
         if link.kind != "imports":
-            for source, line, _ in link.each_site():
-                add(source.owner, link.edge, line)
+            for source, offset, _ in link.each_site():
+                add(source.owner, link.edge, offset)
     for link in users.links_in_other_builds(graph, symbol):
-        for source, line, _ in link.each_site():
-            add(source.owner, "dispatch", line)
+        for source, offset, _ in link.each_site():
+            add(source.owner, "dispatch", offset)
     if symbol.kind == "method":
         for definition in symbol.definitions():
             for link in hierarchy.dispatched(graph, definition):
-                for source, line, _ in link.each_site():
-                    add(source.owner, "dispatch", line)
+                for source, offset, _ in link.each_site():
+                    add(source.owner, "dispatch", offset)
         for method in hierarchy.overriders(graph, symbol):
             graph.body(method.path)
-            add(method.owner, "overrides", method.outline(NAME_LINE))
+            add(method.owner, "overrides", method.outline(NAME_LINE) - method.owner.outline(START_LINE))
     best.pop(symbol, None)
-    return tuple([Dependent(source, edge, line) for source, (_, line, edge) in best.items()])
+    return tuple([Dependent(source, edge, offset, symbol) for source, (_, offset, edge) in best.items()])
 
 
 def importers(graph: Graph, symbol: Symbol) -> set[str]:

@@ -1,12 +1,12 @@
 """The graph: an index that queries can read only in ways that are recorded."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from functools import cache
 from typing import Any, Final, TypeVar, TypeVarTuple
 from weakref import WeakSet
 
-from graphd.facts.definitions import DECLARES, Detail
+from graphd.facts.definitions import DECLARES, START_LINE, Detail
 from graphd.facts.language import Files, Language
 from graphd.facts.names import anchor
 from graphd.facts.packed import PackedFacts
@@ -21,6 +21,7 @@ _Arguments = TypeVarTuple("_Arguments")
 # The kinds of input.
 _DECLARATIONS: Final = "declarations"
 _BODY: Final = "body"
+_SYNTAX: Final = "syntax"
 _EXISTS: Final = "exists"
 _LISTING: Final = "listing"
 _BELOW: Final = "below"
@@ -44,6 +45,9 @@ class Graph:
         seen, own = index.get(path), index.files.get(path)
         if facts == (own and own.facts):
             return
+        is_watched = bool(self.memo.inputs or self._overlays)
+        seen_uses = seen.encoded_uses() if seen is not None and is_watched else {}
+        had_errors = seen is not None and seen.facts.syntax_errors
         seen_keys = keys_of(seen)
         own_keys = seen_keys if own else []
         if facts is None:
@@ -63,16 +67,20 @@ class Graph:
             index.post(path, new - old)
         else:
             index.post(path, keys)
-        if self.memo.inputs or self._overlays:
+        if is_watched:
             changed = [_EVERYTHING, (_BODY, path), *((_KEY, key) for key in set(seen_keys).symmetric_difference(keys))]
             if now is not seen:
                 changed.append((_DECLARATIONS, path))
+            uses = {} if now is None else now.encoded_uses()
+            names = [name for name in {*seen_uses, *uses} if seen_uses.get(name) != uses.get(name)]
+            if had_errors != (now is not None and now.facts.syntax_errors):
+                changed.append((_SYNTAX, path))
             if now is None or seen is None:
                 changed += [(_EXISTS, path), (_LISTING, path.rpartition("/")[0])]
                 changed += [(_BELOW, each) for each in directories_above(path)]
                 alone = 0 if now is None else 1
                 changed += [(_EXISTS, each) for each in directories_above(path) if index.files_below(each) == alone]
-            self._invalidate(changed)
+            self._invalidate(changed, [(None, path, name) for name in names])
 
     def withdraw(self, path: str) -> None:
         self.publish(path, None)
@@ -88,10 +96,10 @@ class Graph:
         self._overlays.discard(overlay)
         overlay.memo.clear()
 
-    def _invalidate(self, changed: list[Input]) -> None:
-        self.memo.invalidate(changed)
+    def _invalidate(self, changed: list[Input], results: list[Hashable]) -> None:
+        self.memo.invalidate(changed, results)
         for overlay in self._overlays:
-            overlay._invalidate(changed)
+            overlay._invalidate(changed, results)
 
     def source_file(self, path: str, facts: PackedFacts) -> SourceFile:
         """The facts as a file of the language that claims the path, without publishing them."""
@@ -162,10 +170,27 @@ class Graph:
         return self._index.get(path)
 
     def body(self, path: str) -> SourceFile | None:
-        """A file, for its uses and positions too."""
+        """A file, for all its uses and its positions too."""
         file = self._index.get(path)
         self.memo.read((_BODY, path), path if file is not None and file.facts.syntax_errors else None)
         return file
+
+    def about_uses(
+        self, path: str, name: str, function: "Callable[[Graph, SourceFile, str], _Result]"
+    ) -> _Result | None:
+        """What one function makes of a file's uses of one name. Most edits change few names, and keep the others'."""
+        key = (None, path, name)
+        if (entry := self.memo.entries.get(key)) is not None:
+            self.memo.tracker.reads.add(entry)
+        result: _Result | None = (
+            entry.value if entry else self.memo.compute(key, _about_uses, (self, path, name, function))
+        )
+        return result
+
+    def line(self, symbol: Symbol, offset: int) -> int:
+        """The line of a site in a symbol."""
+        self.body(symbol.path)
+        return symbol.outline(START_LINE) + offset
 
     def detail(self, symbol: Symbol) -> Detail:
         self.memo.read((_DECLARATIONS, symbol.path))
@@ -236,7 +261,7 @@ class Graph:
 def footprint_of(inputs: Iterable[Input]) -> Footprint:
     footprint = Footprint()
     for kind, text in inputs:
-        if kind in (_DECLARATIONS, _BODY):
+        if kind in (_DECLARATIONS, _BODY, _SYNTAX):
             footprint.paths.add(text)
         elif kind == _EXISTS:
             footprint.probed.add(text)
@@ -252,6 +277,12 @@ def footprint_of(inputs: Iterable[Input]) -> Footprint:
             name = text[1:]
             footprint.names.add(name if name.isascii() and name.isidentifier() else anchor(name))
     return footprint
+
+
+def _about_uses(graph: Graph, path: str, name: str, function: Callable[[Graph, SourceFile, str], Any]) -> Any:
+    file = graph.file(path)
+    graph.memo.read((_SYNTAX, path), path if file is not None and file.facts.syntax_errors else None)
+    return None if file is None else function(graph, file, name)
 
 
 @cache

@@ -6,7 +6,7 @@ from typing import Final, cast
 import msgspec
 from msgspec.structs import replace
 
-from graphd.facts.definitions import SELECTIVE, SITE, STATIC, SYMBOL_KINDS, USES, UseKind
+from graphd.facts.definitions import SELECTIVE, SITE, START_LINE, STATIC, SYMBOL_KINDS, USES, UseKind
 from graphd.facts.expressions import Call, Expr, First, Import, Likely, Member
 from graphd.facts.language import Language
 from graphd.graph.graph import Graph
@@ -67,9 +67,14 @@ class Link(msgspec.Struct, gc=False):
         return target.callee if isinstance(target, Call) else target
 
     def each_site(self) -> list[tuple[Symbol, int, int]]:
-        """The definition that holds the site, its line, and how many arguments it passes."""
+        """The definition that holds the site, its offset, and how many arguments it passes."""
         symbols = self.file.symbols
-        return [(symbols[source], line, count) for source, line, count in SITE.iter_unpack(self.sites)]
+        return [(symbols[source], offset, count) for source, offset, count in SITE.iter_unpack(self.sites)]
+
+    def each_line(self, graph: Graph) -> list[tuple[Symbol, int, int]]:
+        """The same with lines for offsets, which any edit of the file may change."""
+        graph.body(self.file.path)
+        return [(each, each.owner.outline(START_LINE) + offset, count) for each, offset, count in self.each_site()]
 
 
 class NameLinks:
@@ -111,11 +116,11 @@ def _named(graph: Graph, language: Language, name: str, among: str) -> NameLinks
     return found
 
 
-@memoised
 def in_file(graph: Graph, path: str, name: str) -> tuple[Link, ...]:
-    file = graph.body(path)
-    if file is None:
-        return ()
+    return graph.about_uses(path, name, _resolve_all) or ()
+
+
+def _resolve_all(graph: Graph, file: SourceFile, name: str) -> tuple[Link, ...]:
     found: list[Link] = []
     for position, use in enumerate(file.uses(name)):
         _resolve(graph, use.target, Link(file, name, position, use.kind, use.sites, use.alias), found)

@@ -82,8 +82,9 @@ class Memo:
             entry.marks = None if mark is None else frozenset((mark,))
         self.tracker.reads.add(entry)
 
-    def invalidate(self, keys: Iterable[Input]) -> None:
+    def invalidate(self, keys: Iterable[Input], results: Iterable[Hashable] = ()) -> None:
         doomed = [entry for key in keys if (entry := self.inputs.pop(key, None)) is not None]
+        doomed += [entry for key in results if (entry := self.entries.get(key)) is not None]
         while doomed:
             entry = doomed.pop()
             if entry.users is None:

@@ -3,6 +3,7 @@
 import struct
 import zlib
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from types import MappingProxyType
 from typing import Any
 
@@ -153,6 +154,11 @@ class SourceFile:
 
     def used_names(self) -> list[str]:
         return [key[1:] for key in self.facts.keys.split(" ") if key.startswith(USES)]
+
+    def encoded_uses(self) -> dict[str, bytes]:
+        names, encoded = self.used_names(), self.facts.uses
+        offsets = struct.unpack_from(f"{len(names) + 1}I", encoded) if names else ()
+        return {name: encoded[start:end] for name, (start, end) in zip(names, pairwise(offsets), strict=True)}
 
     def uses(self, name: str) -> list[Use]:
         # The keys of uses come first, in the order of the table of offsets.

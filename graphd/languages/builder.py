@@ -21,6 +21,7 @@ from graphd.facts.definitions import (
     REQUIRES,
     SIGNATURE_HASH,
     SITE,
+    START_LINE,
     STRUCTURAL,
     SYMBOL_KINDS,
     TEXT_HASH,
@@ -67,7 +68,7 @@ class FactsBuilder:
         self._outline = [1, last_line, 1, 0, 0]
         self._passed_on: set[str] = set()
         self._extents = {FILE: (0, len(source))}
-        self._uses: dict[tuple[str, Expr, UseKind, str], list[bytes]] = {}
+        self._uses: dict[tuple[str, Expr, UseKind, str], list[tuple[int, int, int]]] = {}
 
     def define(self, name: str, kind: Kind, parent: int, flags: int = 0, value: Expr = None) -> int:
         """Add a definition and return its index. A symbol must also be given its `place`."""
@@ -91,7 +92,7 @@ class FactsBuilder:
 
         `name` must be the target's own name, or an `alias` that some use gives it: users are found by name.
         """
-        site = _pack_site(source, node.start_point[0] + 1, arguments)
+        site = (source, node.start_point[0] + 1, arguments)
         self._uses.setdefault((name, target, kind, alias), []).append(site)
         if alias or kind == "inherits" or (kind == "references" and self.definitions[source].kind in _STAND_INS):
             self._passed_on.add(name)
@@ -109,7 +110,7 @@ class FactsBuilder:
         """Forget a definition's uses of a name that has turned out to be a local."""
         kinds: tuple[UseKind, ...] = ("calls", "references")
         for key in [(name, target, kind, "") for kind in kinds]:
-            if kept := [site for site in self._uses.pop(key, []) if SITE.unpack(site)[0] != source]:
+            if kept := [site for site in self._uses.pop(key, []) if site[0] != source]:
                 self._uses[key] = kept
 
     def pack(self, syntax_errors: bool, implied_names: Iterable[str] = ()) -> PackedFacts:
@@ -122,9 +123,15 @@ class FactsBuilder:
         def indexable(names: Iterable[str]) -> list[str]:
             return [name for name in names if name in spelled or (" " not in name and anchor(name) in spelled)]
 
+        starts = [self._outline[each.owner * OUTLINE_WIDTH + START_LINE] for each in self.definitions]
         by_name: dict[str, list[Use]] = {}
         for (name, target, kind, alias), sites in self._uses.items():
-            by_name.setdefault(name, []).append(Use(target, kind, b"".join(sites), alias))
+            if len(sites) == 1:  # most are, and a comprehension would cost more than the packing
+                source, line, count = sites[0]
+                packed = _pack_site(source, line - starts[source], count)
+            else:
+                packed = b"".join([_pack_site(source, line - starts[source], count) for source, line, count in sites])
+            by_name.setdefault(name, []).append(Use(target, kind, packed, alias))
         if syntax_errors:  # Any word may be a use that was lost, and a query for it should name this file.
             by_name.update({name: [] for name in sorted(spelled) if name not in by_name})
         used = indexable(by_name)

@@ -12,14 +12,14 @@ from graphd.graph.resolve.values import Absent, Foreign, Instance, Unknown
 from graphd.graph.symbols import SourceFile, Symbol, decode_detail
 from graphd.queries.page import Answer
 from graphd.queries.possible import Site, accepts, possible_sites
-from graphd.queries.walk import Step
+from graphd.queries.walk import Tier
 
 
 class Breakage:
     """Deleted definitions are put back as ghosts in an overlay, where their users resolve as they used to."""
 
     def __init__(self, graph: Graph, gone: Sequence[Symbol], resigned: Sequence[tuple[Symbol, Symbol]]) -> None:
-        self.first_steps: dict[Symbol, Step] = {}
+        self.first_steps: Tier = {}
         self.importers: set[str] = set()
         self.possible: list[tuple[str, Site]] = []
         self._graph = graph
@@ -54,7 +54,7 @@ class Breakage:
         haunted = self._haunted
         self.importers |= importers(haunted, ghost)
         for dependent in dependents(haunted, ghost):
-            self._add_step(ghost, dependent)
+            self._add_step(dependent)
         for site in possible_sites(haunted, ghost):
             if (source := self._living(site.source)) is not None:
                 self.possible.append((ghost.name, site._replace(source=source)))
@@ -71,8 +71,8 @@ class Breakage:
                 if link.kind == "imports":
                     self.importers.add(link.file.path)
                     continue
-                for source, line, _ in link.each_site():
-                    self._add_step(ghost.file.symbols[0], Dependent(source.owner, link.kind, line))
+                for source, offset, _ in link.each_site():
+                    self._add_step(Dependent(source.owner, link.kind, offset, ghost.file.symbols[0]))
 
     def _is_lost(self, link: Link) -> bool:
         """Whether the use, which a ghost satisfies, finds nothing in the real graph."""
@@ -91,12 +91,12 @@ class Breakage:
         real = self._graph.definitions(symbol.path)
         return real[symbol.index] if symbol.index < len(real) else None
 
-    def _add_step(self, via: Symbol, dependent: Dependent) -> None:
+    def _add_step(self, dependent: Dependent) -> None:
         if (source := self._living(dependent.symbol)) is not None:
-            self.first_steps.setdefault(source, Step(via, dependent._replace(symbol=source)))
+            self.first_steps.setdefault(source, dependent._replace(symbol=source))
 
     def _add_broken(self, link: Link, target: Symbol, reason: str) -> None:
-        for source, line, _ in link.each_site():
+        for source, line, _ in link.each_line(self._graph):
             self._broken.add((source.path, line, source.owner.id, target.id, reason))
 
     def _check_calls(self, before: Symbol, now: Symbol) -> None:
@@ -106,7 +106,7 @@ class Breakage:
         if now.flags & CONSTRUCTOR:
             found += [link for link in hierarchy.dispatched(self._graph, now) if link.target and link.target.is_class]
         for link in found:
-            for source, line, count in link.each_site() if link.kind == "calls" else ():
+            for source, line, count in link.each_line(self._graph) if link.kind == "calls" else ():
                 if _takes(before, link, count) and not _takes(now, link, count):
                     self._broken.add((source.path, line, source.owner.id, now.id, "signature"))
 

@@ -31,7 +31,7 @@ def edges_from(graph: Graph, file: SourceFile) -> Iterator[tuple[Symbol, Symbol,
         graph.checkpoint()
         for link in links.in_file(graph, file.path, name):
             if link.target is not None and link.target.is_symbol and not link.is_alternative:
-                for source, line, _ in link.each_site():
+                for source, line, _ in link.each_line(graph):
                     yield source.owner, link.target.owner, link.kind, line
     for symbol in file.symbols:
         if symbol.kind == "method":

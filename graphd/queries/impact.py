@@ -11,7 +11,7 @@ from graphd.queries.ids import resolve_ids
 from graphd.queries.page import Answer, Page
 from graphd.queries.possible import Site, possible_sites
 from graphd.queries.tests.files import ranked_test_files
-from graphd.queries.tests.suite import is_test_code
+from graphd.queries.tests.suite import is_test
 from graphd.queries.walk import Tier, walk
 
 
@@ -43,7 +43,8 @@ def describe(
     possible = _possible(sites, page.limit)
     possible_count = sum(each["total"] for each in possible)
     affected = sum(map(len, tiers))
-    outside_tests = [sum(not is_test_code(symbol) for symbol in tier) for tier in tiers]
+    code = [[each for each in tier if not (each.file.is_test_code or is_test(each))] for tier in tiers]
+    outside_tests = [len(each) for each in code]
     level, reason = risk.assess(
         sum(outside_tests[:1]),
         sum(outside_tests),
@@ -52,8 +53,9 @@ def describe(
         len(importing),
         broken,
     )
-    by_depth = {} if page.summary_only else {str(depth): _entries(tier, page) for depth, tier in enumerate(tiers, 1)}
-    listed = [len(importing), *(() if page.summary_only else map(len, tiers))]
+    shown = [] if page.summary_only else tiers
+    by_depth = {str(depth + 1): _entries(graph, tier, code[depth], page) for depth, tier in enumerate(shown)}
+    listed = [len(importing), *map(len, shown)]
     return {
         **({} if page.summary_only else {"by_depth": by_depth}),
         "by_depth_counts": {str(depth): len(tier) for depth, tier in enumerate(tiers, 1)},
@@ -69,17 +71,25 @@ def describe(
     }
 
 
-def _entries(tier: Tier, page: Page) -> list[Answer]:
+def _entries(graph: Graph, tier: Tier, code: list[Symbol], page: Page) -> list[Answer]:
     """Code before tests, and then by place."""
+    end = page.offset + page.limit
+    ordered = _first_by_place(graph, tier, code, end)
+    if len(ordered) < end:
+        ordered += _first_by_place(graph, tier, list(tier.keys() - code), end - len(ordered))
+    return [
+        {**symbol.record(), "via": tier[symbol].via.id, "edge": tier[symbol].edge, "line": line}
+        for line, symbol in page.of(ordered)
+    ]
 
-    def place(symbol: Symbol) -> tuple[bool, str, int, int]:
-        return is_test_code(symbol), symbol.path, tier[symbol].dependent.line, symbol.index
 
-    entries = []
-    for symbol in page.of(nsmallest(page.offset + page.limit, tier, key=place)):
-        via, (_, edge, line) = tier[symbol]
-        entries.append({**symbol.record(), "via": via.id, "edge": edge, "line": line})
-    return entries
+def _first_by_place(graph: Graph, tier: Tier, symbols: list[Symbol], count: int) -> list[tuple[int, Symbol]]:
+    """A hub has thousands, so only those in the first few files are given their lines."""
+    if not (symbols and count):
+        return []
+    last_path = nsmallest(count, [symbol.path for symbol in symbols])[-1]
+    placed = [(graph.line(each, tier[each].offset), each) for each in symbols if each.path <= last_path]
+    return sorted(placed, key=lambda pair: (pair[1].path, pair[0], pair[1].index))[:count]
 
 
 def _possible(sites: Iterable[tuple[str, Site]], limit: int) -> list[Answer]:

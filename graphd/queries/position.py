@@ -25,7 +25,7 @@ def symbol_at(graph: Graph, path: str, line: int, column: int) -> Answer:
         defined = [each for each in file.named(name) if each.index and each.outline(NAME_LINE) == line]
         found += [each.owner for each in defined if columns.of_definition(each) == span]
         for link in () if found else links.in_file(graph, path, name):
-            is_on_line = any(site_line == line for _, site_line, _ in link.each_site())
+            is_on_line = any(site_line == line for _, site_line, _ in link.each_line(graph))
             if link.target and link.target.is_symbol and is_on_line and span in columns.of_use(link, line):
                 graph.body(link.target.path)
                 found.append(link.target.owner)

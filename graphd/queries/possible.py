@@ -68,7 +68,7 @@ def possible_sites(graph: Graph, symbol: Symbol) -> Iterator[Site]:
         path = link.file.path
         guess = 1 if link.likely is None else 0 if link.likely is symbol else 2
         nearness = len(commonpath([path, symbol.path]))
-        for source, line, count in link.each_site():
+        for source, line, count in link.each_line(graph):
             fits = symbol.kind not in ("function", "method") or any(
                 accepts(parameters[bool(each.flags & RECEIVER) :], count) for each, parameters in signatures
             )

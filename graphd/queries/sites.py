@@ -38,11 +38,11 @@ def dependencies(graph: Graph, ids: Sequence[str], page: Page) -> Answer:
 def _into(graph: Graph, symbol: Symbol) -> Iterator[_Site]:
     graph.checkpoint()
     for link in users.direct_links(graph, symbol):
-        yield from _sites(link, symbol, link.edge)
+        yield from _sites(graph, link, symbol, link.edge)
     if symbol.kind == "method":
         for definition in symbol.definitions():
             for link in hierarchy.dispatched(graph, definition):
-                yield from _sites(link, symbol, "dispatch")
+                yield from _sites(graph, link, symbol, "dispatch")
         for method in hierarchy.overriders(graph, symbol):
             graph.body(method.path)
             yield _Site(method, symbol, "overrides", method.outline(NAME_LINE))
@@ -51,6 +51,7 @@ def _into(graph: Graph, symbol: Symbol) -> Iterator[_Site]:
 def _out_of(graph: Graph, symbols: Sequence[Symbol]) -> Iterator[_Site]:
     wanted = set(symbols)
     for file in dict.fromkeys(symbol.file for symbol in symbols):
+        graph.body(file.path)
         for name in file.used_names():
             graph.checkpoint()
             # Resolving the rest of the file would take time, and make the answer wait for more.
@@ -58,7 +59,7 @@ def _out_of(graph: Graph, symbols: Sequence[Symbol]) -> Iterator[_Site]:
             if any(holder.owner in wanted for holder in holders):
                 for link in links.in_file(graph, file.path, name):
                     if link.target is not None and link.target.is_symbol and not link.is_alternative:
-                        found = _sites(link, link.target.owner, link.kind)
+                        found = _sites(graph, link, link.target.owner, link.kind)
                         yield from (site for site in found if site.source.owner in wanted)
         for method in file.symbols:
             if method.kind == "method" and method.owner in wanted:
@@ -66,9 +67,9 @@ def _out_of(graph: Graph, symbols: Sequence[Symbol]) -> Iterator[_Site]:
                 yield from (_Site(method, base.owner, "overrides", method.outline(NAME_LINE)) for base in bases)
 
 
-def _sites(link: Link, target: Symbol, edge: str) -> Iterator[_Site]:
+def _sites(graph: Graph, link: Link, target: Symbol, edge: str) -> Iterator[_Site]:
     seen: Counter[int] = Counter()
-    for source, line, _ in link.each_site():
+    for source, line, _ in link.each_line(graph):
         yield _Site(source, target, edge, line, link, seen[line])
         seen[line] += 1
 

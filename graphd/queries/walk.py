@@ -1,24 +1,15 @@
 """The walk from some symbols to all that depend on them."""
 
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable
 
 from graphd.graph import Graph
 from graphd.graph.dependents import Dependent, dependents
 from graphd.graph.symbols import Symbol
 
-
-class Step(NamedTuple):
-    """How the walk came to a symbol."""
-
-    via: Symbol
-    dependent: Dependent
+Tier = dict[Symbol, Dependent]
 
 
-Tier = dict[Symbol, Step]
-
-
-def walk(graph: Graph, origins: Iterable[Symbol], depth: int, extra: Mapping[Symbol, Step] | None = None) -> list[Tier]:
+def walk(graph: Graph, origins: Iterable[Symbol], depth: int, extra: Tier | None = None) -> list[Tier]:
     """Each dependent at its least depth. `extra` holds first steps that the graph no longer has."""
     frontier = list(origins)
     seen = set(frontier)
@@ -32,7 +23,7 @@ def walk(graph: Graph, origins: Iterable[Symbol], depth: int, extra: Mapping[Sym
             for dependent in dependents(graph, symbol):
                 if dependent[0] not in seen:
                     seen.add(dependent[0])
-                    tier[dependent[0]] = Step(symbol, dependent)
+                    tier[dependent[0]] = dependent
         if not tier:
             break
         tiers.append(tier)

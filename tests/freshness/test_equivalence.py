@@ -55,6 +55,13 @@ def tangled_edit(rng, files, original):
         "q/test_b.py",
         "src/a.py",
     ]
+    if files and rng.random() < 0.3:  # moves lines, and leaves the declarations as they are
+        path = rng.choice(sorted(files))
+        lines = files[path].split("\n")
+        at = rng.randrange(len(lines))
+        indent = lines[at].removesuffix(lines[at].lstrip())
+        lines.insert(at, indent + rng.choice(["", "f()", "K().run()", "("]))
+        return {path: "\n".join(lines)}
     if rng.random() < 0.05:
         return {"pyproject.toml": rng.choice([None, "[", '[tool.pyright]\nextraPaths = ["p"]\n'])}
     return {rng.choice(paths): rng.choice([None, "", *[tangled_module(rng)] * 4])}

@@ -20,7 +20,7 @@ def dispatch_sites(graph, symbol_id):
     [symbol], _ = resolve_ids(graph, [symbol_id])
     links = [link for each in symbol.definitions() for link in dispatched(graph, each)]
     links += [link for link in direct_links(graph, symbol) if link.is_alternative]
-    return [(source.path, line) for link in links for source, line, _ in link.each_site()]
+    return [(source.path, line) for link in links for source, line, _ in link.each_line(graph)]
 
 
 def findings(graph):

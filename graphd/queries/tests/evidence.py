@@ -97,7 +97,8 @@ def _each(symbols: Iterable[Symbol], way: Way) -> Iterator[Lead]:
 def resolved_leads(graph: Graph, symbol: Symbol) -> tuple[Lead, ...]:
     leads = []
     callers: dict[Symbol, int] | None = None
-    for user, edge, line in dependents(graph, symbol):
+    for user, edge, offset, _ in dependents(graph, symbol):
+        line = graph.line(user, offset)
         if edge == "overrides":
             # That edge hides the call that an override makes to its base.
             callers = _callers(graph, symbol) if callers is None else callers
@@ -111,7 +112,7 @@ def resolved_leads(graph: Graph, symbol: Symbol) -> tuple[Lead, ...]:
 
 def _callers(graph: Graph, symbol: Symbol) -> dict[Symbol, int]:
     calls = (link for link in users.direct_links(graph, symbol) if link.kind == "calls")
-    return {user.owner: line for link in calls for user, line, _ in link.each_site()}
+    return {user.owner: line for link in calls for user, line, _ in link.each_line(graph)}
 
 
 @memoised
@@ -144,7 +145,7 @@ def _possible(graph: Graph, symbol: Symbol) -> Iterator[Lead]:
     for link in found:
         if link.likely is None or link.likely in bases:
             way = POSSIBLY_CALLS if link.kind == "calls" or symbol.flags & PROPERTY else POSSIBLY_USES
-            yield from (_lead(graph, user.owner, way, line, share) for user, line, _ in link.each_site())
+            yield from (_lead(graph, user.owner, way, line, share) for user, line, _ in link.each_line(graph))
 
 
 def set_up(graph: Graph, symbol: Symbol) -> Iterator[Lead]:

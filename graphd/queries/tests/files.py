@@ -50,7 +50,7 @@ class _Paths:
 
     def __init__(self, tiers: list[Tier]) -> None:
         self._tiers = tiers
-        self._crowds = Counter([via for tier in tiers[1:] for via, _ in tier.values()])
+        self._crowds = Counter([step.via for tier in tiers[1:] for step in tier.values()])
         self._made: dict[Symbol, Path] = {}
 
     def of(self, symbol: Symbol) -> Path:
@@ -58,7 +58,7 @@ class _Paths:
             self._made[symbol] = Path(symbol, symbol)
             for tier in self._tiers:
                 if symbol in tier:
-                    via, (_, edge, _) = tier[symbol]
+                    _, edge, _, via = tier[symbol]
                     way = evidence.way_of(via, edge, symbol)
                     self._made[symbol] = self.of(via).extended(Lead(symbol, way.weight, way), self._crowds[via] or 1)
         return self._made[symbol]
@@ -77,7 +77,7 @@ def _tests_met(
             file = symbol.file
             if symbol.flags & TEST and file.may_hold_tests:
                 counts[file] = count = counts.get(file, 0) + 1
-                is_new = tier is tiers[0] and (kind := (file, tier[symbol].dependent.edge)) not in direct
+                is_new = tier is tiers[0] and (kind := (file, tier[symbol].edge)) not in direct
                 if is_new:
                     direct.add(kind)
                 if is_new or count <= _WEIGHED_PER_FILE:
@@ -128,5 +128,5 @@ def _beside(graph: Graph, symbol: Symbol) -> tuple[Lead, ...]:
         elif file.may_hold_tests and (first := next(tests_within(file.symbols[0]), None)):
             leads.append(Lead(first, evidence.IN_SUITE.weight, evidence.IN_SUITE))
         else:
-            leads += [Lead(user, evidence.REFERS.weight, evidence.REFERS) for user, _, _ in dependents(graph, symbol)]
+            leads += [Lead(user, evidence.REFERS.weight, evidence.REFERS) for user, *_ in dependents(graph, symbol)]
     return tuple({lead.symbol.file if is_test(lead.symbol) else lead.symbol: lead for lead in reversed(leads)}.values())

@@ -1,6 +1,6 @@
 """The ranked tests of some symbols, as answers give them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from graphd.facts.language import Language, TestCase
 from graphd.graph import Graph
@@ -12,14 +12,14 @@ from graphd.queries.tests.ranking import rank
 from graphd.queries.tests.reach import Path, search
 from graphd.queries.tests.reasons import reason
 from graphd.queries.tests.suite import as_run, is_runnable
-from graphd.queries.walk import Step
+from graphd.queries.walk import Tier
 
 
-def starts_of(origins: Iterable[Symbol], first_steps: Mapping[Symbol, Step] | None = None) -> list[Path]:
+def starts_of(origins: Iterable[Symbol], first_steps: Tier | None = None) -> list[Path]:
     """`first_steps` are uses of deleted symbols. Their text is gone, so each user stands for the change."""
     lost = [
-        Path(via, user).extended(Lead(user, evidence.LOST.weight, evidence.LOST))
-        for user, (via, _) in (first_steps or {}).items()
+        Path(step.via, user).extended(Lead(user, evidence.LOST.weight, evidence.LOST))
+        for user, step in (first_steps or {}).items()
     ]
     return [*(Path(symbol, symbol) for symbol in origins), *lost]
 
