@@ -1,7 +1,6 @@
 """Each method's parameters, and their checking."""
 
 import posixpath
-import re
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
@@ -11,6 +10,7 @@ from msgspec import Meta
 
 from graphd.protocol.errors import GraphdError
 from graphd.protocol.limits import DEFAULT_DEPTH, DEFAULT_LIMIT, MAX_DEPTH
+from graphd.protocol.messages import unescape
 
 MAX_LIST_ITEMS = 10_000
 MAX_TEXT_LENGTH = 4096
@@ -20,7 +20,6 @@ _Texts = Annotated[list[_Text], Meta(max_length=MAX_LIST_ITEMS)]
 _Count = Annotated[int, Meta(ge=0, le=2**53)]
 _Ordinal = Annotated[int, Meta(ge=1, le=2**53)]
 _Depth = Annotated[int, Meta(ge=1, le=MAX_DEPTH)]
-_ESCAPED_BYTE = re.compile(r"\\u(dc[89a-f][0-9a-f])")
 
 
 class Params(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
@@ -131,7 +130,7 @@ def parse(arguments: object, kind: type[P]) -> P:
 
 def split_ids(ids: list[str] | str, root: Path) -> list[str]:
     parts = ids.split(",", MAX_LIST_ITEMS) if isinstance(ids, str) else ids
-    wanted = [_unescape(part.strip()).removeprefix(f"{root}/") for part in parts if part.strip()]
+    wanted = [unescape(part.strip()).removeprefix(f"{root}/") for part in parts if part.strip()]
     if not 0 < len(wanted) <= MAX_LIST_ITEMS or any(len(each) > MAX_TEXT_LENGTH for each in wanted):
         raise GraphdError("bad_request", f"`ids` must be 1 to {MAX_LIST_ITEMS} symbol ids, names or paths")
     return wanted
@@ -144,12 +143,7 @@ def inside_root(paths: list[str] | None, root: Path) -> list[str] | None:
 
 
 def file_in_root(path: str, root: Path, parameter: str = "path") -> str:
-    normal = Path(posixpath.normpath(root / _unescape(path)))
+    normal = Path(posixpath.normpath(root / unescape(path)))
     if "\0" in path or not normal.is_relative_to(root):
         raise GraphdError("bad_request", f"`{parameter}`: {path[:200]!r} is not in {root}; give a path relative to it")
     return normal.relative_to(root).as_posix()
-
-
-def _unescape(text: str) -> str:
-    """Undo the spelling that answers give to the bytes of a file name that are not UTF-8."""
-    return _ESCAPED_BYTE.sub(lambda match: chr(int(match[1], 16)), text)

@@ -7,11 +7,11 @@ from typing import Any
 import msgpack
 
 from graphd.protocol.limits import MAX_REQUEST_BYTES
+from graphd.protocol.messages import NOTIFICATION, REQUEST, RESPONSE
 
 MAX_REQUEST_VALUES = 500_000
 """A value that takes one byte in a message can take a hundred in memory."""
 
-_REQUEST, _RESPONSE, _NOTIFICATION = 0, 1, 2
 _ARRAY_MARKERS = b"\x93\x94\xdc\xdd"
 _PIECE_ITEMS = 2000
 
@@ -84,9 +84,9 @@ def _decode(frame: bytearray) -> Request:
     except (ValueError, TypeError, OverflowError) as error:
         raise NotARequest(f"it cannot be decoded: {error}") from error
     match message:
-        case [int(kind), int(number), str(method), *rest] if kind == _REQUEST and len(rest) <= 1:
+        case [int(kind), int(number), str(method), *rest] if kind == REQUEST and len(rest) <= 1:
             return Request(number, method, rest[0] if rest else None)
-        case [int(kind), str(method), arguments] if kind == _NOTIFICATION:
+        case [int(kind), str(method), arguments] if kind == NOTIFICATION:
             return Request(None, method, arguments)
     raise NotARequest("it is neither a request nor a notification")
 
@@ -109,9 +109,9 @@ def response(number: int, error: str | None, result: object) -> Iterator[bytes]:
         else:
             yield packer.pack(value)
 
-    yield packer.pack_array_header(4) + b"".join(map(packer.pack, (_RESPONSE, number, error)))
+    yield packer.pack_array_header(4) + b"".join(map(packer.pack, (RESPONSE, number, error)))
     yield from pieces(result, levels=2)
 
 
 def notification(method: str, params: object) -> Iterator[bytes]:
-    yield msgpack.packb([_NOTIFICATION, method, [params]], unicode_errors="backslashreplace")
+    yield msgpack.packb([NOTIFICATION, method, [params]], unicode_errors="backslashreplace")

@@ -1,6 +1,10 @@
+"""What every query takes and gives."""
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
+
+from graphd.protocol.limits import DEFAULT_DEPTH, DEFAULT_LIMIT
 
 Answer = dict[str, Any]
 _Item = TypeVar("_Item")
@@ -10,8 +14,8 @@ _Item = TypeVar("_Item")
 class Page:
     """How far a query looks, and which part of each list it gives."""
 
-    depth: int = 3
-    limit: int = 50
+    depth: int = DEFAULT_DEPTH
+    limit: int = DEFAULT_LIMIT
     offset: int = 0
     summary_only: bool = False
 

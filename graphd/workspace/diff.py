@@ -15,7 +15,6 @@ from graphd.workspace.checkout import ABSENT, DISK, INDEX, SUBMODULE, Checkout, 
 from graphd.workspace.disk import Disk
 from graphd.workspace.git import GitError
 
-SCOPES = ("all", "unstaged", "staged", "compare")
 DEFAULT_BASES = ("origin/HEAD", "main", "master")
 
 _MAX_SIMILAR_BYTES = 1 << 20

@@ -31,7 +31,7 @@ _MARKERS = frozenset({".git", *_ENVIRONMENT_MARKERS})
 
 
 def can_hold(path: str) -> bool:
-    return reader_for(path) is not None and not path.endswith(".min.js")
+    return reader_for(path) is not None
 
 
 def matters(path: str) -> bool:

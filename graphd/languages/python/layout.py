@@ -2,10 +2,11 @@
 
 import posixpath
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Final, NamedTuple, cast
 
 from graphd.facts.language import External, Files, Module
+from graphd.languages.paths import upwards
 from graphd.languages.python import manifests
 
 LIBRARY: Final = {
@@ -64,7 +65,7 @@ def find(files: Files, importer: str, specifier: str) -> Module | External | Non
 
 
 def _as_a_last_resort(files: Files, directory: str, specifier: str) -> Module | External | None:
-    for conftest in (posixpath.join(each, "conftest.py") for each in _upwards(directory)):
+    for conftest in (posixpath.join(each, "conftest.py") for each in upwards(directory)):
         added = _search_paths(files, conftest)
         if module := _along(files, conftest, [*added.first, *added.last], specifier):
             return module
@@ -97,7 +98,7 @@ def _as_usual(files: Files, directory: str, specifier: str) -> Module | External
     names = [name for name in specifier.split(".") if name]
     module: Module | External | None
     if dots := len(specifier) - len(specifier.lstrip(".")):
-        above = list(_upwards(directory))
+        above = list(upwards(directory))
         module = _package(files, above[dots - 1]) if dots <= len(above) else None
     else:
         module = files.remember(_top_level, directory, names.pop(0)) if names else None
@@ -163,7 +164,7 @@ def _top_level(files: Files, directory: str, name: str) -> Module | External | N
 
 def _roots(files: Files, directory: str) -> tuple[str, ...]:
     """Where a file in `directory` looks for top-level modules, nearest first."""
-    above = list(_upwards(directory))
+    above = list(upwards(directory))
     packages = [index for index, each in enumerate(above[:-1]) if _package(files, each).file]
     declared = files.remember(_declared_roots)
     roots: list[str] = []
@@ -220,9 +221,3 @@ def _directories(module: Module) -> tuple[str, ...]:
 
 def top_level_names(files: Files, path: str) -> frozenset[str]:
     return frozenset(each.name for each in files.definitions(path) if each.parent and each.parent.kind == "file")
-
-
-def _upwards(directory: str) -> Iterator[str]:
-    yield directory
-    while directory:
-        yield (directory := posixpath.dirname(directory))
