@@ -82,9 +82,6 @@ class Graph:
                 changed += [(_EXISTS, each) for each in directories_above(path) if index.files_below(each) == alone]
             self._invalidate(changed, [(None, path, name) for name in names])
 
-    def withdraw(self, path: str) -> None:
-        self.publish(path, None)
-
     def overlay(self) -> "Graph":
         """A graph that follows this one, with files of its own on top."""
         overlay = Graph(self.languages, self)

@@ -44,8 +44,7 @@ def test_an_overlay_follows_its_base_and_is_never_seen_there():
     assert tier(impact(overlay, "f")) ^ tier(impact(graph, "f")) == {"use0.py::go", "new.py::go"}
     publish(graph, {"use1.py": None})
     assert "use1.py::go" not in tier(impact(overlay, "f"))
-    overlay.withdraw("use0.py")
-    overlay.withdraw("new.py")
+    publish(overlay, {"use0.py": None, "new.py": None})
     assert export(overlay) == export(graph)
 
 

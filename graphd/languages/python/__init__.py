@@ -52,7 +52,7 @@ class Python(Language):
     def module(self, files: Files, importer: str, specifier: str) -> Module | External | None:
         if specifier == suite.FIXTURES:
             return Module(None, suite.Fixtures(importer))
-        found = files.remember(layout.find, importer, specifier)
+        found = layout.find(files, importer, specifier)
         if isinstance(found, External) and specifier in layout.LIBRARY:
             return self.library_module(layout.LIBRARY[specifier])
         return found

@@ -50,7 +50,7 @@ class SearchPaths(NamedTuple):
 
 def find(files: Files, importer: str, specifier: str) -> Module | External | None:
     directory = importer.rpartition("/")[0]
-    usual = files.remember(_as_usual, directory, specifier)
+    usual = _as_usual(files, directory, specifier)
     if specifier.startswith(".") or specifier.partition(".")[0] in sys.stdlib_module_names:
         return usual
     own = _search_paths(files, importer)

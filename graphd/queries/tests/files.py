@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Final
 
-from graphd.facts.definitions import FIXTURE, INJECTED, TEST
+from graphd.facts.definitions import FIXTURE, INJECTED, PASSES_ON, TEST
 from graphd.graph import Graph, hierarchy
 from graphd.graph.dependents import dependents
 from graphd.graph.memo import memoised
@@ -82,12 +82,21 @@ def _tests_met(
                     direct.add(kind)
                 if is_new or count <= _WEIGHED_PER_FILE:
                     yield paths.of(symbol)
+            elif file in counts and symbol.flags & FIXTURE and _serves_its_file_alone(graph, symbol):
+                continue
             elif file.is_test_code and (
                 symbol.flags & (FIXTURE | INJECTED)
                 or (file not in counts if file.may_hold_tests else tier is tiers[-1])
             ):
                 helpers.append(symbol)
     yield from _served(graph, helpers, paths)
+
+
+def _serves_its_file_alone(graph: Graph, set_up: Symbol) -> bool:
+    suite = set_up.parent
+    if suite is None or not suite.is_class or set_up.flags & INJECTED:
+        return False
+    return not any(graph.file(path) for path in graph.holding(PASSES_ON + suite.name))
 
 
 def _served(graph: Graph, helpers: list[Symbol], paths: _Paths) -> Iterator[Path]:

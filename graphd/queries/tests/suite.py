@@ -1,6 +1,7 @@
 """What counts as a test, and how each is run."""
 
 from collections.abc import Collection, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from graphd.facts.definitions import TEST, Kind
@@ -44,7 +45,7 @@ def tests_within(scope: Symbol) -> Iterator[Symbol]:
         if is_test(each):
             yield each.owner
         else:
-            waiting += [member for named in each.members.values() for member in named]
+            waiting += chain.from_iterable(each.members.values())
 
 
 class _Inherited(NamedTuple):
