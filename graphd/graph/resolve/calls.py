@@ -84,7 +84,21 @@ def _meant(graph: Graph, function: Function, arguments: Arguments) -> Sequence[S
     chosen = choose(graph, function, arguments)
     fits = len(function.overloads) == 1 or _fit(graph, function, chosen, arguments) == 2
     # Where none is seen to fit, any may be meant. A library's overloads are described too loosely to tell.
-    return (chosen,) if fits or chosen.file.is_library else (chosen, *function.overloads)
+    if chosen.file.is_library or len(function.overloads) == 1:
+        return (chosen,)
+    return (chosen, *(_rivals(graph, function, chosen, arguments) if fits else function.overloads))
+
+
+def _rivals(graph: Graph, function: Function, chosen: Symbol, arguments: Arguments) -> list[Symbol]:
+    """The other overloads that fit, if `chosen` asks for a class where an argument's is not known."""
+    parameters, types = explicit_parameters(graph, chosen, function.receiver)
+    is_a_guess = any(
+        all(isinstance(each, Instance) for each in types[index or 0])
+        and arguments[position]
+        and not is_known(arguments[position])
+        for position, index in arguments.paired(parameters)
+    )
+    return [each for each in function.overloads if _fit(graph, function, each, arguments) == 2] if is_a_guess else []
 
 
 def expected(graph: Graph, callee: Value, arguments: Arguments, position: int) -> Type:

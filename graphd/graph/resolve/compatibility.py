@@ -1,10 +1,10 @@
 """Whether one type or method can stand in for another."""
 
-from graphd.facts.definitions import OPTIONAL, PRIVATE, STRUCTURAL
+from graphd.facts.definitions import GENERIC, OPTIONAL, PRIVATE, STRUCTURAL
 from graphd.facts.expressions import ANY_SPACE
 from graphd.graph.graph import Graph
 from graphd.graph.memo import inferred
-from graphd.graph.resolve import calls, evaluation, lineage, members, overloads
+from graphd.graph.resolve import calls, evaluation, generics, lineage, members, overloads
 from graphd.graph.resolve.values import (
     ClassObject,
     Foreign,
@@ -38,7 +38,9 @@ def _may_accept(graph: Graph, wanted: Value, actual: Value) -> bool:
     if isinstance(wanted, Signature):
         return isinstance(actual, Foreign) or calls.signature_of(graph, actual) is not None
     if isinstance(wanted, Foreign):
-        return True
+        if isinstance(actual, Foreign):
+            return not (wanted.name and actual.name and actual.is_instance) or wanted.name == actual.name
+        return not (isinstance(actual, Instance) and actual.symbol.file.is_library)
     if not isinstance(wanted, Instance):
         return type(wanted) is type(actual) or isinstance(actual, Foreign)
     actual = members.as_instance(graph, actual, wanted.symbol.file.language)
@@ -46,14 +48,25 @@ def _may_accept(graph: Graph, wanted: Value, actual: Value) -> bool:
         return calls.signature_of(graph, wanted) is not None
     if isinstance(actual, Instance):
         found = lineage.of(graph, actual.symbol)
-        if wanted.symbol in found.ancestors or found.has_unknown_base:
+        if wanted.symbol in found.ancestors:
+            return not wanted.symbol.file.is_library or _items_may_fit(graph, wanted, actual)
+        if found.has_unknown_base:
             return True
         if found.foreign_from is not None and wanted.symbol.file.is_library:
             return True
         return bool(wanted.symbol.flags & STRUCTURAL) and implements(graph, actual.symbol, wanted.symbol)
     if isinstance(actual, Foreign):
-        return wanted.symbol.file.is_library or bool(wanted.symbol.flags & STRUCTURAL)
+        is_open = wanted.symbol.file.is_library and (wanted.symbol.flags & GENERIC or not actual.name)
+        return bool(is_open or wanted.symbol.flags & STRUCTURAL)
     return not isinstance(actual, ClassObject | Tuple)
+
+
+def _items_may_fit(graph: Graph, wanted: Instance, actual: Instance) -> bool:
+    if not (wanted.arguments and actual.arguments):
+        return True
+    given = generics.receiver_bindings(graph, actual, wanted.symbol)
+    pairs = zip(generics.type_parameters(graph, wanted.symbol), wanted.arguments, strict=False)
+    return all(may_accept(graph, type_, given.get(each, ())) for each, type_ in pairs if type_)
 
 
 def _head(value: Value) -> object:

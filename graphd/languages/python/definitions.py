@@ -125,18 +125,20 @@ class Extractor(Variables):
                 index = self.define(self.text(inner[0]), "type_parameter", header)
                 self.facts.definitions[index].detail.value = self.annotation(inner[-1], header) if inner[1:] else None
 
-    def _decorate(self, decorators: list[Node], index: int, header: Scope) -> list[str]:
-        """Record the decorators' uses, and return the last name of each."""
+    def _decorate(self, decorators: list[Node], index: int, header: Scope) -> tuple[list[str], Expr]:
+        """Record the decorators' uses. Returns the last name of each, and what they make of the definition."""
         names = []
-        for decorator in decorators:
+        result: Expr = Defined(index)
+        for decorator in reversed(decorators):
             for expression in parts(decorator):
                 name = self.last_name(expression.named_children[0] if expression.type == "call" else expression)
                 names.append(name)
                 if name not in ("setter", "deleter", "getter"):
-                    self.visit(expression, header)
+                    applied = self.visit(expression, header)
+                    result = result if _is_plain(name) else bounded(Call(applied, (result,)))
         if not all(map(_is_plain, names)):
             self.facts.definitions[index].flags |= d.ENTRY
-        return names
+        return names, result
 
     def on_class_definition(
         self, node: Node, scope: Scope, decorators: list[Node] | None = None, whole: Node | None = None
@@ -199,7 +201,7 @@ class Extractor(Variables):
         index, header = begun
         definition = self.facts.definitions[index]
         name = definition.name
-        decorated = self._decorate(decorators, index, header) if decorators else []
+        decorated, wrapped = self._decorate(decorators, index, header) if decorators else ([], None)
         definition.flags |= self._role(name, decorated, decorators or [], scope)
         body = Scope("function", index, header)
         parameters = self._parameters(node.child_by_field_name("parameters"), header, body)
@@ -223,6 +225,11 @@ class Extractor(Variables):
         declared = self.annotation(return_type, header)
         self.postpone(self._function_body, node, body, decorated, return_type is not None, declared)
         self._bind_function(index, decorated, scope)
+        if isinstance(wrapped, Call) and not is_method and not definition.flags & (d.TEST | d.INJECTED):
+            # The name may now hold an object, such as a command or a task, that runs the function.
+            if scope.kind == "module":
+                wrapped = Defined(self.facts.define(name, "field", scope.definition, visibility(name), wrapped))
+            self.bind_local(name, either(scope.flow[name], wrapped), scope)
 
     def _ask_for_fixtures(self, node: Node, parameters: list[d.Parameter], body: Scope) -> None:
         for parameter in parameters:

@@ -42,7 +42,7 @@ MAX_ITEMS: Final = 8
 """How many arguments or items of a display say what its type is."""
 
 _STR, _INT, _BOOL = builtin("str"), builtin("int"), builtin("bool")
-_TRUE, _FALSE = builtin("_True"), builtin("_False")
+_TRUE, _FALSE, _FLOAT = builtin("_True"), builtin("_False"), builtin("float")
 _IDENTIFIER, _ATTRIBUTE, _LAMBDA = kinds("identifier"), kinds("attribute"), kinds("lambda")
 _KEYWORD, _STRING = kinds("keyword_argument"), kinds("string")
 _ARGUMENT_LIST, _COMMENT = kinds("argument_list"), kinds("comment", "line_continuation")
@@ -217,6 +217,9 @@ class Expressions(Annotations):
     def on_integer(self, node: Node, scope: Scope) -> Expr:
         return _INT
 
+    def on_float(self, node: Node, scope: Scope) -> Expr:
+        return _FLOAT
+
     def on_true(self, node: Node, scope: Scope) -> Expr:
         return _TRUE
 
@@ -230,7 +233,6 @@ class Expressions(Annotations):
         self.visit_children(node, scope)
         return _BOOL
 
-    on_float = on_integer
     on_comparison_operator = on_not_operator
 
     def on_keyword_argument(self, node: Node, scope: Scope) -> Expr:
