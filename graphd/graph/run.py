@@ -29,7 +29,6 @@ class Run(Generic[_Result]):
         self._fiber: greenlet | None = None
         self._reads: list[set[Entry]] = [set()]
         self._deaths = self._tracker.deaths
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
 
     def advance(self, should_pause: Callable[[], bool] = lambda: False) -> bool:
         """Run until `should_pause` says so at a checkpoint. Returns whether the query has ended."""
@@ -78,9 +77,12 @@ class Run(Generic[_Result]):
     def _enter(self, switch: Callable[[], object]) -> None:
         tracker = self._tracker
         *tracker.outer_reads, tracker.reads = self._reads
+        usual_limit = sys.getrecursionlimit()
+        sys.setrecursionlimit(_RECURSION_LIMIT)
         try:
             switch()
         finally:
+            sys.setrecursionlimit(usual_limit)
             self._reads = [*tracker.outer_reads, tracker.reads]
             self._deaths = tracker.deaths
             tracker.outer_reads, tracker.reads, tracker.checkpoint = [], set(), lambda: None

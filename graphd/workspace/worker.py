@@ -1,6 +1,7 @@
 """A parser process: jobs in, facts out, in order, on the socket that is its standard input."""
 
 import contextlib
+import ctypes
 import gc
 import os
 import resource
@@ -20,6 +21,7 @@ REPLY = struct.Struct("<?I")
 """Whether the job succeeded, and the length of the facts or of the reason, which follows."""
 
 MAX_MEMORY_BYTES = 4 << 30
+_LARGE_FILE_BYTES = 100_000
 _PR_SET_PDEATHSIG = 1
 
 
@@ -50,6 +52,14 @@ def serve(extract: Callable[[str, str, bytes], PackedFacts]) -> None:
             signal.setitimer(signal.ITIMER_PROF, 0)
             replies.write(REPLY.pack(succeeded, len(reply)) + reply)
             replies.flush()
+            if len(data) > _LARGE_FILE_BYTES:
+                _give_back_memory()
+
+
+def _give_back_memory() -> None:
+    """A large tree leaves the heap tens of megabytes larger, and glibc keeps that unless it is asked."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 def _reason(error: Exception) -> str:
@@ -62,8 +72,6 @@ def _reason(error: Exception) -> str:
 
 def _confine(parent: int) -> None:
     if sys.platform == "linux":
-        import ctypes
-
         # A worker deep in the parser would never notice that its socket has closed.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != parent:
