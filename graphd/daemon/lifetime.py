@@ -38,7 +38,7 @@ async def live(locations: Locations, idle_seconds: float | None, on_listening: C
     # A thread that waits on git or SQLite must not queue long for the interpreter behind a busy loop.
     sys.setswitchinterval(0.001)
     # The index is many objects and few cycles, and a full collection of it would take most of a query's wait.
-    gc.set_threshold(20_000, 5, 1_000_000_000)
+    gc.set_threshold(20_000, 1_000_000_000)
     gc.freeze()
     # Versions are read from disk when first wanted. After an upgrade, they would vouch for code that is not ours.
     for language in LANGUAGES:

@@ -23,5 +23,11 @@ MAX_MATCH_STEPS: Final = 80
 MAX_DELEGATIONS: Final = 6
 """Wrappers looked through to find a member. They can form a ring."""
 
+MAX_KEPT_ANSWERS: Final = 8
+"""Whole answers that are remembered. One can take megabytes."""
+
+MIN_READS_OF_A_KEPT_ANSWER: Final = 400
+"""With fewer, putting it together again is quick."""
+
 MAX_MEMO_ENTRIES: Final = 600_000
 """Remembered results, at about 400 bytes each. Past this, all are dropped between queries."""

@@ -13,7 +13,13 @@ That must hold whatever was asked before, also where definitions form a cycle or
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any, Final, Protocol, TypeVar, cast
 
-from graphd.graph.limits import MAX_INFERENCE_DEPTH, MAX_MEMO_ENTRIES, MAX_STEPS_IN_A_CYCLE
+from graphd.graph.limits import (
+    MAX_INFERENCE_DEPTH,
+    MAX_KEPT_ANSWERS,
+    MAX_MEMO_ENTRIES,
+    MAX_STEPS_IN_A_CYCLE,
+    MIN_READS_OF_A_KEPT_ANSWER,
+)
 
 Input = tuple[str, str]
 _NOT_CUT: Final = MAX_INFERENCE_DEPTH + 1
@@ -72,6 +78,8 @@ class Memo:
         self.tracker = tracker
         self.entries: dict[Hashable, Entry] = {}
         self.inputs: dict[Input, Entry] = {}
+        self.answers: dict[Entry, Any] = {}
+        """The costly answers that are kept, oldest first, each with its footprint once that has been asked for."""
         self._links = 0
         self._dead_links = 0
 
@@ -112,8 +120,10 @@ class Memo:
         self.entries.clear()
         self._links = self._dead_links = 0
 
-    def compute(self, key: Hashable, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-        """The arguments start with the graph."""
+    def compute(
+        self, key: Hashable, function: Callable[..., Any], arguments: tuple[Any, ...], min_reads: int = 0
+    ) -> Any:
+        """The arguments start with the graph. A result that read less than `min_reads` is not kept."""
         tracker = self.tracker
         outer = tracker.reads
         tracker.outer_reads.append(outer)
@@ -124,10 +134,22 @@ class Memo:
         finally:
             tracker.reads = outer
             tracker.outer_reads.pop()
-        if is_lasting:
+        if is_lasting and len(reads) >= min_reads:
             outer.add(self._keep(Entry(key, value, tuple(reads), 0, None)))
         else:
             outer |= reads
+        return value
+
+    def answer(self, key: Hashable, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        """Like `compute`, for a whole answer. Only the last few costly ones are kept."""
+        if (entry := self.entries.get(key)) is not None:
+            self.tracker.reads.add(entry)
+            return entry.value
+        value = self.compute(key, function, arguments, MIN_READS_OF_A_KEPT_ANSWER)
+        if (entry := self.entries.get(key)) is not None:
+            kept = [(each, footprint) for each, footprint in self.answers.items() if each.users is not None]
+            self.invalidate((), [each.key for each, _ in kept[: 1 - MAX_KEPT_ANSWERS]])
+            self.answers = dict([*kept[1 - MAX_KEPT_ANSWERS :], (entry, None)])
         return value
 
     def infer(self, key: Hashable, function: Callable[..., Any], arguments: tuple[Any, ...], fallback: Any) -> Any:

@@ -59,7 +59,12 @@ class Run(Generic[_Result]):
     def footprint(self) -> Footprint:
         if self.is_outdated():
             return Footprint(everything=True)
-        return footprint_of(inputs_under(entry for reads in self._reads for entry in reads))
+        reads, answers = [entry for reads in self._reads for entry in reads], self._graph.memo.answers
+        if len(reads) != 1 or reads[0] not in answers:
+            return footprint_of(inputs_under(reads))
+        footprint: Footprint = answers[reads[0]] or footprint_of(inputs_under(reads))
+        answers[reads[0]] = footprint
+        return footprint
 
     def close(self) -> None:
         if self._fiber is not None:

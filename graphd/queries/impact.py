@@ -16,6 +16,12 @@ from graphd.queries.walk import Tier, walk
 
 
 def explain(graph: Graph, ids: Sequence[str], page: Page) -> Answer:
+    """The answer may be handed out again, so leave it as it is."""
+    answer: Answer = graph.memo.answer((_explain, tuple(ids), page), _explain, (graph, ids, page))
+    return answer
+
+
+def _explain(graph: Graph, ids: Sequence[str], page: Page) -> Answer:
     symbols, unresolved = resolve_ids(graph, ids)
     answer: Answer = {
         "symbols": [symbol.record() for symbol in symbols[: page.limit]],

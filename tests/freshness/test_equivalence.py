@@ -8,6 +8,7 @@ import pytest
 
 from graphd.facts.diff import ChangedFile
 from graphd.freshness import scope
+from graphd.graph import memo
 from graphd.languages import reader_for
 from graphd.queries.changes import affected_tests, detect
 from graphd.queries.dead_code import dead_code
@@ -18,6 +19,11 @@ from tests.edits import random_edit, without_expectations
 from tests.graphs import ask, export, facts_of, finished, graph_of, publish
 
 ROUNDS = int(os.environ.get("GRAPHD_TEST_ROUNDS", "1"))
+
+
+@pytest.fixture(autouse=True)
+def keep_small_answers_too(monkeypatch):
+    monkeypatch.setattr(memo, "MIN_READS_OF_A_KEPT_ANSWER", 8)
 
 
 def tangled_module(rng):
@@ -92,7 +98,7 @@ def queries(rng, graph, diff):
 def play(rng, original, edit, steps):
     """Edit, publish some of the edits, and ask. Yields whether each complete answer was right, and if any lagged."""
     disk, published = dict(original), dict(original)
-    live, history = graph_of(original), [original]
+    live, history, asked = graph_of(original), [original], []
     for _ in range(steps):
         for _ in range(rng.randint(1, 2)):
             disk = {path: text for path, text in {**disk, **edit(rng, disk, original)}.items() if text is not None}
@@ -104,7 +110,9 @@ def play(rng, original, edit, steps):
             publish(live, {path: disk.get(path)})
         lags = live.lags((path, reader_for(path).names(disk.get(path, "").encode()), path in disk) for path in lagging)
         history.append(disk)
-        for query in queries(rng, graph_of(rng.choice([disk, published])), diff_of(rng.choice(history), disk)):
+        again = asked[-3:]
+        asked = list(queries(rng, graph_of(rng.choice([disk, published])), diff_of(rng.choice(history), disk)))
+        for query in [*(each for each in again if each.func is explain), *asked]:
             run = finished(live, query)
             footprint = run.footprint()
             if not any(scope.in_scope(footprint, lag) for lag in lags):
