@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from functools import cache
+from itertools import repeat
 from typing import Any, Final, TypeVar, TypeVarTuple
 from weakref import WeakSet
 
@@ -46,14 +47,15 @@ class Graph:
         if facts == (own and own.facts):
             return
         is_watched = bool(self.memo.inputs or self._overlays)
-        seen_uses = seen.encoded_uses() if seen is not None and is_watched else {}
+        keeps_declarations = own is not None and facts is not None and own.facts.declarations == facts.declarations
+        seen_uses = own.encoded_uses() if own is not None and keeps_declarations and is_watched else {}
         had_errors = seen is not None and seen.facts.syntax_errors
         seen_keys = keys_of(seen)
         own_keys = seen_keys if own else []
         if facts is None:
             index.remove(path)
             self._manifests.pop(path, None)
-        elif own is not None and own.facts.declarations == facts.declarations:
+        elif own is not None and keeps_declarations:
             own.facts = facts
         else:
             index.put(self.source_file(path, facts))
@@ -68,10 +70,11 @@ class Graph:
         else:
             index.post(path, keys)
         if is_watched:
-            changed = [_EVERYTHING, (_BODY, path), *((_KEY, key) for key in set(seen_keys).symmetric_difference(keys))]
+            changed_keys = set(seen_keys).symmetric_difference(keys) if seen_keys else keys
+            changed = [_EVERYTHING, (_BODY, path), *zip(repeat(_KEY), changed_keys)]
             if now is not seen:
                 changed.append((_DECLARATIONS, path))
-            uses = {} if now is None else now.encoded_uses()
+            uses = now.encoded_uses() if now is not None and keeps_declarations else {}
             names = [name for name in {*seen_uses, *uses} if seen_uses.get(name) != uses.get(name)]
             if had_errors != (now is not None and now.facts.syntax_errors):
                 changed.append((_SYNTAX, path))

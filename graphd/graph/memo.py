@@ -91,7 +91,7 @@ class Memo:
         self.tracker.reads.add(entry)
 
     def invalidate(self, keys: Iterable[Input], results: Iterable[Hashable] = ()) -> None:
-        doomed = [entry for key in keys if (entry := self.inputs.pop(key, None)) is not None]
+        doomed = [self.inputs.pop(key) for key in self.inputs.keys() & keys]
         doomed += [entry for key in results if (entry := self.entries.get(key)) is not None]
         while doomed:
             entry = doomed.pop()
