@@ -1,5 +1,6 @@
 """Resolves the commonest names once after the first index, in the gaps between requests."""
 
+import logging
 import time
 from collections.abc import Callable
 from contextlib import closing
@@ -17,11 +18,16 @@ from graphd.workspace.pacing import Pacer
 _GAP_SECONDS = 0.05
 _Result = TypeVar("_Result")
 
+log = logging.getLogger(__name__)
+
 
 async def prime(daemon: Daemon) -> None:
     await daemon.indexer.until_indexed()
-    for key in await _in_the_gaps(daemon, common_keys):
-        await _in_the_gaps(daemon, partial(resolve_key, key=key))
+    try:
+        for key in await _in_the_gaps(daemon, common_keys):
+            await _in_the_gaps(daemon, partial(resolve_key, key=key))
+    except Exception:  # nobody asked for this, so the fault is left to a query that meets it
+        log.exception("resolving ahead of need failed")
 
 
 async def _in_the_gaps(daemon: Daemon, work: Callable[[Graph], _Result]) -> _Result:
@@ -29,6 +35,7 @@ async def _in_the_gaps(daemon: Daemon, work: Callable[[Graph], _Result]) -> _Res
     with closing(Run(daemon.indexer.graph, work)) as run:
         while True:
             while daemon.indexer.paused or daemon.requests or time.monotonic() - daemon.last_used < _GAP_SECONDS:
+                run.close()  # a stopped run keeps the memo from being tidied, and what it has resolved is kept
                 await anyio.sleep(2 if daemon.indexer.paused else _GAP_SECONDS)
             await pace.rest()
             if run.advance(pace.due):
