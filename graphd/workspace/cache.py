@@ -187,7 +187,7 @@ class FactCache:
             return self._database
         self._disconnect()  # another daemon, or the user, has replaced the file
         self.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        database = self._database = sqlite3.connect(self.file, _LOCK_WAIT_SECONDS, check_same_thread=False)
+        database = self._database = sqlite3.connect(self.file, timeout=_LOCK_WAIT_SECONDS, check_same_thread=False)
         self._inode = self._inode_on_disk()
         # Without syncs a power cut may damage the file, which costs one cold start.
         database.executescript("PRAGMA synchronous = OFF; PRAGMA journal_size_limit = 8388608;")
