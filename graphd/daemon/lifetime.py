@@ -19,7 +19,7 @@ from graphd.daemon.server import serve
 from graphd.daemon.state import Daemon
 from graphd.languages import LANGUAGES, Reader
 from graphd.protocol.locations import Locations
-from graphd.workspace import git
+from graphd.workspace import git, heap
 from graphd.workspace.cache import FactCache
 from graphd.workspace.workers import WorkerPool
 
@@ -40,6 +40,7 @@ async def live(locations: Locations, idle_seconds: float | None, on_listening: C
     # The index is many objects and few cycles, and a full collection of it would take most of a query's wait.
     gc.set_threshold(20_000, 1_000_000_000)
     gc.freeze()
+    heap.share_one_heap()
     # Versions are read from disk when first wanted. After an upgrade, they would vouch for code that is not ours.
     for language in LANGUAGES:
         _ = Reader(language.name, language, "", is_manifest=False).version
@@ -128,3 +129,5 @@ class _Collector:
             gc.collect()
             self._collected_at, self._blocks = time.monotonic(), sys.getallocatedblocks()
             self._generation = daemon.indexer.generation
+        if is_due or now - daemon.last_used < _CHECK_SECONDS:
+            heap.give_back_memory()

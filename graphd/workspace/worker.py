@@ -12,6 +12,7 @@ from collections.abc import Callable
 
 from graphd.facts.packed import PackedFacts, pack
 from graphd.languages import reader_named
+from graphd.workspace.heap import give_back_memory
 
 READY = b"."
 """A worker's first byte, which tells a slow start from a slow file."""
@@ -53,13 +54,7 @@ def serve(extract: Callable[[str, str, bytes], PackedFacts]) -> None:
             replies.write(REPLY.pack(succeeded, len(reply)) + reply)
             replies.flush()
             if len(data) > _LARGE_FILE_BYTES:
-                _give_back_memory()
-
-
-def _give_back_memory() -> None:
-    """A large tree leaves the heap tens of megabytes larger, and glibc keeps that unless it is asked."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
+                give_back_memory()  # its tree took tens of megabytes
 
 
 def _reason(error: Exception) -> str:
