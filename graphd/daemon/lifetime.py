@@ -122,7 +122,8 @@ class _Collector:
             is_due = blocks > 1.02 * self._blocks
         else:
             # Queries make memory grow, but only replaced files leave much garbage.
-            has_garbage = daemon.indexer.generation - self._generation > _PUBLISHES_BETWEEN_COLLECTIONS
+            enough = max(_PUBLISHES_BETWEEN_COLLECTIONS, daemon.indexer.graph.file_count)
+            has_garbage = daemon.indexer.generation - self._generation > enough
             has_rested = now - self._collected_at > blocks * _SECONDS_PER_BLOCK
             is_due = has_garbage and has_rested and blocks > 1.25 * self._blocks
         if is_due:
