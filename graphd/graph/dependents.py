@@ -25,6 +25,8 @@ class Dependent(NamedTuple):
 @memoised
 def dependents(graph: Graph, symbol: Symbol) -> tuple[Dependent, ...]:
     """Each dependent once, by its strongest edge and that edge's first line. Imports are left out."""
+    if not symbol.index:  # only imports lead to a file, and a name such as `models` has thousands
+        return ()
     best: dict[Symbol, tuple[int, int, str]] = {}
 
     def add(source: Symbol, edge: str, offset: int) -> None:

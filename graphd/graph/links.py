@@ -90,7 +90,7 @@ class NameLinks:
         """Members read from a library's object, where the language lets them be the repository's."""
 
 
-_TARGET_KINDS: Final = SYMBOL_KINDS | {"field"}
+_TARGET_KINDS: Final = SYMBOL_KINDS - {"file"} | {"field"}
 _UNUSED: Final = NameLinks()
 
 

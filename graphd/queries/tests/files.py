@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Final
 
-from graphd.facts.definitions import FIXTURE, INJECTED, PASSES_ON, TEST
-from graphd.graph import Graph, hierarchy
+from graphd.facts.definitions import CONSTRUCTOR, FIXTURE, INJECTED, PASSES_ON, TEST, USES
+from graphd.graph import Graph, hierarchy, links
 from graphd.graph.dependents import dependents
 from graphd.graph.memo import memoised
 from graphd.graph.symbols import SourceFile, Symbol
@@ -137,5 +137,19 @@ def _beside(graph: Graph, symbol: Symbol) -> tuple[Lead, ...]:
         elif file.may_hold_tests and (first := next(tests_within(file.symbols[0]), None)):
             leads.append(Lead(first, evidence.IN_SUITE.weight, evidence.IN_SUITE))
         else:
-            leads += [Lead(user, evidence.REFERS.weight, evidence.REFERS) for user, *_ in dependents(graph, symbol)]
+            leads += [Lead(user, evidence.REFERS.weight, evidence.REFERS) for user in _users(graph, symbol)]
     return tuple({lead.symbol.file if is_test(lead.symbol) else lead.symbol: lead for lead in reversed(leads)}.values())
+
+
+def _users(graph: Graph, helper: Symbol) -> list[Symbol]:
+    """A method's name may be as common as `get`, so it is sought only in the files that name a class that has it."""
+    owner = helper.parent
+    if owner is None or not owner.is_class:
+        return [each.symbol for each in dependents(graph, helper)]
+    if helper.flags & CONSTRUCTOR:
+        return _users(graph, owner.owner)
+    heirs = hierarchy.descendants(graph, owner)
+    near = {path for heir in heirs for path in (heir.path, *graph.holding(USES + heir.name))}
+    paths = sorted(near.intersection(graph.holding(USES + helper.name)))
+    found = (link for path in paths for link in links.in_file(graph, path, helper.name))
+    return [user.owner for it in found if it.target and it.target.owner is helper for user, _, _ in it.each_site()]
