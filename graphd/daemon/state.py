@@ -52,7 +52,7 @@ class Session:
         if self.overlays is None:
             self.overlays = Overlays(self.daemon.locations.root, self.daemon.indexer, self.tasks)
             self.graph = self.overlays.graph
-            self.cleanup.callback(self.daemon.indexer.graph.discard, self.graph)
+            self.cleanup.callback(self.graph.close)
         return self.overlays
 
     def backlog(self) -> Backlog:

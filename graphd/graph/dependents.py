@@ -1,6 +1,9 @@
 """What depends on a symbol, and by which edge."""
 
-from typing import Final, NamedTuple
+from itertools import repeat
+from typing import Final
+
+import msgspec
 
 from graphd.facts.definitions import NAME_LINE, START_LINE
 from graphd.graph import hierarchy, users
@@ -13,7 +16,7 @@ _STRENGTH: Final = {
 }
 
 
-class Dependent(NamedTuple):
+class Dependent(msgspec.Struct, frozen=True, gc=False):
     symbol: Symbol
     edge: str
     offset: int
@@ -27,30 +30,28 @@ def dependents(graph: Graph, symbol: Symbol) -> tuple[Dependent, ...]:
     """Each dependent once, by its strongest edge and that edge's first line. Imports are left out."""
     if not symbol.index:  # only imports lead to a file, and a name such as `models` has thousands
         return ()
-    best: dict[Symbol, tuple[int, int, str]] = {}
-
-    def add(source: Symbol, edge: str, offset: int) -> None:
-        ranked = (_STRENGTH[edge], offset, edge)
-        if source not in best or ranked < best[source]:
-            best[source] = ranked
-
-    for link in users.direct_links(graph, symbol):
-        if link.kind != "imports":
-            for source, offset, _ in link.each_site():
-                add(source.owner, link.edge, offset)
-    for link in users.links_in_other_builds(graph, symbol):
-        for source, offset, _ in link.each_site():
-            add(source.owner, "dispatch", offset)
+    edges = [(link, link.edge) for link in users.direct_links(graph, symbol) if link.kind != "imports"]
+    indirect = users.links_in_other_builds(graph, symbol)
+    overriders = []
     if symbol.kind == "method":
         for definition in symbol.definitions():
-            for link in hierarchy.dispatched(graph, definition):
-                for source, offset, _ in link.each_site():
-                    add(source.owner, "dispatch", offset)
-        for method in hierarchy.overriders(graph, symbol):
-            graph.body(method.path)
-            add(method.owner, "overrides", method.outline(NAME_LINE) - method.owner.outline(START_LINE))
+            indirect += hierarchy.dispatched(graph, definition)
+        overriders = hierarchy.overriders(graph, symbol)
+    edges += zip(indirect, repeat("dispatch"))
+    found = [
+        Dependent(source.owner, edge, offset, symbol) for link, edge in edges for source, offset, _ in link.each_site()
+    ]
+    for method in overriders:
+        graph.body(method.path)
+        offset = method.outline(NAME_LINE) - method.owner.outline(START_LINE)
+        found.append(Dependent(method.owner, "overrides", offset, symbol))
+    best: dict[Symbol, Dependent] = {}
+    for each in found:
+        rival = best.setdefault(each.symbol, each)
+        if rival is not each and (_STRENGTH[each.edge], each.offset) < (_STRENGTH[rival.edge], rival.offset):
+            best[each.symbol] = each
     best.pop(symbol, None)
-    return tuple([Dependent(source, edge, offset, symbol) for source, (_, offset, edge) in best.items()])
+    return tuple(best.values())
 
 
 def importers(graph: Graph, symbol: Symbol) -> set[str]:

@@ -1,9 +1,9 @@
 """The graph: an index that queries can read only in ways that are recorded."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache
-from itertools import repeat
+from heapq import nsmallest
 from typing import Any, Final, TypeVar, TypeVarTuple
 from weakref import WeakSet
 
@@ -13,8 +13,8 @@ from graphd.facts.names import anchor
 from graphd.facts.packed import PackedFacts
 from graphd.freshness.scope import Footprint, Lag
 from graphd.graph.index import MANIFEST_KEY, Index, LayeredIndex, directories_above, keys_of
-from graphd.graph.memo import Input, Memo, Tracker, memoised
-from graphd.graph.symbols import SourceFile, Symbol, decode_detail
+from graphd.graph.memo import Memo, Tracker, memoised
+from graphd.graph.symbols import SourceFile, Symbol, decode_detail, names_used_otherwise
 
 _Result = TypeVar("_Result")
 _Arguments = TypeVarTuple("_Arguments")
@@ -22,12 +22,11 @@ _Arguments = TypeVarTuple("_Arguments")
 # The kinds of input.
 _DECLARATIONS: Final = "declarations"
 _BODY: Final = "body"
-_SYNTAX: Final = "syntax"
 _EXISTS: Final = "exists"
 _LISTING: Final = "listing"
 _BELOW: Final = "below"
 _KEY: Final = "key"
-_EVERYTHING: Final[Input] = ("everything", "")
+_EVERYTHING: Final = "everything"
 
 
 class Graph:
@@ -46,44 +45,38 @@ class Graph:
         seen, own = index.get(path), index.files.get(path)
         if facts == (own and own.facts):
             return
-        is_watched = bool(self.memo.inputs or self._overlays)
-        keeps_declarations = own is not None and facts is not None and own.facts.declarations == facts.declarations
-        seen_uses = own.encoded_uses() if own is not None and keeps_declarations and is_watched else {}
-        had_errors = seen is not None and seen.facts.syntax_errors
+        before = None if seen is None else seen.facts
         seen_keys = keys_of(seen)
-        own_keys = seen_keys if own else []
         if facts is None:
             index.remove(path)
             self._manifests.pop(path, None)
-        elif own is not None and keeps_declarations:
+        elif own is not None and own.facts.declarations == facts.declarations:
             own.facts = facts
         else:
-            index.put(self.source_file(path, facts))
+            index.put(self._source_file(path, facts))
         now = index.get(path)
         if facts is not None and now is not None and now.is_manifest:
             self._manifests[path] = facts.problem
         keys = keys_of(now)
-        if own_keys:
-            old, new = set(own_keys), set(() if facts is None else keys)
+        if own is None:
+            index.post(path, keys)
+        else:
+            old, new = set(seen_keys), set(() if facts is None else keys)
             index.unpost(path, old - new)
             index.post(path, new - old)
-        else:
-            index.post(path, keys)
-        if is_watched:
+        if self.memo.size or self._overlays:
             changed_keys = set(seen_keys).symmetric_difference(keys) if seen_keys else keys
-            changed = [_EVERYTHING, (_BODY, path), *zip(repeat(_KEY), changed_keys)]
-            if now is not seen:
-                changed.append((_DECLARATIONS, path))
-            uses = now.encoded_uses() if now is not None and keeps_declarations else {}
-            names = [name for name in {*seen_uses, *uses} if seen_uses.get(name) != uses.get(name)]
-            if had_errors != (now is not None and now.facts.syntax_errors):
-                changed.append((_SYNTAX, path))
+            changed: dict[str, Collection[str]] = {_EVERYTHING: [""], _BODY: [path], _KEY: changed_keys}
             if now is None or seen is None:
-                changed += [(_EXISTS, path), (_LISTING, path.rpartition("/")[0])]
-                changed += [(_BELOW, each) for each in directories_above(path)]
-                alone = 0 if now is None else 1
-                changed += [(_EXISTS, each) for each in directories_above(path) if index.files_below(each) == alone]
-            self._invalidate(changed, [(None, path, name) for name in names])
+                alone, above = 0 if now is None else 1, list(directories_above(path))
+                emptied_or_filled = [each for each in above if index.files_below(each) == alone]
+                changed |= {_EXISTS: [path, *emptied_or_filled], _LISTING: above[:1], _BELOW: above}
+            if now is not seen:
+                changed[_DECLARATIONS] = [path]
+            names = names_used_otherwise(before, now.facts) if now is seen and now and before else None
+            self._invalidate(changed, path, names)
+        if own is not None and own is not now:
+            own.release()
 
     def overlay(self) -> "Graph":
         """A graph that follows this one, with files of its own on top."""
@@ -91,18 +84,36 @@ class Graph:
         self._overlays.add(overlay)
         return overlay
 
-    def discard(self, overlay: "Graph") -> None:
-        """Free an overlay now, without waiting for the garbage collector."""
-        self._overlays.discard(overlay)
-        overlay.memo.clear()
+    def passing_overlay(self) -> "Graph":
+        """One that lasts as long as the running query."""
+        overlay = self.overlay()
+        self.memo.tracker.at_end.append(overlay.close)
+        return overlay
 
-    def _invalidate(self, changed: list[Input], results: list[Hashable]) -> None:
-        self.memo.invalidate(changed, results)
+    def passing_file(self, path: str, facts: PackedFacts) -> SourceFile:
+        """The facts as a file that is not published, and lasts as long as the running query."""
+        file = self._source_file(path, facts)
+        self.memo.tracker.at_end.append(file.release)
+        return file
+
+    def close(self) -> None:
+        """Free it now, and not when the garbage collector next runs."""
+        self.memo.clear()
+        for file in self._index.files.values():
+            file.release()
+
+    def _invalidate(self, changed: Mapping[str, Collection[str]], path: str, names: Collection[str] | None) -> None:
+        """`names` are those of the file's uses that have changed. With None, all may have."""
+        for kind, texts in changed.items():
+            self.memo.invalidate(kind, texts)
+        if names is None:
+            self.memo.kill(list(self.memo.results.pop(path, {}).values()))
+        elif uses := self.memo.results.get(path):
+            self.memo.kill([uses[name] for name in uses.keys() & names])
         for overlay in self._overlays:
-            overlay._invalidate(changed, results)
+            overlay._invalidate(changed, path, names)
 
-    def source_file(self, path: str, facts: PackedFacts) -> SourceFile:
-        """The facts as a file of the language that claims the path, without publishing them."""
+    def _source_file(self, path: str, facts: PackedFacts) -> SourceFile:
         name = path.rpartition("/")[2]
         for language in self.languages:
             if language.dialect(name) is not None:
@@ -157,7 +168,7 @@ class Graph:
         for each in arguments:
             file = each.file if type(each) is Symbol else each
             if type(file) is SourceFile and not file.is_library:
-                self.memo.read((_DECLARATIONS, file.path))
+                self.memo.read(_DECLARATIONS, file.path)
                 is_lasting = is_lasting and self._index.get(file.path) is file
         return is_lasting
 
@@ -166,25 +177,24 @@ class Graph:
         if path.startswith("/"):
             _, language_name, name = path.split("/", 2)
             return _library(next(each for each in self.languages if each.name == language_name), name)
-        self.memo.read((_DECLARATIONS, path))
+        self.memo.read(_DECLARATIONS, path)
         return self._index.get(path)
 
     def body(self, path: str) -> SourceFile | None:
         """A file, for all its uses and its positions too."""
         file = self._index.get(path)
-        self.memo.read((_BODY, path), path if file is not None and file.facts.syntax_errors else None)
+        self.memo.read(_BODY, path, path if file is not None and file.facts.syntax_errors else None)
         return file
 
     def about_uses(
         self, path: str, name: str, function: "Callable[[Graph, SourceFile, str], _Result]"
     ) -> _Result | None:
         """What one function makes of a file's uses of one name. Most edits change few names, and keep the others'."""
-        key = (None, path, name)
-        if (entry := self.memo.entries.get(key)) is not None:
-            self.memo.tracker.reads.add(entry)
-        result: _Result | None = (
-            entry.value if entry else self.memo.compute(key, _about_uses, (self, path, name, function))
-        )
+        memo = self.memo
+        table = memo.results[path]
+        if (entry := table.get(name)) is not None:
+            memo.tracker.reads.add(entry)
+        result: _Result = entry.value if entry else memo.compute(table, name, _about_uses, (self, path, name, function))
         return result
 
     def line(self, symbol: Symbol, offset: int) -> int:
@@ -193,12 +203,12 @@ class Graph:
         return symbol.outline(START_LINE) + offset
 
     def detail(self, symbol: Symbol) -> Detail:
-        self.memo.read((_DECLARATIONS, symbol.path))
+        self.memo.read(_DECLARATIONS, symbol.path)
         return decode_detail(symbol.encoded_detail)
 
     def holding(self, key: str, language: Language | None = None) -> list[str]:
         """The files indexed under a key. Whoever relies on one of them must read it."""
-        self.memo.read((_KEY, key))
+        self.memo.read(_KEY, key)
         paths = self._index.holding(key)
         if language is not None:
             paths = [path for path in paths if (file := self._index.get(path)) and file.language is language]
@@ -206,20 +216,26 @@ class Graph:
 
     def has_key(self, key: str) -> bool:
         """Unless it is False, follow it with `holding`."""
-        self.memo.read((_KEY, key))
+        self.memo.read(_KEY, key)
         return bool(self._index.holding(key))
 
+    def is_held_by(self, key: str, count: int) -> bool:
+        """Whether at least so many files are indexed under a key."""
+        self.memo.read(_KEY, key)
+        paths = self._index.holding(key)
+        return len(paths) >= count and all(map(self.file, nsmallest(count, paths)))
+
     def paths_below(self, directory: str) -> list[str]:
-        self.memo.read((_BELOW, directory))
+        self.memo.read(_BELOW, directory)
         start = f"{directory}/" if directory else ""
         return sorted(path for path in self._index.paths() if path.startswith(start))
 
     def all_paths(self) -> list[str]:
-        self.memo.read(_EVERYTHING)
+        self.memo.read(_EVERYTHING, "")
         return sorted(self._index.paths())
 
     def all_keys(self) -> Collection[str]:
-        self.memo.read(_EVERYTHING)
+        self.memo.read(_EVERYTHING, "")
         return self._index.keys()
 
     def unparsed_files_read(self) -> set[str]:
@@ -229,22 +245,23 @@ class Graph:
     # For layouts: the protocol `Files`.
 
     def exists(self, path: str) -> bool:
-        self.memo.read((_EXISTS, path))
+        self.memo.read(_EXISTS, path)
         return self.holds(path)
 
     def is_directory(self, path: str) -> bool:
-        self.memo.read((_EXISTS, path))
+        self.memo.read(_EXISTS, path)
         return self._index.files_below(path) > 0
 
     def listing(self, directory: str) -> Sequence[str]:
-        self.memo.read((_LISTING, directory))
+        self.memo.read(_LISTING, directory)
         return sorted(self._index.listing(directory))
 
     def manifests(self, file_name: str) -> Sequence[str]:
         return self.holding(MANIFEST_KEY + file_name)
 
     def notes(self, path: str) -> Any:
-        return _notes(self, path)
+        file = self.file(path)
+        return None if file is None else file.notes
 
     def declaring(self, name: str, directory: str | None = None) -> Sequence[str]:
         return _declaring(self, name, directory)
@@ -258,42 +275,32 @@ class Graph:
         return result
 
 
-def footprint_of(inputs: Iterable[Input]) -> Footprint:
-    footprint = Footprint()
-    for kind, text in inputs:
-        if kind in (_DECLARATIONS, _BODY, _SYNTAX):
-            footprint.paths.add(text)
-        elif kind == _EXISTS:
-            footprint.probed.add(text)
-        elif kind == _LISTING:
-            footprint.listed.add(text)
-        elif kind == _BELOW:
-            footprint.walked.add(text)
-        elif kind != _KEY:
-            footprint.everything = True
-        elif text.startswith(MANIFEST_KEY):
-            footprint.manifests.add(text[1:])
-        else:
-            name = text[1:]
-            footprint.names.add(name if name.isascii() and name.isidentifier() else anchor(name))
-    return footprint
+def footprint_of(inputs: Mapping[str, set[str]]) -> Footprint:
+    """`inputs` has every kind."""
+    names = [key[1:] for key in inputs[_KEY] if key[0] != MANIFEST_KEY]
+    return Footprint(
+        paths=inputs[_DECLARATIONS] | inputs[_BODY],
+        probed=inputs[_EXISTS],
+        listed=inputs[_LISTING],
+        walked=inputs[_BELOW],
+        names={name if name.isascii() and name.isidentifier() else anchor(name) for name in names},
+        manifests={key[1:] for key in inputs[_KEY] if key[0] == MANIFEST_KEY},
+        everything=bool(inputs[_EVERYTHING]),
+    )
 
 
 def _about_uses(graph: Graph, path: str, name: str, function: Callable[[Graph, SourceFile, str], Any]) -> Any:
     file = graph.file(path)
-    graph.memo.read((_SYNTAX, path), path if file is not None and file.facts.syntax_errors else None)
-    return None if file is None else function(graph, file, name)
+    if file is None:
+        return None
+    if file.facts.syntax_errors:
+        graph.body(path)  # for its mark
+    return function(graph, file, name)
 
 
 @cache
 def _library(language: Language, name: str) -> SourceFile:
     return SourceFile(f"/{language.name}/{name}", language, language.library(name))
-
-
-@memoised
-def _notes(graph: Graph, path: str) -> Any:
-    file = graph.file(path)
-    return None if file is None else file.notes
 
 
 @memoised

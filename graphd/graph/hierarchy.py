@@ -1,6 +1,7 @@
 """Subclasses, overriding, and the calls that reach a method without naming it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Final
 
 from graphd.facts.definitions import CONSTRUCTOR, DECLARES, PASSES_ON, REQUIRES, STATIC, STRUCTURAL
 from graphd.facts.expressions import ANY_SPACE
@@ -11,6 +12,9 @@ from graphd.graph.links import Link
 from graphd.graph.memo import memoised
 from graphd.graph.resolve import compatibility, lineage, members
 from graphd.graph.symbols import Symbol
+
+_COMMON: Final = 12
+"""Files that declare a name."""
 
 
 def _children(graph: Graph, symbol: Symbol) -> tuple[Symbol, ...]:
@@ -92,18 +96,26 @@ def overriders(graph: Graph, method: Symbol) -> list[Symbol]:
     owner = lineage.class_of(graph, method.parent)
     if owner is None:
         return []
-    if owner.flags & STRUCTURAL:
+    # A base such as a test case has thousands of heirs, and most of its methods have few namesakes.
+    by_name = graph.is_held_by(PASSES_ON + owner.name, 1) and not graph.is_held_by(DECLARES + method.name, _COMMON)
+    if by_name or owner.flags & STRUCTURAL:
         candidates = list(methods_named(graph, method.file.language, method.name))
     else:
-        candidates = [each for heir in descendants(graph, owner)[1:] for each in _own_members(graph, heir, method.name)]
-    return [each for each in candidates if any(base.owner is method for base in overridden(graph, each))]
+        candidates = _namesakes_in(graph, descendants(graph, owner)[1:], method)
+    others = (each for each in candidates if each.parent is not method.parent)
+    return [each for each in others if any(base.owner is method for base in overridden(graph, each))]
 
 
-def _own_members(graph: Graph, symbol: Symbol, name: str) -> tuple[Symbol, ...]:
-    if not symbol.file.language.rules.extensions:
-        return symbol.members.get(name, ())
-    bodies = [each for each in lineage.of(graph, symbol).ancestors if name in each.members]
-    return tuple([each for body in bodies if lineage.class_of(graph, body) is symbol for each in body.members[name]])
+def _namesakes_in(graph: Graph, classes: Sequence[Symbol], method: Symbol) -> list[Symbol]:
+    name, bodies = method.name, classes
+    if method.file.language.rules.extensions:
+        bodies = [
+            body
+            for each in classes
+            for body in lineage.of(graph, each).ancestors
+            if name in body.members and lineage.class_of(graph, body) is each
+        ]
+    return [each for body in bodies if name in body.members for each in body.members[name]]
 
 
 def dispatched(graph: Graph, method: Symbol) -> Iterator[Link]:

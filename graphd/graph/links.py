@@ -1,7 +1,7 @@
 """Uses resolved to their targets, one name at a time."""
 
 from collections.abc import Sequence
-from typing import Final, cast
+from typing import Any, Final
 
 import msgspec
 from msgspec.structs import replace
@@ -130,14 +130,14 @@ def _resolve_all(graph: Graph, file: SourceFile, name: str) -> tuple[Link, ...]:
 def _resolve(graph: Graph, expression: Expr, blank: Link, found: list[Link]) -> None:
     """Add a copy of `blank` for each thing that the expression leads to."""
     file = blank.file
-    arguments = calls.Arguments(graph, file, expression) if isinstance(expression, Call) else None
+    arguments = calls.Arguments(graph, file, expression) if type(expression) is Call else None
     places = (
         evaluation.locate(graph, file, expression) if arguments is None else evaluation.locate_callee(graph, arguments)
     )
     is_union = len(places) > 1 and blank.kind == "calls" and file.language.rules.dispatching_unions
     alternatives = _alternatives(graph, places) if is_union else ()
     for place in places:
-        if isinstance(place, Found):
+        if type(place) is Found:
             symbols = place.symbols
             is_a_choice = len(symbols) > 1 and (arguments is not None or symbols[0].flags & SELECTIVE)
             if is_a_choice and any(it.owner is not symbols[0].owner for it in symbols):
@@ -147,13 +147,13 @@ def _resolve(graph: Graph, expression: Expr, blank: Link, found: list[Link]) -> 
             else:
                 link = replace(blank, is_alternative=True) if symbols[0] in alternatives else blank
                 _to_definitions(graph, link, symbols, place.receiver, found)
-        elif isinstance(place, ModuleValue):
+        elif type(place) is ModuleValue:
             module = graph.file(place.module.file) if blank.kind == "imports" and place.module.file else None
             if module is not None and not module.is_library:
                 found.append(replace(blank, target=module.symbols[0]))
         elif blank.kind == "imports":
             continue
-        elif isinstance(place, Unknown):
+        elif type(place) is Unknown:
             guesses = [each.overloads[0].owner for each in place.likely if isinstance(each, Function)]
             is_bare = _is_bare(expression)
             found.append(replace(blank, possible=True, likely=guesses[0] if guesses else None, is_bare=is_bare))
@@ -185,7 +185,7 @@ def _to_definitions(
         symbols = tuple({each.owner if each.is_symbol else each: each for each in reversed(symbols)}.values())
     for symbol in symbols:
         if not symbol.file.is_library and symbol.kind in _TARGET_KINDS:
-            in_this_build = variants(graph, symbol, blank.file.path)
+            in_this_build: Sequence[Any] = symbol.file.language.variants(graph, symbol, blank.file.path)
             link = replace(blank, target=in_this_build[0] if in_this_build else symbol)
             if receiver is not None:
                 link.receiver = _dispatching(graph, symbol, receiver)
@@ -202,13 +202,8 @@ def _is_our_interface(symbol: Symbol | None) -> bool:
 
 
 def _is_bare(expression: Expr) -> bool:
-    base = expression.base if isinstance(expression, Member) else None
-    options = base.options if isinstance(base, First) else (base,)
-    return isinstance(expression, Likely) or any(isinstance(each, Import) for each in options)
-
-
-def variants(graph: Graph, symbol: Symbol, user: str) -> Sequence[Symbol]:
-    return cast(Sequence[Symbol], symbol.file.language.variants(graph, symbol, user))
+    base = expression.base if type(expression) is Member else None
+    return type(expression) is Likely or Import in map(type, base.options if type(base) is First else (base,))
 
 
 def _dispatching(graph: Graph, symbol: Symbol, receiver: Value) -> Symbol | None:

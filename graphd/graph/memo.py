@@ -10,8 +10,13 @@ That must hold whatever was asked before, also where definitions form a cycle or
 - A chain is too long by its own height, whether or not parts of it were remembered.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from itertools import chain
+from operator import attrgetter
 from typing import Any, Final, Protocol, TypeVar, cast
+
+import msgspec
 
 from graphd.graph.limits import (
     MAX_INFERENCE_DEPTH,
@@ -21,38 +26,38 @@ from graphd.graph.limits import (
     MIN_READS_OF_A_KEPT_ANSWER,
 )
 
-Input = tuple[str, str]
+Table = dict[Any, "Entry"]
+"""One kind of input, one function's results, or those about one file's uses."""
 _NOT_CUT: Final = MAX_INFERENCE_DEPTH + 1
 
 
-class Entry:
-    __slots__ = ("cycle", "height", "key", "marks", "reads", "users", "value")
+class Entry(msgspec.Struct, eq=False, gc=False):
+    """The collector does not see these, as there are very many. Killing one undoes its cycles."""
 
-    def __init__(
-        self, key: Any, value: Any, reads: "tuple[Entry, ...]", height: int, cycle: frozenset[Hashable] | None
-    ) -> None:
-        self.key = key
-        self.value = value
-        self.reads = reads
-        self.height = height
-        self.cycle = cycle
-        self.marks: frozenset[str] | None = None
-        """The marks of the inputs beneath it. Few inputs have one."""
-        self.users: list[Entry] | None = []
-        """None once it is dead."""
+    table: Table
+    key: Any
+    users: "list[Entry] | None"
+    """None once it is dead."""
+    reads: "tuple[Entry, ...]" = ()
+    value: Any = None
+    height: int = 0
+    cycle: frozenset[Hashable] | None = None
+    marks: frozenset[str] | None = None
+    """The marks of the inputs beneath it. Few inputs have one."""
 
 
-class _Inference:
+class Input(Entry):
+    """Its value is its kind."""
+
+
+class _Inference(msgspec.Struct, gc=False):
     """The state of one inference under way."""
 
-    __slots__ = ("cut_at", "cycle", "height", "position", "steps")
-
-    def __init__(self, position: int) -> None:
-        self.position = position
-        self.cut_at = _NOT_CUT
-        self.cycle: frozenset[Hashable] | None = None
-        self.height = 0
-        self.steps = 0
+    position: int
+    cut_at: int = _NOT_CUT
+    cycle: frozenset[Hashable] | None = None
+    height: int = 0
+    steps: int = 0
 
 
 class _TooHard(Exception):
@@ -66,8 +71,11 @@ class Tracker:
         self.reads: set[Entry] = set()
         self.outer_reads: list[set[Entry]] = []
         self.inferences: dict[Hashable, _Inference] = {}
+        self.innermost: _Inference | None = None
         self.met: list[Hashable] = []
         """Every inference begun since the outermost one."""
+        self.at_end: list[Callable[[], None]] = []
+        """What frees the things that the running query has made for itself."""
         self.deaths = 0
         self.runs = 0
         self.checkpoint: Callable[[], None] = lambda: None
@@ -76,52 +84,64 @@ class Tracker:
 class Memo:
     def __init__(self, tracker: Tracker) -> None:
         self.tracker = tracker
-        self.entries: dict[Hashable, Entry] = {}
-        self.inputs: dict[Input, Entry] = {}
+        self.inputs: defaultdict[str, Table] = defaultdict(dict)
+        self.results: defaultdict[Hashable, Table] = defaultdict(dict)
         self.answers: dict[Entry, Any] = {}
         """The costly answers that are kept, oldest first, each with its footprint once that has been asked for."""
+        self.size = 0
         self._links = 0
         self._dead_links = 0
 
-    def read(self, key: Input, mark: str | None = None) -> None:
-        entry = self.inputs.get(key)
+    def __del__(self) -> None:
+        self.clear()
+
+    def read(self, kind: str, text: str, mark: str | None = None) -> None:
+        table = self.inputs[kind]
+        entry = table.get(text)
         if entry is None:
-            entry = self.inputs[key] = Entry(key, None, (), 0, None)
-            entry.marks = None if mark is None else frozenset((mark,))
+            entry = table[text] = Input(table, text, [], (), kind, marks=None if mark is None else frozenset((mark,)))
+            self.size += 1
         self.tracker.reads.add(entry)
 
-    def invalidate(self, keys: Iterable[Input], results: Iterable[Hashable] = ()) -> None:
-        doomed = [self.inputs.pop(key) for key in self.inputs.keys() & keys]
-        doomed += [entry for key in results if (entry := self.entries.get(key)) is not None]
+    def invalidate(self, kind: str, texts: Iterable[str]) -> None:
+        table = self.inputs[kind]
+        self.kill([table[text] for text in table.keys() & texts])
+
+    def kill(self, doomed: list[Entry]) -> None:
+        """These, and all that rests on them."""
         while doomed:
             entry = doomed.pop()
             if entry.users is None:
                 continue
             doomed += entry.users
-            if self.entries.get(entry.key) is entry:
-                del self.entries[entry.key]
+            if entry.table.get(entry.key) is entry:
+                del entry.table[entry.key]
+            self.size -= 1
             self._dead_links += len(entry.reads)
             self.tracker.deaths += 1
             entry.users, entry.reads, entry.value, entry.key = None, (), None, None
 
     def tidy(self) -> None:
         """Keep memory level. Call it between queries."""
-        if len(self.entries) + len(self.inputs) > MAX_MEMO_ENTRIES:
+        if self.size > MAX_MEMO_ENTRIES:
             self.clear()
         elif self._dead_links > 50_000 + self._links // 2:
-            for entry in (*self.entries.values(), *self.inputs.values()):
+            for entry in self._entries():
                 if entry.users:
                     entry.users = [user for user in entry.users if user.users is not None]
             self._links -= self._dead_links
             self._dead_links = 0
 
     def clear(self) -> None:
-        self.invalidate(list(self.inputs))
-        self.entries.clear()
-        self._links = self._dead_links = 0
+        self.kill(self._entries())
+        self.results.clear()
+        self.size = self._links = self._dead_links = 0
+
+    def _entries(self) -> list[Entry]:
+        return [entry for table in (*self.inputs.values(), *self.results.values()) for entry in table.values()]
 
     def compute(
-        self, key: Hashable, function: Callable[..., Any], arguments: tuple[Any, ...], min_reads: int = 0
+        self, table: Table, key: Hashable, function: Callable[..., Any], arguments: tuple[Any, ...], min_reads: int = 0
     ) -> Any:
         """The arguments start with the graph. A result that read less than `min_reads` is not kept."""
         tracker = self.tracker
@@ -135,56 +155,58 @@ class Memo:
             tracker.reads = outer
             tracker.outer_reads.pop()
         if is_lasting and len(reads) >= min_reads:
-            outer.add(self._keep(Entry(key, value, tuple(reads), 0, None)))
+            outer.add(self._keep(Entry(table, key, [], tuple(reads), value)))
         else:
             outer |= reads
         return value
 
     def answer(self, key: Hashable, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
         """Like `compute`, for a whole answer. Only the last few costly ones are kept."""
-        if (entry := self.entries.get(key)) is not None:
+        table = self.results[function]
+        if (entry := table.get(key)) is not None:
             self.tracker.reads.add(entry)
             return entry.value
-        value = self.compute(key, function, arguments, MIN_READS_OF_A_KEPT_ANSWER)
-        if (entry := self.entries.get(key)) is not None:
+        value = self.compute(table, key, function, arguments, MIN_READS_OF_A_KEPT_ANSWER)
+        if (entry := table.get(key)) is not None:
             kept = [(each, footprint) for each, footprint in self.answers.items() if each.users is not None]
-            self.invalidate((), [each.key for each, _ in kept[: 1 - MAX_KEPT_ANSWERS]])
+            self.kill([each for each, _ in kept[: 1 - MAX_KEPT_ANSWERS]])
             self.answers = dict([*kept[1 - MAX_KEPT_ANSWERS :], (entry, None)])
         return value
 
-    def infer(self, key: Hashable, function: Callable[..., Any], arguments: tuple[Any, ...], fallback: Any) -> Any:
+    def infer(
+        self, table: Table, key: Hashable, function: Callable[..., Any], arguments: tuple[Any, ...], fallback: Any
+    ) -> Any:
         """Like `compute`, for a function that may reach itself."""
         tracker = self.tracker
-        under_way = tracker.inferences
-        caller = under_way[next(reversed(under_way))] if under_way else None
-        if caller is not None and key in under_way:
-            caller.cut_at = min(caller.cut_at, under_way[key].position)
-            return fallback
-        if len(under_way) > MAX_INFERENCE_DEPTH:
-            raise _TooHard
+        under_way, caller, step = tracker.inferences, tracker.innermost, (function, key)
         if caller is None:
             tracker.met.clear()
-        tracker.met.append(key)
-        this = under_way[key] = _Inference(len(under_way))
+        elif step in under_way:
+            caller.cut_at = min(caller.cut_at, under_way[step].position)
+            return fallback
+        elif caller.position >= MAX_INFERENCE_DEPTH:
+            raise _TooHard
+        tracker.met.append(step)
+        this = tracker.innermost = under_way[step] = _Inference(len(under_way))
         outer = tracker.reads
         reads = tracker.reads = set()
         try:
             arguments[0].anchor(arguments)
             value = function(*arguments)
-            _sum_up(key, this, reads)
+            _sum_up(step, this, reads)
         except _TooHard:
             if caller is not None:
                 outer |= reads
                 raise
             # Any inference that uses this one is too hard as well, unless it is among those that this one met.
             met = frozenset(tracker.met).union(*(read.cycle for read in reads if read.cycle))
-            outer.add(self._keep(Entry(key, fallback, tuple(reads), MAX_INFERENCE_DEPTH + 1, met)))
+            outer.add(self._keep(Entry(table, key, [], tuple(reads), fallback, MAX_INFERENCE_DEPTH + 1, met)))
             return fallback
         finally:
-            tracker.reads = outer
-            del under_way[key]
+            tracker.reads, tracker.innermost = outer, caller
+            del under_way[step]
         if caller is None or this.cut_at >= this.position:
-            outer.add(self._keep(Entry(key, value, tuple(reads), this.height, this.cycle)))
+            outer.add(self._keep(Entry(table, key, [], tuple(reads), value, this.height, this.cycle)))
             return value
         outer |= reads
         caller.cut_at = min(caller.cut_at, this.cut_at)
@@ -201,14 +223,15 @@ class Memo:
             if read.marks is not None:
                 entry.marks = read.marks if entry.marks is None else entry.marks | read.marks
         self._links += len(entry.reads)
-        self.entries[entry.key] = entry
+        self.size += 1
+        entry.table[entry.key] = entry
         return entry
 
 
-def _sum_up(key: Hashable, inference: _Inference, reads: set[Entry]) -> None:
+def _sum_up(step: Hashable, inference: _Inference, reads: set[Entry]) -> None:
     height, cycle = inference.height, inference.cycle
     if inference.cut_at != _NOT_CUT:
-        cycle = (cycle or frozenset()) | {key}
+        cycle = (cycle or frozenset()) | {step}
     for read in reads:
         if read.height > height:
             height = read.height
@@ -219,16 +242,18 @@ def _sum_up(key: Hashable, inference: _Inference, reads: set[Entry]) -> None:
     inference.height, inference.cycle = height + 1, cycle
 
 
-def inputs_under(reads: Iterable[Entry]) -> Iterator[Input]:
-    seen = set(reads)
-    waiting = list(seen)
-    for entry in waiting:
-        if entry.reads:
-            fresh = [read for read in entry.reads if read not in seen]
-            seen.update(fresh)
-            waiting += fresh
-        elif isinstance(entry.key[0], str):
-            yield entry.key
+def inputs_under(reads: Iterable[Entry]) -> defaultdict[str, set[str]]:
+    """By kind."""
+    seen: set[Entry] = set()
+    level = set(reads)
+    while level:
+        seen |= level
+        level = set(chain.from_iterable(map(attrgetter("reads"), level))) - seen
+    inputs = defaultdict(set)
+    for entry in seen:
+        if type(entry) is Input:
+            inputs[entry.value].add(entry.key)
+    return inputs
 
 
 class _HasMemo(Protocol):
@@ -242,13 +267,14 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 def memoised(function: _Function) -> _Function:
     """For a function of a graph and hashable arguments. It may call `inferred` ones or be called by them, not both."""
+    takes_one = function.__code__.co_argcount == 2
 
     def recall(graph: _HasMemo, *arguments: Hashable) -> Any:
         memo = graph.memo
-        key = (function, *arguments)
-        entry = memo.entries.get(key)
+        table, key = memo.results[function], arguments[0] if takes_one else arguments
+        entry = table.get(key)
         if entry is None:
-            return memo.compute(key, function, (graph, *arguments))
+            return memo.compute(table, key, function, (graph, *arguments))
         memo.tracker.reads.add(entry)
         return entry.value
 
@@ -259,12 +285,14 @@ def inferred(fallback: object) -> Callable[[_Function], _Function]:
     """For a step of inference, which gives `fallback` where it reaches itself or a limit."""
 
     def decorate(function: _Function) -> _Function:
+        takes_one = function.__code__.co_argcount == 2
+
         def recall(graph: _HasMemo, *arguments: Hashable) -> Any:
             memo = graph.memo
-            key = (function, *arguments)
-            entry = memo.entries.get(key)
+            table, key = memo.results[function], arguments[0] if takes_one else arguments
+            entry = table.get(key)
             if entry is None or (entry.cycle is not None and not entry.cycle.isdisjoint(memo.tracker.inferences)):
-                return memo.infer(key, function, (graph, *arguments), fallback)
+                return memo.infer(table, key, function, (graph, *arguments), fallback)
             memo.tracker.reads.add(entry)
             return entry.value
 

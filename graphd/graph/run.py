@@ -28,6 +28,7 @@ class Run(Generic[_Result]):
         self._tracker = graph.memo.tracker
         self._fiber: greenlet | None = None
         self._reads: list[set[Entry]] = [set()]
+        self._at_end: list[Callable[[], None]] = []
         self._deaths = self._tracker.deaths
 
     def advance(self, should_pause: Callable[[], bool] = lambda: False) -> bool:
@@ -67,9 +68,12 @@ class Run(Generic[_Result]):
         return footprint
 
     def close(self) -> None:
+        """Ask for the footprint first."""
         if self._fiber is not None:
             self._fiber.parent = getcurrent()
             self._enter(self._fiber.throw)
+        while self._at_end:
+            self._at_end.pop()()
 
     def _execute(self) -> None:
         self._tracker.runs += 1
@@ -82,6 +86,7 @@ class Run(Generic[_Result]):
     def _enter(self, switch: Callable[[], object]) -> None:
         tracker = self._tracker
         *tracker.outer_reads, tracker.reads = self._reads
+        tracker.at_end = self._at_end
         usual_limit = sys.getrecursionlimit()
         sys.setrecursionlimit(_RECURSION_LIMIT)
         try:
@@ -91,3 +96,4 @@ class Run(Generic[_Result]):
             self._reads = [*tracker.outer_reads, tracker.reads]
             self._deaths = tracker.deaths
             tracker.outer_reads, tracker.reads, tracker.checkpoint = [], set(), lambda: None
+            tracker.at_end = []

@@ -24,6 +24,7 @@ from graphd.facts.language import Language
 from graphd.facts.packed import PackedFacts
 
 _UNSET: Any = None
+_UNREAD = object()
 _NO_MEMBERS: Any = MappingProxyType({})
 
 
@@ -105,6 +106,7 @@ class SourceFile:
     """A source file or manifest. It lives as long as its declarations stand; `facts` is swapped for other edits."""
 
     __slots__ = (
+        "_notes",
         "_symbols",
         "exports",
         "facts",
@@ -127,6 +129,7 @@ class SourceFile:
         self.is_test_code = language.is_test_code(path)
         self.exports: frozenset[str] | None = None
         self._symbols: list[Symbol] | None = None
+        self._notes: Any = _UNREAD
         self.twins: dict[int, list[Symbol]] = {}
         """The definitions that share an id, by the index of the first."""
 
@@ -139,7 +142,9 @@ class SourceFile:
 
     @property
     def notes(self) -> Any:
-        return _decode_notes(self.facts.declarations)[2] if self.facts.declarations else None
+        if self._notes is _UNREAD:
+            self._notes = _decode_notes(self.facts.declarations)[2] if self.facts.declarations else None
+        return self._notes
 
     def lines(self) -> list[bytes]:
         return zlib.decompress(self.facts.text).split(b"\n") if self.facts.text else []
@@ -153,12 +158,7 @@ class SourceFile:
         return [symbol for symbol in self.symbols if symbol.name == name and symbol.kind in SYMBOL_KINDS]
 
     def used_names(self) -> list[str]:
-        return [key[1:] for key in self.facts.keys.split(" ") if key.startswith(USES)]
-
-    def encoded_uses(self) -> dict[str, bytes]:
-        names, encoded = self.used_names(), self.facts.uses
-        offsets = struct.unpack_from(f"{len(names) + 1}I", encoded) if names else ()
-        return {name: encoded[start:end] for name, (start, end) in zip(names, pairwise(offsets), strict=True)}
+        return _used_names(self.facts)
 
     def uses(self, name: str) -> list[Use]:
         # The keys of uses come first, in the order of the table of offsets.
@@ -169,10 +169,16 @@ class SourceFile:
         start, end = _EXTENT.unpack_from(encoded, keys.count(" ", 0, found) * 4)
         return _decode_uses(encoded[start:end])
 
+    def release(self) -> None:
+        """Undo the cycles among its symbols, which must not be used again. Full collections are slow, and so rare."""
+        for symbol in self._symbols or ():
+            symbol.owner, symbol.members = _UNSET, _NO_MEMBERS
+        self._symbols, self.twins = None, {}
+
     def _decode(self) -> list[Symbol]:
         if self.is_manifest:
             return []
-        symbols, self.exports, _ = _decode_declarations(self.facts.declarations)
+        symbols, self.exports, self._notes = _decode_declarations(self.facts.declarations)
         path = self.path
         for index, symbol in enumerate(symbols):
             symbol.index, symbol.file, symbol.path = index, self, path
@@ -189,6 +195,23 @@ class SourceFile:
             else:
                 members[name] = (*members[name], symbol) if name in members else (symbol,)
         return symbols
+
+
+def names_used_otherwise(before: PackedFacts, after: PackedFacts) -> set[str] | None:
+    """The names whose uses differ between two versions of a file. None if only one parses, which touches them all."""
+    if before.syntax_errors != after.syntax_errors:
+        return None
+    return {name for name, _ in _encoded_uses(before) ^ _encoded_uses(after)}
+
+
+def _used_names(facts: PackedFacts) -> list[str]:
+    return [key[1:] for key in facts.keys.split(" ") if key.startswith(USES)]
+
+
+def _encoded_uses(facts: PackedFacts) -> set[tuple[str, bytes]]:
+    names = _used_names(facts)
+    offsets = struct.unpack_from(f"{len(names) + 1}I", facts.uses) if names else ()
+    return {(name, facts.uses[start:end]) for name, (start, end) in zip(names, pairwise(offsets), strict=True)}
 
 
 _decode_declarations = msgspec.msgpack.Decoder(tuple[list[Symbol], frozenset[str] | None, Any]).decode

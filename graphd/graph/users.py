@@ -32,14 +32,15 @@ def direct_links(graph: Graph, symbol: Symbol, among: str = USES) -> list[Link]:
 
 def links_in_other_builds(graph: Graph, symbol: Symbol) -> list[Link]:
     """The uses that lead to another definition of the symbol in the usual build, and to this one in some other."""
-    if symbol.file.is_library or not (symbol.index and links.variants(graph, symbol, symbol.path)):
+    language = symbol.file.language
+    if symbol.file.is_library or not (symbol.index and language.variants(graph, symbol, symbol.path)):
         return []
     return [
         link
-        for target, found in links.named(graph, symbol.file.language, symbol.name).by_target.items()
+        for target, found in links.named(graph, language, symbol.name).by_target.items()
         if target is not symbol and target.dotted_name == symbol.dotted_name
         for link in found
-        if symbol in links.variants(graph, target, link.file.path)
+        if symbol in language.variants(graph, target, link.file.path)
     ]
 
 

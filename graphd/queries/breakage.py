@@ -23,7 +23,7 @@ class Breakage:
         self.importers: set[str] = set()
         self.possible: list[tuple[str, Site]] = []
         self._graph = graph
-        self._haunted = graph.overlay()
+        self._haunted = graph.passing_overlay()
         self._broken: set[tuple[str, int, str, str, str]] = set()
         for ghost in self._raise_ghosts(gone):
             if ghost.is_symbol:
@@ -93,7 +93,7 @@ class Breakage:
 
     def _add_step(self, dependent: Dependent) -> None:
         if (source := self._living(dependent.symbol)) is not None:
-            self.first_steps.setdefault(source, dependent._replace(symbol=source))
+            self.first_steps.setdefault(source, Dependent(source, dependent.edge, dependent.offset, dependent.via))
 
     def _add_broken(self, link: Link, target: Symbol, reason: str) -> None:
         for source, line, _ in link.each_line(self._graph):

@@ -58,7 +58,7 @@ def read_diff(graph: Graph, diff: Sequence[ChangedFile]) -> Changes:
 
 
 def _side(graph: Graph, path: str, facts: PackedFacts | None) -> SourceFile | None:
-    return None if facts is None else graph.source_file(path, facts)
+    return None if facts is None else graph.passing_file(path, facts)
 
 
 def _dropped_imports(before: SourceFile, now: SourceFile | None) -> list[Symbol]:

@@ -21,9 +21,9 @@ def walk(graph: Graph, origins: Iterable[Symbol], depth: int, extra: Tier | None
             if not count % 32:
                 graph.checkpoint()
             for dependent in dependents(graph, symbol):
-                if dependent[0] not in seen:
-                    seen.add(dependent[0])
-                    tier[dependent[0]] = dependent
+                if (user := dependent.symbol) not in seen:
+                    seen.add(user)
+                    tier[user] = dependent
         if not tier:
             break
         tiers.append(tier)

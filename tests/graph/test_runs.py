@@ -104,5 +104,5 @@ def test_the_memo_stays_level_under_endless_edits():
         )
         diff = [ChangedFile("a.py", "modified", before=facts_of("a.py", texts[0]), on_disk=True)]
         assert ask(graph, detect, diff, Page(), with_tests=True)["broken"] and impact(graph, "A.f")["total_affected"]
-        sizes.append(len(graph.memo.entries) + len(graph.memo.inputs))
+        sizes.append(graph.memo.size)
     assert sizes[-1] == sizes[11]

@@ -243,13 +243,13 @@ def _constructors(graph: Graph, callee: ClassObject) -> list[Function]:
 
 
 def _when_called(graph: Graph, value: Value) -> list[Function | Signature]:
-    if isinstance(value, Function | Signature):
+    if isinstance(value, (Function, Signature)):
         return [value]
     found: list[Value] = []
     for each in members.instances_of(graph, value):
         name = each.symbol.file.language.rules.call_member if isinstance(each, Instance) else ""
         found += evaluation.values_at(graph, members.member(graph, value, name)) if name else [each]
-    return [each for each in found if isinstance(each, Function | Signature)]
+    return [each for each in found if isinstance(each, (Function, Signature))]
 
 
 def _from_a_library(callee: Foreign, arguments: Arguments) -> Type:
@@ -264,7 +264,7 @@ def _from_a_library(callee: Foreign, arguments: Arguments) -> Type:
 def may_be_ours(type_: Type) -> bool:
     """Whether a value of the repository's own types may be in it."""
     return any(
-        isinstance(part, Unknown | Variable | Function)
+        isinstance(part, (Unknown, Variable, Function))
         or (isinstance(part, Instance) and not part.symbol.file.is_library)
         or (isinstance(part, Foreign) and part.opaque)
         for part in every_part(type_)

@@ -49,14 +49,16 @@ def evaluate(graph: Graph, file: SourceFile, expression: e.Expr) -> Type:
 
 def locate(graph: Graph, file: SourceFile, expression: e.Expr) -> "scopes.Places":
     """Where an expression's last name leads."""
-    if isinstance(expression, e.Member):
+    if type(expression) is e.Name:
+        return scopes.look_up(graph, file, expression)
+    if type(expression) is e.Member:
         found: list[Place] = []
         rules, receivers = file.language.rules, evaluate(graph, file, expression.base) or UNKNOWN
         if rules.intersections and not expression.space & e.VALUES:
             # Types are found in the namespace of that name. Searching the class too could ask for its own bases.
-            receivers = tuple([each for each in receivers if isinstance(each, Scope | ModuleValue)]) or receivers
+            receivers = tuple([each for each in receivers if isinstance(each, (Scope, ModuleValue))]) or receivers
         for value in receivers:
-            receiver = members.as_instance(graph, value, file.language) if isinstance(value, Tuple) else value
+            receiver = members.as_instance(graph, value, file.language) if type(value) is Tuple else value
             if rules.retroactive:
                 found += extensions.on_any_type(graph, file.language, receiver, expression.name, expression.space)
             else:
@@ -68,14 +70,12 @@ def locate(graph: Graph, file: SourceFile, expression: e.Expr) -> "scopes.Places
         if len(found) > 1 and rules.intersections:
             return [place for place in found if not isinstance(place, Absent)] or found
         return found
-    if isinstance(expression, e.Name):
-        return scopes.look_up(graph, file, expression)
-    if isinstance(expression, e.Defined):
+    if type(expression) is e.Defined:
         symbol = file.symbols[expression.index]
         return scopes.resolved(graph, symbol) if symbol.kind == "alias" else (Found((symbol,)),)
-    if isinstance(expression, e.Either):
+    if type(expression) is e.Either:
         return [place for option in expression.options for place in locate(graph, file, option)]
-    if isinstance(expression, e.First):
+    if type(expression) is e.First:
         places: scopes.Places = ()
         for option in expression.options:
             if is_known(places := locate(graph, file, option)):
@@ -87,9 +87,9 @@ def locate(graph: Graph, file: SourceFile, expression: e.Expr) -> "scopes.Places
 def values_at(graph: Graph, places: Iterable[Place]) -> Type:
     values: list[Value] = []
     for place in places:
-        if isinstance(place, Found):
+        if type(place) is Found:
             values += _held(graph, place)
-        elif isinstance(place, Absent):
+        elif type(place) is Absent:
             owner = place.receiver
             sealed = isinstance(owner, Foreign) and not owner.opaque
             values += (Foreign("", is_instance=True),) if sealed else UNKNOWN
@@ -197,7 +197,7 @@ def _without_holders(file: SourceFile, places: Sequence[_Place]) -> Sequence[_Pl
     """A function or a class, without what only holds its further properties."""
     if len(places) < 2 or not file.language.rules.intersections:
         return places
-    return [place for place in places if not isinstance(place, Scope | Record)] or places
+    return [place for place in places if not isinstance(place, (Scope, Record))] or places
 
 
 def _instance_of(graph: Graph, file: SourceFile, expression: e.InstanceOf) -> Type:

@@ -74,7 +74,7 @@ def _bound_in_class(graph: Graph, variable: Symbol, extension: Symbol) -> Type:
 
 def given_arguments(graph: Graph, instance: Instance, complete: bool = False) -> dict[Symbol, Type]:
     """The instance's type arguments by parameter. With `complete`, those left out are their bounds."""
-    if not (instance.arguments or complete):
+    if not (instance.symbol.flags & GENERIC and (instance.arguments or complete)):
         return {}
     parameters = type_parameters(graph, instance.symbol)
     given = dict(zip(parameters, instance.arguments, strict=False))
@@ -161,7 +161,7 @@ def _argument_pairs(graph: Graph, pattern: Instance, value: Value) -> list[tuple
         return [(type_, inherited.get(each, ())) for each, type_ in zip(parameters, pattern.arguments, strict=False)]
     if not pattern.arguments:
         return None
-    if isinstance(value, Signature | Function | ClassObject):
+    if isinstance(value, (Signature, Function, ClassObject)):
         return _signature_pairs(graph, pattern, value)
     if not pattern.symbol.flags & STRUCTURAL:
         return None

@@ -1,7 +1,10 @@
 """A class's ancestors, in the order in which its members are sought."""
 
 from collections.abc import Mapping
-from typing import Final, NamedTuple
+from types import MappingProxyType
+from typing import Final
+
+import msgspec
 
 from graphd.facts.definitions import EXTENDS, GENERIC
 from graphd.graph.graph import Graph
@@ -11,9 +14,10 @@ from graphd.graph.resolve.values import Bindings, Foreign, Instance, Type, Varia
 from graphd.graph.symbols import Symbol
 
 _NO_BINDINGS: Final[Bindings] = {}
+_NO_DEPTHS: Final[Mapping[Symbol, int]] = MappingProxyType({})
 
 
-class Lineage(NamedTuple):
+class Lineage(msgspec.Struct, frozen=True, gc=False):
     ancestors: dict[Symbol, Bindings]
     """The class, its extensions and its bases, each with what its type parameters are in terms of the class's."""
     foreign_from: int | None = None
@@ -21,7 +25,7 @@ class Lineage(NamedTuple):
     has_unknown_base: bool = False
     is_join: bool = False
     """It has several bases."""
-    depths: Mapping[Symbol, int] = {}
+    depths: Mapping[Symbol, int] = _NO_DEPTHS
     """Where the shallowest member wins, how many steps away each inherited ancestor is."""
 
 
@@ -76,17 +80,18 @@ def _lineage(graph: Graph, symbol: Symbol) -> Lineage | None:
                     foreign, before_foreign = True, chain[min(inherited.foreign_from, len(chain)) - 1]
     order = [*bodies, *(sorted(depths, key=depths.__getitem__) if shallowest_wins else _linearised(chains))]
     foreign_from = None if not foreign else len(bodies) if before_foreign is None else order.index(before_foreign) + 1
-    return Lineage({each: bindings[each] for each in order}, foreign_from, unknown, len(chains) > 1, depths)
+    ancestors = {each: bindings[each] for each in order}
+    return Lineage(ancestors, foreign_from, unknown, len(chains) > 1, depths or _NO_DEPTHS)
 
 
 def _inherit_bindings(graph: Graph, base: Instance, inherited: Lineage, bindings: dict[Symbol, Bindings]) -> None:
     given = generics.given_arguments(graph, base, complete=True)
+    bindings.setdefault(base.symbol, given or _NO_BINDINGS)
     for ancestor, theirs in inherited.ancestors.items():
-        if ancestor is base.symbol:
-            bindings.setdefault(ancestor, given or _NO_BINDINGS)
-        elif ancestor not in bindings:
-            ours = {parameter: within_limits(substitute(type_, given)) for parameter, type_ in theirs.items()}
-            bindings[ancestor] = ours or _NO_BINDINGS
+        if ancestor not in bindings:
+            bindings[ancestor] = theirs and {
+                each: within_limits(substitute(type_, given)) for each, type_ in theirs.items()
+            }
 
 
 def _bodies(graph: Graph, symbol: Symbol) -> dict[Symbol, Bindings]:

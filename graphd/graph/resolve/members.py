@@ -1,6 +1,7 @@
 """The members of a value."""
 
 from itertools import islice
+from typing import Final
 
 from graphd.facts.definitions import ASSIGNED, CONSTRUCTOR, INFERRED, LOCAL, PROPERTY, SELECTIVE, STATIC
 from graphd.facts.expressions import ANY_SPACE
@@ -31,16 +32,18 @@ from graphd.graph.resolve.values import (
 )
 from graphd.graph.symbols import Symbol
 
+_OBJECTS: Final = frozenset({Instance, Variable, ClassObject, Above})
+
 
 def member(graph: Graph, value: Value, name: str, space: int = ANY_SPACE) -> "scopes.Places":
-    if isinstance(value, Instance | Variable | ClassObject | Above):
+    if type(value) in _OBJECTS:
         return _of_object(graph, value, name, space, MAX_DELEGATIONS)
-    if isinstance(value, Unknown):
+    if type(value) is Unknown:
         if not value.likely:
             return UNKNOWN
         guesses = [place for each in value.likely for place in member(graph, each, name, space)]
         return evaluation.as_likely(evaluation.values_at(graph, guesses))
-    if isinstance(value, ModuleValue):
+    if type(value) is ModuleValue:
         return scopes.in_module(graph, value, name, space)
     if isinstance(value, Foreign):
         return (Absent(value, foreign=True),) if value.is_instance or value.opaque else (Foreign(name),)
@@ -81,11 +84,11 @@ def may_have_more(graph: Graph, symbol: Symbol) -> bool:
 
 def instances_of(graph: Graph, receiver: Value) -> list[Value]:
     """What a receiver's members are read from: instances, and whatever else its bound allows."""
-    if isinstance(receiver, Instance):
+    if type(receiver) is Instance:
         return [receiver]
-    if isinstance(receiver, ClassObject):
+    if type(receiver) is ClassObject:
         return instances_of(graph, receiver.instance)
-    if isinstance(receiver, Variable | Above):
+    if isinstance(receiver, (Variable, Above)):
         return list(generics.bound(graph, receiver.symbol))
     return [receiver]
 
@@ -97,7 +100,7 @@ def _of_object(graph: Graph, receiver: Value, name: str, space: int, delegations
         if not isinstance(instance, Instance):
             other = member(graph, instance, name, space)
             (places if is_known(other) else absent).extend(other)
-        elif symbols := _in_instance(graph, instance, name, space, isinstance(receiver, Above)):
+        elif symbols := _in_instance(graph, instance, name, space, type(receiver) is Above):
             places += scopes.follow(graph, _on_its_side(symbols, receiver), space, receiver=receiver)
         elif is_known(delegated := _delegated(graph, receiver, instance.symbol, name, space, delegations)):
             places += delegated
@@ -134,7 +137,7 @@ def _delegated(graph: Graph, receiver: Value, symbol: Symbol, name: str, space: 
     places: list[Place] = []
     for value in evaluation.values_at(graph, scopes.follow(graph, symbols, ANY_SPACE, receiver=receiver)):
         target = value.instance if isinstance(value, ClassObject) else value
-        if isinstance(target, Instance | Variable):
+        if isinstance(target, (Instance, Variable)):
             places += _of_object(graph, target, name, space, left - 1)
         else:
             places += member(graph, target, name, space)

@@ -46,9 +46,11 @@ def _look_up(graph: Graph, file: SourceFile, name: Name) -> Places:
     while scope is not None:
         if rules.implicit_receiver and scope.is_class:
             classes.append(scope)
-        if not scope.index and (places := _in_described_file(graph, file, name)):
-            return places
-        if places := _in_lexical_scope(graph, scope, name):
+        if scope.index:
+            places = _in_lexical_scope(graph, scope, name)
+        else:
+            places = _in_described_file(graph, file, name) or in_scope(graph, scope, name.name, name.space, EXPORT_ONLY)
+        if places:
             return places
         scope = None if rules.isolated_namespaces and scope.kind == "namespace" else scope.parent
     if not name.space & TYPES and (heirs := [each for each in classes if members.may_have_more(graph, each)]):
@@ -64,9 +66,9 @@ def in_prelude(graph: Graph, language: Language, name: str, space: int = ANY_SPA
 def _in_described_file(graph: Graph, file: SourceFile, name: Name) -> Places:
     """A file of declarations speaks of the classes in the file that it describes, not of its own copies."""
     path = None if file.is_library else file.language.described(graph, file.path)
-    classes = (
-        [] if path is None else [each for top in graph.definitions(path)[:1] for each in top.members.get(name.name, ())]
-    )
+    if path is None:
+        return _NOWHERE
+    classes = [each for top in graph.definitions(path)[:1] for each in top.members.get(name.name, ())]
     return follow(graph, tuple([each for each in classes if each.is_class]), name.space)
 
 
@@ -102,8 +104,10 @@ def follow(
             direct.append(symbol)
             continue
         for place in resolved(graph, symbol):
-            if isinstance(place, Found):
-                if fitting := tuple([each for each in place.symbols if space & ~each.flags]):
+            if type(place) is Found:
+                if receiver is None and len(place.symbols) == 1 and space & ~place.symbols[0].flags:
+                    places.append(place)
+                elif fitting := tuple([each for each in place.symbols if space & ~each.flags]):
                     # An alias among a class's members, of another of them, is bound like that one.
                     sibling = receiver is not None and fitting[0].parent is symbol.parent
                     places.append(Found(fitting, receiver if sibling else place.receiver))
@@ -135,7 +139,7 @@ def _through_wildcards(graph: Graph, scope: Symbol, name: str, space: int, hidde
     places: list[Place] = []
     while waiting:
         source = waiting.pop()
-        if not isinstance(source, ModuleValue | Scope):
+        if not isinstance(source, (ModuleValue, Scope)):
             if not isinstance(source, Foreign) and is_known(found := members.member(graph, source, name, space)):
                 return tuple(places or found)
             continue
@@ -165,7 +169,7 @@ def _passed_over(graph: Graph, scope: Symbol, source: Symbol, candidates: tuple[
 
 def _overloads_from(graph: Graph, sources: Sequence[Value], name: str) -> Places:
     """Each class adds its methods to those of the others, and a library's class may have any."""
-    classes = [each for each in sources if not isinstance(each, ModuleValue | Unknown)]
+    classes = [each for each in sources if not isinstance(each, (ModuleValue, Unknown))]
     places = [place for each in classes for place in members.member(graph, each, name, CALLABLES)]
     found = any(isinstance(place, Found) for place in places)
     return tuple([place for place in places if not isinstance(place, Absent)]) if found else _NOWHERE

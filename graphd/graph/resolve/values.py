@@ -1,7 +1,7 @@
 """What expressions evaluate to."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Final, TypeAlias
+from typing import Final, TypeAlias, final
 
 import msgspec
 
@@ -101,6 +101,7 @@ Bindings: TypeAlias = Mapping[Symbol, Type]
 UNKNOWN: Final[Type] = (Unknown(),)
 
 
+@final
 class Found(_Value, frozen=True):
     """The definitions that a name leads to."""
 
@@ -108,6 +109,7 @@ class Found(_Value, frozen=True):
     receiver: Value | None = None
 
 
+@final
 class Absent(_Value, frozen=True):
     """A member that its receiver is not known to have."""
 
@@ -119,6 +121,9 @@ class Absent(_Value, frozen=True):
 Place: TypeAlias = Found | Absent | Value
 """Where a name leads: to definitions, nowhere, or to something that has no definition."""
 
+_NOT_KNOWN: Final = frozenset({Unknown, Absent})
+_PLAIN: Final = frozenset({Unknown, Foreign, ModuleValue, Scope, Variable, Above})
+
 
 def union(values: Iterable[Value]) -> Type:
     if type(values) is list and len(values) == 1:
@@ -128,12 +133,14 @@ def union(values: Iterable[Value]) -> Type:
 
 
 def is_known(type_: Iterable[Place]) -> bool:
-    return any(not isinstance(value, Unknown | Absent) for value in type_)
+    return not _NOT_KNOWN.issuperset(map(type, type_))
 
 
 def inner_types(value: Value) -> tuple[Type, ...]:
-    if isinstance(value, Instance):
+    if type(value) is Instance:
         return value.arguments
+    if type(value) in _PLAIN:
+        return ()
     if isinstance(value, ClassObject):
         return ((value.instance,),)
     if isinstance(value, Signature):

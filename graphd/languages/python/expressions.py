@@ -398,7 +398,7 @@ class Expressions(Annotations):
             held = narrowed[path] if path in narrowed else self.visit(subject, scope)
             options = parts(classes) if classes.type == "tuple" else [classes]
             wanted = either(*[self.annotation(each, scope) for each in options])
-        if isinstance(held, Name | Defined):  # not a local, so its later uses must still be seen
+        if isinstance(held, (Name, Defined)):  # not a local, so its later uses must still be seen
             return
         if test == "issubclass":
             if outcome:

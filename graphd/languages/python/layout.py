@@ -48,13 +48,16 @@ class SearchPaths(NamedTuple):
     """The source roots that it gives to `setup()`."""
 
 
+_NO_SEARCH_PATHS: Final = SearchPaths()
+
+
 def find(files: Files, importer: str, specifier: str) -> Module | External | None:
     directory = importer.rpartition("/")[0]
     usual = _as_usual(files, directory, specifier)
     if specifier.startswith(".") or specifier.partition(".")[0] in sys.stdlib_module_names:
         return usual
     own = _search_paths(files, importer)
-    if module := _along(files, importer, own.first, specifier):
+    if own.first and (module := _along(files, importer, own.first, specifier)):
         return module
     if isinstance(usual, Module):
         return usual
@@ -76,7 +79,8 @@ def _as_a_last_resort(files: Files, directory: str, specifier: str) -> Module | 
 
 
 def _search_paths(files: Files, path: str) -> SearchPaths:
-    return SearchPaths(*files.notes(path) or ())
+    notes = files.notes(path)
+    return SearchPaths(*notes) if notes else _NO_SEARCH_PATHS
 
 
 def _along(files: Files, adder: str, paths: Sequence[str], specifier: str) -> Module | None:
@@ -86,10 +90,7 @@ def _along(files: Files, adder: str, paths: Sequence[str], specifier: str) -> Mo
         # A plain relative path depends on where the program is started: beside the file, or in the root.
         for root in [path.replace(HERE, here)] if HERE in path else [posixpath.join(here, path), path]:
             root = posixpath.normpath(root)
-            module: Module | None = Module(None, ("" if root == "." else root,))
-            for name in specifier.split("."):
-                module = module and submodule(files, module, name)
-            if module is not None:
+            if module := _below(files, Module(None, ("" if root == "." else root,)), specifier.split(".")):
                 return module
     return None
 
@@ -102,9 +103,13 @@ def _as_usual(files: Files, directory: str, specifier: str) -> Module | External
         module = _package(files, above[dots - 1]) if dots <= len(above) else None
     else:
         module = files.remember(_top_level, directory, names.pop(0)) if names else None
+    return files.remember(_below, module, tuple(names)) if names and isinstance(module, Module) else module
+
+
+def _below(files: Files, package: Module, names: Sequence[str]) -> Module | None:
+    module: Module | None = package
     for name in names:
-        if isinstance(module, Module):
-            module = submodule(files, module, name)
+        module = module and submodule(files, module, name)
     return module
 
 

@@ -84,7 +84,7 @@ def _strings(data: Any, keys: list[str]) -> list[str]:
     """Every string at or below a setting."""
     values = list(_at(data, keys))
     for value in values:
-        if isinstance(value, dict | list):
+        if isinstance(value, (dict, list)):
             values += value.values() if isinstance(value, dict) else value
     return [value for value in values if isinstance(value, str)]
 

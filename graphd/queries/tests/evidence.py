@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Final, NamedTuple
 
+import msgspec
+
 from graphd.facts.definitions import CONSTRUCTOR, DECLARES, ENTRY, FIXTURE, INJECTED, PROPERTY, QUOTES
 from graphd.graph import Graph, hierarchy, users
 from graphd.graph.dependents import dependents
@@ -62,7 +64,7 @@ HOLDS: Final = Way("holds {}", 0.01)
 IMPORTS: Final = Way("imports {}", 0.3)
 
 
-class Lead(NamedTuple):
+class Lead(msgspec.Struct, frozen=True, gc=False):
     """A symbol that may run another, how surely, and on what grounds."""
 
     symbol: Symbol
@@ -97,8 +99,8 @@ def _each(symbols: Iterable[Symbol], way: Way) -> Iterator[Lead]:
 def resolved_leads(graph: Graph, symbol: Symbol) -> tuple[Lead, ...]:
     leads = []
     callers: dict[Symbol, int] | None = None
-    for user, edge, offset, _ in dependents(graph, symbol):
-        line = graph.line(user, offset)
+    for each in dependents(graph, symbol):
+        user, edge, line = each.symbol, each.edge, graph.line(each.symbol, each.offset)
         if edge == "overrides":
             # That edge hides the call that an override makes to its base.
             callers = _callers(graph, symbol) if callers is None else callers

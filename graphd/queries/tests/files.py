@@ -58,8 +58,8 @@ class _Paths:
             self._made[symbol] = Path(symbol, symbol)
             for tier in self._tiers:
                 if symbol in tier:
-                    _, edge, _, via = tier[symbol]
-                    way = evidence.way_of(via, edge, symbol)
+                    via = tier[symbol].via
+                    way = evidence.way_of(via, tier[symbol].edge, symbol)
                     self._made[symbol] = self.of(via).extended(Lead(symbol, way.weight, way), self._crowds[via] or 1)
         return self._made[symbol]
 

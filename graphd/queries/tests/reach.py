@@ -50,10 +50,10 @@ class Path(msgspec.Struct, frozen=True, eq=False, gc=False):
         return self.weight <= evidence.HOLDS.weight and any(step.way is evidence.HOLDS for step in self.steps())
 
     def extended(self, lead: Lead, crowd: int = 1) -> "Path":
-        symbol, weight, way, line = lead
-        weight *= self.weight / crowd**CROWD_DAMPING if self.length else self.weight
+        way = lead.way
+        weight = lead.weight * (self.weight / crowd**CROWD_DAMPING if self.length else self.weight)
         is_weak, bias = self.is_weak or way.is_weak, self.bias + way.bias
-        return Path(symbol, self.origin, weight, self, way, line, self.length + 1, is_weak, bias)
+        return Path(lead.symbol, self.origin, weight, self, way, lead.line, self.length + 1, is_weak, bias)
 
 
 @dataclass

@@ -40,7 +40,7 @@ def _is_imported_by_the_product(graph: Graph, module: Symbol) -> bool:
 
 
 def tests_within(scope: Symbol) -> Iterator[Symbol]:
-    waiting = [scope]
+    waiting = [scope] if scope.file.may_hold_tests else []
     for each in waiting:
         if is_test(each):
             yield each.owner
