@@ -162,6 +162,8 @@ def commands_for(files):
         ('{"devDependencies": {"jest": "29"}}', "npx jest "),
         ('{"scripts": {"test": "c8 mocha"}, "devDependencies": {"jest": "29"}}', "npx mocha "),
         ('{"scripts": {"test": "node --import tsx --test"}}', "node --test "),
+        ('{"scripts": {"test": "NODE_OPTIONS=--loader=ts-node/esm node --test"}}', "node --test "),
+        ('{"scripts": {"test": "bun test"}}', "bun test "),
     ],
 )
 def test_the_package_names_the_runner(package, start):
@@ -171,6 +173,12 @@ def test_the_package_names_the_runner(package, start):
     assert path == "app/sum.test.ts"
     titles = [f"sum {TITLE}", f"sum > {TITLE}", "sum of 1 holds 1", "sum is unrelated", f"sum {TITLE} twice"]
     assert [bool(re.search(option.partition("=")[2], each)) for each in titles] == [True, True, True, False, False]
+
+
+def test_the_imported_runner_prevails_even_after_a_comment_that_names_it():
+    suite = f'// @vitest-environment jsdom\nimport {{ it }} from "vitest";{SUITE}'
+    [command] = commands_for({"package.json": '{"devDependencies": {"jest": "29"}}', "app/sum.test.ts": suite})
+    assert command.startswith("npx vitest run ")
 
 
 def test_a_nested_package_runs_its_own_tests():

@@ -28,7 +28,9 @@ _TRAILING_COMMA: Final = re.compile(_STRING + r"|,(?=\s*[\]}])")
 _BRACKET: Final = re.compile(r'"(?:[^"\\\n]|\\.)*"|([\[\]{}])')
 _MAX_NESTING: Final = 100
 _SCRIPT_FILE: Final = re.compile(r"[\w./-]+\.[cm]?[jt]sx?\b")
-_RUNNER: Final = re.compile(r"\b(?:vitest|jest|mocha|react-scripts|bun test|playwright|node\b[^&|;]* --test)\b")
+_RUNNER: Final = re.compile(
+    r"\b(?:vitest|jest|mocha|react-scripts|playwright|bun(?= test\b)|node(?=[^&|;]* --test\b))\b"
+)
 _RUNNER_PACKAGES: Final = ("vitest", "jest", "mocha", "react-scripts")
 _DEPENDENCIES: Final = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 
@@ -71,7 +73,7 @@ def _package(document: dict[str, Any]) -> dict[str, Any]:
     if exports is not None and not any(key.startswith(".") for key in _table(exports)):
         exports = {".": exports}
     in_script = _RUNNER.search(" ".join(_strings(scripts.get("test"))))
-    runners = [in_script[0].split()[0]] if in_script else [each for each in _RUNNER_PACKAGES if each in dependencies]
+    runners = [in_script[0]] if in_script else [each for each in _RUNNER_PACKAGES if each in dependencies]
     return {
         "name": next(_strings(document.get("name")), ""),
         "private": document.get("private") is True,

@@ -67,8 +67,8 @@ class Extractor(Blocks):
         return self.pack(implied_names(self.source))
 
     def _loads(self, module: str) -> bool:
-        start = self.source.find(module.encode())
-        return start > 0 and self.source[max(0, start - 9) : start - 1].endswith((b"from ", b"require("))
+        name = module.encode()
+        return name in self.source and re.search(rb"(?:from |require\()." + re.escape(name), self.source) is not None
 
     def _import(self, node: Node, scope: Scope) -> None:
         clause = first_part(node)
