@@ -39,6 +39,8 @@ def _into(graph: Graph, symbol: Symbol) -> Iterator[_Site]:
     graph.checkpoint()
     for link in users.direct_links(graph, symbol):
         yield from _sites(graph, link, symbol, link.edge)
+    for link in users.links_in_other_builds(graph, symbol):
+        yield from _sites(graph, link, symbol, "dispatch")
     if symbol.kind == "method":
         for definition in symbol.definitions():
             for link in hierarchy.dispatched(graph, definition):

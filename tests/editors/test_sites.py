@@ -39,6 +39,13 @@ def test_references_include_dispatch_and_overrides(method, sites):
     assert [(site["edge"], spelled(FILES, site)) for site in answer["sites"]] == sites
 
 
+def test_references_include_the_callers_in_other_builds():
+    files = {f"sync_{system}.go": "package a\nfunc sync() {}\n" for system in ("linux", "windows")}
+    files["open.go"] = "package a\nfunc Open() { sync() }\n"
+    answer = ask(files, references, ["sync_windows.go::sync"], Page())
+    assert [(site["source"], site["edge"]) for site in answer["sites"]] == [("open.go::Open", "dispatch")]
+
+
 def test_dependencies_are_the_exported_edges():
     exported = ask(FILES, export_graph)
     sites = ask(FILES, dependencies, [each["id"] for each in exported["symbols"]], Page(limit=1000))["sites"]
