@@ -3,6 +3,8 @@
 import posixpath
 from collections.abc import Iterator
 
+from graphd.facts.language import Files
+
 
 def joined(*parts: str) -> str:
     path = posixpath.normpath(posixpath.join(*parts))
@@ -14,3 +16,18 @@ def upwards(path: str) -> Iterator[str]:
     yield path
     while path:
         yield (path := path.rpartition("/")[0])
+
+
+def is_within(path: str, directory: str) -> bool:
+    return not directory or f"{path}/".startswith(f"{directory}/")
+
+
+def relative(path: str, directory: str) -> str:
+    """A path within a directory, as seen from there."""
+    return path.removeprefix(directory).removeprefix("/")
+
+
+def nearest(files: Files, directory: str, *names: str) -> str | None:
+    """The path of the first of these files, in the directory or above it."""
+    paths = (posixpath.join(above, name) for above in upwards(directory) for name in names)
+    return next(filter(files.exists, paths), None)

@@ -1,6 +1,7 @@
 """Go."""
 
 from collections.abc import Sequence
+from posixpath import dirname
 from typing import Any
 
 from graphd.facts.language import Declared, External, Files, Language, Module, Rules, TestCase
@@ -49,7 +50,7 @@ class Go(Language):
         return packages.variants(files, symbol, user)
 
     def may_override(self, method: Declared, base: Declared) -> bool:
-        return vocabulary.is_exported(base.name) or packages.directory(method.path) == packages.directory(base.path)
+        return vocabulary.is_exported(base.name) or dirname(method.path) == dirname(base.path)
 
     def runs_tests_from(self, path: str) -> bool:
         return suite.is_test_file(path)

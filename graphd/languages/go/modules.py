@@ -5,7 +5,7 @@ from typing import Final, NamedTuple
 
 from graphd.facts.language import External, Files
 from graphd.languages.go.manifests import MODULE, WORKSPACE, Manifest
-from graphd.languages.paths import joined, upwards
+from graphd.languages.paths import joined, nearest, relative, upwards
 
 _STANDARD_MODULE: Final = "std"
 """The standard library's own module, whose import paths have no prefix."""
@@ -21,7 +21,7 @@ class _Build(NamedTuple):
 
 def root_of(files: Files, directory: str) -> str | None:
     """The directory of the module that holds `directory`."""
-    return files.remember(_nearest, directory, MODULE)
+    return files.remember(_directory_with, directory, MODULE)
 
 
 def manifest(files: Files, root: str | None, file_name: str = MODULE) -> Manifest | None:
@@ -44,7 +44,7 @@ def _in_module(files: Files, root: str, import_path: str) -> str | External | No
     build = files.remember(_build, root)
     module = _longest_prefix(build.modules, import_path)
     if module is not None and (home := build.modules[module]) is not None:
-        directory = _inside(home, import_path.removeprefix(module).lstrip("/")) or ""
+        directory = _inside(home, relative(import_path, module)) or ""
         if files.is_directory(directory) and root_of(files, directory) in (home, root_of(files, home)):
             return directory
     for vendor in build.vendors:
@@ -58,14 +58,14 @@ def _in_module(files: Files, root: str, import_path: str) -> str | External | No
         other = _longest_prefix(everywhere, import_path)
         if other is not None:
             home = everywhere[other]
-            found = None if home is None else _inside(home, import_path.removeprefix(other).lstrip("/"))
+            found = None if home is None else _inside(home, relative(import_path, other))
             return found if found is not None and files.is_directory(found) else None
     return External(import_path) if module is None else None
 
 
 def _build(files: Files, root: str) -> _Build:
     members, vendors = [root], [root]
-    top = _nearest(files, root, WORKSPACE)
+    top = _directory_with(files, root, WORKSPACE)
     workspace = manifest(files, top, WORKSPACE)
     overriding: dict[str, str | None] = {}
     if top is not None and workspace is not None:
@@ -114,11 +114,12 @@ def _longest_prefix(modules: dict[str, str | None], import_path: str) -> str | N
     return next((prefix for prefix in upwards(import_path) if prefix in modules), None)
 
 
-def _nearest(files: Files, directory: str, file_name: str) -> str | None:
-    return next((each for each in upwards(directory) if files.exists(posixpath.join(each, file_name))), None)
+def _directory_with(files: Files, directory: str, file_name: str) -> str | None:
+    path = nearest(files, directory, file_name)
+    return None if path is None else posixpath.dirname(path)
 
 
-def _inside(directory: str, relative: str) -> str | None:
+def _inside(directory: str, written: str) -> str | None:
     """None if it leads out of the repository."""
-    path = joined(directory, relative)
+    path = joined(directory, written)
     return None if f"{path}/".startswith("../") or path.startswith("/") else path

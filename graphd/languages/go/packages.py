@@ -1,10 +1,12 @@
 """Which files of a package a file can see, and which of them declares a name."""
 
 from collections.abc import Sequence
+from posixpath import dirname
 from typing import NamedTuple, TypedDict, cast
 
 from graphd.facts.definitions import UNREACHABLE
 from graphd.facts.language import Declared, External, Files, Module
+from graphd.languages.declared import outwards, top_level
 from graphd.languages.go import constraints, modules
 from graphd.languages.go.vocabulary import NAMED, OWN_PACKAGE, is_exported
 
@@ -31,10 +33,6 @@ class View(NamedTuple):
     may_be_external: bool = False
 
 
-def directory(path: str) -> str:
-    return path.rpartition("/")[0]
-
-
 def notes(files: Files, path: str) -> Notes:
     return cast(Notes, files.notes(path))
 
@@ -49,19 +47,19 @@ def find(files: Files, importer: str, specifier: str) -> Module | External | Non
         return Module(None, own)
     if specifier.startswith(NAMED):
         return _named(files, importer, own, specifier.removeprefix(NAMED))
-    found = modules.locate(files, directory(importer), specifier)
+    found = modules.locate(files, dirname(importer), specifier)
     return Module(None, View((found,), None, own.constraint, own.tests_in)) if isinstance(found, str) else found
 
 
 def _own_view(files: Files, path: str) -> View:
-    home = directory(path)
+    home = dirname(path)
     tests_in = home if path.endswith("_test.go") else None
     return View((home,), notes(files, path)["package"], constraint_of(files, path), tests_in, is_own=True)
 
 
 def _named(files: Files, importer: str, own: View, name: str) -> Module | External | None:
     paths = notes(files, importer)["imports"]
-    home = directory(importer)
+    home = dirname(importer)
     alike = [modules.locate(files, home, path) for path in paths if path.rpartition("/")[2] == name]
     if len(alike) == 1 and not isinstance(alike[0], str):
         return alike[0]
@@ -79,13 +77,13 @@ def providers(files: Files, module: Module, name: str) -> Sequence[str]:
     view = cast(View, module.key)
     for home in view.directories if view.is_own or is_exported(name) else ():
         paths = [path for path in files.declaring(name, home) if _is_visible(files, view, path)]
-        if paths := [path for path in paths if name in files.remember(_top_level, path)]:
+        if paths := [path for path in paths if name in files.remember(_top_level_names, path)]:
             return paths if len(paths) == 1 else _by_fit(files, paths, view.constraint)[:1] or paths[:1]
     return ()
 
 
 def _is_visible(files: Files, view: View, path: str) -> bool:
-    if not path.endswith(".go") or (path.endswith("_test.go") and directory(path) != view.tests_in):
+    if not path.endswith(".go") or (path.endswith("_test.go") and dirname(path) != view.tests_in):
         return False
     if path.rpartition("/")[2].startswith(("_", ".")):
         return False
@@ -93,8 +91,8 @@ def _is_visible(files: Files, view: View, path: str) -> bool:
     return package == view.name if view.name is not None else package != "main" and not package.endswith("_test")
 
 
-def _top_level(files: Files, path: str) -> frozenset[str]:
-    own = (each for each in files.definitions(path) if each.parent is not None and each.parent.kind == "file")
+def _top_level_names(files: Files, path: str) -> frozenset[str]:
+    own = top_level(files, path)
     return frozenset(each.name for each in own if each.kind != "extension" and not each.flags & UNREACHABLE)
 
 
@@ -119,7 +117,7 @@ def variants(files: Files, symbol: Declared, user: str) -> Sequence[Declared]:
 
 def _twins(files: Files, path: str, name: str, dotted_name: str) -> dict[str, Declared]:
     own = files.remember(_own_view, path)
-    paths = [each for each in files.declaring(name, directory(path)) if each == path or _is_visible(files, own, each)]
+    paths = [each for each in files.declaring(name, dirname(path)) if each == path or _is_visible(files, own, each)]
     return {
         each.path: each
         for other in paths
@@ -129,18 +127,14 @@ def _twins(files: Files, path: str, name: str, dotted_name: str) -> dict[str, De
 
 
 def is_published(files: Files, symbol: Declared) -> bool:
-    folders = directory(symbol.path).split("/")
+    folders = dirname(symbol.path).split("/")
     if "vendor" in folders:
         return True
-    if not is_exported(symbol.name) or any(each.kind in ("function", "method") for each in _around(symbol)):
+    if not is_exported(symbol.name) or any(each.kind in ("function", "method") for each in outwards(symbol.parent)):
         return False
     is_importable = "internal" not in folders and notes(files, symbol.path)["package"] != "main"
     if is_importable and not symbol.path.endswith("_test.go"):
         return True
     # Nothing marks a method as implementing an interface, so any dependency may call it through one.
-    manifest = modules.manifest(files, modules.root_of(files, directory(symbol.path)))
+    manifest = modules.manifest(files, modules.root_of(files, dirname(symbol.path)))
     return symbol.kind == "method" and (manifest is None or bool(manifest["requires"]))
-
-
-def _around(symbol: Declared) -> list[Declared]:
-    return [] if symbol.parent is None else [symbol.parent, *_around(symbol.parent)]

@@ -3,10 +3,12 @@
 import re
 import shlex
 from collections.abc import Sequence
+from posixpath import dirname
 from typing import Final, NamedTuple
 
 from graphd.facts.language import Declared, Files, TestCase
 from graphd.languages.go import constraints, modules, packages
+from graphd.languages.paths import relative
 
 _PASSED_OVER: Final = re.compile(r"(?:^|/)(?:testdata/|vendor/|[_.][^/]*$)")
 
@@ -39,9 +41,9 @@ def commands(files: Files, tests: Sequence[TestCase]) -> list[str]:
 
 
 def _run(files: Files, test: Declared) -> _Run:
-    directory = packages.directory(test.path)
+    directory = dirname(test.path)
     module = modules.root_of(files, directory) or ""
-    inside = directory.removeprefix(module).lstrip("/")
+    inside = relative(directory, module)
     build = constraints.nearest_build(packages.constraint_of(files, test.path))
     return _Run(module, f"./{inside}" if inside else ".", build.tags if build else ())
 
@@ -51,7 +53,7 @@ def _pattern(files: Files, test: Declared) -> str:
     suite = test.dotted_name.rpartition(".")[0]
     if not suite:
         return f"^{test.name}$"
-    paths = [test.path, *filter(is_test_file, files.listing(packages.directory(test.path)))]
+    paths = [test.path, *filter(is_test_file, files.listing(dirname(test.path)))]
     runner = next(filter(None, (packages.notes(files, path)["suites"].get(suite) for path in paths)), None)
     return f"^{runner}$/^{test.name}$" if runner else "."
 

@@ -5,7 +5,7 @@ import re
 from typing import Final, NamedTuple
 
 from graphd.facts.language import Files
-from graphd.languages.paths import upwards
+from graphd.languages.paths import nearest
 
 POM: Final = "pom.xml"
 GRADLE_BUILDS: Final = ("build.gradle", "build.gradle.kts")
@@ -72,11 +72,5 @@ def at(files: Files, path: str) -> Build:
 
 def around(files: Files, directory: str) -> Build | None:
     """The module that a directory belongs to."""
-    path = files.remember(nearest, directory, (POM, *GRADLE_BUILDS))
+    path = files.remember(nearest, directory, POM, *GRADLE_BUILDS)
     return None if path is None else at(files, path)
-
-
-def nearest(files: Files, directory: str, names: tuple[str, ...]) -> str | None:
-    """The first of these files in the directory or above it."""
-    paths = (posixpath.join(above, name) for above in upwards(directory) for name in names)
-    return next(filter(files.exists, paths), None)

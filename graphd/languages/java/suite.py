@@ -8,6 +8,7 @@ from typing import Final
 
 from graphd.facts.language import Declared, Files, TestCase
 from graphd.languages.java import builds, layout
+from graphd.languages.paths import joined, nearest, relative
 
 _TEST_FILE: Final = re.compile(r"(?:^|/)(?:Test[^/]*|[^/]*(?:Tests?|TestCase|IT))\.java$")
 _SOURCE_SET: Final = re.compile(r"^(?:(.*)/)?src/(\w+)/")
@@ -53,20 +54,20 @@ def _pattern(files: Files, test: TestCase) -> str:
 
 def _maven(files: Files, module: builds.Build) -> list[str]:
     top = module
-    while top.directory and (above := builds.nearest(files, posixpath.dirname(top.directory), (builds.POM,))):
+    while top.directory and (above := nearest(files, posixpath.dirname(top.directory), builds.POM)):
         parent = builds.at(files, above)
-        if top.directory not in (posixpath.normpath(posixpath.join(parent.directory, it)) for it in parent.modules):
+        if top.directory not in (joined(parent.directory, it) for it in parent.modules):
             break
         top = parent
     command = [_launcher(files, top.directory, "mvnw", "mvn"), *(["-f", f"./{top.path}"] if top.directory else [])]
     if top != module:  # The modules that it needs are built too, and have no such tests.
-        within = module.directory.removeprefix(top.directory + "/") if top.directory else module.directory
+        within = relative(module.directory, top.directory)
         command += ["-pl", f"./{within}", "-am", "-Dsurefire.failIfNoSpecifiedTests=false"]
     return [*command, "test"]
 
 
 def _gradle(files: Files, module: builds.Build, path: str) -> list[str]:
-    top = posixpath.dirname(builds.nearest(files, module.directory, builds.GRADLE_SETTINGS) or module.path)
+    top = posixpath.dirname(nearest(files, module.directory, *builds.GRADLE_SETTINGS) or module.path)
     conventional = _SOURCE_SET.match(path)
     # A project needs no build file of its own, when the top one configures it.
     project = max(module.directory, (conventional and conventional[1]) or "", key=len)

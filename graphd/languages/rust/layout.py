@@ -85,8 +85,7 @@ def import_names(files: Files, path: str) -> list[str]:
     if chain := tree.parents(files, path):
         return [chain[0].declaration.name]
     package = packages.package_of(files, path)
-    stem = posixpath.basename(path.removesuffix("/mod.rs").removesuffix(".rs"))
-    return [package.library_name if package is not None and path == package.library else stem]
+    return [package.library_name if package and path == package.library else posixpath.basename(tree.stem(path))]
 
 
 def is_published(files: Files, symbol: Declared) -> bool:

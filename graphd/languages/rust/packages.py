@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from graphd.facts.language import External, Files
-from graphd.languages.paths import joined
+from graphd.languages.paths import joined, relative, upwards
 from graphd.languages.rust.manifests import MANIFEST, TARGET_FOLDERS, crate_name
 
 
@@ -42,12 +42,9 @@ def _nearest(files: Files, directory: str) -> Package | None:
 
 
 def _at_or_above(files: Files, directory: str) -> Iterator[Package]:
-    while True:
-        if (package := _at(files, directory)) is not None:
-            yield package
-        if directory in ("", "/"):  # The library's descriptions have absolute paths.
-            return
-        directory = posixpath.dirname(directory)
+    if directory.startswith("/"):  # The library's descriptions are in no package.
+        return iter(())
+    return filter(None, (_at(files, each) for each in upwards(directory)))
 
 
 def _at(files: Files, directory: str) -> Package | None:
@@ -67,7 +64,7 @@ def target_at(files: Files, path: str) -> Target | None:
     for listed, (kind, name) in package.notes.get("targets", {}).items():
         if joined(package.directory, listed) == path:
             return Target(kind, name)
-    inside = path.removeprefix(package.directory).removeprefix("/")
+    inside = relative(path, package.directory)
     if inside == package.notes.get("build", "build.rs"):
         return Target("build")
     if inside == "src/main.rs":

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, Final, NamedTuple
 
 from graphd.facts.language import Declared, Files
+from graphd.languages.declared import outwards
 from graphd.languages.paths import joined
 from graphd.languages.rust import packages
 from graphd.languages.rust.manifests import MANIFEST
@@ -33,6 +34,11 @@ def notes(files: Files, path: str, key: str) -> Any:
     return (files.notes(path) or {}).get(key, ())
 
 
+def stem(path: str) -> str:
+    """What `a/b.rs` and `a/b/mod.rs` have in common."""
+    return path.removesuffix("/mod.rs").removesuffix(".rs")
+
+
 def _declarations(files: Files, path: str) -> list[Declaration]:
     return [Declaration(*each) for each in notes(files, path, "modules")]
 
@@ -58,7 +64,7 @@ def children(files: Files, path: str) -> Iterator[tuple[str, Parent]]:
 
 def _usual_parent(files: Files, path: str) -> Parent | None:
     """The file that declares `path`, if it is one of those that the directory's layout suggests."""
-    directory, name = posixpath.split(path.removesuffix("/mod.rs").removesuffix(".rs"))
+    directory, name = posixpath.split(stem(path))
     folder = ""
     while True:
         owners = [joined(directory, each) for each in _FOLDER_OWNERS]
@@ -129,11 +135,8 @@ def modules_around(files: Files, path: str) -> Iterator[Declared]:
         yield from modules_at(files.definitions(parent.file)[parent.declaration.scope])
 
 
-def modules_at(definition: Declared | None) -> Iterator[Declared]:
-    while definition is not None:
-        if definition.kind in ("namespace", "file"):
-            yield definition
-        definition = definition.parent
+def modules_at(definition: Declared) -> Iterator[Declared]:
+    return (each for each in outwards(definition) if each.kind in ("namespace", "file"))
 
 
 def encloses(files: Files, outer: Declared, inner: Declared) -> bool:

@@ -8,7 +8,8 @@ from typing import Final
 
 from graphd.facts.definitions import LOCAL
 from graphd.facts.language import External, Files, Module
-from graphd.languages.paths import joined, upwards
+from graphd.languages.declared import top_level
+from graphd.languages.paths import is_within, joined, nearest
 from graphd.languages.typescript import manifests, projects, suite
 from graphd.languages.typescript.conventions import (
     DECLARATION_SUFFIXES,
@@ -190,7 +191,7 @@ def places_of(files: Files, home: str, target: str) -> Iterator[str]:
     path, inside = joined(home, target), joined("", target)
     stem = _BUNDLE_FORMAT.sub("", without_extension(path))
     for project in files.remember(projects.in_directory, home):
-        if project.out_dir and project.directory == home and f"{stem}/".startswith(f"{project.out_dir}/"):
+        if project.out_dir and project.directory == home and is_within(stem, project.out_dir):
             roots = [joined(home, "src"), *project.included, home] if project.root_dir is None else [project.root_dir]
             yield from (joined(root, "." + stem.removeprefix(project.out_dir)) for root in roots)
     rests, rest = [], _BUNDLE_FORMAT.sub("", without_extension(inside))
@@ -198,8 +199,8 @@ def places_of(files: Files, home: str, target: str) -> Iterator[str]:
         rests.append(rest := rest[match.end() :])
     # `lib` holds sources as often as it holds a build.
     is_built = not inside.startswith(("lib/", "types/"))
-    sources = [joined(home, joined(folder, each)) for folder in ("src", "source") for each in rests]
-    others = [joined(home, joined(folder, each)) for folder in ("lib", ".") for each in rests]
+    sources = [joined(home, folder, each) for folder in ("src", "source") for each in rests]
+    others = [joined(home, folder, each) for folder in ("lib", ".") for each in rests]
     yield from (*sources, path, *others) if is_built else (path, *sources, *others)
     if rests and "*" not in target and target in files.remember(manifests.package_at, home).get("main", ()):
         yield joined(home, "src/index")  # a bundle, named after its package
@@ -216,15 +217,14 @@ def providers(files: Files, module: Module, name: str) -> Sequence[str]:
 
 
 def _exported(files: Files, path: str) -> frozenset[str]:
-    top = (each for each in files.definitions(path) if each.parent and each.parent.kind == "file")
-    return frozenset(each.name for each in top if not each.flags & LOCAL)
+    return frozenset(each.name for each in top_level(files, path) if not each.flags & LOCAL)
 
 
 def declarations_of(files: Files, path: str) -> Sequence[str]:
     stem, suffix = posixpath.splitext(path)
-    return (
-        (stem + _DECLARED_IN[suffix],) if suffix in _DECLARED_IN and files.exists(stem + _DECLARED_IN[suffix]) else ()
-    )
+    if suffix in _DECLARED_IN and files.exists(declarations := stem + _DECLARED_IN[suffix]):
+        return (declarations,)
+    return ()
 
 
 def described_by(files: Files, path: str) -> str | None:
@@ -251,9 +251,7 @@ def _is_script(files: Files, path: str) -> bool:
 
 
 def _home(files: Files, directory: str) -> str:
-    names = (manifests.PACKAGE, *manifests.CONFIGS)
-    above = upwards(directory)
-    return next((each for each in above if any(files.exists(posixpath.join(each, name)) for name in names)), "")
+    return posixpath.dirname(nearest(files, directory, manifests.PACKAGE, *manifests.CONFIGS) or "")
 
 
 def import_names(files: Files, path: str) -> list[str]:
@@ -274,12 +272,10 @@ def import_names(files: Files, path: str) -> list[str]:
         if path in (package_entry(files, home, "."), files.remember(_in_directory, home)):
             names += [key_of(package["name"]), key_of(home), *files.remember(_linked_names).get(home, ())]
         for pattern, targets in [*(package["exports"] or {}).items(), *package["imports"].items()]:
-            if "*" in pattern:
-                names += (
-                    [] if _keeps_the_name(pattern, targets) else [key_of(pattern.replace("*", each)) for each in steps]
-                )
-            elif _entry(files, home, targets) == path:
-                names.append(key_of(pattern))
+            if "*" not in pattern:
+                names += [key_of(pattern)] if _entry(files, home, targets) == path else []
+            elif not _keeps_the_name(pattern, targets):
+                names += [key_of(pattern.replace("*", step)) for step in steps]
     return list(dict.fromkeys(names))
 
 

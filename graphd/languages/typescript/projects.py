@@ -1,13 +1,14 @@
 """Which tsconfig.json or jsconfig.json governs a directory, and what it says once `extends` is followed."""
 
 import posixpath
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from graphd.facts.language import Files
-from graphd.languages.paths import joined, upwards
+from graphd.languages.paths import is_within, joined, upwards
 from graphd.languages.typescript import manifests
 
-_CONFIG_DIRECTORY = "${configDir}"
+_CONFIG_DIRECTORY: Final = "${configDir}"
+_OWN_CONFIGS: Final = (*manifests.CONFIGS, "tsconfig.base.json")
 
 
 class Project(NamedTuple):
@@ -22,7 +23,7 @@ class Project(NamedTuple):
     references: list[str]
 
     def covers(self, directory: str) -> bool:
-        return any(not each or f"{directory}/".startswith(f"{each}/") for each in self.included)
+        return any(is_within(directory, each) for each in self.included)
 
 
 def governing(files: Files, directory: str) -> list[Project]:
@@ -38,7 +39,7 @@ def governing(files: Files, directory: str) -> list[Project]:
 
 def in_directory(files: Files, directory: str) -> list[Project]:
     """A directory's own configuration, and those that it refers to."""
-    paths = [posixpath.join(directory, name) for name in (*manifests.CONFIGS, "tsconfig.base.json")]
+    paths = [posixpath.join(directory, name) for name in _OWN_CONFIGS]
     paths = [path for path in paths if files.exists(path)][:1]
     for path in paths:
         paths += [each for each in files.remember(_project, path).references if each not in paths]
@@ -46,8 +47,7 @@ def in_directory(files: Files, directory: str) -> list[Project]:
 
 
 def every_project(files: Files) -> list[Project]:
-    names = (*manifests.CONFIGS, "tsconfig.base.json")
-    directories = sorted({posixpath.dirname(path) for name in names for path in files.manifests(name)})
+    directories = sorted({posixpath.dirname(path) for name in _OWN_CONFIGS for path in files.manifests(name)})
     return [project for directory in directories for project in files.remember(in_directory, directory)]
 
 

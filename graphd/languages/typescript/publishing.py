@@ -6,6 +6,7 @@ from typing import Final
 
 from graphd.facts.definitions import LOCAL, PRIVATE
 from graphd.facts.language import Declared, Files
+from graphd.languages.paths import is_within
 from graphd.languages.typescript import layout, manifests
 from graphd.languages.typescript.conventions import DECLARATION_SUFFIXES, SUFFIXES
 
@@ -71,5 +72,5 @@ def _entries_of(files: Files, home: str) -> list[str]:
 def _files_below(files: Files, directory: str) -> list[str]:
     """The sources directly in a directory, and the barrels below it."""
     barrels = [path for suffix in SUFFIXES for path in files.manifests(f"index{suffix}")]
-    below = [path for path in barrels if not directory or path.startswith(f"{directory}/")]
+    below = [path for path in barrels if is_within(path, directory)]
     return [*below, *(path for path in files.listing(directory) if path.endswith(SUFFIXES))]

@@ -8,6 +8,7 @@ from typing import Final
 
 from graphd.facts.definitions import UNREACHABLE
 from graphd.facts.language import Declared, Files, TestCase
+from graphd.languages.declared import outwards
 from graphd.languages.typescript import manifests
 
 _TEST_FILE: Final = re.compile(
@@ -39,13 +40,7 @@ def is_test_code(path: str) -> bool:
 
 def titles(test: Declared) -> list[str]:
     """Those of the blocks around a test, and its own."""
-    found = []
-    symbol: Declared | None = test
-    while symbol is not None:
-        if symbol.flags & UNREACHABLE == UNREACHABLE:
-            found.append(symbol.name)
-        symbol = symbol.parent
-    return found[::-1]
+    return [each.name for each in outwards(test) if each.flags & UNREACHABLE == UNREACHABLE][::-1]
 
 
 def commands(files: Files, tests: Sequence[TestCase]) -> list[str]:
