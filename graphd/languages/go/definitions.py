@@ -15,6 +15,7 @@ from graphd.languages.go.scope import Scope
 from graphd.languages.go.statements import listed, named_in, spread
 from graphd.languages.go.types import Types, declared_by, visibility
 from graphd.languages.go.vocabulary import NAMED, OWN_PACKAGE, STANDARD_METHODS, is_plain_standard
+from graphd.languages.nodes import field_parts
 from graphd.languages.walker import parts
 
 _RUN_BY_GO_TEST: Final = re.compile(r"(Test|Fuzz|Benchmark|Example)(.?)")
@@ -97,8 +98,7 @@ class Extractor(Types):
         return ENTRY if match[1] == "Benchmark" else TEST
 
     def on_method_declaration(self, node: Node, scope: Scope) -> None:
-        name, receivers = node.child_by_field_name("name"), node.child_by_field_name("receiver")
-        receiver = next(iter(parts(receivers)), None) if receivers else None
+        name, receiver = node.child_by_field_name("name"), next(iter(field_parts(node, "receiver")), None)
         literal = receiver and receiver.child_by_field_name("type")
         if name is None or receiver is None or literal is None:
             self.visit_children(node, scope.inner())
@@ -106,8 +106,9 @@ class Extractor(Types):
         while literal.type in ("pointer_type", "parenthesized_type") and parts(literal):
             literal = parts(literal)[0]
         type_name = literal.child_by_field_name("type") or literal
-        arguments = literal.child_by_field_name("type_arguments")
-        extension, outer = self._extension(self.text(type_name), *map(self.text, parts(arguments) if arguments else ()))
+        extension, outer = self._extension(
+            self.text(type_name), *map(self.text, field_parts(literal, "type_arguments"))
+        )
         text = self.text(name)
         index = self.facts.define(text, "method", extension, RECEIVER | visibility(text) | _method_role(node, text))
         inner = outer.inner(index)

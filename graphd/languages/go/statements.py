@@ -6,6 +6,7 @@ from graphd.facts.expressions import NOTHING, Expr, First, Index, Member, Parame
 from graphd.languages.go.expressions import Expressions
 from graphd.languages.go.scope import Scope
 from graphd.languages.go.vocabulary import RANGE_VARIABLES
+from graphd.languages.nodes import has_token
 from graphd.languages.walker import parts
 
 
@@ -52,7 +53,7 @@ class Statements(Expressions):
         self._bind(node, values, scope)
 
     def _bind(self, clause: Node, values: list[Expr], scope: Scope) -> None:
-        if any(child.type == ":=" for child in clause.children):
+        if has_token(clause, ":="):
             self._declare(listed(clause, "left"), values, scope)
         else:
             self.visit(clause.child_by_field_name("left"), scope)

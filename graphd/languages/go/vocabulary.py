@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from graphd.facts.names import words
+
 # Members that stand for operators. Those with an underscore are declared in library/builtin.stub.
 SIGNATURE: Final = "(signature)"
 UNDERLYING: Final = "(underlying)"
@@ -30,37 +32,31 @@ LIBRARY: Final = {
 """The packages that are described, and the stub that does it."""
 
 
-def _names(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
 BASIC_TYPES: Final = {
     name: name
-    for name in _names(
-        "any bool comparable complex64 complex128 error float32 float64 int int8 int16 int32 int64 string "
-        "uint uint8 uint16 uint32 uint64 uintptr"
+    for name in words(
+        b"any bool comparable complex64 complex128 error float32 float64 int int8 int16 int32 int64 string "
+        b"uint uint8 uint16 uint32 uint64 uintptr"
     )
 } | {"byte": "uint8", "rune": "int32"}
 
-_WITHOUT_GENERICS: Final = _names(
-    "C archive bufio bytes compress container context crypto database debug embed encoding expvar flag fmt go hash "
-    "html image index io log math mime net os path plugin reflect regexp runtime sort strconv strings syscall "
-    "testing text time unicode"
+_WITHOUT_GENERICS: Final = words(
+    b"C archive bufio bytes compress container context crypto database debug embed encoding expvar flag fmt go hash"
+    b" html image index io log math mime net os path plugin reflect regexp runtime sort strconv strings syscall testing"
+    b" text time unicode"
 )
 
-STANDARD_METHODS: Final = _names(
-    """
-    Accept Add Addr Align AppendBinary AppendText As At Begin BeginTx BlockSize Bounds CheckNamedValue Close
-    ColorModel ColumnConverter Columns Commit Connect Convert Cookies CryptBlocks Deadline Decrypt Dial DialContext
-    Done Draw Driver Enabled Encrypt Err Error ErrorCode Exec ExecContext Flush Format Generate Get Glob GoString
-    GobDecode GobEncode Handle Header Hijack Import ImportFrom Info Int63 Is IsBoolFlag IsDir IsValid IsZero
-    LastInsertId Len Less LocalAddr Lock LogValue ModTime Mode Name Network Next NonceSize NumInput Open
-    OpenConnector Overhead Ping Pop Prepare PrepareContext Public Push Query QueryContext RGBA Read ReadAt ReadByte
-    ReadDir ReadFile ReadFrom ReadRune RemoteAddr Reset ResetSession Rollback RoundTrip RowsAffected RuntimeError
-    Scan Seal Seed Seek ServeHTTP Set SetCookies SetDeadline SetReadDeadline SetWriteDeadline Sign Signal Size Stat
-    String Sub Sum Sum32 Sum64 Swap Sys Temporary Timeout Token Type Uint64 Unlock UnreadByte UnreadRune Unwrap
-    Value Visit WithAttrs WithGroup Write WriteAt WriteByte WriteHeader WriteString WriteTo XORKeyStream
-    """
+STANDARD_METHODS: Final = words(
+    b"Accept Add Addr Align AppendBinary AppendText As At Begin BeginTx BlockSize Bounds CheckNamedValue Close"
+    b" ColorModel ColumnConverter Columns Commit Connect Convert Cookies CryptBlocks Deadline Decrypt Dial DialContext"
+    b" Done Draw Driver Enabled Encrypt Err Error ErrorCode Exec ExecContext Flush Format Generate Get Glob GoString"
+    b" GobDecode GobEncode Handle Header Hijack Import ImportFrom Info Int63 Is IsBoolFlag IsDir IsValid IsZero"
+    b" LastInsertId Len Less LocalAddr Lock LogValue ModTime Mode Name Network Next NonceSize NumInput Open"
+    b" OpenConnector Overhead Ping Pop Prepare PrepareContext Public Push Query QueryContext RGBA Read ReadAt ReadByte"
+    b" ReadDir ReadFile ReadFrom ReadRune RemoteAddr Reset ResetSession Rollback RoundTrip RowsAffected RuntimeError"
+    b" Scan Seal Seed Seek ServeHTTP Set SetCookies SetDeadline SetReadDeadline SetWriteDeadline Sign Signal Size Stat"
+    b" String Sub Sum Sum32 Sum64 Swap Sys Temporary Timeout Token Type Uint64 Unlock UnreadByte UnreadRune Unwrap"
+    b" Value Visit WithAttrs WithGroup Write WriteAt WriteByte WriteHeader WriteString WriteTo XORKeyStream"
 )
 """Methods that the standard library calls through its interfaces."""
 

@@ -28,6 +28,7 @@ from graphd.facts.expressions import (
 from graphd.languages.builder import bounded
 from graphd.languages.java.expressions import Expressions
 from graphd.languages.java.scope import Scope
+from graphd.languages.nodes import field_parts
 from graphd.languages.walker import parts
 
 _FUNCTIONS: Final = ("lambda_expression", "method_reference")
@@ -69,8 +70,7 @@ class Calls(Expressions, ABC):
 
     def call(self, node: Node, scope: Scope, callee: Expr, name: str = "", given: tuple[Expr, ...] = ()) -> Call:
         """Visit a call's arguments. Those that need to know what is expected of them go last."""
-        listed = node.child_by_field_name("arguments")
-        nodes = [] if listed is None else parts(listed)
+        nodes = field_parts(node, "arguments")
         expected = self._expected_of(node)
         if not nodes:
             return Call(callee, (), (), given, expected)

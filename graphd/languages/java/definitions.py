@@ -8,11 +8,13 @@ from graphd.facts.definitions import ABSTRACT, ENTRY, LOCAL, PRIVATE, STATIC, UN
 from graphd.facts.expressions import FILE, Defined, Expr, Import, InstanceOf, Member, builtin
 from graphd.facts.packed import PackedFacts
 from graphd.languages.java.layout import Notes
-from graphd.languages.java.members import A_TYPE, Members
+from graphd.languages.java.members import Members
 from graphd.languages.java.modifiers import Modifiers
 from graphd.languages.java.names import AUXILIARY, CALL_MEMBER, qualified_type
 from graphd.languages.java.scope import Body, Scope
 from graphd.languages.java.written_types import array_of
+from graphd.languages.nodes import field_parts
+from graphd.languages.spaces import ONLY_A_TYPE
 from graphd.languages.walker import parts
 
 _INTERFACES: Final = ("interface_declaration", "annotation_type_declaration")
@@ -67,12 +69,11 @@ class Extractor(Members):
         elif "asterisk" in marks:
             self.facts.define("", "wildcard", FILE, LOCAL, found)
         else:
-            self.facts.define(names[-1], "alias", FILE, LOCAL | A_TYPE, found)
+            self.facts.define(names[-1], "alias", FILE, LOCAL | ONLY_A_TYPE, found)
 
     def on_module_declaration(self, node: Node, scope: Scope) -> None:
         self._exported = []
-        body = node.child_by_field_name("body")
-        for directive in parts(body) if body is not None else ():
+        for directive in field_parts(node, "body"):
             if directive.type == "exports_module_directive" and not directive.child_by_field_name("modules"):
                 self._exported.append(".".join(map(self.text, self._names_in(directive))))
             elif directive.type in ("uses_module_directive", "provides_module_directive"):
@@ -93,7 +94,7 @@ class Extractor(Members):
         # The header sees the names around the class, and not its members.
         header, definition = scope.of(index), self.facts.definitions[index]
         modifiers = self.modifiers(node, header)
-        definition.flags = (UNREACHABLE | PRIVATE if is_local else A_TYPE) | self.visibility(modifiers, scope)
+        definition.flags = (UNREACHABLE | PRIVATE if is_local else ONLY_A_TYPE) | self.visibility(modifiers, scope)
         definition.flags |= (ENTRY if modifiers.is_registered else 0) | (STATIC if "final" in modifiers.keywords else 0)
         if is_interface or "abstract" in modifiers.keywords:
             definition.flags |= ABSTRACT

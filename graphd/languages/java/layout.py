@@ -7,6 +7,7 @@ from typing import Final, NamedTuple
 
 from graphd.facts.definitions import PRIVATE
 from graphd.facts.language import Declared, Files
+from graphd.facts.names import words
 from graphd.languages.java import builds
 from graphd.languages.java.names import AUXILIARY, TENTATIVE
 
@@ -16,11 +17,11 @@ LIBRARY: Final = frozenset(
     | {"org.mockito", "org.springframework.data.repository", "org.springframework.data.jpa.repository"}
 )
 # Nearly every file spells these, so a search for who else declares them would make every edit matter.
-_EVERYWHERE: Final = frozenset(
-    {"Object", "String", "StringBuilder", "Class", "System", "Math", "Thread", "Runnable", "Iterable", "Comparable"}
-    | {"Boolean", "Byte", "Character", "Short", "Integer", "Long", "Float", "Double", "Number", "CharSequence", "Void"}
-    | {"Override", "Deprecated", "SuppressWarnings", "Throwable", "Exception", "RuntimeException", "IOException"}
-    | {"IllegalArgumentException", "IllegalStateException", "UnsupportedOperationException", "NullPointerException"}
+_EVERYWHERE: Final = words(
+    b"Object String StringBuilder Class System Math Thread Runnable Iterable Comparable Boolean Byte Character Short"
+    b" Integer Long Float Double Number CharSequence Void Override Deprecated SuppressWarnings Throwable Exception"
+    b" RuntimeException IOException IllegalArgumentException IllegalStateException UnsupportedOperationException"
+    b" NullPointerException"
 )
 _TEST_DIRECTORY: Final = re.compile(r"(?:^|/)src/(?:test\w*|\w+Test|it)/|^(?:(?!src/main/)[^/]+/)*?(?:java)?tests?/")
 

@@ -8,9 +8,6 @@ from graphd.facts.definitions import (
     CONSTRUCTOR,
     ENTRY,
     LOCAL,
-    NOT_A_TYPE,
-    NOT_A_VALUE,
-    NOT_CALLABLE,
     PRIVATE,
     STATIC,
     UNREACHABLE,
@@ -21,11 +18,10 @@ from graphd.languages.java.modifiers import Modifiers, property_of
 from graphd.languages.java.scope import Scope
 from graphd.languages.java.statements import Statements, component_member
 from graphd.languages.java.written_types import ANNOTATIONS
+from graphd.languages.nodes import field_parts
+from graphd.languages.spaces import ONLY_A_VALUE, ONLY_CALLABLE
 from graphd.languages.walker import parts
 
-A_TYPE: Final = NOT_A_VALUE | NOT_CALLABLE
-_A_METHOD: Final = NOT_A_VALUE | NOT_A_TYPE
-_A_FIELD: Final = NOT_A_TYPE | NOT_CALLABLE
 _NO_MODIFIERS: Final = Modifiers()
 _OF_EVERY_OBJECT: Final = frozenset({("equals", 1), ("hashCode", 0), ("toString", 0)})
 
@@ -115,7 +111,7 @@ class Members(Statements):
             definition.flags |= CONSTRUCTOR | UNREACHABLE
             self._start_constructor(node, named, inner)
         else:
-            definition.flags |= _A_METHOD | (0 if modifiers.keywords.isdisjoint(("static", "private")) else STATIC)
+            definition.flags |= ONLY_CALLABLE | (0 if modifiers.keywords.isdisjoint(("static", "private")) else STATIC)
         is_abstract = body is None and modifiers.keywords.isdisjoint(("static", "default"))
         if is_abstract and (name, len(parameters)) not in _OF_EVERY_OBJECT:
             owner.abstract_methods.append(index)
@@ -137,15 +133,14 @@ class Members(Statements):
         owner.has_constructor = True
         if node.type == "compact_constructor_declaration":
             definition.detail.parameters = self.facts.definitions[owner.index].detail.parameters
-        body = node.child_by_field_name("body")
-        statements = [] if body is None else parts(body)
+        statements = field_parts(node, "body")
         if owner.superclass and not any(each.type == "explicit_constructor_invocation" for each in statements):
             self.runs_constructor(*owner.superclass, scope.source, named)
 
     def declare_fields(self, node: Node, scope: Scope, generates_getters: bool) -> list[tuple[int, Node]]:
         """Define the fields of one declaration, and return those that have an initial value."""
         modifiers = self.modifiers(node, scope)
-        flags = _A_FIELD | (LOCAL if "private" in modifiers.keywords else 0)
+        flags = ONLY_A_VALUE | (LOCAL if "private" in modifiers.keywords else 0)
         shared = self.visit(node.child_by_field_name("type"), scope)
         initialised = []
         for declarator in node.children_by_field_name("declarator"):
@@ -157,26 +152,26 @@ class Members(Statements):
                 initialised.append((index, value))
         return initialised
 
-    def field(self, name: str, scope: Scope, type_: Expr, flags: int = _A_FIELD) -> int:
+    def field(self, name: str, scope: Scope, type_: Expr, flags: int = ONLY_A_VALUE) -> int:
         scope.body.fields[name] = type_
         scope.variables.pop(name, None)
         return self.facts.define(name, "field", scope.body.index, flags, type_)
 
     def accessor(self, name: str, scope: Scope, result: Expr, parameters: int = 0) -> None:
         """A method that the compiler supplies. It has no text, so it is no symbol."""
-        index = self.facts.define(name, "field", scope.body.index, _A_METHOD, Lambda((), result))
+        index = self.facts.define(name, "field", scope.body.index, ONLY_CALLABLE, Lambda((), result))
         self.facts.definitions[index].detail.parameters = (Parameter(""),) * parameters
 
     def define_accessors(self, record: Node, scope: Scope) -> None:
         """Those that a record does not write out. Each stands at its component's name, and depends on the record."""
-        body, listed = scope.body, record.child_by_field_name("parameters")
+        body = scope.body
         own = (each for each in self.facts.definitions[body.index :] if each.parent == body.index)
         written = {each.name for each in own if each.kind == "method" and not each.detail.parameters}
-        for component in parts(listed) if listed is not None else ():
+        for component in field_parts(record, "parameters"):
             named = component.children[-1] if component.child_count else component
             name = self.text(named)
             if name in body.fields and name not in written and not named.is_missing:
-                flags = _A_METHOD | ENTRY | (PRIVATE if body.is_hidden else 0)
+                flags = ONLY_CALLABLE | ENTRY | (PRIVATE if body.is_hidden else 0)
                 index = self.facts.define(name, "method", body.index, flags, body.fields[name])
                 self.facts.place(index, named, named)
                 self.facts.use(body.name, Defined(body.index), "references", index, named)

@@ -4,20 +4,19 @@ import re
 from typing import Final, NamedTuple
 
 from graphd.facts.definitions import ENTRY, FIXTURE, TEST
+from graphd.facts.names import words
 
 _ACCESSOR: Final = re.compile(r"(?:get|set|is)([A-Z])(.*)")
 _TESTS: Final = frozenset({"Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory"})
 _FIXTURES: Final = frozenset(
     when + what for when in ("Before", "After") for what in ("", "Each", "All", "Class", "Method")
 )
-_INERT: Final = frozenset(
-    {"Deprecated", "SuppressWarnings", "SafeVarargs", "FunctionalInterface", "VisibleForTesting"}
-    | {"Nullable", "NonNull", "Nonnull", "NotNull", "CheckReturnValue", "CanIgnoreReturnValue"}
-    | {"Retention", "Target", "Documented", "Inherited"}
+_INERT: Final = words(
+    b"Deprecated SuppressWarnings SafeVarargs FunctionalInterface VisibleForTesting Nullable NonNull Nonnull NotNull"
+    b" CheckReturnValue CanIgnoreReturnValue Retention Target Documented Inherited"
 )
-_RUN_BY_THE_PLATFORM: Final = frozenset(
-    {"main", "premain", "agentmain", "finalize", "suite"}
-    | {"readObject", "readObjectNoData", "writeObject", "readResolve", "writeReplace"}
+_RUN_BY_THE_PLATFORM: Final = words(
+    b"main premain agentmain finalize suite readObject readObjectNoData writeObject readResolve writeReplace"
 )
 
 

@@ -9,6 +9,7 @@ from graphd.languages.builder import bounded
 from graphd.languages.java.calls import Calls
 from graphd.languages.java.scope import Scope
 from graphd.languages.java.written_types import PRIMITIVES, array_of
+from graphd.languages.nodes import field_parts
 from graphd.languages.walker import parts
 
 _CONDITIONS: Final = ("parenthesized_expression", "unary_expression", "binary_expression")
@@ -143,9 +144,9 @@ class Statements(Calls):
 
     def on_switch_expression(self, node: Node, scope: Scope) -> Expr:
         self.visit(node.child_by_field_name("condition"), scope)
-        block, shared = node.child_by_field_name("body"), scope.inner()
+        shared = scope.inner()
         values: list[Expr] = []
-        for arm in parts(block) if block is not None else ():
+        for arm in field_parts(node, "body"):
             if arm.type != "switch_rule":
                 self.visit(arm, shared)
                 values.append(None)

@@ -7,11 +7,11 @@ from tree_sitter import Node
 from graphd.facts.expressions import Call, ClassOf, Expected, Expr, InstanceOf, Lambda, Member, Name, Unwrap
 from graphd.facts.names import words
 from graphd.languages.builder import bounded
+from graphd.languages.nodes import field_parts
 from graphd.languages.rust.expressions import Expressions, has_holes
 from graphd.languages.rust.paths import PRIMITIVES, first, member, standard
 from graphd.languages.rust.patterns import STANDARD_PAYLOADS, is_variant
 from graphd.languages.rust.scope import CONVERSIONS, FIELDS, TERMS, Local, Scope
-from graphd.languages.walker import parts
 
 _PREDICATE_TAKERS: Final = words(
     b"all any filter find for_each inspect is_some_and position retain skip_while sort_by sort_by_key take_while"
@@ -24,15 +24,8 @@ _UNWRAPPERS: Final = frozenset({"unwrap", "expect"})
 _PLAIN_TEXT: Final = (PRIMITIVES["str"], standard("String"))
 _FILLERS: Final = frozenset({"push", "push_back", "push_front", "insert", "extend"})
 _CONTAINERS: Final = frozenset({"Vec", "VecDeque", "HashSet", "BTreeSet", "BinaryHeap", "HashMap", "BTreeMap"})
-_TAKE_A_HINT: Final = frozenset(
-    {
-        "closure_expression",
-        "call_expression",
-        "reference_expression",
-        "tuple_expression",
-        "macro_invocation",
-        "array_expression",
-    }
+_TAKE_A_HINT: Final = words(
+    b"closure_expression call_expression reference_expression tuple_expression macro_invocation array_expression"
 )
 
 
@@ -57,8 +50,8 @@ def _collected(type_: Expr, item: Expr) -> Expr:
 class Calls(Expressions):
     def on_call_expression(self, node: Node, scope: Scope) -> Expr:
         hint = self.hint(node)
-        function, listed = node.child_by_field_name("function"), node.child_by_field_name("arguments")
-        nodes = [] if listed is None else [each for each in parts(listed) if each.type != "attribute_item"]
+        function = node.child_by_field_name("function")
+        nodes = [each for each in field_parts(node, "arguments") if each.type != "attribute_item"]
         types: tuple[Expr, ...] = ()
         if function is not None and function.type == "generic_function":
             types = self.type_arguments(function, scope)

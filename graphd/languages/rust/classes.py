@@ -6,9 +6,7 @@ from tree_sitter import Node
 
 from graphd.facts.definitions import (
     ENTRY,
-    NOT_A_TYPE,
     NOT_A_VALUE,
-    NOT_CALLABLE,
     PRIVATE,
     SELECTIVE,
     STATIC,
@@ -18,14 +16,14 @@ from graphd.facts.definitions import (
 )
 from graphd.facts.expressions import TYPES, Defined, Expr, InstanceOf, Lambda, RecordOf, This
 from graphd.languages.builder import bounded
+from graphd.languages.nodes import field_parts, has_token
 from graphd.languages.rust.attributes import NO_ATTRIBUTES, Attributes
-from graphd.languages.rust.imports import ONLY_A_TYPE
 from graphd.languages.rust.paths import ASSOCIATED_TYPES, MARKER_TRAITS, first_child, options, standard
 from graphd.languages.rust.scope import Scope
-from graphd.languages.rust.signatures import ONLY_A_TERM, Signatures, type_name
+from graphd.languages.rust.signatures import Signatures, type_name
+from graphd.languages.spaces import ONLY_A_TYPE, ONLY_A_VALUE, ONLY_CALLABLE
 from graphd.languages.walker import parts
 
-_ONLY_A_FIELD: Final = NOT_A_TYPE | NOT_CALLABLE
 # The standard library's derivable traits.
 _GIVE_THE_TYPE_BACK: Final = ("Clone", "Default")
 _ADD_NOTHING: Final = ("Copy", "Debug", "Eq", "Hash", "Ord", "PartialEq", "PartialOrd")
@@ -34,14 +32,17 @@ _SEEN_THROUGH: Final = {"reference_type": "type", "dynamic_type": "trait"}
 _UNNAMED_TYPES: Final = {"array_type": "Slice", "pointer_type": "Pointer", "function_type": "fn"}
 
 
+def _is_a_tuple(body: Node | None) -> bool:
+    return body is not None and body.type == "ordered_field_declaration_list"
+
+
 class Types(Signatures):
     def _define_type(self, node: Node, kind: Kind, flags: int, scope: Scope) -> tuple[Scope, Attributes] | None:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         if name is None or scope.is_template:
             self.visit(body or node.child_by_field_name("type"), scope)
             return None
-        is_tuple = body is not None and body.type == "ordered_field_declaration_list"
-        index, attributes = self.define_symbol(node, name, kind, flags, scope, None if is_tuple else body)
+        index, attributes = self.define_symbol(node, name, kind, flags, scope, None if _is_a_tuple(body) else body)
         if scope.member_flags is None:
             scope.items.names.add(self.name(name))
         inner = scope.inside(index)
@@ -51,11 +52,10 @@ class Types(Signatures):
 
     def on_struct_item(self, node: Node, scope: Scope) -> Expr:
         body = node.child_by_field_name("body")
-        is_tuple = body is not None and body.type == "ordered_field_declaration_list"
-        if defined := self._define_type(node, "class", NOT_A_VALUE if is_tuple else ONLY_A_TYPE, scope):
+        if defined := self._define_type(node, "class", NOT_A_VALUE if _is_a_tuple(body) else ONLY_A_TYPE, scope):
             inner = defined[0]
             if body is None:
-                flags = ONLY_A_TERM | self.visibility(node)
+                flags = ONLY_CALLABLE | self.visibility(node)
                 self.facts.define(inner.self_name, "field", scope.owner, flags, InstanceOf(Defined(inner.owner)))
             self.postpone(self._complete_class, node, *defined)
         return None
@@ -76,7 +76,7 @@ class Types(Signatures):
         fields = self._fields(body, scope)
         detail.parameters = tuple([Parameter(name, type_) for name, type_ in fields.items()])
         for name, type_ in fields.items():
-            self.facts.define(name, "field", scope.owner, _ONLY_A_FIELD, type_)
+            self.facts.define(name, "field", scope.owner, ONLY_A_VALUE, type_)
 
     def _derived(self, attributes: Attributes, scope: Scope) -> tuple[Expr, ...]:
         """A derive macro is named after the trait that it implements."""
@@ -117,7 +117,7 @@ class Types(Signatures):
             payload = (RecordOf(tuple(fields), payload),)
         if name is not None:
             value = scope.self_type if body is None else Lambda(payload, scope.self_type)
-            self.facts.define(self.name(name), "field", scope.owner, ONLY_A_TERM, value)
+            self.facts.define(self.name(name), "field", scope.owner, ONLY_CALLABLE, value)
 
     def on_enum_variant(self, node: Node, scope: Scope) -> Expr:
         self.visit(node.child_by_field_name("body"), scope)
@@ -148,8 +148,7 @@ class Types(Signatures):
     def _complete_trait(self, node: Node, scope: Scope) -> None:
         self.type_parameters(node, scope)
         definition = self.facts.definitions[scope.owner]
-        bounds = node.child_by_field_name("bounds")
-        definition.detail.bases = self._bases([] if bounds is None else parts(bounds), scope)
+        definition.detail.bases = self._bases(field_parts(node, "bounds"), scope)
         self._declare_members(node, scope, definition.flags & PRIVATE)
 
     def _bases(self, nodes: list[Node], scope: Scope) -> tuple[Expr, ...]:
@@ -194,8 +193,7 @@ class Types(Signatures):
         self._read_associated_types(node, scope)
         if is_blanket:  # It has no class, so it is given one, whose methods override the trait's.
             scope.owner = self.facts.define("", "anonymous", index)
-        is_negative = any(each.type == "!" for each in node.children)
-        bases = () if trait is None or is_negative else self._bases([trait], scope)
+        bases = () if trait is None or has_token(node, "!") else self._bases([trait], scope)
         bases = tuple([self._with_associated_type(each, scope) for each in bases])
         self.facts.definitions[scope.owner].detail.bases = bases
         # The type may have like-named methods for other traits, or for other type arguments.

@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from graphd.facts.expressions import TYPES, Call, Expr, InstanceOf, Lambda, Member, Name, ParameterOf, RecordOf, Unwrap
 from graphd.languages.builder import bounded
+from graphd.languages.nodes import field_parts
 from graphd.languages.rust.paths import (
     OPERATOR_TRAITS,
     PRIMITIVES,
@@ -111,7 +112,7 @@ class Expressions(Patterns):
         return None if base is None or field is None else Member(base, self.name(field), FIELDS)
 
     def on_struct_expression(self, node: Node, scope: Scope) -> Expr:
-        name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
+        name = node.child_by_field_name("name")
         arguments: tuple[Expr, ...] = ()
         if name is not None and name.type == "generic_type_with_turbofish":
             arguments = self.type_arguments(name, scope)
@@ -121,7 +122,7 @@ class Expressions(Patterns):
         fields: Expr = InstanceOf(path, arguments)
         if is_variant(path):
             fields = first(fields, ParameterOf(path, 0))
-        for each in () if body is None else parts(body):
+        for each in field_parts(node, "body"):
             label = each.child_by_field_name("field")
             inner = each.child_by_field_name("value") or next(reversed(each.named_children), None)
             if each.type == "base_field_initializer":

@@ -2,20 +2,19 @@
 
 import posixpath
 from collections.abc import Iterator
-from typing import Any, Final
+from typing import Any
 
 from tree_sitter import Node
 
-from graphd.facts.definitions import NO_WILDCARD, NOT_A_VALUE, NOT_CALLABLE, PRIVATE
+from graphd.facts.definitions import NO_WILDCARD, PRIVATE
 from graphd.facts.expressions import ANY_SPACE, TYPES, Defined, Expr, Member, either
 from graphd.languages.rust.attributes import NO_ATTRIBUTES, Attributed, Attributes
 from graphd.languages.rust.layout import STANDARD_CRATES
-from graphd.languages.rust.paths import PATH_KEYWORDS, first, first_child, member, specifier
+from graphd.languages.rust.paths import PATH_KEYWORDS, first, first_child, leading_keywords, member, specifier
 from graphd.languages.rust.scope import Items, Scope
 from graphd.languages.rust.tree import Declaration
+from graphd.languages.spaces import ONLY_A_TYPE
 from graphd.languages.walker import MAX_DEPTH, parts
-
-ONLY_A_TYPE: Final = NOT_A_VALUE | NOT_CALLABLE
 
 
 class Imports(Attributed):
@@ -129,13 +128,11 @@ class Imports(Attributed):
 
     def _complete_import(self, index: int, segments: list[Node], space: int, is_absolute: bool, scope: Scope) -> None:
         words = [self.name(each) for each in segments]
-        count = next((position for position, word in enumerate(words) if word not in PATH_KEYWORDS), len(words))
-        if count:
-            target = self.relative_module(words[:count], scope)
+        if keywords := leading_keywords(words):
+            target = self.relative_module(keywords, scope)
         else:
-            count = 1
             target = self._import_start(words[0], TYPES if words[1:] else space, is_absolute, scope)
-        for position in range(count, len(words)):
+        for position in range(len(keywords) or 1, len(words)):
             if words[position - 1][:1].isupper():
                 self.record(words[position - 1], target, "imports", scope, segments[position - 1])
             target = member(target, words[position], space if position == len(words) - 1 else TYPES)

@@ -10,6 +10,7 @@ from tree_sitter import Node, Parser, Range
 from graphd.facts.expressions import Call, Defined, Expr, InstanceOf, Member, Name, RecordOf
 from graphd.facts.names import words
 from graphd.languages.builder import bounded
+from graphd.languages.nodes import has_token
 from graphd.languages.rust.calls import Calls
 from graphd.languages.rust.expressions import or_its_type
 from graphd.languages.rust.paths import GRAMMAR, PRIMITIVES, UNIT, first, member, specifier, standard
@@ -95,7 +96,7 @@ class Macros(Calls):
             return member(value, "__output")
         if name in ("dbg", "pin"):
             return value
-        if isinstance(value, RecordOf) and value.values and any(each.type == "," for each in group.children):
+        if isinstance(value, RecordOf) and value.values and has_token(group, ","):
             value = value.values[0]
         return _RESULTS.get(name) or self.result_of(macro, value)
 

@@ -1,6 +1,7 @@
 """Paths and types. A reference is what it refers to, and a tuple is a record of numbered fields."""
 
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import Final
 
 import tree_sitter_rust
@@ -26,6 +27,7 @@ from graphd.facts.expressions import (
     RecordOf,
     either,
 )
+from graphd.languages.nodes import field_parts, has_token
 from graphd.languages.rust.layout import SEPARATOR, STANDARD_CRATES
 from graphd.languages.rust.scope import TERMS, Scope
 from graphd.languages.walker import Walker, parts
@@ -71,6 +73,10 @@ def specifier(*words: str) -> Import:
 
 def standard(name: str, *arguments: Expr) -> InstanceOf:
     return InstanceOf(Name(name, PRELUDE, TYPES), arguments)
+
+
+def leading_keywords(names: Iterable[str]) -> list[str]:
+    return list(takewhile(PATH_KEYWORDS.__contains__, names))
 
 
 def tuple_of(items: Iterable[Expr]) -> RecordOf:
@@ -139,9 +145,8 @@ class Paths(Walker[Scope]):
         if len(segments) == 1 or len(segments) > _MAX_SEGMENTS:
             return self.lone_name(head, scope, space) if len(segments) == 1 else None
         if head in PATH_KEYWORDS:
-            words = [self.name(each) for each in segments]
-            count = next((position for position, word in enumerate(words) if word not in PATH_KEYWORDS), len(words))
-            return self._descend(self.relative_module(words[:count], scope), segments[count:], scope, space)
+            keywords = leading_keywords(map(self.name, segments))
+            return self._descend(self.relative_module(keywords, scope), segments[len(keywords) :], scope, space)
         if head in scope.generics or head == "Self":
             second = self.name(segments[1])
             if (index := scope.generics.get(f"{head}::{second}")) is not None:
@@ -241,10 +246,9 @@ class Paths(Walker[Scope]):
         return None if target is None else InstanceOf(target, arguments)
 
     def type_arguments(self, node: Node, scope: Scope, associated: str = "") -> tuple[Expr, ...]:
-        listed = node.child_by_field_name("type_arguments")
         found = []
         bound: tuple[Expr, ...] = ()
-        for each in () if listed is None else parts(listed):
+        for each in field_parts(node, "type_arguments"):
             if each.type == "type_binding":
                 value = self.visit(each.child_by_field_name("type"), scope)
                 bound = (value,) if self.last_word(each.child_by_field_name("name")) == associated else bound
@@ -293,7 +297,7 @@ class Paths(Walker[Scope]):
 
     def on_tuple_type(self, node: Node, scope: Scope) -> Expr:
         items = [self.visit(each, scope) for each in parts(node) if each.type != "attribute_item"]
-        in_parentheses = len(items) == 1 and all(each.type != "," for each in node.children)
+        in_parentheses = len(items) == 1 and not has_token(node, ",")
         return items[0] if in_parentheses else tuple_of(items)
 
     def on_dynamic_type(self, node: Node, scope: Scope) -> Expr:

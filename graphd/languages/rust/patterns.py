@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from graphd.facts.expressions import TYPES, ClassOf, Expr, InstanceOf, Member, Name, Narrow, ParameterOf
 from graphd.languages.builder import bounded
+from graphd.languages.nodes import has_token
 from graphd.languages.rust.paths import Paths, first, member
 from graphd.languages.rust.scope import FIELDS, TERMS, Local, Scope
 from graphd.languages.walker import MAX_DEPTH, parts
@@ -46,7 +47,7 @@ class Patterns(Paths):
         elif kind == "tuple_pattern":
             positions = self._positions(node)
             for each, position in positions:
-                whole = len(positions) == 1 and all(child.type != "," for child in node.children)
+                whole = len(positions) == 1 and not has_token(node, ",")
                 item = None if position is None else member(value, str(position), FIELDS)
                 self.bind(each, value if whole else item, scope, depth)
         elif kind == "slice_pattern":

@@ -1,13 +1,9 @@
 """Type parameters, functions and constants."""
 
-from typing import Final
-
 from tree_sitter import Node
 
 from graphd.facts.definitions import (
     ENTRY,
-    NOT_A_TYPE,
-    NOT_A_VALUE,
     RECEIVER,
     STATIC,
     TEST,
@@ -20,9 +16,8 @@ from graphd.languages.rust.attributes import NO_ATTRIBUTES, Attributes
 from graphd.languages.rust.imports import Imports
 from graphd.languages.rust.paths import ASSOCIATED_TYPES, UNIT, options, standard
 from graphd.languages.rust.scope import Local, Scope
+from graphd.languages.spaces import ONLY_CALLABLE
 from graphd.languages.walker import parts
-
-ONLY_A_TERM: Final = NOT_A_TYPE | NOT_A_VALUE
 
 
 def type_name(type_: Expr) -> str:
@@ -93,7 +88,7 @@ class Signatures(Imports):
             inner.generics = scope.generics.copy()
             self._complete_function(node, None, inner)
             return None
-        flags = ONLY_A_TERM
+        flags = ONLY_CALLABLE
         if self.name(name) == "main" and scope.owner == FILE:
             flags |= ENTRY
         kind: Kind = "function" if scope.member_flags is None else "method"
@@ -116,10 +111,8 @@ class Signatures(Imports):
                 parameters.append(Parameter("self", scope.self_type))
                 scope.locals["self"] = Local(scope.self_type)
             elif kind == "parameter":
-                pattern, type_ = (
-                    each.child_by_field_name("pattern"),
-                    self.visit(each.child_by_field_name("type"), scope),
-                )
+                pattern = each.child_by_field_name("pattern")
+                type_ = self.visit(each.child_by_field_name("type"), scope)
                 is_named = pattern is not None and pattern.type in ("identifier", "self")
                 parameters.append(Parameter(self.name(pattern) if pattern and is_named else "", type_))
                 if body is not None:
@@ -145,7 +138,7 @@ class Signatures(Imports):
         if name is None or scope.is_template or self.name(name) == "_":
             self.postpone(self._complete_constant, node, None, scope.inside(scope.owner))
         else:
-            index, _ = self.define_symbol(node, name, "variable", ONLY_A_TERM, scope, value)
+            index, _ = self.define_symbol(node, name, "variable", ONLY_CALLABLE, scope, value)
             self.postpone(self._complete_constant, node, index, scope.inside(index))
         return None
 

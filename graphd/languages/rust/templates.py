@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import astuple, replace
 from tree_sitter import Node
 
-from graphd.facts.definitions import NOT_A_TYPE, NOT_CALLABLE, PRIVATE, UNREACHABLE, Parameter
+from graphd.facts.definitions import PRIVATE, UNREACHABLE, Parameter
 from graphd.facts.expressions import FILE, Call, Defined, Expr, First, InstanceOf, either
 from graphd.languages.builder import bounded
 from graphd.languages.rust.attributes import NO_ATTRIBUTES
@@ -16,8 +16,8 @@ from graphd.languages.rust.classes import Types
 from graphd.languages.rust.macros import GROUPS
 from graphd.languages.rust.paths import member, standard
 from graphd.languages.rust.scope import Local, Scope
+from graphd.languages.spaces import ONLY_A_VALUE
 
-_ONLY_A_MACRO: Final = NOT_A_TYPE | NOT_CALLABLE
 _FIRST_EXPRESSION: Final = re.compile(r".\s*(\$\w+)\s*:\s*(?:expr|ident)\s*(?:[,)}\]]|\$\(,)")
 
 
@@ -44,13 +44,13 @@ class Templates(Types):
             return None
         name, attributes = self.name(name_node), self.leading.pop(node.id, NO_ATTRIBUTES)
         is_exported = "macro_export" in attributes.names
-        index = self.facts.define(name, "function", scope.owner, _ONLY_A_MACRO | (0 if is_exported else PRIVATE))
+        index = self.facts.define(name, "function", scope.owner, ONLY_A_VALUE | (0 if is_exported else PRIVATE))
         self.facts.place(index, node, name_node, first=attributes.first)
         inner.owner = scope.items.macros[name] = index
         if scope.items.is_module:
             self.note("macros", (name, is_exported))
             if scope.owner != FILE:  # It can outlive its inline module, and is then sought at the top of the file.
-                self.facts.define(name, "alias", FILE, _ONLY_A_MACRO, Defined(index))
+                self.facts.define(name, "alias", FILE, ONLY_A_VALUE, Defined(index))
         self._unread[index] = node, inner
         self.postpone(self._complete_macro, index)
         return None

@@ -23,8 +23,10 @@ from graphd.facts.expressions import (
     builtin,
     either,
 )
+from graphd.languages.nodes import field_parts, has_token
+from graphd.languages.spaces import ONLY_A_TYPE
 from graphd.languages.typescript.conventions import AWAITED, TAGS_OF
-from graphd.languages.typescript.names import BOOLEAN, NUMBER, STRING, Names, first_part, has_token
+from graphd.languages.typescript.names import BOOLEAN, NUMBER, STRING, Names, first_part
 from graphd.languages.typescript.scope import Binding, Scope
 from graphd.languages.walker import parts
 
@@ -203,8 +205,7 @@ class Annotations(Names):
 
     def on_function_type(self, node: Node, scope: Scope) -> Expr:
         inner = self.with_erased_type_parameters(node, scope)
-        listed = node.child_by_field_name("parameters")
-        parameters = parts(listed) if listed else []
+        parameters = field_parts(node, "parameters")
         types = [self.visit(each.child_by_field_name("type"), inner) for each in parameters]
         this = types.pop(0) if parameters and self._is_this(parameters[0]) else None
         if parameters and self.source.startswith(b"...", parameters[-1].start_byte):
@@ -225,7 +226,7 @@ class Annotations(Names):
         """Give the scope's definition the type parameters that `node` lists."""
         defined = []
         for each, name in self._type_parameters(node):
-            index = self.facts.define(name, "type_parameter", scope.definition, d.NOT_A_VALUE | d.NOT_CALLABLE)
+            index = self.facts.define(name, "type_parameter", scope.definition, ONLY_A_TYPE)
             scope.types[name] = Binding(Defined(index))
             defined.append((each, index))
         for each, index in defined:

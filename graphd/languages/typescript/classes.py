@@ -7,10 +7,11 @@ from tree_sitter import Node
 from graphd.facts import definitions as d
 from graphd.facts.expressions import NOTHING, ClassOf, Defined, Expr, InstanceOf, Lambda, Member, This, either
 from graphd.languages.builder import bounded
+from graphd.languages.nodes import field_parts, has_token
 from graphd.languages.typescript.annotations import operands
 from graphd.languages.typescript.conventions import CALL, DEFAULT, INDEX, TAGS_OF
 from graphd.languages.typescript.functions import Functions
-from graphd.languages.typescript.names import FUNCTIONS, NESTED, has_token, unwrapped
+from graphd.languages.typescript.names import FUNCTIONS, NESTED, unwrapped
 from graphd.languages.typescript.scope import Binding, Frame, Scope
 from graphd.languages.walker import parts
 
@@ -223,8 +224,7 @@ class Classes(Functions):
 
     def enum(self, index: int, node: Node, scope: Scope) -> None:
         inner = Scope(scope, index)
-        body = node.child_by_field_name("body")
-        for each in parts(body) if body else ():
+        for each in field_parts(node, "body"):
             name = self.key(each.child_by_field_name("name") or each)
             self.visit(each.child_by_field_name("value"), inner)
             inner.names[name] = Binding()

@@ -30,22 +30,15 @@ from graphd.facts.expressions import (
     call_member,
     either,
 )
+from graphd.facts.names import words
 from graphd.languages.typescript.annotations import Annotations, awaited
 from graphd.languages.typescript.conventions import ELEMENT, key_of
 from graphd.languages.typescript.names import BOOLEAN, FUNCTIONS, NUMBER, STRING, first_part, required, unwrapped
 from graphd.languages.typescript.scope import Scope
 from graphd.languages.walker import parts
 
-_CARRY_FUNCTIONS: Final = frozenset(
-    {
-        "object",
-        "array",
-        "ternary_expression",
-        "binary_expression",
-        "parenthesized_expression",
-        "call_expression",
-        "new_expression",
-    }
+_CARRY_FUNCTIONS: Final = words(
+    b"object array ternary_expression binary_expression parenthesized_expression call_expression new_expression"
 )
 _FUNCTION_SYNTAX: Final = re.compile(rb"=>|function\b|class\b|\)\s*[:{]")
 _BEYOND_THE_STUBS: Final = frozenset({"call", "apply", "bind", "assign", "all"})

@@ -7,7 +7,9 @@ from tree_sitter import Node, Parser
 
 from graphd.facts import definitions as d
 from graphd.facts.expressions import Defined, Expr, RecordOf, builtin
-from graphd.languages.typescript.names import ONLY_A_TYPE, first_part
+from graphd.facts.names import words
+from graphd.languages.spaces import ONLY_A_TYPE
+from graphd.languages.typescript.names import first_part
 from graphd.languages.typescript.narrowing import Narrowing
 from graphd.languages.typescript.scope import Binding, Scope
 from graphd.languages.typescript.syntax import grammar_of, simplified
@@ -19,17 +21,9 @@ _NAME: Final = re.compile(rb"[\s*]*\[?([\w$.]+(?:, *[\w$]+)*)")
 _MARGIN: Final = re.compile(rb"\n\s*\*(?!/)")
 _CLOSURE_SYNTAX: Final = re.compile(rb"^\s*(?:[?!]|\.\.\.)|[=?!]\s*$|\.(?=<)|(?<=[<|(,])[?!]")
 _SYNONYMS: Final = {"return": "returns", "augments": "extends"}
-_CARRIERS: Final = frozenset(
-    [
-        "variable_declarator",
-        "lexical_declaration",
-        "variable_declaration",
-        "export_statement",
-        "assignment_expression",
-        "expression_statement",
-        "pair",
-        "public_field_definition",
-    ]
+_CARRIERS: Final = words(
+    b"variable_declarator lexical_declaration variable_declaration export_statement assignment_expression"
+    b" expression_statement pair public_field_definition"
 )
 _MAX_TYPE_BYTES: Final = 2000
 

@@ -8,6 +8,7 @@ from typing import Final
 
 from graphd.facts.definitions import LOCAL
 from graphd.facts.language import External, Files, Module
+from graphd.facts.names import words
 from graphd.languages.declared import top_level
 from graphd.languages.paths import is_within, joined, nearest
 from graphd.languages.typescript import manifests, projects, suite
@@ -42,47 +43,10 @@ _BUILD_FOLDER: Final = re.compile(
 _BUNDLE_FORMAT: Final = re.compile(r"\.(?:esm?|cjs|umd|module|modern|min)$")
 _KEEPS_THE_NAME: Final = re.compile(r"(?:^|/)\*(?:/index)?(?:\.\w+)*$")
 _LOCAL_PROTOCOLS: Final = ("file:", "link:", "portal:")
-_NODE_MODULES: Final = frozenset(
-    [
-        "assert",
-        "async_hooks",
-        "buffer",
-        "child_process",
-        "cluster",
-        "console",
-        "constants",
-        "crypto",
-        "dgram",
-        "dns",
-        "domain",
-        "events",
-        "fs",
-        "http",
-        "http2",
-        "https",
-        "inspector",
-        "module",
-        "net",
-        "os",
-        "path",
-        "perf_hooks",
-        "process",
-        "punycode",
-        "querystring",
-        "readline",
-        "repl",
-        "stream",
-        "string_decoder",
-        "timers",
-        "tls",
-        "tty",
-        "url",
-        "util",
-        "v8",
-        "vm",
-        "worker_threads",
-        "zlib",
-    ]
+_NODE_MODULES: Final = words(
+    b"assert async_hooks buffer child_process cluster console constants crypto dgram dns domain events fs http http2"
+    b" https inspector module net os path perf_hooks process punycode querystring readline repl stream string_decoder"
+    b" timers tls tty url util v8 vm worker_threads zlib"
 )
 
 

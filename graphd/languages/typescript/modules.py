@@ -8,10 +8,11 @@ from tree_sitter import Node
 from graphd.facts import definitions as d
 from graphd.facts.expressions import FILE, Expr, Import, Member, MembersOf, Name
 from graphd.facts.packed import PackedFacts
+from graphd.languages.nodes import has_token
 from graphd.languages.typescript.blocks import Blocks
 from graphd.languages.typescript.conventions import implied_names, key_of
 from graphd.languages.typescript.jsdoc import TYPED_TAG
-from graphd.languages.typescript.names import default_of, first_part, has_token, in_any_space, required
+from graphd.languages.typescript.names import default_of, first_part, in_any_space, required
 from graphd.languages.typescript.scope import Binding, Scope
 from graphd.languages.walker import parts
 

@@ -22,6 +22,7 @@ from graphd.facts.expressions import (
     builtin,
     either,
 )
+from graphd.facts.names import words
 from graphd.languages.builder import bounded
 from graphd.languages.typescript.conventions import GLOBALS, NAMELESS, WHOLE, key_of
 from graphd.languages.typescript.scope import Binding, Scope
@@ -32,7 +33,6 @@ STRING: Final = builtin("String")
 NUMBER: Final = builtin("Number")
 BOOLEAN: Final = builtin("Boolean")
 
-ONLY_A_TYPE: Final = d.NOT_A_VALUE | d.NOT_CALLABLE
 NESTED: Final = d.LOCAL | d.EXPORT_ONLY | d.PRIVATE
 """Neither its own file nor another finds it by name: the extractor refers to it by index."""
 
@@ -40,67 +40,12 @@ FUNCTIONS: Final = frozenset({"arrow_function", "function_expression", "generato
 _WRAPPERS: Final = frozenset(
     {"parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"}
 )
-_BUILT_IN: Final = frozenset(
-    [
-        "Array",
-        "ArrayBuffer",
-        "ArrayLike",
-        "AsyncGenerator",
-        "AsyncIterable",
-        "AsyncIterableIterator",
-        "AsyncIterator",
-        "BigInt",
-        "Boolean",
-        "Date",
-        "Error",
-        "Function",
-        "Generator",
-        "Infinity",
-        "Iterable",
-        "IterableIterator",
-        "Iterator",
-        "JSON",
-        "Map",
-        "Math",
-        "NaN",
-        "NoInfer",
-        "NonNullable",
-        "Number",
-        "Object",
-        "Omit",
-        "Partial",
-        "Pick",
-        "Promise",
-        "PromiseLike",
-        "Proxy",
-        "RangeError",
-        "Readonly",
-        "ReadonlyArray",
-        "ReadonlyMap",
-        "ReadonlySet",
-        "Record",
-        "Reflect",
-        "RegExp",
-        "Required",
-        "Set",
-        "String",
-        "Symbol",
-        "TypeError",
-        "Uint8Array",
-        "WeakMap",
-        "WeakRef",
-        "WeakSet",
-        "__dirname",
-        "__filename",
-        "clearTimeout",
-        "console",
-        "document",
-        "parseFloat",
-        "parseInt",
-        "process",
-        "setTimeout",
-        "structuredClone",
-    ]
+_BUILT_IN: Final = words(
+    b"Array ArrayBuffer ArrayLike AsyncGenerator AsyncIterable AsyncIterableIterator AsyncIterator BigInt Boolean Date"
+    b" Error Function Generator Infinity Iterable IterableIterator Iterator JSON Map Math NaN NoInfer NonNullable"
+    b" Number Object Omit Partial Pick Promise PromiseLike Proxy RangeError Readonly ReadonlyArray ReadonlyMap"
+    b" ReadonlySet Record Reflect RegExp Required Set String Symbol TypeError Uint8Array WeakMap WeakRef WeakSet"
+    b" __dirname __filename clearTimeout console document parseFloat parseInt process setTimeout structuredClone"
 )
 _UNTYPED: Final = frozenset({"arguments", "globalThis", "global", "window", "self"})
 _ESCAPE: Final = re.compile(r"\\(u\{[\da-fA-F]{1,5}\}|u[\da-fA-F]{4}|x[\da-fA-F]{2}|.)", re.DOTALL)
@@ -125,10 +70,6 @@ def unwrapped(node: Node) -> Node:
     while node.type in _WRAPPERS and (inner := first_part(node)) is not None:
         node = inner
     return node
-
-
-def has_token(node: Node, token: str) -> bool:
-    return any(child.type == token for child in node.children)
 
 
 def required(specifier: str) -> Expr:

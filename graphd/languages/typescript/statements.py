@@ -8,19 +8,12 @@ from tree_sitter import Node
 from graphd.facts import definitions as d
 from graphd.facts.expressions import NOTHING, Defined, Expr, InstanceOf, Member, Name, This
 from graphd.languages.builder import bounded
+from graphd.languages.nodes import has_token
+from graphd.languages.spaces import ONLY_A_TYPE
 from graphd.languages.typescript.conventions import key_of
 from graphd.languages.typescript.expressions import element_of
 from graphd.languages.typescript.functions import names_in
-from graphd.languages.typescript.names import (
-    FUNCTIONS,
-    NESTED,
-    ONLY_A_TYPE,
-    STRING,
-    first_part,
-    has_token,
-    in_any_space,
-    required,
-)
+from graphd.languages.typescript.names import FUNCTIONS, NESTED, STRING, first_part, in_any_space, required
 from graphd.languages.typescript.objects import Objects
 from graphd.languages.typescript.scope import Binding, Scope
 
