@@ -106,9 +106,8 @@ class Extractor(Types):
         while literal.type in ("pointer_type", "parenthesized_type") and parts(literal):
             literal = parts(literal)[0]
         type_name = literal.child_by_field_name("type") or literal
-        extension, outer = self._extension(
-            self.text(type_name), *map(self.text, field_parts(literal, "type_arguments"))
-        )
+        parameters = map(self.text, field_parts(literal, "type_arguments"))
+        extension, outer = self._extension(self.text(type_name), *parameters)
         text = self.text(name)
         index = self.facts.define(text, "method", extension, RECEIVER | visibility(text) | _method_role(node, text))
         inner = outer.inner(index)

@@ -56,6 +56,11 @@ def awaited(value: Expr) -> Expr:
     return None if value is None else Unwrap(value, AWAITED)
 
 
+def position_in(subscript: str) -> int | None:
+    """The item of a tuple that a subscript picks, if it is a small number."""
+    return int(subscript) if subscript.isdecimal() and len(subscript) < 4 else None
+
+
 class Annotations(Names):
     def on_type_annotation(self, node: Node, scope: Scope) -> Expr:
         return self.visit(first_part(node), scope)
@@ -112,8 +117,7 @@ class Annotations(Names):
         if literal is not None and literal.type == "string":
             return self.member(base, literal, scope)
         self.visit(key, scope)
-        text = self.text(key)
-        return base and Index(base, int(text) if text.isdecimal() and len(text) < 4 else None)
+        return base and Index(base, position_in(self.text(key)))
 
     def on_template_literal_type(self, node: Node, scope: Scope) -> Expr:
         self.visit_children(node, scope)

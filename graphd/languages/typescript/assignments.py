@@ -9,7 +9,7 @@ from graphd.facts.expressions import FILE, Defined, Expr, First, InstanceOf, Lam
 from graphd.languages.builder import bounded
 from graphd.languages.typescript.annotations import THIS_POSITION
 from graphd.languages.typescript.conventions import WHOLE, key_of
-from graphd.languages.typescript.names import FUNCTIONS, in_any_space, required
+from graphd.languages.typescript.names import FUNCTIONS, FUNCTIONS_AND_METHODS, in_any_space, required
 from graphd.languages.typescript.scope import Binding, Scope
 from graphd.languages.typescript.statements import Statements
 from graphd.languages.walker import parts
@@ -56,7 +56,7 @@ class Assignments(Statements):
                 detail = self.facts.definitions[subject.definition].detail
                 detail.value = bounded(either(detail.value, value) if subject.assigned else value)
             if subject.is_open or not subject.is_set:
-                subject.assigned.append(self.kept(value, scope))
+                subject.assigned.append(self.kept(value))
         elif (
             subject is not None
             and subject.startswith(b"this.")
@@ -66,7 +66,7 @@ class Assignments(Statements):
             name, owner = subject[len(b"this.") :].decode(errors="replace"), scope.frame.class_index
             if (declared := self.commented_type(self.tags_of(node), "type", scope)) is not None:
                 self.facts.define(name, "field", owner, 0, bounded(declared))
-            self.receiver_fields.setdefault((owner, name), []).append(self.kept(value, scope))
+            self.receiver_fields.setdefault((owner, name), []).append(self.kept(value))
 
     def _defines(self, node: Node, left: Node, right: Node, scope: Scope) -> bool:
         """Read an assignment as a definition, if it is one."""
@@ -276,7 +276,7 @@ class Assignments(Statements):
     def exported_name(self, value: Node, alias: str, scope: Scope) -> Expr:
         """What an export stands for, if it is only another name of something."""
         inner = value.named_children[0] if value.type == "member_expression" else value
-        if (specifier := self.specifier_loaded_by(inner, scope)) is not None:
+        if (specifier := self.specifier_loaded_by(inner)) is not None:
             if (key := value.child_by_field_name("property")) is not None:
                 return self.member(required(specifier), key, scope, "imports", alias=alias)
             self.facts.use(key_of(specifier), required(specifier), "imports", FILE, value, alias=alias)
@@ -301,7 +301,7 @@ class Assignments(Statements):
     def _define_value(self, name: str, flags: int, key: Node, node: Node, whole: Node, scope: Scope) -> int:
         value = node if node.type == "method_definition" else self.literal_in(node)
         is_class = value.type == "class" or self.is_constructor(name, value)
-        is_function = value.type in FUNCTIONS or value.type == "method_definition"
+        is_function = value.type in FUNCTIONS_AND_METHODS
         index = self.facts.define(name, "class" if is_class else "function" if is_function else "variable", FILE, flags)
         if is_class or is_function:
             self.place_function(index, whole, key, value)

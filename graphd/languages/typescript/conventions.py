@@ -3,6 +3,8 @@
 import re
 from typing import Final
 
+from graphd.facts.names import anchor
+
 SUFFIXES: Final = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
 DECLARATION_SUFFIXES: Final = (".d.ts", ".d.mts", ".d.cts")
 
@@ -25,7 +27,6 @@ NAMELESS: Final = "__nameless"
 """Indexes a use of a default export that spells no name of its file, as in `from ".."` or `module.default`."""
 
 _EXTENSION: Final = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
-_WORD: Final = re.compile(r"\w+")
 _NAMELESS_SPECIFIER: Final = re.compile(rb"""["'`][./@~#$]+["'`]|/\.\.?/?["'`]""")
 
 
@@ -36,7 +37,7 @@ def without_extension(path: str) -> str:
 def key_of(specifier: str) -> str:
     """The word under which an import of a whole file, or of its default export, is indexed."""
     last = without_extension(specifier.rstrip("/").rpartition("/")[2])
-    return max(_WORD.findall(last), key=len, default=NAMELESS)
+    return anchor(last) or NAMELESS
 
 
 def implied_names(source: bytes) -> tuple[str, ...]:

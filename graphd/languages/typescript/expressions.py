@@ -31,7 +31,7 @@ from graphd.facts.expressions import (
     either,
 )
 from graphd.facts.names import words
-from graphd.languages.typescript.annotations import Annotations, awaited
+from graphd.languages.typescript.annotations import Annotations, awaited, position_in
 from graphd.languages.typescript.conventions import ELEMENT, key_of
 from graphd.languages.typescript.names import BOOLEAN, FUNCTIONS, NUMBER, STRING, first_part, required, unwrapped
 from graphd.languages.typescript.scope import Scope
@@ -169,14 +169,13 @@ class Expressions(Annotations):
         if index.type == "string":
             name = self.string(index)
             value = self.member(base, index, scope, kind, arguments) if name.isidentifier() else None
-            return base and self.kept(First((value, Index(base))), scope)
+            return base and self.kept(First((value, Index(base))))
         self.visit(index, scope)
         if base is not None and (name := self.constant_key(index, scope)):
-            base = self.kept(base, scope)
+            base = self.kept(base)
             self.facts.use(name, Member(base, name), kind, scope.source, index, arguments)
             return First((Member(base, name), Index(base)))
-        text = self.text(index) if index.type == "number" else ""
-        return base and Index(base, int(text) if text.isdecimal() and len(text) < 4 else None)
+        return base and Index(base, position_in(self.text(index)) if index.type == "number" else None)
 
     def named(self, node: Node, scope: Scope, kind: UseKind, arguments: int = -1, alias: str = "") -> Expr:
         """Visit an expression whose last name is used in a particular way."""
@@ -199,7 +198,7 @@ class Expressions(Annotations):
             return self.named(operand, scope, kind, arguments)  # the grammar reads `await f<T>()` as `(await f)<T>()`
         return self.visit(node, scope)
 
-    def specifier_loaded_by(self, node: Node, scope: Scope) -> str | None:
+    def specifier_loaded_by(self, node: Node) -> str | None:
         """The `x` of `require("x")` or `import("x")`."""
         if node.type != "call_expression":
             return None
@@ -222,7 +221,7 @@ class Expressions(Annotations):
             return None
         form, expected = function.type, self.expected_of(node)
         may_load = self.source.startswith((b"require", b"import"), node.start_byte)
-        if may_load and (specifier := self.specifier_loaded_by(node, scope)) is not None:
+        if may_load and (specifier := self.specifier_loaded_by(node)) is not None:
             return self._load(node, specifier, scope, is_dynamic=form == "import")
         arguments, count = self._arguments(listed)
         if form == "member_expression":
@@ -235,7 +234,7 @@ class Expressions(Annotations):
                 self.facts.use(name, callee, "calls", scope.source, function, count)
         else:
             callee = self.named(function, scope, "calls", count)
-            if may_load and (specifier := self.specifier_loaded_by(function, scope)) is not None:
+            if may_load and (specifier := self.specifier_loaded_by(function)) is not None:
                 self.facts.use(key_of(specifier), callee, "calls", scope.source, function, count)
         if arguments and isinstance(callee, Member) and callee.name in _SELECTING:
             self.selectors.add(arguments[0].id)
@@ -243,7 +242,7 @@ class Expressions(Annotations):
             self.merged.update(each.id for each in arguments)
         call = self._call(callee, node, arguments, scope, expected)
         if isinstance(callee, Member) and callee.name in _BEYOND_THE_STUBS and call is not None:
-            return self._through_built_in(callee, call, scope)
+            return self._through_built_in(callee, call)
         return awaited(call) if form == "await_expression" else call
 
     def _arguments(self, listed: Node | None) -> tuple[list[Node], int]:
@@ -268,10 +267,10 @@ class Expressions(Annotations):
             self.hand_on(specifier, node, scope)
         return builtin("Promise", module) if is_dynamic else module
 
-    def _through_built_in(self, callee: Member, call: Call, scope: Scope) -> Expr:
+    def _through_built_in(self, callee: Member, call: Call) -> Expr:
         """What the library's stubs have no way to say."""
         if callee.name in ("call", "apply", "bind"):
-            function = self.kept(callee.base, scope)
+            function = self.kept(callee.base)
             return First((Call(Member(function, callee.name)), function if callee.name == "bind" else Call(function)))
         if callee.name == "assign" and callee.base == _OBJECT:
             return either(*call.arguments)
@@ -312,10 +311,10 @@ class Expressions(Annotations):
         if has_more:
             values.pop()
         if later:
-            callee, expected = self.kept(callee, scope), self.kept(expected, scope)
+            callee, expected = self.kept(callee), self.kept(expected)
             for position in later:
                 asked = Expected(Call(callee, tuple(values), (), types, expected, has_more), position)
-                values[position] = self.kept(self.expect(arguments[position], scope, asked), scope)
+                values[position] = self.kept(self.expect(arguments[position], scope, asked))
         return Call(callee, tuple(values), (), types, None, has_more)
 
     def may_define(self, node: Node) -> bool:

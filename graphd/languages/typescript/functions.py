@@ -61,10 +61,10 @@ class Functions(Comments):
                 default = self.expect(node.child_by_field_name("right"), scope, held)
                 waiting.append((node.named_children[0], held and First((held, default)) if default else held))
             elif form == "object_pattern":
-                held = self.kept(held, scope)
+                held = self.kept(held)
                 waiting += [self._property_pattern(each, held, scope, kind) for each in parts(node)]
             elif form == "array_pattern":
-                held, position = self.kept(held, scope), 0
+                held, position = self.kept(held), 0
                 for each in node.children:
                     position += each.type == ","
                     if each.is_named:
@@ -86,10 +86,10 @@ class Functions(Comments):
 
     def bind_local(self, node: Node, value: Expr, scope: Scope) -> None:
         binding = scope.names[self.text(node)] = Binding()
-        self.settle(binding, value, scope)
+        self.settle(binding, value)
 
-    def settle(self, binding: Binding, value: Expr, scope: Scope) -> None:
-        value = self.kept(value, scope)
+    def settle(self, binding: Binding, value: Expr) -> None:
+        value = self.kept(value)
         binding.value, binding.is_set = value, True
         binding.assigned.append(value)
         if isinstance(value, Member):
@@ -97,7 +97,7 @@ class Functions(Comments):
 
     def on_arrow_function(self, node: Node, scope: Scope) -> Expr:
         """An anonymous function belongs to the symbol around it."""
-        expected = self.kept(self.expected_of(node), scope)
+        expected = self.kept(self.expected_of(node))
         outer = self.with_erased_type_parameters(node, scope)
         is_arrow = node.type == "arrow_function"
         this = scope.frame.this if is_arrow else expected and ParameterOf(expected, THIS_POSITION)
@@ -112,13 +112,13 @@ class Functions(Comments):
         self.narrowed = dict(before)
         inferred = self._run(node, inner)
         self.narrowed = before
-        return Lambda(tuple([each.type for each in parameters]), self.kept(declared or inferred, scope))
+        return Lambda(tuple([each.type for each in parameters]), self.kept(declared or inferred))
 
     on_function_expression = on_generator_function = on_method_definition = on_arrow_function
 
     def function(
         self, index: int, node: Node, scope: Scope, this: Expr = None, class_index: int = 0, expected: Expr = None
-    ) -> Scope:
+    ) -> None:
         """Fill in a function's definition. Its body is read later, when all the names around it are known."""
         inner = Scope(scope, index, Frame(this, class_index))
         inner.frame.is_named = True
@@ -132,12 +132,11 @@ class Functions(Comments):
         definition.detail.parameters = self.parameters(node, inner, expected, tags)
         if definition.kind == "class":
             self.postpone(self._named_body, node, inner, False)
-            return inner
+            return
         definition.detail.value = bounded(self._declared_result(node, inner, expected, tags))
         is_inferred = node.child_by_field_name("return_type") is None and definition.detail.value is None
         if node.child_by_field_name("body") is not None:
             self.postpone(self._named_body, node, inner, is_inferred, expected)
-        return inner
 
     def _named_body(self, node: Node, scope: Scope, is_inferred: bool, expected: Expr = None) -> None:
         self.narrowed = {}
@@ -174,7 +173,7 @@ class Functions(Comments):
 
     def on_return_statement(self, node: Node, scope: Scope) -> None:
         if (value := first_part(node)) is not None:
-            scope.frame.returns.append(self.kept(self.returned(value, scope), scope))
+            scope.frame.returns.append(self.kept(self.returned(value, scope)))
 
     def parameters(self, function: Node, scope: Scope, expected: Expr, tags: Tags) -> tuple[d.Parameter, ...]:
         listed = function.child_by_field_name("parameters")
@@ -199,7 +198,7 @@ class Functions(Comments):
             elif default is not None:
                 self.expect(default, scope, declared)
             if pattern.type == "identifier":
-                scope.names[name] = Binding(self.kept(value, scope))
+                scope.names[name] = Binding(self.kept(value))
             else:
                 self.destructure(pattern, value, scope, self.bind_local)
             if (

@@ -38,13 +38,9 @@ _DEPENDENCIES: Final = ("dependencies", "devDependencies", "peerDependencies", "
 def dialect(file_name: str) -> str | None:
     if file_name in (PACKAGE, PNPM_WORKSPACE):
         return "package" if file_name == PACKAGE else "workspace"
-    return (
-        "config"
-        if _CONFIG_NAME.fullmatch(file_name)
-        else "shared"
-        if _SHARED_CONFIG_NAME.fullmatch(file_name)
-        else None
-    )
+    if _CONFIG_NAME.fullmatch(file_name):
+        return "config"
+    return "shared" if _SHARED_CONFIG_NAME.fullmatch(file_name) else None
 
 
 def read(text: str, dialect: str) -> dict[str, Any]:

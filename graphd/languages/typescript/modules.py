@@ -77,13 +77,18 @@ class Extractor(Blocks):
         if clause is None or source is None:
             return
         specifier = self.string(source)
-        key, module = key_of(specifier), Import(specifier)
         if clause.type == "import_require_clause":
-            self._bind_imported(clause.named_children[0], key, required(specifier), scope)
-        elif clause.type != "import_clause":
-            self.facts.use(key, module, "imports", scope.source, source)
-            return
-        for part in parts(clause) if clause.type == "import_clause" else ():
+            self._bind_imported(clause.named_children[0], key_of(specifier), required(specifier), scope)
+        elif clause.type == "import_clause":
+            self._bind_clause(clause, specifier, scope)
+        else:
+            self.facts.use(key_of(specifier), Import(specifier), "imports", scope.source, source)
+
+    on_import_statement = _import
+
+    def _bind_clause(self, clause: Node, specifier: str, scope: Scope) -> None:
+        key = key_of(specifier)
+        for part in parts(clause):
             if part.type == "identifier":
                 self._bind_imported(part, key, default_of(specifier), scope)
             elif part.type == "namespace_import" and part.named_children:
@@ -92,8 +97,6 @@ class Extractor(Blocks):
             else:
                 for name, local in self._listed(part):
                     self._bind_imported(local, *_export_of(specifier, self.key(name)), scope)
-
-    on_import_statement = _import
 
     def _listed(self, clause: Node) -> list[tuple[Node, Node]]:
         """Each name in the braces of an import or an export, with the name that it is given."""

@@ -37,6 +37,7 @@ NESTED: Final = d.LOCAL | d.EXPORT_ONLY | d.PRIVATE
 """Neither its own file nor another finds it by name: the extractor refers to it by index."""
 
 FUNCTIONS: Final = frozenset({"arrow_function", "function_expression", "generator_function"})
+FUNCTIONS_AND_METHODS: Final = FUNCTIONS | {"method_definition"}
 _WRAPPERS: Final = frozenset(
     {"parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"}
 )
@@ -135,7 +136,7 @@ class Names(Walker[Scope]):
     def expected_of(self, node: Node) -> Expr:
         return self._expected[1] if self._expected[0] == node.id else None
 
-    def kept(self, value: Expr, scope: Scope) -> Expr:
+    def kept(self, value: Expr) -> Expr:
         """A value that is about to be repeated. A large one is put in a field, since chains double at each link."""
         if value is None or isinstance(value, Name | Defined) or len(_encode(value)) <= _MAX_INLINE_BYTES:
             return value
@@ -235,9 +236,9 @@ class Names(Walker[Scope]):
                 table[name].definition = index
         return index
 
-    def define_export(self, name: str, value: Expr, scope: Scope) -> int:
+    def define_export(self, name: str, value: Expr, scope: Scope) -> None:
         flags = d.EXPORT_ONLY | (d.NO_WILDCARD if name in ("default", WHOLE) else 0)
-        return self.facts.define(name, "alias", scope.definition, flags, in_any_space(value))
+        self.facts.define(name, "alias", scope.definition, flags, in_any_space(value))
 
     def note(self, key: str, name: str) -> None:
         self.notes.setdefault(key, []).append(name)

@@ -62,8 +62,8 @@ class Narrowing(Expressions):
         key = self.subject(node, scope)
         if key is None or type_ is None:
             return _NOTHING_SHOWN
-        passed = self.kept(First((Narrow(value, type_), value)), scope)
-        return {key: passed}, {key: value and self.kept(Narrow(value, type_, negated=True), scope)}
+        passed = self.kept(First((Narrow(value, type_), value)))
+        return {key: passed}, {key: value and self.kept(Narrow(value, type_, negated=True))}
 
     def _discriminated(self, node: Node, value: Expr, tags: tuple[str, ...], scope: Scope) -> tuple[Narrowed, Narrowed]:
         """What follows for `x` when `x.kind` is one of the tags, and when it is none."""
@@ -78,7 +78,7 @@ class Narrowing(Expressions):
         if key is None or key == b"this" or (isinstance(key, Binding) and key.definition):
             return _NOTHING_SHOWN
         name = TAGS_OF + value.name
-        same, different = (self.kept(Tagged(value.base, name, tags, negated), scope) for negated in (False, True))
+        same, different = (self.kept(Tagged(value.base, name, tags, negated)) for negated in (False, True))
         return {key: same}, {key: different}
 
     def subject(self, node: Node, scope: Scope) -> Binding | bytes | None:
@@ -136,9 +136,7 @@ class Narrowing(Expressions):
             self._shown = (node.id, if_true | also_if_true, {})
             return other
         in_both = {
-            key: self.kept(either(value, also_if_true[key]), scope)
-            for key, value in if_true.items()
-            if key in also_if_true
+            key: self.kept(either(value, also_if_true[key])) for key, value in if_true.items() if key in also_if_true
         }
         self._shown = (node.id, in_both, if_false | also_if_false)
         return one if one is not None and self.is_empty(right) else either(one, other)

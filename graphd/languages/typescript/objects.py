@@ -8,7 +8,7 @@ from graphd.facts import definitions as d
 from graphd.facts.expressions import VALUES, Defined, Expr, InstanceOf, Member, MembersOf, RecordOf, This, either
 from graphd.languages.builder import bounded
 from graphd.languages.typescript.classes import Classes
-from graphd.languages.typescript.names import FUNCTIONS, first_part, unwrapped
+from graphd.languages.typescript.names import FUNCTIONS_AND_METHODS, first_part, unwrapped
 from graphd.languages.typescript.scope import Scope
 from graphd.languages.walker import parts
 
@@ -28,7 +28,7 @@ class Objects(Classes):
             self.fill(index, node, scope)
             return MembersOf(index)
         expected = self.expected_of(node)
-        expected = self.kept(expected, scope) if expected is not None and self.may_define(node) else None
+        expected = self.kept(expected) if expected is not None and self.may_define(node) else None
         members: dict[str, Expr] = {}
         spread: list[Expr] = []
         for each in parts(node):
@@ -40,9 +40,9 @@ class Objects(Classes):
             else:
                 self.visit(key, scope)
                 self.visit(value, scope)
-        return (
-            None if len(members) > _MAX_RECORD else either(RecordOf(tuple(members), tuple(members.values())), *spread)
-        )
+        if len(members) > _MAX_RECORD:
+            return None
+        return either(RecordOf(tuple(members), tuple(members.values())), *spread)
 
     def _only_names_definitions(self, node: Node, scope: Scope) -> bool:
         entries = [self.entry(each) for each in parts(node)]
@@ -55,11 +55,9 @@ class Objects(Classes):
             return node.child_by_field_name("key"), node.child_by_field_name("value")
         if kind == "method_definition":
             return node.child_by_field_name("name"), node
-        return (
-            (node, node)
-            if kind == "shorthand_property_identifier"
-            else (None, first_part(node) if kind == "spread_element" else node)
-        )
+        if kind == "shorthand_property_identifier":
+            return node, node
+        return None, first_part(node) if kind == "spread_element" else node
 
     def literal_in(self, node: Node) -> Node:
         """An expression without what leaves its value as it is."""
@@ -76,11 +74,7 @@ class Objects(Classes):
         for key, value in map(self.entry, parts(node)):
             if key is not None and value is not None:
                 value = unwrapped(value)
-                if (
-                    value.type in FUNCTIONS
-                    or value.type == "method_definition"
-                    or self.names_a_definition(value, scope)
-                ):
+                if value.type in FUNCTIONS_AND_METHODS or self.names_a_definition(value, scope):
                     return True
                 if self.gathers_functions(value, scope, depth + 1):
                     return True
@@ -106,15 +100,15 @@ class Objects(Classes):
             inner.source = index
             expected = self.base_type(annotation, inner)
             self.facts.definitions[index].detail.bases = (bounded(expected),)
-        self.fill(index, literal, scope, self.kept(expected, scope))
+        self.fill(index, literal, scope, self.kept(expected))
         return InstanceOf(Defined(index))
 
-    def fill(self, owner: int, literal: Node, scope: Scope, expected: Expr = None, flags: int = 0) -> None:
+    def fill(self, owner: int, literal: Node, scope: Scope, expected: Expr = None) -> None:
         for each in parts(literal):
             key, value = self.entry(each)
             name = "" if key is None else self.key(key)
             if key is not None and value is not None and name:
-                self.add_member(owner, key, value, each, scope, expected and Member(expected, name, VALUES), flags)
+                self.add_member(owner, key, value, each, scope, expected and Member(expected, name, VALUES))
             elif key is None:
                 detail = self.facts.definitions[owner].detail
                 detail.bases = (bounded(self.visit(value, scope)), *detail.bases)
@@ -129,7 +123,7 @@ class Objects(Classes):
         name, value = self.key(key), self.literal_in(node)
         holder = self.facts.definitions[owner].kind
         is_object = holder in ("anonymous", "class")
-        if value.type in FUNCTIONS or value.type == "method_definition":
+        if value.type in FUNCTIONS_AND_METHODS:
             flags |= self.member_flags(value, name) if is_object else 0
             index = self.facts.define(name, "method" if is_object else "function", owner, flags)
             self.place_function(index, whole, key, value)

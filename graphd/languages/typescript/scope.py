@@ -47,10 +47,10 @@ class Frame:
 
     __slots__ = ("class_index", "is_named", "result", "returns", "this", "yields")
 
-    def __init__(self, this: Expr = None, class_index: int = FILE, result: Expr = None) -> None:
+    def __init__(self, this: Expr = None, class_index: int = FILE) -> None:
         self.this = this
         self.class_index = class_index
-        self.result = result
+        self.result: Expr = None
         """What it is expected to return."""
         self.is_named = False
         """It is a symbol, or is called where it stands."""

@@ -27,9 +27,9 @@ _DECLARATIONS: Final[dict[str, tuple[d.Kind, int]]] = {
     "type_alias_declaration": ("type", ONLY_A_TYPE),
     "enum_declaration": ("type", 0),
 }
-VARIABLES: Final = frozenset({"lexical_declaration", "variable_declaration", "using_declaration"})
+_VARIABLES: Final = frozenset({"lexical_declaration", "variable_declaration", "using_declaration"})
 _NAMESPACES: Final = frozenset({"internal_module", "module"})
-_HOISTED: Final = frozenset({*_DECLARATIONS, *VARIABLES, *_NAMESPACES, "export_statement", "ambient_declaration"})
+_HOISTED: Final = frozenset({*_DECLARATIONS, *_VARIABLES, *_NAMESPACES, "export_statement", "ambient_declaration"})
 _MAX_REVISITED_BYTES: Final = 500
 _PROTOTYPE: Final = re.compile(rb"(?<![\w$.])([A-Z_$][\w$]*)\.prototype\b")
 _INHERITS: Final = re.compile(rb"inherits\(([\w$]+)")
@@ -70,7 +70,7 @@ class Statements(Objects):
             node = node.child_by_field_name("declaration") if node.type == "export_statement" else first_part(node)
         if node is None:
             return
-        if node.type in VARIABLES:
+        if node.type in _VARIABLES:
             declarators = [each for each in node.named_children if each.type == "variable_declarator"]
             home = scope.of_function() if node.type == "variable_declaration" else scope
             for each in declarators:
@@ -126,7 +126,7 @@ class Statements(Objects):
             self.place_function(index, whole, pattern, literal)
             self.hoisted[node.id] = index, whole
             return
-        is_import = value is not None and self._required_by(value, scope) is not None
+        is_import = value is not None and self._required_by(value) is not None
         for each in names_in(pattern):
             name = self.text(each)
             if not scope.is_top:
@@ -145,11 +145,11 @@ class Statements(Objects):
             node = self.literal_in(right)
         return node
 
-    def _required_by(self, node: Node, scope: Scope) -> str | None:
+    def _required_by(self, node: Node) -> str | None:
         """The `x` of `require("x")` or `require("x").y`."""
         if not self.source.startswith(b"require", node.start_byte):
             return None
-        return self.specifier_loaded_by(node.named_children[0] if node.type == "member_expression" else node, scope)
+        return self.specifier_loaded_by(node.named_children[0] if node.type == "member_expression" else node)
 
     def on_function_declaration(self, node: Node, scope: Scope) -> None:
         if node.id not in self.hoisted:
@@ -190,7 +190,7 @@ class Statements(Objects):
             expected = self.visit(node.child_by_field_name("type"), Scope(scope, index))
             self.define_body(index, self.last_assigned(value), whole, scope, expected)
             self.also_assigned(value, pattern, scope)
-        elif value is not None and (specifier := self._required_by(value, scope)) is not None:
+        elif value is not None and (specifier := self._required_by(value)) is not None:
             self._require(pattern, value, specifier, scope)
         else:
             self._variable(node, pattern, value, scope)
@@ -259,7 +259,7 @@ class Statements(Objects):
         if binding is None:
             self.bind_local(node, value, scope)
         elif not binding.definition:
-            self.settle(binding, value, scope)
+            self.settle(binding, value)
         elif self.facts.definitions[binding.definition].kind in ("variable", "alias"):
             self.facts.definitions[binding.definition].detail.value = bounded(value)
             if isinstance(value, Member | Name) and self.facts.definitions[binding.definition].kind == "variable":
@@ -292,7 +292,7 @@ class Statements(Objects):
         walked = self.visit(node.child_by_field_name("right"), scope)
         if left is not None and node.child_by_field_name("kind") is not None:
             is_keys = operator is not None and operator.type == "in"
-            item = STRING if is_keys else element_of(self.kept(walked, scope), has_token(node, "await"))
+            item = STRING if is_keys else element_of(self.kept(walked), has_token(node, "await"))
             self.destructure(left, item, inner, self.bind_local)
         else:
             self.visit(left, scope)
