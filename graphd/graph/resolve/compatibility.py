@@ -5,6 +5,7 @@ from graphd.facts.expressions import ANY_SPACE
 from graphd.graph.graph import Graph
 from graphd.graph.memo import inferred
 from graphd.graph.resolve import calls, evaluation, generics, lineage, members, overloads
+from graphd.graph.resolve.fit import Fit, by_inheritance
 from graphd.graph.resolve.values import (
     ClassObject,
     Foreign,
@@ -47,17 +48,14 @@ def _may_accept(graph: Graph, wanted: Value, actual: Value) -> bool:
     if isinstance(actual, Function | Signature):
         return calls.signature_of(graph, wanted) is not None
     if isinstance(actual, Instance):
-        found = lineage.of(graph, actual.symbol)
-        if wanted.symbol in found.ancestors:
+        if (inherited := by_inheritance(graph, wanted.symbol, actual.symbol)) == Fit.SURE:
             return not wanted.symbol.file.is_library or _items_may_fit(graph, wanted, actual)
-        if found.has_unknown_base:
-            return True
-        if found.foreign_from is not None and wanted.symbol.file.is_library:
+        if inherited == Fit.MAYBE:
             return True
         return bool(wanted.symbol.flags & STRUCTURAL) and implements(graph, actual.symbol, wanted.symbol)
     if isinstance(actual, Foreign):
-        is_open = wanted.symbol.file.is_library and (wanted.symbol.flags & GENERIC or not actual.name)
-        return bool(is_open or wanted.symbol.flags & STRUCTURAL)
+        may_be_inherited = wanted.symbol.file.is_library and (wanted.symbol.flags & GENERIC or not actual.name)
+        return bool(may_be_inherited or wanted.symbol.flags & STRUCTURAL)
     return not isinstance(actual, ClassObject | Tuple)
 
 
@@ -67,12 +65,6 @@ def _items_may_fit(graph: Graph, wanted: Instance, actual: Instance) -> bool:
     given = generics.receiver_bindings(graph, actual, wanted.symbol)
     pairs = zip(generics.type_parameters(graph, wanted.symbol), wanted.arguments, strict=False)
     return all(may_accept(graph, type_, given.get(each, ())) for each, type_ in pairs if type_)
-
-
-def _head(value: Value) -> object:
-    if isinstance(value, Instance | Variable):
-        return value.symbol
-    return value.name if isinstance(value, Foreign) else type(value)
 
 
 @inferred(False)
@@ -128,3 +120,9 @@ def _may_be_the_same(one: Type, other: Type) -> bool:
     if isinstance(one[0], Unknown | Variable) or isinstance(other[0], Unknown | Variable):
         return True
     return _head(one[0]) == _head(other[0]) and all(map(_may_be_the_same, inner_types(one[0]), inner_types(other[0])))
+
+
+def _head(value: Value) -> object:
+    if isinstance(value, Instance | Variable):
+        return value.symbol
+    return value.name if isinstance(value, Foreign) else type(value)

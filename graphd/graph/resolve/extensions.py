@@ -1,7 +1,6 @@
 """Extensions that apply to some instances only, or to a type from outside the repository."""
 
 from collections.abc import Callable, Iterable, Sequence
-from enum import IntEnum
 
 from graphd.facts.definitions import EXTENDS, RECEIVER, SELECTIVE
 from graphd.facts.expressions import InstanceOf, Member
@@ -9,6 +8,7 @@ from graphd.facts.language import Language
 from graphd.graph.graph import Graph
 from graphd.graph.memo import inferred
 from graphd.graph.resolve import calls, evaluation, lineage, members
+from graphd.graph.resolve.fit import Fit
 from graphd.graph.resolve.values import (
     Absent,
     ClassObject,
@@ -26,19 +26,13 @@ from graphd.graph.resolve.values import (
 from graphd.graph.symbols import Symbol
 
 
-class _Fit(IntEnum):
-    NO = 0
-    MAYBE = 1
-    SURE = 2
-
-
 def for_receiver(graph: Graph, instance: Instance, symbols: tuple[Symbol, ...]) -> tuple[Symbol, ...]:
     """Of the like-named members of several extensions, those that an instance's type arguments leave."""
 
-    def fit(symbol: Symbol) -> _Fit:
+    def fit(symbol: Symbol) -> Fit:
         if symbol.parent is None or lineage.class_of(graph, symbol.parent) is not instance.symbol:
-            return _Fit.MAYBE
-        return _fit(graph, evaluation.declared(graph, symbol.parent), (instance,))
+            return Fit.MAYBE
+        return _match(graph, evaluation.declared(graph, symbol.parent), (instance,))
 
     kept, _ = _best(symbols, fit)
     rest = _unconditional(symbols)
@@ -59,12 +53,12 @@ def _for_arguments(graph: Graph, found: Found, arguments: "calls.Arguments") -> 
     if not found.symbols[0].flags & SELECTIVE:
         return found
 
-    def fit(symbol: Symbol) -> _Fit:
+    def fit(symbol: Symbol) -> Fit:
         bases = () if symbol.parent is None else graph.detail(symbol.parent).bases
         if not any(isinstance(base, InstanceOf) and base.arguments for base in bases):
-            return _Fit.SURE
+            return Fit.SURE
         types = calls.explicit_parameters(graph, symbol, found.receiver)[1][: arguments.count]
-        return _worst(_fit(graph, type_, arguments[position]) for position, type_ in enumerate(types))
+        return _worst(_match(graph, type_, arguments[position]) for position, type_ in enumerate(types))
 
     receiver = found.receiver or Unknown()
     kept, is_sure = _best(found.symbols, fit)
@@ -78,48 +72,49 @@ def _unconditional(symbols: tuple[Symbol, ...]) -> tuple[Symbol, ...]:
     return tuple([each for each in symbols if not each.flags & SELECTIVE])
 
 
-def _best(symbols: tuple[Symbol, ...], fit: Callable[[Symbol], _Fit]) -> tuple[tuple[Symbol, ...], bool]:
+def _best(symbols: tuple[Symbol, ...], fit: Callable[[Symbol], Fit]) -> tuple[tuple[Symbol, ...], bool]:
     fits = {each: fit(each) for each in symbols if each.flags & SELECTIVE}
-    best = max(_Fit.MAYBE, *fits.values())
-    return tuple([each for each in fits if fits[each] == best]), best == _Fit.SURE
+    best = max(Fit.MAYBE, *fits.values())
+    return tuple([each for each in fits if fits[each] == best]), best == Fit.SURE
 
 
-def _worst(fits: Iterable[_Fit]) -> _Fit:
-    return min(fits, default=_Fit.SURE)
+def _worst(fits: Iterable[Fit]) -> Fit:
+    return min(fits, default=Fit.SURE)
 
 
-def _fit(graph: Graph, wanted: Type, actual: Type) -> _Fit:
-    return max((_fit_of(graph, one, other) for one in wanted for other in actual), default=_Fit.MAYBE)
+def _match(graph: Graph, wanted: Type, actual: Type) -> Fit:
+    """Part by part, with type parameters for holes. An heir of a class does not match it."""
+    return max((_match_value(graph, one, other) for one in wanted for other in actual), default=Fit.MAYBE)
 
 
-def _fit_of(graph: Graph, wanted: Value, actual: Value) -> _Fit:
+def _match_value(graph: Graph, wanted: Value, actual: Value) -> Fit:
     if isinstance(wanted, Unknown | Variable) or isinstance(actual, Unknown):
-        return _Fit.MAYBE
+        return Fit.MAYBE
     if isinstance(actual, Foreign):
         if isinstance(wanted, Foreign) and actual.is_instance and actual.name:
-            return _Fit.SURE if actual.name == wanted.name else _Fit.NO
-        return _Fit.NO if isinstance(wanted, Instance) and not wanted.symbol.file.is_library else _Fit.MAYBE
+            return Fit.SURE if actual.name == wanted.name else Fit.NO
+        return Fit.NO if isinstance(wanted, Instance) and not wanted.symbol.file.is_library else Fit.MAYBE
     if type(wanted) is not type(actual):
-        return _Fit.NO
+        return Fit.NO
     if isinstance(wanted, Record) and len(wanted.values) != len(inner_types(actual)):
-        return _Fit.NO
+        return Fit.NO
     if isinstance(wanted, Instance) and isinstance(actual, Instance):
         if wanted.symbol is not actual.symbol:  # A parameter that nothing settled stands as its bound.
-            return _Fit.MAYBE if actual.symbol in lineage.of(graph, wanted.symbol).ancestors else _Fit.NO
-        if len(actual.arguments) < len(wanted.arguments) and not all(map(_is_open, wanted.arguments)):
-            return _Fit.MAYBE
+            return Fit.MAYBE if actual.symbol in lineage.of(graph, wanted.symbol).ancestors else Fit.NO
+        if len(actual.arguments) < len(wanted.arguments) and not all(map(_takes_anything, wanted.arguments)):
+            return Fit.MAYBE
     pairs = zip(inner_types(wanted), inner_types(actual), strict=False)
-    return _worst(_fit(graph, one, other) for one, other in pairs if not _is_open(one))
+    return _worst(_match(graph, one, other) for one, other in pairs if not _takes_anything(one))
 
 
-def _is_open(type_: Type) -> bool:
+def _takes_anything(type_: Type) -> bool:
     return all(isinstance(each, Variable) for each in type_)
 
 
 def _through_interface(graph: Graph, places: Sequence[Place], arguments: "calls.Arguments") -> Sequence[Place]:
     """`Interface.method(value)` runs the method that the value's class has for that interface."""
     callee = arguments.call.callee
-    if not (arguments.count and isinstance(callee, Member) and all(map(_may_be_an_interfaces, places))):
+    if not (arguments.count and isinstance(callee, Member) and all(map(_may_be_in_an_interface, places))):
         return ()
     bases = evaluation.evaluate(graph, arguments.file, callee.base)
     named = [_identity(each) for each in bases if isinstance(each, ClassObject | Foreign)]
@@ -132,7 +127,7 @@ def _through_interface(graph: Graph, places: Sequence[Place], arguments: "calls.
     return found
 
 
-def _may_be_an_interfaces(place: Place) -> bool:
+def _may_be_in_an_interface(place: Place) -> bool:
     if not isinstance(place, Found | Absent):
         return isinstance(place, Foreign)
     instance = place.receiver.instance if isinstance(place.receiver, ClassObject) else None

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from graphd.facts.definitions import STATIC
 from graphd.facts.expressions import Lambda
 from graphd.facts.language import Language
 from graphd.graph.graph import Graph
 from graphd.graph.resolve import calls, evaluation, generics, lineage, members
+from graphd.graph.resolve.fit import Fit, by_inheritance, is_open
 from graphd.graph.resolve.values import (
     UNKNOWN,
     Absent,
@@ -29,13 +29,6 @@ from graphd.graph.resolve.values import (
 from graphd.graph.symbols import Symbol
 
 
-class _Fit(IntEnum):
-    NO = 0
-    MAYBE = 1
-    SURE = 2
-    EXACT = 3
-
-
 class _Phase(IntEnum):
     """An overload that applies in an earlier phase prevails over all in later ones."""
 
@@ -48,7 +41,7 @@ class _Candidate(NamedTuple):
     symbol: Symbol
     phase: _Phase
     wanted: list[Type]
-    fits: list[_Fit]
+    fits: list[Fit]
 
 
 def narrowed(graph: Graph, places: Sequence[Place], arguments: "calls.Arguments") -> Sequence[Place]:
@@ -81,7 +74,7 @@ def _inherits_the_unknown(graph: Graph, receiver: Value | None) -> bool:
 def contenders(graph: Graph, function: Function, arguments: "calls.Arguments") -> tuple[Symbol, ...]:
     """The most specific overloads that may apply, nearest first. Unknown arguments can leave several."""
     found = [each for symbol in function.overloads if (each := _applied(graph, function, symbol, arguments))]
-    last = min((each.phase for each in found if _Fit.MAYBE not in each.fits), default=_Phase.SPREADING)
+    last = min((each.phase for each in found if Fit.MAYBE not in each.fits), default=_Phase.SPREADING)
     kept: list[_Candidate] = []
     for candidate in (each for each in found if each.phase <= last):
         if not any(_prevails(graph, earlier, candidate) for earlier in kept):
@@ -124,7 +117,7 @@ def _applied(graph: Graph, function: Function, symbol: Symbol, arguments: "calls
         wanted = _erased(graph, types[min(position, len(types) - 1)], function.receiver, symbol)
         actual = _argument(arguments, position)
         fit = _fit(graph, wanted, actual)
-        if not fit and (fit := min(_fit(graph, wanted, _converted(graph, actual)), _Fit.SURE)):
+        if not fit and (fit := min(_fit(graph, wanted, _converted(graph, actual)), Fit.SURE)):
             phase = max(phase, _Phase.CONVERTING)
         if not fit:
             return None
@@ -167,22 +160,23 @@ def _prevails(graph: Graph, one: _Candidate, other: _Candidate) -> bool:
     if one.phase > other.phase:
         return False
     for ours, theirs, fit in zip(one.wanted, other.wanted, one.fits, strict=True):
-        if fit == _Fit.EXACT or _are_alike(graph, ours, theirs):
+        if fit == Fit.EXACT or _are_alike(graph, ours, theirs):
             continue
-        if fit == _Fit.MAYBE or (one.phase == other.phase and _fit(graph, theirs, ours) < _Fit.SURE):
+        if fit == Fit.MAYBE or (one.phase == other.phase and _fit(graph, theirs, ours) < Fit.SURE):
             return False
     return True
 
 
 def _are_alike(graph: Graph, one: Type, other: Type) -> bool:
-    return len(one) == len(other) and all(_fit_of(graph, *pair) == _Fit.EXACT for pair in zip(one, other, strict=True))
+    return len(one) == len(other) and all(_fit_of(graph, *pair) == Fit.EXACT for pair in zip(one, other, strict=True))
 
 
-def _fit(graph: Graph, wanted: Type, actual: Type) -> _Fit:
+def _fit(graph: Graph, wanted: Type, actual: Type) -> Fit:
+    """By subtyping. An argument is sure to fit only if all its alternatives are."""
     if not actual:
-        return _Fit.SURE if any(_takes_null(graph, each) for each in wanted) else _Fit.NO
-    fits = [max((_fit_of(graph, each, value) for each in wanted), default=_Fit.NO) for value in actual]
-    return min(fits) or min(max(fits), _Fit.MAYBE)
+        return Fit.SURE if any(_takes_null(graph, each) for each in wanted) else Fit.NO
+    fits = [max((_fit_of(graph, each, value) for each in wanted), default=Fit.NO) for value in actual]
+    return min(fits) or min(max(fits), Fit.MAYBE)
 
 
 def _takes_null(graph: Graph, wanted: Value) -> bool:
@@ -194,65 +188,60 @@ def _is_an_object(graph: Graph, symbol: Symbol) -> bool:
     return found.foreign_from is not None or (isinstance(top, Instance) and top.symbol in found.ancestors)
 
 
-def _fit_of(graph: Graph, wanted: Value, actual: Value) -> _Fit:
+def _fit_of(graph: Graph, wanted: Value, actual: Value) -> Fit:
     if isinstance(actual, Variable):
         fits = (_fit_of(graph, wanted, each) for each in members.instances_of(graph, actual))
-        return min(max(fits, default=_Fit.MAYBE), _Fit.SURE)
+        return min(max(fits, default=Fit.MAYBE), Fit.SURE)
     if isinstance(wanted, Foreign):
         return _fit_of_foreign(graph, wanted, actual)
     if not isinstance(wanted, Instance):
-        return _Fit.MAYBE
+        return Fit.MAYBE
     target = wanted.symbol
     is_top = wanted == members.top(graph, target.file.language)
     if isinstance(actual, Instance):
         return _fit_of_instance(graph, wanted, actual, is_top)
     if isinstance(actual, Unknown | Foreign) and is_top:
-        return _Fit.SURE
+        return Fit.SURE
     if isinstance(actual, Foreign) and actual.is_instance:
         # One without a name was handed out by a library, and may also be a reference to one of its methods.
         may_be_handed_out = target.file.is_library or calls.signature_of(graph, wanted) is not None
-        return _Fit.MAYBE if _is_open(target) or (may_be_handed_out and not actual.name) else _Fit.NO
+        return Fit.MAYBE if is_open(target) or (may_be_handed_out and not actual.name) else Fit.NO
     if isinstance(actual, Unknown | Foreign):
-        return _Fit.MAYBE
+        return Fit.MAYBE
     signature = calls.signature_of(graph, wanted)
     if signature is None:
         is_callback = target.kind == "interface" and lineage.of(graph, target).foreign_from is not None
-        return _Fit.MAYBE if is_callback or is_top else _Fit.NO
+        return Fit.MAYBE if is_callback or is_top else Fit.NO
     if isinstance(actual, Signature):
-        return _Fit.SURE if len(actual.parameters) == len(signature.parameters) else _Fit.NO
-    return _Fit.SURE
+        return Fit.SURE if len(actual.parameters) == len(signature.parameters) else Fit.NO
+    return Fit.SURE
 
 
-def _is_open(symbol: Symbol) -> bool:
-    """Whether classes that are not described may inherit from it."""
-    return symbol.file.is_library and not symbol.flags & STATIC
-
-
-def _fit_of_foreign(graph: Graph, wanted: Foreign, actual: Value) -> _Fit:
+def _fit_of_foreign(graph: Graph, wanted: Foreign, actual: Value) -> Fit:
     if not isinstance(actual, Instance):
         is_named_alike = isinstance(actual, Foreign) and actual.is_instance and actual.name == wanted.name
-        return _Fit.EXACT if is_named_alike else _Fit.MAYBE
-    return _Fit.NO if lineage.of(graph, actual.symbol).foreign_from is None else _Fit.MAYBE
+        return Fit.EXACT if is_named_alike else Fit.MAYBE
+    return Fit.NO if lineage.of(graph, actual.symbol).foreign_from is None else Fit.MAYBE
 
 
-def _fit_of_instance(graph: Graph, wanted: Instance, actual: Instance, is_top: bool) -> _Fit:
-    target, found = wanted.symbol, lineage.of(graph, actual.symbol)
+def _fit_of_instance(graph: Graph, wanted: Instance, actual: Instance, is_top: bool) -> Fit:
+    target = wanted.symbol
     if target is actual.symbol:
         if target.file.language.rules.index_member not in target.members:
-            return _Fit.EXACT
+            return Fit.EXACT
         # Unlike other generic types, arrays keep their item's type at run time, and overloads differ by it.
         items = zip(wanted.arguments, actual.arguments, strict=False)
-        return min((_fit_of_items(graph, *pair, target.file.language) for pair in items), default=_Fit.MAYBE)
-    if target in found.ancestors or (is_top and found.foreign_from is not None):
-        return _Fit.SURE
-    return _Fit.MAYBE if found.has_unknown_base or (_is_open(target) and found.foreign_from is not None) else _Fit.NO
+        return min((_fit_of_items(graph, *pair, target.file.language) for pair in items), default=Fit.MAYBE)
+    if is_top and lineage.of(graph, actual.symbol).foreign_from is not None:
+        return Fit.SURE
+    return by_inheritance(graph, target, actual.symbol)
 
 
-def _fit_of_items(graph: Graph, wanted: Type, actual: Type, language: Language) -> _Fit:
+def _fit_of_items(graph: Graph, wanted: Type, actual: Type, language: Language) -> Fit:
     if wanted == actual:
-        return _Fit.EXACT
+        return Fit.EXACT
     if not all(_takes_null(graph, each) for each in actual):
-        return _Fit.NO
+        return Fit.NO
     return _fit(
         graph, _bounds(graph, wanted, language), _bounds(graph, actual, language) if is_known(actual) else actual
     )
