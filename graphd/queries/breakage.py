@@ -1,15 +1,15 @@
 """The code that a diff leaves behind: users of what it deleted, and calls that no longer fit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from graphd.facts.definitions import CONSTRUCTOR, RECEIVER, Parameter
+from graphd.facts.definitions import CONSTRUCTOR, RECEIVER
 from graphd.graph import Graph, hierarchy, links, users
 from graphd.graph.comparison import with_ghosts
 from graphd.graph.dependents import Dependent, dependents, importers
 from graphd.graph.links import Link
 from graphd.graph.resolve import evaluation, members
-from graphd.graph.resolve.values import Absent, Foreign, Instance, Unknown
-from graphd.graph.symbols import SourceFile, Symbol, decode_detail
+from graphd.graph.resolve.values import Absent, Foreign, Instance, Place, Unknown
+from graphd.graph.symbols import Symbol, decode_detail
 from graphd.queries.page import Answer
 from graphd.queries.possible import Site, accepts, possible_sites
 from graphd.queries.walk import Tier
@@ -60,14 +60,14 @@ class Breakage:
                 self.possible.append((ghost.name, site._replace(source=source)))
         for link in users.direct_links(haunted, ghost):
             if self._is_lost(link):
-                self._add_broken(link, ghost, "deleted")
+                self._add_lost(link, ghost)
 
     def _follow_import(self, ghost: Symbol) -> None:
         """Without the import, a name's uses in the file, and its imports from the file, may lead nowhere."""
         by_target = links.named(self._haunted, ghost.file.language, ghost.name).by_target
         for link in (each for found in by_target.values() for each in found):
-            if link.target is not None and self._is_lost(link) and not self._is_ghost(link.target):
-                self._add_broken(link, link.target.owner, "deleted")
+            if link.target is not None and self._is_lost(link) and self._living(link.target) is not None:
+                self._add_lost(link, link.target.owner)
                 if link.kind == "imports":
                     self.importers.add(link.file.path)
                     continue
@@ -81,12 +81,13 @@ class Breakage:
             return False
         # An import of a module that has gone looks like one of a library.
         has_lost_its_file = link.target is not None and self._graph.body(link.target.path) is None
-        return leads_nowhere(self._graph, file, link, has_lost_its_file)
-
-    def _is_ghost(self, symbol: Symbol) -> bool:
-        return self._living(symbol) is None
+        places = evaluation.locate(self._graph, file, link.expression)
+        if has_lost_its_file and all(isinstance(place, Unknown | Absent | Foreign) for place in places):
+            return True
+        return all(_is_nowhere(self._graph, place) for place in places)
 
     def _living(self, symbol: Symbol) -> Symbol | None:
+        """The definition as the real graph has it. None for a ghost."""
         self._graph.body(symbol.path)
         real = self._graph.definitions(symbol.path)
         return real[symbol.index] if symbol.index < len(real) else None
@@ -95,9 +96,9 @@ class Breakage:
         if (source := self._living(dependent.symbol)) is not None:
             self.first_steps.setdefault(source, Dependent(source, dependent.edge, dependent.offset, dependent.via))
 
-    def _add_broken(self, link: Link, target: Symbol, reason: str) -> None:
+    def _add_lost(self, link: Link, target: Symbol) -> None:
         for source, line, _ in link.each_line(self._graph):
-            self._broken.add((source.path, line, source.owner.id, target.id, reason))
+            self._broken.add((source.path, line, source.owner.id, target.id, "deleted"))
 
     def _check_calls(self, before: Symbol, now: Symbol) -> None:
         if now.kind not in ("function", "method"):
@@ -111,15 +112,9 @@ class Breakage:
                     self._broken.add((source.path, line, source.owner.id, now.id, "signature"))
 
 
-def leads_nowhere(graph: Graph, file: SourceFile, link: Link, or_to_a_library: bool = False) -> bool:
-    places = evaluation.locate(graph, file, link.expression)
-    if or_to_a_library and all(isinstance(place, Unknown | Absent | Foreign) for place in places):
-        return True
+def _is_nowhere(graph: Graph, place: Place) -> bool:
     # A name that nothing defines is taken for the runtime's, which a name the repository just had is not.
-    return all(
-        isinstance(place, Unknown) or (isinstance(place, Absent) and _is_missing(graph, place)) or _is_unbound(place)
-        for place in places
-    )
+    return isinstance(place, Unknown) or (isinstance(place, Absent) and _is_missing(graph, place)) or _is_unbound(place)
 
 
 def _is_missing(graph: Graph, place: Absent) -> bool:
@@ -130,7 +125,7 @@ def _is_missing(graph: Graph, place: Absent) -> bool:
     )
 
 
-def _is_unbound(place: object) -> bool:
+def _is_unbound(place: Place) -> bool:
     if isinstance(place, Absent):
         place = place.receiver
     return isinstance(place, Foreign) and place.unbound
@@ -138,10 +133,9 @@ def _is_unbound(place: object) -> bool:
 
 def _takes(symbol: Symbol, link: Link, count: int) -> bool:
     constructs = link.target is not None and link.target.is_class
-    return any(accepts(parameters, count) for parameters in _parameter_lists(symbol, link.unbound and not constructs))
-
-
-def _parameter_lists(symbol: Symbol, unbound: bool) -> Iterator[Sequence[Parameter]]:
+    passes_receiver = link.unbound and not constructs
     for definition in symbol.definitions():
-        bound = bool(definition.flags & RECEIVER) and not unbound
-        yield decode_detail(definition.encoded_detail).parameters[bound:]
+        is_bound = bool(definition.flags & RECEIVER) and not passes_receiver
+        if accepts(decode_detail(definition.encoded_detail).parameters[is_bound:], count):
+            return True
+    return False

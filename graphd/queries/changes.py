@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from graphd.facts.definitions import START_LINE
 from graphd.facts.diff import ChangedFile
 from graphd.facts.packed import PackedFacts
 from graphd.freshness.scope import Lag
@@ -20,7 +21,7 @@ from graphd.queries.walk import walk
 
 
 @dataclass
-class Changes:
+class _Changes:
     """A diff in terms of symbols."""
 
     symbols: list[SymbolChange] = field(default_factory=list)
@@ -33,8 +34,8 @@ class Changes:
     unindexed: set[str] = field(default_factory=set)
 
 
-def read_diff(graph: Graph, diff: Sequence[ChangedFile]) -> Changes:
-    changes = Changes()
+def _read_diff(graph: Graph, diff: Sequence[ChangedFile]) -> _Changes:
+    changes = _Changes()
     for changed in diff:
         graph.checkpoint()
         before = _side(graph, changed.previous_path or changed.path, changed.before)
@@ -78,13 +79,13 @@ def detect(
     with_tests: bool = False,
     with_dependents: bool = True,
 ) -> Answer:
-    changes = read_diff(graph, diff)
+    changes = _read_diff(graph, diff)
+    summary = _summary(diff, changes, page)
     if not with_dependents:
-        return _summary(diff, changes, page)
+        return summary
     breakage = Breakage(graph, changes.gone, changes.resigned)
     tiers = walk(graph, changes.present, page.depth, breakage.first_steps)
     broken = breakage.broken()
-    summary = _summary(diff, changes, page)
     answer: Answer = {
         **summary,
         "broken": list(page.of(broken)),
@@ -109,9 +110,9 @@ def detect(
     return answer
 
 
-def _summary(diff: Sequence[ChangedFile], changes: Changes, page: Page) -> Answer:
+def _summary(diff: Sequence[ChangedFile], changes: _Changes, page: Page) -> Answer:
     ordered = sorted(
-        changes.symbols, key=lambda each: (each.symbol.path, each.symbol.record()["start_line"], each.symbol.id)
+        changes.symbols, key=lambda each: (each.symbol.path, each.symbol.outline(START_LINE), each.symbol.id)
     )
     return {
         "changed_files": sorted({path for each in diff for path in (each.path, each.previous_path) if path}),
@@ -130,7 +131,7 @@ def affected_tests(graph: Graph, ids: Sequence[str] | None, diff: Sequence[Chang
     if ids is not None:
         symbols, unresolved = resolve_ids(graph, ids)
         return {**select(graph, starts_of(symbols), limit), "unresolved": unresolved}
-    changes = read_diff(graph, diff or ())
+    changes = _read_diff(graph, diff or ())
     breakage = Breakage(graph, changes.gone, ())
     chosen = select(graph, starts_of(changes.present, breakage.first_steps), limit)
     return {**chosen, "unresolved": [], "unindexed_files": sorted(changes.unindexed)}

@@ -13,7 +13,7 @@ from graphd.queries.walk import walk
 def count_impact(graph: Graph, ids: Sequence[str], depth: int) -> Answer:
     symbols, unresolved = resolve_ids(graph, ids)
     tiers = walk(graph, symbols, depth)
-    possible = {(each.name, *site[1:]) for each in symbols for site in possible_sites(graph, each)}
+    possible = {(each.name, site.source, site.line) for each in symbols for site in possible_sites(graph, each)}
     return {
         "dependent_count": sum(map(len, tiers[:1])),
         "total_affected": sum(map(len, tiers)),

@@ -52,8 +52,10 @@ def dead_among(graph: Graph, symbols: Iterable[Symbol], limit: int, lags: Sequen
 
 def _doubtful(graph: Graph, dead: Sequence[Symbol], lags: Sequence[Lag]) -> set[Symbol]:
     """Those that a lagging file may use, or a lagging manifest may publish."""
-    if not (dead and lags) or any(lag.names is None for lag in lags):
-        return set(dead) if lags else set()
+    if not (dead and lags):
+        return set()
+    if any(lag.names is None for lag in lags):
+        return set(dead)
     names = {name for lag in lags for name in lag.names or ()}
     file_names = {lag.path.rpartition("/")[2] for lag in lags}
     unsettled = [
@@ -106,13 +108,11 @@ def _spellings(name: str) -> Iterator[str]:
 def _is_quoted(graph: Graph, symbol: Symbol) -> bool:
     language = symbol.file.language
     names = list(_spellings(symbol.name))
-    if not symbol.parent_index and not symbol.flags & (PRIVATE | LOCAL) and language.rules.dynamic:
-        names += [name for name in language.import_names(graph, symbol.path) if not _is_imported(graph, symbol)]
+    # A module that nothing imports may be loaded by its name, for whatever it exports.
+    is_offered = language.rules.dynamic and not symbol.parent_index and not symbol.flags & (PRIVATE | LOCAL)
+    if is_offered and not users.direct_links(graph, symbol.file.symbols[0]):
+        names += language.import_names(graph, symbol.path)
     return any(graph.body(path) for name in names for path in graph.holding(QUOTES + name, language)[:1])
-
-
-def _is_imported(graph: Graph, symbol: Symbol) -> bool:
-    return bool(users.direct_links(graph, symbol.file.symbols[0]))
 
 
 def _is_reached_through_its_class(graph: Graph, symbol: Symbol) -> bool:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from graphd.facts.definitions import NAME_LINE
-from graphd.graph import Graph, hierarchy, links
+from graphd.graph import Graph
 from graphd.graph.symbols import SourceFile, Symbol
+from graphd.queries.edges import overridden, used
 from graphd.queries.page import Answer
 
 
@@ -15,7 +16,7 @@ def export_graph(graph: Graph) -> Answer:
     for file in files:
         graph.checkpoint()
         symbols += [symbol.record() for symbol in sorted(file.named_symbols(), key=lambda symbol: symbol.id)]
-        found = sorted({(source.id, target.id, kind, line) for source, target, kind, line in edges_from(graph, file)})
+        found = sorted({(source.id, target.id, kind, line) for source, target, kind, line in _edges_from(graph, file)})
         edges += [
             {"source": source, "target": target, "kind": kind, "line": line} for source, target, kind, line in found
         ]
@@ -25,16 +26,13 @@ def export_graph(graph: Graph) -> Answer:
     return {"symbols": symbols, "edges": edges}
 
 
-def edges_from(graph: Graph, file: SourceFile) -> Iterator[tuple[Symbol, Symbol, str, int]]:
+def _edges_from(graph: Graph, file: SourceFile) -> Iterator[tuple[Symbol, Symbol, str, int]]:
     """The source, target, kind and line of every edge that starts in a file."""
     for name in file.used_names():
         graph.checkpoint()
-        for link in links.in_file(graph, file.path, name):
-            if link.target is not None and link.target.is_symbol and not link.is_alternative:
-                for source, line, _ in link.each_line(graph):
-                    yield source.owner, link.target.owner, link.kind, line
-    for symbol in file.symbols:
-        if symbol.kind == "method":
-            for base in hierarchy.overridden(graph, symbol):
-                if not base.file.is_library:
-                    yield symbol.owner, base.owner, "overrides", symbol.outline(NAME_LINE)
+        for link, target in used(graph, file, name):
+            for source, line, _ in link.each_line(graph):
+                yield source.owner, target, link.kind, line
+    for method in file.symbols:
+        for base in overridden(graph, method):
+            yield method.owner, base, "overrides", method.outline(NAME_LINE)

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from graphd.facts.definitions import NAME_LINE, SITE
-from graphd.graph import Graph, hierarchy, links, users
+from graphd.graph import Graph, hierarchy, users
 from graphd.graph.links import Link
 from graphd.graph.symbols import Symbol
 from graphd.queries.columns import Columns, Span
+from graphd.queries.edges import overridden, used
 from graphd.queries.ids import resolve_ids
 from graphd.queries.page import Answer, Page
 
@@ -59,14 +60,11 @@ def _out_of(graph: Graph, symbols: Sequence[Symbol]) -> Iterator[_Site]:
             # Resolving the rest of the file would take time, and make the answer wait for more.
             holders = (file.symbols[site[0]] for use in file.uses(name) for site in SITE.iter_unpack(use.sites))
             if any(holder.owner in wanted for holder in holders):
-                for link in links.in_file(graph, file.path, name):
-                    if link.target is not None and link.target.is_symbol and not link.is_alternative:
-                        found = _sites(graph, link, link.target.owner, link.kind)
-                        yield from (site for site in found if site.source.owner in wanted)
+                found = (site for link, end in used(graph, file, name) for site in _sites(graph, link, end, link.kind))
+                yield from (site for site in found if site.source.owner in wanted)
         for method in file.symbols:
-            if method.kind == "method" and method.owner in wanted:
-                bases = [base for base in hierarchy.overridden(graph, method) if not base.file.is_library]
-                yield from (_Site(method, base.owner, "overrides", method.outline(NAME_LINE)) for base in bases)
+            for base in overridden(graph, method) if method.owner in wanted else ():
+                yield _Site(method, base, "overrides", method.outline(NAME_LINE))
 
 
 def _sites(graph: Graph, link: Link, target: Symbol, edge: str) -> Iterator[_Site]:

@@ -1,0 +1,20 @@
+"""The edges that start in a file, on which export_graph and dependencies must agree."""
+
+from collections.abc import Iterator
+
+from graphd.graph import Graph, hierarchy, links
+from graphd.graph.links import Link
+from graphd.graph.symbols import SourceFile, Symbol
+
+
+def used(graph: Graph, file: SourceFile, name: str) -> Iterator[tuple[Link, Symbol]]:
+    """Each of the file's uses of a name that makes an edge, with its target."""
+    for link in links.in_file(graph, file.path, name):
+        if link.target is not None and link.target.is_symbol and not link.is_alternative:
+            yield link, link.target.owner
+
+
+def overridden(graph: Graph, method: Symbol) -> list[Symbol]:
+    """The targets of a definition's `overrides` edges. A library's method is no symbol of the graph."""
+    bases = hierarchy.overridden(graph, method) if method.kind == "method" else ()
+    return [base.owner for base in bases if not base.file.is_library]
