@@ -132,14 +132,9 @@ class Checkout:
         self.disk = DiskBlobs(self.root, "sha1" if len(self.empty_tree) == 40 else "sha256")
 
     def _state_files(self, settings: dict[str, str]) -> Iterable[Path]:
-        top, git_dir = self.repository.top, self.repository.git_dir
-        yield from (git_dir / "index", git_dir / "info/sparse-checkout")
-        yield from (self.repository.common_dir / "info" / name for name in ("exclude", "attributes"))
-        personal = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
-        for key, name in (("core.excludesfile", "ignore"), ("core.attributesfile", "attributes")):
-            yield top / os.path.expanduser(settings.get(key) or f"{personal}/git/{name}")
-        for folder in self.root.parents[: self.repository.prefix.count("/")]:
-            yield from (folder / name for name in _RULE_FILES)
+        yield from (self.repository.git_dir / name for name in ("index", "info/sparse-checkout"))
+        yield from self.repository.rule_files("ignore", settings)
+        yield from self.repository.rule_files("attributes", settings)
 
     def _catch_up(
         self, known: _Comparison, old: str, epoch: int | None, touched_since: TouchedSince

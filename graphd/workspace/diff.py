@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import posixpath
 import threading
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
@@ -37,10 +36,10 @@ class Differ:
     """Blocking, and safe to call from several threads.
 
     `touched_since(epoch)` names the files and directories that may have changed since that epoch, or gives None if
-    it cannot tell. It may leave out what git ignores. Without it, any new epoch means that anything may have changed.
+    it cannot tell. It may leave out what git ignores.
     """
 
-    def __init__(self, root: Path, touched_since: TouchedSince | None = None) -> None:
+    def __init__(self, root: Path, touched_since: TouchedSince = lambda epoch: None) -> None:
         self._root = root.resolve()
         self._touched_since = touched_since
         self._lock = threading.Lock()
@@ -54,10 +53,11 @@ class Differ:
         paths: Collection[str] | None = None,
         epoch: int | None = None,
     ) -> list[FileChange]:
-        """Sorted by path. `epoch` counts the watcher's events; with None, nothing about the disk is reused."""
-        limits = {"" if path == "." else path for path in map(posixpath.normpath, paths)} if paths else None
-        if outside := [path for path in limits or () if path.startswith("/") or is_within(path, {".."})]:
-            raise GitError(f"{outside[0]} is outside the root; give paths relative to it")
+        """Sorted by path. `paths` are spelled as the graph spells them.
+
+        `epoch` counts the watcher's events; with None, nothing about the disk is reused.
+        """
+        limits = set(paths) if paths else None
         with self._lock:
             self._checkouts[""].refresh()
             old, new = self._sides(scope, base_ref)
@@ -107,8 +107,6 @@ class Differ:
         """The entries of the checkout at `prefix` and of the submodules in it, by their paths from the root."""
 
         def touched_since(since: int) -> Collection[str] | None:
-            if self._touched_since is None:
-                return () if since == epoch else None
             touched = self._touched_since(since)
             return None if touched is None else _below(prefix, touched)
 

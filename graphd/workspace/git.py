@@ -8,6 +8,7 @@ import threading
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 TIMEOUT_SECONDS = 60.0
 
@@ -51,6 +52,13 @@ class Repository:
     common_dir: Path
     prefix: str
     """The root below `top`: empty, or ending in a slash."""
+
+    def rule_files(self, kind: Literal["ignore", "attributes"], settings: dict[str, str]) -> Iterator[Path]:
+        """The files outside the root whose rules of that kind hold inside it. They need not exist."""
+        key, name = ("core.excludesfile", "exclude") if kind == "ignore" else ("core.attributesfile", "attributes")
+        yield self.common_dir / "info" / name
+        yield self.top / os.path.expanduser(settings.get(key) or personal_file(kind))
+        yield from (self.top / above / f".git{kind}" for above in Path(self.prefix).parents)
 
 
 class Git:
@@ -131,6 +139,11 @@ def _kill(process: subprocess.Popen[bytes]) -> None:
 def split(output: bytes) -> list[str]:
     """The fields of `-z` output, spelled as the os module spells file names."""
     return os.fsdecode(output).split("\0")[:-1]
+
+
+def personal_file(name: str) -> Path:
+    """Where git looks for a user's own `config`, `ignore` or `attributes`."""
+    return Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git", name)
 
 
 def find_repository(root: Path) -> Repository | None:

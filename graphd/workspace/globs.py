@@ -77,15 +77,11 @@ class Globs:
     def __init__(self, patterns: Iterable[str], *, floating: bool) -> None:
         self.globs = [Glob(each, floating=floating) for pattern in patterns for each in expand(pattern)]
 
-    def deciding(self, path: str) -> Glob | None:
-        """The pattern that selects this file, if it is selected."""
+    def matches(self, path: str) -> bool:
         for glob in reversed(self.globs):
             if glob.matches(path):
-                return None if glob.negated else glob
-        return None
-
-    def matches(self, path: str) -> bool:
-        return self.deciding(path) is not None
+                return not glob.negated
+        return False
 
     def covers(self, directory: str) -> bool:
         """Whether every file below the directory is selected."""

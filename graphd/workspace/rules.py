@@ -9,7 +9,7 @@ from collections.abc import Iterable, Set
 from pathlib import Path
 
 from graphd.workspace.disk import fingerprint, name_of, parent_of
-from graphd.workspace.git import Git, Repository, find_repository, split
+from graphd.workspace.git import Git, Repository, find_repository, personal_file, split
 
 
 class Polled:
@@ -76,23 +76,20 @@ class GitRules(Rules):
         return {self._prefix + path.removeprefix("./") for path in split(answer)}
 
     def _read_settings(self) -> None:
-        top, common = self._repository.top, self._repository.common_dir
-        personal = Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git")
+        repository = self._repository
         self._settings = Polled(
             [
-                common / "config",
-                common / "info/exclude",
-                self._repository.git_dir / "config.worktree",
+                repository.common_dir / "config",
+                repository.git_dir / "config.worktree",
                 os.environ.get("GIT_CONFIG_GLOBAL") or os.path.expanduser("~/.gitconfig"),
-                personal / "config",
-                *(above / ".gitignore" for above in self._folder.parents if above.is_relative_to(top)),
+                personal_file("config"),
             ]
         )
         fields = split(Git(self._folder).run("config", "--list", "--show-origin", "-z"))
         settings = {key: value for key, _, value in (entry.partition("\n") for entry in fields[1::2])}
         origins = {origin.removeprefix("file:") for origin in fields[::2] if origin.startswith("file:")}
-        origins.add(os.path.expanduser(settings.get("core.excludesfile", personal / "ignore")))
-        self._settings.add(top / origin for origin in origins)
+        self._settings.add(repository.top / origin for origin in origins)
+        self._settings.add(repository.rule_files("ignore", settings))
         self._git = Git(self._folder, settings)
 
     def _read_index(self) -> Set[str]:
