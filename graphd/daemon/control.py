@@ -9,6 +9,7 @@ from graphd import __version__
 from graphd.daemon import params
 from graphd.daemon.barrier import Answer
 from graphd.daemon.state import Session
+from graphd.languages.paths import upwards
 from graphd.protocol.errors import GraphdError
 from graphd.protocol.limits import WAIT_MS
 from graphd.workspace import builds
@@ -59,13 +60,13 @@ async def reindex(session: Session, given: params.Reindex) -> Answer:
     intake = session.daemon.indexer.intake
     wanted = params.inside_root(given.paths, session.daemon.locations.root)
     session.daemon.diffs.forget_failures()
-    for path in wanted or [""]:
+    named = set(wanted or [""])
+    for path in named:
         intake.look_again(path)
     await intake.reach(intake.flush())
-    known = intake.held | intake.indexed.keys()
-    paths = sorted(known if wanted is None else (path for path in known if is_within(path, wanted)))
+    paths = sorted(path for path in intake.held | intake.indexed.keys() if is_within(path, named))
     if wanted is not None:
-        covered = {path[:end] for path in paths for end, letter in enumerate(f"{path}/") if letter == "/"}
+        covered = {each for path in paths for each in upwards(path)}
         if unknown := [path for path in wanted if path not in covered]:
             why = "it is missing, ignored, excluded or no source file"
             raise GraphdError("bad_request", f"`paths`: the graph does not hold {unknown[0]}; {why}")

@@ -19,12 +19,16 @@ from graphd.workspace.cache import Key
 from graphd.workspace.diff import Differ, FileChange
 from graphd.workspace.git import GitError
 from graphd.workspace.intake import Intake
-from graphd.workspace.tree import can_hold
 from graphd.workspace.workers import ExtractionFailed
 
 _BLOBS_AT_ONCE = 128
 _KEPT_FAILURES = 256
 _REMEDY = "try `graphd reindex`, leave it out with `paths`, or see `exclude` and `max_file_bytes` in graphd.toml"
+
+
+def is_source(path: str) -> bool:
+    """A manifest's facts leave out most of its text, so they cannot tell whether it has changed."""
+    return (reader := reader_for(path)) is not None and not reader.is_manifest
 
 
 @dataclass(slots=True)
@@ -42,20 +46,19 @@ class Diff:
         """The path and blob of each side whose facts are needed."""
         for change in self.changes:
             for path, blob in ((change.previous_path or change.path, change.old_blob), (change.path, change.new_blob)):
-                if blob and self._is_source(path):
+                if blob and self._is_compared(path):
                     yield path, blob
 
-    def _is_source(self, path: str) -> bool:
-        reader = reader_for(path)
-        return bool(reader and not reader.is_manifest and can_hold(path) and not self.intake.tree.config.excludes(path))
+    def _is_compared(self, path: str) -> bool:
+        return is_source(path) and not self.intake.tree.config.excludes(path)
 
     def _side(self, path: str, blob: str | None) -> PackedFacts | None:
-        return self.facts.get(key_of(path, blob)) if blob and self._is_source(path) else None
+        return self.facts.get(key_of(path, blob)) if blob and self._is_compared(path) else None
 
     def _describe(self, change: FileChange) -> ChangedFile:
         before = self._side(change.previous_path or change.path, change.old_blob)
         after = self._side(change.path, change.new_blob)
-        held = change.on_disk and change.path in self.intake.held and self._is_source(change.path)
+        held = change.on_disk and change.path in self.intake.held and self._is_compared(change.path)
         indexed = held or before is not None or after is not None
         return ChangedFile(change.path, change.kind, change.previous_path, indexed, before, after, change.on_disk)
 

@@ -6,10 +6,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from graphd.daemon.diffs import Diff
+from graphd.daemon.diffs import Diff, is_source
 from graphd.daemon.overlays import Overlays
 from graphd.facts.diff import ChangedFile
-from graphd.languages import reader_for
 from graphd.protocol.root import git_top_level
 from graphd.workspace.checkout import is_within
 from graphd.workspace.diff import FileChange
@@ -24,7 +23,7 @@ class Amendment:
 
     def __init__(self, root: Path, overlays: Overlays, scope: str, limits: list[str] | None) -> None:
         self._root, self._side = root, OLDER_SIDES[scope]
-        self.paths = {each for each in overlays.paths() if _is_source(each) and is_within(each, limits or [""])}
+        self.paths = {each for each in overlays.paths() if is_source(each) and is_within(each, limits or [""])}
         self.unchanged_on_disk: set[str] = set()
 
     def __call__(self, changes: list[FileChange]) -> list[FileChange]:
@@ -57,11 +56,6 @@ class OverlaidDiff:
             elif file.previous_path or overlays.receipts.open(file.path) or overlays.facts(file.path) != file.before:
                 kept.append(replace(file, indexed=True))
         return kept
-
-
-def _is_source(path: str) -> bool:
-    """A manifest's facts leave out most of its text, so they cannot tell whether it has changed."""
-    return (reader := reader_for(path)) is not None and not reader.is_manifest
 
 
 def _as_on_disk(path: str, old_blob: str | None) -> FileChange:
