@@ -62,7 +62,7 @@ def _label(sheet: Sheet, answer: Answer) -> None:
 
 
 def _impact(sheet: Sheet, answer: Answer) -> None:
-    if answer["symbols"]:
+    if answer["symbols"] or answer.get("symbol_count"):
         _summary(sheet, answer)
     else:
         _risk(sheet, answer)
@@ -155,6 +155,7 @@ def _tests(sheet: Sheet, answer: Answer) -> None:
     if not answer["total"]:
         sheet.line("No test is known to reach this.")
     sheet.section("tests, likeliest first", answer["tests"], _test_row, total=answer["total"], most=None)
+    sheet.section("changed files not in the graph, so no test was chosen for them", answer.get("unindexed_files", []))
     commands = answer.get("commands", [])
     if all(len(command) <= MAX_SPAN_CHARACTERS for command in commands):
         sheet.section("commands that run them", commands, lambda command: [command])
@@ -163,7 +164,7 @@ def _tests(sheet: Sheet, answer: Answer) -> None:
 
 
 def _found(sheet: Sheet, answer: Answer) -> None:
-    if not answer["symbols"]:
+    if not answer["symbols"] and not answer.get("total"):
         sheet.line("No symbol matches.")
     sheet.section(
         "symbols",
@@ -223,9 +224,8 @@ def _status(sheet: Sheet, answer: Answer) -> None:
     if "pid" not in answer:
         sheet.line(f"No daemon is running for {answer['root']}. Any query starts one, as does `graphd start`.")
         return
-    state = (
-        "paused" if answer["paused"] else "up to date" if answer["indexed"] and not answer["pending"] else "indexing"
-    )
+    settled = "indexed, with failures" if answer["failed"] else "up to date"
+    state = "paused" if answer["paused"] else settled if answer["indexed"] and not answer["pending"] else "indexing"
     counts = f"{counted(answer['files'], 'file')}, {answer['pending']:,} pending, {len(answer['failed']):,} failed"
     sheet.line(f"graphd {answer['version']}: ", (state, GREEN if state == "up to date" else YELLOW), f" ({counts})")
     for name in ("root", "pid", "socket", "watcher", "generation", "cache_problem"):

@@ -143,6 +143,21 @@ def test_the_test_command_is_all_that_stdout_holds(project):
     assert "tests/test_transfer.py:4 test_send" in bank.run("tests", "fee").stdout
 
 
+def test_a_mistyped_path_does_not_look_like_a_clean_one(project):
+    bank = project(BANK)
+    for command in ("changes", "tests", "dead-code"):
+        assert "there is no bnak in" in bank.run(command, "--paths", "bank", "bnak").stderr
+    bank.git("rm", "-rq", "tests")
+    assert bank.run("changes", "bank", "tests", "tests/test_transfer.py").stderr == ""
+
+
+def test_changed_files_that_no_test_could_be_chosen_for_are_named(project):
+    bank = project(BANK)
+    bank.write({"rates.csv": "1", "schema.sql": ""})
+    assert {"  rates.csv", "  schema.sql"} <= set(bank.run("tests").stdout.splitlines())
+    assert "rates.csv and 1 other file," in bank.run("tests", "--command").stderr
+
+
 def test_a_long_first_index_shows_progress_on_stderr(project, monkeypatch, capsys):
     bank = project({f"m{number}.py": f"x = {number}\n" for number in range(300)}, start=False)
     monkeypatch.setenv("GRAPHD_HOME", str(bank.home))

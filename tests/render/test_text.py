@@ -107,3 +107,14 @@ def test_the_queries_for_editors_have_text_too(project, method, params, expected
     lines = served.fresh(method, format="text", **params).splitlines()
     assert lines[0] == "relations: fresh (0 files)"
     assert set(expected) <= set(lines)
+
+
+def test_a_limit_of_0_keeps_the_counts(project):
+    served = project({"a.py": "def fee(): ...\ndef send():\n    fee()\n"})
+    assert "affected: 1 symbol" in served.fresh(IMPACT, ids="fee", limit=0, format="text")
+    assert "No symbol matches" not in served.fresh("find_symbols", query="fee", limit=0, format="text")
+
+
+def test_a_daemon_with_a_failed_file_is_not_called_up_to_date(project):
+    served = project({"a.py": "x = 1\n" * 9, "graphd.toml": "max_file_bytes = 50\n"})
+    assert "indexed, with failures" in served.call("status", format="text")

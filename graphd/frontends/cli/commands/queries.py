@@ -9,9 +9,9 @@ from graphd.frontends.cli import gate
 from graphd.frontends.cli.options import Subparsers, add_command, whole_number
 from graphd.frontends.cli.output import EXIT_FAILED, EXIT_OK, complain, show, write_data
 from graphd.frontends.cli.progress import wait_for_first_index
-from graphd.frontends.paths import root_id, root_path
+from graphd.frontends.paths import doubts_about, root_id, root_path
 from graphd.protocol.limits import DEFAULT_DEPTH, DEFAULT_LIMIT, MAX_DEPTH
-from graphd.render.words import Answer, relations_line
+from graphd.render.words import Answer, counted, relations_line
 
 ID_HELP = "path::Name, a path for all of its symbols, or a name that only one symbol has"
 # Flags that go to the daemon as they are, when given.
@@ -74,7 +74,11 @@ def add_parsers(subparsers: Subparsers) -> None:
         list_tests,
         "list the tests to run for symbols, or for a git diff",
         method="affected_tests",
-        examples=("graphd tests", "graphd tests Cart.total --limit 10", "graphd tests --command | sh -e"),
+        examples=(
+            "graphd tests",
+            "graphd tests Cart.total --limit 10",
+            'lines=$(graphd tests --command) && sh -ec "$lines"',
+        ),
     )
     tests.add_argument("ids", nargs="*", metavar="ID", help=f"{ID_HELP} (default: the diff)")
     _add_diff(tests)
@@ -172,6 +176,8 @@ def _ask(arguments: argparse.Namespace, **extra: Any) -> Answer:
             moment = datetime.now(UTC) + deadline if isinstance(deadline, timedelta) else deadline
             params["wait_deadline"] = moment.isoformat()
         answer: Answer = client.call(arguments.method, **params, **extra)
+    for doubt in doubts_about(paths, client.root, answer):
+        complain(doubt)
     return answer
 
 
@@ -213,6 +219,9 @@ def list_tests(arguments: argparse.Namespace) -> int:
         complain(f"{relations_line(answer)}, so tests may be missing; {remedy}")
     for miss in answer.get("unresolved", []):
         complain(f"{miss['id']} did not resolve; candidates: {', '.join(miss['candidates']) or 'none'}")
+    if unindexed := answer.get("unindexed_files"):
+        others = f" and {counted(len(unindexed) - 1, 'other file')}" if unindexed[1:] else ""
+        complain(f"no test was chosen for {unindexed[0]}{others}, which the graph does not hold")
     if answer["total"] > len(answer["tests"]):
         complain(f"this runs the likeliest {len(answer['tests']):,} of {answer['total']:,} tests; --limit gives more")
     elif not answer["commands"]:
