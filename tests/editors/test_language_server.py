@@ -4,11 +4,11 @@ import signal
 
 import pytest
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from graphd.languages import reader_for
 from tests.editors.bakery import BREAD, FILES, OVEN, OVEN_RENAMED, TOAST
-from tests.editors.session import soon, span
+from tests.editors.session import EditorSession, soon, span
 
 pytestmark = pytest.mark.asyncio
 
@@ -184,3 +184,13 @@ async def test_it_offers_only_what_is_wanted(project, edit):
     assert offers.call_hierarchy_provider
     assert not (offers.definition_provider or offers.references_provider)
     assert not (offers.hover_provider or offers.completion_provider or offers.rename_provider)
+
+
+async def test_an_unknown_option_is_refused_by_name(project):
+    editor = EditorSession(project(FILES, start=False))
+    try:
+        with pytest.raises(JsonRpcInvalidParams, match="'codelens'"):
+            await editor.start(options={"codelens": False})
+    finally:
+        editor.client.exit(None)
+        await editor.client.stop()

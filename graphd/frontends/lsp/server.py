@@ -112,8 +112,11 @@ class _Wiring:
 
 def _wanted(options: object) -> set[str]:
     options = options or {}
-    if not isinstance(options, dict) or any(key not in FEATURES or type(on) is not bool for key, on in options.items()):
-        raise JsonRpcInvalidParams(f"graphd: initialization options are true or false, for {', '.join(FEATURES)}")
+    advice = f"initialization options are true or false, for {', '.join(FEATURES)}"
+    if not isinstance(options, dict):
+        raise JsonRpcInvalidParams(f"graphd: {advice}")
+    if wrong := [key for key, on in options.items() if key not in FEATURES or type(on) is not bool]:
+        raise JsonRpcInvalidParams(f"graphd: cannot take the option {wrong[0]!r}; {advice}")
     return {feature for feature in FEATURES if options.get(feature, True)}
 
 
