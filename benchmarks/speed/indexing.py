@@ -14,6 +14,7 @@ from benchmarks.speed.figures import Row, parse_base, spelled, timed
 from benchmarks.speed.queries import LIGHT_PAUSE, LIGHT_TARGET
 from graphd.client import Client
 
+COLD_STARTS = 7
 WARM_STARTS = 3
 SWITCHED_FILES = 1000
 IDLE_PATIENCE = 75.0
@@ -26,7 +27,7 @@ class Start(NamedTuple):
     slowest_query: float
 
 
-def start(client: Client, symbol_id: str) -> Start:
+def start(client: Client, symbol_id: str, to_the_end: bool = True) -> Start:
     """From before the daemon's process exists, with a light query asked over and over."""
     began, answered, slowest = time.perf_counter(), 0.0, 0.0
     client.call("ping")
@@ -38,18 +39,23 @@ def start(client: Client, symbol_id: str) -> Start:
             awaited_answer(client, "explain_change_impact", ids=[symbol_id])
         if answer["complete"]:
             answered = answered or time.perf_counter() - began
-            if is_settled(client):
+            if not to_the_end or is_settled(client):
                 return Start(answered, time.perf_counter() - began, slowest)
             time.sleep(5 * LIGHT_PAUSE)
 
 
 def cold(bench: Bench) -> Iterator[Row]:
-    leaf, parse = bench.leaf.symbol["id"], bench.parse
+    leaf, parse, sample = bench.leaf.symbol["id"], bench.parse, bench.sample
     stop(bench.client)
+    answered = []
+    for symbol in sample[:COLD_STARTS]:  # what a first answer must wait for differs much from symbol to symbol
+        with empty_home(), served(bench.scratch.root) as client:
+            answered.append(start(client, symbol["id"], to_the_end=False).answered)
     with empty_home(), served(bench.scratch.root) as client:
         times = start(client, leaf)
         memory = usage.memory_mib(client.call("ping")["pid"])
-    yield Row("cold start to the first complete answer", times.answered, parse, 2.0)
+    notes = f"{len(answered)} symbols, from {spelled(min(answered))} to {spelled(max(answered))}"
+    yield Row("cold start to the first complete answer", statistics.median(answered), parse, 2.0, notes=notes)
     yield Row("cold start until all is indexed", times.indexed, parse, notes=f"{spelled(memory, 'MiB')} by then")
     yield Row("slowest light query during the cold index", times.slowest_query, target=LIGHT_TARGET)
 

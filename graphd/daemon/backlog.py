@@ -1,7 +1,6 @@
 """What a query may have to wait for: the disk's receipts and, on a connection that has overlays, theirs."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Protocol
 
@@ -9,6 +8,7 @@ from graphd.daemon.indexer import Indexer
 from graphd.daemon.overlays import Overlays
 from graphd.freshness.receipts import Receipt, Receipts
 from graphd.workspace.intake import Intake
+from graphd.workspace.pacing import Holds
 
 
 class OpenReceipts(Protocol):
@@ -26,9 +26,13 @@ class Backlog(Protocol):
     def receipts(self) -> OpenReceipts: ...
     @property
     def generation(self) -> int: ...
+    @property
+    def holds(self) -> Sequence[Holds]:
+        """No publish happens while they are held."""
+
+    def is_indexed(self) -> bool: ...
     def hurry(self, paths: Iterable[str]) -> None: ...
     def want_names(self) -> None: ...
-    def holding_publishes(self) -> AbstractContextManager[None]: ...
     async def scan(self, receipt: Receipt) -> None: ...
     async def progress(self, path: str) -> None: ...
 
@@ -38,17 +42,13 @@ class OverlaidBacklog:
 
     def __init__(self, indexer: Indexer, overlays: Overlays) -> None:
         self.intake, self.hurry, self.want_names = indexer.intake, indexer.hurry, indexer.want_names
+        self.is_indexed, self.holds = indexer.is_indexed, (*indexer.holds, overlays.publishes_held)
         self.receipts = _MergedReceipts(indexer.receipts, overlays)
         self._indexer, self._overlays = indexer, overlays
 
     @property
     def generation(self) -> int:
         return self._indexer.generation + self._overlays.publishes
-
-    @contextmanager
-    def holding_publishes(self) -> Iterator[None]:
-        with self._indexer.holding_publishes(), self._overlays.holding_publishes():
-            yield
 
     async def scan(self, receipt: Receipt) -> None:
         path = receipt.path

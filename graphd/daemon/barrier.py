@@ -24,6 +24,9 @@ Answer = dict[str, Any]
 _FLUSH_GRACE_SECONDS = 0.04
 """A flush may need one git process. It gets this long even if the caller will not wait."""
 _LATE_WAKING_MS = 10
+_FIRST_INDEX_WAIT_SECONDS = 0.1
+"""Every core is busy then, and the answer itself takes much of the rest."""
+_SECONDS_PER_RECEIPT = 3e-6
 _SCANS_IN_LINE = 64
 _RESTARTS_ALLOWED = 2
 
@@ -54,6 +57,9 @@ class Barrier:
         if wait_deadline is not None:
             self._deadline = anyio.current_time() + (wait_deadline - datetime.now(UTC)).total_seconds()
             self._allowance = math.inf if require_fresh else self._allowance
+        if not (require_fresh or indexer.is_indexed()):
+            judging = _SECONDS_PER_RECEIPT * len(self._receipts.pending)
+            self._deadline = min(self._deadline, anyio.current_time() + _FIRST_INDEX_WAIT_SECONDS - judging)
 
     async def flush(self) -> None:
         """Let the writes that came before the query get their receipts."""
@@ -80,19 +86,19 @@ class Barrier:
             # Taken before the run, which may have seen the graph without the files that they hide.
             lagging: dict[str, Failure | None] = dict.fromkeys(self._intake.unexamined(self._round))
             lagging |= {**self._intake.obstacles(self._round), **question.failures}
-            answer, blocking, footprint = await self._run(question)
-            generation = self._indexer.generation
+            answer, generation, blocking, footprint = await self._run(question)
             lagging |= {receipt.path: receipt.failure for receipt in blocking}
             pending = [receipt.path for receipt in blocking if receipt.failure is None]
-            self._indexer.hurry(
-                each.path for each in blocking if each.names is not None or each.path in footprint.paths
-            )
+            judged = set()
+            if footprint is not None:
+                judged = {each for each in blocking if each.names is not None}
+                self._indexer.hurry(each.path for each in blocking if each in judged or each.path in footprint.paths)
             if not pending or self._time_left() <= 0:
                 break
-            settled = await self._wait_for(pending, footprint, {each for each in blocking if each.names is not None})
+            settled = await self._wait_for(pending, footprint, judged)
             if not settled and generation == self._indexer.generation:
                 break
-        reach = "repository" if footprint.everything else question.reach
+        reach = "repository" if footprint and footprint.everything else question.reach
         label = Label(lagging, reach, round(self._waited * 1000), generation)
         if lagging and self._require_fresh:
             raise GraphdError("require_fresh", label.refusal())
@@ -149,8 +155,8 @@ class Barrier:
             return True
         return footprint is not None and in_scope(footprint, self._lags([receipt])[0])
 
-    async def _run(self, question: Question) -> tuple[Answer, list[Receipt], Footprint]:
-        """The answer, the receipts that may change it, and what it read if that had to be known."""
+    async def _run(self, question: Question) -> tuple[Answer, int, list[Receipt], Footprint | None]:
+        """The answer, its generation, the receipts that may change it, and what it read if that had to be known."""
         at_start = self._receipts.lagging(self._round) if question.reads_lags else []
         lags = self._lags(at_start)
         run = Run(self._graph, lambda graph: question.ask(graph, lags))
@@ -159,19 +165,23 @@ class Barrier:
             pace, holding = Pacer(), False
             while not run.advance(pace.due):
                 if run.restarts >= _RESTARTS_ALLOWED and not holding:
-                    stack.enter_context(self._indexer.holding_publishes())
+                    for each in self._indexer.holds:
+                        stack.enter_context(each)
                     holding = True
                 await pace.rest()
             # Nothing is awaited from the run's end to here, so the receipts are those of the graph that it read.
             receipts = at_start if question.reads_lags else self._receipts.lagging(self._round)
-            blocking = [each for each in receipts if each.names is None]
-            if not (scanned := [each for each in receipts if each.names is not None]):
-                return run.result, blocking, Footprint()
-            footprint = run.footprint()
-            blocking += [
-                each for each, lag in zip(scanned, self._lags(scanned), strict=True) if in_scope(footprint, lag)
-            ]
-            return run.result, blocking, footprint
+            generation, blocking = self._indexer.generation, [each for each in receipts if each.names is None]
+            if len(blocking) == len(receipts) or (len(blocking) > _SCANS_IN_LINE and not self._indexer.is_indexed()):
+                return run.result, generation, receipts, None
+            scanned = [each for each in receipts if each.names is not None]
+            footprint, lags = run.footprint(), self._lags(scanned)
+        for receipt, lag in zip(scanned, lags, strict=True):
+            if in_scope(footprint, lag):
+                blocking.append(receipt)
+            if pace.due():  # a first index has tens of thousands
+                await pace.rest()
+        return run.result, generation, blocking, footprint
 
     def _lags(self, receipts: list[Receipt]) -> list[Lag]:
         return self._graph.lags([(each.path, each.names, each.exists) for each in receipts])

@@ -6,8 +6,7 @@ task takes them in batches to the cache, and a fixed number of others see the mi
 
 import math
 from collections import OrderedDict
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -21,7 +20,7 @@ from graphd.languages import LANGUAGES
 from graphd.workspace.cache import FactCache
 from graphd.workspace.contents import Version, retry_remedy
 from graphd.workspace.intake import Intake
-from graphd.workspace.pacing import Pacer, Signal
+from graphd.workspace.pacing import Holds, Pacer, Signal
 from graphd.workspace.workers import ExtractionFailed, WorkerPool
 
 _BATCH_FILES = 256
@@ -67,8 +66,9 @@ class Indexer:
         self._hurried: set[str] = set()
         self._abandoned: dict[str, int] = {}
         self._progress: dict[str, Signal] = {}
-        self._holds = 0
         self._released = Signal()
+        self.holds = (Holds(self._released),)
+        self._is_parsing_in_bulk = False
         self._scan_wanted = Signal()
 
     async def run(self) -> None:
@@ -97,15 +97,6 @@ class Indexer:
         self.paused = paused
         self._released.notify()
 
-    @contextmanager
-    def holding_publishes(self) -> Iterator[None]:
-        self._holds += 1
-        try:
-            yield
-        finally:
-            self._holds -= 1
-            self._released.notify()
-
     def hurry(self, paths: Iterable[str]) -> None:
         bulk, express = self._bulk, self._express
         for path in paths:
@@ -122,9 +113,7 @@ class Indexer:
 
     def want_names(self) -> None:
         """Have the pending files scanned for names, which a bulk of changes puts off until a query needs it."""
-        # Nearly any answer depends on something in a first index, so scanning it all would only delay it.
-        if self.is_indexed() or self.paused or len(self.receipts.pending) <= _SCANS_DURING_FIRST_INDEX:
-            self._scan_wanted.notify()
+        self._scan_wanted.notify()
 
     async def progress(self, path: str) -> None:
         """Returns when the path's pending receipt has been scanned, replaced or settled."""
@@ -143,6 +132,8 @@ class Indexer:
     async def _scan_names(self) -> None:
         while True:
             await self._scan_wanted.wait()
+            while self._is_starting_from_the_cache():  # which publishes a file sooner than it could be scanned
+                await anyio.sleep(0.02)
             pace, scanned_up_to = Pacer(), 0
             # From the back, as the front is about to be published anyway. A second pass takes the latecomers.
             for _ in range(2):
@@ -151,6 +142,10 @@ class Indexer:
                 for receipt in receipts:
                     await self.scan(receipt)
                     await pace()
+
+    def _is_starting_from_the_cache(self) -> bool:
+        is_few = len(self.receipts.pending) <= _SCANS_DURING_FIRST_INDEX
+        return not (self.is_indexed() or self.paused or is_few or self._is_parsing_in_bulk)
 
     def _announce(self, path: str) -> None:
         if signal := self._progress.pop(path, None):
@@ -182,6 +177,7 @@ class Indexer:
         pace = Pacer()
         while True:
             while not track.queued or len(track.to_parse) > _BATCH_FILES // 2:
+                self._is_parsing_in_bulk |= bool(track.queued)
                 await track.can_feed.wait()
             await self._may_publish()
             jobs = await self._take_batch(track, pace)
@@ -255,7 +251,7 @@ class Indexer:
             del job  # an idle task would keep the file's bytes
 
     async def _may_publish(self) -> None:
-        while self.paused or self._holds:
+        while self.paused or self.holds[0]:
             await self._released.wait()
 
     async def _settle(self, job: _Job, outcome: PackedFacts | Failure | None) -> None:

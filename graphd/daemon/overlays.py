@@ -6,8 +6,6 @@ one, so a query lags behind exactly the edits that came before it.
 
 import math
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,7 +21,7 @@ from graphd.languages import reader_for
 from graphd.protocol.errors import GraphdError
 from graphd.workspace.contents import names_in, oversize
 from graphd.workspace.git import GitError
-from graphd.workspace.pacing import Signal
+from graphd.workspace.pacing import Holds, Signal
 from graphd.workspace.rules import discover
 from graphd.workspace.tree import can_hold
 from graphd.workspace.workers import ExtractionFailed
@@ -56,9 +54,9 @@ class Overlays:
         self.edits = 0
         self.publishes = 0
         self.progress = Signal()
+        self.publishes_held = Holds(self.progress)
         self._root, self._indexer, self._tasks = root, indexer, tasks
         self._open: dict[str, _Overlay] = {}
-        self._holds = 0
 
     def paths(self) -> list[str]:
         return list(self._open)
@@ -107,15 +105,6 @@ class Overlays:
         if (receipt := self.receipts.open(path)) and receipt.names is None:
             receipt.names = await names_in(path, self._open[path].data)
 
-    @contextmanager
-    def holding_publishes(self) -> Iterator[None]:
-        self._holds += 1
-        try:
-            yield
-        finally:
-            self._holds -= 1
-            self.progress.notify()
-
     def _check_room(self, path: str, size: int) -> None:
         others = [len(each.data) for other, each in self._open.items() if other != path]
         if len(others) >= MAX_OVERLAYS or sum(others) + size > MAX_OVERLAY_BYTES:
@@ -136,7 +125,7 @@ class Overlays:
                 outcome = Failure(f"its overlay has no facts: {error}", _REMEDY)
             if isinstance(outcome, Failure):
                 await self.scan(path)
-            while self._holds:
+            while self.publishes_held:
                 await self.progress.wait()
             if isinstance(outcome, Failure):
                 if receipt.state is State.PENDING:

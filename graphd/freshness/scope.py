@@ -9,6 +9,8 @@ sound because a file enters the name index only under names that its bytes hold.
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
+import msgspec
+
 
 @dataclass(slots=True)
 class Footprint:
@@ -28,7 +30,7 @@ class Footprint:
 
 
 class PackedNames(Collection[str]):
-    """A file's names in one string, as thousands of files can be pending at once."""
+    """A large file's names in one string. Data can hold millions that no other file has."""
 
     __slots__ = ("_text",)
 
@@ -45,8 +47,7 @@ class PackedNames(Collection[str]):
         return f" {name} " in f" {self._text} "
 
 
-@dataclass(frozen=True, slots=True)
-class Lag:
+class Lag(msgspec.Struct, frozen=True, gc=False):
     """How a file on disk may differ from the index."""
 
     path: str
@@ -76,6 +77,8 @@ def alters_layout(footprint: Footprint, lag: Lag) -> bool:
     if not lag.comes_or_goes:
         return False
     directory, _, name = lag.path.rpartition("/")
-    probed = not footprint.probed.isdisjoint((lag.path, *lag.directories))
-    walked = any(not each or lag.path.startswith(f"{each}/") for each in footprint.walked)
-    return probed or walked or directory in footprint.listed or name in footprint.manifests
+    if lag.path in footprint.probed or not footprint.probed.isdisjoint(lag.directories):
+        return True
+    if directory in footprint.listed or name in footprint.manifests:
+        return True
+    return bool(footprint.walked) and any(not each or lag.path.startswith(f"{each}/") for each in footprint.walked)

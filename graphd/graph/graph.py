@@ -140,13 +140,18 @@ class Graph:
 
     def lags(self, files: Iterable[tuple[str, Collection[str] | None, bool]]) -> list[Lag]:
         """Describe lagging files, each given as its path, the names in it and whether it is on disk."""
-        lagging = [(path, names, on_disk, self.holds(path)) for path, names, on_disk in files]
+        get = self._index.get
+        lagging = [(path, names, on_disk, get(path) is not None) for path, names, on_disk in files]
         going = Counter(
             each for path, _, on_disk, held in lagging if held and not on_disk for each in directories_above(path)
         )
+        known: dict[str, tuple[str, ...]] = {}
 
         def may_come_or_go(path: str) -> tuple[str, ...]:
-            return tuple(each for each in directories_above(path) if self._index.files_below(each) == going[each])
+            if (directory := path.rpartition("/")[0]) not in known:
+                above = directories_above(path)
+                known[directory] = tuple([each for each in above if self._index.files_below(each) == going[each]])
+            return known[directory]
 
         return [
             Lag(path, names, False) if on_disk == held else Lag(path, names, True, may_come_or_go(path))

@@ -20,7 +20,7 @@ class Pacer:
         self._until = monotonic() + SLICE_SECONDS
 
     async def __call__(self) -> None:
-        if monotonic() >= self._until:
+        if self.due():
             await self.rest()
 
 
@@ -38,3 +38,21 @@ class Signal:
     async def wait(self) -> None:
         self._event = self._event or anyio.Event()
         await self._event.wait()
+
+
+class Holds:
+    """Keeps something back for as long as anyone holds it."""
+
+    def __init__(self, released: Signal) -> None:
+        self._count = 0
+        self._released = released
+
+    def __bool__(self) -> bool:
+        return self._count > 0
+
+    def __enter__(self) -> None:
+        self._count += 1
+
+    def __exit__(self, *_: object) -> None:
+        self._count -= 1
+        self._released.notify()

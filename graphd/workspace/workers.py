@@ -211,14 +211,12 @@ class WorkerPool:
             raise ExtractionFailed("graphd is shutting down")
         return await self._submit(reader_name, data, urgent).result
 
-    def warm(self, reader_name: str | None = None) -> None:
-        """Have a worker running ahead of need, with this reader's grammar loaded."""
+    def warm(self) -> None:
+        """Have a worker running ahead of need."""
         if self._closed:
             return
         if self._workers:
             self._workers[0].stay()
-        elif reader_name is not None:
-            self._submit(reader_name, b"", urgent=False).result.add_done_callback(asyncio.Future.exception)
         else:
             self._start()
         self._dispatch()
@@ -266,6 +264,8 @@ class WorkerPool:
             return self._start() or (best if job.urgent else None)
         if best is None or job.urgent:
             return best
+        if any(each.urgent for each in best.jobs):  # more of those may follow, and would queue behind this one
+            return None
         if len(best.jobs) >= _PIPELINE_JOBS:
             best = min(usable, key=lambda worker: len(worker.jobs))
         has_room = len(best.jobs) < _PIPELINE_JOBS and (best.load <= _PIPELINE_BYTES or len(best.jobs) < 2)

@@ -43,7 +43,7 @@ def test_the_real_parser_gives_facts_and_is_stopped_when_it_hangs():
     source = b"def f():\n    return g()\n"
 
     async def scenario(pool):
-        pool.warm(PYTHON.name)
+        pool.warm()
         with pytest.raises(ExtractionFailed, match="CPU time"):
             await start(pool, b"x = 1\n" + b"# remark\n" * 100_000)
         return await start(pool, source)
