@@ -5,13 +5,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypeVar, TypeVarTuple
+from typing import Any, Final, NamedTuple, Protocol, TypeVar, TypeVarTuple
 
 from graphd.facts.definitions import Kind
 from graphd.facts.packed import PackedFacts
 
 _Result = TypeVar("_Result")
 _Arguments = TypeVarTuple("_Arguments")
+
+LIBRARY_ROOT: Final = "/"
+"""The paths of the stubs start so, and no path in the repository does."""
 
 
 class Module(NamedTuple):
@@ -21,6 +24,10 @@ class Module(NamedTuple):
     """Whatever else the layout needs to find its parts."""
     namespace: int = 0
     """For an inline module, the index of its definition in `file`."""
+
+    @property
+    def is_library(self) -> bool:
+        return self.file is not None and self.file.startswith(LIBRARY_ROOT)
 
 
 class External(NamedTuple):
@@ -162,7 +169,7 @@ class Language(ABC):
         return self.extract(stub.read_bytes(), "library")
 
     def library_module(self, name: str) -> Module:
-        return Module(f"/{self.name}/{name}")
+        return Module(f"{LIBRARY_ROOT}{self.name}/{name}")
 
     # Layout.
 

@@ -1,6 +1,20 @@
 """A file's facts as they travel from a worker to the cache and the index."""
 
+import struct
+import zlib
+from array import array
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any
+
 import msgspec
+
+from graphd.facts.definitions import Definition, Kind
+
+_COMPRESSED_FROM_BYTES = 512
+_ZLIB_MARK = 0x78
+"""The first byte of a compressed part. No MessagePack array starts so."""
+_EXTENT = struct.Struct("II")
 
 
 class PackedFacts(msgspec.Struct, array_like=True, frozen=True, gc=False):
@@ -9,9 +23,12 @@ class PackedFacts(msgspec.Struct, array_like=True, frozen=True, gc=False):
     keys: str = ""
     """The file's entries in the name index, separated by spaces."""
     declarations: bytes = b""
-    """What other files can see. It holds no positions, so most edits leave it as it was."""
+    """With `details`, what other files can see. They hold no positions, so most edits leave them as they were."""
+    details: bytes = b""
+    """A part for each definition."""
     outline: bytes = b""
     uses: bytes = b""
+    """A part for each name that is used, in the order of `keys`."""
     text: bytes = b""
     """The source, compressed. Tests are ranked by the words that they share with a change."""
     syntax_errors: bool = False
@@ -19,5 +36,41 @@ class PackedFacts(msgspec.Struct, array_like=True, frozen=True, gc=False):
     """Why a manifest could not be understood."""
 
 
+class Declarations(msgspec.Struct, array_like=True, gc=False):
+    """The lists are the fields of `Definition`. Columns are decoded faster than rows."""
+
+    notes: Any = None
+    exports: list[str] | None = None
+    names: list[str] = []
+    kinds: list[Kind] = []
+    parents: list[int] = []
+    flags: list[int] = []
+    owners: list[int] = []
+
+
 pack = msgspec.msgpack.Encoder().encode
 unpack = msgspec.msgpack.Decoder(PackedFacts).decode
+
+
+def pack_definitions(definitions: Sequence[Definition], exports: list[str] | None, notes: Any) -> tuple[bytes, bytes]:
+    """The declarations and the details."""
+    names, kinds, parents, flags, details, owners = zip(*map(msgspec.structs.astuple, definitions), strict=True)
+    return pack((notes, exports, names, kinds, parents, flags, owners)), pack_parts(details)
+
+
+def pack_parts(values: Sequence[object]) -> bytes:
+    """Arrays behind a table of where each starts, so that one is decoded alone."""
+    parts = [each if len(each) < _COMPRESSED_FROM_BYTES else zlib.compress(each, 1) for each in map(pack, values)]
+    offsets = array("I", accumulate(map(len, parts), initial=(len(parts) + 1) * 4))
+    return b"".join([offsets.tobytes(), *parts])
+
+
+def stored_part(parts: bytes, position: int) -> bytes:
+    """Good for comparing."""
+    start, end = _EXTENT.unpack_from(parts, position * 4)
+    return parts[start:end]
+
+
+def part(parts: bytes, position: int) -> bytes:
+    stored = stored_part(parts, position)
+    return zlib.decompress(stored) if stored[0] == _ZLIB_MARK else stored

@@ -1,7 +1,7 @@
 """What differs between two versions of a file, symbol by symbol."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -16,8 +16,8 @@ from graphd.facts.definitions import (
     Detail,
 )
 from graphd.facts.expressions import FILE, Expr, Import, InstanceOf, Member, Name
-from graphd.facts.packed import PackedFacts
-from graphd.graph.symbols import SourceFile, Symbol, decode_detail
+from graphd.facts.packed import PackedFacts, pack_definitions
+from graphd.graph.symbols import SourceFile, Symbol
 
 _ROW_BYTES = OUTLINE_WIDTH * 4
 
@@ -46,11 +46,10 @@ def compare(before: SourceFile | None, after: SourceFile | None) -> list[SymbolC
 def with_ghosts(file: SourceFile | None, gone: Sequence[Symbol]) -> PackedFacts:
     """A file's facts with definitions from another version put back, so that their users can be found."""
     facts = PackedFacts() if file is None else file.facts
-    kept, exports, notes = _decode((file or gone[0].file).facts.declarations)
-    definitions: list[object] = [] if file is None else list(kept)
-    if exports is not None:
-        exports = sorted({*exports, *(gone[0].file.exports or ())})
-    present = {} if file is None else {_identity(symbol): symbol.index for symbol in reversed(file.symbols)}
+    kept, source = [] if file is None else file.symbols, file or gone[0].file
+    definitions = [Definition(it.name, it.kind, it.parent_index, it.flags, it.detail(), it.owner.index) for it in kept]
+    exports = None if source.exports is None else sorted({*source.exports, *(gone[0].file.exports or ())})
+    present = {_identity(symbol): symbol.index for symbol in reversed(kept)}
     outline = bytearray(facts.outline)
     keys = dict.fromkeys(facts.keys.split(" ") if facts.keys else ())
     old_keys = set(gone[0].file.facts.keys.split(" "))
@@ -60,15 +59,17 @@ def with_ghosts(file: SourceFile | None, gone: Sequence[Symbol]) -> PackedFacts:
             if _identity(each) not in present:
                 index = present[_identity(each)] = len(definitions)
                 owner = index if each.is_symbol else parent
-                detail = _without_indices(decode_detail(each.encoded_detail), each)
+                detail = _without_indices(each.detail(), each)
                 definitions.append(Definition(each.name, each.kind, parent, each.flags, detail, owner))
                 outline += each.file.facts.outline[each.index * _ROW_BYTES : (each.index + 1) * _ROW_BYTES]
                 keys.update(
                     {key: None for letter in (DECLARES, EXTENDS, REQUIRES) if (key := letter + each.name) in old_keys}
                 )
             parent = present[_identity(each)]
-    declarations = msgspec.msgpack.encode((definitions, exports, notes))
-    return msgspec.structs.replace(facts, keys=" ".join(keys), declarations=declarations, outline=bytes(outline))
+    declarations, details = pack_definitions(definitions, exports, source.notes)
+    return msgspec.structs.replace(
+        facts, keys=" ".join(keys), declarations=declarations, details=details, outline=bytes(outline)
+    )
 
 
 def _identity(symbol: Symbol) -> tuple[str, bool, bool]:
@@ -90,6 +91,3 @@ def _portable(expression: Expr) -> Expr:
     if isinstance(expression, InstanceOf):
         return InstanceOf(_portable(expression.type))
     return expression if isinstance(expression, Import) else None
-
-
-_decode = msgspec.msgpack.Decoder(tuple[list[msgspec.Raw], list[str] | None, Any]).decode

@@ -8,13 +8,13 @@ from typing import Any, Final, TypeVar, TypeVarTuple
 from weakref import WeakSet
 
 from graphd.facts.definitions import DECLARES, START_LINE, Detail
-from graphd.facts.language import Files, Language
+from graphd.facts.language import LIBRARY_ROOT, Files, Language
 from graphd.facts.names import anchor
 from graphd.facts.packed import PackedFacts
 from graphd.freshness.scope import Footprint, Lag
 from graphd.graph.index import MANIFEST_KEY, Index, LayeredIndex, directories_above, keys_of
 from graphd.graph.memo import Memo, Tracker, memoised
-from graphd.graph.symbols import SourceFile, Symbol, decode_detail, names_used_otherwise
+from graphd.graph.symbols import SourceFile, Symbol, names_used_otherwise
 
 _Result = TypeVar("_Result")
 _Arguments = TypeVarTuple("_Arguments")
@@ -34,6 +34,7 @@ class Graph:
         self.languages = languages
         self._index: Index = Index() if base is None else LayeredIndex(base._index)
         self.memo: Memo = Memo(Tracker() if base is None else base.memo.tracker)
+        self._declared = self.memo.inputs[_DECLARATIONS]
         self._overlays: WeakSet[Graph] = WeakSet()
         self._manifests: dict[str, str] = {}
 
@@ -50,7 +51,7 @@ class Graph:
         if facts is None:
             index.remove(path)
             self._manifests.pop(path, None)
-        elif own is not None and own.facts.declarations == facts.declarations:
+        elif own is not None and own.is_declared_by(facts):
             own.facts = facts
         else:
             index.put(self._source_file(path, facts))
@@ -172,14 +173,16 @@ class Graph:
         is_lasting = True
         for each in arguments:
             file = each.file if type(each) is Symbol else each
-            if type(file) is SourceFile and not file.is_library:
-                self.memo.read(_DECLARATIONS, file.path)
-                is_lasting = is_lasting and self._index.get(file.path) is file
+            if type(file) is SourceFile and not file.is_library and self.file(file.path) is not file:
+                is_lasting = False
         return is_lasting
 
     def file(self, path: str) -> SourceFile | None:
         """A file, for its declarations alone."""
-        if path.startswith("/"):
+        if (entry := self._declared.get(path)) is not None:  # by far the commonest read
+            self.memo.tracker.reads.add(entry)
+            return self._index.get(path)
+        if path.startswith(LIBRARY_ROOT):
             _, language_name, name = path.split("/", 2)
             return _library(next(each for each in self.languages if each.name == language_name), name)
         self.memo.read(_DECLARATIONS, path)
@@ -209,7 +212,7 @@ class Graph:
 
     def detail(self, symbol: Symbol) -> Detail:
         self.memo.read(_DECLARATIONS, symbol.path)
-        return decode_detail(symbol.encoded_detail)
+        return symbol.detail()
 
     def holding(self, key: str, language: Language | None = None) -> list[str]:
         """The files indexed under a key. Whoever relies on one of them must read it."""
@@ -305,7 +308,7 @@ def _about_uses(graph: Graph, path: str, name: str, function: Callable[[Graph, S
 
 @cache
 def _library(language: Language, name: str) -> SourceFile:
-    return SourceFile(f"/{language.name}/{name}", language, language.library(name))
+    return SourceFile(f"{LIBRARY_ROOT}{language.name}/{name}", language, language.library(name))
 
 
 @memoised

@@ -1,6 +1,6 @@
 """The published files, by path, by directory and by the names in them. It stores no edge between files."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from graphd.graph.symbols import SourceFile
 
@@ -24,13 +24,11 @@ def keys_of(file: SourceFile | None) -> list[str]:
 class Index:
     def __init__(self) -> None:
         self.files: dict[str, SourceFile] = {}
+        self.get: Callable[[str], SourceFile | None] = self.files.get
         # Most names are in one file, and a bare path saves a list each.
         self._postings: dict[str, str | list[str]] = {}
         self._listings: dict[str, set[str]] = {}
         self._files_below: dict[str, int] = {}
-
-    def get(self, path: str) -> SourceFile | None:
-        return self.files.get(path)
 
     def paths(self) -> Collection[str]:
         return self.files.keys()
@@ -90,9 +88,8 @@ class LayeredIndex(Index):
     def __init__(self, base: Index) -> None:
         super().__init__()
         self.base = base
-
-    def get(self, path: str) -> SourceFile | None:
-        return self.files.get(path) or self.base.get(path)
+        own = self.files
+        self.get = lambda path: own.get(path) or base.get(path)
 
     def paths(self) -> Collection[str]:
         return {*self.base.paths(), *self.files}

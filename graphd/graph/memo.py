@@ -28,6 +28,7 @@ from graphd.graph.limits import (
 
 Table = dict[Any, "Entry"]
 """One kind of input, one function's results, or those about one file's uses."""
+_FEW: Final = 3
 _NOT_CUT: Final = MAX_INFERENCE_DEPTH + 1
 
 
@@ -36,8 +37,8 @@ class Entry(msgspec.Struct, eq=False, gc=False):
 
     table: Table
     key: Any
-    users: "list[Entry] | None"
-    """None once it is dead."""
+    users: Any
+    """A tuple while they are few, as most are, and then a list. None once it is dead."""
     reads: "tuple[Entry, ...]" = ()
     value: Any = None
     height: int = 0
@@ -99,7 +100,7 @@ class Memo:
         table = self.inputs[kind]
         entry = table.get(text)
         if entry is None:
-            entry = table[text] = Input(table, text, [], (), kind, marks=None if mark is None else frozenset((mark,)))
+            entry = table[text] = Input(table, text, (), (), kind, marks=None if mark is None else frozenset((mark,)))
             self.size += 1
         self.tracker.reads.add(entry)
 
@@ -155,7 +156,7 @@ class Memo:
             tracker.reads = outer
             tracker.outer_reads.pop()
         if is_lasting and len(reads) >= min_reads:
-            outer.add(self._keep(Entry(table, key, [], tuple(reads), value)))
+            outer.add(self._keep(Entry(table, key, (), tuple(reads), value)))
         else:
             outer |= reads
         return value
@@ -200,13 +201,13 @@ class Memo:
                 raise
             # Any inference that uses this one is too hard as well, unless it is among those that this one met.
             met = frozenset(tracker.met).union(*(read.cycle for read in reads if read.cycle))
-            outer.add(self._keep(Entry(table, key, [], tuple(reads), fallback, MAX_INFERENCE_DEPTH + 1, met)))
+            outer.add(self._keep(Entry(table, key, (), tuple(reads), fallback, MAX_INFERENCE_DEPTH + 1, met)))
             return fallback
         finally:
             tracker.reads, tracker.innermost = outer, caller
             del under_way[step]
         if caller is None or this.cut_at >= this.position:
-            outer.add(self._keep(Entry(table, key, [], tuple(reads), value, this.height, this.cycle)))
+            outer.add(self._keep(Entry(table, key, (), tuple(reads), value, this.height, this.cycle)))
             return value
         outer |= reads
         caller.cut_at = min(caller.cut_at, this.cut_at)
@@ -218,8 +219,13 @@ class Memo:
         return value
 
     def _keep(self, entry: Entry) -> Entry:
+        alone = (entry,)
         for read in entry.reads:
-            read.users.append(entry)  # type: ignore[union-attr]  # a run that read a dead entry is restarted
+            users = read.users  # it is not dead, as a run that read a dead entry is restarted
+            if type(users) is list:
+                users.append(entry)
+            else:
+                read.users = users + alone if len(users) < _FEW else [*users, entry]
             if read.marks is not None:
                 entry.marks = read.marks if entry.marks is None else entry.marks | read.marks
         self._links += len(entry.reads)

@@ -1,9 +1,10 @@
 """A file's facts, decoded as far as they are needed."""
 
 import struct
+import sys
 import zlib
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
+from itertools import count, repeat
 from types import MappingProxyType
 from typing import Any
 
@@ -20,27 +21,23 @@ from graphd.facts.definitions import (
     Kind,
     Use,
 )
-from graphd.facts.language import Language
-from graphd.facts.packed import PackedFacts
+from graphd.facts.language import LIBRARY_ROOT, Language
+from graphd.facts.packed import Declarations, PackedFacts, part, stored_part
 
 _UNSET: Any = None
 _UNREAD = object()
 _NO_MEMBERS: Any = MappingProxyType({})
 
 
-class Symbol(msgspec.Struct, array_like=True, eq=False):
-    """A definition in one version of a file's declarations. The first fields are those of `Definition`."""
+class Symbol(msgspec.Struct, eq=False):
+    """A definition in one version of a file's declarations."""
 
     name: str
     kind: Kind
-    parent_index: int
     flags: int
-    encoded_detail: msgspec.Raw
-    owner_index: int
-    # The rest is filled in by its file.
-    index: int = 0
-    file: "SourceFile" = _UNSET
-    path: str = ""
+    index: int
+    file: "SourceFile"
+    path: str
     parent: "Symbol | None" = None
     owner: "Symbol" = _UNSET
     """The symbol that stands for this definition in answers."""
@@ -60,6 +57,10 @@ class Symbol(msgspec.Struct, array_like=True, eq=False):
         return self.kind in _CLASS_KINDS and not self.flags & TYPE_ALIAS
 
     @property
+    def parent_index(self) -> int:
+        return 0 if self.parent is None else self.parent.index
+
+    @property
     def dotted_name(self) -> str:
         return self.id[len(self.path) + 2 :]
 
@@ -72,13 +73,17 @@ class Symbol(msgspec.Struct, array_like=True, eq=False):
 
     def definitions(self) -> "list[Symbol]":
         """The overloads and redefinitions that share its id."""
-        return self.file.twins.get(self.owner_index) or [self.owner]
+        return self.file.twins.get(self.owner.index) or [self.owner]
 
     def ancestors(self) -> "Iterator[Symbol]":
         symbol = self.parent
         while symbol is not None:
             yield symbol
             symbol = symbol.parent
+
+    def detail(self) -> Detail:
+        """`Graph.detail` also records the read."""
+        return _decode_detail(part(self.file.facts.details, self.index))
 
     def outline(self, column: int) -> int:
         """Positions and hashes change without the declarations: read the file's body first."""
@@ -99,7 +104,7 @@ class Symbol(msgspec.Struct, array_like=True, eq=False):
 _CLASS_KINDS = frozenset({"class", "interface", "type", "anonymous"})
 _GROUPS = {"wildcard": "*", "extension": "+"}
 _NUMBER = struct.Struct("I")
-_EXTENT = struct.Struct("II")
+_FLAGS: dict[int, int] = {}
 
 
 class SourceFile:
@@ -124,7 +129,7 @@ class SourceFile:
         self.language = language
         self.facts = facts
         self.is_manifest = is_manifest
-        self.is_library = path.startswith("/")
+        self.is_library = path.startswith(LIBRARY_ROOT)
         self.may_hold_tests = language.runs_tests_from(path)
         self.is_test_code = language.is_test_code(path)
         self.exports: frozenset[str] | None = None
@@ -143,15 +148,19 @@ class SourceFile:
     @property
     def notes(self) -> Any:
         if self._notes is _UNREAD:
-            self._notes = _decode_notes(self.facts.declarations)[2] if self.facts.declarations else None
+            self._notes = _decode_notes(self.facts.declarations).notes if self.facts.declarations else None
         return self._notes
+
+    def is_declared_by(self, facts: PackedFacts) -> bool:
+        """Whether another version has the same declarations."""
+        return self.facts.declarations == facts.declarations and self.facts.details == facts.details
 
     def lines(self) -> list[bytes]:
         return zlib.decompress(self.facts.text).split(b"\n") if self.facts.text else []
 
     def named_symbols(self) -> list[Symbol]:
         """One definition for each id."""
-        return [symbol for symbol in self.symbols if symbol.owner_index == symbol.index]
+        return [symbol for symbol in self.symbols if symbol.owner is symbol]
 
     def named(self, name: str) -> list[Symbol]:
         """The definitions of symbols with this name, at any depth."""
@@ -162,12 +171,9 @@ class SourceFile:
 
     def uses(self, name: str) -> list[Use]:
         # The keys of uses come first, in the order of the table of offsets.
-        keys, encoded = f" {self.facts.keys} ", self.facts.uses
+        keys = f" {self.facts.keys} "
         found = keys.find(f" {USES}{name} ")
-        if found < 0:
-            return []
-        start, end = _EXTENT.unpack_from(encoded, keys.count(" ", 0, found) * 4)
-        return _decode_uses(encoded[start:end])
+        return [] if found < 0 else _decode_uses(part(self.facts.uses, keys.count(" ", 0, found)))
 
     def release(self) -> None:
         """Undo the cycles among its symbols, which must not be used again. Full collections are slow, and so rare."""
@@ -178,16 +184,17 @@ class SourceFile:
     def _decode(self) -> list[Symbol]:
         if self.is_manifest:
             return []
-        symbols, self.exports, self._notes = _decode_declarations(self.facts.declarations)
-        path = self.path
-        for index, symbol in enumerate(symbols):
-            symbol.index, symbol.file, symbol.path = index, self, path
-            symbol.owner = symbols[symbol.owner_index]
-            if not index:
-                continue
-            if symbol.owner_index != index and symbol.kind in SYMBOL_KINDS:
-                self.twins.setdefault(symbol.owner_index, [symbol.owner]).append(symbol)
-            parent = symbol.parent = symbols[symbol.parent_index]
+        found = _decode_declarations(self.facts.declarations)
+        self._notes, self.exports = found.notes, None if found.exports is None else frozenset(found.exports)
+        # Equal names and flags are made one object, as there are very many.
+        names, flags = map(sys.intern, found.names), map(_FLAGS.setdefault, found.flags, found.flags)
+        symbols = list(map(Symbol, names, found.kinds, flags, count(), repeat(self), repeat(self.path)))
+        symbols[0].owner = symbols[0]
+        for symbol, parent_index, owner_index in zip(symbols[1:], found.parents[1:], found.owners[1:], strict=True):
+            owner = symbol.owner = symbols[owner_index]
+            if owner is not symbol and symbol.kind in SYMBOL_KINDS:
+                self.twins.setdefault(owner_index, [owner]).append(symbol)
+            parent = symbol.parent = symbols[parent_index]
             name = _GROUPS.get(symbol.kind, symbol.name)
             members: Any = parent.members
             if members is _NO_MEMBERS:
@@ -209,12 +216,16 @@ def _used_names(facts: PackedFacts) -> list[str]:
 
 
 def _encoded_uses(facts: PackedFacts) -> set[tuple[str, bytes]]:
-    names = _used_names(facts)
-    offsets = struct.unpack_from(f"{len(names) + 1}I", facts.uses) if names else ()
-    return {(name, facts.uses[start:end]) for name, (start, end) in zip(names, pairwise(offsets), strict=True)}
+    return {(name, stored_part(facts.uses, position)) for position, name in enumerate(_used_names(facts))}
 
 
-_decode_declarations = msgspec.msgpack.Decoder(tuple[list[Symbol], frozenset[str] | None, Any]).decode
-_decode_notes = msgspec.msgpack.Decoder(tuple[msgspec.Raw, msgspec.Raw, Any]).decode
+class _Notes(msgspec.Struct, array_like=True):
+    """The start of `Declarations`."""
+
+    notes: Any
+
+
+_decode_declarations = msgspec.msgpack.Decoder(Declarations).decode
+_decode_notes = msgspec.msgpack.Decoder(_Notes).decode
 _decode_uses = msgspec.msgpack.Decoder(list[Use]).decode
-decode_detail = msgspec.msgpack.Decoder(Detail).decode
+_decode_detail = msgspec.msgpack.Decoder(Detail).decode

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from typing import Any, Final
 from zlib import compress, crc32
 
-import msgspec
 from tree_sitter import Node
 
 from graphd.facts.definitions import (
@@ -34,12 +33,11 @@ from graphd.facts.definitions import (
 )
 from graphd.facts.expressions import FILE, Expr
 from graphd.facts.names import anchor, words
-from graphd.facts.packed import PackedFacts
+from graphd.facts.packed import PackedFacts, pack, pack_definitions, pack_parts
 
 MAX_EXPRESSION_BYTES: Final = 3000
 """A local stands for its whole history, which can double with each assignment. Past this it is unknown."""
 
-_encode = msgspec.msgpack.Encoder().encode
 _pack_site = SITE.pack
 _TYPE_KINDS: Final = ("class", "interface", "type", "anonymous", "variable")
 _STAND_INS: Final = ("variable", "type")
@@ -51,7 +49,7 @@ _NO_ROW: Final = (0,) * OUTLINE_WIDTH
 
 def bounded(expression: Expr) -> Expr:
     """The expression, or unknown if it has grown too large. Apply it to whatever a local is bound to."""
-    return None if expression is None or len(_encode(expression)) > MAX_EXPRESSION_BYTES else expression
+    return None if expression is None or len(pack(expression)) > MAX_EXPRESSION_BYTES else expression
 
 
 class FactsBuilder:
@@ -148,11 +146,13 @@ class FactsBuilder:
             (QUOTES, self.quoted),
         ):
             keys += [letter + name for name in indexable(sorted(names))]
+        declarations, details = pack_definitions(self.definitions, self.exports, self.notes)
         return PackedFacts(
             keys=" ".join(keys),
-            declarations=_encode((self.definitions, self.exports, self.notes)),
+            declarations=declarations,
+            details=details,
             outline=array("I", self._outline).tobytes(),
-            uses=_with_offsets([_encode(by_name[name]) for name in used]),
+            uses=pack_parts([by_name[name] for name in used]),
             text=compress(self.source, 1),
             syntax_errors=syntax_errors,
         )
@@ -228,11 +228,3 @@ def _without_last_comment(text: bytes) -> bytes:
                 break
         end = start - 1
     return text[: end + 1] + rest
-
-
-def _with_offsets(parts: list[bytes]) -> bytes:
-    """The parts behind a table of where each starts, so that one name's uses are decoded alone."""
-    offsets = array("I", [(len(parts) + 1) * 4])
-    for part in parts:
-        offsets.append(offsets[-1] + len(part))
-    return b"".join([offsets.tobytes(), *parts])

@@ -7,11 +7,9 @@ from functools import cache, cached_property
 from importlib.util import find_spec
 from pathlib import Path
 
-import msgspec
-
 from graphd.facts.language import Language
 from graphd.facts.names import words
-from graphd.facts.packed import PackedFacts
+from graphd.facts.packed import Declarations, PackedFacts, pack
 
 _HERE = Path(__file__).parent
 
@@ -34,7 +32,7 @@ class Reader:
             return self.language.extract(source, self.dialect)
         try:
             notes = self.language.read_manifest(source.decode(errors="replace"), self.dialect)
-            return PackedFacts(declarations=msgspec.msgpack.encode(((), None, notes)))
+            return PackedFacts(declarations=pack(Declarations(notes)))
         except (ValueError, OverflowError, RecursionError) as error:
             return PackedFacts(problem=str(error) or type(error).__name__)
 

@@ -9,7 +9,7 @@ from graphd.graph.dependents import Dependent, dependents, importers
 from graphd.graph.links import Link
 from graphd.graph.resolve import evaluation, members
 from graphd.graph.resolve.values import Absent, Foreign, Instance, Place, Unknown
-from graphd.graph.symbols import Symbol, decode_detail
+from graphd.graph.symbols import Symbol
 from graphd.queries.page import Answer
 from graphd.queries.possible import Site, accepts, possible_sites
 from graphd.queries.walk import Tier
@@ -136,6 +136,6 @@ def _takes(symbol: Symbol, link: Link, count: int) -> bool:
     passes_receiver = link.unbound and not constructs
     for definition in symbol.definitions():
         is_bound = bool(definition.flags & RECEIVER) and not passes_receiver
-        if accepts(decode_detail(definition.encoded_detail).parameters[is_bound:], count):
+        if accepts(definition.detail().parameters[is_bound:], count):
             return True
     return False

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Final
 
 from graphd.facts.definitions import DECLARES, UNREACHABLE
+from graphd.facts.language import LIBRARY_ROOT
 from graphd.graph import Graph
 from graphd.graph.symbols import Symbol
 from graphd.queries.page import Answer
@@ -25,7 +26,7 @@ def resolve_ids(graph: Graph, ids: Iterable[str]) -> tuple[list[Symbol], list[An
 
 
 def symbols_in(graph: Graph, path: str) -> list[Symbol]:
-    file = None if path.startswith("/") else graph.body(path)
+    file = None if path.startswith(LIBRARY_ROOT) else graph.body(path)
     return [] if file is None else file.named_symbols()
 
 

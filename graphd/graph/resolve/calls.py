@@ -25,6 +25,8 @@ from graphd.graph.resolve.values import (
 )
 from graphd.graph.symbols import SourceFile, Symbol
 
+_WRONG_COUNT, _WRONG_TYPE, _FITS = range(3)
+
 
 class Arguments:
     """A call's arguments, each evaluated when it is first needed."""
@@ -54,6 +56,10 @@ class Arguments:
 
 
 def result(graph: Graph, callee: Value, arguments: Arguments) -> Type:
+    if type(callee) is Unknown and not callee.likely:
+        return UNKNOWN
+    if type(callee) is Function and len(callee.overloads) == 1:
+        return _returned(graph, callee, callee.overloads[0], arguments)
     if isinstance(callee, Function):
         first, *others = dict.fromkeys(
             _returned(graph, callee, it, arguments) for it in _meant(graph, callee, arguments)
@@ -79,13 +85,14 @@ def _returned(graph: Graph, callee: Function, symbol: Symbol, arguments: Argumen
 
 
 def _meant(graph: Graph, function: Function, arguments: Arguments) -> Sequence[Symbol]:
-    if len(function.overloads) > 1 and arguments.file.language.rules.overloading:
+    """Of several overloads."""
+    if arguments.file.language.rules.overloading:
         return overloads.contenders(graph, function, arguments) or function.overloads[:1]
     chosen = choose(graph, function, arguments)
-    fits = len(function.overloads) == 1 or _fit(graph, function, chosen, arguments) == 2
-    # Where none is seen to fit, any may be meant. A library's overloads are described too loosely to tell.
-    if chosen.file.is_library or len(function.overloads) == 1:
+    if chosen.file.is_library:  # its overloads are described too loosely to tell
         return (chosen,)
+    fits = _fit(graph, function, chosen, arguments) == _FITS
+    # Where none is seen to fit, any may be meant.
     return (chosen, *(_rivals(graph, function, chosen, arguments) if fits else function.overloads))
 
 
@@ -98,7 +105,9 @@ def _rivals(graph: Graph, function: Function, chosen: Symbol, arguments: Argumen
         and not is_known(arguments[position])
         for position, index in arguments.paired(parameters)
     )
-    return [each for each in function.overloads if _fit(graph, function, each, arguments) == 2] if is_a_guess else []
+    return (
+        [each for each in function.overloads if _fit(graph, function, each, arguments) == _FITS] if is_a_guess else []
+    )
 
 
 def expected(graph: Graph, callee: Value, arguments: Arguments, position: int) -> Type:
@@ -154,15 +163,15 @@ def _fit(graph: Graph, function: Function, symbol: Symbol, arguments: Arguments)
     left_out = [each for index, each in enumerate(parameters) if is_required(each) and index not in given]
     missing = any(each.passing == "keyword" or not arguments.call.has_more for each in left_out)
     if missing or None in given:
-        return 0
+        return _WRONG_COUNT
     for position, index in pairs:
         wanted, argument = types[index or 0], arguments.call.arguments[position]
         actual = (Signature((), UNKNOWN),) if isinstance(argument, Lambda) else arguments[position]
         if not compatibility.may_accept(graph, wanted, actual):
-            return 1
+            return _WRONG_TYPE
         if _is_a_guard(wanted) and not _is_a_guard([signature_of(graph, each) for each in arguments[position]]):
-            return 1
-    return 2
+            return _WRONG_TYPE
+    return _FITS
 
 
 def _is_a_guard(functions: Sequence[Value | None]) -> bool:

@@ -49,39 +49,51 @@ def own_instance(graph: Graph, symbol: Symbol) -> Instance:
 @inferred(None)
 def _lineage(graph: Graph, symbol: Symbol) -> Lineage | None:
     bodies = _bodies(graph, symbol)
+    named = [(body, evaluation.evaluate(graph, body.file, it)) for body in bodies for it in graph.detail(body).bases]
+    if len(bodies) == len(named) == 1 and (simple := _with_one_plain_base(graph, symbol, named[0][1])):
+        return simple
     bindings = dict(bodies)
     chains: list[list[Symbol]] = []
     depths: dict[Symbol, int] = {}
     shallowest_wins = symbol.file.language.rules.shallowest_wins
     before_foreign: Symbol | None = None
     foreign = unknown = False
-    for body, own_bindings in bodies.items():
-        for expression in graph.detail(body).bases:
-            values = evaluation.evaluate(graph, body.file, expression)
-            if own_bindings:
-                values = substitute(values, own_bindings)
-            bases = [value for value in values if isinstance(value, Instance) and value.symbol is not symbol]
-            if not bases:
-                unknown |= not any(isinstance(value, Foreign) for value in values)
-                if not foreign:
-                    foreign, before_foreign = True, chains[-1][-1] if chains else None
-            for base in bases:
-                inherited = of(graph, base.symbol)
-                chain = [each for each in inherited.ancestors if each not in bodies]
-                if not chain:
-                    continue
-                chains.append(chain)
-                for each in chain if shallowest_wins else ():
-                    depth = inherited.depths.get(each, 0) + 1
-                    depths[each] = min(depth, depths.get(each, depth))
-                _inherit_bindings(graph, base, inherited, bindings)
-                unknown |= inherited.has_unknown_base
-                if inherited.foreign_from is not None and not foreign:
-                    foreign, before_foreign = True, chain[min(inherited.foreign_from, len(chain)) - 1]
+    for body, values in named:
+        if bodies[body]:
+            values = substitute(values, bodies[body])
+        bases = [value for value in values if type(value) is Instance and value.symbol is not symbol]
+        if not bases:
+            unknown |= not any(isinstance(value, Foreign) for value in values)
+            if not foreign:
+                foreign, before_foreign = True, chains[-1][-1] if chains else None
+        for base in bases:
+            inherited = of(graph, base.symbol)
+            chain = [each for each in inherited.ancestors if each not in bodies]
+            if not chain:
+                continue
+            chains.append(chain)
+            for each in chain if shallowest_wins else ():
+                depth = inherited.depths.get(each, 0) + 1
+                depths[each] = min(depth, depths.get(each, depth))
+            _inherit_bindings(graph, base, inherited, bindings)
+            unknown |= inherited.has_unknown_base
+            if inherited.foreign_from is not None and not foreign:
+                foreign, before_foreign = True, chain[min(inherited.foreign_from, len(chain)) - 1]
     order = [*bodies, *(sorted(depths, key=depths.__getitem__) if shallowest_wins else _linearised(chains))]
     foreign_from = None if not foreign else len(bodies) if before_foreign is None else order.index(before_foreign) + 1
     ancestors = {each: bindings[each] for each in order}
     return Lineage(ancestors, foreign_from, unknown, len(chains) > 1, depths or _NO_DEPTHS)
+
+
+def _with_one_plain_base(graph: Graph, symbol: Symbol, values: Type) -> Lineage | None:
+    """Most classes are so, and need nothing merged."""
+    base = values[0] if len(values) == 1 else None
+    if type(base) is not Instance or base.symbol.flags & GENERIC or symbol.file.language.rules.shallowest_wins:
+        return None
+    if base.symbol is symbol or symbol in (inherited := of(graph, base.symbol)).ancestors:
+        return None
+    foreign_from = inherited.foreign_from and inherited.foreign_from + 1
+    return Lineage({symbol: _NO_BINDINGS, **inherited.ancestors}, foreign_from, inherited.has_unknown_base)
 
 
 def _inherit_bindings(graph: Graph, base: Instance, inherited: Lineage, bindings: dict[Symbol, Bindings]) -> None:

@@ -146,12 +146,10 @@ def _delegated(graph: Graph, receiver: Value, symbol: Symbol, name: str, space: 
 
 def in_class(graph: Graph, symbol: Symbol, name: str, space: int, above: bool) -> tuple[Symbol, ...]:
     """The definitions that an instance of the class has under a name. Overloads come nearest first."""
-    own = symbol.members.get(name, ())
-    is_plain = len(own) == 1 and own[0].kind == "method" and space & ~own[0].flags
-    if is_plain and not (above or symbol.file.language.rules.overloading):
+    own, rules = symbol.members.get(name, ()), symbol.file.language.rules
+    if len(own) == 1 and own[0].kind == "method" and space & ~own[0].flags and not (above or rules.overloading):
         return own
     found = lineage.of(graph, symbol)
-    rules = symbol.file.language.rules
     # A library's class has a constructor, whether or not its other members are known.
     end = found.foreign_from if name in rules.constructors else None
     chosen: tuple[Symbol, ...] = ()

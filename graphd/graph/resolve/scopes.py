@@ -194,7 +194,7 @@ def in_module(graph: Graph, module: ModuleValue, name: str, space: int) -> Place
             places += _through_wildcards(graph, top, name, space, LOCAL)
     if places:
         return tuple(places)
-    if (module.module.file or "").startswith("/"):
+    if module.module.is_library:
         return _submodule(graph, module, name) or (Foreign(name),)
     return _submodule(graph, module, name) or (Absent(module),)
 
@@ -216,7 +216,7 @@ def _imports_itself(graph: Graph, module: ModuleValue, symbol: Symbol) -> bool:
 
 def _providers(graph: Graph, module: ModuleValue, name: str) -> list[Symbol]:
     own = module.module.file
-    paths = [own] if own and own.startswith("/") else module.language.providers(graph, module.module, name)
+    paths = [own] if own and module.module.is_library else module.language.providers(graph, module.module, name)
     return [file.symbols[0] for path in paths if (file := graph.file(path)) is not None]
 
 

@@ -165,9 +165,9 @@ def every_part(type_: Type) -> Iterator[Value]:
 
 
 def variables_in(type_: Type) -> list[Symbol]:
-    if len(type_) == 1 and not inner_types(type_[0]):
-        return [type_[0].symbol] if isinstance(type_[0], Variable) else []
-    return list(dict.fromkeys(part.symbol for part in every_part(type_) if isinstance(part, Variable)))
+    parts = every_part(type_) if any(map(inner_types, type_)) else type_
+    found = [part.symbol for part in parts if type(part) is Variable]
+    return found if len(found) < 2 else list(dict.fromkeys(found))
 
 
 def within_limits(type_: Type) -> Type:

@@ -134,8 +134,8 @@ def _beside(graph: Graph, symbol: Symbol) -> tuple[Lead, ...]:
         heirs = hierarchy.descendants(graph, suite) if suite is not None and suite.is_class else ()
         if own := [test for heir in heirs for test in islice(tests_within(heir), 1)]:
             leads += [Lead(test, evidence.SET_UP.weight, evidence.SET_UP) for test in own]
-        elif file.may_hold_tests and (first := next(tests_within(file.symbols[0]), None)):
-            leads.append(Lead(first, evidence.IN_SUITE.weight, evidence.IN_SUITE))
+        elif file.may_hold_tests and (first := next(filter(is_test, file.symbols), None)):
+            leads.append(Lead(first.owner, evidence.IN_SUITE.weight, evidence.IN_SUITE))
         else:
             leads += [Lead(user, evidence.REFERS.weight, evidence.REFERS) for user in _users(graph, symbol)]
     return tuple({lead.symbol.file if is_test(lead.symbol) else lead.symbol: lead for lead in reversed(leads)}.values())
