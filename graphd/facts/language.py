@@ -125,6 +125,8 @@ class Rules:
     """A value may be all its options at once, so those that lack a member or cannot be called yield to the rest."""
     dispatching_unions: bool = False
     """A call on a union names one member's method, as the compiler has it, and reaches the others' by dispatch."""
+    unseen_aliases: bool = False
+    """A tool whose settings are not read may lead an import into the repository."""
     dynamic: bool = False
     """Values need no declared type: a receiver may be a module, and a library may hand back anything."""
 
@@ -211,6 +213,10 @@ class Language(ABC):
 
     def is_imported_unnamed(self, files: Files, symbol: Declared) -> bool:
         """Whether an import can reach the symbol without spelling a name of it, as with a default export."""
+        return False
+
+    def may_be_alias_of(self, specifier: str, path: str) -> bool:
+        """With `unseen_aliases`: whether a specifier that finds nothing may mean this file."""
         return False
 
     # Tests and dead code.

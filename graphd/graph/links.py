@@ -80,7 +80,7 @@ class Link(msgspec.Struct, gc=False):
 class NameLinks:
     """Every use of one name in one language."""
 
-    __slots__ = ("by_receiver", "by_target", "foreign", "possible")
+    __slots__ = ("by_receiver", "by_target", "foreign", "lost", "possible")
 
     def __init__(self) -> None:
         self.by_target: dict[Symbol, list[Link]] = {}
@@ -88,6 +88,8 @@ class NameLinks:
         self.possible: list[Link] = []
         self.foreign: list[Link] = []
         """Members read from a library's object, where the language lets them be the repository's."""
+        self.lost: list[Link] = []
+        """Imports that find nothing, where an unseen alias may lead them somewhere."""
 
 
 _TARGET_KINDS: Final = SYMBOL_KINDS - {"file"} | {"field"}
@@ -112,7 +114,7 @@ def _named(graph: Graph, language: Language, name: str, among: str) -> NameLinks
             if link.possible:
                 found.possible.append(link)
             elif link.target is None:
-                found.foreign.append(link)
+                (found.lost if link.kind == "imports" else found.foreign).append(link)
     return found
 
 
@@ -152,7 +154,8 @@ def _resolve(graph: Graph, expression: Expr, blank: Link, found: list[Link]) -> 
             if module is not None and not module.is_library:
                 found.append(replace(blank, target=module.symbols[0]))
         elif blank.kind == "imports":
-            continue
+            if type(place) is Unknown and file.language.rules.unseen_aliases:
+                found.append(replace(blank))
         elif type(place) is Unknown:
             guesses = [each.overloads[0].owner for each in place.likely if isinstance(each, Function)]
             is_bare = _is_bare(expression)

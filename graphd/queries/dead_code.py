@@ -16,6 +16,7 @@ from graphd.facts.definitions import (
     TEST,
     UNNAMED,
 )
+from graphd.facts.expressions import Import
 from graphd.facts.language import Language
 from graphd.facts.names import anchor
 from graphd.freshness.scope import Lag
@@ -24,6 +25,7 @@ from graphd.graph.memo import memoised
 from graphd.graph.resolve import evaluation, lineage, members, scopes
 from graphd.graph.resolve.values import Found, Instance, ModuleValue, Scope, every_part
 from graphd.graph.symbols import Symbol
+from graphd.queries import lost_imports
 from graphd.queries.ids import symbols_in
 from graphd.queries.page import Answer
 from graphd.queries.possible import possible_links
@@ -181,6 +183,8 @@ def _handed_on(graph: Graph, path: str) -> frozenset[Symbol]:
     """A module's exports, if some file uses the module as a value and so may reach any of them."""
     top = graph.definitions(path)[0]
     is_a_value = any(link.alias == UNNAMED for link in users.direct_links(graph, top))
+    # What becomes of a module that is taken whole through an unseen alias cannot be followed.
+    is_a_value |= any(isinstance(link.expression, Import) for link in lost_imports.of_module(graph, top.file))
     return frozenset(each.owner for each in _offered_by(graph, top)) if is_a_value else frozenset()
 
 

@@ -10,6 +10,7 @@ from graphd.graph.links import Link
 from graphd.graph.resolve import calls, evaluation, lineage
 from graphd.graph.resolve.values import Instance
 from graphd.graph.symbols import Symbol
+from graphd.queries import lost_imports
 
 
 class Site(NamedTuple):
@@ -30,7 +31,8 @@ def possible_links(graph: Graph, symbol: Symbol) -> list[Link]:
         return [link for link in found if link.is_bare]
     if language.rules.retroactive and _may_extend_a_library(graph, symbol):
         return [*found, *links.named(graph, language, symbol.name).foreign]
-    return found
+    lost = lost_imports.of_symbol(graph, symbol)
+    return [*found, *(link for link in lost if not (link.possible and link.name == symbol.name))] if lost else found
 
 
 def _may_extend_a_library(graph: Graph, method: Symbol) -> bool:

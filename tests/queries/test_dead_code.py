@@ -64,3 +64,27 @@ def test_a_lagging_file_withholds_only_what_it_names():
 def test_paths_limit_what_is_listed_and_not_what_is_searched():
     files = {"a/m.py": "def x(): ...\ndef y(): ...\n", "ab/n.py": "from a.m import x\ndef z(): ...\n"}
     assert dead(files, paths=["a"])[0] == ["y"]
+
+
+@pytest.mark.parametrize("specifier", ["@/lib", "src/lib", "@app/lib"])
+@pytest.mark.parametrize(
+    ("use", "left"),
+    [
+        ("import x from '%s'; x();", ["q"]),
+        ("import { q as z } from '%s'; z();", ["d"]),
+        ("import { q } from '%s'; q();", ["d"]),
+        ("export { q as z } from '%s';", ["d"]),
+        ("export * from '%s';", []),
+        ("import * as all from '%s'; console.log(all);", []),
+        ("export {}; console.log(() => import('%s'));", []),
+        ("import x from '%s.css'; console.log(x);", ["q", "d"]),
+    ],
+)
+def test_what_a_bundlers_alias_may_reach_is_not_dead(specifier, use, left):
+    files = {
+        "package.json": '{"private": true}',
+        "src/lib.ts": "export function q() {}\nexport default function d() {}\n",
+        "src/spare.ts": "export default function spare() {}\n",
+        "src/use.ts": use % specifier,
+    }
+    assert dead(files)[0] == [*left, "spare"]

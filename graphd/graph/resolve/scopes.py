@@ -196,7 +196,23 @@ def in_module(graph: Graph, module: ModuleValue, name: str, space: int) -> Place
         return tuple(places)
     if module.module.is_library:
         return _submodule(graph, module, name) or (Foreign(name),)
+    if module.language.rules.unseen_aliases and _passes_on_the_unknown(graph, providers, name):
+        return UNKNOWN
     return _submodule(graph, module, name) or (Absent(module),)
+
+
+def _passes_on_the_unknown(graph: Graph, tops: list[Symbol], name: str) -> bool:
+    """Whether their wildcards, at any remove, take in a module that was not found."""
+    waiting, seen = list(tops), set(tops)
+    for top in waiting:
+        for source in _wildcard_sources(graph, top, LOCAL) if "*" in top.members else ():
+            if isinstance(source, Unknown):
+                return True
+            if isinstance(source, ModuleValue):
+                fresh = [each for each in _providers(graph, source, name) if each not in seen]
+                seen.update(fresh)
+                waiting += fresh
+    return False
 
 
 def _own_in_module(graph: Graph, module: ModuleValue, top: Symbol, name: str, space: int) -> Places:

@@ -5,7 +5,7 @@ from typing import Any
 
 from graphd.facts.language import Declared, External, Files, Language, Module, Rules, TestCase
 from graphd.facts.packed import PackedFacts
-from graphd.languages.typescript import conventions, layout, manifests, publishing, suite
+from graphd.languages.typescript import aliases, conventions, layout, manifests, publishing, suite
 
 
 class TypeScript(Language):
@@ -22,6 +22,7 @@ class TypeScript(Language):
         constructors=("constructor",),
         intersections=True,
         dispatching_unions=True,
+        unseen_aliases=True,
         dynamic=True,
     )
 
@@ -67,6 +68,9 @@ class TypeScript(Language):
     def is_imported_unnamed(self, files: Files, symbol: Declared) -> bool:
         notes = files.notes(symbol.path) or {}
         return symbol.name in notes.get("unnamed", ())
+
+    def may_be_alias_of(self, specifier: str, path: str) -> bool:
+        return aliases.may_mean(specifier, path)
 
     def runs_tests_from(self, path: str) -> bool:
         return suite.is_test_file(path)

@@ -11,7 +11,7 @@ from graphd.facts.language import External, Files, Module
 from graphd.facts.names import words
 from graphd.languages.declared import top_level
 from graphd.languages.paths import is_within, joined, nearest
-from graphd.languages.typescript import manifests, projects, suite
+from graphd.languages.typescript import aliases, manifests, projects, suite
 from graphd.languages.typescript.conventions import (
     DECLARATION_SUFFIXES,
     GLOBALS,
@@ -74,10 +74,12 @@ def _find(files: Files, directory: str, specifier: str) -> Module | External | N
         home, package = next(manifests.packages_above(files, directory), ("", {"imports": {}}))
         return _module(_entry(files, home, manifests.matching(package["imports"], specifier)))
     name, subpath = projects.package_name(specifier)
-    if name not in _NODE_MODULES and ":" not in name and (homes := _homes_of(files, directory, name)) is not None:
+    if name in _NODE_MODULES or ":" in name:
+        return None if is_mapped else External(specifier)
+    if (homes := _homes_of(files, directory, name)) is not None:
         return _module(package_entry(files, homes[0], subpath)) if len(homes) == 1 else None
-    # No package can have such a name, so a bundler's alias must lead into the repository.
-    return None if is_mapped or specifier.startswith(("@/", "~", "/", "$")) else External(specifier)
+    is_ours = is_mapped or (specifier not in LIBRARY and aliases.may_be_one(files, directory, specifier))
+    return None if is_ours else External(specifier)
 
 
 def _module(path: str | None) -> Module | None:
