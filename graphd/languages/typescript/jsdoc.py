@@ -26,6 +26,7 @@ _CARRIERS: Final = words(
     b" expression_statement pair public_field_definition"
 )
 _MAX_TYPE_BYTES: Final = 2000
+_MAX_COMMENT_LINE: Final = 1000
 
 
 class Tag(NamedTuple):
@@ -47,15 +48,24 @@ class Comments(Narrowing):
     def tags_of(self, node: Node) -> Tags:
         """The tags of the comment in front of a node, or of the statement that only carries it."""
         while self.has_tags:
-            if self.source[max(0, node.start_byte - 200) : node.start_byte].rstrip().endswith(b"*/"):
-                comment = node.prev_sibling
-                if comment is not None:
-                    return self.tags_in(comment) if comment.type == "comment" else []
+            if (comment := self._documentation_before(node)) is not None:
+                return self.tags_in(comment)
             parent = node.parent
             if parent is None or parent.type not in _CARRIERS:
                 break
             node = parent
         return []
+
+    def _documentation_before(self, node: Node) -> Node | None:
+        """Other comments, such as a linter's, may stand between the two."""
+        # Finding a sibling is slow, so the text is asked first.
+        line = self.source[max(0, node.start_byte - _MAX_COMMENT_LINE) : node.start_byte].rstrip().rpartition(b"\n")[2]
+        comment = node.prev_sibling if line.endswith(b"*/") or b"//" in line else None
+        while comment is not None and comment.type == "comment":
+            if self.source.startswith(b"/**", comment.start_byte):
+                return comment
+            comment = comment.prev_sibling
+        return None
 
     def on_parenthesized_expression(self, node: Node, scope: Scope) -> Expr:
         value = super().on_parenthesized_expression(node, scope)
