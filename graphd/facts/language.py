@@ -207,6 +207,10 @@ class Language(ABC):
         """Whether `base` is visible enough to be overridden or implemented from where `method` is."""
         return True
 
+    def may_augment(self, files: Files, member: Declared) -> bool:
+        """Whether the declaration may add the member to a library's type, on which no lookup finds it."""
+        return False
+
     def import_names(self, files: Files, path: str) -> Iterable[str]:
         """The names under which uses of the file as a whole, or of its default export, are indexed."""
         return ()

@@ -29,7 +29,7 @@ def possible_links(graph: Graph, symbol: Symbol) -> list[Link]:
     if symbol.kind != "method" and not language.rules.dynamic:
         # Only a bare name whose scope is not known, as in the body of a macro, can mean what is not a member.
         return [link for link in found if link.is_bare]
-    if language.rules.retroactive and _may_extend_a_library(graph, symbol):
+    if language.may_augment(graph, symbol) or (language.rules.retroactive and _may_extend_a_library(graph, symbol)):
         return [*found, *links.named(graph, language, symbol.name).foreign]
     lost = lost_imports.of_symbol(graph, symbol)
     return [*found, *(link for link in lost if not (link.possible and link.name == symbol.name))] if lost else found

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from graphd.facts.definitions import ENTRY
 from graphd.facts.language import Declared, External, Files, Language, Module, Rules, TestCase
 from graphd.facts.packed import PackedFacts
 from graphd.languages.typescript import aliases, conventions, layout, manifests, publishing, suite
@@ -61,6 +62,13 @@ class TypeScript(Language):
 
     def described(self, files: Files, path: str) -> str | None:
         return layout.described_by(files, path)
+
+    def may_augment(self, files: Files, member: Declared) -> bool:
+        # The extractor flags all that `declare global` and `declare module` hold. A script's interfaces are global.
+        owner = member.parent
+        if owner is None or owner.kind != "interface":
+            return False
+        return bool(owner.flags & ENTRY) or layout.is_script(files, member.path)
 
     def import_names(self, files: Files, path: str) -> Iterable[str]:
         return files.remember(layout.import_names, path)

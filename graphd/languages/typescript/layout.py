@@ -53,7 +53,7 @@ _NODE_MODULES: Final = words(
 def find(files: Files, importer: str, specifier: str) -> Module | External | None:
     directory = posixpath.dirname(importer)
     if specifier == GLOBALS:
-        return Module(None, (files.remember(_home, directory), _is_script(files, importer)))
+        return Module(None, (files.remember(_home, directory), is_script(files, importer)))
     return files.remember(_find, directory, specifier)
 
 
@@ -201,18 +201,18 @@ def described_by(files: Files, path: str) -> str | None:
 def _declaring_globally(files: Files, module: Module, name: str) -> Sequence[str]:
     """Which scripts are loaded together is not written anywhere, so only a project's one definition counts."""
     assert isinstance(module.key, tuple)
-    home, is_script = module.key
+    home, from_a_script = module.key
     found = []
     for path in files.declaring(name):
         notes = (path.endswith(SUFFIXES) and files.notes(path)) or {}
-        is_visible = notes.get("is_script") and (is_script or path.endswith("ts"))
+        is_visible = notes.get("is_script") and (from_a_script or path.endswith("ts"))
         is_global = name in notes.get("globals", ()) or (is_visible and name in files.remember(_exported, path))
         if is_global and files.remember(_home, posixpath.dirname(path)) == home:
             found.append(path)
     return sorted(found) if len(found) == 1 or all(each.endswith(DECLARATION_SUFFIXES) for each in found) else ()
 
 
-def _is_script(files: Files, path: str) -> bool:
+def is_script(files: Files, path: str) -> bool:
     return bool((files.notes(path) or {}).get("is_script"))
 
 
