@@ -1,5 +1,6 @@
 """A git diff, with the facts of each side that is not the working tree."""
 
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -16,7 +17,7 @@ from graphd.freshness.receipts import Failure
 from graphd.languages import reader_for
 from graphd.protocol.errors import GraphdError
 from graphd.workspace.cache import Key
-from graphd.workspace.diff import Differ, FileChange
+from graphd.workspace.diff import Differ, FileChange, covering_none
 from graphd.workspace.git import GitError
 from graphd.workspace.intake import Intake
 from graphd.workspace.workers import ExtractionFailed
@@ -31,10 +32,17 @@ def is_source(path: str) -> bool:
     return (reader := reader_for(path)) is not None and not reader.is_manifest
 
 
+def not_on_disk(root: Path, paths: list[str] | None) -> set[str]:
+    """Blocking."""
+    return {path for path in paths or () if not os.path.lexists(root / path)}
+
+
 @dataclass(slots=True)
 class Diff:
     intake: Intake
     changes: list[FileChange]
+    absent: set[str]
+    """The paths asked for that are neither on disk nor on either side."""
     facts: dict[Key, PackedFacts] = field(default_factory=dict)
     failures: dict[str, Failure] = field(default_factory=dict)
 
@@ -65,7 +73,7 @@ class Diff:
 
 class Diffs:
     def __init__(self, root: Path, indexer: Indexer) -> None:
-        self._intake, self._store = indexer.intake, indexer.store
+        self._root, self._intake, self._store = root, indexer.intake, indexer.store
         self._differ = Differ(root, self._intake.journal.touched_since)
         # The differ does one thing at a time, and queries that wait for it must not take up every thread.
         # None is abandoned when its client leaves, or they would pile up behind a git that hangs.
@@ -83,11 +91,15 @@ class Diffs:
     ) -> Diff:
         """`amend` runs in a thread, and may raise GitError."""
 
-        def compare() -> list[FileChange]:
-            return amend(self._differ.changes(scope, base_ref, paths, epoch))
+        def compare() -> Diff:
+            changes = amend(self._differ.changes(scope, base_ref, paths, epoch))
+            changed = (path for each in changes for path in (each.path, each.previous_path) if path)
+            absent = covering_none(not_on_disk(self._root, paths), changed)
+            # Where nothing has changed the sides are alike, so one speaks for both.
+            return Diff(self._intake, changes, absent and self._differ.absent_before(scope, base_ref, absent))
 
         try:
-            diff = Diff(self._intake, await anyio.to_thread.run_sync(compare, limiter=self._threads))
+            diff = await anyio.to_thread.run_sync(compare, limiter=self._threads)
             await self._add_facts(diff)
         except GitError as error:
             raise GraphdError("git", str(error)) from None

@@ -44,7 +44,7 @@ class Amendment:
 
 class OverlaidDiff:
     def __init__(self, amended: Diff, overlays: Overlays, amendment: Amendment) -> None:
-        self.changes, self.failures = amended.changes, amended.failures
+        self.changes, self.failures, self.absent = amended.changes, amended.failures, amended.absent
         self._diff, self._overlays, self._amendment = amended, overlays, amendment
 
     def files(self) -> list[ChangedFile]:

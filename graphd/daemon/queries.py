@@ -1,11 +1,13 @@
 """The methods that read the graph. Each says what to ask it; the barrier sees to freshness."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
+
+import anyio.to_thread
 
 from graphd.daemon import params
 from graphd.daemon.barrier import Answer, Barrier, Question
-from graphd.daemon.diffs import Diff
+from graphd.daemon.diffs import Diff, not_on_disk
 from graphd.daemon.overlaid_diff import OLDER_SIDES, Amendment, OverlaidDiff
 from graphd.daemon.state import Session
 from graphd.freshness.scope import Lag
@@ -60,7 +62,8 @@ async def detect_changes(session: Session, given: params.Changes) -> Answer:
     with_tests = given.tests or given.format == "markdown"
 
     def ask(graph: Graph, lags: list[Lag]) -> Answer:
-        return detect(graph, diff.files(), _page(given), given.dead_code, lags, with_tests, given.dependents)
+        answer = detect(graph, diff.files(), _page(given), given.dead_code, lags, with_tests, given.dependents)
+        return _with_missing_paths(graph, answer, diff.absent)
 
     on_disk = [change.path for change in diff.changes if change.on_disk]
     return await barrier.answer(Question(ask, reads_lags=given.dead_code, failures=diff.failures, paths=on_disk))
@@ -69,9 +72,11 @@ async def detect_changes(session: Session, given: params.Changes) -> Answer:
 async def affected_tests(session: Session, given: params.Tests) -> Answer:
     if given.ids is None:
         barrier, diff = await _flushed_diff(session, given)
-        return await barrier.answer(
-            Question(lambda graph, _: select_tests(graph, None, diff.files(), given.limit), failures=diff.failures)
-        )
+
+        def ask(graph: Graph, _: list[Lag]) -> Answer:
+            return _with_missing_paths(graph, select_tests(graph, None, diff.files(), given.limit), diff.absent)
+
+        return await barrier.answer(Question(ask, failures=diff.failures))
     if given.base_ref or given.paths or given.scope not in (None, "all"):
         raise GraphdError("bad_request", "give either `ids` or a diff (`scope`, `base_ref`, `paths`), not both")
     ids = params.split_ids(given.ids, session.daemon.locations.root)
@@ -85,11 +90,15 @@ async def find_symbols(session: Session, given: params.Find) -> Answer:
 
 
 async def dead_code(session: Session, given: params.DeadCode) -> Answer:
-    paths = params.inside_root(given.paths, session.daemon.locations.root)
+    root = session.daemon.locations.root
+    paths = params.inside_root(given.paths, root)
     barrier = await flushed(session, given)
-    return await barrier.answer(
-        Question(lambda graph, lags: find_dead_code(graph, paths, given.limit, lags), "repository", reads_lags=True)
-    )
+    absent = await anyio.to_thread.run_sync(not_on_disk, root, paths) if paths else set()
+
+    def ask(graph: Graph, lags: list[Lag]) -> Answer:
+        return _with_missing_paths(graph, find_dead_code(graph, paths, given.limit, lags), absent)
+
+    return await barrier.answer(Question(ask, "repository", reads_lags=True))
 
 
 async def export_graph(session: Session, given: params.Query) -> Answer:
@@ -123,6 +132,14 @@ async def _flushed_diff(session: Session, given: params.Changes | params.Tests) 
         return barrier, await take()
     amendment = Amendment(root, overlays, scope, paths)
     return barrier, OverlaidDiff(await take(amendment), overlays, amendment)
+
+
+def _with_missing_paths(graph: Graph, answer: Answer, absent: Collection[str]) -> Answer:
+    """A mistyped path must not pass for one with nothing to report. An overlay is in the graph alone."""
+    missing = sorted(path for path in absent if not (graph.exists(path) or graph.is_directory(path)))
+    if missing and answer.get("risk") == "NONE":
+        answer = answer | {"risk": "UNKNOWN", "risk_reason": "a path that was asked for does not exist"}
+    return answer | {"missing_paths": missing} if missing else answer
 
 
 def _page(given: params.Walk) -> Page:

@@ -1,12 +1,10 @@
 """Paths and ids as people type them, turned into the daemon's spelling."""
 
 import os
-from collections.abc import Iterable
 from pathlib import Path
 
 from graphd.protocol.errors import GraphdError
 from graphd.protocol.root import relative_to_root
-from graphd.render.words import Answer
 
 
 def root_path(typed: str, root: Path, cwd: str | Path = ".") -> str:
@@ -27,13 +25,3 @@ def root_id(typed: str, root: Path, cwd: str | Path = ".") -> str:
     if path and (separator or "/" in path or os.path.isfile(os.path.join(cwd, path))):
         return root_path(path, root, cwd) + separator + name
     return typed
-
-
-def doubts_about(paths: Iterable[str], root: Path, answer: Answer) -> list[str]:
-    """A note for each path that may be mistyped, since the answer for it would look like a clean one."""
-    changed = answer.get("changed_files", ())
-    return [
-        f"there is no {path} in {root}; unless it was deleted, check its spelling"
-        for path in paths
-        if not os.path.lexists(root / path) and not any(f"{each}/".startswith(f"{path}/") for each in changed)
-    ]

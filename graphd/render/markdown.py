@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from graphd.render.mermaid import draw_diagram
 from graphd.render.words import (
     BREAKAGES,
+    MISSING_PATHS,
     Answer,
     affected_summary,
     change_of,
@@ -28,7 +29,8 @@ def render_markdown(answer: Answer) -> str:
     if not answer["complete"]:
         blocks.append("**This report may miss changes.** " + _prose(answer.get("recovery_hint") or "Run it again."))
         blocks += _section("Lagging files", _codes(answer["pending_files"]), answer["pending_file_count"])
-    blocks += _report(answer) if answer["changed_files"] else ["No changes."]
+    missing = _section(MISSING_PATHS.capitalize(), _codes(answer.get("missing_paths", ())))
+    blocks += [*missing, *_report(answer)] if answer["changed_files"] else missing or ["No changes."]
     return "\n\n".join(blocks) + "\n"
 
 

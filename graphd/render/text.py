@@ -6,6 +6,7 @@ from graphd.protocol.limits import DEFAULT_LIMIT, MAX_TEXT_CHARACTERS
 from graphd.render.sheet import BOLD, CYAN, DIM, GREEN, MAX_SPAN_CHARACTERS, RED, YELLOW, Sheet, Span, symbol_row
 from graphd.render.tree import draw_dependents
 from graphd.render.words import (
+    MISSING_PATHS,
     Answer,
     affected_summary,
     breakage,
@@ -35,6 +36,7 @@ def render_text(method: str, answer: Answer, colour: bool) -> str:
         sheet = Sheet(rows, colour)
         if "complete" in answer:
             _label(sheet, answer)
+        sheet.section(MISSING_PATHS, answer.get("missing_paths", []), style=YELLOW)
         VIEWS.get(method, _fields)(sheet, answer)
         return str(sheet)
 
@@ -61,6 +63,11 @@ def _label(sheet: Sheet, answer: Answer) -> None:
     sheet.line(answer.get("recovery_hint") or "Ask again in a moment, or require a fresh answer.")
 
 
+def _nothing_found(sheet: Sheet, answer: Answer, sentence: str) -> None:
+    if "missing_paths" not in answer:
+        sheet.line(sentence)
+
+
 def _impact(sheet: Sheet, answer: Answer) -> None:
     if answer["symbols"] or answer.get("symbol_count"):
         _summary(sheet, answer)
@@ -85,7 +92,7 @@ def _unresolved(sheet: Sheet, answer: Answer) -> None:
 
 def _changes(sheet: Sheet, answer: Answer) -> None:
     if not answer["changed_files"]:
-        sheet.line("No changes.")
+        _nothing_found(sheet, answer, "No changes.")
         return
     _summary(sheet, answer)
     sheet.section(
@@ -153,7 +160,7 @@ def _tests(sheet: Sheet, answer: Answer) -> None:
     for miss in answer.get("unresolved", [])[: sheet.side_rows]:
         sheet.section(f"{miss['id']} did not resolve; candidates", miss["candidates"] or ["none"], style=YELLOW)
     if not answer["total"]:
-        sheet.line("No test is known to reach this.")
+        _nothing_found(sheet, answer, "No test is known to reach this.")
     sheet.section("tests, likeliest first", answer["tests"], _test_row, total=answer["total"], most=None)
     sheet.section("changed files not in the graph, so no test was chosen for them", answer.get("unindexed_files", []))
     commands = answer.get("commands", [])
@@ -177,7 +184,7 @@ def _found(sheet: Sheet, answer: Answer) -> None:
 
 def _dead_code(sheet: Sheet, answer: Answer) -> None:
     if not answer["dead_code"] and not answer.get("total"):
-        sheet.line("No dead code found.")
+        _nothing_found(sheet, answer, "No dead code found.")
     sheet.section("dead code", answer["dead_code"], _kind_row, total=answer.get("total"), most=None)
     sheet.section("undecided, because a lagging file may use them", answer["pending_unknown"])
 

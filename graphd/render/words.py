@@ -1,10 +1,12 @@
 """Phrases that every format and front end shares."""
 
+from collections.abc import Sequence
 from typing import Any
 
 Answer = dict[str, Any]
 
 BREAKAGES = {"deleted": "which was deleted", "signature": "whose signature changed"}
+MISSING_PATHS = "paths that do not exist, so check their spelling"
 
 
 def freshness(answer: Answer) -> str:
@@ -72,3 +74,12 @@ def change_of(symbol: Answer) -> str:
 def breakage(use: Answer) -> str:
     """Why an entry of `broken` is broken."""
     return f"uses {short_name(use['target'])}, {BREAKAGES[use['reason']]}"
+
+
+def first_of(paths: Sequence[str]) -> str:
+    """For example `a.py and 2 other files`."""
+    return paths[0] + (f" and {counted(len(paths) - 1, 'other file')}" if paths[1:] else "")
+
+
+def missing_paths(answer: Answer) -> str:
+    return f"check the spelling of {first_of(answer['missing_paths'])}, which cannot be found"

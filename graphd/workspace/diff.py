@@ -12,7 +12,7 @@ from graphd.workspace import renames
 from graphd.workspace.blobs import read_blobs
 from graphd.workspace.checkout import ABSENT, DISK, INDEX, SUBMODULE, Checkout, Entry, TouchedSince, is_within
 from graphd.workspace.disk import Disk
-from graphd.workspace.git import GitError
+from graphd.workspace.git import GitError, split
 
 DEFAULT_BASES = ("origin/HEAD", "main", "master")
 
@@ -71,6 +71,15 @@ class Differ:
                 old_blob = changes.pop(previous).old_blob
                 changes[path] = replace(changes[path], kind="renamed", previous_path=previous, old_blob=old_blob)
         return [changes[path] for path in sorted(changes)]
+
+    def absent_before(self, scope: str, base_ref: str | None, paths: Collection[str]) -> set[str]:
+        """The paths at and below which the older side has nothing."""
+        with self._lock:
+            checkout = self._checkouts[""]
+            checkout.refresh()
+            old, _ = self._sides(scope, base_ref)
+            command = ["ls-files", "-z"] if old == INDEX else ["ls-tree", "-r", "-z", "--name-only", old]
+            return covering_none(paths, split(checkout.git.run(*command)))
 
     def read_blobs(self, ids: Iterable[str], max_bytes: int = 1 << 30) -> dict[str, bytes]:
         """The bytes of blobs that `changes` has named, but for those larger than `max_bytes`."""
@@ -188,6 +197,16 @@ class Differ:
         pairs |= renames.pair_similar(sorted(deleted.keys() - pairs.values()), sorted(added.keys() - pairs), read)
         self._similar = (deleted, added), pairs
         return pairs
+
+
+def covering_none(paths: Collection[str], files: Iterable[str]) -> set[str]:
+    """The paths that are neither one of the files nor a directory above one."""
+    left = set(paths)
+    for path in files:
+        while left and path:
+            left.discard(path)
+            path = path.rpartition("/")[0]
+    return left
 
 
 def _below(prefix: str, paths: Iterable[str]) -> set[str]:

@@ -146,9 +146,13 @@ def test_the_test_command_is_all_that_stdout_holds(project):
 def test_a_mistyped_path_does_not_look_like_a_clean_one(project):
     bank = project(BANK)
     for command in ("changes", "tests", "dead-code"):
-        assert "there is no bnak in" in bank.run(command, "--paths", "bank", "bnak").stderr
-    bank.git("rm", "-rq", "tests")
-    assert bank.run("changes", "bank", "tests", "tests/test_transfer.py").stderr == ""
+        text = bank.run(command, "--paths", "tests", "bnak").stdout
+        assert "check their spelling (1):\n  bnak\n" in text and "\nNo " not in text
+    report = bank.run("changes", "bnak", "--format", "markdown").stdout
+    assert "- `bnak`" in report and "No changes" not in report
+    for arguments in (("changes", "--fail-on", "critical"), ("tests", "--command")):
+        done = bank.run(*arguments, "--paths", "bnak")
+        assert done.returncode == 1 and "spelling of bnak" in done.stderr
 
 
 def test_changed_files_that_no_test_could_be_chosen_for_are_named(project):

@@ -58,6 +58,11 @@ def test_stop_tells_of_dead_code_once_to_each_session(project):
         assert hook(bank, "Stop", sessions[-1]) == ""
 
 
+def test_a_file_that_has_gone_without_a_trace_gets_no_briefing(project):
+    bank = project(BANK)
+    assert eventually(lambda: edited(bank, "bank/scratch.py") == "")
+
+
 def test_a_lagging_graph_gives_no_diagnostics(project):
     bank = project(BANK)
     bank.call("pause")

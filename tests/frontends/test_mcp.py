@@ -45,8 +45,7 @@ def test_a_session_with_the_official_client(project):
             failed, text = await call("find_symbols", query="fee", limt=1)
             assert failed and "limt" in text
             assert (await call("shutdown"))[0]
-            warning, answer = (await client.call_tool("dead_code", {"paths": ["bank", "bnak"]})).content
-            assert "there is no bnak in" in warning.text and answer.text.startswith("relations: fresh")
+            assert "check their spelling (1):\n  bnak\n" in (await call("dead_code", paths=["bank", "bnak"]))[1]
 
             bank.stop(signal.SIGKILL)
             assert FEE in (await call("find_symbols", query="fee"))[1]

@@ -1,6 +1,6 @@
 """`graphd changes --fail-on`: whether a change may pass. What cannot be judged does not pass."""
 
-from graphd.render.words import Answer, counted, relations_line
+from graphd.render.words import Answer, counted, missing_paths, relations_line
 
 RISKS = ("LOW", "MEDIUM", "HIGH", "CRITICAL")
 CONDITIONS = ("broken", *(risk.lower() for risk in RISKS), "unknown")
@@ -11,6 +11,8 @@ def objections(answer: Answer, conditions: list[str]) -> list[str]:
     found = []
     if not answer["complete"]:
         found.append(f"the answer lags ({relations_line(answer)})")
+    if "missing_paths" in answer:
+        found.append(missing_paths(answer))
     if "broken" in conditions and answer["broken_count"]:
         found.append(counted(answer["broken_count"], "broken caller"))
     risk = answer["risk"]

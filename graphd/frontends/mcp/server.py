@@ -15,10 +15,10 @@ from graphd.client import Client
 from graphd.frontends.first_index import first_index_progress
 from graphd.frontends.mcp.staleness import StalenessWarnings
 from graphd.frontends.mcp.tools import INSTRUCTIONS, TOOLS
-from graphd.frontends.paths import doubts_about, root_id, root_path
+from graphd.frontends.paths import root_id, root_path
 from graphd.protocol.errors import GraphdError
 from graphd.render import render
-from graphd.render.words import as_unicode, printable
+from graphd.render.words import as_unicode
 
 FIRST_INDEX_SECONDS = 10.0  # after this, a lagging answer serves the agent better than more silence
 
@@ -29,10 +29,10 @@ def serve(root: Path, started_at: float) -> None:
 
     def answer(call: CallToolRequestParams) -> CallToolResult:
         try:
-            texts, failed = _ask(root, call.name, call.arguments or {}), False
+            text, failed = _ask(root, call.name, call.arguments or {}), False
         except GraphdError as error:
-            texts, failed = [str(error)], True
-        blocks = map(as_unicode, (*staleness.take(), *texts))
+            text, failed = str(error), True
+        blocks = map(as_unicode, (*staleness.take(), text))
         return CallToolResult(content=[TextContent(text=block) for block in blocks], is_error=failed)
 
     async def list_tools(_: ServerRequestContext[Any], page: PaginatedRequestParams | None) -> ListToolsResult:
@@ -51,8 +51,7 @@ def serve(root: Path, started_at: float) -> None:
     anyio.run(run)
 
 
-def _ask(root: Path, method: str, arguments: dict[str, Any]) -> list[str]:
-    """Any warnings about the arguments, and then the answer."""
+def _ask(root: Path, method: str, arguments: dict[str, Any]) -> str:
     names = [tool.name for tool in TOOLS]
     if method not in names:
         raise GraphdError("unknown_method", f"there is no tool {method!r}; the tools are {', '.join(names)}")
@@ -70,6 +69,4 @@ def _ask(root: Path, method: str, arguments: dict[str, Any]) -> list[str]:
                 if time.monotonic() > give_up:
                     break
         answer = client.call(method, **params)
-    paths = params["paths"] if isinstance(params.get("paths"), list) else []
-    warnings = [f"warning: {printable(doubt)}" for doubt in doubts_about(paths, root, answer)]
-    return [*warnings, render(method, answer, format)]
+    return render(method, answer, format)

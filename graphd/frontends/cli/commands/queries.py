@@ -9,9 +9,9 @@ from graphd.frontends.cli import gate
 from graphd.frontends.cli.options import Subparsers, add_command, whole_number
 from graphd.frontends.cli.output import EXIT_FAILED, EXIT_OK, complain, show, write_data
 from graphd.frontends.cli.progress import wait_for_first_index
-from graphd.frontends.paths import doubts_about, root_id, root_path
+from graphd.frontends.paths import root_id, root_path
 from graphd.protocol.limits import DEFAULT_DEPTH, DEFAULT_LIMIT, MAX_DEPTH
-from graphd.render.words import Answer, counted, relations_line
+from graphd.render.words import Answer, first_of, missing_paths, relations_line
 
 ID_HELP = "path::Name, a path for all of its symbols, or a name that only one symbol has"
 # Flags that go to the daemon as they are, when given.
@@ -65,7 +65,7 @@ def add_parsers(subparsers: Subparsers) -> None:
         action="append",
         type=str.lower,
         choices=gate.CONDITIONS,
-        help="exit 1 on broken callers, or on this risk or a higher one, and always if the answer lags; repeatable",
+        help="exit 1 on broken callers, or on this risk or higher, and always on lag or a missing path; repeatable",
     )
 
     tests = add_command(
@@ -176,8 +176,6 @@ def _ask(arguments: argparse.Namespace, **extra: Any) -> Answer:
             moment = datetime.now(UTC) + deadline if isinstance(deadline, timedelta) else deadline
             params["wait_deadline"] = moment.isoformat()
         answer: Answer = client.call(arguments.method, **params, **extra)
-    for doubt in doubts_about(paths, client.root, answer):
-        complain(doubt)
     return answer
 
 
@@ -217,14 +215,15 @@ def list_tests(arguments: argparse.Namespace) -> int:
     if not answer["complete"]:
         remedy = answer.get("recovery_hint") or "--require-fresh waits for them"
         complain(f"{relations_line(answer)}, so tests may be missing; {remedy}")
-    for miss in answer.get("unresolved", []):
+    for miss in answer["unresolved"]:
         complain(f"{miss['id']} did not resolve; candidates: {', '.join(miss['candidates']) or 'none'}")
+    if "missing_paths" in answer:
+        complain(missing_paths(answer))
     if unindexed := answer.get("unindexed_files"):
-        others = f" and {counted(len(unindexed) - 1, 'other file')}" if unindexed[1:] else ""
-        complain(f"no test was chosen for {unindexed[0]}{others}, which the graph does not hold")
+        complain(f"no test was chosen for {first_of(unindexed)}, which the graph does not hold")
     if answer["total"] > len(answer["tests"]):
         complain(f"this runs the likeliest {len(answer['tests']):,} of {answer['total']:,} tests; --limit gives more")
     elif not answer["commands"]:
         complain("no test is known to reach this")
     write_data("".join(f"{command}\n" for command in answer["commands"]))
-    return EXIT_FAILED if answer.get("unresolved") else EXIT_OK
+    return EXIT_FAILED if answer["unresolved"] or "missing_paths" in answer else EXIT_OK
