@@ -21,6 +21,7 @@ from graphd.queries.export import export_graph as export
 from graphd.queries.find import find_symbols as find
 from graphd.queries.impact import explain
 from graphd.queries.page import Page
+from graphd.render import parameters_for
 
 
 async def flushed(session: Session, given: params.Query) -> Barrier:
@@ -59,7 +60,7 @@ async def detect_changes(session: Session, given: params.Changes) -> Answer:
     if not given.dependents and (given.format != "json" or given.tests or given.dead_code):
         raise GraphdError("bad_request", "`dependents: false` needs the format json, and no `tests` or `dead_code`")
     barrier, diff = await _flushed_diff(session, given)
-    with_tests = given.tests or given.format == "markdown"
+    with_tests = given.tests or "tests" in parameters_for("detect_changes", given.format)
 
     def ask(graph: Graph, lags: list[Lag]) -> Answer:
         answer = detect(graph, diff.files(), _page(given), given.dead_code, lags, with_tests, given.dependents)

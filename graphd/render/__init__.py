@@ -10,6 +10,11 @@ def formats_of(method: str) -> tuple[str, ...]:
     return tuple(name for name in FORMATS if name != "markdown" or method == "detect_changes")
 
 
+def parameters_for(method: str, format: str) -> dict[str, bool]:
+    """What a request must ask for, so that its answer has all that the format shows."""
+    return {"tests": True} if (method, format) == ("detect_changes", "markdown") else {}
+
+
 def render(method: str, answer: Answer, format: str, colour: bool = False) -> str:
     """`answer` as lines that each end in a newline. Each renderer is imported only when it is asked for."""
     if format not in formats_of(method):

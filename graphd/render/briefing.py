@@ -40,7 +40,7 @@ def render_briefing(answer: Answer) -> str:
         return "\n".join([relations_line(answer), *changed, advice]) if changed else ""
 
     unknown = set(answer.get("pending_unknown", ()))
-    broken = answer.get("broken", ())
+    broken = answer["broken"]
     named = {use["id"] for use in broken[:MAX_ITEMS]}
     reached = [entry for tier in answer["by_depth"].values() for entry in tier]
     dependents = [entry for entry in reached if entry["id"] not in named]
@@ -48,7 +48,7 @@ def render_briefing(answer: Answer) -> str:
         *_block(
             "broken callers, to fix first",
             [f"{_located(use)} {breakage(use)}" for use in broken],
-            answer.get("broken_count"),
+            answer["broken_count"],
         ),
         *_inline("syntax errors", [path for path in answer["syntax_errors"] if path in answer["changed_files"]]),
         *changed,
@@ -90,5 +90,5 @@ def _inline(title: str, items: Sequence[str], total: int | None = None) -> list[
     return [f"{title}: {', '.join(_shown(items, total))}"] if items else []
 
 
-def _block(title: str, items: Sequence[str], total: int | None) -> list[str]:
+def _block(title: str, items: Sequence[str], total: int) -> list[str]:
     return [title, *(f"  {item}" for item in _shown(items, total))] if items else []

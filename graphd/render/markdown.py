@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from graphd.render.mermaid import draw_diagram
 from graphd.render.words import (
-    BREAKAGES,
     MISSING_PATHS,
     Answer,
     affected_summary,
+    breakage,
     change_of,
     clip,
     counted,
@@ -16,7 +16,6 @@ from graphd.render.words import (
     place,
     printable,
     relations_line,
-    short_name,
 )
 
 # With these, a report fits in a GitHub comment (65,536 characters).
@@ -36,7 +35,7 @@ def render_markdown(answer: Answer) -> str:
 
 def _report(answer: Answer) -> list[str]:
     changed = answer["changed_symbols"]
-    changed_count = answer.get("changed_symbol_count", len(changed))
+    changed_count = answer["changed_symbol_count"]
     diagram, left_out = draw_diagram(answer)
     blocks = [
         f"## Change risk: {answer['risk']}",
@@ -45,19 +44,16 @@ def _report(answer: Answer) -> list[str]:
         f"Affected: {affected_summary(answer)}.",
         *_section(
             "Broken callers",
-            [
-                f"{_symbol(use)} uses {_code(short_name(use['target']))}, {BREAKAGES[use['reason']]}"
-                for use in answer["broken"]
-            ],
+            [f"{_symbol(use)} {breakage(use, _code)}" for use in answer["broken"]],
             answer["broken_count"],
         ),
         *_section("Changed symbols", [f"{_symbol(each)}: {change_of(each)}" for each in changed], changed_count),
         *_section(
             "Tests to run",
-            [f"{_code(test['run'])}: {_prose(test['reason'])}" for test in answer.get("tests", ())],
-            answer.get("test_count"),
+            [f"{_code(test['run'])}: {_prose(test['reason'])}" for test in answer["tests"]],
+            answer["test_count"],
         ),
-        *_section("Changed symbols that no test reaches", _codes(answer.get("untested", ()))),
+        *_section("Changed symbols that no test reaches", _codes(answer["untested"])),
         *_section("Changed files that the graph does not hold", _codes(answer["unindexed_files"])),
         *_section("Files with syntax errors", _codes(answer["syntax_errors"])),
     ]

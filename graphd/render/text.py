@@ -47,8 +47,8 @@ def render_text(method: str, answer: Answer, colour: bool) -> str:
 
 def _limit_was_raised(method: str, answer: Answer) -> bool:
     """Whoever asked for longer lists than the default is shown all that came back."""
-    lists = [answer.get(name, ()) for name in LIMITED_LISTS.get(method, ())]
-    lists += (answer.get("by_depth") or {}).values()
+    lists = [answer[name] for name in LIMITED_LISTS.get(method, ())]
+    lists += answer.get("by_depth", {}).values()
     lists += [name["sites"] for name in answer.get("possible", ())]
     return any(len(each) > DEFAULT_LIMIT for each in lists)
 
@@ -69,12 +69,12 @@ def _nothing_found(sheet: Sheet, answer: Answer, sentence: str) -> None:
 
 
 def _impact(sheet: Sheet, answer: Answer) -> None:
-    if answer["symbols"] or answer.get("symbol_count"):
+    if answer["symbol_count"]:
         _summary(sheet, answer)
     else:
         _risk(sheet, answer)
     _unresolved(sheet, answer)
-    sheet.section("symbols", answer["symbols"], _kind_row, total=answer.get("symbol_count"))
+    sheet.section("symbols", answer["symbols"], _kind_row, total=answer["symbol_count"])
     _reach(sheet, answer)
 
 
@@ -97,9 +97,9 @@ def _changes(sheet: Sheet, answer: Answer) -> None:
     _summary(sheet, answer)
     sheet.section(
         "broken callers",
-        answer.get("broken", []),
+        answer["broken"],
         lambda use: symbol_row(use, breakage(use)),
-        total=answer.get("broken_count"),
+        total=answer["broken_count"],
         most=None,
         style=RED,
     )
@@ -107,7 +107,7 @@ def _changes(sheet: Sheet, answer: Answer) -> None:
         "changed symbols",
         answer["changed_symbols"],
         lambda symbol: symbol_row(symbol, change_of(symbol)),
-        total=answer.get("changed_symbol_count"),
+        total=answer["changed_symbol_count"],
         most=None,
     )
     unindexed = set(answer["unindexed_files"])
@@ -124,8 +124,7 @@ def _changes(sheet: Sheet, answer: Answer) -> None:
 
 
 def _risk(sheet: Sheet, answer: Answer) -> None:
-    reason = answer.get("risk_reason")
-    sheet.line("risk: ", (answer["risk"], RISK_STYLES.get(answer["risk"], YELLOW)), f" - {reason}" if reason else "")
+    sheet.line("risk: ", (answer["risk"], RISK_STYLES.get(answer["risk"], YELLOW)), f" - {answer['risk_reason']}")
 
 
 def _summary(sheet: Sheet, answer: Answer) -> None:
@@ -143,7 +142,7 @@ def _reach(sheet: Sheet, answer: Answer) -> None:
         total=sum(name["total"] for name in answer["possible"]),
         most=MINOR_ROWS,
     )
-    sheet.section("imported by", answer["importers"], total=answer.get("importer_count"), most=MINOR_ROWS)
+    sheet.section("imported by", answer["importers"], total=answer["importer_count"], most=MINOR_ROWS)
     sheet.section("test files", answer["test_files"])
     sheet.section("syntax errors, so uses may be missing", answer["syntax_errors"], style=YELLOW)
 
@@ -157,13 +156,13 @@ def _test_row(test: Answer) -> list[Span]:
 
 
 def _tests(sheet: Sheet, answer: Answer) -> None:
-    for miss in answer.get("unresolved", [])[: sheet.side_rows]:
+    for miss in answer["unresolved"][: sheet.side_rows]:
         sheet.section(f"{miss['id']} did not resolve; candidates", miss["candidates"] or ["none"], style=YELLOW)
     if not answer["total"]:
         _nothing_found(sheet, answer, "No test is known to reach this.")
     sheet.section("tests, likeliest first", answer["tests"], _test_row, total=answer["total"], most=None)
     sheet.section("changed files not in the graph, so no test was chosen for them", answer.get("unindexed_files", []))
-    commands = answer.get("commands", [])
+    commands = answer["commands"]
     if all(len(command) <= MAX_SPAN_CHARACTERS for command in commands):
         sheet.section("commands that run them", commands, lambda command: [command])
     else:  # half a command is worse than none
@@ -171,21 +170,21 @@ def _tests(sheet: Sheet, answer: Answer) -> None:
 
 
 def _found(sheet: Sheet, answer: Answer) -> None:
-    if not answer["symbols"] and not answer.get("total"):
+    if not answer["total"]:
         sheet.line("No symbol matches.")
     sheet.section(
         "symbols",
         answer["symbols"],
         lambda symbol: [(symbol["id"], CYAN), (f"  {symbol['kind']}, line {symbol['start_line']}", DIM)],
-        total=answer.get("total"),
+        total=answer["total"],
         most=None,
     )
 
 
 def _dead_code(sheet: Sheet, answer: Answer) -> None:
-    if not answer["dead_code"] and not answer.get("total"):
+    if not answer["total"]:
         _nothing_found(sheet, answer, "No dead code found.")
-    sheet.section("dead code", answer["dead_code"], _kind_row, total=answer.get("total"), most=None)
+    sheet.section("dead code", answer["dead_code"], _kind_row, total=answer["total"], most=None)
     sheet.section("undecided, because a lagging file may use them", answer["pending_unknown"])
 
 
@@ -239,7 +238,7 @@ def _status(sheet: Sheet, answer: Answer) -> None:
         if answer.get(name) is not None:
             sheet.line((f"{name.replace('_', ' ') + ':':<11} ", DIM), str(answer[name]))
     for title, name in (("failed files", "failed"), ("broken manifests", "problems")):
-        sheet.section(title, answer.get(name, []), lambda file: [(file["path"], CYAN), "  ", file["error"]], style=RED)
+        sheet.section(title, answer[name], lambda file: [(file["path"], CYAN), "  ", file["error"]], style=RED)
 
 
 def _receipt_row(receipt: Answer) -> list[Span]:

@@ -1,11 +1,11 @@
 """Phrases that every format and front end shares."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 Answer = dict[str, Any]
 
-BREAKAGES = {"deleted": "which was deleted", "signature": "whose signature changed"}
+_BREAKAGES = {"deleted": "which was deleted", "signature": "whose signature changed"}
 MISSING_PATHS = "paths that do not exist, so check their spelling"
 
 
@@ -71,9 +71,9 @@ def change_of(symbol: Answer) -> str:
     return "new signature" if symbol["change"] == "modified" and symbol["signature_changed"] else str(symbol["change"])
 
 
-def breakage(use: Answer) -> str:
+def breakage(use: Answer, quote: Callable[[str], str] = str) -> str:
     """Why an entry of `broken` is broken."""
-    return f"uses {short_name(use['target'])}, {BREAKAGES[use['reason']]}"
+    return f"uses {quote(short_name(use['target']))}, {_BREAKAGES[use['reason']]}"
 
 
 def first_of(paths: Sequence[str]) -> str:

@@ -79,7 +79,7 @@ def test_a_briefing_calls_nothing_dead_that_a_lagging_file_may_use():
 
 
 def test_a_test_command_is_shown_whole_or_not_at_all():
-    answer = {**FRESH, "tests": changes(["a.py"])["tests"], "total": 1}
+    answer = {**FRESH, "tests": changes(["a.py"])["tests"], "total": 1, "unresolved": []}
     assert render("affected_tests", answer | {"commands": ["pytest a.py"]}, "text").endswith("\n  pytest a.py\n")
     assert "pytest" not in render("affected_tests", answer | {"commands": ["pytest" + " a.py" * 200]}, "text")
 

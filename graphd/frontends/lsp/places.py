@@ -12,7 +12,7 @@ from pygls.workspace import PositionCodec
 
 from graphd.protocol.messages import unescape
 from graphd.protocol.root import relative_to_root
-from graphd.render.words import Answer
+from graphd.render.words import Answer, as_unicode
 
 # Not `splitlines`, which also breaks at a form feed and at U+2028.
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
@@ -35,7 +35,7 @@ class Files:
 
     def path(self, uri: str) -> str | None:
         path = (local := local_path(uri)) and relative_to_root(local, self.root)
-        return path.encode(errors="backslashreplace").decode() if path else None
+        return as_unicode(path) if path else None
 
     def uri(self, path: str) -> str:
         return self.open_uris.get(path) or self.on_disk(path).as_uri()

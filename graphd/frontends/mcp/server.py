@@ -17,7 +17,7 @@ from graphd.frontends.mcp.staleness import StalenessWarnings
 from graphd.frontends.mcp.tools import INSTRUCTIONS, TOOLS
 from graphd.frontends.paths import root_id, root_path
 from graphd.protocol.errors import GraphdError
-from graphd.render import render
+from graphd.render import parameters_for, render
 from graphd.render.words import as_unicode
 
 FIRST_INDEX_SECONDS = 10.0  # after this, a lagging answer serves the agent better than more silence
@@ -57,8 +57,7 @@ def _ask(root: Path, method: str, arguments: dict[str, Any]) -> str:
         raise GraphdError("unknown_method", f"there is no tool {method!r}; the tools are {', '.join(names)}")
     params = {name: value for name, value in arguments.items() if value is not None}
     format = params.pop("format", "text")
-    if (method, format) == ("detect_changes", "markdown"):
-        params["tests"] = True
+    params |= parameters_for(method, format)
     for name, spell in (("ids", root_id), ("paths", root_path)):  # agents often give absolute paths
         if isinstance(values := params.get(name), list):
             params[name] = [spell(each, root, root) if isinstance(each, str) else each for each in values]

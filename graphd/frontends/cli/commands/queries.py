@@ -2,7 +2,6 @@
 
 import argparse
 from datetime import UTC, datetime, timedelta
-from typing import Any
 
 from graphd.client import Client
 from graphd.frontends.cli import gate
@@ -11,6 +10,7 @@ from graphd.frontends.cli.output import EXIT_FAILED, EXIT_OK, complain, show, wr
 from graphd.frontends.cli.progress import wait_for_first_index
 from graphd.frontends.paths import root_id, root_path
 from graphd.protocol.limits import DEFAULT_DEPTH, DEFAULT_LIMIT, MAX_DEPTH
+from graphd.render import parameters_for
 from graphd.render.words import Answer, first_of, missing_paths, relations_line
 
 ID_HELP = "path::Name, a path for all of its symbols, or a name that only one symbol has"
@@ -159,7 +159,7 @@ def _deadline(text: str) -> datetime | timedelta:
     raise argparse.ArgumentTypeError(f"{text!r} is neither seconds nor a time such as 2030-01-31T12:00:00Z")
 
 
-def _ask(arguments: argparse.Namespace, **extra: Any) -> Answer:
+def _ask(arguments: argparse.Namespace) -> Answer:
     flags = vars(arguments)
     params = {name: flags[name] for name in PARAMETERS if flags.get(name) is not None and flags[name] is not False}
     if "base_ref" in params and params.setdefault("scope", "compare") != "compare":
@@ -175,7 +175,7 @@ def _ask(arguments: argparse.Namespace, **extra: Any) -> Answer:
         if (deadline := params.get("wait_deadline")) is not None:
             moment = datetime.now(UTC) + deadline if isinstance(deadline, timedelta) else deadline
             params["wait_deadline"] = moment.isoformat()
-        answer: Answer = client.call(arguments.method, **params, **extra)
+        answer: Answer = client.call(arguments.method, **params, **parameters_for(arguments.method, arguments.format))
     return answer
 
 
@@ -192,7 +192,7 @@ def query(arguments: argparse.Namespace) -> int:
 
 
 def report_changes(arguments: argparse.Namespace) -> int:
-    answer = _ask(arguments, **({"tests": True} if arguments.format == "markdown" else {}))
+    answer = _ask(arguments)
     show(arguments.method, answer, arguments.format)
     if not arguments.fail_on:
         return EXIT_OK
