@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any
 
 import anyio
 
@@ -17,9 +16,8 @@ from graphd.graph import Graph
 from graphd.graph.run import Run
 from graphd.protocol.errors import GraphdError
 from graphd.protocol.limits import REQUIRE_FRESH_WAIT_MS, WAIT_MS
+from graphd.protocol.messages import Answer
 from graphd.workspace.pacing import Pacer
-
-Answer = dict[str, Any]
 
 _FLUSH_GRACE_SECONDS = 0.04
 """A flush may need one git process. It gets this long even if the caller will not wait."""

@@ -7,11 +7,11 @@ import anyio.to_thread
 
 from graphd import __version__
 from graphd.daemon import params
-from graphd.daemon.barrier import Answer
 from graphd.daemon.state import Session
 from graphd.languages.paths import upwards
 from graphd.protocol.errors import GraphdError
 from graphd.protocol.limits import WAIT_MS
+from graphd.protocol.messages import Answer
 from graphd.workspace import builds
 from graphd.workspace.checkout import is_within
 from graphd.workspace.pacing import Pacer

@@ -1,10 +1,10 @@
 """The methods whose effect lasts as long as the connection."""
 
 from graphd.daemon import params
-from graphd.daemon.barrier import Answer
 from graphd.daemon.state import Session
 from graphd.daemon.subscriptions import Subscription
 from graphd.protocol.errors import GraphdError
+from graphd.protocol.messages import Answer
 
 
 async def set_overlay(session: Session, given: params.Overlay) -> Answer:

@@ -7,9 +7,9 @@ import anyio.to_thread
 
 from graphd import render
 from graphd.daemon import control, editing, params, queries
-from graphd.daemon.barrier import Answer
 from graphd.daemon.state import Session
 from graphd.protocol.errors import GraphdError
+from graphd.protocol.messages import Answer
 
 METHODS: dict[str, tuple[type[params.Params], Callable[[Session, Any], Awaitable[Answer]]]] = {
     "explain_change_impact": (params.Impact, queries.explain_change_impact),

@@ -6,13 +6,14 @@ from functools import partial
 import anyio.to_thread
 
 from graphd.daemon import params
-from graphd.daemon.barrier import Answer, Barrier, Question
+from graphd.daemon.barrier import Barrier, Question
 from graphd.daemon.diffs import Diff, not_on_disk
 from graphd.daemon.overlaid_diff import OLDER_SIDES, Amendment, OverlaidDiff
 from graphd.daemon.state import Session
 from graphd.freshness.scope import Lag
 from graphd.graph import Graph
 from graphd.protocol.errors import GraphdError
+from graphd.protocol.messages import Answer
 from graphd.queries import counts, position, sites
 from graphd.queries.changes import affected_tests as select_tests
 from graphd.queries.changes import detect

@@ -10,7 +10,7 @@ from graphd.graph.links import Link
 from graphd.graph.resolve import evaluation, members
 from graphd.graph.resolve.values import Absent, Foreign, Instance, Place, Unknown
 from graphd.graph.symbols import Symbol
-from graphd.queries.page import Answer
+from graphd.protocol.messages import Answer
 from graphd.queries.possible import Site, accepts, possible_sites
 from graphd.queries.walk import Tier
 

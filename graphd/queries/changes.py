@@ -10,11 +10,12 @@ from graphd.freshness.scope import Lag
 from graphd.graph import Graph
 from graphd.graph.comparison import SymbolChange, compare
 from graphd.graph.symbols import SourceFile, Symbol
+from graphd.protocol.messages import Answer
 from graphd.queries.breakage import Breakage
 from graphd.queries.dead_code import dead_among
 from graphd.queries.ids import resolve_ids, symbols_in
 from graphd.queries.impact import describe
-from graphd.queries.page import Answer, Page
+from graphd.queries.page import Page
 from graphd.queries.tests.selection import reaches_a_test, select, starts_of
 from graphd.queries.tests.suite import is_test, is_test_code
 from graphd.queries.walk import walk

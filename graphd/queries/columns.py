@@ -7,7 +7,7 @@ from graphd.facts.definitions import NAME_LINE
 from graphd.facts.expressions import Call, Expr, Index, InstanceOf, Member, Name
 from graphd.graph.links import Link
 from graphd.graph.symbols import SourceFile, Symbol
-from graphd.queries.page import Answer
+from graphd.protocol.messages import Answer
 
 _NAME = re.compile(r"#?[\w$]+")
 _CONTEXT = 200

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from graphd.graph import Graph
+from graphd.protocol.messages import Answer
 from graphd.queries.ids import resolve_ids
-from graphd.queries.page import Answer
 from graphd.queries.possible import possible_sites
 from graphd.queries.tests.suite import is_test
 from graphd.queries.walk import walk

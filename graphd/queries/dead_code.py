@@ -25,9 +25,9 @@ from graphd.graph.memo import memoised
 from graphd.graph.resolve import evaluation, lineage, members, scopes
 from graphd.graph.resolve.values import Found, Instance, ModuleValue, Scope, every_part
 from graphd.graph.symbols import Symbol
+from graphd.protocol.messages import Answer
 from graphd.queries import lost_imports
 from graphd.queries.ids import symbols_in
-from graphd.queries.page import Answer
 from graphd.queries.possible import possible_links
 
 _RUN_UNNAMED = ENTRY | TEST | FIXTURE | INJECTED | CONSTRUCTOR

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from graphd.facts.definitions import NAME_LINE
 from graphd.graph import Graph
 from graphd.graph.symbols import SourceFile, Symbol
+from graphd.protocol.messages import Answer
 from graphd.queries.edges import overridden, used
-from graphd.queries.page import Answer
 
 
 def export_graph(graph: Graph) -> Answer:

@@ -6,8 +6,8 @@ from typing import Final
 from graphd.facts.definitions import DECLARES
 from graphd.graph import Graph
 from graphd.graph.symbols import Symbol
+from graphd.protocol.messages import Answer
 from graphd.queries.ids import symbols_named
-from graphd.queries.page import Answer
 from graphd.queries.tests.suite import is_test_code
 
 _WORD: Final = re.compile(r"[^\W_]+")

@@ -8,7 +8,7 @@ from graphd.facts.definitions import DECLARES, UNREACHABLE
 from graphd.facts.language import LIBRARY_ROOT
 from graphd.graph import Graph
 from graphd.graph.symbols import Symbol
-from graphd.queries.page import Answer
+from graphd.protocol.messages import Answer
 
 MAX_CANDIDATES: Final = 20
 

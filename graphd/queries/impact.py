@@ -6,9 +6,10 @@ from heapq import nsmallest
 from graphd.graph import Graph
 from graphd.graph.dependents import importers
 from graphd.graph.symbols import Symbol
+from graphd.protocol.messages import Answer
 from graphd.queries import risk
 from graphd.queries.ids import resolve_ids
-from graphd.queries.page import Answer, Page
+from graphd.queries.page import Page
 from graphd.queries.possible import Site, possible_sites
 from graphd.queries.tests.files import ranked_test_files
 from graphd.queries.tests.suite import is_test

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from graphd.protocol.limits import DEFAULT_DEPTH, DEFAULT_LIMIT
 
-Answer = dict[str, Any]
 _Item = TypeVar("_Item")
 
 

@@ -3,8 +3,8 @@
 from graphd.facts.definitions import END_LINE, NAME_LINE, START_LINE
 from graphd.graph import Graph, links
 from graphd.graph.symbols import SourceFile, Symbol
+from graphd.protocol.messages import Answer
 from graphd.queries.columns import Columns
-from graphd.queries.page import Answer
 
 
 def file_symbols(graph: Graph, path: str) -> Answer:

@@ -8,10 +8,11 @@ from graphd.facts.definitions import NAME_LINE, SITE
 from graphd.graph import Graph, hierarchy, users
 from graphd.graph.links import Link
 from graphd.graph.symbols import Symbol
+from graphd.protocol.messages import Answer
 from graphd.queries.columns import Columns, Span
 from graphd.queries.edges import overridden, used
 from graphd.queries.ids import resolve_ids
-from graphd.queries.page import Answer, Page
+from graphd.queries.page import Page
 
 
 class _Site(NamedTuple):

@@ -1,7 +1,7 @@
 """Answers as text for people and agents. A renderer sees the answer's map and nothing else."""
 
 from graphd.protocol.errors import GraphdError
-from graphd.render.words import Answer
+from graphd.protocol.messages import Answer
 
 FORMATS = ("text", "json", "toon", "gcx", "markdown")
 

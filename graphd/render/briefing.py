@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from graphd.protocol.messages import Answer
 from graphd.render.words import (
-    Answer,
     affected_summary,
     breakage,
     change_of,

@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from graphd.render.words import Answer, as_unicode, relations_line
+from graphd.protocol.messages import Answer
+from graphd.render.words import as_unicode, relations_line
 
 LABEL_META = ("barrier_wait_ms", "complete", "freshness_scope", "graph_freshness", "pending_file_count")  # sorted
 ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n"})

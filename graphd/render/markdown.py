@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from graphd.protocol.messages import Answer
 from graphd.render.mermaid import draw_diagram
 from graphd.render.words import (
     MISSING_PATHS,
-    Answer,
     affected_summary,
     breakage,
     change_of,

@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from graphd.render.words import Answer, clip, dotted_name, printable
+from graphd.protocol.messages import Answer
+from graphd.render.words import clip, dotted_name, printable
 
 MAX_NODES = 20
 MAX_BRANCHES = 6  # from one node, so that a hub leaves room for the rest

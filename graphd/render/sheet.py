@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from graphd.render.words import Answer, clip, dotted_name, place, printable
+from graphd.protocol.messages import Answer
+from graphd.render.words import clip, dotted_name, place, printable
 
 BOLD, DIM, RED, GREEN, YELLOW, CYAN = "1", "2", "31", "32", "33", "36"
 SIDE_ROWS = 10

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from graphd.protocol.limits import DEFAULT_LIMIT, MAX_TEXT_CHARACTERS
+from graphd.protocol.messages import Answer
 from graphd.render.sheet import BOLD, CYAN, DIM, GREEN, MAX_SPAN_CHARACTERS, RED, YELLOW, Sheet, Span, symbol_row
 from graphd.render.tree import draw_dependents
 from graphd.render.words import (
     MISSING_PATHS,
-    Answer,
     affected_summary,
     breakage,
     change_of,

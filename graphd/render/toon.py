@@ -4,7 +4,8 @@ from typing import Any
 
 import toon_format
 
-from graphd.render.words import Answer, as_unicode, freshness
+from graphd.protocol.messages import Answer
+from graphd.render.words import as_unicode, freshness
 
 
 def render_toon(answer: Answer) -> str:

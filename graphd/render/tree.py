@@ -3,8 +3,9 @@
 from collections import Counter
 
 from graphd.protocol.limits import DEFAULT_LIMIT
+from graphd.protocol.messages import Answer
 from graphd.render.sheet import DIM, Sheet, symbol_row
-from graphd.render.words import Answer, short_name
+from graphd.render.words import short_name
 
 DIRECT_SAMPLE = 20
 DEEPER_SAMPLE = 5

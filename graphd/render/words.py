@@ -1,9 +1,8 @@
 """Phrases that every format and front end shares."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
-Answer = dict[str, Any]
+from graphd.protocol.messages import Answer
 
 _BREAKAGES = {"deleted": "which was deleted", "signature": "whose signature changed"}
 MISSING_PATHS = "paths that do not exist, so check their spelling"

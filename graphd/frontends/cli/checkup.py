@@ -13,7 +13,7 @@ from graphd.frontends.setup import AGENTS
 from graphd.frontends.setup.agents import agent_states
 from graphd.protocol.errors import GraphdError
 from graphd.protocol.locations import Locations
-from graphd.render.words import Answer
+from graphd.protocol.messages import Answer
 from graphd.workspace import config
 from graphd.workspace.git import Git, GitError, find_repository
 

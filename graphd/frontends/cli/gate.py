@@ -1,6 +1,7 @@
 """`graphd changes --fail-on`: whether a change may pass. What cannot be judged does not pass."""
 
-from graphd.render.words import Answer, counted, missing_paths, relations_line
+from graphd.protocol.messages import Answer
+from graphd.render.words import counted, missing_paths, relations_line
 
 RISKS = ("LOW", "MEDIUM", "HIGH", "CRITICAL")
 CONDITIONS = ("broken", *(risk.lower() for risk in RISKS), "unknown")

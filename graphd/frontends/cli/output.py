@@ -3,8 +3,9 @@
 import os
 import sys
 
+from graphd.protocol.messages import Answer
 from graphd.render import render
-from graphd.render.words import Answer, printable
+from graphd.render.words import printable
 
 EXIT_OK, EXIT_FAILED, EXIT_REFUSED = 0, 1, 3  # argparse exits with 2
 

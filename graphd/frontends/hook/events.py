@@ -12,9 +12,9 @@ from graphd.frontends.hook.session import Session
 from graphd.protocol.errors import GraphdError
 from graphd.protocol.limits import DEFAULT_DEPTH
 from graphd.protocol.locations import Locations
+from graphd.protocol.messages import Answer
 from graphd.protocol.root import find_root, git_top_level, relative_to_root
 from graphd.render.briefing import render_briefing, render_stall
-from graphd.render.words import Answer
 
 WAIT_SECONDS = 0.15  # for files that are still being indexed
 REPLY_SECONDS = 0.03  # between the end of that wait and the deadline

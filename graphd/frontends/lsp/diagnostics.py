@@ -8,7 +8,8 @@ from lsprotocol import types
 from graphd.frontends.lsp.editor import Editor
 from graphd.frontends.lsp.places import Places
 from graphd.protocol.errors import GraphdError
-from graphd.render.words import Answer, dotted_name
+from graphd.protocol.messages import Answer
+from graphd.render.words import dotted_name
 
 MAX_DIAGNOSTICS = 1000
 

@@ -13,7 +13,8 @@ from pygls.lsp.server import LanguageServer
 from graphd.frontends.lsp.link import Link
 from graphd.frontends.lsp.places import Files, Places
 from graphd.protocol.errors import GraphdError
-from graphd.render.words import Answer, printable, relations_line
+from graphd.protocol.messages import Answer
+from graphd.render.words import printable, relations_line
 
 _TRIES_FOR_A_BUFFER = 6
 _REPEAT_SECONDS = 5.0

@@ -8,7 +8,8 @@ from pygls.exceptions import JsonRpcException
 
 from graphd.frontends.lsp.editor import Editor
 from graphd.protocol.errors import GraphdError
-from graphd.render.words import Answer, counted, relations_line
+from graphd.protocol.messages import Answer
+from graphd.render.words import counted, relations_line
 
 SHOW_IMPACT = "graphd.showImpact"
 

@@ -12,7 +12,7 @@ from graphd.frontends.lsp.channel import Channel
 from graphd.protocol.errors import GraphdError
 from graphd.protocol.limits import MAX_PENDING_FILES
 from graphd.protocol.locations import Locations
-from graphd.render.words import Answer
+from graphd.protocol.messages import Answer
 
 _LOOK_SECONDS = 2.0
 _LONGEST_REST_SECONDS = 60.0

@@ -6,7 +6,8 @@ from lsprotocol import types
 
 from graphd.frontends.lsp.editor import Editor
 from graphd.frontends.lsp.places import Places
-from graphd.render.words import Answer, dotted_name, relations_line
+from graphd.protocol.messages import Answer
+from graphd.render.words import dotted_name, relations_line
 
 MAX_SITES = 10_000
 MAX_SYMBOLS = 100

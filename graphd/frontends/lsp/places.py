@@ -10,9 +10,9 @@ from urllib.parse import unquote_to_bytes, urlsplit
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
-from graphd.protocol.messages import unescape
+from graphd.protocol.messages import Answer, unescape
 from graphd.protocol.root import relative_to_root
-from graphd.render.words import Answer, as_unicode
+from graphd.render.words import as_unicode
 
 # Not `splitlines`, which also breaks at a form feed and at U+2028.
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")

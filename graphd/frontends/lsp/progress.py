@@ -9,7 +9,7 @@ from pygls.exceptions import JsonRpcException
 
 from graphd.frontends.lsp.editor import Editor
 from graphd.protocol.errors import GraphdError
-from graphd.render.words import Answer
+from graphd.protocol.messages import Answer
 
 _POLL_SECONDS = 0.2
 

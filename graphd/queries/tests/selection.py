@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from graphd.facts.language import Language, TestCase
 from graphd.graph import Graph
 from graphd.graph.symbols import Symbol
-from graphd.queries.page import Answer
+from graphd.protocol.messages import Answer
 from graphd.queries.tests import evidence, scoring
 from graphd.queries.tests.evidence import Lead
 from graphd.queries.tests.ranking import rank

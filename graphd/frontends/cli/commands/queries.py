@@ -10,8 +10,9 @@ from graphd.frontends.cli.output import EXIT_FAILED, EXIT_OK, complain, show, wr
 from graphd.frontends.cli.progress import wait_for_first_index
 from graphd.frontends.paths import root_id, root_path
 from graphd.protocol.limits import DEFAULT_DEPTH, DEFAULT_LIMIT, MAX_DEPTH
+from graphd.protocol.messages import Answer
 from graphd.render import parameters_for
-from graphd.render.words import Answer, first_of, missing_paths, relations_line
+from graphd.render.words import first_of, missing_paths, relations_line
 
 ID_HELP = "path::Name, a path for all of its symbols, or a name that only one symbol has"
 # Flags that go to the daemon as they are, when given.
