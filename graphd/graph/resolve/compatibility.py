@@ -32,7 +32,7 @@ def may_accept(graph: Graph, wanted: Type, actual: Type) -> bool:
 
 
 def _may_accept(graph: Graph, wanted: Value, actual: Value) -> bool:
-    if isinstance(wanted, Unknown | Variable | Record) or isinstance(actual, Unknown):
+    if isinstance(wanted, (Unknown, Variable, Record)) or isinstance(actual, Unknown):
         return True
     if isinstance(actual, Variable):
         return any(_may_accept(graph, wanted, each) for each in members.instances_of(graph, actual))
@@ -45,7 +45,7 @@ def _may_accept(graph: Graph, wanted: Value, actual: Value) -> bool:
     if not isinstance(wanted, Instance):
         return type(wanted) is type(actual) or isinstance(actual, Foreign)
     actual = members.as_instance(graph, actual, wanted.symbol.file.language)
-    if isinstance(actual, Function | Signature):
+    if isinstance(actual, (Function, Signature)):
         return calls.signature_of(graph, wanted) is not None
     if isinstance(actual, Instance):
         if (inherited := by_inheritance(graph, wanted.symbol, actual.symbol)) == Fit.SURE:
@@ -56,7 +56,7 @@ def _may_accept(graph: Graph, wanted: Value, actual: Value) -> bool:
     if isinstance(actual, Foreign):
         may_be_inherited = wanted.symbol.file.is_library and (wanted.symbol.flags & GENERIC or not actual.name)
         return bool(may_be_inherited or wanted.symbol.flags & STRUCTURAL)
-    return not isinstance(actual, ClassObject | Tuple)
+    return not isinstance(actual, (ClassObject, Tuple))
 
 
 def _items_may_fit(graph: Graph, wanted: Instance, actual: Instance) -> bool:
@@ -117,12 +117,12 @@ def can_override(graph: Graph, method: Symbol, base: Symbol, structurally: bool 
 def _may_be_the_same(one: Type, other: Type) -> bool:
     if len(one) != 1 or len(other) != 1:
         return bool(one) == bool(other)
-    if isinstance(one[0], Unknown | Variable) or isinstance(other[0], Unknown | Variable):
+    if isinstance(one[0], (Unknown, Variable)) or isinstance(other[0], (Unknown, Variable)):
         return True
     return _head(one[0]) == _head(other[0]) and all(map(_may_be_the_same, inner_types(one[0]), inner_types(other[0])))
 
 
 def _head(value: Value) -> object:
-    if isinstance(value, Instance | Variable):
+    if isinstance(value, (Instance, Variable)):
         return value.symbol
     return value.name if isinstance(value, Foreign) else type(value)

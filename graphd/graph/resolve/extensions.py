@@ -88,7 +88,7 @@ def _match(graph: Graph, wanted: Type, actual: Type) -> Fit:
 
 
 def _match_value(graph: Graph, wanted: Value, actual: Value) -> Fit:
-    if isinstance(wanted, Unknown | Variable) or isinstance(actual, Unknown):
+    if isinstance(wanted, (Unknown, Variable)) or isinstance(actual, Unknown):
         return Fit.MAYBE
     if isinstance(actual, Foreign):
         if isinstance(wanted, Foreign) and actual.is_instance and actual.name:
@@ -117,7 +117,7 @@ def _through_interface(graph: Graph, places: Sequence[Place], arguments: "calls.
     if not (arguments.count and isinstance(callee, Member) and all(map(_may_be_in_an_interface, places))):
         return ()
     bases = evaluation.evaluate(graph, arguments.file, callee.base)
-    named = [_identity(each) for each in bases if isinstance(each, ClassObject | Foreign)]
+    named = [_identity(each) for each in bases if isinstance(each, (ClassObject, Foreign))]
     found: list[Place] = []
     for value in arguments[0] if named else ():
         for place in on_any_type(graph, arguments.file.language, value, callee.name, callee.space):
@@ -128,7 +128,7 @@ def _through_interface(graph: Graph, places: Sequence[Place], arguments: "calls.
 
 
 def _may_be_in_an_interface(place: Place) -> bool:
-    if not isinstance(place, Found | Absent):
+    if not isinstance(place, (Found, Absent)):
         return isinstance(place, Foreign)
     instance = place.receiver.instance if isinstance(place.receiver, ClassObject) else None
     return isinstance(instance, Instance) and instance.symbol.kind == "interface"

@@ -62,7 +62,7 @@ def narrowed(graph: Graph, places: Sequence[Place], arguments: "calls.Arguments"
         else:
             kept.append(Found(place.symbols[:1], place.receiver))
     if len(kept) > 1 and any(isinstance(each, Found) for each in kept):
-        return [each for each in kept if isinstance(each, Found | Unknown)]
+        return [each for each in kept if isinstance(each, (Found, Unknown))]
     return kept
 
 
@@ -200,13 +200,13 @@ def _fit_of(graph: Graph, wanted: Value, actual: Value) -> Fit:
     is_top = wanted == members.top(graph, target.file.language)
     if isinstance(actual, Instance):
         return _fit_of_instance(graph, wanted, actual, is_top)
-    if isinstance(actual, Unknown | Foreign) and is_top:
+    if isinstance(actual, (Unknown, Foreign)) and is_top:
         return Fit.SURE
     if isinstance(actual, Foreign) and actual.is_instance:
         # One without a name was handed out by a library, and may also be a reference to one of its methods.
         may_be_handed_out = target.file.is_library or calls.signature_of(graph, wanted) is not None
         return Fit.MAYBE if is_open(target) or (may_be_handed_out and not actual.name) else Fit.NO
-    if isinstance(actual, Unknown | Foreign):
+    if isinstance(actual, (Unknown, Foreign)):
         return Fit.MAYBE
     signature = calls.signature_of(graph, wanted)
     if signature is None:

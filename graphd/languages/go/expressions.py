@@ -47,7 +47,7 @@ def _is_package_level(named: Expr) -> bool:
     if isinstance(named, Member):
         base = named.base
         return isinstance(base.options[0] if isinstance(base, First) else base, Import)
-    return isinstance(named, Name | Defined) or (isinstance(named, Index) and bool(named.arguments))
+    return isinstance(named, (Name, Defined)) or (isinstance(named, Index) and bool(named.arguments))
 
 
 class Expressions(Walker[Scope]):

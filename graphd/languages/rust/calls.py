@@ -30,7 +30,7 @@ _TAKE_A_HINT: Final = words(
 
 
 def _type_name(type_: Expr) -> str:
-    return type_.name if isinstance(type_, Name | Member) else ""
+    return type_.name if isinstance(type_, (Name, Member)) else ""
 
 
 def _collected(type_: Expr, item: Expr) -> Expr:

@@ -53,7 +53,7 @@ def is_vague(value: Expr) -> bool:
 
 def or_its_type(path: Expr) -> Expr:
     """A unit struct is a type with a constant of the same name, and among a macro's tokens a path may be either."""
-    is_either = isinstance(path, Name | Member) and path.name[:1].isupper() and not is_variant(path)
+    is_either = isinstance(path, (Name, Member)) and path.name[:1].isupper() and not is_variant(path)
     return replace(path, space=TERMS | TYPES) if is_either and path is not None else path
 
 

@@ -20,7 +20,7 @@ def is_variant(path: Expr) -> bool:
     if not isinstance(path, Member):
         return False
     base = path.base
-    return base.name[:1].isupper() if isinstance(base, Name | Member) else isinstance(base, ClassOf)
+    return base.name[:1].isupper() if isinstance(base, (Name, Member)) else isinstance(base, ClassOf)
 
 
 class Patterns(Paths):

@@ -22,7 +22,7 @@ from graphd.languages.walker import parts
 
 def type_name(type_: Expr) -> str:
     """The last name of the path that a type is written with."""
-    return type_.type.name if isinstance(type_, InstanceOf) and isinstance(type_.type, Name | Member) else ""
+    return type_.type.name if isinstance(type_, InstanceOf) and isinstance(type_.type, (Name, Member)) else ""
 
 
 class Signatures(Imports):

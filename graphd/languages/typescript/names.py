@@ -138,7 +138,7 @@ class Names(Walker[Scope]):
 
     def kept(self, value: Expr) -> Expr:
         """A value that is about to be repeated. A large one is put in a field, since chains double at each link."""
-        if value is None or isinstance(value, Name | Defined) or len(_encode(value)) <= _MAX_INLINE_BYTES:
+        if value is None or isinstance(value, (Name, Defined)) or len(_encode(value)) <= _MAX_INLINE_BYTES:
             return value
         return Defined(self.facts.define("", "field", FILE, d.UNREACHABLE, bounded(value)))
 
@@ -251,4 +251,4 @@ class Names(Walker[Scope]):
 
 def in_any_space(value: Expr) -> Expr:
     """An export carries a name's type along with its value."""
-    return msgspec.structs.replace(value, space=ANY_SPACE) if isinstance(value, Name | Member) else value
+    return msgspec.structs.replace(value, space=ANY_SPACE) if isinstance(value, (Name, Member)) else value

@@ -262,7 +262,7 @@ class Statements(Objects):
             self.settle(binding, value)
         elif self.facts.definitions[binding.definition].kind in ("variable", "alias"):
             self.facts.definitions[binding.definition].detail.value = bounded(value)
-            if isinstance(value, Member | Name) and self.facts.definitions[binding.definition].kind == "variable":
+            if isinstance(value, (Member, Name)) and self.facts.definitions[binding.definition].kind == "variable":
                 binding.original = value if value.name != "default" else None
 
     def _require(self, pattern: Node, value: Node, specifier: str, scope: Scope) -> None:
