@@ -36,6 +36,8 @@ class Signal:
             self._event = None
 
     async def wait(self) -> None:
+        # A cancellation only reaches a task that is asleep, and would miss one that is woken at every turn.
+        await anyio.lowlevel.checkpoint_if_cancelled()
         self._event = self._event or anyio.Event()
         await self._event.wait()
 

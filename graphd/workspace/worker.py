@@ -73,7 +73,7 @@ def _confine(parent: int) -> None:
         sys.exit()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the daemon, which then ends its workers
     signal.signal(signal.SIGPROF, signal.SIG_DFL)
-    os.nice(2)
+    os.nice(5)
     for limit, value in ((resource.RLIMIT_AS, MAX_MEMORY_BYTES), (resource.RLIMIT_CORE, 0)):
         with contextlib.suppress(ValueError, OSError):  # a stricter limit is in force
             resource.setrlimit(limit, (value, value))
