@@ -173,7 +173,7 @@ class Barrier:
             if len(blocking) == len(receipts) or (len(blocking) > _SCANS_IN_LINE and not self._indexer.is_indexed()):
                 return run.result, generation, receipts, None
             scanned = [each for each in receipts if each.names is not None]
-            footprint, lags = run.footprint(), self._lags(scanned)
+            footprint, lags = run.footprint([each.path for each in receipts]), self._lags(scanned)
         for receipt, lag in zip(scanned, lags, strict=True):
             if in_scope(footprint, lag):
                 blocking.append(receipt)

@@ -13,7 +13,7 @@ from graphd.facts.names import anchor
 from graphd.facts.packed import PackedFacts
 from graphd.freshness.scope import Footprint, Lag
 from graphd.graph.index import MANIFEST_KEY, Index, LayeredIndex, directories_above, keys_of
-from graphd.graph.memo import Memo, Tracker, memoised
+from graphd.graph.memo import Entry, Memo, Tracker, is_under, memoised
 from graphd.graph.symbols import SourceFile, Symbol, names_used_otherwise
 
 _Result = TypeVar("_Result")
@@ -27,6 +27,8 @@ _LISTING: Final = "listing"
 _BELOW: Final = "below"
 _KEY: Final = "key"
 _EVERYTHING: Final = "everything"
+
+_SHORT_SEARCH: Final = 1000
 
 
 class Graph:
@@ -158,6 +160,12 @@ class Graph:
             Lag(path, names, False) if on_disk == held else Lag(path, names, True, may_come_or_go(path))
             for path, names, on_disk, held in lagging
         ]
+
+    def plain_footprint(self, reads: set[Entry], paths: Collection[str]) -> Footprint | None:
+        """The part of a footprint that puts all these files in scope, if a short search shows that they were read."""
+        if not all(is_under(self._declared.get(path), reads, _SHORT_SEARCH) for path in paths):
+            return None
+        return Footprint(paths=set(paths), everything=is_under(self.memo.inputs[_EVERYTHING].get(""), reads))
 
     # For queries.
 

@@ -30,4 +30,4 @@ MIN_READS_OF_A_KEPT_ANSWER: Final = 400
 """With fewer, putting it together again is quick."""
 
 MAX_MEMO_ENTRIES: Final = 600_000
-"""Remembered results, at about 400 bytes each. Past this, all are dropped between queries."""
+"""Remembered results, at about 300 bytes each. Past this, all are dropped between queries."""

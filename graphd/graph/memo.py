@@ -10,6 +10,7 @@ That must hold whatever was asked before, also where definitions form a cycle or
 - A chain is too long by its own height, whether or not parts of it were remembered.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from itertools import chain
@@ -29,6 +30,7 @@ from graphd.graph.limits import (
 Table = dict[Any, "Entry"]
 """One kind of input, one function's results, or those about one file's uses."""
 _FEW: Final = 3
+_LITTER: Final = 20_000
 _NOT_CUT: Final = MAX_INFERENCE_DEPTH + 1
 
 
@@ -90,8 +92,8 @@ class Memo:
         self.answers: dict[Entry, Any] = {}
         """The costly answers that are kept, oldest first, each with its footprint once that has been asked for."""
         self.size = 0
-        self._links = 0
-        self._dead_links = 0
+        self._littered: list[Entry] = []
+        """Each has a dead entry among its users."""
 
     def __del__(self) -> None:
         self.clear()
@@ -118,28 +120,27 @@ class Memo:
             if entry.table.get(entry.key) is entry:
                 del entry.table[entry.key]
             self.size -= 1
-            self._dead_links += len(entry.reads)
+            self._littered += entry.reads
             self.tracker.deaths += 1
             entry.users, entry.reads, entry.value, entry.key = None, (), None, None
 
     def tidy(self) -> None:
-        """Keep memory level. Call it between queries."""
-        if self.size > MAX_MEMO_ENTRIES:
+        """Keep memory level. Call it outside any query."""
+        # Clearing restarts the queries that are stopped, so it waits for a moment without one.
+        if self.size > MAX_MEMO_ENTRIES * (2 if self.tracker.runs else 1):
             self.clear()
-        elif self._dead_links > 50_000 + self._links // 2:
-            for entry in self._entries():
+        elif len(self._littered) > _LITTER:
+            for entry in set(self._littered):
                 if entry.users:
-                    entry.users = [user for user in entry.users if user.users is not None]
-            self._links -= self._dead_links
-            self._dead_links = 0
+                    living = [user for user in entry.users if user.users is not None]
+                    entry.users = living if len(living) > _FEW else tuple(living)
+            self._littered.clear()
 
     def clear(self) -> None:
-        self.kill(self._entries())
+        self.kill([entry for table in (*self.inputs.values(), *self.results.values()) for entry in table.values()])
         self.results.clear()
-        self.size = self._links = self._dead_links = 0
-
-    def _entries(self) -> list[Entry]:
-        return [entry for table in (*self.inputs.values(), *self.results.values()) for entry in table.values()]
+        self._littered.clear()
+        self.size = 0
 
     def compute(
         self, table: Table, key: Hashable, function: Callable[..., Any], arguments: tuple[Any, ...], min_reads: int = 0
@@ -228,7 +229,6 @@ class Memo:
                 read.users = users + alone if len(users) < _FEW else [*users, entry]
             if read.marks is not None:
                 entry.marks = read.marks if entry.marks is None else entry.marks | read.marks
-        self._links += len(entry.reads)
         self.size += 1
         entry.table[entry.key] = entry
         return entry
@@ -246,6 +246,16 @@ def _sum_up(step: Hashable, inference: _Inference, reads: set[Entry]) -> None:
     if height > MAX_INFERENCE_DEPTH:
         raise _TooHard
     inference.height, inference.cycle = height + 1, cycle
+
+
+def is_under(entry: Entry | None, reads: set[Entry], steps: float = math.inf) -> bool:
+    """Whether any of the reads is seen to rest on the entry within so many steps."""
+    seen: set[Entry] = set()
+    level = set() if entry is None else {entry}
+    while level and reads.isdisjoint(level) and len(seen) < steps:
+        seen |= level
+        level = {user for each in level for user in each.users or ()} - seen
+    return not reads.isdisjoint(level)
 
 
 def inputs_under(reads: Iterable[Entry]) -> defaultdict[str, set[str]]:

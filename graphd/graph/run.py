@@ -1,7 +1,7 @@
 """A query that can stop at a checkpoint and go on later, so that a heavy one holds up no other."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Generic, TypeVar
 
 from greenlet import getcurrent, greenlet
@@ -14,6 +14,7 @@ _Result = TypeVar("_Result")
 
 # Inference is bounded by its own limits, which let it go deeper than Python's default.
 _RECURSION_LIMIT = 500_000
+_FEW_FILES = 8
 
 
 class Run(Generic[_Result]):
@@ -37,8 +38,7 @@ class Run(Generic[_Result]):
             self.close()
             self.restarts += 1
         if self._fiber is None:
-            if not self._tracker.runs:
-                self._graph.memo.tidy()
+            self._graph.memo.tidy()
             self._fiber, self._reads = greenlet(self._execute), [set()]
         fiber, caller = self._fiber, getcurrent()
         fiber.parent = caller
@@ -57,10 +57,13 @@ class Run(Generic[_Result]):
             return False
         return any(entry.users is None for reads in self._reads for entry in reads)
 
-    def footprint(self) -> Footprint:
+    def footprint(self, lagging: Collection[str] = ()) -> Footprint:
+        """Given the lagging files, it may hold only enough to judge those: a hub's takes as long as its answer."""
         if self.is_outdated():
             return Footprint(everything=True)
         reads, answers = [entry for reads in self._reads for entry in reads], self._graph.memo.answers
+        if 0 < len(lagging) <= _FEW_FILES and (enough := self._graph.plain_footprint(set(reads), lagging)):
+            return enough
         if len(reads) != 1 or reads[0] not in answers:
             return footprint_of(inputs_under(reads))
         footprint: Footprint = answers[reads[0]] or footprint_of(inputs_under(reads))
