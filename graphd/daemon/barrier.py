@@ -75,11 +75,10 @@ class Barrier:
         return self._intake.epoch if self._intake.finished >= self._round else None
 
     async def answer(self, question: Question) -> Answer:
-        known = [path for path in question.paths if path in self._receipts.pending]
-        self._indexer.hurry(known)
-        await self._scan()
-        if known:
+        if known := [path for path in question.paths if path in self._receipts.pending]:
+            self._indexer.hurry(known)
             await self._wait_for(known, Footprint(paths=set(known)))
+        await self._scan()
         while True:
             # Taken before the run, which may have seen the graph without the files that they hide.
             lagging: dict[str, Failure | None] = dict.fromkeys(self._intake.unexamined(self._round))

@@ -1,7 +1,6 @@
 """A file's facts, decoded as far as they are needed."""
 
 import struct
-import sys
 import zlib
 from collections.abc import Iterator, Mapping
 from itertools import count, repeat
@@ -186,9 +185,8 @@ class SourceFile:
             return []
         found = _decode_declarations(self.facts.declarations)
         self._notes, self.exports = found.notes, None if found.exports is None else frozenset(found.exports)
-        # Equal names and flags are made one object, as there are very many.
-        names, flags = map(sys.intern, found.names), map(_FLAGS.setdefault, found.flags, found.flags)
-        symbols = list(map(Symbol, names, found.kinds, flags, count(), repeat(self), repeat(self.path)))
+        flags = map(_FLAGS.setdefault, found.flags, found.flags)  # so that equal ones are one object
+        symbols = list(map(Symbol, found.names, found.kinds, flags, count(), repeat(self), repeat(self.path)))
         symbols[0].owner = symbols[0]
         for symbol, parent_index, owner_index in zip(symbols[1:], found.parents[1:], found.owners[1:], strict=True):
             owner = symbol.owner = symbols[owner_index]
