@@ -14,7 +14,9 @@ from graphd.workspace.pacing import Holds
 class OpenReceipts(Protocol):
     @property
     def pending(self) -> Mapping[str, Receipt]: ...
-    def lagging(self, up_to_round: int) -> list[Receipt]: ...
+    @property
+    def has_filed(self) -> bool: ...
+    def lagging(self, up_to_round: int, clues: Iterable[str] | None = None) -> list[Receipt]: ...
 
 
 class Backlog(Protocol):
@@ -68,8 +70,12 @@ class _MergedReceipts(Mapping[str, Receipt]):
     def pending(self) -> Mapping[str, Receipt]:
         return self
 
-    def lagging(self, up_to_round: int) -> list[Receipt]:
-        on_disk = [each for each in self._disk.lagging(up_to_round) if not self._is_covered(each.path)]
+    @property
+    def has_filed(self) -> bool:
+        return self._disk.has_filed
+
+    def lagging(self, up_to_round: int, clues: Iterable[str] | None = None) -> list[Receipt]:
+        on_disk = [each for each in self._disk.lagging(up_to_round, clues) if not self._is_covered(each.path)]
         return [*on_disk, *map(_before_any_round, self._overlays.receipts.lagging(self._edits))]
 
     def unsaved(self, path: str) -> Receipt | None:

@@ -1,17 +1,18 @@
 """The wait loop: answer, see what the answer lags behind, wait for just that, and answer again."""
 
 import math
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 import anyio
 
 from graphd.daemon.backlog import Backlog
 from graphd.freshness.label import Label, Reach
 from graphd.freshness.receipts import Failure, Receipt
-from graphd.freshness.scope import Footprint, Lag, in_scope
+from graphd.freshness.scope import Footprint, Lag, clues_in, in_scope, worth_waiting_for
 from graphd.graph import Graph
 from graphd.graph.run import Run
 from graphd.protocol.errors import GraphdError
@@ -24,7 +25,6 @@ _FLUSH_GRACE_SECONDS = 0.04
 _LATE_WAKING_MS = 10
 _FIRST_INDEX_WAIT_SECONDS = 0.1
 """Every core is busy then, and the answer itself takes much of the rest."""
-_SECONDS_PER_RECEIPT = 3e-6
 _SCANS_IN_LINE = 64
 _RESTARTS_ALLOWED = 2
 
@@ -39,6 +39,16 @@ class Question:
     """What the answer is known to lack."""
     paths: Collection[str] = ()
     """Files that it is sure to read, so that waiting for them needs no run first."""
+
+
+class _Outcome(NamedTuple):
+    answer: Answer
+    footprint: Footprint
+    """As much of it as had to be known."""
+    blocking: list[Receipt]
+    """The receipts that may change the answer."""
+    needed: list[Receipt]
+    """Those among them that are scanned, and are to be waited for before the next run."""
 
 
 class Barrier:
@@ -56,8 +66,7 @@ class Barrier:
             self._deadline = anyio.current_time() + (wait_deadline - datetime.now(UTC)).total_seconds()
             self._allowance = math.inf if require_fresh else self._allowance
         if not (require_fresh or indexer.is_indexed()):
-            judging = _SECONDS_PER_RECEIPT * len(self._receipts.pending)
-            self._deadline = min(self._deadline, anyio.current_time() + _FIRST_INDEX_WAIT_SECONDS - judging)
+            self._deadline = min(self._deadline, anyio.current_time() + _FIRST_INDEX_WAIT_SECONDS)
 
     async def flush(self) -> None:
         """Let the writes that came before the query get their receipts."""
@@ -83,19 +92,18 @@ class Barrier:
             # Taken before the run, which may have seen the graph without the files that they hide.
             lagging: dict[str, Failure | None] = dict.fromkeys(self._intake.unexamined(self._round))
             lagging |= {**self._intake.obstacles(self._round), **question.failures}
-            answer, generation, blocking, footprint = await self._run(question)
+            answer, footprint, blocking, needed = await self._run(question)
+            generation = self._indexer.generation
             lagging |= {receipt.path: receipt.failure for receipt in blocking}
-            pending = [receipt.path for receipt in blocking if receipt.failure is None]
-            judged = set()
-            if footprint is not None:
-                judged = {each for each in blocking if each.names is not None}
-                self._indexer.hurry(each.path for each in blocking if each in judged or each.path in footprint.paths)
-            if not pending or self._time_left() <= 0:
+            self._indexer.hurry([*(each.path for each in needed), *(footprint.paths if blocking else ())])
+            if self._time_left() <= 0:
                 break
-            settled = await self._wait_for(pending, footprint, judged)
-            if not settled and generation == self._indexer.generation:
+            unscanned = [each for each in blocking if each.names is None and each.failure is None]
+            if not (awaited := [each.path for each in (*unscanned, *needed)]):
                 break
-        reach = "repository" if footprint and footprint.everything else question.reach
+            if not await self._wait_for(awaited, footprint, set(needed)) and generation == self._indexer.generation:
+                break
+        reach = "repository" if footprint.everything else question.reach
         label = Label(lagging, reach, round(self._waited * 1000), generation)
         if lagging and self._require_fresh:
             raise GraphdError("require_fresh", label.refusal())
@@ -118,9 +126,8 @@ class Barrier:
 
     async def _scan(self) -> None:
         """A file whose names are unknown is in every scope, so there is no point in running before they are."""
-        unscanned = [
-            each for each in self._receipts.pending.values() if each.names is None and each.since <= self._round
-        ]
+        loose = self._receipts.lagging(self._round, clues=())
+        unscanned = [each for each in loose if each.names is None and each.failure is None]
         if len(unscanned) <= _SCANS_IN_LINE:
             pace = Pacer()
             for receipt in unscanned:
@@ -152,8 +159,7 @@ class Barrier:
             return True
         return footprint is not None and in_scope(footprint, self._lags([receipt])[0])
 
-    async def _run(self, question: Question) -> tuple[Answer, int, list[Receipt], Footprint | None]:
-        """The answer, its generation, the receipts that may change it, and what it read if that had to be known."""
+    async def _run(self, question: Question) -> _Outcome:
         at_start = self._receipts.lagging(self._round) if question.reads_lags else []
         lags = self._lags(at_start)
         run = Run(self._graph, lambda graph: question.ask(graph, lags))
@@ -167,18 +173,17 @@ class Barrier:
                     holding = True
                 await pace.rest()
             # Nothing is awaited from the run's end to here, so the receipts are those of the graph that it read.
-            receipts = at_start if question.reads_lags else self._receipts.lagging(self._round)
-            generation, blocking = self._indexer.generation, [each for each in receipts if each.names is None]
-            if len(blocking) == len(receipts) or (len(blocking) > _SCANS_IN_LINE and not self._indexer.is_indexed()):
-                return run.result, generation, receipts, None
-            scanned = [each for each in receipts if each.names is not None]
-            footprint, lags = run.footprint([each.path for each in receipts]), self._lags(scanned)
-        for receipt, lag in zip(scanned, lags, strict=True):
-            if in_scope(footprint, lag):
-                blocking.append(receipt)
-            if pace.due():  # a first index has tens of thousands
-                await pace.rest()
-        return run.result, generation, blocking, footprint
+            footprint = run.footprint() if self._receipts.has_filed else None
+            clues = None if footprint is None else clues_in(footprint, self._graph.holds_below)
+            receipts = at_start if question.reads_lags else self._receipts.lagging(self._round, clues)
+            scanned = {each.path: each for each in receipts if each.names is not None}
+            unscanned = [each for each in receipts if each.names is None] if scanned else receipts
+            footprint = footprint or (run.footprint([each.path for each in receipts]) if scanned else Footprint())
+            lags = [lag for lag in self._lags(scanned.values()) if in_scope(footprint, lag)]
+            judged = [scanned[lag.path] for lag in lags]
+            pending = (lag for lag in lags if scanned[lag.path].failure is None)
+            needed = [scanned[lag.path] for lag in worth_waiting_for(footprint, pending)]
+            return _Outcome(run.result, footprint, [*unscanned, *judged], needed)
 
-    def _lags(self, receipts: list[Receipt]) -> list[Lag]:
+    def _lags(self, receipts: Iterable[Receipt]) -> list[Lag]:
         return self._graph.lags([(each.path, each.names, each.exists) for each in receipts])

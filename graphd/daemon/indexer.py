@@ -141,6 +141,7 @@ class Indexer:
                 scanned_up_to = self.receipts.last_id
                 for receipt in receipts:
                     await self.scan(receipt)
+                    self.receipts.file(receipt)
                     await pace()
 
     def _is_starting_from_the_cache(self) -> bool:

@@ -15,8 +15,8 @@ from anyio.abc import TaskGroup
 
 from graphd.daemon.indexer import Indexer
 from graphd.facts.packed import PackedFacts
+from graphd.freshness.paths import directories_above
 from graphd.freshness.receipts import Failure, Receipt, Receipts, State
-from graphd.graph.index import directories_above
 from graphd.languages import reader_for
 from graphd.protocol.errors import GraphdError
 from graphd.workspace.contents import names_in, oversize

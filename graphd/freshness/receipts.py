@@ -6,13 +6,17 @@ the index is still as old as it was. The debt is paid by publishing any version 
 that is rewritten without end holds up a query for one parse only.
 """
 
-from collections import deque
-from collections.abc import Collection
+from collections import defaultdict, deque
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import chain
+
+from graphd.freshness.scope import clues_to
 
 HISTORY = 50_000
 """How many closed receipts can still be looked up by id."""
+_CLOSED_FILINGS = 100_000
 
 
 class State(StrEnum):
@@ -57,7 +61,11 @@ class Receipts:
     def __init__(self, history: int = HISTORY) -> None:
         self.pending: dict[str, Receipt] = {}
         self.failed: dict[str, Receipt] = {}
+        self.loose: dict[str, Receipt] = {}
+        """The open receipts that are not filed under their clues, which takes in all that are unscanned or failed."""
         self.last_id = 0
+        self._by_clue: defaultdict[str, list[Receipt]] = defaultdict(list)
+        self._filings = 0
         # Paths are shared with the index and ids are positions, so history costs two pointers a receipt.
         self._paths: deque[str] = deque(maxlen=history)
         self._states: deque[State] = deque(maxlen=history)
@@ -74,7 +82,7 @@ class Receipts:
             self._move(replaced, State.SUPERSEDED)
             replaced.replaced_in = found_in
             receipt.since, receipt.oldest = replaced.since, replaced.oldest
-        self.pending[path] = receipt
+        self.pending[path] = self.loose[path] = receipt
         self.last_id = number
         self._paths.append(path)
         self._states.append(receipt.state)
@@ -100,10 +108,27 @@ class Receipts:
     def fail(self, receipt: Receipt, failure: Failure) -> None:
         self._move(receipt, State.FAILED)
         receipt.failure = failure
-        self.failed[receipt.path] = receipt
+        self.failed[receipt.path] = self.loose[receipt.path] = receipt
 
-    def lagging(self, up_to_round: int) -> list[Receipt]:
-        return [each for table in (self.pending, self.failed) for each in table.values() if each.since <= up_to_round]
+    def file(self, receipt: Receipt) -> None:
+        """Have a scanned receipt found by its clues, so that a query need not look at each of thousands."""
+        if receipt.state is State.PENDING and receipt.exists and receipt.names is not None:
+            for clue in clues_to(receipt.path, receipt.names) if self.loose.pop(receipt.path, None) else ():
+                self._by_clue[clue].append(receipt)
+            self._filings += 1
+
+    @property
+    def has_filed(self) -> bool:
+        return len(self.loose) < len(self.pending) + len(self.failed)
+
+    def lagging(self, up_to_round: int, clues: Iterable[str] | None = None) -> list[Receipt]:
+        """Given clues, the filed ones that have none of them are left out."""
+        if clues is None:
+            found: Iterable[Receipt] = chain(self.pending.values(), self.failed.values())
+        else:
+            filed = {each for clue in clues for each in self._by_clue.get(clue, ())}
+            found = chain(self.loose.values(), (each for each in filed if each.state is State.PENDING))
+        return [each for each in found if each.since <= up_to_round]
 
     def look_up(self, number: int) -> dict[str, object] | None:
         """A receipt as clients see it; None if there never was one, or it is closed and forgotten."""
@@ -126,6 +151,10 @@ class Receipts:
         if state not in _NEXT[receipt.state]:
             raise ValueError(f"a {receipt.state} receipt cannot become {state}")
         del (self.pending if receipt.state is State.PENDING else self.failed)[receipt.path]
+        self.loose.pop(receipt.path, None)
         receipt.state = state
+        if self._filings and (not self.has_filed or self._filings > len(self.pending) + _CLOSED_FILINGS):
+            self._by_clue.clear()
+            self.loose, self._filings = self.pending | self.failed, 0
         if self._remembers(receipt.id):
             self._states[receipt.id - self.last_id - 1] = state

@@ -6,10 +6,14 @@ would now turn up under a name that was looked up. The last is decided from the 
 sound because a file enters the name index only under names that its bytes hold.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain, filterfalse
 
 import msgspec
+from msgspec.structs import replace
+
+from graphd.freshness.paths import directories_above
 
 
 @dataclass(slots=True)
@@ -30,7 +34,7 @@ class Footprint:
 
 
 class PackedNames(Collection[str]):
-    """A large file's names in one string. Data can hold millions that no other file has."""
+    """A file's names in one string, as thousands of files can be pending at once."""
 
     __slots__ = ("_text",)
 
@@ -63,6 +67,33 @@ def in_scope(footprint: Footprint, lag: Lag) -> bool:
     if footprint.everything or lag.names is None:
         return True
     return was_read(footprint, lag) or alters_layout(footprint, lag) or holds_a_name(footprint, lag)
+
+
+def clues_to(path: str, names: Iterable[str]) -> Iterator[str]:
+    """A file on disk can change an answer only if one of these is among its footprint's `clues_in`."""
+    return chain(names, _as_places([path, path.rpartition("/")[2], *directories_above(path)]))
+
+
+def clues_in(footprint: Footprint, is_directory: Callable[[str], bool]) -> Iterable[str] | None:
+    """None if any file can change the answer."""
+    not_found = filterfalse(is_directory, footprint.probed)  # a further file does not make a directory more of one
+    places = chain(footprint.paths, footprint.manifests, footprint.listed, footprint.walked, not_found)
+    return None if footprint.everything else chain(footprint.names, _as_places(places))
+
+
+def _as_places(paths: Iterable[str]) -> Iterator[str]:
+    """A top-level directory is often also a word that most files hold."""
+    return map("/".__add__, paths)
+
+
+def worth_waiting_for(footprint: Footprint, lags: Iterable[Lag]) -> Iterator[Lag]:
+    """Of the files in scope. Any one of those that would make a directory exist will do."""
+    made: set[str] = set()
+    for lag in lags:
+        directories = footprint.probed.intersection(lag.directories)
+        if not (lag.names and directories and directories <= made) or in_scope(footprint, replace(lag, directories=())):
+            made |= directories
+            yield lag
 
 
 def was_read(footprint: Footprint, lag: Lag) -> bool:

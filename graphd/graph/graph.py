@@ -11,8 +11,9 @@ from graphd.facts.definitions import DECLARES, START_LINE, Detail
 from graphd.facts.language import LIBRARY_ROOT, Files, Language
 from graphd.facts.names import anchor
 from graphd.facts.packed import PackedFacts
+from graphd.freshness.paths import directories_above
 from graphd.freshness.scope import Footprint, Lag
-from graphd.graph.index import MANIFEST_KEY, Index, LayeredIndex, directories_above, keys_of
+from graphd.graph.index import MANIFEST_KEY, Index, LayeredIndex, keys_of
 from graphd.graph.memo import Entry, Memo, Tracker, is_under, memoised
 from graphd.graph.symbols import SourceFile, Symbol, names_used_otherwise
 
@@ -129,6 +130,9 @@ class Graph:
 
     def holds(self, path: str) -> bool:
         return self._index.get(path) is not None
+
+    def holds_below(self, directory: str) -> bool:
+        return self._index.files_below(directory) > 0
 
     @property
     def file_count(self) -> int:
@@ -266,7 +270,7 @@ class Graph:
 
     def is_directory(self, path: str) -> bool:
         self.memo.read(_EXISTS, path)
-        return self._index.files_below(path) > 0
+        return self.holds_below(path)
 
     def listing(self, directory: str) -> Sequence[str]:
         self.memo.read(_LISTING, directory)

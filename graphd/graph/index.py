@@ -1,18 +1,12 @@
 """The published files, by path, by directory and by the names in them. It stores no edge between files."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
 
+from graphd.freshness.paths import directories_above
 from graphd.graph.symbols import SourceFile
 
 MANIFEST_KEY = "m"
 """Each file is also indexed under this letter and its file name."""
-
-
-def directories_above(path: str) -> Iterator[str]:
-    """From the nearest up to the root, which is the empty string."""
-    while path:
-        path = path.rpartition("/")[0]
-        yield path
 
 
 def keys_of(file: SourceFile | None) -> list[str]:

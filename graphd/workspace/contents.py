@@ -2,7 +2,6 @@
 
 import shlex
 import stat
-import sys
 import time
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -42,7 +41,7 @@ async def names_in(path: str, data: bytes) -> Collection[str]:
     reader = reader_for(path)
     assert reader is not None
     if len(data) <= _CHUNK_BYTES:
-        return tuple(map(sys.intern, reader.names(data)))  # thousands can be pending, and they share most words
+        return PackedNames(reader.names(data))
     names: set[str] = set()
     pace = Pacer()
     for start in range(0, len(data), _CHUNK_BYTES):

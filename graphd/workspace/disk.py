@@ -4,7 +4,7 @@ import errno
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager
 from enum import Enum
 from io import FileIO
 
@@ -116,12 +116,15 @@ class Disk:
     def _open_directory(self, directory: str) -> int:
         """Where the kernel can say what was opened, that is cheaper than going step by step."""
         path = self.absolute(directory)
-        with suppress(OSError), ExitStack() as stack:
+        descriptor = None
+        try:
             descriptor = os.open(path, _DIRECTORY)
-            stack.callback(os.close, descriptor)
             if os.readlink(f"/proc/self/fd/{descriptor}") == path:
-                stack.pop_all()
                 return descriptor
+        except OSError:
+            pass
+        if descriptor is not None:
+            os.close(descriptor)
         return self._open(directory, _DIRECTORY)
 
     def _open(self, path: str, flags: int) -> int:

@@ -12,8 +12,7 @@ from graphd.languages.python import layout, manifests
 FIXTURES: Final = "<fixtures>"
 """As a specifier: the fixtures that the importing file can ask for."""
 
-_TEST_FILE: Final = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_tests?|tests?)\.py$")
-_TEST_CODE: Final = re.compile(r"(?:^|/)(?:tests/|conftest\.py$)|^test(?:ing)?/")
+_TEST_FILE: Final = re.compile(r"(?:test_.*|.*_tests?|tests?)\.py", re.DOTALL)
 
 _OPERATORS: Final = {
     "add": "+",
@@ -66,11 +65,13 @@ class Fixtures(NamedTuple):
 
 
 def is_test_file(path: str) -> bool:
-    return _TEST_FILE.search(path) is not None
+    return _TEST_FILE.fullmatch(path, path.rfind("/") + 1) is not None
 
 
 def is_test_code(path: str) -> bool:
-    return is_test_file(path) or _TEST_CODE.search(path) is not None
+    rooted = "/" + path
+    is_with_tests = "/tests/" in rooted or rooted.startswith(("/test/", "/testing/"))
+    return is_with_tests or rooted.endswith("/conftest.py") or is_test_file(path)
 
 
 def may_be_a_prop(symbol: Declared) -> bool:
