@@ -52,11 +52,14 @@ def cold(bench: Bench) -> Iterator[Row]:
         with empty_home(), served(bench.scratch.root) as client:
             answered.append(start(client, symbol["id"], to_the_end=False).answered)
     with empty_home(), served(bench.scratch.root) as client:
-        times = start(client, leaf)
+        undisturbed = timed(settle, client)
         memory = usage.memory_mib(client.call("ping")["pid"])
+    with empty_home(), served(bench.scratch.root) as client:
+        times = start(client, leaf)
     notes = f"{len(answered)} symbols, from {spelled(min(answered))} to {spelled(max(answered))}"
     yield Row("cold start to the first complete answer", statistics.median(answered), parse, 2.0, notes=notes)
-    yield Row("cold start until all is indexed", times.indexed, parse, notes=f"{spelled(memory, 'MiB')} by then")
+    notes = f"{spelled(memory, 'MiB')} by then; {spelled(times.indexed)} with light queries throughout"
+    yield Row("cold start until all is indexed", undisturbed, parse, notes=notes)
     yield Row("slowest light query during the cold index", times.slowest_query, target=LIGHT_TARGET)
 
 
@@ -78,7 +81,7 @@ def copies(bench: Bench) -> Iterator[Row]:
         times = start(client, leaf)
         notes = f"{len(scratch.sources):,} files; parse is {spelled(parse.seconds)}"
         yield Row(f"{name}: cold start to the first complete answer", times.answered, parse, 2.4, notes=notes)
-        yield Row(f"{name}: cold start until all is indexed", times.indexed, parse)
+        yield Row(f"{name}: cold start until all is indexed, with light queries", times.indexed, parse)
         yield Row(f"{name}: slowest light query meanwhile", times.slowest_query, target=LIGHT_TARGET)
         yield Row(f"{name}: memory by then", usage.memory_mib(client.call("ping")["pid"]), target=1000, unit="MiB")
         stop(client)

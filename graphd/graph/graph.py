@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache
 from heapq import nsmallest
+from itertools import takewhile
 from typing import Any, Final, TypeVar, TypeVarTuple
 from weakref import WeakSet
 
@@ -73,7 +74,7 @@ class Graph:
             changed: dict[str, Collection[str]] = {_EVERYTHING: [""], _BODY: [path], _KEY: changed_keys}
             if now is None or seen is None:
                 alone, above = 0 if now is None else 1, list(directories_above(path))
-                emptied_or_filled = [each for each in above if index.files_below(each) == alone]
+                emptied_or_filled = takewhile(lambda each: index.files_below(each) == alone, above)
                 changed |= {_EXISTS: [path, *emptied_or_filled], _LISTING: above[:1], _BELOW: above}
             if now is not seen:
                 changed[_DECLARATIONS] = [path]
@@ -110,11 +111,11 @@ class Graph:
         """`names` are those of the file's uses that have changed. With None, all may have."""
         for kind, texts in changed.items():
             self.memo.invalidate(kind, texts)
-        if names is None:
-            self.memo.kill(list(self.memo.results.pop(path, {}).values()))
-        elif uses := self.memo.results.get(path):
-            self.memo.kill([uses[name] for name in uses.keys() & names])
-        for overlay in self._overlays:
+        if uses := self.memo.results.get(path):
+            self.memo.kill([entry for name, entry in uses.items() if names is None or name in names])
+        if not uses:
+            self.memo.results.pop(path, None)
+        for overlay in self._overlays or ():
             overlay._invalidate(changed, path, names)
 
     def _source_file(self, path: str, facts: PackedFacts) -> SourceFile:

@@ -107,8 +107,8 @@ class Memo:
         self.tracker.reads.add(entry)
 
     def invalidate(self, kind: str, texts: Iterable[str]) -> None:
-        table = self.inputs[kind]
-        self.kill([table[text] for text in table.keys() & texts])
+        if (table := self.inputs[kind]) and (read := table.keys() & texts):
+            self.kill([table[text] for text in read])
 
     def kill(self, doomed: list[Entry]) -> None:
         """These, and all that rests on them."""
