@@ -1,5 +1,6 @@
 """Graphs built in this process, by the real extractors."""
 
+from contextlib import closing
 from functools import lru_cache
 
 from graphd.graph import Graph
@@ -34,7 +35,8 @@ def finished(graph, query, *arguments, **keywords):
 
 
 def ask(graph, query, *arguments, **keywords):
-    return finished(graph, query, *arguments, **keywords).result
+    with closing(finished(graph, query, *arguments, **keywords)) as run:
+        return run.result
 
 
 def impact(graph, *ids, depth=3, limit=10_000, **page):

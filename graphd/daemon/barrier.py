@@ -1,18 +1,18 @@
 """The wait loop: answer, see what the answer lags behind, wait for just that, and answer again."""
 
 import math
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import NamedTuple
 
 import anyio
 
 from graphd.daemon.backlog import Backlog
+from graphd.daemon.judgement import Judgement, judge, lags_of
 from graphd.freshness.label import Label, Reach
 from graphd.freshness.receipts import Failure, Receipt
-from graphd.freshness.scope import Footprint, Lag, clues_in, in_scope, worth_waiting_for
+from graphd.freshness.scope import Footprint, Lag, in_scope
 from graphd.graph import Graph
 from graphd.graph.run import Run
 from graphd.protocol.errors import GraphdError
@@ -39,16 +39,6 @@ class Question:
     """What the answer is known to lack."""
     paths: Collection[str] = ()
     """Files that it is sure to read, so that waiting for them needs no run first."""
-
-
-class _Outcome(NamedTuple):
-    answer: Answer
-    footprint: Footprint
-    """As much of it as had to be known."""
-    blocking: list[Receipt]
-    """The receipts that may change the answer."""
-    needed: list[Receipt]
-    """Those among them that are scanned, and are to be waited for before the next run."""
 
 
 class Barrier:
@@ -92,7 +82,7 @@ class Barrier:
             # Taken before the run, which may have seen the graph without the files that they hide.
             lagging: dict[str, Failure | None] = dict.fromkeys(self._intake.unexamined(self._round))
             lagging |= {**self._intake.obstacles(self._round), **question.failures}
-            answer, footprint, blocking, needed = await self._run(question)
+            answer, (footprint, blocking, needed) = await self._run(question)
             generation = self._indexer.generation
             lagging |= {receipt.path: receipt.failure for receipt in blocking}
             self._indexer.hurry([*(each.path for each in needed), *(footprint.paths if blocking else ())])
@@ -157,11 +147,11 @@ class Barrier:
         if receipt.names is None:
             self._indexer.want_names()
             return True
-        return footprint is not None and in_scope(footprint, self._lags([receipt])[0])
+        return footprint is not None and in_scope(footprint, lags_of(self._graph, [receipt])[0])
 
-    async def _run(self, question: Question) -> _Outcome:
-        at_start = self._receipts.lagging(self._round) if question.reads_lags else []
-        lags = self._lags(at_start)
+    async def _run(self, question: Question) -> tuple[Answer, Judgement]:
+        at_start = self._receipts.lagging(self._round) if question.reads_lags else None
+        lags = lags_of(self._graph, at_start or ())
         run = Run(self._graph, lambda graph: question.ask(graph, lags))
         with ExitStack() as stack:
             stack.callback(run.close)
@@ -173,17 +163,4 @@ class Barrier:
                     holding = True
                 await pace.rest()
             # Nothing is awaited from the run's end to here, so the receipts are those of the graph that it read.
-            footprint = run.footprint() if self._receipts.has_filed else None
-            clues = None if footprint is None else clues_in(footprint, self._graph.holds_below)
-            receipts = at_start if question.reads_lags else self._receipts.lagging(self._round, clues)
-            scanned = {each.path: each for each in receipts if each.names is not None}
-            unscanned = [each for each in receipts if each.names is None] if scanned else receipts
-            footprint = footprint or (run.footprint([each.path for each in receipts]) if scanned else Footprint())
-            lags = [lag for lag in self._lags(scanned.values()) if in_scope(footprint, lag)]
-            judged = [scanned[lag.path] for lag in lags]
-            pending = (lag for lag in lags if scanned[lag.path].failure is None)
-            needed = [scanned[lag.path] for lag in worth_waiting_for(footprint, pending)]
-            return _Outcome(run.result, footprint, [*unscanned, *judged], needed)
-
-    def _lags(self, receipts: Iterable[Receipt]) -> list[Lag]:
-        return self._graph.lags([(each.path, each.names, each.exists) for each in receipts])
+            return run.result, judge(run, self._receipts, self._round, at_start)

@@ -35,7 +35,7 @@ _SHORT_SEARCH: Final = 1000
 
 class Graph:
     def __init__(self, languages: Sequence[Language], base: "Graph | None" = None) -> None:
-        self.languages = languages
+        self.languages = tuple(languages)
         self._index: Index = Index() if base is None else LayeredIndex(base._index)
         self.memo: Memo = Memo(Tracker() if base is None else base.memo.tracker)
         self._declared = self.memo.inputs[_DECLARATIONS]
@@ -196,8 +196,7 @@ class Graph:
             self.memo.tracker.reads.add(entry)
             return self._index.get(path)
         if path.startswith(LIBRARY_ROOT):
-            _, language_name, name = path.split("/", 2)
-            return _library(next(each for each in self.languages if each.name == language_name), name)
+            return _library(self.languages, path)
         self.memo.read(_DECLARATIONS, path)
         return self._index.get(path)
 
@@ -224,7 +223,7 @@ class Graph:
         return symbol.outline(START_LINE) + offset
 
     def detail(self, symbol: Symbol) -> Detail:
-        self.memo.read(_DECLARATIONS, symbol.path)
+        self.file(symbol.path)
         return symbol.detail()
 
     def holding(self, key: str, language: Language | None = None) -> list[str]:
@@ -320,8 +319,10 @@ def _about_uses(graph: Graph, path: str, name: str, function: Callable[[Graph, S
 
 
 @cache
-def _library(language: Language, name: str) -> SourceFile:
-    return SourceFile(f"{LIBRARY_ROOT}{language.name}/{name}", language, language.library(name))
+def _library(languages: tuple[Language, ...], path: str) -> SourceFile:
+    language_name, _, name = path.removeprefix(LIBRARY_ROOT).partition("/")
+    [language] = (each for each in languages if each.name == language_name)
+    return SourceFile(path, language, language.library(name))
 
 
 @memoised

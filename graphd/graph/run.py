@@ -24,7 +24,7 @@ class Run(Generic[_Result]):
 
     def __init__(self, graph: Graph, query: Callable[[Graph], _Result]) -> None:
         self.restarts = 0
-        self._graph = graph
+        self.graph = graph
         self._query = query
         self._tracker = graph.memo.tracker
         self._fiber: greenlet | None = None
@@ -38,7 +38,7 @@ class Run(Generic[_Result]):
             self.close()
             self.restarts += 1
         if self._fiber is None:
-            self._graph.memo.tidy()
+            self.graph.memo.tidy()
             self._fiber, self._reads = greenlet(self._execute), [set()]
         fiber, caller = self._fiber, getcurrent()
         fiber.parent = caller
@@ -61,8 +61,8 @@ class Run(Generic[_Result]):
         """Given the lagging files, it may hold only enough to judge those: a hub's takes as long as its answer."""
         if self.is_outdated():
             return Footprint(everything=True)
-        reads, answers = [entry for reads in self._reads for entry in reads], self._graph.memo.answers
-        if 0 < len(lagging) <= _FEW_FILES and (enough := self._graph.plain_footprint(set(reads), lagging)):
+        reads, answers = [entry for reads in self._reads for entry in reads], self.graph.memo.answers
+        if 0 < len(lagging) <= _FEW_FILES and (enough := self.graph.plain_footprint(set(reads), lagging)):
             return enough
         if len(reads) != 1 or reads[0] not in answers:
             return footprint_of(inputs_under(reads))
@@ -81,7 +81,7 @@ class Run(Generic[_Result]):
     def _execute(self) -> None:
         self._tracker.runs += 1
         try:
-            self.result = self._query(self._graph)
+            self.result = self._query(self.graph)
         finally:
             self._tracker.runs -= 1
             self._fiber = None

@@ -6,8 +6,10 @@ from functools import partial
 
 import pytest
 
+from graphd.daemon.judgement import judge
 from graphd.facts.diff import ChangedFile
 from graphd.freshness import scope
+from graphd.freshness.receipts import Receipts
 from graphd.graph import memo
 from graphd.languages import reader_for
 from graphd.queries.changes import affected_tests, detect
@@ -95,6 +97,16 @@ def queries(rng, graph, diff):
     yield partial(affected_tests, ids=rng.choices(ids, k=rng.randint(1, 2)), diff=None, limit=1000)
 
 
+def receipts_for(paths, disk, are_filed):
+    receipts = Receipts()
+    for path in paths:
+        receipt = receipts.queue(path, 1, exists=path in disk)
+        receipt.names = reader_for(path).names(disk.get(path, "").encode())
+        if are_filed:
+            receipts.file(receipt)
+    return receipts
+
+
 def play(rng, original, edit, steps):
     """Edit, publish some of the edits, and ask. Yields whether each complete answer was right, and if any lagged."""
     disk, published = dict(original), dict(original)
@@ -108,15 +120,17 @@ def play(rng, original, edit, steps):
             lagging.remove(path)
             published[path] = disk.get(path)
             publish(live, {path: disk.get(path)})
-        lags = live.lags((path, reader_for(path).names(disk.get(path, "").encode()), path in disk) for path in lagging)
+        loose, filed = receipts_for(lagging, disk, are_filed=False), receipts_for(lagging, disk, are_filed=True)
         history.append(disk)
         again = asked[-3:]
         asked = list(queries(rng, graph_of(rng.choice([disk, published])), diff_of(rng.choice(history), disk)))
         for query in [*(each for each in again if each.func is explain), *asked]:
             run = finished(live, query)
-            footprint = run.footprint()
-            if not any(scope.in_scope(footprint, lag) for lag in lags):
-                yield run.result == ask(graph_of(disk), query), bool(lags), (published, disk, query)
+            judgements = [judge(run, receipts, 1) for receipts in (loose, filed)]
+            assert all(bool(each.blocking) == bool(each.needed) for each in judgements)
+            if not all(each.blocking for each in judgements):
+                yield run.result == ask(graph_of(disk), query), bool(lagging), (published, disk, query)
+            run.close()
 
 
 def tangled_games(count):

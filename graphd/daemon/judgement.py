@@ -1,0 +1,40 @@
+"""Which open receipts may change the answer of a run that has just ended."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, TypeVar
+
+from graphd.daemon.backlog import OpenReceipts
+from graphd.freshness.receipts import Receipt
+from graphd.freshness.scope import Footprint, Lag, clues_in, in_scope, worth_waiting_for
+from graphd.graph import Graph
+from graphd.graph.run import Run
+
+_Result = TypeVar("_Result")
+
+
+class Judgement(NamedTuple):
+    footprint: Footprint
+    """As much of it as had to be known."""
+    blocking: list[Receipt]
+    """With none, the answer is complete."""
+    needed: list[Receipt]
+    """Those among them that are scanned, and are to be waited for before the next run."""
+
+
+def judge(run: Run[_Result], receipts: OpenReceipts, up_to_round: int, told: list[Receipt] | None = None) -> Judgement:
+    """`told` are the receipts that the run knew of, if it asked."""
+    footprint = run.footprint() if receipts.has_filed else None
+    clues = None if footprint is None else clues_in(footprint, run.graph.holds_below)
+    suspects = receipts.lagging(up_to_round, clues) if told is None else told
+    scanned = {each.path: each for each in suspects if each.names is not None}
+    if not scanned:
+        return Judgement(footprint or Footprint(), suspects, [])
+    footprint = footprint or run.footprint([each.path for each in suspects])
+    lags = [lag for lag in lags_of(run.graph, scanned.values()) if in_scope(footprint, lag)]
+    blocking = [each for each in suspects if each.names is None] + [scanned[lag.path] for lag in lags]
+    pending = (lag for lag in lags if scanned[lag.path].failure is None)
+    return Judgement(footprint, blocking, [scanned[lag.path] for lag in worth_waiting_for(footprint, pending)])
+
+
+def lags_of(graph: Graph, receipts: Iterable[Receipt]) -> list[Lag]:
+    return graph.lags([(each.path, each.names, each.exists) for each in receipts])
