@@ -17,6 +17,7 @@ from graphd.client import Client
 
 LIGHT_TARGET = 0.25
 LIGHT_PAUSE = 0.01
+SAMPLES = 5
 WRITES = 50
 CLIENTS, TURNS, TURN_SECONDS = 8, 50, 0.1
 FOOTPRINT_PROBES = 60
@@ -24,13 +25,17 @@ PROBE_WAIT = timedelta(milliseconds=50)
 
 
 def random_symbols(bench: Bench) -> Iterator[Row]:
-    sample, grep = bench.sample, bench.grep
-    bench.restart()
-    times = sorted((timed(bench.impact, symbol), symbol["id"]) for symbol in sample)
-    measure = f"impact of {len(sample)} random symbols, each asked once"
-    yield Row(f"{measure}: p50", times[len(times) // 2][0], grep, 0.05)
-    slowest = f"slowest {spelled(times[-1][0])}, `{times[-1][1]}`"
-    yield Row(f"{measure}: p99", times[len(times) * 99 // 100][0], grep, 2.0, notes=slowest)
+    """The p99 of one sample is its third slowest query, which depends much on the draw."""
+    size, grep, runs = len(bench.sample), bench.grep, []
+    for start in reversed(range(0, min(len(bench.symbols) // size, SAMPLES) * size, size)):
+        bench.restart()
+        runs.append(sorted((timed(bench.impact, it), it["id"]) for it in bench.symbols[start : start + size]))
+    seconds, slowest = max(times[-1] for times in runs)
+    for percent, target, remark in (50, 0.05, ""), (99, 2.0, f"; slowest {spelled(seconds)}, `{slowest}`"):
+        each = sorted(times[size * percent // 100][0] for times in runs)
+        measure = f"impact of {size} random symbols, each asked once: p{percent}"
+        notes = f"{len(each)} samples, from {spelled(each[0])} to {spelled(each[-1])}{remark}"
+        yield Row(measure, statistics.median(each), grep, target, notes=notes)
 
 
 def hub(bench: Bench) -> Iterator[Row]:

@@ -139,8 +139,9 @@ class Intake:
         if not paths and not outdated:
             return
         self._examining = paths
+        new_rules = outdated or any(name_of(path) == IGNORE_FILE for path in paths)
         try:
-            gone = await self._survey(paths)
+            gone = await self._survey(paths, new_rules)
         except GitError as error:
             if _GIT not in self._failures:
                 log.warning("%s", error)
@@ -151,13 +152,12 @@ class Intake:
         if _EVERYTHING in paths:  # these went while no daemon ran
             await self._drop(self.contents.stamps.keys() - self.held)
         # Only now are new directories watched. Under new rules, so may others be.
-        new_rules = outdated or any(name_of(path) == IGNORE_FILE for path in paths)
         self.journal.record({_EVERYTHING} if new_rules else paths, self.tree.opaque)
 
-    async def _survey(self, paths: set[str]) -> list[str]:
+    async def _survey(self, paths: set[str], new_rules: bool) -> list[str]:
         examine = partial(self._examine, touched=paths)
         try:
-            return await self.tree.survey(paths, examine)
+            return await self.tree.survey(paths, examine, new_rules)
         except GitError:  # most often a directory has changed under git's feet
             paths.add(_EVERYTHING)
             return await self.tree.survey(paths, examine)

@@ -77,7 +77,7 @@ class Tree:
     def is_outdated(self) -> bool:
         return any(rules.layout.changed() or rules.is_outdated() for rules in self._rules.values())
 
-    async def survey(self, paths: set[str], on_found: Callable[[str], None]) -> list[str]:
+    async def survey(self, paths: set[str], on_found: Callable[[str], None], has_new_rules: bool = True) -> list[str]:
         """Report each held file at or under these paths as it is found, and return those that are held no more.
 
         After a GitError, the next survey must be of the whole root.
@@ -86,7 +86,7 @@ class Tree:
         self._to_ask.clear()
         pace = Pacer()
         paths = {parent_of(path) if name_of(path) in _MARKERS else path for path in paths}
-        if "" not in paths:
+        if "" not in paths and has_new_rules:
             paths |= await self._follow_rules(paths)
         for path in sorted(paths):  # a directory comes before its content, which then has no parent and is passed over
             self._look_at(path)
