@@ -8,6 +8,7 @@ import msgspec
 from graphd.facts.definitions import NAME_LINE, START_LINE
 from graphd.graph import hierarchy, users
 from graphd.graph.graph import Graph
+from graphd.graph.links import Link
 from graphd.graph.memo import memoised
 from graphd.graph.symbols import Symbol
 
@@ -30,18 +31,13 @@ def dependents(graph: Graph, symbol: Symbol) -> tuple[Dependent, ...]:
     """Each dependent once, by its strongest edge and that edge's first line. Imports are left out."""
     if not symbol.index:  # only imports lead to a file, and a name such as `models` has thousands
         return ()
-    edges = [(link, link.edge) for link in users.direct_links(graph, symbol) if link.kind != "imports"]
-    indirect = users.links_in_other_builds(graph, symbol)
-    overriders = []
-    if symbol.kind == "method":
-        for definition in symbol.definitions():
-            indirect += hierarchy.dispatched(graph, definition)
-        overriders = hierarchy.overriders(graph, symbol)
-    edges += zip(indirect, repeat("dispatch"))
     found = [
-        Dependent(source.owner, edge, offset, symbol) for link, edge in edges for source, offset, _ in link.each_site()
+        Dependent(source.owner, edge, offset, symbol)
+        for link, edge in links_into(graph, symbol)
+        if edge != "imports"
+        for source, offset, _ in link.each_site()
     ]
-    for method in overriders:
+    for method in hierarchy.overriders(graph, symbol):
         graph.body(method.path)
         offset = method.outline(NAME_LINE) - method.owner.outline(START_LINE)
         found.append(Dependent(method.owner, "overrides", offset, symbol))
@@ -52,6 +48,15 @@ def dependents(graph: Graph, symbol: Symbol) -> tuple[Dependent, ...]:
             best[each.symbol] = each
     best.pop(symbol, None)
     return tuple(best.values())
+
+
+def links_into(graph: Graph, symbol: Symbol) -> list[tuple[Link, str]]:
+    """Every use that can reach a symbol, with its edge."""
+    found = [(link, link.edge) for link in users.direct_links(graph, symbol)]
+    indirect = users.links_in_other_builds(graph, symbol)
+    for definition in symbol.definitions() if symbol.kind == "method" else ():
+        indirect += hierarchy.dispatched(graph, definition)
+    return [*found, *zip(indirect, repeat("dispatch"))]
 
 
 def importers(graph: Graph, symbol: Symbol) -> set[str]:

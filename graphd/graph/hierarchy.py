@@ -93,7 +93,7 @@ def _structural_methods(graph: Graph, language: Language, name: str) -> list[Sym
 
 def overriders(graph: Graph, method: Symbol) -> list[Symbol]:
     """The methods that directly override a symbol."""
-    owner = lineage.class_of(graph, method.parent)
+    owner = lineage.class_of(graph, method.parent) if method.kind == "method" else None
     if owner is None:
         return []
     # A base such as a test case has thousands of heirs, and most of its methods have few namesakes.

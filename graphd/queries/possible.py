@@ -64,17 +64,17 @@ def possible_sites(graph: Graph, symbol: Symbol) -> Iterator[Site]:
     if owner is not None:
         knows_owner.update(path for path in graph.holding(USES + owner.name) if graph.body(path))
     signatures = [(each, graph.detail(each).parameters) for each in symbol.definitions()]
+    nearness = {path: len(commonpath([path, symbol.path])) for path in {link.file.path for link in found}}
     for link in found:
         if (link.file, link.name, link.position) in sure:
             continue
         path = link.file.path
         guess = 1 if link.likely is None else 0 if link.likely is symbol else 2
-        nearness = len(commonpath([path, symbol.path]))
         for source, line, count in link.each_line(graph):
             fits = symbol.kind not in ("function", "method") or any(
                 accepts(parameters[bool(each.flags & RECEIVER) :], count) for each, parameters in signatures
             )
-            yield Site((not fits, guess, path not in knows_owner, -nearness), path, line, source.owner)
+            yield Site((not fits, guess, path not in knows_owner, -nearness[path]), path, line, source.owner)
 
 
 def accepts(parameters: Sequence[Parameter], count: int) -> bool:

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from graphd.facts.definitions import NAME_LINE, SITE
-from graphd.graph import Graph, hierarchy, users
+from graphd.graph import Graph, hierarchy
+from graphd.graph.dependents import links_into
 from graphd.graph.links import Link
 from graphd.graph.symbols import Symbol
 from graphd.protocol.messages import Answer
@@ -39,17 +40,11 @@ def dependencies(graph: Graph, ids: Sequence[str], page: Page) -> Answer:
 
 def _into(graph: Graph, symbol: Symbol) -> Iterator[_Site]:
     graph.checkpoint()
-    for link in users.direct_links(graph, symbol):
-        yield from _sites(graph, link, symbol, link.edge)
-    for link in users.links_in_other_builds(graph, symbol):
-        yield from _sites(graph, link, symbol, "dispatch")
-    if symbol.kind == "method":
-        for definition in symbol.definitions():
-            for link in hierarchy.dispatched(graph, definition):
-                yield from _sites(graph, link, symbol, "dispatch")
-        for method in hierarchy.overriders(graph, symbol):
-            graph.body(method.path)
-            yield _Site(method, symbol, "overrides", method.outline(NAME_LINE))
+    for link, edge in links_into(graph, symbol):
+        yield from _sites(graph, link, symbol, edge)
+    for method in hierarchy.overriders(graph, symbol):
+        graph.body(method.path)
+        yield _Site(method, symbol, "overrides", method.outline(NAME_LINE))
 
 
 def _out_of(graph: Graph, symbols: Sequence[Symbol]) -> Iterator[_Site]:

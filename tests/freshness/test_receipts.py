@@ -2,6 +2,7 @@ import pytest
 
 from graphd.freshness.label import Label
 from graphd.freshness.receipts import Failure, Receipts
+from graphd.freshness.scope import Footprint, Lag, clues_in, worth_waiting_for
 
 BROKEN = Failure("it is cursed", "lift the curse")
 
@@ -90,3 +91,29 @@ def test_one_failure_makes_the_label_failed():
     label = Label({"b.py": BROKEN, "a.py": None}, "repository", 12, 4)
     assert label.fields()["recovery_hint"] == "b.py: it is cursed; lift the curse."
     assert label.refusal() == "relations: failed (2 files) after 12 ms: a.py, b.py. b.py: it is cursed; lift the curse."
+
+
+def test_filed_receipts_are_found_by_their_clues_and_the_rest_always():
+    receipts = Receipts()
+    for path, names in {"app/a.py": {"price"}, "app/b.py": {"app"}, "lib/c.py": {"cost"}, "d.py": None}.items():
+        receipt = receipts.queue(path, 1)
+        receipt.names = names
+        receipts.file(receipt)
+
+    def found(**footprint):
+        clues = clues_in(Footprint(**footprint), is_directory=lambda path: path == "app")
+        return sorted(receipt.path for receipt in receipts.lagging(1, clues))
+
+    assert found() == found(probed={"app"}) == ["d.py"]
+    assert found(names={"price"}) == found(manifests={"a.py"}) == found(paths={"app/a.py"}) == ["app/a.py", "d.py"]
+    assert found(probed={"lib"}) == found(listed={"lib"}) == ["d.py", "lib/c.py"]
+    assert len(found(everything=True)) == len(found(walked={""})) == 4
+    receipts.queue("app/a.py", 1)
+    receipts.fail(receipts.pending["lib/c.py"], BROKEN)
+    assert found() == found(names={"price", "cost"}) == ["app/a.py", "d.py", "lib/c.py"]
+
+
+def test_one_new_file_is_enough_to_make_a_directory_exist():
+    lags = [Lag(f"lib/{name}.py", {name}, True, ("lib",)) for name in "abc"]
+    waited_for = worth_waiting_for(Footprint(probed={"lib"}, names={"c"}), lags)
+    assert [lag.path for lag in waited_for] == ["lib/a.py", "lib/c.py"]

@@ -1,14 +1,17 @@
 """Queries that give way to others, overlays, and results that must not depend on what was asked before."""
 
+import gc
+
 import pytest
 
 from graphd.facts.diff import ChangedFile
 from graphd.graph.limits import MAX_INFERENCE_DEPTH
 from graphd.graph.run import Run
+from graphd.graph.symbols import Symbol
 from graphd.queries.changes import detect
 from graphd.queries.impact import explain
 from graphd.queries.page import Page
-from tests.graphs import ask, export, facts_of, graph_of, impact, publish, tier
+from tests.graphs import ask, export, facts_of, finished, graph_of, impact, publish, tier
 
 CALLER = "from a import f\ndef go():\n    f()\n"
 FILES = {"a.py": "def f(): ...\n", **{f"use{number}.py": CALLER for number in range(5)}, "far.py": "x = 1\n"}
@@ -106,3 +109,53 @@ def test_the_memo_stays_level_under_endless_edits():
         assert ask(graph, detect, diff, Page(), with_tests=True)["broken"] and impact(graph, "A.f")["total_affected"]
         sizes.append(graph.memo.size)
     assert sizes[-1] == sizes[11]
+
+
+def test_edits_and_diffs_leave_nothing_of_the_graph_to_the_collector():
+    def text(number):
+        return f"class A:\n    def f(self): ...\n    def g{number}(self): self.f()\n"
+
+    def symbols_alive():
+        return sum(type(each) is Symbol for each in gc.get_objects())
+
+    graph, counts = graph_of({"use.py": "from a import A\ndef go(): A().g0()\n"}), []
+    gc.disable()
+    try:
+        for number in range(1, 6):
+            publish(graph, {"a.py": text(number)})
+            diff = [ChangedFile("a.py", "modified", before=facts_of("a.py", text(0)), on_disk=True)]
+            assert ask(graph, detect, diff, Page(), with_tests=True)["broken"]
+            counts.append(symbols_alive())
+    finally:
+        gc.enable()
+    assert len(set(counts)) == 1
+
+
+def test_a_walk_through_a_top_level_does_not_read_that_file_s_importers():
+    graph = graph_of({"a.py": "def f(): ...\n", "b.py": "from a import f\nf()\n", "c.py": "import b\n"})
+    run = finished(graph, explain, ["a.py::f"], Page())
+    assert tier(run.result) == {"b.py"} and "c.py" not in run.footprint().paths
+
+
+@pytest.mark.parametrize("namesakes", [0, 30])
+def test_overriders_are_the_same_for_a_rare_name_and_a_common_one(namesakes):
+    files = {
+        "base.py": "class Base:\n    def run(self): ...\n",
+        "mid.py": "from base import Base as B\nclass Mid(B): ...\n",
+        "leaf.py": "from mid import Mid\nclass Leaf(Mid):\n    def run(self): ...\n",
+        "twig.py": "from leaf import Leaf\nclass Twig(Leaf):\n    def run(self): ...\n",
+        **{f"other{number}.py": "class Other:\n    def run(self): ...\n" for number in range(namesakes)},
+    }
+    answer = impact(graph_of(files), "base.py::Base.run")
+    assert (tier(answer), tier(answer, 2)) == ({"leaf.py::Leaf.run"}, {"twig.py::Twig.run"})
+
+
+def test_a_helper_method_at_the_end_of_the_walk_brings_the_tests_that_call_it():
+    calls = "from tests.kit import {0}\ndef test_it():\n    {0}().get()\n"
+    files = {
+        "a.py": "def f(): ...\n",
+        "tests/kit.py": "from a import f\nclass Rig:\n    def get(self): f()\nclass Other:\n    def get(self): ...\n",
+        "tests/test_rig.py": calls.format("Rig"),
+        "tests/test_other.py": calls.format("Other"),
+    }
+    assert impact(graph_of(files), "a.py::f", depth=1)["test_files"] == ["tests/test_rig.py"]

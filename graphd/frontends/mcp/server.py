@@ -1,6 +1,6 @@
 """An MCP session on stdio. It holds no graph: each call goes to the root's shared daemon."""
 
-import time
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -62,10 +62,19 @@ def _ask(root: Path, method: str, arguments: dict[str, Any]) -> str:
         if isinstance(values := params.get(name), list):
             params[name] = [spell(each, root, root) if isinstance(each, str) else each for each in values]
     with Client(root) as client:
-        if method not in ("status", "check_builds") and "wait_deadline" not in params:
-            give_up = time.monotonic() + FIRST_INDEX_SECONDS
-            for _ in first_index_progress(client):
-                if time.monotonic() > give_up:
-                    break
-        answer = client.call(method, **params)
-    return render(method, answer, format)
+        may_wait = method not in ("status", "check_builds") and "wait_deadline" not in params
+        answer = _during_first_index(client, method, params) if may_wait else None
+        return render(method, answer or client.call(method, **params), format)
+
+
+def _during_first_index(client: Client, method: str, params: dict[str, Any]) -> Any:
+    """A complete answer, which seldom needs the whole index. None if that is built, or no such answer comes in time."""
+    if next(first_index_progress(client), None) is None:
+        return None
+    deadline = datetime.now(UTC) + timedelta(seconds=FIRST_INDEX_SECONDS)
+    try:
+        return client.call(method, **params | {"require_fresh": True, "wait_deadline": deadline.isoformat()})
+    except GraphdError as error:
+        if error.code != "require_fresh":
+            raise
+        return None

@@ -24,6 +24,7 @@ from graphd.facts.expressions import (
 from graphd.facts.names import words
 from graphd.facts.packed import PackedFacts
 from graphd.languages.builder import bounded
+from graphd.languages.python import Python
 from graphd.languages.python.annotations import typing_class
 from graphd.languages.python.expressions import ITEMS, element_of
 from graphd.languages.python.names import options_of, visibility
@@ -33,7 +34,6 @@ from graphd.languages.python.suite import FIXTURES
 from graphd.languages.python.variables import Variables
 from graphd.languages.walker import parts
 
-_CONSTRUCTORS: Final = frozenset({"__init__", "__new__", "__post_init__"})
 _TAKE_THE_CLASS: Final = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
 _SET_UP: Final = re.compile(r"(?i)(async)?(set_?up|tear_?down)(_?(class|method|module|function|TestData))?$")
 _PLAIN_DECORATORS: Final = frozenset(
@@ -242,7 +242,7 @@ class Extractor(Variables):
     def _role(self, name: str, decorated: list[str], decorators: list[Node], scope: Scope) -> int:
         flags = 0
         if scope.kind == "class":
-            if name in _CONSTRUCTORS:
+            if name in Python.rules.constructors:
                 flags |= d.CONSTRUCTOR
             if any(each.lower().endswith("property") or each in ("setter", "deleter", "reify") for each in decorated):
                 flags |= d.PROPERTY

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import Final, NamedTuple, cast
 
 from graphd.facts.language import External, Files, Module
-from graphd.languages.paths import upwards
+from graphd.languages.declared import top_level
+from graphd.languages.paths import joined, upwards
 from graphd.languages.python import manifests
 
 LIBRARY: Final = {
@@ -89,8 +90,7 @@ def _along(files: Files, adder: str, paths: Sequence[str], specifier: str) -> Mo
     for path in paths:
         # A plain relative path depends on where the program is started: beside the file, or in the root.
         for root in [path.replace(HERE, here)] if HERE in path else [posixpath.join(here, path), path]:
-            root = posixpath.normpath(root)
-            if module := _below(files, Module(None, ("" if root == "." else root,)), specifier.split(".")):
+            if module := _below(files, Module(None, (joined(root),)), specifier.split(".")):
                 return module
     return None
 
@@ -184,8 +184,7 @@ def _declared_roots(files: Files) -> dict[str, list[str]]:
     declared: dict[str, list[str]] = {}
     for project, notes in files.remember(manifests.all_notes):
         roots = (*notes.get("roots", ()), *_search_paths(files, posixpath.join(project, "setup.py")).packaged)
-        paths = (posixpath.normpath(posixpath.join(project, root)) for root in roots)
-        declared.setdefault(project, []).extend("" if path == "." else path for path in paths)
+        declared.setdefault(project, []).extend(joined(project, root) for root in roots)
     return declared
 
 
@@ -195,8 +194,7 @@ def _in_any_project(files: Files, name: str) -> list[Module]:
     found = [module for root in roots if (module := files.remember(_in_directory, root, name))]
     for project, notes in files.remember(manifests.all_notes):
         if directory := notes.get("packages", {}).get(name):
-            path = posixpath.normpath(posixpath.join(project, directory))
-            found.append(_package(files, "" if path == "." else path))
+            found.append(_package(files, joined(project, directory)))
     return list(dict.fromkeys(found))
 
 
@@ -225,4 +223,4 @@ def _directories(module: Module) -> tuple[str, ...]:
 
 
 def top_level_names(files: Files, path: str) -> frozenset[str]:
-    return frozenset(each.name for each in files.definitions(path) if each.parent and each.parent.kind == "file")
+    return frozenset(each.name for each in top_level(files, path))

@@ -22,6 +22,7 @@ from graphd.facts.expressions import (
     either,
 )
 from graphd.languages.builder import bounded
+from graphd.languages.nodes import has_token
 from graphd.languages.python.expressions import Expressions, awaited, element_of, item_of
 from graphd.languages.python.names import kinds, visibility
 from graphd.languages.python.scope import Flow, Scope
@@ -277,7 +278,7 @@ class Statements(Expressions):
 def unpacked(pattern: Node, value: Expr) -> list[tuple[Node, Expr]]:
     """Each target of a sequence pattern with its share of a value."""
     targets = parts(pattern)
-    if pattern.type == "tuple_pattern" and len(targets) == 1 and not any(each.type == "," for each in pattern.children):
+    if pattern.type == "tuple_pattern" and len(targets) == 1 and not has_token(pattern, ","):
         return [(targets[0], value)]
     value = bounded(value)
     shares: list[tuple[Node, Expr]] = []

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Final, NamedTuple
 
 from graphd.facts.language import Declared, Files, TestCase
+from graphd.languages.paths import upwards
 from graphd.languages.python import layout, manifests
 
 FIXTURES: Final = "<fixtures>"
@@ -118,12 +119,8 @@ def fixture_providers(files: Files, fixtures: Fixtures, name: str) -> Sequence[s
 
 
 def conftests(files: Files, path: str) -> list[str]:
-    found = []
-    while path:
-        path = posixpath.dirname(path)
-        if files.exists(conftest := posixpath.join(path, "conftest.py")):
-            found.append(conftest)
-    return found
+    candidates = (posixpath.join(each, "conftest.py") for each in upwards(posixpath.dirname(path)))
+    return list(filter(files.exists, candidates))
 
 
 def implicit_call_pattern(method: str) -> str | None:

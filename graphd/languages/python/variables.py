@@ -8,6 +8,7 @@ from tree_sitter import Node
 from graphd.facts.definitions import ENTRY, TYPE_VARIABLE
 from graphd.facts.expressions import FILE, ClassOf, Defined, Expr, Import, InstanceOf, Member
 from graphd.languages.builder import bounded
+from graphd.languages.nodes import has_token
 from graphd.languages.python.names import kinds, visibility
 from graphd.languages.python.scope import Scope
 from graphd.languages.python.statements import Statements, unpacked
@@ -114,7 +115,7 @@ class Variables(Statements):
         return (TYPE_VARIABLE, None, limit) if maker == "TypeVar" else (0, None, ClassOf(limit))
 
     def _is_a_type(self, node: Node) -> bool:
-        while node.type == "binary_operator" and any(each.type == "|" for each in node.children):
+        while node.type == "binary_operator" and has_token(node, "|"):
             node = node.named_children[0]
             name = self.last_name(node)
             if name in ("str", "int", "bytes") or (name[:1].isupper() and not name.isupper()):
