@@ -95,22 +95,22 @@ def response(number: int, error: str | None, result: object) -> Iterator[bytes]:
     """In pieces, so that packing a very long list can be interrupted."""
     # A file name that is not UTF-8 would otherwise make the whole answer undecodable.
     packer = msgpack.Packer(unicode_errors="backslashreplace")
-
-    def pieces(value: object, levels: int) -> Iterator[bytes]:
-        if isinstance(value, dict) and levels:
-            yield packer.pack_map_header(len(value))
-            for key, item in value.items():
-                yield packer.pack(key)
-                yield from pieces(item, levels - 1)
-        elif isinstance(value, list) and len(value) > _PIECE_ITEMS:
-            yield packer.pack_array_header(len(value))
-            for start in range(0, len(value), _PIECE_ITEMS):
-                yield b"".join(map(packer.pack, value[start : start + _PIECE_ITEMS]))
-        else:
-            yield packer.pack(value)
-
     yield packer.pack_array_header(4) + b"".join(map(packer.pack, (RESPONSE, number, error)))
-    yield from pieces(result, levels=2)
+    yield from _pieces(packer, result, levels=2)
+
+
+def _pieces(packer: msgpack.Packer, value: object, levels: int) -> Iterator[bytes]:
+    if isinstance(value, dict) and levels:
+        yield packer.pack_map_header(len(value))
+        for key, item in value.items():
+            yield packer.pack(key)
+            yield from _pieces(packer, item, levels - 1)
+    elif isinstance(value, list) and len(value) > _PIECE_ITEMS:
+        yield packer.pack_array_header(len(value))
+        for start in range(0, len(value), _PIECE_ITEMS):
+            yield b"".join(map(packer.pack, value[start : start + _PIECE_ITEMS]))
+    else:
+        yield packer.pack(value)
 
 
 def notification(method: str, params: object) -> Iterator[bytes]:

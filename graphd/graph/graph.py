@@ -15,6 +15,7 @@ from graphd.facts.packed import PackedFacts
 from graphd.freshness.paths import directories_above
 from graphd.freshness.scope import Footprint, Lag
 from graphd.graph.index import MANIFEST_KEY, Index, LayeredIndex, keys_of
+from graphd.graph.limits import MAX_MEMO_ENTRIES, MEMO_ENTRIES_PER_KEY, MIN_MEMO_ENTRIES
 from graphd.graph.memo import Entry, Memo, Tracker, is_under, memoised
 from graphd.graph.symbols import SourceFile, Symbol, names_used_otherwise
 
@@ -100,6 +101,10 @@ class Graph:
         file = self._source_file(path, facts)
         self.memo.tracker.at_end.append(file.release)
         return file
+
+    def tidy(self) -> None:
+        """Keep memory level. Call it outside any query."""
+        self.memo.tidy(min(MIN_MEMO_ENTRIES + MEMO_ENTRIES_PER_KEY * self._index.key_count, MAX_MEMO_ENTRIES))
 
     def close(self) -> None:
         """Free it now, and not when the garbage collector next runs."""

@@ -24,6 +24,10 @@ class Index:
         self._listings: dict[str, set[str]] = {}
         self._files_below: dict[str, int] = {}
 
+    @property
+    def key_count(self) -> int:
+        return len(self._postings)
+
     def paths(self) -> Collection[str]:
         return self.files.keys()
 
@@ -84,6 +88,10 @@ class LayeredIndex(Index):
         self.base = base
         own = self.files
         self.get = lambda path: own.get(path) or base.get(path)
+
+    @property
+    def key_count(self) -> int:
+        return self.base.key_count + super().key_count
 
     def paths(self) -> Collection[str]:
         return {*self.base.paths(), *self.files}

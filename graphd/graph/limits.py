@@ -31,3 +31,7 @@ MIN_READS_OF_A_KEPT_ANSWER: Final = 400
 
 MAX_MEMO_ENTRIES: Final = 600_000
 """Remembered results, at about 300 bytes each. Past this, all are dropped between queries."""
+
+MIN_MEMO_ENTRIES: Final = 50_000
+MEMO_ENTRIES_PER_KEY: Final = 8
+"""A small repository has a lower limit, or weeks of questions about names long gone would fill its memo."""

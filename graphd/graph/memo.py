@@ -22,7 +22,6 @@ import msgspec
 from graphd.graph.limits import (
     MAX_INFERENCE_DEPTH,
     MAX_KEPT_ANSWERS,
-    MAX_MEMO_ENTRIES,
     MAX_STEPS_IN_A_CYCLE,
     MIN_READS_OF_A_KEPT_ANSWER,
 )
@@ -124,10 +123,9 @@ class Memo:
             self.tracker.deaths += 1
             entry.users, entry.reads, entry.value, entry.key = None, (), None, None
 
-    def tidy(self) -> None:
-        """Keep memory level. Call it outside any query."""
+    def tidy(self, capacity: int) -> None:
         # Clearing restarts the queries that are stopped, so it waits for a moment without one.
-        if self.size > MAX_MEMO_ENTRIES * (2 if self.tracker.runs else 1):
+        if self.size > capacity * (2 if self.tracker.runs else 1):
             self.clear()
         elif len(self._littered) > _LITTER:
             for entry in set(self._littered):

@@ -38,7 +38,7 @@ class Run(Generic[_Result]):
             self.close()
             self.restarts += 1
         if self._fiber is None:
-            self.graph.memo.tidy()
+            self.graph.tidy()
             self._fiber, self._reads = greenlet(self._execute), [set()]
         fiber, caller = self._fiber, getcurrent()
         fiber.parent = caller

@@ -159,3 +159,12 @@ def test_a_helper_method_at_the_end_of_the_walk_brings_the_tests_that_call_it():
         "tests/test_other.py": calls.format("Other"),
     }
     assert impact(graph_of(files), "a.py::f", depth=1)["test_files"] == ["tests/test_rig.py"]
+
+
+def test_questions_about_ever_new_names_do_not_fill_the_memo(monkeypatch):
+    monkeypatch.setattr("graphd.graph.graph.MIN_MEMO_ENTRIES", 100)
+    graph, sizes = graph_of(FILES), []
+    for number in range(400):
+        assert impact(graph, f"gone{number}.py::f{number}")["unresolved"]
+        sizes.append(graph.memo.size)
+    assert max(sizes[200:]) <= max(sizes[:200]) < 400
