@@ -4,71 +4,77 @@ import random
 import statistics
 import time
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from datetime import UTC, datetime, timedelta
 
 from benchmarks import usage
 from benchmarks.daemons import awaited_answer, empty_home, is_settled, served, settle, stop
 from benchmarks.scratch import Scratch
 from benchmarks.speed.bench import Bench
-from benchmarks.speed.figures import Row, parse_base, spelled, timed
+from benchmarks.speed.figures import Base, Row, parse_base, spelled, timed
 from benchmarks.speed.queries import LIGHT_PAUSE, LIGHT_TARGET
 from graphd.client import Client
 
-COLD_STARTS = 7
+COLD_STARTS, COLD_STARTS_OF_COPIES = 7, 3
+PATIENCE = timedelta(hours=1)
 WARM_STARTS = 3
 SWITCHED_FILES = 1000
 IDLE_PATIENCE = 75.0
 IDLE_WATCH = 4.0
 
 
-class Start(NamedTuple):
-    answered: float
-    indexed: float
-    slowest_query: float
+def first_answer(client: Client, symbol_id: str) -> float:
+    """From before the daemon's process exists, for a client that will take only a complete answer."""
+    deadline = (datetime.now(UTC) + PATIENCE).isoformat()
+    return timed(client.call, "explain_change_impact", ids=[symbol_id], require_fresh=True, wait_deadline=deadline)
 
 
-def start(client: Client, symbol_id: str, to_the_end: bool = True) -> Start:
-    """From before the daemon's process exists, with a light query asked over and over."""
-    began, answered, slowest = time.perf_counter(), 0.0, 0.0
+def slowest_until_indexed(client: Client, symbol_id: str) -> float:
+    """Of a light query that is asked over and over."""
     client.call("ping")
-    while True:
-        asked = time.perf_counter()
-        answer = client.call("explain_change_impact", ids=[symbol_id])
-        slowest = max(slowest, time.perf_counter() - asked)
-        if answer.get("graph_freshness") == "failed":
-            awaited_answer(client, "explain_change_impact", ids=[symbol_id])
-        if answer["complete"]:
-            answered = answered or time.perf_counter() - began
-            if not to_the_end or is_settled(client):
-                return Start(answered, time.perf_counter() - began, slowest)
-            time.sleep(5 * LIGHT_PAUSE)
+    slowest = timed(client.call, "explain_change_impact", ids=[symbol_id])
+    while not is_settled(client):
+        time.sleep(LIGHT_PAUSE)
+        slowest = max(slowest, timed(client.call, "explain_change_impact", ids=[symbol_id]))
+    return slowest
 
 
 def cold(bench: Bench) -> Iterator[Row]:
-    leaf, parse, sample = bench.leaf.symbol["id"], bench.parse, bench.sample
+    leaf, ids, parse = bench.leaf.symbol["id"], [symbol["id"] for symbol in bench.sample[:COLD_STARTS]], bench.parse
     stop(bench.client)
-    answered = []
-    for symbol in sample[:COLD_STARTS]:  # what a first answer must wait for differs much from symbol to symbol
-        with empty_home(), served(bench.scratch.root) as client:
-            answered.append(start(client, symbol["id"], to_the_end=False).answered)
+    yield _cold_answers("cold start to the first complete answer", bench.scratch, ids, parse, 2.0)
     with empty_home(), served(bench.scratch.root) as client:
-        undisturbed = timed(settle, client)
-        memory = usage.memory_mib(client.call("ping")["pid"])
+        seconds = timed(settle, client)
+        notes = f"{spelled(_memory(client), 'MiB')} by then"
+    yield Row("cold start until all is indexed", seconds, parse, notes=notes)
     with empty_home(), served(bench.scratch.root) as client:
-        times = start(client, leaf)
-    notes = f"{len(answered)} symbols, from {spelled(min(answered))} to {spelled(max(answered))}"
-    yield Row("cold start to the first complete answer", statistics.median(answered), parse, 2.0, notes=notes)
-    notes = f"{spelled(memory, 'MiB')} by then; {spelled(times.indexed)} with light queries throughout"
-    yield Row("cold start until all is indexed", undisturbed, parse, notes=notes)
-    yield Row("slowest light query during the cold index", times.slowest_query, target=LIGHT_TARGET)
+        yield Row("slowest light query during the cold index", slowest_until_indexed(client, leaf), target=LIGHT_TARGET)
+
+
+def _cold_answers(measure: str, scratch: Scratch, ids: list[str], parse: Base, target: float) -> Row:
+    """What a first answer must wait for differs much from symbol to symbol."""
+    times = []
+    for symbol_id in ids:
+        with empty_home(), served(scratch.root) as client:
+            times.append(first_answer(client, symbol_id))
+    notes = f"{len(times)} symbols, from {spelled(min(times))} to {spelled(max(times))}"
+    return Row(measure, statistics.median(times), parse, target, notes=notes)
 
 
 def warm(bench: Bench) -> Iterator[Row]:
-    leaf, times = bench.leaf.symbol["id"], []
+    seconds = _warm_answer(bench.client, bench.leaf.symbol["id"])
+    yield Row("warm start to the first complete answer", seconds, bench.parse, 0.5)
+
+
+def _warm_answer(client: Client, symbol_id: str) -> float:
+    times = []
     for _ in range(WARM_STARTS):
-        stop(bench.client)
-        times.append(start(bench.client, leaf).answered)
-    yield Row("warm start to the first complete answer", statistics.median(times), bench.parse, 0.5)
+        stop(client)
+        times.append(first_answer(client, symbol_id))
+    return statistics.median(times)
+
+
+def _memory(client: Client) -> float:
+    return usage.memory_mib(client.call("ping")["pid"])
 
 
 def copies(bench: Bench) -> Iterator[Row]:
@@ -77,19 +83,17 @@ def copies(bench: Bench) -> Iterator[Row]:
     stop(bench.client)
     scratch = Scratch.copy(options.folder, bench.scratch.root.with_name("copies"), options.copies)
     parse, name = parse_base(scratch), f"{options.copies} copies"
+    measure = f"{name}: cold start to the first complete answer"
+    yield _cold_answers(measure, scratch, asked[:COLD_STARTS_OF_COPIES], parse, 2.4)
     with empty_home(), served(scratch.root) as client:
-        times = start(client, leaf)
+        seconds = timed(settle, client)
         notes = f"{len(scratch.sources):,} files; parse is {spelled(parse.seconds)}"
-        yield Row(f"{name}: cold start to the first complete answer", times.answered, parse, 2.4, notes=notes)
-        yield Row(f"{name}: cold start until all is indexed, with light queries", times.indexed, parse)
-        yield Row(f"{name}: slowest light query meanwhile", times.slowest_query, target=LIGHT_TARGET)
-        yield Row(f"{name}: memory by then", usage.memory_mib(client.call("ping")["pid"]), target=1000, unit="MiB")
-        stop(client)
-        yield Row(f"{name}: warm start to the first complete answer", start(client, leaf).answered, parse, 0.25)
+        notes += f"; {spelled(_memory(client), 'MiB')} by then"
+        yield Row(f"{name}: cold start until all is indexed", seconds, parse, notes=notes)
+        yield Row(f"{name}: warm start to the first complete answer", _warm_answer(client, leaf), parse, 0.25)
         for symbol_id in asked:
             awaited_answer(client, "explain_change_impact", ids=[symbol_id])
-        memory = usage.memory_mib(client.call("ping")["pid"])
-        yield Row(f"{name}: memory after that, the random symbols and the hub", memory, target=1000, unit="MiB")
+        yield Row(f"{name}: memory after the random symbols and the hub", _memory(client), target=1000, unit="MiB")
 
 
 def switch(bench: Bench) -> Iterator[Row]:
@@ -115,7 +119,7 @@ def worktree(bench: Bench) -> Iterator[Row]:
     leaf, parse = bench.leaf.symbol["id"], bench.parse
     stop(bench.client)  # so that all it knows is in the cache
     with served(bench.scratch.add_worktree("worktree").root) as client:
-        seconds = start(client, leaf).answered
+        seconds = first_answer(client, leaf)
         workers = sum(map(usage.cpu_seconds, usage.descendants(client.call("ping")["pid"])))
     yield Row("new worktree to the first complete answer", seconds, parse, notes=f"workers' CPU {spelled(workers)}")
 

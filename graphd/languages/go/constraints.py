@@ -82,15 +82,16 @@ def nearest_build(constraint: str) -> Build | None:
     tokens = _TOKEN.findall(constraint)[:MAX_TOKENS]
     tags = sorted({token for token in tokens if token[0] not in "&|!()"} - _PLATFORM_TAGS)
     usual = {tag for tag in tags if _SET_BY_DEFAULT.fullmatch(tag)}
-    for count in range(MAX_SWITCHES + 1):
-        for ranks, platform in _platforms(tokens):
+    platforms = list(_platforms(set(tokens)))
+    for count in range(min(MAX_SWITCHES, len(tags)) + 1):
+        for ranks, platform in platforms:
             for switched in combinations(tags[:MAX_TAGS], count):
                 if not tokens or _any_holds(tokens[::-1], usual.symmetric_difference(switched) | platform):
                     return Build((count, *ranks), tuple(tag for tag in switched if tag not in usual))
     return None
 
 
-def _platforms(tokens: list[str]) -> Iterator[tuple[tuple[int, int], set[str]]]:
+def _platforms(tokens: Set[str]) -> Iterator[tuple[tuple[int, int], set[str]]]:
     """The platforms that a constraint can tell apart."""
 
     def ranks(names: tuple[str, ...]) -> list[int]:
