@@ -16,7 +16,8 @@ from graphd.workspace import heap
 _CHECK_SECONDS = 2.0
 _YOUNG_OBJECTS = 30_000
 """More than this since the last check are the graph's, and not worth a look."""
-_QUIET_SECONDS = 10.0
+_GROWTH = 1.1
+_QUIET_SECONDS = 60.0
 _SECONDS_PER_BLOCK = 100e-6
 """How far apart full collections are while the daemon is busy: some hundreds of times what one takes."""
 
@@ -32,7 +33,7 @@ async def collect_garbage(daemon: Daemon) -> None:
         now, blocks = time.monotonic(), sys.getallocatedblocks()
         is_quiet = now - daemon.last_used > _QUIET_SECONDS and not daemon.indexer.receipts.pending
         has_rested = now - collected_at > blocks * _SECONDS_PER_BLOCK
-        is_due = blocks > 1.02 * blocks_then if is_quiet else has_rested and blocks > 1.1 * blocks_then
+        is_due = blocks > _GROWTH * blocks_then and (is_quiet or has_rested)
         if is_due:
             gc.unfreeze()
             gc.collect()

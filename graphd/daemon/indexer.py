@@ -67,7 +67,7 @@ class Indexer:
         self._abandoned: dict[str, int] = {}
         self._progress: dict[str, Signal] = {}
         self._released = Signal()
-        self.holds = (Holds(self._released),)
+        self.holds = [Holds(self._released)]
         self._is_parsing_in_bulk = False
         self._scan_wanted = Signal()
 
@@ -252,7 +252,7 @@ class Indexer:
             del job  # an idle task would keep the file's bytes
 
     async def _may_publish(self) -> None:
-        while self.paused or self.holds[0]:
+        while self.paused or any(self.holds):
             await self._released.wait()
 
     async def _settle(self, job: _Job, outcome: PackedFacts | Failure | None) -> None:

@@ -124,8 +124,7 @@ class Memo:
             entry.users, entry.reads, entry.value, entry.key = None, (), None, None
 
     def tidy(self, capacity: int) -> None:
-        # Clearing restarts the queries that are stopped, so it waits for a moment without one.
-        if self.size > capacity * (2 if self.tracker.runs else 1):
+        if self.size > capacity and not self.tracker.runs:  # a stopped query would restart, and might never end
             self.clear()
         elif len(self._littered) > _LITTER:
             for entry in set(self._littered):

@@ -168,3 +168,11 @@ def test_questions_about_ever_new_names_do_not_fill_the_memo(monkeypatch):
         assert impact(graph, f"gone{number}.py::f{number}")["unresolved"]
         sizes.append(graph.memo.size)
     assert max(sizes[200:]) <= max(sizes[:200]) < 400
+
+
+def test_a_full_memo_is_not_cleared_under_a_stopped_query(monkeypatch):
+    monkeypatch.setattr("graphd.graph.graph.MAX_MEMO_ENTRIES", 1)
+    graph = graph_of(FILES)
+    run = stopped_midway(graph)
+    assert impact(graph, "far.py::x")["symbols"]
+    assert run.advance() and not run.restarts
