@@ -92,6 +92,9 @@ class _Connection:
             log.exception("a connection failed")
         finally:
             self._daemon.sessions.remove(self._session)
+            # The two refer to each other, and overlays and unsent answers are too large to leave to the collector.
+            del self._session
+            self._outbox.clear()
             self._daemon.note_use()
 
     async def _read(self) -> None:

@@ -264,8 +264,9 @@ class WorkerPool:
             return self._start() or (best if job.urgent else None)
         if best is None or job.urgent:
             return best
-        if any(each.urgent for each in best.jobs):  # more of those may follow, and would queue behind this one
-            return None
+        if any(each.urgent for each in best.jobs):
+            # More of those may follow, perhaps without end, so the others go between them one at a time.
+            return best if all(each.urgent for each in best.jobs) else None
         if len(best.jobs) >= _PIPELINE_JOBS:
             best = min(usable, key=lambda worker: len(worker.jobs))
         has_room = len(best.jobs) < _PIPELINE_JOBS and (best.load <= _PIPELINE_BYTES or len(best.jobs) < 2)

@@ -154,3 +154,19 @@ asyncio.run(main())
         assert is_running(pid)
         parent.kill()
     eventually(lambda: not is_running(pid))
+
+
+def test_an_ordinary_job_gets_through_an_endless_stream_of_urgent_ones():
+    async def scenario(pool):
+        async def stream():
+            while True:
+                await start(pool, b"u" * 100_000, urgent=True)
+
+        streams = [asyncio.ensure_future(stream()) for _ in range(8)]
+        await start(pool, b"first", urgent=True)
+        facts = await start(pool, b"ordinary")
+        for each in streams:
+            each.cancel()
+        return facts.uses
+
+    assert with_pool(scenario) == b"ordinary"
