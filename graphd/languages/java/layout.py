@@ -3,6 +3,8 @@
 import posixpath
 import re
 from collections.abc import Sequence
+from itertools import takewhile
+from operator import eq
 from typing import Final, NamedTuple
 
 from graphd.facts.definitions import PRIVATE
@@ -81,7 +83,7 @@ def _nearest(files: Files, directory: str, paths: Sequence[str]) -> list[str]:
     def closeness(path: str) -> tuple[bool, bool, bool, int, bool]:
         theirs = builds.around(files, posixpath.dirname(path))
         is_required = own is not None and theirs is not None and theirs.name in own.requires
-        shared = len(posixpath.commonprefix([directory.split("/"), path.split("/")[:-1]]))
+        shared = sum(takewhile(bool, map(eq, directory.split("/"), path.split("/")[:-1])))
         return in_tests or not is_in_test_directory(path), theirs == own, is_required, shared, "src/main/java/" in path
 
     ranks = {path: closeness(path) for path in paths}
