@@ -129,7 +129,7 @@ def dispatched(graph: Graph, method: Symbol) -> Iterator[Link]:
             if method in members.constructors(graph, heir):
                 yield from (link for link in users.links_to_class(graph, heir) if link.passes_arguments)
     by_receiver = links.named(graph, method.file.language, method.name).by_receiver
-    if not by_receiver or not any(
+    if not any(
         link.target is None or link.target.owner is not method.owner for each in by_receiver.values() for link in each
     ):
         return

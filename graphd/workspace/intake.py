@@ -160,7 +160,7 @@ class Intake:
             return await self.tree.survey(paths, examine, new_rules)
         except GitError:  # most often a directory has changed under git's feet
             paths.add(_EVERYTHING)
-            return await self.tree.survey(paths, examine)
+            return await self.tree.survey(paths, examine, new_rules)
 
     def _reload_config(self) -> bool:
         """Whether the choice of files has changed. While graphd.toml is broken, the last good one holds."""

@@ -77,7 +77,7 @@ class Tree:
     def is_outdated(self) -> bool:
         return any(rules.layout.changed() or rules.is_outdated() for rules in self._rules.values())
 
-    async def survey(self, paths: set[str], on_found: Callable[[str], None], has_new_rules: bool = True) -> list[str]:
+    async def survey(self, paths: set[str], on_found: Callable[[str], None], has_new_rules: bool) -> list[str]:
         """Report each held file at or under these paths as it is found, and return those that are held no more.
 
         After a GitError, the next survey must be of the whole root.

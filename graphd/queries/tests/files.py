@@ -96,7 +96,7 @@ def _serves_its_file_alone(graph: Graph, set_up: Symbol) -> bool:
     suite = set_up.parent
     if suite is None or not suite.is_class or set_up.flags & INJECTED:
         return False
-    return not any(graph.file(path) for path in graph.holding(PASSES_ON + suite.name))
+    return not graph.is_held_by(PASSES_ON + suite.name, 1)
 
 
 def _served(graph: Graph, helpers: list[Symbol], paths: _Paths) -> Iterator[Path]:
