@@ -3,7 +3,7 @@
 from contextlib import closing
 from functools import lru_cache
 
-from graphd.graph import Graph
+from graphd.graph import LiveGraph
 from graphd.graph.run import Run
 from graphd.languages import LANGUAGES, reader_for
 from graphd.queries.export import export_graph
@@ -25,7 +25,7 @@ def publish(graph, files):
 
 
 def graph_of(files):
-    return publish(Graph(LANGUAGES), files)
+    return publish(LiveGraph(LANGUAGES), files)
 
 
 def finished(graph, query, *arguments, **keywords):
@@ -49,3 +49,9 @@ def export(graph):
 
 def tier(answer, depth=1):
     return {entry["id"] for entry in answer["by_depth"].get(str(depth), [])}
+
+
+def positions(path, text):
+    """By dotted name, for the symbols of one file."""
+    graph = graph_of({path: text})
+    return {symbol.dotted_name: graph.position(symbol) for symbol in graph.file(path).named_symbols()}

@@ -8,7 +8,7 @@ import msgpack
 from benchmarks.soak.workshop import Workshop
 from graphd.facts.diff import ChangedFile
 from graphd.facts.packed import PackedFacts
-from graphd.graph import Graph
+from graphd.graph import Graph, LiveGraph
 from graphd.graph.run import Run
 from graphd.languages import LANGUAGES, Reader, reader_for
 from graphd.protocol.limits import DEFAULT_LIMIT
@@ -47,7 +47,7 @@ class Reference:
 
     def __init__(self, workshop: Workshop) -> None:
         self._workshop = workshop
-        self._graph = Graph(LANGUAGES)
+        self._graph = LiveGraph(LANGUAGES)
         self._answers: dict[Question, Answer] = {}
         self.ids: list[str] = []
         for path in workshop.listed():

@@ -13,7 +13,7 @@ from graphd.daemon.judgement import Judgement, judge, lags_of
 from graphd.freshness.label import Label, Reach
 from graphd.freshness.receipts import Failure, Receipt
 from graphd.freshness.scope import Footprint, Lag, in_scope
-from graphd.graph import Graph
+from graphd.graph import Graph, LiveGraph
 from graphd.graph.run import Run
 from graphd.protocol.errors import GraphdError
 from graphd.protocol.limits import REQUIRE_FRESH_WAIT_MS, WAIT_MS
@@ -44,7 +44,7 @@ class Question:
 class Barrier:
     """One query's flush, and its time to wait."""
 
-    def __init__(self, indexer: Backlog, graph: Graph, wait_deadline: datetime | None, require_fresh: bool) -> None:
+    def __init__(self, indexer: Backlog, graph: LiveGraph, wait_deadline: datetime | None, require_fresh: bool) -> None:
         self._indexer, self._intake, self._receipts = indexer, indexer.intake, indexer.receipts
         self._graph = graph
         self._require_fresh = require_fresh

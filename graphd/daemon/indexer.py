@@ -15,7 +15,7 @@ import anyio
 from graphd.daemon.store import Store, key_of
 from graphd.facts.packed import PackedFacts
 from graphd.freshness.receipts import Failure, Receipt, Receipts
-from graphd.graph import Graph
+from graphd.graph import LiveGraph
 from graphd.languages import LANGUAGES
 from graphd.workspace.cache import FactCache
 from graphd.workspace.contents import Version, retry_remedy
@@ -51,7 +51,7 @@ class _Track:
 
 class Indexer:
     def __init__(self, root: Path, cache: FactCache, pool: WorkerPool) -> None:
-        self.graph = Graph(LANGUAGES)
+        self.graph = LiveGraph(LANGUAGES)
         self.receipts = Receipts()
         self.intake = Intake(root, self.receipts, self._on_change)
         self.store = Store(root, cache, pool, self.intake.contents)

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 from graphd.daemon.backlog import OpenReceipts
 from graphd.freshness.receipts import Receipt
 from graphd.freshness.scope import Footprint, Lag, clues_in, in_scope, worth_waiting_for
-from graphd.graph import Graph
+from graphd.graph import LiveGraph
 from graphd.graph.run import Run
 
 _Result = TypeVar("_Result")
@@ -36,5 +36,5 @@ def judge(run: Run[_Result], receipts: OpenReceipts, up_to_round: int, told: lis
     return Judgement(footprint, blocking, [scanned[lag.path] for lag in worth_waiting_for(footprint, pending)])
 
 
-def lags_of(graph: Graph, receipts: Iterable[Receipt]) -> list[Lag]:
+def lags_of(graph: LiveGraph, receipts: Iterable[Receipt]) -> list[Lag]:
     return graph.lags([(each.path, each.names, each.exists) for each in receipts])

@@ -13,7 +13,7 @@ from graphd.daemon.diffs import Diffs
 from graphd.daemon.indexer import Indexer
 from graphd.daemon.overlays import Overlays
 from graphd.daemon.subscriptions import Subscription
-from graphd.graph import Graph
+from graphd.graph import LiveGraph
 from graphd.protocol.locations import Locations
 
 
@@ -38,7 +38,7 @@ class Session:
     """What lasts as long as one connection."""
 
     daemon: Daemon
-    graph: Graph
+    graph: LiveGraph
     """What its queries read."""
     tasks: TaskGroup
     """Cancelled when the connection ends."""

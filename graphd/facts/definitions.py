@@ -1,11 +1,12 @@
-"""What a file defines and what it uses."""
+"""What a file defines."""
 
-import struct
 from typing import Final, Literal, TypeAlias
 
 import msgspec
 
 from graphd.facts.expressions import ANY_SPACE, CALLABLES, TYPES, VALUES, Expr
+from graphd.facts.sites import UNNAMED as UNNAMED
+from graphd.facts.sites import Edge
 
 Kind: TypeAlias = Literal[
     # Symbols: these have an id, and are the ends of edges.
@@ -77,13 +78,25 @@ ABSTRACT: Final = 1 << 23
 GENERIC: Final = 1 << 24
 """It may have type parameters. The builder sets this."""
 
+ONLY_A_TYPE: Final = NOT_A_VALUE | NOT_CALLABLE
+ONLY_A_VALUE: Final = NOT_A_TYPE | NOT_CALLABLE
+ONLY_CALLABLE: Final = NOT_A_TYPE | NOT_A_VALUE
+
+Passing: TypeAlias = Literal[
+    "position",  # by position or, where the language has keyword arguments, by name
+    "position_only",
+    "rest",  # takes the arguments by position that are left over
+    "keyword",  # by name only
+    "keywords",  # takes the arguments by name that are left over
+]
+
 
 class Parameter(msgspec.Struct, array_like=True, frozen=True, omit_defaults=True, gc=False):
     name: str
     type: Expr = None
     """For a rest parameter, the type of each argument."""
     optional: bool = False
-    passing: Literal["position", "rest", "keyword", "keywords"] = "position"
+    passing: Passing = "position"
 
 
 class Detail(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
@@ -103,39 +116,4 @@ class Definition(msgspec.Struct, array_like=True, gc=False):
     """The symbol that stands for it in answers: the first with its id, or the one around it."""
 
 
-UseKind: TypeAlias = Literal["calls", "references", "imports", "inherits"]
-
-
-class Use(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
-    """One distinct way in which a file uses a name."""
-
-    target: Expr
-    """What the name denotes. For a language with overloading, a whole `Call` of it."""
-    kind: UseKind
-    sites: bytes
-    """A SITE for each: the definition that holds it, its offset, and how many arguments it passes or -1.
-
-    The offset counts lines from the start of the holder's symbol, so an edit leaves other symbols' sites as they were.
-    """
-    alias: str = ""
-    """A further name that this use gives to its target."""
-
-
-UNNAMED: Final = "*"
-"""As an alias: the use hands its target on as its own file's default export, under that file's `import_names`."""
-
-SITE: Final = struct.Struct("iii")
-
-# A row of a file's outline, one for each definition.
-START_LINE, END_LINE, NAME_LINE, TEXT_HASH, SIGNATURE_HASH, OUTLINE_WIDTH = range(6)
-
-# An index key is one of these letters and a name.
-USES: Final = "u"
-DECLARES: Final = "d"
-EXTENDS: Final = "x"
-PASSES_ON: Final = "p"
-"""It inherits from the name, or gives it another under which something else may."""
-REQUIRES: Final = "r"
-"""A structural type has a method of this name."""
-QUOTES: Final = "q"
-"""The name stands in a string, through which reflection or a setting may reach it."""
+UseKind: TypeAlias = Edge

@@ -230,3 +230,17 @@ def builtin(name: str, *arguments: Expr) -> InstanceOf:
 
 def call_member(base: Expr, name: str, *arguments: Expr) -> Expr:
     return None if base is None else Call(Member(base, name), arguments)
+
+
+def member_of(base: Expr, name: str, space: int = ANY_SPACE) -> Expr:
+    return None if base is None else Member(base, name, space)
+
+
+def first_known(*options: Expr) -> Expr:
+    """The shortest expression for the first of the options of which anything is known."""
+    known = tuple([option for option in options if option is not None])
+    return First(known) if len(known) > 1 else known[0] if known else None
+
+
+def options_of(value: Expr) -> tuple[Expr, ...]:
+    return value.options if isinstance(value, Either) else (value,)

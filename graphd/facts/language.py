@@ -143,6 +143,11 @@ class Language(ABC):
     grammars: tuple[str, ...]
     """The distributions of its grammars, whose versions are part of the cache key."""
 
+    @property
+    def family(self) -> str:
+        """Languages of one family can use each other's symbols."""
+        return self.name
+
     # Facts. Each is a pure function of the bytes and the dialect.
 
     def dialect(self, file_name: str) -> str | None:

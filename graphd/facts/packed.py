@@ -21,7 +21,7 @@ class PackedFacts(msgspec.Struct, array_like=True, frozen=True, gc=False):
     """A pure function of a file's bytes. Each part stays encoded until a query needs it."""
 
     keys: str = ""
-    """The file's entries in the name index, separated by spaces."""
+    """The file's entries in the index, as `join_keys` stores them."""
     declarations: bytes = b""
     """With `details`, what other files can see. They hold no positions, so most edits leave them as they were."""
     details: bytes = b""
@@ -60,13 +60,13 @@ def pack_definitions(definitions: Sequence[Definition], exports: list[str] | Non
 
 def pack_parts(values: Sequence[object]) -> bytes:
     """Arrays behind a table of where each starts, so that one is decoded alone."""
-    parts = [each if len(each) < _COMPRESSED_FROM_BYTES else zlib.compress(each, 1) for each in map(pack, values)]
+    parts = [data if len(data) < _COMPRESSED_FROM_BYTES else zlib.compress(data, 1) for data in map(pack, values)]
     offsets = array("I", accumulate(map(len, parts), initial=(len(parts) + 1) * 4))
     return b"".join([offsets.tobytes(), *parts])
 
 
 def stored_part(parts: bytes, position: int) -> bytes:
-    """Good for comparing."""
+    """The part as it is stored, perhaps compressed. Equal parts are stored alike."""
     start, end = _EXTENT.unpack_from(parts, position * 4)
     return parts[start:end]
 

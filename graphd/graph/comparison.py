@@ -5,21 +5,13 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from graphd.facts.definitions import (
-    DECLARES,
-    EXTENDS,
-    OUTLINE_WIDTH,
-    REQUIRES,
-    SIGNATURE_HASH,
-    TEXT_HASH,
-    Definition,
-    Detail,
-)
+from graphd.facts.definitions import Definition, Detail
 from graphd.facts.expressions import FILE, Expr, Import, InstanceOf, Member, Name
+from graphd.facts.keys import DECLARES, EXTENDS, REQUIRES, join_keys, split_keys
+from graphd.facts.outline import Position, pack_outline
 from graphd.facts.packed import PackedFacts, pack_definitions
+from graphd.graph.graph import Graph
 from graphd.graph.symbols import SourceFile, Symbol
-
-_ROW_BYTES = OUTLINE_WIDTH * 4
 
 
 class SymbolChange(NamedTuple):
@@ -30,45 +22,51 @@ class SymbolChange(NamedTuple):
     signature_changed: bool = False
 
 
-def compare(before: SourceFile | None, after: SourceFile | None) -> list[SymbolChange]:
+def compare(graph: Graph, before: SourceFile | None, after: SourceFile | None) -> list[SymbolChange]:
     old = {} if before is None else {symbol.id: symbol for symbol in before.named_symbols()}
     changes = []
     for symbol in () if after is None else after.named_symbols():
         was = old.pop(symbol.id, None)
         if was is None:
             changes.append(SymbolChange("added", symbol))
-        elif was.outline(TEXT_HASH) != symbol.outline(TEXT_HASH):
-            resigned = was.outline(SIGNATURE_HASH) != symbol.outline(SIGNATURE_HASH)
-            changes.append(SymbolChange("modified", symbol, was, resigned))
+            continue
+        then, now = graph.position(was), graph.position(symbol)
+        if then.text_hash != now.text_hash:
+            changes.append(SymbolChange("modified", symbol, was, then.signature_hash != now.signature_hash))
     return changes + [SymbolChange("deleted", symbol, symbol) for symbol in old.values()]
 
 
-def with_ghosts(file: SourceFile | None, gone: Sequence[Symbol]) -> PackedFacts:
-    """A file's facts with definitions from another version put back, so that their users can be found."""
-    facts = PackedFacts() if file is None else file.facts
-    kept, source = [] if file is None else file.symbols, file or gone[0].file
-    definitions = [Definition(it.name, it.kind, it.parent_index, it.flags, it.detail(), it.owner.index) for it in kept]
-    exports = None if source.exports is None else sorted({*source.exports, *(gone[0].file.exports or ())})
-    present = {_identity(symbol): symbol.index for symbol in reversed(kept)}
-    outline = bytearray(facts.outline)
-    keys = dict.fromkeys(facts.keys.split(" ") if facts.keys else ())
-    old_keys = set(gone[0].file.facts.keys.split(" "))
-    for symbol in gone:
-        parent = 0
-        for each in reversed([symbol, *symbol.ancestors()]):
-            if _identity(each) not in present:
-                index = present[_identity(each)] = len(definitions)
-                owner = index if each.is_symbol else parent
-                detail = _without_indices(each.detail(), each)
-                definitions.append(Definition(each.name, each.kind, parent, each.flags, detail, owner))
-                outline += each.file.facts.outline[each.index * _ROW_BYTES : (each.index + 1) * _ROW_BYTES]
-                keys.update(
-                    {key: None for letter in (DECLARES, EXTENDS, REQUIRES) if (key := letter + each.name) in old_keys}
-                )
-            parent = present[_identity(each)]
+def with_deleted_restored(graph: Graph, file: SourceFile | None, deleted: Sequence[Symbol]) -> PackedFacts:
+    """A file's facts with definitions from an older version added at the end, so that their users can be found."""
+    older = deleted[0].file
+    facts = PackedFacts() if file is None else graph.facts(file)
+    kept, source = [] if file is None else file.symbols, file or older
+    definitions = [
+        Definition(
+            symbol.name, symbol.kind, symbol.parent_index, symbol.flags, graph.detail(symbol), symbol.owner.index
+        )
+        for symbol in kept
+    ]
+    exports = None if source.exports is None else sorted({*source.exports, *(older.exports or ())})
+    indices = {_identity(symbol): symbol.index for symbol in reversed(kept)}
+    positions: list[Position] = []
+    keys, old_keys = dict.fromkeys(split_keys(facts.keys)), set(split_keys(graph.facts(older).keys))
+    for symbol in deleted:
+        parent = FILE
+        for needed in reversed([symbol, *symbol.ancestors()]):
+            if _identity(needed) not in indices:
+                index = indices[_identity(needed)] = len(definitions)
+                owner = index if needed.is_symbol else parent
+                detail = _without_indices(graph.detail(needed), needed)
+                definitions.append(Definition(needed.name, needed.kind, parent, needed.flags, detail, owner))
+                positions.append(graph.position(needed))
+                own_keys = (namespace + needed.name for namespace in (DECLARES, EXTENDS, REQUIRES))
+                keys.update(dict.fromkeys(key for key in own_keys if key in old_keys))
+            parent = indices[_identity(needed)]
     declarations, details = pack_definitions(definitions, exports, source.notes)
+    outline = facts.outline + pack_outline(positions)
     return msgspec.structs.replace(
-        facts, keys=" ".join(keys), declarations=declarations, details=details, outline=bytes(outline)
+        facts, keys=join_keys(keys), declarations=declarations, details=details, outline=outline
     )
 
 
@@ -78,7 +76,7 @@ def _identity(symbol: Symbol) -> tuple[str, bool, bool]:
 
 def _without_indices(detail: Detail, symbol: Symbol) -> Detail:
     """Indices mean nothing in the other version. What names a type or a module from the top level is kept."""
-    parameters = tuple([msgspec.structs.replace(each, type=None) for each in detail.parameters])
+    parameters = tuple([msgspec.structs.replace(parameter, type=None) for parameter in detail.parameters])
     value = _portable(detail.value) if symbol.kind in ("alias", "extension") else None
     return Detail(value, parameters, tuple([_portable(base) for base in detail.bases]))
 

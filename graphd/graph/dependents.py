@@ -5,7 +5,6 @@ from typing import Final
 
 import msgspec
 
-from graphd.facts.definitions import NAME_LINE, START_LINE
 from graphd.graph import hierarchy, users
 from graphd.graph.graph import Graph
 from graphd.graph.links import Link
@@ -35,11 +34,10 @@ def dependents(graph: Graph, symbol: Symbol) -> tuple[Dependent, ...]:
         Dependent(source.owner, edge, offset, symbol)
         for link, edge in links_into(graph, symbol)
         if edge != "imports"
-        for source, offset, _ in link.each_site()
+        for source, offset in link.offsets()
     ]
     for method in hierarchy.overriders(graph, symbol):
-        graph.body(method.path)
-        offset = method.outline(NAME_LINE) - method.owner.outline(START_LINE)
+        offset = graph.position(method).name_line - graph.position(method.owner).start_line
         found.append(Dependent(method.owner, "overrides", offset, symbol))
     best: dict[Symbol, Dependent] = {}
     for each in found:

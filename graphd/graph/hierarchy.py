@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Final
 
-from graphd.facts.definitions import CONSTRUCTOR, DECLARES, PASSES_ON, REQUIRES, STATIC, STRUCTURAL
+from graphd.facts.definitions import CONSTRUCTOR, STATIC, STRUCTURAL
 from graphd.facts.expressions import ANY_SPACE
+from graphd.facts.keys import DECLARES, PASSES_ON, REQUIRES
 from graphd.facts.language import Language
 from graphd.graph import links, users
 from graphd.graph.graph import Graph
@@ -22,7 +23,7 @@ def _children(graph: Graph, symbol: Symbol) -> tuple[Symbol, ...]:
         lineage.class_of(graph, source)
         for link in users.links_to_class(graph, symbol, PASSES_ON)
         if link.kind == "inherits"
-        for source, _, _ in link.each_site()
+        for source in link.holders()
     ]
     return tuple(dict.fromkeys(each for each in found if each is not None))
 
@@ -78,7 +79,7 @@ def overridden(graph: Graph, method: Symbol) -> list[Symbol]:
 @memoised
 def methods_named(graph: Graph, language: Language, name: str) -> tuple[Symbol, ...]:
     found: list[Symbol] = []
-    for path in graph.holding(DECLARES + name, language):
+    for path in graph.holding(DECLARES, name, language.family):
         graph.checkpoint()
         if (file := graph.file(path)) is not None:
             found += [each for each in file.named(name) if each.kind == "method"]
@@ -86,7 +87,7 @@ def methods_named(graph: Graph, language: Language, name: str) -> tuple[Symbol, 
 
 
 def _structural_methods(graph: Graph, language: Language, name: str) -> list[Symbol]:
-    files = [graph.file(path) for path in graph.holding(REQUIRES + name, language)]
+    files = [graph.file(path) for path in graph.holding(REQUIRES, name, language.family)]
     methods = [each for file in files if file is not None for each in file.named(name) if each.kind == "method"]
     return [each for each in methods if each.parent is not None and each.parent.flags & STRUCTURAL]
 
@@ -97,7 +98,7 @@ def overriders(graph: Graph, method: Symbol) -> list[Symbol]:
     if owner is None:
         return []
     # A base such as a test case has thousands of heirs, and most of its methods have few namesakes.
-    by_name = graph.is_held_by(PASSES_ON + owner.name, 1) and not graph.is_held_by(DECLARES + method.name, _COMMON)
+    by_name = graph.is_held_by(PASSES_ON, owner.name, 1) and not graph.is_held_by(DECLARES, method.name, _COMMON)
     if by_name or owner.flags & STRUCTURAL:
         candidates = list(methods_named(graph, method.file.language, method.name))
     else:

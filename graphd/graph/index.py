@@ -5,15 +5,6 @@ from collections.abc import Callable, Collection, Iterable
 from graphd.freshness.paths import directories_above
 from graphd.graph.symbols import SourceFile
 
-MANIFEST_KEY = "m"
-"""Each file is also indexed under this letter and its file name."""
-
-
-def keys_of(file: SourceFile | None) -> list[str]:
-    if file is None:
-        return []
-    return [MANIFEST_KEY + file.path.rpartition("/")[2], *(file.facts.keys.split(" ") if file.facts.keys else ())]
-
 
 class Index:
     def __init__(self) -> None:

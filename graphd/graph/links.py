@@ -1,14 +1,16 @@
 """Uses resolved to their targets, one name at a time."""
 
 from collections.abc import Sequence
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
-from graphd.facts.definitions import SELECTIVE, SITE, START_LINE, STATIC, SYMBOL_KINDS, USES, UseKind
+from graphd.facts.definitions import SELECTIVE, STATIC, SYMBOL_KINDS
 from graphd.facts.expressions import Call, Expr, First, Import, Likely, Member
+from graphd.facts.keys import USES, Namespace
 from graphd.facts.language import Language
+from graphd.facts.sites import CallShape, Edge, PackedSites, Role, Use
 from graphd.graph.graph import Graph
 from graphd.graph.memo import memoised
 from graphd.graph.resolve import calls, evaluation, lineage, members
@@ -27,6 +29,16 @@ from graphd.graph.resolve.values import (
 from graphd.graph.symbols import SourceFile, Symbol
 
 
+class LocatedSite(NamedTuple):
+    """A `Site` in the graph's present version of its file."""
+
+    holder: Symbol
+    line: int
+    column: int
+    role: Role
+    shape: CallShape | None
+
+
 class Link(msgspec.Struct, gc=False):
     """The sites of one use, and one thing that they lead to."""
 
@@ -34,8 +46,8 @@ class Link(msgspec.Struct, gc=False):
     name: str
     position: int
     """Which of the file's uses of the name it is. Their expressions are most of the facts, and are not kept."""
-    kind: UseKind
-    sites: bytes
+    kind: Edge
+    sites: PackedSites
     alias: str
     target: Symbol | None = None
     receiver: Symbol | None = None
@@ -59,26 +71,36 @@ class Link(msgspec.Struct, gc=False):
     @property
     def passes_arguments(self) -> bool:
         """A call, or a reference that stands for a call of a class chosen at run time."""
-        return self.kind == "calls" or any(count >= 0 for _, _, count in SITE.iter_unpack(self.sites))
+        return self.kind == "calls" or any(site.shape is not None for site in self.sites.unpack())
 
-    @property
-    def expression(self) -> Expr:
-        target = self.file.uses(self.name)[self.position].target
+    def expression(self, graph: Graph) -> Expr:
+        target = graph.uses(self.file, self.name)[self.position].target
         return target.callee if isinstance(target, Call) else target
 
-    def each_site(self) -> list[tuple[Symbol, int, int]]:
-        """The definition that holds the site, its offset, and how many arguments it passes."""
+    def holders(self) -> list[Symbol]:
+        """The definition that holds each site."""
         symbols = self.file.symbols
-        return [(symbols[source], offset, count) for source, offset, count in SITE.iter_unpack(self.sites)]
+        return [symbols[holder] for holder, _ in self.sites.places()]
 
-    def each_line(self, graph: Graph) -> list[tuple[Symbol, int, int]]:
-        """The same with lines for offsets, which any edit of the file may change."""
-        graph.body(self.file.path)
-        return [(each, each.owner.outline(START_LINE) + offset, count) for each, offset, count in self.each_site()]
+    def offsets(self) -> list[tuple[Symbol, int]]:
+        """Each site's holder, and its lines from the start of the holder's symbol. Most edits keep these."""
+        symbols = self.file.symbols
+        return [(symbols[holder], offset) for holder, offset in self.sites.places()]
+
+    def lines(self, graph: Graph) -> list[tuple[Symbol, int]]:
+        """Each site's holder and line. Any edit of the file may change these."""
+        return [(holder, graph.line(holder.owner, offset)) for holder, offset in self.offsets()]
+
+    def located(self, graph: Graph) -> list[LocatedSite]:
+        """All that is known of each site."""
+        return [
+            LocatedSite(holder, line, site.column, site.role, site.shape)
+            for (holder, line), site in zip(self.lines(graph), self.sites.unpack(), strict=True)
+        ]
 
 
 class NameLinks:
-    """Every use of one name in one language."""
+    """Every use of one name in one family of languages."""
 
     __slots__ = ("by_receiver", "by_target", "foreign", "lost", "possible")
 
@@ -96,15 +118,15 @@ _TARGET_KINDS: Final = SYMBOL_KINDS - {"file"} | {"field"}
 _UNUSED: Final = NameLinks()
 
 
-def named(graph: Graph, language: Language, name: str, among: str = USES) -> NameLinks:
+def named(graph: Graph, language: Language, name: str, among: Namespace = USES) -> NameLinks:
     """With `among`, only in the files that hold that kind of key for the name."""
-    return _named(graph, language, name, among) if graph.has_key(among + name) else _UNUSED
+    return _named(graph, language.family, name, among) if graph.has_key(among, name) else _UNUSED
 
 
 @memoised
-def _named(graph: Graph, language: Language, name: str, among: str) -> NameLinks:
+def _named(graph: Graph, family: str, name: str, among: Namespace) -> NameLinks:
     found = NameLinks()
-    for path in graph.holding(among + name, language):
+    for path in graph.holding(among, name, family):
         graph.checkpoint()
         for link in in_file(graph, path, name):
             if link.target is not None and link.target.kind != "field":
@@ -122,10 +144,10 @@ def in_file(graph: Graph, path: str, name: str) -> tuple[Link, ...]:
     return graph.about_uses(path, name, _resolve_all) or ()
 
 
-def _resolve_all(graph: Graph, file: SourceFile, name: str) -> tuple[Link, ...]:
+def _resolve_all(graph: Graph, file: SourceFile, name: str, uses: list[Use]) -> tuple[Link, ...]:
     found: list[Link] = []
-    for position, use in enumerate(file.uses(name)):
-        _resolve(graph, use.target, Link(file, name, position, use.kind, use.sites, use.alias), found)
+    for position, use in enumerate(uses):
+        _resolve(graph, use.target, Link(file, name, position, use.edge, use.sites, use.alias), found)
     return tuple(found)
 
 

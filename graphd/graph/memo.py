@@ -148,7 +148,7 @@ class Memo:
         tracker.outer_reads.append(outer)
         reads = tracker.reads = set()
         try:
-            is_lasting = arguments[0].anchor(arguments)
+            is_lasting = arguments[0].tie_to_files(arguments)
             value = function(*arguments)
         finally:
             tracker.reads = outer
@@ -190,7 +190,7 @@ class Memo:
         outer = tracker.reads
         reads = tracker.reads = set()
         try:
-            arguments[0].anchor(arguments)
+            arguments[0].tie_to_files(arguments)
             value = function(*arguments)
             _sum_up(step, this, reads)
         except _TooHard:
@@ -272,7 +272,7 @@ def inputs_under(reads: Iterable[Entry]) -> defaultdict[str, set[str]]:
 class _HasMemo(Protocol):
     memo: Memo
 
-    def anchor(self, arguments: tuple[object, ...]) -> bool: ...
+    def tie_to_files(self, arguments: tuple[object, ...]) -> bool: ...
 
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])

@@ -8,6 +8,7 @@ from greenlet import getcurrent, greenlet
 
 from graphd.freshness.scope import Footprint
 from graphd.graph.graph import Graph, footprint_of
+from graphd.graph.live import LiveGraph
 from graphd.graph.memo import Entry, inputs_under
 
 _Result = TypeVar("_Result")
@@ -22,7 +23,7 @@ class Run(Generic[_Result]):
 
     result: _Result
 
-    def __init__(self, graph: Graph, query: Callable[[Graph], _Result]) -> None:
+    def __init__(self, graph: LiveGraph, query: Callable[[Graph], _Result]) -> None:
         self.restarts = 0
         self.graph = graph
         self._query = query

@@ -1,7 +1,5 @@
-"""A file's facts, decoded as far as they are needed."""
+"""A file's declarations, decoded when they are first needed."""
 
-import struct
-import zlib
 from collections.abc import Iterator, Mapping
 from itertools import count, repeat
 from types import MappingProxyType
@@ -9,19 +7,9 @@ from typing import Any
 
 import msgspec
 
-from graphd.facts.definitions import (
-    END_LINE,
-    OUTLINE_WIDTH,
-    START_LINE,
-    SYMBOL_KINDS,
-    TYPE_ALIAS,
-    USES,
-    Detail,
-    Kind,
-    Use,
-)
+from graphd.facts.definitions import SYMBOL_KINDS, TYPE_ALIAS, Kind
 from graphd.facts.language import LIBRARY_ROOT, Language
-from graphd.facts.packed import Declarations, PackedFacts, part, stored_part
+from graphd.facts.packed import Declarations, PackedFacts
 
 _UNSET: Any = None
 _UNREAD = object()
@@ -66,7 +54,7 @@ class Symbol(msgspec.Struct, eq=False):
     @property
     def id(self) -> str:
         if not self._id:
-            names = [each.name for each in (self, *self.ancestors()) if each.kind not in ("anonymous", "file")]
+            names = [outer.name for outer in (self, *self.ancestors()) if outer.kind not in ("anonymous", "file")]
             self._id = f"{self.path}::{'.'.join(reversed(names))}" if self.index else self.path
         return self._id
 
@@ -80,40 +68,23 @@ class Symbol(msgspec.Struct, eq=False):
             yield symbol
             symbol = symbol.parent
 
-    def detail(self) -> Detail:
-        """`Graph.detail` also records the read."""
-        return _decode_detail(part(self.file.facts.details, self.index))
-
-    def outline(self, column: int) -> int:
-        """Positions and hashes change without the declarations: read the file's body first."""
-        value: int = _NUMBER.unpack_from(self.file.facts.outline, (self.index * OUTLINE_WIDTH + column) * 4)[0]
-        return value
-
-    def record(self) -> dict[str, Any]:
-        return {
-            "id": self.id,
-            "name": self.name if self.index else self.path.rpartition("/")[2],
-            "kind": self.kind,
-            "file_path": self.path,
-            "start_line": self.outline(START_LINE),
-            "end_line": self.outline(END_LINE),
-        }
-
 
 _CLASS_KINDS = frozenset({"class", "interface", "type", "anonymous"})
 _GROUPS = {"wildcard": "*", "extension": "+"}
-_NUMBER = struct.Struct("I")
 _FLAGS: dict[int, int] = {}
 
 
 class SourceFile:
-    """A source file or manifest. It lives as long as its declarations stand; `facts` is swapped for other edits."""
+    """A source file or manifest. It lives as long as its declarations stand.
+
+    Any other edit swaps `_facts` in place, so only the graph may read those: it records who did.
+    """
 
     __slots__ = (
+        "_facts",
         "_notes",
         "_symbols",
         "exports",
-        "facts",
         "is_library",
         "is_manifest",
         "is_test_code",
@@ -126,7 +97,7 @@ class SourceFile:
     def __init__(self, path: str, language: Language, facts: PackedFacts, is_manifest: bool = False) -> None:
         self.path = path
         self.language = language
-        self.facts = facts
+        self._facts = facts
         self.is_manifest = is_manifest
         self.is_library = path.startswith(LIBRARY_ROOT)
         self.may_hold_tests = language.runs_tests_from(path)
@@ -147,15 +118,8 @@ class SourceFile:
     @property
     def notes(self) -> Any:
         if self._notes is _UNREAD:
-            self._notes = _decode_notes(self.facts.declarations).notes if self.facts.declarations else None
+            self._notes = _decode_notes(self._facts.declarations).notes if self._facts.declarations else None
         return self._notes
-
-    def is_declared_by(self, facts: PackedFacts) -> bool:
-        """Whether another version has the same declarations."""
-        return self.facts.declarations == facts.declarations and self.facts.details == facts.details
-
-    def lines(self) -> list[bytes]:
-        return zlib.decompress(self.facts.text).split(b"\n") if self.facts.text else []
 
     def named_symbols(self) -> list[Symbol]:
         """One definition for each id."""
@@ -164,15 +128,6 @@ class SourceFile:
     def named(self, name: str) -> list[Symbol]:
         """The definitions of symbols with this name, at any depth."""
         return [symbol for symbol in self.symbols if symbol.name == name and symbol.kind in SYMBOL_KINDS]
-
-    def used_names(self) -> list[str]:
-        return _used_names(self.facts)
-
-    def uses(self, name: str) -> list[Use]:
-        # The keys of uses come first, in the order of the table of offsets.
-        keys = f" {self.facts.keys} "
-        found = keys.find(f" {USES}{name} ")
-        return [] if found < 0 else _decode_uses(part(self.facts.uses, keys.count(" ", 0, found)))
 
     def release(self) -> None:
         """Undo the cycles among its symbols, which must not be used again. Full collections are slow, and so rare."""
@@ -183,7 +138,7 @@ class SourceFile:
     def _decode(self) -> list[Symbol]:
         if self.is_manifest:
             return []
-        found = _decode_declarations(self.facts.declarations)
+        found = _decode_declarations(self._facts.declarations)
         self._notes, self.exports = found.notes, None if found.exports is None else frozenset(found.exports)
         flags = map(_FLAGS.setdefault, found.flags, found.flags)  # so that equal ones are one object
         symbols = list(map(Symbol, found.names, found.kinds, flags, count(), repeat(self), repeat(self.path)))
@@ -202,21 +157,6 @@ class SourceFile:
         return symbols
 
 
-def names_used_otherwise(before: PackedFacts, after: PackedFacts) -> set[str] | None:
-    """The names whose uses differ between two versions of a file. None if only one parses, which touches them all."""
-    if before.syntax_errors != after.syntax_errors:
-        return None
-    return {name for name, _ in _encoded_uses(before) ^ _encoded_uses(after)}
-
-
-def _used_names(facts: PackedFacts) -> list[str]:
-    return [key[1:] for key in facts.keys.split(" ") if key.startswith(USES)]
-
-
-def _encoded_uses(facts: PackedFacts) -> set[tuple[str, bytes]]:
-    return {(name, stored_part(facts.uses, position)) for position, name in enumerate(_used_names(facts))}
-
-
 class _Notes(msgspec.Struct, array_like=True):
     """The start of `Declarations`."""
 
@@ -225,5 +165,3 @@ class _Notes(msgspec.Struct, array_like=True):
 
 _decode_declarations = msgspec.msgpack.Decoder(Declarations).decode
 _decode_notes = msgspec.msgpack.Decoder(_Notes).decode
-_decode_uses = msgspec.msgpack.Decoder(list[Use]).decode
-_decode_detail = msgspec.msgpack.Decoder(Detail).decode

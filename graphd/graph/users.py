@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from graphd.facts.definitions import UNNAMED, USES
+from graphd.facts.keys import USES, Namespace
+from graphd.facts.sites import UNNAMED
 from graphd.graph import links
 from graphd.graph.graph import Graph
 from graphd.graph.links import Link
@@ -11,7 +12,7 @@ from graphd.graph.resolve.values import ClassObject, Found, Instance
 from graphd.graph.symbols import Symbol
 
 
-def direct_links(graph: Graph, symbol: Symbol, among: str = USES) -> list[Link]:
+def direct_links(graph: Graph, symbol: Symbol, among: Namespace = USES) -> list[Link]:
     """The uses that resolve to a symbol, under its own name and every other that it is given."""
     if symbol.file.is_library:
         return []
@@ -44,14 +45,14 @@ def links_in_other_builds(graph: Graph, symbol: Symbol) -> list[Link]:
     ]
 
 
-def links_to_class(graph: Graph, symbol: Symbol, among: str = USES) -> Iterator[Link]:
+def links_to_class(graph: Graph, symbol: Symbol, among: Namespace = USES) -> Iterator[Link]:
     """The uses of a class, and of the variables and type aliases that stand for it."""
     standing = [symbol.owner]
     for each in standing:
         for link in direct_links(graph, each, among):
             yield link
             if link.kind == "references":
-                sources = (source for source, _, _ in link.each_site() if source.kind in ("variable", "type"))
+                sources = (source for source in link.holders() if source.kind in ("variable", "type"))
                 for source in sources:
                     if source.owner not in standing and _stands_for(graph, source, symbol):
                         standing.append(source.owner)

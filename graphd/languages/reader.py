@@ -2,6 +2,7 @@
 
 import codecs
 import hashlib
+import inspect
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.util import find_spec
@@ -41,12 +42,18 @@ class Reader:
         return frozenset() if self.is_manifest else words(data).union(self.language.implied_names(data))
 
 
+def shaping_files(language: Language) -> list[Path]:
+    """The source files that a language's facts can depend on: its own folder's, and all that languages share."""
+    own = Path(inspect.getfile(type(language))).parent
+    trees = (_HERE.parent / "facts", _HERE / "kit", own)
+    return sorted({*_HERE.glob("*.py"), *(path for tree in trees for path in tree.rglob("*.py"))})
+
+
 @cache
 def _fingerprint(language: Language) -> str:
     digest = hashlib.sha1(usedforsecurity=False)
-    for folder in (_HERE.parent / "facts", _HERE, _HERE / language.name):
-        for path in sorted(folder.glob("*.py")):
-            digest.update(path.read_bytes())
+    for path in shaping_files(language):
+        digest.update(path.read_bytes())
     for distribution in ("tree-sitter", *language.grammars):
         digest.update(_installed_version(distribution.replace("-", "_")).encode())
     return digest.hexdigest()[:16]

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from graphd.facts.definitions import START_LINE
 from graphd.facts.diff import ChangedFile
 from graphd.facts.packed import PackedFacts
 from graphd.freshness.scope import Lag
@@ -16,6 +15,7 @@ from graphd.queries.dead_code import dead_among
 from graphd.queries.ids import resolve_ids, symbols_in
 from graphd.queries.impact import describe
 from graphd.queries.page import Page
+from graphd.queries.records import record_of
 from graphd.queries.tests.selection import reaches_a_test, select, starts_of
 from graphd.queries.tests.suite import is_test, is_test_code
 from graphd.queries.walk import walk
@@ -44,7 +44,7 @@ def _read_diff(graph: Graph, diff: Sequence[ChangedFile]) -> _Changes:
         if not changed.indexed or any(side is not None and side.is_manifest for side in (before, after)):
             changes.unindexed.update(filter(None, (changed.path, changed.previous_path)))
             continue
-        found = compare(before, after)
+        found = compare(graph, before, after)
         changes.symbols += found
         held = {each.id: each for path in {each.symbol.path for each in found} for each in symbols_in(graph, path)}
         for change in found:
@@ -60,7 +60,7 @@ def _read_diff(graph: Graph, diff: Sequence[ChangedFile]) -> _Changes:
 
 
 def _side(graph: Graph, path: str, facts: PackedFacts | None) -> SourceFile | None:
-    return None if facts is None else graph.passing_file(path, facts)
+    return None if facts is None else graph.temporary_file(path, facts)
 
 
 def _dropped_imports(before: SourceFile, now: SourceFile | None) -> list[Symbol]:
@@ -81,7 +81,7 @@ def detect(
     with_dependents: bool = True,
 ) -> Answer:
     changes = _read_diff(graph, diff)
-    summary = _summary(diff, changes, page)
+    summary = _summary(graph, diff, changes, page)
     if not with_dependents:
         return summary
     breakage = Breakage(graph, changes.gone, changes.resigned)
@@ -111,16 +111,16 @@ def detect(
     return answer
 
 
-def _summary(diff: Sequence[ChangedFile], changes: _Changes, page: Page) -> Answer:
+def _summary(graph: Graph, diff: Sequence[ChangedFile], changes: _Changes, page: Page) -> Answer:
     ordered = sorted(
-        changes.symbols, key=lambda each: (each.symbol.path, each.symbol.outline(START_LINE), each.symbol.id)
+        changes.symbols, key=lambda each: (each.symbol.path, graph.position(each.symbol).start_line, each.symbol.id)
     )
     return {
         "changed_files": sorted({path for each in diff for path in (each.path, each.previous_path) if path}),
         "file_changes": [_file_change(each) for each in sorted(diff, key=lambda each: each.path)],
         "unindexed_files": sorted(changes.unindexed),
         "changed_symbols": [
-            {**each.symbol.record(), "change": each.change, "signature_changed": each.signature_changed}
+            {**record_of(graph, each.symbol), "change": each.change, "signature_changed": each.signature_changed}
             for each in page.of(ordered)
         ],
         "changed_symbol_count": len(ordered),

@@ -2,23 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from graphd.facts.definitions import (
-    CONSTRUCTOR,
-    ENLISTS,
-    ENTRY,
-    FIXTURE,
-    INJECTED,
-    LOCAL,
-    PRIVATE,
-    QUOTES,
-    START_LINE,
-    STATIC,
-    TEST,
-    UNNAMED,
-)
+from graphd.facts.definitions import CONSTRUCTOR, ENLISTS, ENTRY, FIXTURE, INJECTED, LOCAL, PRIVATE, STATIC, TEST
 from graphd.facts.expressions import Import
+from graphd.facts.keys import QUOTES
 from graphd.facts.language import Language
 from graphd.facts.names import anchor
+from graphd.facts.sites import UNNAMED
 from graphd.freshness.scope import Lag
 from graphd.graph import Graph, hierarchy, links, users
 from graphd.graph.memo import memoised
@@ -29,6 +18,7 @@ from graphd.protocol.messages import Answer
 from graphd.queries import lost_imports
 from graphd.queries.ids import symbols_in
 from graphd.queries.possible import possible_links
+from graphd.queries.records import record_of
 
 _RUN_UNNAMED = ENTRY | TEST | FIXTURE | INJECTED | CONSTRUCTOR
 
@@ -41,11 +31,13 @@ def dead_code(graph: Graph, paths: Sequence[str] | None, limit: int, lags: Seque
 
 def dead_among(graph: Graph, symbols: Iterable[Symbol], limit: int, lags: Sequence[Lag]) -> Answer:
     dead = [symbol for symbol in symbols if _is_dead(graph, symbol)]
-    dead.sort(key=lambda symbol: (symbol.file.is_test_code, symbol.path, symbol.outline(START_LINE), symbol.index))
+    dead.sort(
+        key=lambda symbol: (symbol.file.is_test_code, symbol.path, graph.position(symbol).start_line, symbol.index)
+    )
     doubtful = _doubtful(graph, dead, lags)
     listed = [symbol for symbol in dead if symbol not in doubtful]
     return {
-        "dead_code": [symbol.record() for symbol in listed[:limit]],
+        "dead_code": [record_of(graph, symbol) for symbol in listed[:limit]],
         "total": len(listed),
         "pending_unknown": sorted(symbol.id for symbol in doubtful),
         "truncated": len(listed) > limit,
@@ -94,7 +86,7 @@ def _is_named_elsewhere(graph: Graph, symbol: Symbol) -> bool:
     found += users.links_in_other_builds(graph, symbol)
     if symbol.file.language.rules.dynamic:  # an object of a library's may be passing the name on
         found += links.named(graph, symbol.file.language, symbol.name).foreign
-    sources = (source for link in found for source, _, _ in link.each_site())
+    sources = (source for link in found for source in link.holders())
     return any(all(each.owner is not symbol for each in (source, *source.ancestors())) for source in sources)
 
 
@@ -114,7 +106,7 @@ def _is_quoted(graph: Graph, symbol: Symbol) -> bool:
     is_offered = language.rules.dynamic and not symbol.parent_index and not symbol.flags & (PRIVATE | LOCAL)
     if is_offered and not users.direct_links(graph, symbol.file.symbols[0]):
         names += language.import_names(graph, symbol.path)
-    return any(graph.body(path) for name in names for path in graph.holding(QUOTES + name, language)[:1])
+    return any(graph.body(path) for name in names for path in graph.holding(QUOTES, name, language.family)[:1])
 
 
 def _is_reached_through_its_class(graph: Graph, symbol: Symbol) -> bool:
@@ -184,7 +176,7 @@ def _handed_on(graph: Graph, path: str) -> frozenset[Symbol]:
     top = graph.definitions(path)[0]
     is_a_value = any(link.alias == UNNAMED for link in users.direct_links(graph, top))
     # What becomes of a module that is taken whole through an unseen alias cannot be followed.
-    is_a_value |= any(isinstance(link.expression, Import) for link in lost_imports.of_module(graph, top.file))
+    is_a_value |= any(isinstance(link.expression(graph), Import) for link in lost_imports.of_module(graph, top.file))
     return frozenset(each.owner for each in _offered_by(graph, top)) if is_a_value else frozenset()
 
 

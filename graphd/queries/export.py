@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from graphd.facts.definitions import NAME_LINE
 from graphd.graph import Graph
 from graphd.graph.symbols import SourceFile, Symbol
 from graphd.protocol.messages import Answer
 from graphd.queries.edges import overridden, used
+from graphd.queries.records import record_of
 
 
 def export_graph(graph: Graph) -> Answer:
@@ -15,7 +15,7 @@ def export_graph(graph: Graph) -> Answer:
     files = [file for path in graph.all_paths() if (file := graph.body(path)) is not None]
     for file in files:
         graph.checkpoint()
-        symbols += [symbol.record() for symbol in sorted(file.named_symbols(), key=lambda symbol: symbol.id)]
+        symbols += [record_of(graph, symbol) for symbol in sorted(file.named_symbols(), key=lambda symbol: symbol.id)]
         found = sorted({(source.id, target.id, kind, line) for source, target, kind, line in _edges_from(graph, file)})
         edges += [
             {"source": source, "target": target, "kind": kind, "line": line} for source, target, kind, line in found
@@ -28,11 +28,11 @@ def export_graph(graph: Graph) -> Answer:
 
 def _edges_from(graph: Graph, file: SourceFile) -> Iterator[tuple[Symbol, Symbol, str, int]]:
     """The source, target, kind and line of every edge that starts in a file."""
-    for name in file.used_names():
+    for name in graph.used_names(file):
         graph.checkpoint()
         for link, target in used(graph, file, name):
-            for source, line, _ in link.each_line(graph):
+            for source, line in link.lines(graph):
                 yield source.owner, target, link.kind, line
     for method in file.symbols:
         for base in overridden(graph, method):
-            yield method.owner, base, "overrides", method.outline(NAME_LINE)
+            yield method.owner, base, "overrides", graph.position(method).name_line

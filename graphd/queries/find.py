@@ -3,11 +3,12 @@
 import re
 from typing import Final
 
-from graphd.facts.definitions import DECLARES
+from graphd.facts.keys import DECLARES
 from graphd.graph import Graph
 from graphd.graph.symbols import Symbol
 from graphd.protocol.messages import Answer
 from graphd.queries.ids import symbols_named
+from graphd.queries.records import record_of
 from graphd.queries.tests.suite import is_test_code
 
 _WORD: Final = re.compile(r"[^\W_]+")
@@ -19,17 +20,17 @@ def find_symbols(graph: Graph, query: str, limit: int) -> Answer:
     owner, _, name = dotted.rpartition(".")
     words = [word.casefold() for word in _WORD.findall(name)]
     ranked: list[tuple[tuple[object, ...], Symbol]] = []
-    for count, key in enumerate(list(graph.all_keys())):
+    for count, declared in enumerate(graph.all_names(DECLARES)):
         if not count % 2048:
             graph.checkpoint()
-        if key.startswith(DECLARES) and (closeness := _closeness(key[1:], name, words)) is not None:
+        if (closeness := _closeness(declared, name, words)) is not None:
             ranked += [
                 ((closeness, is_test_code(each), len(each.name), each.dotted_name.count("."), each.id), each)
-                for each in symbols_named(graph, key[1:])
+                for each in symbols_named(graph, declared)
                 if path in each.path and owner.casefold() in each.dotted_name.rpartition(".")[0].casefold()
             ]
     ranked.sort(key=lambda pair: pair[0])
-    symbols = [symbol.record() for _, symbol in ranked[:limit]]
+    symbols = [record_of(graph, symbol) for _, symbol in ranked[:limit]]
     return {"symbols": symbols, "total": len(ranked), "truncated": len(ranked) > limit}
 
 

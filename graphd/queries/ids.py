@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import Final
 
-from graphd.facts.definitions import DECLARES, UNREACHABLE
+from graphd.facts.definitions import UNREACHABLE
+from graphd.facts.keys import DECLARES
 from graphd.facts.language import LIBRARY_ROOT
 from graphd.graph import Graph
 from graphd.graph.symbols import Symbol
@@ -31,7 +32,7 @@ def symbols_in(graph: Graph, path: str) -> list[Symbol]:
 
 
 def symbols_named(graph: Graph, name: str) -> list[Symbol]:
-    files = [graph.body(path) for path in graph.holding(DECLARES + name)]
+    files = [graph.body(path) for path in graph.holding(DECLARES, name)]
     return [each for file in files if file is not None for each in file.named(name) if each.owner is each]
 
 

@@ -11,6 +11,7 @@ from graphd.queries import risk
 from graphd.queries.ids import resolve_ids
 from graphd.queries.page import Page
 from graphd.queries.possible import Site, possible_sites
+from graphd.queries.records import record_of
 from graphd.queries.tests.files import ranked_test_files
 from graphd.queries.tests.suite import is_test
 from graphd.queries.walk import Tier, walk
@@ -25,7 +26,7 @@ def explain(graph: Graph, ids: Sequence[str], page: Page) -> Answer:
 def _explain(graph: Graph, ids: Sequence[str], page: Page) -> Answer:
     symbols, unresolved = resolve_ids(graph, ids)
     answer: Answer = {
-        "symbols": [symbol.record() for symbol in symbols[: page.limit]],
+        "symbols": [record_of(graph, symbol) for symbol in symbols[: page.limit]],
         "symbol_count": len(symbols),
         "unresolved": unresolved,
         **describe(graph, symbols, walk(graph, symbols, page.depth), page),
@@ -85,7 +86,7 @@ def _entries(graph: Graph, tier: Tier, code: list[Symbol], page: Page) -> list[A
     if len(ordered) < end:
         ordered += _first_by_place(graph, tier, list(tier.keys() - code), end - len(ordered))
     return [
-        {**symbol.record(), "via": tier[symbol].via.id, "edge": tier[symbol].edge, "line": line}
+        {**record_of(graph, symbol), "via": tier[symbol].via.id, "edge": tier[symbol].edge, "line": line}
         for line, symbol in page.of(ordered)
     ]
 

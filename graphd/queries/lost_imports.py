@@ -1,7 +1,8 @@
 """Imports that find nothing, but may reach a symbol through an alias that only a bundler knows. None is an edge."""
 
-from graphd.facts.definitions import LOCAL, UNNAMED
+from graphd.facts.definitions import LOCAL
 from graphd.facts.expressions import First, Import
+from graphd.facts.sites import UNNAMED
 from graphd.graph import Graph, links, users
 from graphd.graph.links import Link
 from graphd.graph.symbols import SourceFile, Symbol
@@ -37,16 +38,18 @@ def of_module(graph: Graph, file: SourceFile) -> list[Link]:
     language = file.language
     names = language.import_names(graph, file.path) if language.rules.unseen_aliases else ()
     found = (link for name in names for link in links.named(graph, language, name).lost)
-    return [link for link in found if (whole := _module_taken(link)) and language.may_be_alias_of(whole, file.path)]
+    return [
+        link for link in found if (whole := _module_taken(graph, link)) and language.may_be_alias_of(whole, file.path)
+    ]
 
 
 def _by_name(graph: Graph, symbol: Symbol, name: str) -> list[Link]:
-    return [link for link in links.named(graph, symbol.file.language, name).lost if not _module_taken(link)]
+    return [link for link in links.named(graph, symbol.file.language, name).lost if not _module_taken(graph, link)]
 
 
-def _module_taken(link: Link) -> str:
+def _module_taken(graph: Graph, link: Link) -> str:
     """The specifier, unless the import picks a name."""
-    expression = link.expression
+    expression = link.expression(graph)
     last = expression.options[-1] if isinstance(expression, First) else expression
     return last.specifier if isinstance(last, Import) else ""
 

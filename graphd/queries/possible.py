@@ -1,13 +1,15 @@
 """Calls on receivers of unknown type that may mean a symbol."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from posixpath import commonpath
 from typing import NamedTuple
 
-from graphd.facts.definitions import PROPERTY, RECEIVER, USES, Parameter
+from graphd.facts.arguments import accepts
+from graphd.facts.definitions import PROPERTY, RECEIVER
+from graphd.facts.keys import USES
 from graphd.graph import Graph, hierarchy, links, users
 from graphd.graph.links import Link
-from graphd.graph.resolve import calls, evaluation, lineage
+from graphd.graph.resolve import evaluation, lineage
 from graphd.graph.resolve.values import Instance
 from graphd.graph.symbols import Symbol
 from graphd.queries import lost_imports
@@ -46,7 +48,7 @@ def _may_extend_a_library(graph: Graph, method: Symbol) -> bool:
         values = (value for base in bases for value in evaluation.evaluate(graph, method.file, base))
         return _is_open(owner) and any(isinstance(it, Instance) and not it.symbol.file.is_library for it in values)
     heirs = (link for link in users.links_to_class(graph, owner) if link.kind == "inherits")
-    return any(_is_open(lineage.class_of(graph, source)) for link in heirs for source, _, _ in link.each_site())
+    return any(_is_open(lineage.class_of(graph, source)) for link in heirs for source in link.holders())
 
 
 def _is_open(implementer: Symbol | None) -> bool:
@@ -62,7 +64,7 @@ def possible_sites(graph: Graph, symbol: Symbol) -> Iterator[Site]:
     owner = lineage.class_of(graph, symbol.parent)
     knows_owner = {symbol.path}
     if owner is not None:
-        knows_owner.update(path for path in graph.holding(USES + owner.name) if graph.body(path))
+        knows_owner.update(path for path in graph.holding(USES, owner.name) if graph.body(path))
     signatures = [(each, graph.detail(each).parameters) for each in symbol.definitions()]
     nearness = {path: len(commonpath([path, symbol.path])) for path in {link.file.path for link in found}}
     for link in found:
@@ -70,16 +72,8 @@ def possible_sites(graph: Graph, symbol: Symbol) -> Iterator[Site]:
             continue
         path = link.file.path
         guess = 1 if link.likely is None else 0 if link.likely is symbol else 2
-        for source, line, count in link.each_line(graph):
+        for site in link.located(graph):
             fits = symbol.kind not in ("function", "method") or any(
-                accepts(parameters[bool(each.flags & RECEIVER) :], count) for each, parameters in signatures
+                accepts(parameters[bool(each.flags & RECEIVER) :], site.shape) for each, parameters in signatures
             )
-            yield Site((not fits, guess, path not in knows_owner, -nearness[path]), path, line, source.owner)
-
-
-def accepts(parameters: Sequence[Parameter], count: int) -> bool:
-    """Whether a call with so many arguments can be right. A negative count is not known."""
-    if count < 0:
-        return True
-    unlimited = any(each.passing in ("rest", "keywords") for each in parameters)
-    return sum(map(calls.is_required, parameters)) <= count and (unlimited or count <= len(parameters))
+            yield Site((not fits, guess, path not in knows_owner, -nearness[path]), path, site.line, site.holder.owner)

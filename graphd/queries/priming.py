@@ -1,8 +1,9 @@
 """Work that is worth doing before anyone asks: the commonest names are slow to resolve, and most walks meet them."""
 
+from collections import Counter
 from typing import Final
 
-from graphd.facts.definitions import DECLARES, PASSES_ON, USES
+from graphd.facts.keys import DECLARES, PASSES_ON, USES, Key
 from graphd.graph import Graph, links
 
 MAX_FILES_READ: Final = 14_000
@@ -10,27 +11,24 @@ MAX_FILES_READ: Final = 14_000
 _MIN_FILES: Final = 8
 
 
-def common_keys(graph: Graph) -> list[str]:
+def common_keys(graph: Graph) -> list[Key]:
     """The keys of the repository's own names that most files hold, commonest first."""
-    counts = {}
-    for position, key in enumerate(list(graph.all_keys())):
-        if not position % 2048:
+    counts: Counter[Key] = Counter()
+    for position, name in enumerate(graph.all_names(DECLARES)):
+        if not position % 1024:
             graph.checkpoint()
-        if (
-            key[0] in (USES, PASSES_ON)
-            and (count := graph.count(key)) >= _MIN_FILES
-            and graph.count(DECLARES + key[1:])
-        ):
-            counts[key] = count
+        for namespace in (USES, PASSES_ON):
+            if (count := graph.count_holding(namespace, name)) >= _MIN_FILES:
+                counts[Key(namespace, name)] = count
     chosen, left = [], MAX_FILES_READ
-    for key in sorted(counts, key=lambda key: -counts[key]):
-        if counts[key] <= left:
+    for key, count in counts.most_common():
+        if count <= left:
             chosen.append(key)
-            left -= counts[key]
+            left -= count
     return chosen
 
 
-def resolve_key(graph: Graph, key: str) -> None:
+def resolve_key(graph: Graph, key: Key) -> None:
     for language in graph.languages:
-        if graph.holding(DECLARES + key[1:], language):
-            links.named(graph, language, key[1:], key[0])
+        if graph.holding(DECLARES, key.name, language.family):
+            links.named(graph, language, key.name, key.namespace)

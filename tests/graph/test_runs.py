@@ -162,7 +162,7 @@ def test_a_helper_method_at_the_end_of_the_walk_brings_the_tests_that_call_it():
 
 
 def test_questions_about_ever_new_names_do_not_fill_the_memo(monkeypatch):
-    monkeypatch.setattr("graphd.graph.graph.MIN_MEMO_ENTRIES", 100)
+    monkeypatch.setattr("graphd.graph.live.MIN_MEMO_ENTRIES", 100)
     graph, sizes = graph_of(FILES), []
     for number in range(400):
         assert impact(graph, f"gone{number}.py::f{number}")["unresolved"]
@@ -171,7 +171,7 @@ def test_questions_about_ever_new_names_do_not_fill_the_memo(monkeypatch):
 
 
 def test_a_full_memo_is_not_cleared_under_a_stopped_query(monkeypatch):
-    monkeypatch.setattr("graphd.graph.graph.MAX_MEMO_ENTRIES", 1)
+    monkeypatch.setattr("graphd.graph.live.MAX_MEMO_ENTRIES", 1)
     graph = graph_of(FILES)
     run = stopped_midway(graph)
     assert impact(graph, "far.py::x")["symbols"]

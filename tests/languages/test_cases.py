@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import pytest
 
-from graphd.graph import Graph
+from graphd.graph import LiveGraph
 from graphd.graph.hierarchy import dispatched
 from graphd.graph.users import direct_links
 from graphd.languages import LANGUAGES
@@ -20,7 +20,7 @@ def dispatch_sites(graph, symbol_id):
     [symbol], _ = resolve_ids(graph, [symbol_id])
     links = [link for each in symbol.definitions() for link in dispatched(graph, each)]
     links += [link for link in direct_links(graph, symbol) if link.is_alternative]
-    return [(source.path, line) for link in links for source, line, _ in link.each_line(graph)]
+    return [(source.path, line) for link in links for source, line in link.lines(graph)]
 
 
 def findings(graph):
@@ -60,7 +60,7 @@ def test_every_edge_is_found_from_its_target(case):
 
 @each_case
 def test_the_order_of_publishing_and_asking_does_not_matter(case):
-    graph = Graph(LANGUAGES)
+    graph = LiveGraph(LANGUAGES)
     for path in random.Random(case.name).sample(sorted(case.files), len(case.files)):
         findings(publish(graph, {path: case.files[path]}))
     assert findings(graph) == findings(graph_of(case.files))

@@ -4,7 +4,6 @@ import shlex
 
 import pytest
 
-from graphd.facts.definitions import SIGNATURE_HASH, TEXT_HASH
 from graphd.freshness.scope import in_scope
 from graphd.languages import reader_for
 from graphd.languages.go import constraints
@@ -13,7 +12,7 @@ from graphd.queries.dead_code import dead_code
 from graphd.queries.impact import explain
 from graphd.queries.page import Page
 from tests.cases import split_files
-from tests.graphs import ask, export, facts_of, finished, graph_of, impact, tier
+from tests.graphs import ask, export, facts_of, finished, graph_of, impact, positions, tier
 
 SHOP = """package shop
 
@@ -70,12 +69,11 @@ def test_ids_and_kinds():
 )
 def test_an_edit_modifies_only_its_own_symbol(old, new, modified, signature_changed):
     def differing(column):
-        files = [graph_of({"a.go": text}).body("a.go") for text in (SHOP, SHOP.replace(old, new))]
-        before, after = ({each.dotted_name: each.outline(column) for each in file.named_symbols()} for file in files)
-        return {name for name in before if before[name] != after[name]}
+        before, after = positions("a.go", SHOP), positions("a.go", SHOP.replace(old, new))
+        return {name for name in before if getattr(before[name], column) != getattr(after[name], column)}
 
-    assert differing(TEXT_HASH) == modified
-    assert differing(SIGNATURE_HASH) == signature_changed
+    assert differing("text_hash") == modified
+    assert differing("signature_hash") == signature_changed
 
 
 @pytest.mark.parametrize(

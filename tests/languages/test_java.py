@@ -4,7 +4,6 @@ import shlex
 
 import pytest
 
-from graphd.facts.definitions import SIGNATURE_HASH, TEXT_HASH
 from graphd.freshness.scope import in_scope
 from graphd.languages import reader_for
 from graphd.queries.changes import affected_tests
@@ -12,7 +11,7 @@ from graphd.queries.dead_code import dead_code
 from graphd.queries.impact import explain
 from graphd.queries.page import Page
 from tests.cases import split_files
-from tests.graphs import ask, export, finished, graph_of, impact, tier
+from tests.graphs import ask, export, finished, graph_of, impact, positions, tier
 
 CART = """package shop;
 
@@ -54,8 +53,7 @@ def test_ids_and_kinds():
 
 
 def hashes(text, column):
-    symbols = ask(graph_of({"Cart.java": text}), lambda graph: graph.body("Cart.java").named_symbols())
-    return {each.dotted_name: each.outline(column) for each in symbols}
+    return {name: getattr(position, column) for name, position in positions("Cart.java", text).items()}
 
 
 @pytest.mark.parametrize(
@@ -71,7 +69,7 @@ def hashes(text, column):
     ],
 )
 def test_an_edit_modifies_the_symbol_that_holds_it(old, new, modified, resigned):
-    for column, expected in ((TEXT_HASH, modified), (SIGNATURE_HASH, resigned)):
+    for column, expected in (("text_hash", modified), ("signature_hash", resigned)):
         before, after = hashes(CART, column), hashes(CART.replace(old, new), column)
         assert {name for name in before if before[name] != after[name]} == expected
 

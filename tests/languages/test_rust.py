@@ -2,13 +2,12 @@
 
 import pytest
 
-from graphd.facts.definitions import SIGNATURE_HASH, TEXT_HASH
 from graphd.facts.language import TestCase as Selected
 from graphd.languages.rust import Rust
 from graphd.queries.dead_code import dead_code
 from graphd.queries.ids import resolve_ids
 from tests.cases import split_files
-from tests.graphs import ask, export, graph_of, impact, publish, tier
+from tests.graphs import ask, export, graph_of, impact, positions, publish, tier
 
 PACKAGE = '[package]\nname = "kit"\nedition = "2021"\n'
 
@@ -52,9 +51,7 @@ def test_a_symbol_starts_at_its_attributes_even_inside_a_macro():
 )
 def test_which_edits_modify_which_symbol(before, after, modified):
     def hashes(source):
-        symbols = graph_of({"a.rs": source}).definitions("a.rs")[1:]
-        named = [each for each in symbols if each.is_symbol]
-        return {each.dotted_name: (each.outline(TEXT_HASH), each.outline(SIGNATURE_HASH)) for each in named}
+        return {name: (at.text_hash, at.signature_hash) for name, at in positions("a.rs", source).items() if name}
 
     old, new = hashes(before), hashes(after)
     assert {name: old[name][1] != new[name][1] for name in old if old[name] != new[name]} == modified

@@ -65,8 +65,9 @@ def test_ids_and_kinds():
     ],
 )
 def test_an_edit_modifies_only_the_symbol_that_holds_it(old, new, changed):
-    before, after = (graph_of({"shop.ts": text}).body("shop.ts") for text in (SHOP, SHOP.replace(old, new)))
-    assert {(each.symbol.dotted_name, each.signature_changed) for each in compare(before, after)} == changed
+    graph = graph_of({"shop.ts": SHOP.replace(old, new)})
+    found = compare(graph, graph_of({"shop.ts": SHOP}).file("shop.ts"), graph.file("shop.ts"))
+    assert {(change.symbol.dotted_name, change.signature_changed) for change in found} == changed
 
 
 def test_which_files_are_read():

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from graphd.facts.arguments import Match, match_arguments
 from graphd.facts.definitions import CONSTRUCTOR, RECEIVER, Parameter
 from graphd.facts.expressions import Call, Lambda
+from graphd.facts.sites import CallShape
 from graphd.graph.graph import Graph
 from graphd.graph.memo import inferred
 from graphd.graph.resolve import compatibility, evaluation, generics, members, overloads
@@ -41,18 +43,13 @@ class Arguments:
             self.types[position] = evaluation.evaluate(self.graph, self.file, self.call.arguments[position])
         return self.types[position]
 
+    def matched(self, parameters: Sequence[Parameter]) -> Match:
+        call = self.call
+        return match_arguments(parameters, CallShape(self.count - len(call.keywords), call.keywords, call.has_more))
+
     def paired(self, parameters: Sequence[Parameter]) -> Iterator[tuple[int, int | None]]:
         """Each argument's position with that of its parameter, if it has one."""
-        by_position = [index for index, each in enumerate(parameters) if each.passing in ("position", "rest")]
-        rest = next((index for index in by_position if parameters[index].passing == "rest"), None)
-        positional = self.count - len(self.call.keywords)
-        for position in range(positional):
-            yield position, by_position[position] if position < len(by_position) else rest
-        for position, keyword in enumerate(self.call.keywords, positional):
-            named = (
-                index for index, each in enumerate(parameters) if each.name == keyword or each.passing == "keywords"
-            )
-            yield position, next(named, None)
+        return enumerate(self.matched(parameters).parameter_of)
 
 
 def result(graph: Graph, callee: Value, arguments: Arguments) -> Type:
@@ -158,13 +155,10 @@ def choose(graph: Graph, function: Function, arguments: Arguments) -> Symbol:
 def _fit(graph: Graph, function: Function, symbol: Symbol, arguments: Arguments) -> int:
     """How far the overload is from being ruled out."""
     parameters, types = explicit_parameters(graph, symbol, function.receiver)
-    pairs = list(arguments.paired(parameters))
-    given = {index for _, index in pairs}
-    left_out = [each for index, each in enumerate(parameters) if is_required(each) and index not in given]
-    missing = any(each.passing == "keyword" or not arguments.call.has_more for each in left_out)
-    if missing or None in given:
+    match = arguments.matched(parameters)
+    if match.misfits:
         return _WRONG_COUNT
-    for position, index in pairs:
+    for position, index in enumerate(match.parameter_of):
         wanted, argument = types[index or 0], arguments.call.arguments[position]
         actual = (Signature((), UNKNOWN),) if isinstance(argument, Lambda) else arguments[position]
         if not compatibility.may_accept(graph, wanted, actual):
@@ -178,10 +172,6 @@ def _is_a_guard(functions: Sequence[Value | None]) -> bool:
     results = (value for each in functions if isinstance(each, Signature) for value in each.result)
     classes = (each.symbol for each in results if isinstance(each, Instance) and each.symbol.file.is_library)
     return any(each.name == each.file.language.rules.guard_class for each in classes)
-
-
-def is_required(parameter: Parameter) -> bool:
-    return not parameter.optional and parameter.passing in ("position", "keyword")
 
 
 def explicit_parameters(

@@ -1,5 +1,6 @@
 """Whether one type or method can stand in for another."""
 
+from graphd.facts.arguments import is_required
 from graphd.facts.definitions import GENERIC, OPTIONAL, PRIVATE, STRUCTURAL
 from graphd.facts.expressions import ANY_SPACE
 from graphd.graph.graph import Graph
@@ -108,7 +109,7 @@ def can_override(graph: Graph, method: Symbol, base: Symbol, structurally: bool 
         calls.explicit_parameters(graph, each, Unknown()) for each in (method, base)
     )
     if rules.dynamic:
-        return sum(map(calls.is_required, ours)) <= len(theirs) or any(each.passing == "rest" for each in theirs)
+        return sum(map(is_required, ours)) <= len(theirs) or any(each.passing == "rest" for each in theirs)
     our_types += (evaluation.declared(graph, method),)
     their_types += (evaluation.declared(graph, base),)
     return len(ours) == len(theirs) and all(map(_may_be_the_same, our_types, their_types))

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from graphd.facts.definitions import EXTENDS, RECEIVER, SELECTIVE
+from graphd.facts.definitions import RECEIVER, SELECTIVE
 from graphd.facts.expressions import InstanceOf, Member
+from graphd.facts.keys import EXTENDS
 from graphd.facts.language import Language
 from graphd.graph.graph import Graph
 from graphd.graph.memo import inferred
@@ -167,6 +168,6 @@ def on_any_type(graph: Graph, language: Language, value: Value, name: str, space
 
 @inferred(())
 def _of_foreign(graph: Graph, language: Language, name: str) -> tuple[Symbol, ...]:
-    paths = graph.holding(EXTENDS + name, language)
+    paths = graph.holding(EXTENDS, name, language.family)
     bodies = [each for path in paths for each in lineage.extensions_in(graph, path).get(name, ())]
     return tuple([each for each in bodies if any(isinstance(it, Foreign) for it in evaluation.declared(graph, each))])

@@ -6,7 +6,8 @@ from typing import Final
 
 import msgspec
 
-from graphd.facts.definitions import EXTENDS, GENERIC
+from graphd.facts.definitions import GENERIC
+from graphd.facts.keys import EXTENDS
 from graphd.graph.graph import Graph
 from graphd.graph.memo import inferred
 from graphd.graph.resolve import evaluation, generics
@@ -111,7 +112,7 @@ def _bodies(graph: Graph, symbol: Symbol) -> dict[Symbol, Bindings]:
     bodies = {symbol: _NO_BINDINGS}
     if not symbol.file.language.rules.extensions:
         return bodies
-    paths = dict.fromkeys([symbol.path, *graph.holding(EXTENDS + symbol.name, symbol.file.language)])
+    paths = dict.fromkeys([symbol.path, *graph.holding(EXTENDS, symbol.name, symbol.file.language.family)])
     candidates = [each for path in paths for each in extensions_in(graph, path).get(symbol.name, ())]
     for extension in sorted(candidates, key=lambda each: bool(graph.detail(each).bases)):
         extended = class_of(graph, extension)

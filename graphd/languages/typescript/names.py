@@ -23,7 +23,7 @@ from graphd.facts.expressions import (
     either,
 )
 from graphd.facts.names import words
-from graphd.languages.builder import bounded
+from graphd.languages.builder import FactsBuilder, bounded
 from graphd.languages.typescript.conventions import GLOBALS, NAMELESS, WHOLE, key_of
 from graphd.languages.typescript.scope import Binding, Scope
 from graphd.languages.typescript.syntax import IMPORT_TYPE, grammar_of, mended, simplified
@@ -91,7 +91,7 @@ class Names(Walker[Scope]):
         parsed = source if dialect == "js" else simplified(source)
         super().__init__(grammar_of(dialect), parsed)
         self.root = mended(self.root, parsed, dialect)
-        self.source = self.facts.source = source
+        self.source, self.facts = source, FactsBuilder(source)
         self.dialect = dialect
         self.is_javascript = dialect in ("js", "annotated")
         self.is_commonjs = False

@@ -6,7 +6,8 @@ from typing import Final, NamedTuple
 
 import msgspec
 
-from graphd.facts.definitions import CONSTRUCTOR, DECLARES, ENTRY, FIXTURE, INJECTED, PROPERTY, QUOTES
+from graphd.facts.definitions import CONSTRUCTOR, ENTRY, FIXTURE, INJECTED, PROPERTY
+from graphd.facts.keys import DECLARES, QUOTES
 from graphd.graph import Graph, hierarchy, users
 from graphd.graph.dependents import dependents
 from graphd.graph.memo import memoised
@@ -114,7 +115,7 @@ def resolved_leads(graph: Graph, symbol: Symbol) -> tuple[Lead, ...]:
 
 def _callers(graph: Graph, symbol: Symbol) -> dict[Symbol, int]:
     calls = (link for link in users.direct_links(graph, symbol) if link.kind == "calls")
-    return {user.owner: line for link in calls for user, line, _ in link.each_line(graph)}
+    return {user.owner: line for link in calls for user, line in link.lines(graph)}
 
 
 @memoised
@@ -132,7 +133,7 @@ def probable_leads(graph: Graph, symbol: Symbol) -> tuple[Lead, ...]:
     """The takers of a fixture, and the calls on what a fixture gives."""
     way = TAKES if symbol.flags & INJECTED else PROBABLY_CALLS
     found = (link for link in possible_links(graph, symbol) if link.likely is symbol)
-    return tuple(_each((user.owner for link in found for user, _, _ in link.each_site()), way))
+    return tuple(_each((user.owner for link in found for user in link.holders()), way))
 
 
 def _possible(graph: Graph, symbol: Symbol) -> Iterator[Lead]:
@@ -147,7 +148,7 @@ def _possible(graph: Graph, symbol: Symbol) -> Iterator[Lead]:
     for link in found:
         if link.likely is None or link.likely in bases:
             way = POSSIBLY_CALLS if link.kind == "calls" or symbol.flags & PROPERTY else POSSIBLY_USES
-            yield from (_lead(graph, user.owner, way, line, share) for user, line, _ in link.each_line(graph))
+            yield from (_lead(graph, user.owner, way, line, share) for user, line in link.lines(graph))
 
 
 def set_up(graph: Graph, symbol: Symbol) -> Iterator[Lead]:
@@ -210,7 +211,7 @@ def _quoting(graph: Graph, symbol: Symbol) -> Iterator[Lead]:
     if symbol.kind == "method" and (prefix := _PREFIX.match(symbol.name)):
         names.append(prefix[0])
     for name in names:
-        paths = graph.holding(QUOTES + name, symbol.file.language)
+        paths = graph.holding(QUOTES, name, symbol.file.language.family)
         # Even where they are too many to follow, one that drops the name can change that.
         if len([path for path in paths if graph.body(path)]) <= _MAX_QUOTING_FILES:
             for path in paths:
@@ -224,6 +225,6 @@ def named_after(graph: Graph, symbol: Symbol) -> Iterator[Lead]:
         return
     title = name[0].upper() + name[1:]
     for spelled in (f"test_{name}", f"test{title}", f"Test{title}", f"{title}Test", f"{title}Tests"):
-        if graph.has_key(DECLARES + spelled):
+        if graph.has_key(DECLARES, spelled):
             found = [each for each in symbols_named(graph, spelled) if each.file.language is symbol.file.language]
             yield from _each((test for each in found for test in tests_within(each)), NAMED_AFTER)

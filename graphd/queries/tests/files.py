@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Final
 
-from graphd.facts.definitions import CONSTRUCTOR, FIXTURE, INJECTED, PASSES_ON, TEST, USES
+from graphd.facts.definitions import CONSTRUCTOR, FIXTURE, INJECTED, TEST
+from graphd.facts.keys import PASSES_ON, USES
 from graphd.graph import Graph, hierarchy, links
 from graphd.graph.dependents import dependents
 from graphd.graph.memo import memoised
@@ -96,7 +97,7 @@ def _serves_its_file_alone(graph: Graph, set_up: Symbol) -> bool:
     suite = set_up.parent
     if suite is None or not suite.is_class or set_up.flags & INJECTED:
         return False
-    return not graph.is_held_by(PASSES_ON + suite.name, 1)
+    return not graph.is_held_by(PASSES_ON, suite.name, 1)
 
 
 def _served(graph: Graph, helpers: list[Symbol], paths: _Paths) -> Iterator[Path]:
@@ -149,7 +150,7 @@ def _users(graph: Graph, helper: Symbol) -> list[Symbol]:
     if helper.flags & CONSTRUCTOR:
         return _users(graph, owner.owner)
     heirs = hierarchy.descendants(graph, owner)
-    near = {path for heir in heirs for path in (heir.path, *graph.holding(USES + heir.name))}
-    paths = sorted(near.intersection(graph.holding(USES + helper.name)))
+    near = {path for heir in heirs for path in (heir.path, *graph.holding(USES, heir.name))}
+    paths = sorted(near.intersection(graph.holding(USES, helper.name)))
     found = (link for path in paths for link in links.in_file(graph, path, helper.name))
-    return [user.owner for it in found if it.target and it.target.owner is helper for user, _, _ in it.each_site()]
+    return [user.owner for it in found if it.target and it.target.owner is helper for user in it.holders()]

@@ -6,6 +6,7 @@ from graphd.facts.language import Language, TestCase
 from graphd.graph import Graph
 from graphd.graph.symbols import Symbol
 from graphd.protocol.messages import Answer
+from graphd.queries.records import record_of
 from graphd.queries.tests import evidence, scoring
 from graphd.queries.tests.evidence import Lead
 from graphd.queries.tests.ranking import rank
@@ -38,8 +39,7 @@ def select(graph: Graph, starts: Sequence[Path], limit: int) -> Answer:
         language, way = test.file.language, [step.symbol for step in each.path.steps()]
         own = [TestCase(case, language.test_name(graph, case)) for case in as_run(graph, test, way)]
         cases.setdefault(language, []).extend(own)
-        graph.body(test.path)
-        tests.append({**test.record(), "reason": reason(each, resolved.get(test)), "run": own[0].run})
+        tests.append({**record_of(graph, test), "reason": reason(each, resolved.get(test)), "run": own[0].run})
     commands = [line for language, own in cases.items() for line in language.test_commands(graph, own)]
     return {"tests": tests, "total": len(ranked), "commands": commands, "truncated": len(ranked) > limit}
 

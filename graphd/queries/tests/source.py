@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Final
 
-from graphd.facts.definitions import END_LINE, NAME_LINE, START_LINE
 from graphd.graph import Graph
 from graphd.graph.memo import memoised
 from graphd.graph.symbols import Symbol
@@ -20,29 +19,31 @@ _MAX_COLUMNS: Final = 400
 @memoised
 def lines(graph: Graph, path: str) -> tuple[str, ...]:
     file = graph.body(path)
-    return () if file is None else tuple([line[:_MAX_COLUMNS].decode(errors="replace") for line in file.lines()])
+    return () if file is None else tuple([line[:_MAX_COLUMNS].decode(errors="replace") for line in graph.lines(file)])
 
 
 def text_of(graph: Graph, symbol: Symbol, without: Iterable[Symbol] = ()) -> str:
     own = lines(graph, symbol.path)
-    left_out = {number for each in without for number in _span(each)}
+    left_out = {number for each in without for number in _span(graph, each)}
     parts = symbol.definitions() if symbol.index else [symbol]
-    numbers = (number for each in parts for number in _span(each) if number not in left_out and number < len(own))
+    numbers = (
+        number for each in parts for number in _span(graph, each) if number not in left_out and number < len(own)
+    )
     return "".join([own[number] + "\n" for number in islice(numbers, _MAX_LINES)])
 
 
-def _span(symbol: Symbol) -> range:
-    return range(symbol.outline(START_LINE) - 1, symbol.outline(END_LINE))
+def _span(graph: Graph, symbol: Symbol) -> range:
+    return range(graph.position(symbol).start_line - 1, graph.position(symbol).end_line)
 
 
 def statement(graph: Graph, symbol: Symbol, line: int) -> str:
     """A line of a symbol and the next two, where a call's arguments often stand."""
-    return " ".join(lines(graph, symbol.path)[line - 1 : min(line + 2, symbol.outline(END_LINE))])
+    return " ".join(lines(graph, symbol.path)[line - 1 : min(line + 2, graph.position(symbol).end_line)])
 
 
 def conditions(graph: Graph, symbol: Symbol, line: int) -> list[str]:
     """The heads of the branches and loops around a line of a symbol, going by indentation."""
-    own = lines(graph, symbol.path)[max(symbol.outline(NAME_LINE), line - _MAX_LINES) : line]
+    own = lines(graph, symbol.path)[max(graph.position(symbol).name_line, line - _MAX_LINES) : line]
     found = []
     depth = _MAX_COLUMNS
     for position, text in enumerate(reversed(own)):
@@ -64,6 +65,6 @@ def quoting(graph: Graph, path: str, name: str) -> dict[Symbol, int]:
     holders = {}
     for symbol in file.symbols:
         if symbol.is_symbol:
-            start, end = symbol.outline(START_LINE), symbol.outline(END_LINE)
+            start, end = graph.position(symbol).start_line, graph.position(symbol).end_line
             holders.update({number: symbol.owner for number in numbers if start <= number <= end})
     return {symbol: number for number, symbol in sorted(holders.items(), reverse=True)}

@@ -1,0 +1,46 @@
+"""The keys under which files are indexed, so that a query opens only the files that can matter to it."""
+
+from collections.abc import Iterable
+from typing import Final, NamedTuple, NewType
+
+Namespace = NewType("Namespace", str)
+"""What a file does with a name. It is one letter, because the index holds a key for every name of every file."""
+
+USES: Final = Namespace("u")
+DECLARES: Final = Namespace("d")
+"""The file defines a symbol of this name, at any depth."""
+EXTENDS: Final = Namespace("x")
+"""The file adds members to a type of this name, from outside the type's own definition."""
+PASSES_ON: Final = Namespace("p")
+"""The file inherits from the name, or gives it another name through which other code may inherit from it."""
+REQUIRES: Final = Namespace("r")
+"""A structural type in the file has a method of this name."""
+QUOTES: Final = Namespace("q")
+"""The name stands in a string, through which reflection or a setting may reach it."""
+FILE_NAME: Final = Namespace("m")
+"""The file itself has this name. Manifests are found so."""
+
+SEPARATOR: Final = "\0"
+"""Between the keys of one file. A name may hold any other character, as a test's title does."""
+
+
+class Key(NamedTuple):
+    namespace: Namespace
+    name: str
+
+    @classmethod
+    def parse(cls, stored: str) -> "Key":
+        """A key is stored as one string, the namespace and then the name."""
+        return cls(Namespace(stored[0]), stored[1:])
+
+
+def join_keys(stored: Iterable[str]) -> str:
+    return SEPARATOR.join(stored)
+
+
+def split_keys(joined: str) -> list[str]:
+    return joined.split(SEPARATOR) if joined else []
+
+
+def names_in(namespace: Namespace, stored: Iterable[str]) -> list[str]:
+    return [key[1:] for key in stored if key[0] == namespace]

@@ -1,0 +1,291 @@
+"""The graph as a query sees it. Every read is recorded, which is how graphd knows what an answer depends on."""
+
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from heapq import nsmallest
+from typing import Any, Final, TypeVar, TypeVarTuple
+
+import msgspec
+
+from graphd.facts.definitions import Detail
+from graphd.facts.keys import DECLARES, FILE_NAME, SEPARATOR, USES, Key, Namespace, names_in, split_keys
+from graphd.facts.language import LIBRARY_ROOT, Files, Language
+from graphd.facts.names import anchor
+from graphd.facts.outline import Position, position_in, start_line_in
+from graphd.facts.packed import PackedFacts, part
+from graphd.facts.sites import Use
+from graphd.freshness.scope import Footprint
+from graphd.graph.index import Index
+from graphd.graph.memo import Memo, memoised
+from graphd.graph.symbols import SourceFile, Symbol
+
+_Result = TypeVar("_Result")
+_Arguments = TypeVarTuple("_Arguments")
+
+# The kinds of input that a query can read.
+DECLARATIONS: Final = "declarations"
+"""What a file defines, without positions. Most edits leave it as it is."""
+BODY: Final = "body"
+"""All of a file: its uses, positions and text."""
+EXISTS: Final = "exists"
+LISTING: Final = "listing"
+BELOW: Final = "below"
+KEY: Final = "key"
+EVERYTHING: Final = "everything"
+
+_decode_uses = msgspec.msgpack.Decoder(list[Use]).decode
+_decode_detail = msgspec.msgpack.Decoder(Detail).decode
+
+
+class Graph(ABC):
+    """A `SourceFile` and its symbols show declarations alone. All else about a file has to be asked for here."""
+
+    def __init__(self, languages: Sequence[Language], index: Index, memo: Memo) -> None:
+        self.languages = tuple(languages)
+        self.memo = memo
+        self._index = index
+        self._declared = memo.inputs[DECLARATIONS]
+
+    # Running a query.
+
+    def checkpoint(self) -> None:
+        """A point outside any inference at which a long query may give way to others."""
+        self.memo.tracker.checkpoint()
+
+    def tie_to_files(self, arguments: tuple[object, ...]) -> bool:
+        """Make the result being computed depend on the files of the symbols that it is about, so it goes when they do.
+
+        False if one is not this graph's, such as a side of a diff: nothing would ever free that result.
+        """
+        is_lasting = True
+        for argument in arguments:
+            file = argument.file if type(argument) is Symbol else argument
+            if type(file) is SourceFile and not file.is_library and self.file(file.path) is not file:
+                is_lasting = False
+        return is_lasting
+
+    def temporary_file(self, path: str, facts: PackedFacts) -> SourceFile:
+        """The facts as a file that is not published, and lasts as long as the running query."""
+        file = self._source_file(path, facts)
+        self.memo.tracker.at_end.append(file.release)
+        return file
+
+    @abstractmethod
+    def temporary_overlay(self, files: Mapping[str, PackedFacts]) -> "Graph":
+        """This graph with other facts for some files. It lasts as long as the running query."""
+
+    def unparsed_files_read(self) -> set[str]:
+        """The files with syntax errors whose uses the running query has read so far."""
+        return {path for entry in self.memo.tracker.reads if entry.marks for path in entry.marks}
+
+    # Files.
+
+    def file(self, path: str) -> SourceFile | None:
+        """A file, for its declarations alone."""
+        if (entry := self._declared.get(path)) is not None:  # by far the commonest read
+            self.memo.tracker.reads.add(entry)
+            return self._index.get(path)
+        if path.startswith(LIBRARY_ROOT):
+            return _library(self.languages, path)
+        self.memo.read(DECLARATIONS, path)
+        return self._index.get(path)
+
+    def body(self, path: str) -> SourceFile | None:
+        """A file, any edit of which then counts as a change to the answer."""
+        file = self._index.get(path)
+        self.memo.read(BODY, path, path if file is not None and file._facts.syntax_errors else None)
+        return file
+
+    def facts(self, file: SourceFile) -> PackedFacts:
+        if self._index.get(file.path) is file:  # any other is a library's or temporary, and never changes
+            self.body(file.path)
+        return file._facts
+
+    def lines(self, file: SourceFile) -> list[bytes]:
+        text = self.facts(file).text
+        return zlib.decompress(text).split(b"\n") if text else []
+
+    def used_names(self, file: SourceFile) -> list[str]:
+        return names_in(USES, split_keys(self.facts(file).keys))
+
+    def uses(self, file: SourceFile, name: str) -> list[Use]:
+        """If `about_uses` has a result for the name, the read is recorded as narrowly as that was."""
+        entry = self.memo.results.get(file.path, {}).get(name) if self._index.get(file.path) is file else None
+        if entry is None:
+            return _uses_in(self.facts(file), name)
+        self.memo.tracker.reads.add(entry)
+        return _uses_in(file._facts, name)
+
+    def about_uses(
+        self, path: str, name: str, function: "Callable[[Graph, SourceFile, str, list[Use]], _Result]"
+    ) -> _Result | None:
+        """What one function makes of a file's uses of one name. Most edits change few names, and keep the others'."""
+        memo = self.memo
+        table = memo.results[path]
+        if (entry := table.get(name)) is not None:
+            memo.tracker.reads.add(entry)
+        result: _Result = entry.value if entry else memo.compute(table, name, _about_uses, (self, path, name, function))
+        return result
+
+    # Definitions.
+
+    def detail(self, symbol: Symbol) -> Detail:
+        self.file(symbol.path)
+        return _decode_detail(part(symbol.file._facts.details, symbol.index))
+
+    def position(self, symbol: Symbol) -> Position:
+        return position_in(self.facts(symbol.file).outline, symbol.index)
+
+    def line(self, symbol: Symbol, offset: int) -> int:
+        """The line of a site in a symbol."""
+        return start_line_in(self.facts(symbol.file).outline, symbol.index) + offset
+
+    # Keys. Whoever relies on a file that one of these names must also read that file.
+
+    def holding(self, namespace: Namespace, name: str, family: str | None = None) -> list[str]:
+        """The files indexed under a key: all, or those of one family of languages."""
+        key = namespace + name
+        self.memo.read(KEY, key)
+        paths = self._index.holding(key)
+        if family is not None:
+            paths = [path for path in paths if (file := self._index.get(path)) and file.language.family == family]
+        return sorted(paths)
+
+    def has_key(self, namespace: Namespace, name: str) -> bool:
+        """Unless it is False, follow it with `holding`."""
+        key = namespace + name
+        self.memo.read(KEY, key)
+        return bool(self._index.holding(key))
+
+    def is_held_by(self, namespace: Namespace, name: str, count: int) -> bool:
+        """Whether at least so many files are indexed under a key."""
+        key = namespace + name
+        self.memo.read(KEY, key)
+        paths = self._index.holding(key)
+        return len(paths) >= count and all(map(self.file, nsmallest(count, paths)))
+
+    # The whole graph, or a folder of it.
+
+    def all_paths(self) -> list[str]:
+        self.memo.read(EVERYTHING, "")
+        return sorted(self._index.paths())
+
+    def all_names(self, namespace: Namespace) -> list[str]:
+        self.memo.read(EVERYTHING, "")
+        return names_in(namespace, self._index.keys())
+
+    def count_holding(self, namespace: Namespace, name: str) -> int:
+        """For a query that goes through `all_names`. Like that, it depends on every file."""
+        self.memo.read(EVERYTHING, "")
+        return len(self._index.holding(namespace + name))
+
+    def paths_below(self, directory: str) -> list[str]:
+        self.memo.read(BELOW, directory)
+        start = f"{directory}/" if directory else ""
+        return sorted(path for path in self._index.paths() if path.startswith(start))
+
+    # For layouts: the protocol `Files`.
+
+    def exists(self, path: str) -> bool:
+        self.memo.read(EXISTS, path)
+        return self._index.get(path) is not None
+
+    def is_directory(self, path: str) -> bool:
+        self.memo.read(EXISTS, path)
+        return self._index.files_below(path) > 0
+
+    def listing(self, directory: str) -> Sequence[str]:
+        self.memo.read(LISTING, directory)
+        return sorted(self._index.listing(directory))
+
+    def manifests(self, file_name: str) -> Sequence[str]:
+        return self.holding(FILE_NAME, file_name)
+
+    def notes(self, path: str) -> Any:
+        file = self.file(path)
+        return None if file is None else file.notes
+
+    def declaring(self, name: str, directory: str | None = None) -> Sequence[str]:
+        return _declaring(self, name, directory)
+
+    def definitions(self, path: str) -> Sequence[Symbol]:
+        file = self.file(path)
+        return () if file is None else file.symbols
+
+    def remember(self, function: Callable[[Files, *_Arguments], _Result], *arguments: *_Arguments) -> _Result:
+        result: _Result = _remember(self, function, arguments)
+        return result
+
+    def _source_file(self, path: str, facts: PackedFacts) -> SourceFile:
+        name = path.rpartition("/")[2]
+        for language in self.languages:
+            if language.dialect(name) is not None:
+                return SourceFile(path, language, facts)
+            if language.manifest_dialect(name) is not None:
+                return SourceFile(path, language, facts, is_manifest=True)
+        raise ValueError(f"no language reads {path}")
+
+
+def footprint_of(inputs: Mapping[str, set[str]]) -> Footprint:
+    """`inputs` has an entry for every kind of input."""
+    keys = list(map(Key.parse, inputs[KEY]))
+    names = [key.name for key in keys if key.namespace != FILE_NAME]
+    return Footprint(
+        paths=inputs[DECLARATIONS] | inputs[BODY],
+        probed=inputs[EXISTS],
+        listed=inputs[LISTING],
+        walked=inputs[BELOW],
+        names={name if name.isascii() and name.isidentifier() else anchor(name) for name in names},
+        manifests={key.name for key in keys if key.namespace == FILE_NAME},
+        everything=bool(inputs[EVERYTHING]),
+    )
+
+
+def _uses_in(facts: PackedFacts, name: str) -> list[Use]:
+    # The keys of uses come first, and the parts of `facts.uses` are in their order.
+    keys = f"{SEPARATOR}{facts.keys}{SEPARATOR}"
+    found = keys.find(f"{SEPARATOR}{USES}{name}{SEPARATOR}")
+    return [] if found < 0 else _decode_uses(part(facts.uses, keys.count(SEPARATOR, 0, found)))
+
+
+def _about_uses(graph: Graph, path: str, name: str, function: Callable[..., Any]) -> Any:
+    file = graph.file(path)
+    if file is None:
+        return None
+    if file._facts.syntax_errors:
+        graph.body(path)  # so that the answer lists the file among its `syntax_errors`
+    return function(graph, file, name, _uses_in(file._facts, name))
+
+
+@cache
+def _library(languages: tuple[Language, ...], path: str) -> SourceFile:
+    language_name, _, name = path.removeprefix(LIBRARY_ROOT).partition("/")
+    [language] = (language for language in languages if language.name == language_name)
+    return SourceFile(path, language, language.library(name))
+
+
+@memoised
+def _declaring_by_directory(graph: Graph, name: str) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for path in graph.holding(DECLARES, name):
+        found.setdefault(path.rpartition("/")[0], []).append(path)
+    return found
+
+
+@memoised
+def _declaring(graph: Graph, name: str, directory: str | None) -> Sequence[str]:
+    if directory is None:
+        paths = graph.holding(DECLARES, name)
+    else:
+        paths = _declaring_by_directory(graph, name).get(directory, [])
+    # A file that drops the name no longer holds it in its bytes, so only having been read puts it in scope.
+    for path in paths:
+        graph.file(path)
+    return paths
+
+
+@memoised
+def _remember(graph: Graph, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    return function(graph, *arguments)

@@ -1,0 +1,102 @@
+"""Collects one file's facts, and packs them."""
+
+from collections.abc import Iterable
+from typing import Any, Final
+from zlib import compress
+
+from graphd.facts.definitions import GENERIC, STRUCTURAL, SYMBOL_KINDS, Definition, Detail, Kind
+from graphd.facts.expressions import FILE, Expr
+from graphd.facts.keys import DECLARES, EXTENDS, PASSES_ON, QUOTES, REQUIRES, SEPARATOR, USES, Namespace, join_keys
+from graphd.facts.names import anchor, words
+from graphd.facts.packed import PackedFacts, pack_definitions, pack_parts
+from graphd.languages.kit.outliner import Outliner
+from graphd.languages.kit.uses import Uses
+
+_TYPE_KINDS: Final = ("class", "interface", "type", "anonymous", "variable")
+_STAND_INS: Final = ("variable", "type")
+"""`Base = Model` and `type Base = Model` give a class another name, from which other files may inherit."""
+
+
+class FactsBuilder:
+    def __init__(self, source: bytes) -> None:
+        self.source = source
+        self.definitions = [Definition("", "file", FILE, 0, Detail())]
+        self.uses = Uses()
+        self.exports: list[str] | None = None
+        """The only names that a wildcard import of this file brings, if the file says."""
+        self.notes: Any = None
+        """Plain data for the language's layout."""
+        self.quoted: set[str] = set()
+        """Names in strings through which a symbol may be reached. One ending in `_` may be a prefix."""
+        self._outliner = Outliner(source)
+        self.place = self._outliner.place
+        self.place_field = self._outliner.place_field
+
+    def __getitem__(self, index: int) -> Definition:
+        return self.definitions[index]
+
+    def define(self, name: str, kind: Kind, parent: int, flags: int = 0, value: Expr = None) -> int:
+        """Add a definition and return its index. A symbol must also be given its `place`."""
+        self.definitions.append(Definition(name, kind, parent, flags, Detail(value)))
+        return len(self.definitions) - 1
+
+    def pack(self, syntax_errors: bool, implied_names: Iterable[str] = ()) -> PackedFacts:
+        self._flag_generics()
+        self._assign_owners()
+        spelled = words(self.source).union(implied_names)
+        uses = self.uses.by_name(self._outliner.start_lines(self.definitions))
+        if syntax_errors:  # Any word may be a use that was lost, and a query for it should name this file.
+            uses.update({name: [] for name in sorted(spelled) if name not in uses})
+        used = _indexable(uses, spelled)
+        keys = [USES + name for name in used]
+        for namespace, names in self._other_names().items():
+            keys += [namespace + name for name in _indexable(sorted(names), spelled)]
+        declarations, details = pack_definitions(self.definitions, self.exports, self.notes)
+        return PackedFacts(
+            keys=join_keys(keys),
+            declarations=declarations,
+            details=details,
+            outline=self._outliner.pack(self.definitions),
+            uses=pack_parts([uses[name] for name in used]),
+            text=compress(self.source, 1),
+            syntax_errors=syntax_errors,
+        )
+
+    def _other_names(self) -> dict[Namespace, set[str]]:
+        """The names that the file is indexed under, besides those that it uses."""
+        definitions = self.definitions
+        methods = (definition for definition in definitions if definition.kind == "method")
+        stand_ins = {index for index, definition in enumerate(definitions) if definition.kind in _STAND_INS}
+        return {
+            DECLARES: {definition.name for definition in definitions[1:] if definition.kind in SYMBOL_KINDS},
+            EXTENDS: {definition.name for definition in definitions if definition.kind == "extension"},
+            REQUIRES: {method.name for method in methods if definitions[method.parent].flags & STRUCTURAL},
+            PASSES_ON: self.uses.passed_on(stand_ins),
+            QUOTES: self.quoted,
+        }
+
+    def _flag_generics(self) -> None:
+        for definition in self.definitions:
+            if definition.kind == "type_parameter":
+                self.definitions[definition.parent].flags |= GENERIC
+            elif definition.kind in _TYPE_KINDS and definition.detail.value is not None:
+                definition.flags |= GENERIC
+
+    def _assign_owners(self) -> None:
+        dotted_names = [""]
+        first_named: dict[str, int] = {}
+        for index, definition in enumerate(self.definitions[1:], 1):
+            prefix = dotted_names[definition.parent]
+            dotted = prefix if definition.kind == "anonymous" else f"{prefix}.{definition.name}"
+            dotted_names.append(dotted)
+            if definition.kind in SYMBOL_KINDS:
+                definition.owner = first_named.setdefault(dotted, index)
+        for definition, dotted in zip(self.definitions, dotted_names, strict=True):
+            if definition.kind not in SYMBOL_KINDS:
+                around = self.definitions[definition.parent].owner
+                definition.owner = first_named.get(dotted, around) if definition.kind == "extension" else around
+
+
+def _indexable(names: Iterable[str], spelled: frozenset[str]) -> list[str]:
+    """A lagging file is matched to queries by its words, so it may be indexed only under names that it spells."""
+    return [name for name in names if name in spelled or (anchor(name) in spelled and SEPARATOR not in name)]

@@ -1,0 +1,156 @@
+"""One file as it is being read: the walk over its syntax tree, and the facts found so far."""
+
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Final, Generic, TypeVar, final
+
+from tree_sitter import Language as Grammar
+from tree_sitter import Node, Parser
+
+from graphd.facts.definitions import Kind
+from graphd.facts.expressions import Call, Expected, Expr
+from graphd.facts.packed import PackedFacts
+from graphd.languages.kit.bounds import bounded
+from graphd.languages.kit.builder import FactsBuilder
+from graphd.languages.kit.nodes import parts
+from graphd.languages.kit.scope import Scope
+from graphd.languages.kit.table import Table, handlers_by_id
+
+MAX_DEPTH: Final = 90
+"""Real files nest thousands deep. What lies deeper is walked later, and its value is unknown."""
+_RECURSION_LIMIT: Final = 10_000
+"""Room for that depth, and for encoding the largest expression."""
+
+State = TypeVar("State")
+"""A record of what one language has to remember about the whole file, such as its imports."""
+
+
+class _Texts(dict[bytes, str]):
+    """Decodes each name once. Equal names are then one object, which later look-ups compare by identity."""
+
+    def __missing__(self, key: bytes) -> str:
+        text = self[key] = key.decode(errors="replace")
+        return text
+
+
+@final
+class Context(Generic[State]):
+    def __init__(self, table: Table, grammar: Grammar, source: bytes, state: State, root: Node | None = None) -> None:
+        """Give `root` if the source had to be mended for its grammar. Every byte must have kept its offset."""
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+        self.source = source
+        self.state = state
+        self.root = root or Parser(grammar).parse(source).root_node
+        self.facts = FactsBuilder(source)
+        self.use = self.facts.uses.add
+        self.texts = _Texts()
+        self._handlers = handlers_by_id(table, grammar)
+        self._depth = 0
+        self._expected: dict[int, Expr] = {}
+        self._postponed: deque[tuple[Callable[..., object], tuple[object, ...]]] = deque()
+
+    # Text.
+
+    def text(self, node: Node | None) -> str:
+        return "" if node is None else self.texts[self.source[node.start_byte : node.end_byte]]
+
+    def bytes_of(self, node: Node | None) -> bytes:
+        return b"" if node is None else self.source[node.start_byte : node.end_byte]
+
+    def spells(self, node: Node, text: bytes) -> bool:
+        """Whether the text stands anywhere in the node. It is a quick way to rule out a slow search."""
+        return self.source.find(text, node.start_byte, node.end_byte) >= 0
+
+    # Walking.
+
+    def visit(self, node: Node | None, scope: Scope[Any, Any]) -> Expr:
+        """Read a node with the function that the table has for it, and return its value."""
+        if node is None:
+            return None
+        depth = self._depth
+        if depth > MAX_DEPTH:
+            self.postpone(self.visit, node, scope)
+            return None
+        self._depth = depth + 1
+        handler = self._handlers.get(node.kind_id)
+        value = None
+        if handler is None:
+            for child in node.named_children:
+                self.visit(child, scope)
+        else:
+            value = handler(self, node, scope)
+        self._depth = depth
+        return value
+
+    def visit_field(self, node: Node, field: str, scope: Scope[Any, Any]) -> Expr:
+        return self.visit(node.child_by_field_name(field), scope)
+
+    def visit_children(self, node: Node, scope: Scope[Any, Any]) -> None:
+        for child in node.named_children:
+            self.visit(child, scope)
+
+    def visit_parts(self, node: Node, scope: Scope[Any, Any]) -> list[Expr]:
+        return [self.visit(part, scope) for part in parts(node)]
+
+    def postpone(self, function: Callable[..., object], *arguments: object) -> None:
+        """Run something once the present walk has ended, such as a body that can see names bound after it."""
+        self._postponed.append((function, arguments))
+
+    def run_postponed(self) -> None:
+        while self._postponed:
+            function, arguments = self._postponed.popleft()
+            function(*arguments)
+
+    # Expected types. They give a callback's parameters their types.
+
+    def visit_as(self, node: Node | None, scope: Scope[Any, Any], expected: Expr) -> Expr:
+        """Visit a node that stands where a value of the type `expected` belongs."""
+        if node is None or expected is None:
+            return self.visit(node, scope)
+        self._expected[node.id] = expected
+        value = self.visit(node, scope)
+        self._expected.pop(node.id, None)
+        return value
+
+    def expected(self, node: Node) -> Expr:
+        """The type that the node being read was visited as, if any."""
+        return self._expected.get(node.id) if self._expected else None
+
+    def visit_callbacks(
+        self, call: Call, callbacks: Mapping[int, Node], scope: Scope[Any, Any], keep: Callable[[Expr], Expr] = bounded
+    ) -> tuple[Expr, ...]:
+        """Visit the arguments, by position, that the call's other arguments give types to. Returns all its arguments.
+
+        `keep` is applied to each callback's value, which repeats the rest of the call.
+        """
+        arguments = list(call.arguments)
+        for position, node in callbacks.items():
+            known = Call(
+                call.callee, tuple(arguments), call.keywords, call.type_arguments, call.expected, call.has_more
+            )
+            arguments[position] = keep(self.visit_as(node, scope, Expected(known, position)))
+        return tuple(arguments)
+
+    # Facts.
+
+    def define_symbol(
+        self, name: Node, kind: Kind, parent: int, whole: Node, flags: int = 0, signature: bytes = b""
+    ) -> int:
+        """Define the symbol that `name` spells, and place it."""
+        index = self.facts.define(self.text(name), kind, parent, flags)
+        self.facts.place(index, whole, name, signature)
+        return index
+
+    def define_field(
+        self, name: Node, parent: int, whole: Node, value: Expr, flags: int = 0, written_type: Node | None = None
+    ) -> int:
+        """Define a field that the source declares, and place it."""
+        index = self.facts.define(self.text(name), "field", parent, flags, value)
+        self.facts.place_field(index, whole, name, self.bytes_of(written_type))
+        return index
+
+    def pack(self, implied_names: Iterable[str] = (), syntax_errors: bool | None = None) -> PackedFacts:
+        """Finish the walk. Give `syntax_errors` if the grammar rejects valid code."""
+        self.run_postponed()
+        return self.facts.pack(self.root.has_error if syntax_errors is None else syntax_errors, implied_names)

@@ -1,0 +1,92 @@
+"""Collects the uses in one file."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Final
+
+import msgspec
+from tree_sitter import Node
+
+from graphd.facts.expressions import Expr
+from graphd.facts.sites import CallShape, Edge, Keywords, Role, Use, pack_sites
+from graphd.languages.kit.scope import Scope
+
+
+class Usage(msgspec.Struct, frozen=True, gc=False):
+    """How a name is used. The node around a name knows that, and passes it to the function that reads the name."""
+
+    edge: Edge
+    role: Role
+    shape: CallShape | None = None
+
+
+READ: Final = Usage("references", "read")
+WRITE: Final = Usage("references", "write")
+MATCH: Final = Usage("references", "match")
+IMPORT: Final = Usage("imports", "import")
+INHERIT: Final = Usage("inherits", "implement")
+
+_PLAIN_CALLS: Final = tuple([Usage("calls", "call", CallShape(count)) for count in range(8)])
+
+
+def calling(positional: int, keywords: Keywords = (), spreads: bool = False, spreads_keywords: bool = False) -> Usage:
+    if positional < len(_PLAIN_CALLS) and not (keywords or spreads or spreads_keywords):
+        return _PLAIN_CALLS[positional]
+    return Usage("calls", "call", CallShape(positional, keywords, spreads, spreads_keywords))
+
+
+def constructing(shape: CallShape | None = None) -> Usage:
+    """With no shape, it is a literal, which passes no arguments."""
+    return Usage("calls", "construct", shape)
+
+
+class Uses:
+    def __init__(self) -> None:
+        self._sites: dict[tuple[str, Expr, Edge, str], list[tuple[int, tuple[int, int], Usage]]] = {}
+        """By name, target, edge and alias: the holder of each site, its row and column, and its usage."""
+
+    def add(
+        self, name: str, target: Expr, scope: Scope[Any, Any], node: Node, usage: Usage = READ, alias: str = ""
+    ) -> None:
+        """Record that the code in `scope` uses `target` by `name`, which stands at `node`.
+
+        `name` must be the target's own name, or an `alias` that some use gives it, because users are found by name.
+        """
+        self._sites.setdefault((name, target, usage.edge, alias), []).append((scope.holder, node.start_point, usage))
+
+    @contextmanager
+    def muted(self) -> Iterator[None]:
+        """Record nothing, while a node is visited a second time for its value."""
+        sites, self._sites = self._sites, {}
+        try:
+            yield
+        finally:
+            self._sites = sites
+
+    def retract(self, name: str, target: Expr, holder: int) -> None:
+        """Forget a definition's uses of a name that has turned out to be a local."""
+        edges: tuple[Edge, ...] = ("calls", "references")
+        for key in [(name, target, edge, "") for edge in edges]:
+            if kept := [(owner, point, usage) for owner, point, usage in self._sites.pop(key, []) if owner != holder]:
+                self._sites[key] = kept
+
+    def by_name(self, start_lines: Sequence[int]) -> dict[str, list[Use]]:
+        """`start_lines` gives, for each definition, the first line of its symbol."""
+        found: dict[str, list[Use]] = {}
+        for (name, target, edge, alias), sites in self._sites.items():
+            rows = [
+                (holder, row + 1 - start_lines[holder], column, usage.role, usage.shape)
+                for holder, (row, column), usage in sites
+            ]
+            found.setdefault(name, []).append(Use(target, edge, pack_sites(rows), alias))
+        return found
+
+    def passed_on(self, stand_ins: set[int]) -> set[str]:
+        """The names that are inherited from, renamed, or referred to by one of the definitions `stand_ins`."""
+        return {
+            name
+            for (name, _, edge, alias), sites in self._sites.items()
+            if alias
+            or edge == "inherits"
+            or (edge == "references" and stand_ins and any(holder in stand_ins for holder, _, _ in sites))
+        }

@@ -1,0 +1,17 @@
+"""Symbols as answers give them."""
+
+from graphd.graph import Graph
+from graphd.graph.symbols import Symbol
+from graphd.protocol.messages import Answer
+
+
+def record_of(graph: Graph, symbol: Symbol) -> Answer:
+    position = graph.position(symbol)
+    return {
+        "id": symbol.id,
+        "name": symbol.name if symbol.index else symbol.path.rpartition("/")[2],
+        "kind": symbol.kind,
+        "file_path": symbol.path,
+        "start_line": position.start_line,
+        "end_line": position.end_line,
+    }
