@@ -27,9 +27,9 @@ class Go(Language):
         return file_name if file_name in (manifests.MODULE, manifests.WORKSPACE) else None
 
     def extract(self, source: bytes, dialect: str) -> PackedFacts:
-        from graphd.languages.go.definitions import Extractor
+        from graphd.languages.go.extractor import extract
 
-        return Extractor(source).extract(is_library=bool(dialect))
+        return extract(source, dialect)
 
     def read_manifest(self, text: str, dialect: str) -> Any:
         return manifests.read(text, dialect)

@@ -29,9 +29,9 @@ class Java(Language):
         return builds.DIALECTS.get(file_name)
 
     def extract(self, source: bytes, dialect: str) -> PackedFacts:
-        from graphd.languages.java.definitions import Extractor
+        from graphd.languages.java.extractor import extract
 
-        return Extractor(source, is_library=bool(dialect)).extract()
+        return extract(source, dialect)
 
     def read_manifest(self, text: str, dialect: str) -> Any:
         return builds.read(text, dialect)

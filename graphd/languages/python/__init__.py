@@ -7,7 +7,7 @@ from typing import Any
 from graphd.facts.definitions import PRIVATE
 from graphd.facts.language import Declared, External, Files, Language, Module, Rules, TestCase
 from graphd.facts.packed import PackedFacts
-from graphd.languages.python import layout, manifests, suite
+from graphd.languages.python import layout, manifests, suite, vocabulary
 
 _READ_BY_TOOLS = re.compile(
     r"""(?x)
@@ -31,7 +31,7 @@ class Python(Language):
         call_member="__call__",
         index_member="__getitem__",
         descriptor_member="__get__",
-        constructors=("__init__", "__new__", "__post_init__"),
+        constructors=vocabulary.CONSTRUCTORS,
         dynamic=True,
     )
 
@@ -42,9 +42,9 @@ class Python(Language):
         return manifests.DIALECTS.get(file_name)
 
     def extract(self, source: bytes, dialect: str) -> PackedFacts:
-        from graphd.languages.python.definitions import Extractor
+        from graphd.languages.python.extractor import extract
 
-        return Extractor(source, is_stub=bool(dialect)).extract()
+        return extract(source, dialect)
 
     def read_manifest(self, text: str, dialect: str) -> Any:
         return manifests.read(text, dialect)

@@ -24,7 +24,6 @@ from graphd.facts.expressions import (
 from graphd.facts.names import words
 from graphd.facts.packed import PackedFacts
 from graphd.languages.builder import bounded
-from graphd.languages.python import Python
 from graphd.languages.python.annotations import typing_class
 from graphd.languages.python.expressions import ITEMS, element_of
 from graphd.languages.python.names import options_of, visibility
@@ -32,6 +31,7 @@ from graphd.languages.python.scope import Flow, Scope
 from graphd.languages.python.search_paths import search_paths
 from graphd.languages.python.suite import FIXTURES
 from graphd.languages.python.variables import Variables
+from graphd.languages.python.vocabulary import CONSTRUCTORS
 from graphd.languages.walker import parts
 
 _TAKE_THE_CLASS: Final = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
@@ -242,7 +242,7 @@ class Extractor(Variables):
     def _role(self, name: str, decorated: list[str], decorators: list[Node], scope: Scope) -> int:
         flags = 0
         if scope.kind == "class":
-            if name in Python.rules.constructors:
+            if name in CONSTRUCTORS:
                 flags |= d.CONSTRUCTOR
             if any(each.lower().endswith("property") or each in ("setter", "deleter", "reify") for each in decorated):
                 flags |= d.PROPERTY

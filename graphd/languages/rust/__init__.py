@@ -6,10 +6,8 @@ from typing import Any, Final
 
 from graphd.facts.language import Declared, External, Files, Language, Module, Rules, TestCase
 from graphd.facts.packed import PackedFacts
-from graphd.languages.rust import layout, manifests, suite, tree
+from graphd.languages.rust import implied, layout, manifests, suite, tree
 from graphd.languages.rust.scope import CONVERSIONS
-
-_IMPL_FOR_A_SLICE: Final = re.compile(rb"\bfor\s*(?:&\s*(?:'\w+\s*)?(?:mut\s*)?)*\[")
 
 
 class Rust(Language):
@@ -30,16 +28,15 @@ class Rust(Language):
         return "" if file_name == manifests.MANIFEST else None
 
     def extract(self, source: bytes, dialect: str) -> PackedFacts:
-        from graphd.languages.rust.items import Extractor
+        from graphd.languages.rust.extractor import extract
 
-        return Extractor(source, is_library=bool(dialect)).extract(self.implied_names(source))
+        return extract(source, dialect)
 
     def read_manifest(self, text: str, dialect: str) -> Any:
         return manifests.read(text)
 
     def implied_names(self, source: bytes) -> Iterable[str]:
-        implied = [method for word, method in CONVERSIONS.items() if word.encode() in source]
-        return [*implied, "Slice"] if _IMPL_FOR_A_SLICE.search(source) else implied
+        return implied.implied_names(source)
 
     def module(self, files: Files, importer: str, specifier: str) -> Module | External | None:
         found = layout.find(files, importer, specifier)

@@ -38,7 +38,7 @@ class TypeScript(Language):
         return manifests.dialect(file_name)
 
     def extract(self, source: bytes, dialect: str) -> PackedFacts:
-        from graphd.languages.typescript.modules import extract
+        from graphd.languages.typescript.extractor import extract
 
         return extract(source, dialect)
 

@@ -1,0 +1,8 @@
+"""The facts of one file."""
+
+from graphd.facts.packed import PackedFacts
+from graphd.languages.java.definitions import Extractor
+
+
+def extract(source: bytes, dialect: str) -> PackedFacts:
+    return Extractor(source, is_library=bool(dialect)).extract()

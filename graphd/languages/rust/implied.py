@@ -1,0 +1,14 @@
+"""Names that a file uses without spelling them."""
+
+import re
+from collections.abc import Iterable
+from typing import Final
+
+from graphd.languages.rust.scope import CONVERSIONS
+
+_IMPL_FOR_A_SLICE: Final = re.compile(rb"\bfor\s*(?:&\s*(?:'\w+\s*)?(?:mut\s*)?)*\[")
+
+
+def implied_names(source: bytes) -> Iterable[str]:
+    implied = [method for word, method in CONVERSIONS.items() if word.encode() in source]
+    return [*implied, "Slice"] if _IMPL_FOR_A_SLICE.search(source) else implied
