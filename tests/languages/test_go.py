@@ -41,7 +41,7 @@ func Größe() {}
 
 def test_ids_and_kinds():
     symbols = export(graph_of({"a.go": SHOP}))["symbols"]
-    assert {each["id"].removeprefix("a.go::"): each["kind"] for each in symbols} == {
+    assert {symbol["id"].removeprefix("a.go::"): symbol["kind"] for symbol in symbols} == {
         "a.go": "file",
         "Limit": "variable",
         "floor": "variable",
@@ -157,7 +157,7 @@ def test_every_build_of_a_function_has_its_callers():
     graph = graph_of(files)
 
     def edges(symbol_id):
-        return {each["name"]: each["edge"] for each in impact(graph, symbol_id)["by_depth"]["1"]}
+        return {user["name"]: user["edge"] for user in impact(graph, symbol_id)["by_depth"]["1"]}
 
     assert edges("sync_linux.go::sync") == {"Open": "calls", "Pipe": "calls"}
     assert edges("sync_windows.go::sync") == {"Open": "dispatch"}
@@ -280,7 +280,8 @@ func callback() {}
 
 def test_dead_code():
     def dead(files):
-        return {each["id"].partition("::")[2] for each in ask(graph_of(files), dead_code, None, 50, [])["dead_code"]}
+        answer = ask(graph_of(files), dead_code, None, 50, [])
+        return {symbol["id"].partition("::")[2] for symbol in answer["dead_code"]}
 
     assert dead(UNUSED) == {"forgotten", "Unreached", "page.Spare", "orphan", "orphan.spare"}
     with_a_dependency = {**UNUSED, "go.mod": "module example.com/top\nrequire example.com/rpc v1.0.0\n"}

@@ -11,39 +11,16 @@ MAX_SWITCHES: Final = 3
 """Tags that may be set or cleared at once to satisfy a constraint. The search is exponential in it."""
 MAX_TAGS: Final = 10
 
-_UNIX: Final = (
-    "linux",
-    "darwin",
-    "freebsd",
-    "netbsd",
-    "openbsd",
-    "dragonfly",
-    "solaris",
-    "illumos",
-    "aix",
-    "android",
-    "ios",
-    "hurd",
-)
 # Both are in order of preference.
-_SYSTEMS: Final = (*_UNIX[:2], "windows", *_UNIX[2:], "js", "wasip1", "plan9", "zos", "nacl")
+_SYSTEMS: Final = (
+    "linux", "darwin", "windows", "freebsd", "netbsd", "openbsd", "dragonfly", "solaris", "illumos", "aix", "android",
+    "ios", "hurd", "js", "wasip1", "plan9", "zos", "nacl",
+)  # fmt: skip
 _PROCESSORS: Final = (
-    "amd64",
-    "arm64",
-    "386",
-    "arm",
-    "wasm",
-    "riscv64",
-    "loong64",
-    "ppc64",
-    "ppc64le",
-    "s390x",
-    "mips",
-    "mipsle",
-    "mips64",
-    "mips64le",
-    "sparc64",
-)
+    "amd64", "arm64", "386", "arm", "wasm", "riscv64", "loong64", "ppc64", "ppc64le", "s390x", "mips", "mipsle",
+    "mips64", "mips64le", "sparc64",
+)  # fmt: skip
+_NOT_UNIX: Final = ("windows", "js", "wasip1", "plan9", "zos", "nacl")
 _IMPLIED: Final = {"android": "linux", "ios": "darwin", "illumos": "solaris"}
 _PLATFORM_TAGS: Final = frozenset({*_SYSTEMS, *_PROCESSORS, "unix"})
 _SET_BY_DEFAULT: Final = re.compile(r"gc|cgo|go1\.\d+")
@@ -61,19 +38,21 @@ class Build(NamedTuple):
 def in_header(header: str) -> str:
     """The constraint in the text ahead of the package clause."""
     directives: list[tuple[str, str]] = _DIRECTIVE.findall(header)
-    if current := [text.strip() for plus, text in directives if not plus]:
-        return current[0]
+    if go_build_lines := [text.strip() for plus, text in directives if not plus]:
+        return go_build_lines[0]
+    # In the older `+build` lines, a comma means "and" and a space means "or".
     return both(*("||".join(text.replace(",", "&&").split()) for _, text in directives))
 
 
 def in_file_name(path: str) -> str:
+    """The constraint in a name such as `open_linux_arm64.go`."""
     words = path.rpartition("/")[2].partition(".")[0].removesuffix("_test").split("_")[1:]
     processor = words.pop() if words and words[-1] in _PROCESSORS else ""
     return both(words[-1] if words and words[-1] in _SYSTEMS else "", processor)
 
 
 def both(*constraints: str) -> str:
-    return "&&".join(f"({each})" for each in constraints if each)
+    return "&&".join(f"({constraint})" for constraint in constraints if constraint)
 
 
 @lru_cache(maxsize=4096)
@@ -86,26 +65,27 @@ def nearest_build(constraint: str) -> Build | None:
     for count in range(min(MAX_SWITCHES, len(tags)) + 1):
         for ranks, platform in platforms:
             for switched in combinations(tags[:MAX_TAGS], count):
-                if not tokens or _any_holds(tokens[::-1], usual.symmetric_difference(switched) | platform):
+                if not tokens or _holds(tokens[::-1], usual.symmetric_difference(switched) | platform):
                     return Build((count, *ranks), tuple(tag for tag in switched if tag not in usual))
     return None
 
 
 def _platforms(tokens: Set[str]) -> Iterator[tuple[tuple[int, int], set[str]]]:
-    """The platforms that a constraint can tell apart."""
+    """The platforms that a constraint can tell apart: the ranks of each one's system and processor, and its tags."""
 
     def ranks(names: tuple[str, ...]) -> list[int]:
+        # Of those that it does not name, the first and the last will do: one system is a unix and one is not.
         unnamed = [rank for rank, name in enumerate(names) if name not in tokens]
         return sorted({*unnamed[:1], *unnamed[-1:], *(rank for rank, name in enumerate(names) if name in tokens)})
 
     for system_rank, processor_rank in product(ranks(_SYSTEMS), ranks(_PROCESSORS)):
         system = _SYSTEMS[system_rank]
         tags = {system, _IMPLIED.get(system, system), _PROCESSORS[processor_rank]}
-        yield (system_rank, processor_rank), tags | {"unix"} if system in _UNIX else tags
+        yield (system_rank, processor_rank), tags if system in _NOT_UNIX else tags | {"unix"}
 
 
-def _any_holds(tokens: list[str], tags: Set[str]) -> bool:
-    """Evaluate up to the closing bracket, taking tokens from the end."""
+def _holds(tokens: list[str], tags: Set[str]) -> bool:
+    """Evaluate a constraint as far as its closing bracket. The tokens are in reverse order, and are used up."""
     earlier, term, negated = False, True, False
     while tokens and (token := tokens.pop()) != ")":
         if token == "||":
@@ -113,6 +93,6 @@ def _any_holds(tokens: list[str], tags: Set[str]) -> bool:
         elif token == "!":
             negated = not negated
         elif token != "&&":
-            term &= (_any_holds(tokens, tags) if token == "(" else token in tags) != negated
+            term &= (_holds(tokens, tags) if token == "(" else token in tags) != negated
             negated = False
     return earlier or term

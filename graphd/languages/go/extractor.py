@@ -1,8 +1,43 @@
-"""The facts of one file."""
+"""The facts of one Go file. Each module in the table reads the part of the language that it is named for."""
 
+import re
+from typing import Final
+
+from graphd.facts.definitions import LOCAL
+from graphd.facts.expressions import FILE, Import
 from graphd.facts.packed import PackedFacts
-from graphd.languages.go.definitions import Extractor
+from graphd.languages.go import calls, expressions, functions, grammar, imports, names, statements, types, variables
+from graphd.languages.go.packages import Notes
+from graphd.languages.go.state import FileState
+from graphd.languages.go.vocabulary import OWN_PACKAGE
+from graphd.languages.kit import Context, Scope, Table
+
+_TABLE: Final = Table(
+    *(module.reads for module in (imports, types, functions, variables, statements, expressions, calls, names))
+)
+
+_LINK_DIRECTIVE: Final = re.compile(rb"\n//(?:export|go:linkname|go:wasmexport) +(\w+)")
+_REFLECTED_METHOD: Final = re.compile(rb'MethodByName\("(\w+)"')
+_TEMPLATE_ACTION: Final = re.compile(rb"\{\{[^{}]*\}\}")
+_TEMPLATE_MEMBER: Final = re.compile(rb"\.([A-Z]\w*)")
 
 
 def extract(source: bytes, dialect: str) -> PackedFacts:
-    return Extractor(source).extract(is_library=bool(dialect))
+    """Only the stubs in library/ have a dialect."""
+    notes = Notes(package="", constraint="", imports=[], suites={})
+    state = FileState(notes, linked_names={name.decode() for name in _LINK_DIRECTIVE.findall(source)})
+    context = Context(_TABLE, grammar.GO, source, state, grammar.parse(source))
+    context.visit_children(context.root, Scope(None))
+    if not dialect:  # A file sees what the other files of its package declare.
+        context.facts.define("*", "wildcard", FILE, LOCAL, Import(OWN_PACKAGE))
+    context.facts.notes = notes
+    context.facts.quoted.update(_names_in_strings(source))
+    return context.pack(syntax_errors=grammar.is_broken(context.root))
+
+
+def _names_in_strings(source: bytes) -> list[str]:
+    """The members that reflection or a template may reach."""
+    found = _REFLECTED_METHOD.findall(source)
+    if b'/template"' in source:
+        found += _TEMPLATE_MEMBER.findall(b"".join(_TEMPLATE_ACTION.findall(source)))
+    return [name.decode() for name in found]

@@ -64,12 +64,13 @@ def _in_module(files: Files, root: str, import_path: str) -> str | External | No
 
 
 def _build(files: Files, root: str) -> _Build:
+    """From weakest to strongest: requirements, the modules' replacements, the workspace's, and its own modules."""
     members, vendors = [root], [root]
     top = _directory_with(files, root, WORKSPACE)
     workspace = manifest(files, top, WORKSPACE)
     overriding: dict[str, str | None] = {}
     if top is not None and workspace is not None:
-        used = [each for path in workspace["uses"] if (each := _inside(top, path)) is not None]
+        used = [member for path in workspace["uses"] if (member := _inside(top, path)) is not None]
         if root in used:
             members, vendors, overriding = [*used, root], [top], _replacements(top, workspace)
     manifests = [(member, found) for member in members if (found := manifest(files, member))]
@@ -80,7 +81,7 @@ def _build(files: Files, root: str) -> _Build:
     for member, found in manifests:
         if found["module"]:
             modules["" if found["module"] == _STANDARD_MODULE else found["module"]] = member
-    folders = (posixpath.join(each, "vendor") for each in vendors)
+    folders = (posixpath.join(directory, "vendor") for directory in vendors)
     return _Build(modules, tuple(filter(files.is_directory, folders)))
 
 
@@ -98,7 +99,7 @@ def _all_modules(files: Files) -> dict[str, str | None]:
 
 
 def _without_a_module(files: Files, directory: str, import_path: str) -> str | External | None:
-    """As under GOPATH. The module's file may also be broken, or lie above the root."""
+    """Search as under GOPATH. A path that is not found may still be here, if go.mod is broken or above the root."""
     for above in upwards(directory):
         for folder in ("vendor", "src"):
             if files.is_directory(found := posixpath.join(above, folder, import_path)):
@@ -120,6 +121,6 @@ def _directory_with(files: Files, directory: str, file_name: str) -> str | None:
 
 
 def _inside(directory: str, written: str) -> str | None:
-    """None if it leads out of the repository."""
+    """A path that is written in a directory, as seen from the root. None if it leads out of the repository."""
     path = joined(directory, written)
     return None if f"{path}/".startswith("../") or path.startswith("/") else path

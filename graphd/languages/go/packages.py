@@ -58,24 +58,26 @@ def _own_view(files: Files, path: str) -> View:
 
 
 def _named(files: Files, importer: str, own: View, name: str) -> Module | External | None:
-    paths = notes(files, importer)["imports"]
-    home = dirname(importer)
-    alike = [modules.locate(files, home, path) for path in paths if path.rpartition("/")[2] == name]
-    if len(alike) == 1 and not isinstance(alike[0], str):
-        return alike[0]
-    if not alike and files.remember(providers, Module(None, own), name):
+    """The import that a file calls `name`. Most likely its path ends in that name, but any of them may be the one."""
+    paths, home = notes(files, importer)["imports"], dirname(importer)
+    likely = [modules.locate(files, home, path) for path in paths if path.rpartition("/")[2] == name]
+    if len(likely) == 1 and not isinstance(likely[0], str):
+        return likely[0]
+    if not likely and files.remember(providers, Module(None, own), name):  # The file's own package declares the name.
         return None
-    located = [*alike, *(modules.locate(files, home, path) for path in paths)]
-    directories = tuple(dict.fromkeys(each for each in located if isinstance(each, str)))
-    if not alike and None in located and not directories:
+    located = [*likely, *(modules.locate(files, home, path) for path in paths)]
+    directories = tuple(dict.fromkeys(place for place in located if isinstance(place, str)))
+    if not likely and None in located and not directories:
         return None
-    may_be_external = any(isinstance(each, External) for each in alike or located) and None not in located
+    may_be_external = any(isinstance(place, External) for place in likely or located) and None not in located
     return Module(None, View(directories, name, own.constraint, own.tests_in, may_be_external=may_be_external))
 
 
 def providers(files: Files, module: Module, name: str) -> Sequence[str]:
     view = cast(View, module.key)
-    for home in view.directories if view.is_own or is_exported(name) else ():
+    if not view.is_own and not is_exported(name):
+        return ()
+    for home in view.directories:
         paths = [path for path in files.declaring(name, home) if _is_visible(files, view, path)]
         if paths := [path for path in paths if name in files.remember(_top_level_names, path)]:
             return paths if len(paths) == 1 else _by_fit(files, paths, view.constraint)[:1] or paths[:1]
@@ -92,8 +94,8 @@ def _is_visible(files: Files, view: View, path: str) -> bool:
 
 
 def _top_level_names(files: Files, path: str) -> frozenset[str]:
-    own = top_level(files, path)
-    return frozenset(each.name for each in own if each.kind != "extension" and not each.flags & UNREACHABLE)
+    reachable = (symbol for symbol in top_level(files, path) if not symbol.flags & UNREACHABLE)
+    return frozenset(symbol.name for symbol in reachable if symbol.kind != "extension")
 
 
 def _by_fit(files: Files, paths: Sequence[str], constraint: str) -> list[str]:
@@ -105,24 +107,25 @@ def _by_fit(files: Files, paths: Sequence[str], constraint: str) -> list[str]:
 
 
 def variants(files: Files, symbol: Declared, user: str) -> Sequence[Declared]:
+    """Where build constraints choose among definitions of a symbol, those that the file `user` may be built with."""
     own = files.remember(_own_view, symbol.path)
     if not own.constraint or symbol.flags & UNREACHABLE:
         return ()
-    twins = files.remember(_twins, symbol.path, symbol.name, symbol.dotted_name)
-    if len(twins) < 2:
+    by_path = files.remember(_definitions_by_path, symbol.path, symbol.name, symbol.dotted_name)
+    if len(by_path) < 2:
         return ()
-    paths = [user] if user in twins else _by_fit(files, list(twins), constraint_of(files, user))
-    return [twins[path] for path in paths or [symbol.path]]
+    paths = [user] if user in by_path else _by_fit(files, list(by_path), constraint_of(files, user))
+    return [by_path[path] for path in paths or [symbol.path]]
 
 
-def _twins(files: Files, path: str, name: str, dotted_name: str) -> dict[str, Declared]:
+def _definitions_by_path(files: Files, path: str, name: str, dotted_name: str) -> dict[str, Declared]:
     own = files.remember(_own_view, path)
-    paths = [each for each in files.declaring(name, dirname(path)) if each == path or _is_visible(files, own, each)]
     return {
-        each.path: each
-        for other in paths
-        for each in reversed(files.definitions(other))
-        if each.name == name and each.kind not in ("extension", "field") and each.dotted_name == dotted_name
+        other: symbol
+        for other in files.declaring(name, dirname(path))
+        if other == path or _is_visible(files, own, other)
+        for symbol in reversed(files.definitions(other))  # so that a file's first is kept
+        if symbol.name == name and symbol.kind not in ("extension", "field") and symbol.dotted_name == dotted_name
     }
 
 
@@ -130,7 +133,8 @@ def is_published(files: Files, symbol: Declared) -> bool:
     folders = dirname(symbol.path).split("/")
     if "vendor" in folders:
         return True
-    if not is_exported(symbol.name) or any(each.kind in ("function", "method") for each in outwards(symbol.parent)):
+    is_local = any(outer.kind in ("function", "method") for outer in outwards(symbol.parent))
+    if is_local or not is_exported(symbol.name):
         return False
     is_importable = "internal" not in folders and notes(files, symbol.path)["package"] != "main"
     if is_importable and not symbol.path.endswith("_test.go"):

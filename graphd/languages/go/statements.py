@@ -1,79 +1,101 @@
-"""Statements, and the locals that they declare."""
+"""Blocks, assignments, and the clauses of `for`, `select` and `switch`."""
+
+from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from graphd.facts.expressions import NOTHING, Expr, First, Index, Member, ParameterOf
-from graphd.languages.go.expressions import Expressions
-from graphd.languages.go.scope import Scope
+from graphd.facts.expressions import NOTHING, Expr, First, Member, ParameterOf
+from graphd.languages.go.names import as_type, unwrapped, visit_name
+from graphd.languages.go.state import Context, Scope, declare
+from graphd.languages.go.variables import listed, values_of_names
 from graphd.languages.go.vocabulary import RANGE_VARIABLES
-from graphd.languages.nodes import has_token
-from graphd.languages.walker import parts
+from graphd.languages.kit import MATCH, READ, WRITE, Table, child, has_token, named_in
+
+reads = Table()
+reads.blocks("block", "if_statement", "for_statement", "default_case", "communication_case")
 
 
-def listed(node: Node, field: str) -> list[Node]:
-    """The items of the list of expressions in a field."""
-    found = node.child_by_field_name(field)
-    return [] if found is None else parts(found) if found.type == "expression_list" else [found]
+@reads("short_var_declaration")
+def read_short_declaration(context: Context, node: Node, scope: Scope) -> None:
+    names, nodes = listed(child(node, "left")), listed(child(node, "right"))
+    values = [context.visit(value, scope) for value in nodes]
+    _declare_all(context, names, values_of_names(len(names), nodes, values), scope)
 
 
-def named_in(node: Node, field: str) -> list[Node]:
-    """The children in a field, without the commas between them."""
-    return [each for each in node.children_by_field_name(field) if each.is_named]
+@reads("assignment_statement", "inc_statement", "dec_statement")
+def read_assignment(context: Context, node: Node, scope: Scope) -> None:
+    targets, *rest = node.named_children
+    for target in listed(targets):
+        visit_name(context, target, scope, WRITE)
+    for value in rest:
+        context.visit(value, scope)
 
 
-def spread(nodes: list[Node], values: list[Expr], count: int) -> list[Expr]:
-    """What each of `count` names is given by the right side of a declaration."""
-    if len(values) == 1 and count > 1:
-        if nodes[0].type in ("call_expression", "type_conversion_expression", "parenthesized_expression"):
-            return [None if values[0] is None else Index(values[0], position) for position in range(count)]
-        values = [values[0], NOTHING]  # The second says whether the first is there.
-    return values + [None] * (count - len(values))
+@reads("receive_statement")
+def read_receive(context: Context, node: Node, scope: Scope) -> None:
+    _bind_left_side(context, node, [context.visit_field(node, "right", scope), NOTHING], scope)
 
 
-class Statements(Expressions):
-    def on_block(self, node: Node, scope: Scope) -> None:
-        self.visit_children(node, scope.inner())
+@reads("range_clause")
+def read_range(context: Context, node: Node, scope: Scope) -> None:
+    source = context.visit_field(node, "right", scope)
+    # It ranges over a container, or else over a function that passes the values to its parameter `yield`.
+    values: list[Expr] = [
+        None if source is None else First((Member(source, name), ParameterOf(ParameterOf(source, 0), position)))
+        for position, name in enumerate(RANGE_VARIABLES)
+    ]
+    _bind_left_side(context, node, values, scope)
 
-    on_if_statement = on_for_statement = on_expression_switch_statement = on_block
-    on_expression_case = on_default_case = on_communication_case = on_block
 
-    def on_short_var_declaration(self, node: Node, scope: Scope) -> None:
-        names, nodes = listed(node, "left"), listed(node, "right")
-        self._declare(names, spread(nodes, [self.visit(each, scope) for each in nodes], len(names)), scope)
+def _bind_left_side(context: Context, clause: Node, values: list[Expr], scope: Scope) -> None:
+    targets = listed(child(clause, "left"))
+    if has_token(clause, ":="):
+        _declare_all(context, targets, values, scope)
+    else:
+        for target in targets:
+            visit_name(context, target, scope, WRITE)
 
-    def on_receive_statement(self, node: Node, scope: Scope) -> None:
-        self._bind(node, [self.visit(node.child_by_field_name("right"), scope), NOTHING], scope)
 
-    def on_range_clause(self, node: Node, scope: Scope) -> None:
-        source = self.visit(node.child_by_field_name("right"), scope)
-        values: list[Expr] = [
-            None if source is None else First((Member(source, name), ParameterOf(ParameterOf(source, 0), position)))
-            for position, name in enumerate(RANGE_VARIABLES)
-        ]
-        self._bind(node, values, scope)
+def _declare_all(context: Context, names: list[Node], values: list[Expr], scope: Scope) -> None:
+    for name, value in zip(names, values, strict=False):
+        declare(scope, context.text(name), value)
 
-    def _bind(self, clause: Node, values: list[Expr], scope: Scope) -> None:
-        if has_token(clause, ":="):
-            self._declare(listed(clause, "left"), values, scope)
-        else:
-            self.visit(clause.child_by_field_name("left"), scope)
 
-    def _declare(self, names: list[Node], values: list[Expr], scope: Scope) -> None:
-        for name, value in zip(names, values, strict=False):
-            scope.declare(self.text(name), value)
+@reads("expression_switch_statement")
+def read_switch(context: Context, node: Node, scope: Scope) -> None:
+    scope = scope.block()
+    usage = MATCH if child(node, "value") else READ  # With no subject, each case is a condition.
+    for part in node.named_children:
+        if part.type != "expression_case":
+            context.visit(part, scope)
+            continue
+        labels = child(part, "value")
+        for label in listed(labels):
+            visit_name(context, label, scope, usage)
+        _visit_statements(context, part, [labels], scope.block())
 
-    def on_type_switch_statement(self, node: Node, scope: Scope) -> None:
-        scope = scope.inner()
-        self.visit(node.child_by_field_name("initializer"), scope)
-        subject = self.visit(node.child_by_field_name("value"), scope)
-        names = listed(node, "alias")
-        for case in node.named_children:
-            if case.type not in ("type_case", "default_case", "ERROR"):
-                continue
-            tested = named_in(case, "type")
-            types = [subject if self.text(each) == "nil" else self.type_of(each, scope) for each in tested]
-            inner = scope.inner()
-            self._declare(names, types if len(types) == 1 else [subject], inner)
-            for child in case.named_children:
-                if child not in tested:
-                    self.visit(child, inner)
+
+@reads("type_switch_statement")
+def read_type_switch(context: Context, node: Node, scope: Scope) -> None:
+    scope = scope.block()
+    context.visit_field(node, "initializer", scope)
+    subject = context.visit_field(node, "value", scope)
+    alias = listed(child(node, "alias"))
+    for case in node.named_children:
+        if case.type in ("type_case", "default_case", "ERROR"):
+            labels, inner = named_in(case, "type"), scope.block()
+            types = [_matched_type(context, label, subject, scope) for label in labels]
+            _declare_all(context, alias, types if len(types) == 1 else [subject], inner)
+            _visit_statements(context, case, labels, inner)
+
+
+def _matched_type(context: Context, label: Node, subject: Expr, scope: Scope) -> Expr:
+    if context.text(label) == "nil":
+        return subject
+    return as_type(visit_name(context, unwrapped(label, ("pointer_type",)), scope, MATCH))
+
+
+def _visit_statements(context: Context, case: Node, labels: Sequence[Node | None], scope: Scope) -> None:
+    for part in case.named_children:
+        if part not in labels:
+            context.visit(part, scope)

@@ -10,7 +10,7 @@ from graphd.facts.language import Declared, Files, TestCase
 from graphd.languages.go import constraints, modules, packages
 from graphd.languages.paths import relative
 
-_PASSED_OVER: Final = re.compile(r"(?:^|/)(?:testdata/|vendor/|[_.][^/]*$)")
+_IGNORED_BY_GO: Final = re.compile(r"(?:^|/)(?:testdata/|vendor/|[_.][^/]*$)")
 
 
 class _Run(NamedTuple):
@@ -22,7 +22,7 @@ class _Run(NamedTuple):
 
 
 def is_test_file(path: str) -> bool:
-    return path.endswith("_test.go") and _PASSED_OVER.search(path) is None
+    return path.endswith("_test.go") and _IGNORED_BY_GO.search(path) is None
 
 
 def is_test_code(path: str) -> bool:
@@ -37,7 +37,7 @@ def commands(files: Files, tests: Sequence[TestCase]) -> list[str]:
     patterns: dict[_Run, list[str]] = {}
     for test in tests:
         patterns.setdefault(_run(files, test.symbol), []).append(_pattern(files, test.symbol))
-    return [f"go test {_arguments(run, each)}" for run, each in patterns.items()]
+    return [f"go test {_arguments(run, shared)}" for run, shared in patterns.items()]
 
 
 def _run(files: Files, test: Declared) -> _Run:

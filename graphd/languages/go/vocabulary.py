@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from graphd.facts.definitions import ENTRY, PRIVATE, UNREACHABLE
 from graphd.facts.names import words
 
 # Members that stand for operators. Those with an underscore are declared in library/builtin.stub.
@@ -18,19 +19,12 @@ NAMED: Final = "="
 """Followed by a name: whichever of the file's imports declares itself to be the package of that name."""
 
 LIBRARY: Final = {
-    "cmp": "helpers",
-    "errors": "helpers",
-    "fmt": "io",
-    "io": "io",
-    "iter": "helpers",
+    **dict.fromkeys(("cmp", "errors", "iter", "sync", "sync/atomic"), "helpers"),
+    **dict.fromkeys(("fmt", "io"), "io"),
+    **dict.fromkeys(("slices", "golang.org/x/exp/slices"), "slices"),
     "maps": "maps",
-    "slices": "slices",
-    "sync": "helpers",
-    "sync/atomic": "helpers",
-    "golang.org/x/exp/slices": "slices",
 }
 """The packages that are described, and the stub that does it."""
-
 
 BASIC_TYPES: Final = {
     name: name
@@ -63,6 +57,13 @@ STANDARD_METHODS: Final = words(
 
 def is_exported(name: str) -> bool:
     return name[:1].isupper()
+
+
+def visibility(name: str) -> int:
+    """The flags that a definition gets from its name. One that is named `_` is there for the compiler to check."""
+    if name == "_":
+        return PRIVATE | UNREACHABLE | ENTRY
+    return 0 if is_exported(name) else PRIVATE
 
 
 def is_plain_standard(import_path: str) -> bool:

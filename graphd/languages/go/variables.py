@@ -1,0 +1,78 @@
+"""Declarations with `var` and `const`."""
+
+from tree_sitter import Node
+
+from graphd.facts.definitions import ENTRY
+from graphd.facts.expressions import FILE, NOTHING, Expr, Index
+from graphd.languages.go.calls import CALLS
+from graphd.languages.go.grammar import whole_declaration
+from graphd.languages.go.names import visit_type
+from graphd.languages.go.state import Context, Scope, declare, is_top_level
+from graphd.languages.go.vocabulary import visibility
+from graphd.languages.kit import Table, bounded, child, named_in, parts
+
+reads = Table()
+
+
+@reads("var_declaration", "const_declaration")
+def read_variables(context: Context, node: Node, scope: Scope) -> None:
+    specs = [spec for part in parts(node) for spec in (parts(part) if part.type == "var_spec_list" else [part])]
+    values: list[Expr] = []
+    for spec in specs:
+        names = named_in(spec, "name")
+        if not names:
+            context.visit(spec, scope)
+            continue
+        value_scopes = [_define(context, node, spec, name, scope) for name in names]
+        # A constant with nothing after its name repeats the one before.
+        values = _read_values(context, spec, value_scopes) or values
+        for name, value_scope, value in zip(names, value_scopes, values + [None] * len(names), strict=False):
+            if not is_top_level(scope):
+                declare(scope, context.text(name), value)
+            elif value_scope.holder != FILE:
+                context.facts[value_scope.holder].detail.value = bounded(value)
+
+
+def _define(context: Context, declaration: Node, spec: Node, name: Node, scope: Scope) -> Scope:
+    """Define a variable if it is the package's. Returns the scope in which to read its type and its value."""
+    text = context.text(name)
+    if not is_top_level(scope) or text == "_":
+        return scope.block()
+    flags = visibility(text) | (ENTRY if text in context.state.linked_names else 0)
+    whole, signature = whole_declaration(declaration, spec), context.bytes_of(child(spec, "type"))
+    return scope.inside(context.define_symbol(name, "variable", FILE, whole, flags, signature))
+
+
+def _read_values(context: Context, spec: Node, scopes: list[Scope]) -> list[Expr]:
+    """What each name holds, or nothing if the spec does not say. `scopes` has one scope for each name."""
+    nodes, written_type = listed(child(spec, "value")), child(spec, "type")
+    # A type or a call that several variables share is read once for each, since each depends on it.
+    by_holder = {scope.holder: scope for scope in scopes}
+    if len(nodes) == len(scopes):
+        values = [context.visit(node, scope) for node, scope in zip(nodes, scopes, strict=True)]
+    else:
+        first, *others = by_holder.values()
+        values = [context.visit(node, first) for node in nodes]
+        if len(nodes) == 1:
+            for scope in others:
+                context.visit(nodes[0], scope)
+    if written_type is None:
+        return values_of_names(len(scopes), nodes, values) if nodes else []
+    types = {holder: visit_type(context, written_type, scope) for holder, scope in by_holder.items()}
+    return [types[scope.holder] for scope in scopes]
+
+
+def values_of_names(count: int, nodes: list[Node], values: list[Expr]) -> list[Expr]:
+    """What each of `count` names is given by a right side, which has these nodes with these values."""
+    if len(values) == 1 and count > 1:
+        if nodes[0].type in (*CALLS, "parenthesized_expression"):
+            return [None if values[0] is None else Index(values[0], position) for position in range(count)]
+        values = [values[0], NOTHING]  # As in `item, ok := items[key]`.
+    return values + [None] * (count - len(values))
+
+
+def listed(node: Node | None) -> list[Node]:
+    """The expressions on one side of an assignment."""
+    if node is None:
+        return []
+    return parts(node) if node.type == "expression_list" else [node]
