@@ -1,13 +1,11 @@
 """Rust."""
 
-import re
 from collections.abc import Iterable, Sequence
-from typing import Any, Final
+from typing import Any
 
 from graphd.facts.language import Declared, External, Files, Language, Module, Rules, TestCase
 from graphd.facts.packed import PackedFacts
 from graphd.languages.rust import implied, layout, manifests, suite, tree
-from graphd.languages.rust.scope import CONVERSIONS
 
 
 class Rust(Language):
