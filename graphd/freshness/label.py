@@ -16,7 +16,7 @@ Reach = Literal["relations", "repository"]
 @dataclass(frozen=True, slots=True)
 class Label:
     lagging: Mapping[str, Failure | None]
-    """The files in scope, and why each that is not merely pending has failed."""
+    """The files in scope, each with its failure, or with None if it is merely pending."""
     reach: Reach
     waited_ms: int
     generation: int
@@ -36,7 +36,9 @@ class Label:
             "pending_files": self._listed(),
             "pending_file_count": len(self.lagging),
         }
-        return fields | {"recovery_hint": hint} if hint else fields
+        if hint:
+            fields["recovery_hint"] = hint
+        return fields
 
     def refusal(self) -> str:
         """What to tell a caller who will take nothing but a complete answer."""
@@ -49,7 +51,8 @@ class Label:
         return heapq.nsmallest(_LISTED_FILES, self.lagging)
 
     def _hint(self) -> str:
-        failed = sorted((path, each.why, each.remedy) for path, each in self.lagging.items() if each)
+        """Why files have failed and what to do about it. Empty if all are merely pending."""
+        failed = sorted((path, failure.why, failure.remedy) for path, failure in self.lagging.items() if failure)
         sentences = [f"{path}: {why}; {remedy}." for path, why, remedy in failed[:_HINTED_FILES]]
         if len(failed) > _HINTED_FILES:
             sentences.append(f"`graphd status` lists the other {len(failed) - _HINTED_FILES}.")

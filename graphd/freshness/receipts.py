@@ -1,9 +1,12 @@
 """The record of changes that the index has yet to take in.
 
 A path has at most one open receipt. Changes are found in numbered rounds, and a query is answerable once every receipt
-found up to its own round is settled. A receipt that replaces an open one inherits that one's debt (`since`), because
-the index is still as old as it was. The debt is paid by publishing any version from the replaced one on, so a file
+found up to its own round is settled. A receipt that replaces an open one keeps that one's round (`since`), because the
+index is still as old as it was. Publishing the replaced version, or any later one, moves `since` forward. So a file
 that is rewritten without end holds up a query for one parse only.
+
+When thousands of receipts are pending, they are *filed* under their clues: the names and places through which a file
+can matter to an answer (see `scope.clues_to`). A query then looks only at those that share a clue with it.
 """
 
 from collections import defaultdict, deque
@@ -16,7 +19,8 @@ from graphd.freshness.scope import clues_to
 
 HISTORY = 50_000
 """How many closed receipts can still be looked up by id."""
-_CLOSED_FILINGS = 100_000
+_MAX_CLOSED_FILINGS = 100_000
+"""A closed receipt stays filed. Past so many of those, the filing is started afresh."""
 
 
 class State(StrEnum):
@@ -52,7 +56,9 @@ class Receipt:
     oldest: int
     """The id of the oldest unpublished receipt that it stands in for."""
     replaced_in: int = 0
+    """The round in which a newer receipt took its place."""
     names: Collection[str] | None = None
+    """The names in its version of the file; None until that has been scanned."""
     state: State = State.PENDING
     failure: Failure | None = None
 
@@ -62,11 +68,11 @@ class Receipts:
         self.pending: dict[str, Receipt] = {}
         self.failed: dict[str, Receipt] = {}
         self.loose: dict[str, Receipt] = {}
-        """The open receipts that are not filed under their clues, which takes in all that are unscanned or failed."""
+        """The open receipts that are not filed under their clues. Unscanned and failed ones are always here."""
         self.last_id = 0
         self._by_clue: defaultdict[str, list[Receipt]] = defaultdict(list)
         self._filings = 0
-        # Paths are shared with the index and ids are positions, so history costs two pointers a receipt.
+        # The latest receipts, in the order of their ids. Keeping no more than this costs two pointers for each.
         self._paths: deque[str] = deque(maxlen=history)
         self._states: deque[State] = deque(maxlen=history)
 
@@ -103,7 +109,8 @@ class Receipts:
         if current is receipt:
             self._move(receipt, State.PUBLISHED)
         else:
-            current.since, current.oldest = receipt.replaced_in, receipt.id + 1
+            current.since = receipt.replaced_in
+            current.oldest = receipt.id + 1
 
     def fail(self, receipt: Receipt, failure: Failure) -> None:
         self._move(receipt, State.FAILED)
@@ -112,31 +119,32 @@ class Receipts:
 
     def file(self, receipt: Receipt) -> None:
         """Have a scanned receipt found by its clues, so that a query need not look at each of thousands."""
-        if receipt.state is State.PENDING and receipt.exists and receipt.names is not None:
-            for clue in clues_to(receipt.path, receipt.names) if self.loose.pop(receipt.path, None) else ():
+        if receipt.state is not State.PENDING or not receipt.exists or receipt.names is None:
+            return
+        if self.loose.pop(receipt.path, None):
+            for clue in clues_to(receipt.path, receipt.names):
                 self._by_clue[clue].append(receipt)
-            self._filings += 1
+        self._filings += 1
 
     @property
     def has_filed(self) -> bool:
         return len(self.loose) < len(self.pending) + len(self.failed)
 
     def lagging(self, up_to_round: int, clues: Iterable[str] | None = None) -> list[Receipt]:
-        """Given clues, the filed ones that have none of them are left out."""
+        """The open receipts found up to that round. Given clues, filed receipts that have none of them are left out."""
         if clues is None:
             found: Iterable[Receipt] = chain(self.pending.values(), self.failed.values())
         else:
-            filed = {each for clue in clues for each in self._by_clue.get(clue, ())}
-            found = chain(self.loose.values(), (each for each in filed if each.state is State.PENDING))
-        return [each for each in found if each.since <= up_to_round]
+            filed = {receipt for clue in clues for receipt in self._by_clue.get(clue, ())}
+            found = chain(self.loose.values(), (receipt for receipt in filed if receipt.state is State.PENDING))
+        return [receipt for receipt in found if receipt.since <= up_to_round]
 
     def look_up(self, number: int) -> dict[str, object] | None:
         """A receipt as clients see it; None if there never was one, or it is closed and forgotten."""
-        if self._remembers(number):
-            back = number - self.last_id - 1
-            path, state = self._paths[back], self._states[back]
-        elif old := [each for each in (*self.pending.values(), *self.failed.values()) if each.id == number]:
-            path, state = old[0].path, old[0].state
+        if (position := self._history_position(number)) is not None:
+            path, state = self._paths[position], self._states[position]
+        elif receipt := self._open_with_id(number):
+            path, state = receipt.path, receipt.state
         else:
             return None
         record: dict[str, object] = {"id": number, "path": path, "state": state.value}
@@ -144,17 +152,26 @@ class Receipts:
             record["error"] = failure.why
         return record
 
-    def _remembers(self, number: int) -> bool:
-        return self.last_id - len(self._states) < number <= self.last_id
+    def _history_position(self, number: int) -> int | None:
+        first_id = self.last_id - len(self._states) + 1
+        return number - first_id if first_id <= number <= self.last_id else None
+
+    def _open_with_id(self, number: int) -> Receipt | None:
+        receipts = chain(self.pending.values(), self.failed.values())
+        return next((receipt for receipt in receipts if receipt.id == number), None)
 
     def _move(self, receipt: Receipt, state: State) -> None:
         if state not in _NEXT[receipt.state]:
             raise ValueError(f"a {receipt.state} receipt cannot become {state}")
-        del (self.pending if receipt.state is State.PENDING else self.failed)[receipt.path]
+        if receipt.state is State.PENDING:
+            del self.pending[receipt.path]
+        else:
+            del self.failed[receipt.path]
         self.loose.pop(receipt.path, None)
         receipt.state = state
-        if self._filings and (not self.has_filed or self._filings > len(self.pending) + _CLOSED_FILINGS):
+        if self._filings and (not self.has_filed or self._filings > len(self.pending) + _MAX_CLOSED_FILINGS):
             self._by_clue.clear()
-            self.loose, self._filings = self.pending | self.failed, 0
-        if self._remembers(receipt.id):
-            self._states[receipt.id - self.last_id - 1] = state
+            self.loose = self.pending | self.failed
+            self._filings = 0
+        if (position := self._history_position(receipt.id)) is not None:
+            self._states[position] = state

@@ -13,7 +13,7 @@ from itertools import chain, filterfalse
 import msgspec
 from msgspec.structs import replace
 
-from graphd.freshness.paths import directories_above
+from graphd.freshness.paths import directories_above, name_of, parent_of
 
 
 @dataclass(slots=True)
@@ -25,9 +25,11 @@ class Footprint:
     probed: set[str] = field(default_factory=set)
     """Files and directories of which only existence mattered."""
     listed: set[str] = field(default_factory=set)
+    """Directories whose own files were listed."""
     walked: set[str] = field(default_factory=set)
     """Directories that were listed to any depth."""
     names: set[str] = field(default_factory=set)
+    """Names that were looked up in the index."""
     manifests: set[str] = field(default_factory=set)
     """File names that were searched for in every directory."""
     everything: bool = False
@@ -71,29 +73,35 @@ def in_scope(footprint: Footprint, lag: Lag) -> bool:
 
 def clues_to(path: str, names: Iterable[str]) -> Iterator[str]:
     """A file on disk can change an answer only if one of these is among its footprint's `clues_in`."""
-    return chain(names, _as_places([path, path.rpartition("/")[2], *directories_above(path)]))
+    return chain(names, _as_places([path, name_of(path), *directories_above(path)]))
 
 
 def clues_in(footprint: Footprint, is_directory: Callable[[str], bool]) -> Iterable[str] | None:
     """None if any file can change the answer."""
-    not_found = filterfalse(is_directory, footprint.probed)  # a further file does not make a directory more of one
-    places = chain(footprint.paths, footprint.manifests, footprint.listed, footprint.walked, not_found)
-    return None if footprint.everything else chain(footprint.names, _as_places(places))
+    if footprint.everything:
+        return None
+    # A probe that found a directory gives the same result however many files are added to it.
+    probed = filterfalse(is_directory, footprint.probed)
+    places = chain(footprint.paths, footprint.manifests, footprint.listed, footprint.walked, probed)
+    return chain(footprint.names, _as_places(places))
 
 
 def _as_places(paths: Iterable[str]) -> Iterator[str]:
-    """A top-level directory is often also a word that most files hold."""
-    return map("/".__add__, paths)
+    """A slash keeps paths apart from names: a top-level directory is often also a word that most files hold."""
+    return ("/" + path for path in paths)
 
 
 def worth_waiting_for(footprint: Footprint, lags: Iterable[Lag]) -> Iterator[Lag]:
-    """Of the files in scope. Any one of those that would make a directory exist will do."""
+    """Thin out files that are in scope: where many would only make the same probed directory exist, one is enough."""
     made: set[str] = set()
     for lag in lags:
         directories = footprint.probed.intersection(lag.directories)
-        if not (lag.names and directories and directories <= made) or in_scope(footprint, replace(lag, directories=())):
-            made |= directories
-            yield lag
+        is_on_disk = bool(lag.names)
+        makes_nothing_new = is_on_disk and bool(directories) and directories <= made
+        if makes_nothing_new and not in_scope(footprint, replace(lag, directories=())):
+            continue
+        made |= directories
+        yield lag
 
 
 def was_read(footprint: Footprint, lag: Lag) -> bool:
@@ -107,9 +115,8 @@ def holds_a_name(footprint: Footprint, lag: Lag) -> bool:
 def alters_layout(footprint: Footprint, lag: Lag) -> bool:
     if not lag.comes_or_goes:
         return False
-    directory, _, name = lag.path.rpartition("/")
     if lag.path in footprint.probed or not footprint.probed.isdisjoint(lag.directories):
         return True
-    if directory in footprint.listed or name in footprint.manifests:
+    if parent_of(lag.path) in footprint.listed or name_of(lag.path) in footprint.manifests:
         return True
-    return bool(footprint.walked) and any(not each or lag.path.startswith(f"{each}/") for each in footprint.walked)
+    return bool(footprint.walked) and not footprint.walked.isdisjoint(directories_above(lag.path))

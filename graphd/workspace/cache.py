@@ -32,6 +32,7 @@ CREATE TABLE IF NOT EXISTS roots (root BLOB NOT NULL UNIQUE);
 CREATE TABLE IF NOT EXISTS stamps (root BLOB, path BLOB, checksum INTEGER, data BLOB, PRIMARY KEY (root, path))
     WITHOUT ROWID;
 """
+# Kept in SQLite's `user_version`, which is a signed 32-bit number.
 _FORMAT = zlib.crc32(f"{_SCHEMA}{PackedFacts.__struct_fields__}".encode()) >> 1
 # Replacing the file would not mend these.
 _NOT_DAMAGE = {
@@ -76,7 +77,7 @@ def content_id(data: bytes) -> str:
 
 
 class FactCache:
-    """Safe to use from several threads. No method raises; `problem` says why one went without, until a write works."""
+    """Safe to use from several threads. No method raises: `problem` holds the last error, until a write succeeds."""
 
     def __init__(self, file: Path, max_bytes: int = MAX_CACHE_BYTES) -> None:
         self.file = file
@@ -94,18 +95,18 @@ class FactCache:
         ageing: list[Key] = []
 
         def read(database: sqlite3.Connection) -> None:
-            old = self._eviction_horizon(database)
+            horizon = self._eviction_horizon(database)
             for start in range(0, len(names), _BATCH):
                 batch = names[start : start + _BATCH]
                 query = f"SELECT rowid, key, checksum, data FROM facts WHERE key IN ({','.join('?' * len(batch))})"
                 for row, name, checksum, data in database.execute(query, batch):
                     if name in wanted and _intact(name.encode(), data, checksum):
                         found[wanted[name]] = unpack(data)
-                        if row < old:
+                        if row < horizon:
                             ageing.append(wanted[name])
 
         self._attempt(read)
-        self.put_many({key: found[key] for key in ageing})
+        self.put_many({key: found[key] for key in ageing})  # a row that is written again becomes the newest
         return found
 
     def put_many(self, entries: Mapping[Key, PackedFacts]) -> None:
@@ -160,7 +161,9 @@ class FactCache:
     def _attempt(self, work: Callable[[sqlite3.Connection], None]) -> None:
         """Do the work in one transaction; once more if the file was locked, or in a new file if it was damaged."""
         with self._lock:
-            for is_retry in () if self._closed else (False, True):
+            if self._closed:
+                return
+            for is_retry in (False, True):
                 try:
                     with self._connect() as database:
                         work(database)
@@ -170,7 +173,7 @@ class FactCache:
                         log.warning("cache: %s", problem)
                     self.problem = problem
                     self._disconnect()
-                    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+                    code = getattr(error, "sqlite_errorcode", 0) & 0xFF  # the low byte is the primary code
                     if code == sqlite3.SQLITE_BUSY:
                         time.sleep(0.02)  # SQLite does not itself wait for another daemon that is making the file
                     elif isinstance(error, OSError) or code in _NOT_DAMAGE:
@@ -222,13 +225,14 @@ class FactCache:
                     os.unlink(f"{self.file}{suffix}")
 
     def _eviction_horizon(self, database: sqlite3.Connection) -> int:
-        """Rows before this one go soon, unless a hit writes them again."""
+        """The row id below which rows will soon be evicted: the older half, once the cache is half full."""
         if _used_bytes(database) < self._max_bytes // 2:
             return 0
         [(first, last)] = database.execute("SELECT (SELECT min(rowid) FROM facts), (SELECT max(rowid) FROM facts)")
         return 0 if first is None else int(first + last) // 2
 
     def _evict(self, database: sqlite3.Connection) -> None:
+        """Drop the oldest eighth of the facts until the rest fit. With no facts left, drop other roots' stamps."""
         while _used_bytes(database) > self._max_bytes:
             oldest = "SELECT rowid FROM facts ORDER BY rowid LIMIT (SELECT count(*) / 8 + 1 FROM facts)"
             if not database.execute(f"DELETE FROM facts WHERE rowid IN ({oldest})").rowcount:
@@ -243,10 +247,11 @@ def _keep_roots(database: sqlite3.Connection, count: int) -> None:
 
 
 def _used_bytes(database: sqlite3.Connection) -> int:
-    pages, free, size = (
-        database.execute(f"PRAGMA {name}").fetchall()[0][0] for name in ("page_count", "freelist_count", "page_size")
-    )
-    return int((pages - free) * size)
+    def pragma(name: str) -> int:
+        [(value,)] = database.execute(f"PRAGMA {name}")
+        return int(value)
+
+    return (pragma("page_count") - pragma("freelist_count")) * pragma("page_size")
 
 
 def _root_key(root: Path) -> bytes:

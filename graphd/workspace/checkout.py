@@ -1,7 +1,7 @@
 """Compares two sides of one repository, the root's or a submodule's, and remembers what still stands.
 
 A comparison with the disk stands while git's own state does (settings, index, ignore and attribute files), except at
-the paths that have been touched since. Those alone are put to git again.
+the paths that have been touched since. Git is asked again only about those.
 """
 
 import os
@@ -11,14 +11,16 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from graphd.workspace.blobs import DiskBlobs, is_settled
-from graphd.workspace.disk import Disk, Signature, fingerprint, signature
+from graphd.freshness.paths import name_of, parent_of
+from graphd.workspace.blobs import DiskBlobs
+from graphd.workspace.disk import Disk, Signature, fingerprint, settled_signature, signature
 from graphd.workspace.git import Git, GitError, Repository, find_repository, split
 
 INDEX = "index"
 DISK = "disk"
 """A side is one of these two, or the id of a commit or tree."""
 
+# Git's file modes.
 ABSENT = "000000"
 UNTRACKED = "100644"
 SUBMODULE = "160000"
@@ -27,6 +29,7 @@ _MAX_PATHSPECS = 64
 _MAX_REMEMBERED = 8
 _RULE_FILES = (".gitignore", ".gitattributes")
 _GITLINK = re.compile(rb"\x00160000 (\w+) \d\t([^\0]*)")
+"""A submodule's commit and path in the output of `git ls-files --stage -z`."""
 
 TouchedSince = Callable[[int], Collection[str] | None]
 
@@ -47,13 +50,13 @@ class _Comparison:
     entries: dict[str, Entry]
     epoch: int | None
     unwatched: dict[str, Signature | None] | None = None
-    """Tracked files that are also ignored: no watcher need report them."""
+    """Tracked files that are also ignored: no watcher need report them, so their signatures are compared."""
 
 
 def is_within(path: str, folders: Collection[str]) -> bool:
     """Whether the path is one of these or lies below one; "" is the root."""
     while path and path not in folders:
-        path = path.rpartition("/")[0]
+        path = parent_of(path)
     return path in folders
 
 
@@ -80,6 +83,7 @@ class Checkout:
         except GitError:
             self._locate()  # which says so more clearly when there is no repository
             raise
+        # Two paths, which may hold newlines, and then HEAD's id unless there is no commit yet.
         head = re.search(rb"\n(\w+)\n\Z", output)
         location = output[: head.start() + 1] if head else output
         if location != self._location:
@@ -117,7 +121,8 @@ class Checkout:
                 return self._ask(old, new, paths)
             known = _Comparison(self._ask(old, new, None), epoch)
         if len(self._comparisons) >= _MAX_REMEMBERED:
-            del self._comparisons[next(iter(self._comparisons))]
+            least_recently_used = next(iter(self._comparisons))
+            del self._comparisons[least_recently_used]
         self._comparisons[old, new] = known
         return dict(known.entries)
 
@@ -146,7 +151,7 @@ class Checkout:
         touched = {
             path.partition("/.git/")[0].removesuffix("/.git") for path in events if not is_within(path, {".git"})
         }
-        if "" in touched or any(os.path.basename(path) in _RULE_FILES for path in touched):
+        if "" in touched or any(name_of(path) in _RULE_FILES for path in touched):
             return None
         if known.unwatched is None:
             known.unwatched = dict.fromkeys(split(self.git.run("ls-files", "-z", "-ci", "--exclude-standard")))
@@ -155,7 +160,7 @@ class Checkout:
             status = disk.status(path)
             if status is None or signature(status) != before:
                 touched.add(path)
-                known.unwatched[path] = signature(status) if status and is_settled(status) else None
+                known.unwatched[path] = settled_signature(status)
         if len(touched) > _MAX_PATHSPECS:
             known.entries = self._ask(old, DISK, None)
         elif touched:
@@ -176,13 +181,18 @@ class Checkout:
         command = ["diff-files", *options] if old == INDEX else ["diff-index", *options, old]
         with ThreadPoolExecutor(2) as threads:
             untracked = threads.submit(self.git.run, "ls-files", "-z", "--others", "--exclude-standard", *pathspec)
-            threads.submit(self.submodules)  # wanted next
+            threads.submit(self.submodules)  # the caller asks for them next
             entries = _parse(self.git.run(*command, *pathspec))
         for path in split(untracked.result()):
-            if not path.endswith("/"):  # another repository
+            if not path.endswith("/"):  # git lists a nested repository as `path/`
                 before = entries.get(path, Entry(ABSENT, None, ABSENT, None))
                 entries[path] = Entry(before.old_mode, before.old_id, UNTRACKED, None)
-        # Git has compared times alone.
+        for path in self._unchanged_on_disk(entries, old):
+            del entries[path]
+        return entries
+
+    def _unchanged_on_disk(self, entries: dict[str, Entry], old: str) -> set[str]:
+        """The paths that git lists only because their times have changed. Its plumbing does not compare content."""
         doubtful = {
             path: entry.old_id
             for path, entry in entries.items()
@@ -192,18 +202,21 @@ class Checkout:
         same = self.disk.same_as(doubtful, self.git)
         if (self.repository.common_dir / "lfs").is_dir():
             same |= self.disk.same_as_pointers({path: doubtful[path] for path in doubtful.keys() - same}, self.git)
-        for path in same:
-            del entries[path]
-        return entries
+        return same
 
 
 def _parse(output: bytes) -> dict[str, Entry]:
+    """Read the output of a diff with `--raw -z`."""
     entries: dict[str, Entry] = {}
     fields = split(output)
     for header, path in zip(fields[::2], fields[1::2], strict=True):
-        old_mode, new_mode, old_id, new_id, status = header[1:].split(" ")
+        old_mode, new_mode, old_id, new_id, status = header.removeprefix(":").split(" ")
         # diff-files names a conflict twice: first as such, then against our side.
         conflicted = status == "U" or path in entries
-        old, new = (blob if blob.strip("0") else None for blob in (old_id, new_id))
-        entries[path] = Entry(old_mode, old, new_mode, new, conflicted)
+        entries[path] = Entry(old_mode, _real_id(old_id), new_mode, _real_id(new_id), conflicted)
     return entries
+
+
+def _real_id(object_id: str) -> str | None:
+    """Git writes zeros where it has no object."""
+    return object_id if object_id.strip("0") else None

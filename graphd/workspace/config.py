@@ -18,6 +18,7 @@ MAX_CONFIG_BYTES = 256 * 1024
 MAX_PATTERNS = 4000
 """In the whole file, with braces expanded. Every path may be tried against each."""
 
+_MAX_QUOTED_KEY = 100
 _Text = Annotated[str, msgspec.Meta(min_length=1)]
 _Patterns = Annotated[tuple[str, ...], msgspec.Meta(max_length=1000)]
 _SomePatterns = Annotated[tuple[str, ...], msgspec.Meta(min_length=1, max_length=1000)]
@@ -125,9 +126,10 @@ def _explain(message: str) -> str:
     place = place.removesuffix("`")
     if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", message, re.DOTALL):
         keys = (Build if place else Config).__struct_encode_fields__
-        close = difflib.get_close_matches(unknown[1][:100], keys, n=1)
+        key = unknown[1][:_MAX_QUOTED_KEY]
+        close = difflib.get_close_matches(key, keys, n=1)
         advice = f"did you mean `{close[0]}`?" if close else f"the keys are {', '.join(keys)}"
-        message = f"unknown key `{unknown[1][:100]}`; {advice}"
+        message = f"unknown key `{key}`; {advice}"
     elif place == "build":
         message = "write each build as a [[build]] table, with two brackets"
     message = message.replace("Object missing required field", "missing key").replace("`object`", "`table`")

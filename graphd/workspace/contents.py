@@ -1,5 +1,6 @@
 """What each file holds, told from its stamp where that is proof, and otherwise by reading it."""
 
+import os
 import shlex
 import stat
 import time
@@ -18,12 +19,13 @@ MAX_SCANNED_BYTES = 64 * 1024 * 1024
 
 _CHUNK_BYTES = 256 * 1024
 _LONGEST_NAME = 4096
+"""Chunks overlap by this much, so that a name across a boundary is whole in one of them."""
 
 
 @dataclass(frozen=True, slots=True)
 class Version:
     content: str | None
-    """None when there is no such file. For one that is not read, something that changes when the file does."""
+    """The content id, or None when there is no such file. With a failure, a text that changes when the file does."""
     data: bytes = b""
     failure: Failure | None = None
 
@@ -35,6 +37,10 @@ def retry_remedy(path: str) -> str:
 def oversize(size: int, limit: int) -> Failure:
     why = f"it has {size:,} bytes, more than the limit of {limit:,}"
     return Failure(why, "raise `max_file_bytes` in graphd.toml, or add the file to `exclude` there")
+
+
+def _oversize_content(status: os.stat_result) -> str:
+    return f"oversize {signature(status)}"
 
 
 async def names_in(path: str, data: bytes) -> Collection[str]:
@@ -55,6 +61,7 @@ class Contents:
         self.max_bytes = max_bytes
         self.stamps: dict[str, Stamp] = {}
         self.unsaved: dict[str, Stamp | None] = {}
+        """The stamps that the cache has yet to hear of. None is one to forget."""
         self._disk = disk
 
     def recognise(self, path: str) -> str | None:
@@ -76,11 +83,11 @@ class Contents:
             if is_absence(error):
                 return Version(None)
             failure = Failure(f"it cannot be read ({error.strerror})", f"make it readable and {retry_remedy(path)}")
-            last = self._disk.status(path)
-            return Version(f"unreadable {last and signature(last)}", failure=failure)
+            link_status = self._disk.status(path)
+            return Version(f"unreadable {signature(link_status) if link_status else None}", failure=failure)
         if data is None:
             self.forget(path)
-            return Version(f"oversize {signature(status)}", failure=oversize(status.st_size, self.max_bytes))
+            return Version(_oversize_content(status), failure=oversize(status.st_size, self.max_bytes))
         # The status was taken first, so a write in mid-read leaves a stamp that no longer fits.
         stamp = self.stamps[path] = self.unsaved[path] = Stamp(*signature(status), now, content_id(data))
         return Version(stamp.content_id, data)
@@ -89,9 +96,10 @@ class Contents:
         """The names in a version that was just read; None when they cannot be known."""
         if version.failure is None:
             return await names_in(path, version.data)
+        # A file that is too large to parse can still be scanned, which keeps it out of most scopes.
         try:
             with self._disk.open(path) as (file, status):
-                if version.content != f"oversize {signature(status)}" or status.st_size > MAX_SCANNED_BYTES:
+                if version.content != _oversize_content(status) or status.st_size > MAX_SCANNED_BYTES:
                     return None
                 data = file.readall()
         except OSError:

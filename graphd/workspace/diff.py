@@ -2,12 +2,14 @@
 
 import contextlib
 import os
+import stat
 import threading
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from graphd.facts.diff import ChangeKind
+from graphd.freshness.paths import directories_above
 from graphd.workspace import renames
 from graphd.workspace.blobs import read_blobs
 from graphd.workspace.checkout import ABSENT, DISK, INDEX, SUBMODULE, Checkout, Entry, TouchedSince, is_within
@@ -44,7 +46,10 @@ class Differ:
         self._touched_since = touched_since
         self._lock = threading.Lock()
         self._checkouts = {"": Checkout(self._root)}
-        self._similar: tuple[object, dict[str, str]] = None, {}
+        """By prefix: empty for the root's, and `path/` for a submodule's."""
+        # The deleted and added blobs that were last paired, and the result.
+        self._last_paired: tuple[dict[str, str], dict[str, str]] | None = None
+        self._last_renames: dict[str, str] = {}
 
     def changes(
         self,
@@ -94,17 +99,14 @@ class Differ:
         return {blob: data for blob, data in blobs.items() if data is not None}
 
     def _sides(self, scope: str, base_ref: str | None) -> tuple[str, str]:
+        """The older and the newer side that a scope stands for."""
         checkout = self._checkouts[""]
         head = checkout.head or checkout.empty_tree
         if scope != "compare":
             return {"all": (head, DISK), "unstaged": (INDEX, DISK), "staged": (head, INDEX)}[scope]
         if checkout.head is None:
             raise GitError("this branch has no commit to compare yet; use the scope `all`")
-        base = next(filter(None, map(checkout.commit, DEFAULT_BASES if base_ref is None else [base_ref])), None)
-        if base is None and base_ref is None:
-            raise GitError(f"none of {', '.join(DEFAULT_BASES)} exists; name the base with base_ref")
-        if base is None:
-            raise GitError(f"base_ref {base_ref!r} names no commit; check its spelling, or fetch it")
+        base = _base_commit(checkout, base_ref)
         if not (fork := checkout.git.run("merge-base", base, head, ok=(0, 1)).decode().strip()):
             advice = "in a shallow clone, run `git fetch --unshallow`"
             raise GitError(f"HEAD shares no history with {base_ref or 'the default branch'}; {advice}")
@@ -126,16 +128,15 @@ class Differ:
         entries = checkout.compare(old, new, paths, epoch, touched_since)
         links = {path: entry for path, entry in entries.items() if entry.new_mode == SUBMODULE}
         if new == DISK:  # files can differ in a submodule whose commit does not
-            links = {path: Entry(SUBMODULE, at, SUBMODULE, at) for path, at in checkout.submodules().items()} | links
+            commits = checkout.submodules()
+            links = {path: Entry(SUBMODULE, commit, SUBMODULE, commit) for path, commit in commits.items()} | links
         found = {prefix + path: entry for path, entry in entries.items()}
         for path, link in links.items():
             folder = f"{prefix}{path}/"
             if limits is not None and not _below(folder, limits):
                 found.pop(prefix + path, None)
             elif inner := self._submodule(folder):
-                was_linked = link.old_mode == SUBMODULE and link.old_id
-                before = inner.commit(str(link.old_id)) if was_linked else inner.empty_tree
-                after = DISK if new == DISK else link.new_id and inner.commit(link.new_id)
+                before, after = _submodule_sides(inner, link, new)
                 if before and after:
                     if link.old_mode in (SUBMODULE, ABSENT):
                         found.pop(prefix + path, None)
@@ -157,30 +158,34 @@ class Differ:
         return None
 
     def _change(self, path: str, entry: Entry, new: str) -> FileChange:
-        old_blob = entry.old_id if entry.old_mode.startswith("100") else None
-        new_blob = entry.new_id if entry.new_mode.startswith("100") else None
-        if entry.conflicted:  # the index has no one version of it
-            kind: ChangeKind = "added" if old_blob is None and new == INDEX else "modified"
-            return FileChange(
-                path, kind if os.path.lexists(self._root / path) else "deleted", None, old_blob, None, True
-            )
-        kind = "deleted" if entry.new_mode == ABSENT else "added" if entry.old_mode == ABSENT else "modified"
+        old_blob = entry.old_id if _is_regular(entry.old_mode) else None
+        new_blob = entry.new_id if _is_regular(entry.new_mode) else None
+        if entry.conflicted:  # the index has no one version of it, so the disk stands in
+            is_added = old_blob is None and new == INDEX
+            kind = _kind(is_deleted=not os.path.lexists(self._root / path), is_added=is_added)
+            return FileChange(path, kind, old_blob=old_blob, on_disk=True)
+        kind = _kind(is_deleted=entry.new_mode == ABSENT, is_added=entry.old_mode == ABSENT)
         # Outside a sparse checkout's cone, the index stands in for the disk.
-        on_disk = new == DISK and (new_blob is None or os.path.lexists(self._root / path))
-        return FileChange(path, kind, None, old_blob, None if on_disk else new_blob, on_disk)
+        if new == DISK and (new_blob is None or os.path.lexists(self._root / path)):
+            return FileChange(path, kind, old_blob=old_blob, on_disk=True)
+        return FileChange(path, kind, old_blob=old_blob, new_blob=new_blob)
 
     def _renames(self, changes: dict[str, FileChange]) -> dict[str, str]:
-        deleted = {path: each.old_blob for path, each in changes.items() if each.kind == "deleted" and each.old_blob}
+        """New path to old path."""
+        deleted = {
+            path: change.old_blob for path, change in changes.items() if change.kind == "deleted" and change.old_blob
+        }
         if not deleted:
             return {}
         disk = self._checkouts[""].disk
-        added = {
-            path: blob
-            for path, each in changes.items()
-            if each.kind == "added" and (blob := disk.id_of(path) if each.on_disk else each.new_blob)
-        }
-        if self._similar[0] == (deleted, added):
-            return self._similar[1]
+        added = {}
+        for path, change in changes.items():
+            if change.kind == "added":
+                blob = disk.id_of(path) if change.on_disk else change.new_blob
+                if blob:
+                    added[path] = blob
+        if self._last_paired == (deleted, added):
+            return self._last_renames
 
         def read(paths: set[str]) -> dict[str, bytes]:
             on_disk = {path for path in paths if path in added and changes[path].on_disk}
@@ -195,24 +200,57 @@ class Differ:
 
         pairs = renames.pair_identical(deleted, added)
         pairs |= renames.pair_similar(sorted(deleted.keys() - pairs.values()), sorted(added.keys() - pairs), read)
-        self._similar = (deleted, added), pairs
+        self._last_paired = deleted, added
+        self._last_renames = pairs
         return pairs
+
+
+def _base_commit(checkout: Checkout, base_ref: str | None) -> str:
+    if base_ref is not None:
+        if commit := checkout.commit(base_ref):
+            return commit
+        raise GitError(f"base_ref {base_ref!r} names no commit; check its spelling, or fetch it")
+    for name in DEFAULT_BASES:
+        if commit := checkout.commit(name):
+            return commit
+    raise GitError(f"none of {', '.join(DEFAULT_BASES)} exists; name the base with base_ref")
+
+
+def _submodule_sides(submodule: Checkout, link: Entry, new: str) -> tuple[str | None, str | None]:
+    """The two sides to compare inside a submodule. None stands for a commit that it does not have."""
+    before = submodule.commit(link.old_id) if link.old_mode == SUBMODULE and link.old_id else submodule.empty_tree
+    if new == DISK:
+        return before, DISK
+    return before, submodule.commit(link.new_id) if link.new_id else None
+
+
+def _is_regular(mode: str) -> bool:
+    return stat.S_ISREG(int(mode, 8))
+
+
+def _kind(*, is_deleted: bool, is_added: bool) -> ChangeKind:
+    if is_deleted:
+        return "deleted"
+    return "added" if is_added else "modified"
 
 
 def covering_none(paths: Collection[str], files: Iterable[str]) -> set[str]:
     """The paths that are neither one of the files nor a directory above one."""
     left = set(paths)
-    for path in files:
-        while left and path:
-            left.discard(path)
-            path = path.rpartition("/")[0]
+    for file in files:
+        if not left:
+            break
+        left.discard(file)
+        left.difference_update(directory for directory in directories_above(file) if directory)
     return left
 
 
 def _below(prefix: str, paths: Iterable[str]) -> set[str]:
     """The paths as the directory at `prefix` sees them; one that holds the whole directory becomes ""."""
-    return {
-        path.removeprefix(prefix) if path.startswith(prefix) else ""
-        for path in paths
-        if path.startswith(prefix) or not path or prefix.startswith(f"{path}/")
-    }
+    below = set()
+    for path in paths:
+        if path.startswith(prefix):
+            below.add(path.removeprefix(prefix))
+        elif not path or prefix.startswith(f"{path}/"):
+            below.add("")
+    return below

@@ -3,6 +3,7 @@
 import errno
 import os
 import stat
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import Enum
@@ -33,7 +34,10 @@ def signature(status: os.stat_result) -> Signature:
 
 
 def fingerprint(file: str) -> object:
-    """Differs whenever a small file's content does. For anything else, which is not opened, when it is another one."""
+    """A value that changes whenever a small file's content does.
+
+    A directory or a device is not opened, so its value changes only when another takes its place.
+    """
     link = None
     try:
         status = os.lstat(file)
@@ -52,24 +56,22 @@ def fingerprint(file: str) -> object:
 
 
 def is_racy(mtime_ns: int, ctime_ns: int, seen_ns: int) -> bool:
+    """Whether the file was so young when it was seen that a further write could leave its times as they were."""
     return abs(seen_ns - ctime_ns) < RACY_NS or abs(seen_ns - mtime_ns) < RACY_NS
+
+
+def settled_signature(status: os.stat_result | None, seen_ns: int | None = None) -> Signature | None:
+    """The signature, if any write after `seen_ns` (by default, the present) is sure to change it."""
+    if seen_ns is None:
+        seen_ns = time.time_ns()
+    if status is None or is_racy(status.st_mtime_ns, status.st_ctime_ns, seen_ns):
+        return None
+    return signature(status)
 
 
 def is_absence(error: OSError) -> bool:
     """Whether the error says that no plain file or directory is there, rather than that it cannot be read."""
     return error.errno in _NOT_THERE
-
-
-def parent_of(path: str) -> str:
-    return path.rpartition("/")[0]
-
-
-def name_of(path: str) -> str:
-    return path.rpartition("/")[2]
-
-
-def join(directory: str, name: str) -> str:
-    return f"{directory}/{name}" if directory else name
 
 
 class Disk:
@@ -92,7 +94,9 @@ class Disk:
             mode = os.lstat(self.absolute(path)).st_mode
         except OSError as error:
             return Kind.OTHER if is_absence(error) else Kind.FILE  # reading it will tell what is wrong
-        return Kind.FILE if stat.S_ISREG(mode) else Kind.DIRECTORY if stat.S_ISDIR(mode) else Kind.OTHER
+        if stat.S_ISREG(mode):
+            return Kind.FILE
+        return Kind.DIRECTORY if stat.S_ISDIR(mode) else Kind.OTHER
 
     def list(self, directory: str) -> dict[str, Kind]:
         descriptor = self._open_directory(directory)
@@ -104,7 +108,7 @@ class Disk:
 
     @contextmanager
     def open(self, path: str) -> Iterator[tuple[FileIO, os.stat_result]]:
-        descriptor = self._open(path, _FILE)
+        descriptor = self._open_stepwise(path, _FILE)
         try:
             status = os.fstat(descriptor)
             if not stat.S_ISREG(status.st_mode):
@@ -114,7 +118,7 @@ class Disk:
             os.close(descriptor)
 
     def _open_directory(self, directory: str) -> int:
-        """Where the kernel can say what was opened, that is cheaper than going step by step."""
+        """Open it in one call, and ask the kernel whether a link was followed. That is cheaper than going stepwise."""
         path = self.absolute(directory)
         descriptor = None
         try:
@@ -125,9 +129,9 @@ class Disk:
             pass
         if descriptor is not None:
             os.close(descriptor)
-        return self._open(directory, _DIRECTORY)
+        return self._open_stepwise(directory, _DIRECTORY)
 
-    def _open(self, path: str, flags: int) -> int:
+    def _open_stepwise(self, path: str, flags: int) -> int:
         """One step at a time, since any directory on the way may have become a link out of the root."""
         first, *rest = path.split("/")
         descriptor = os.open(self.absolute(first), _DIRECTORY if rest else flags)

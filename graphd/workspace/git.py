@@ -5,7 +5,7 @@ import os
 import signal
 import subprocess
 import threading
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -55,9 +55,13 @@ class Repository:
 
     def rule_files(self, kind: Literal["ignore", "attributes"], settings: dict[str, str]) -> Iterator[Path]:
         """The files outside the root whose rules of that kind hold inside it. They need not exist."""
-        key, name = ("core.excludesfile", "exclude") if kind == "ignore" else ("core.attributesfile", "attributes")
-        yield self.common_dir / "info" / name
-        yield self.top / os.path.expanduser(settings.get(key) or personal_file(kind))
+        if kind == "ignore":
+            yield self.common_dir / "info/exclude"
+            configured = settings.get("core.excludesfile")
+        else:
+            yield self.common_dir / "info/attributes"
+            configured = settings.get("core.attributesfile")
+        yield self.top / os.path.expanduser(configured or personal_file(kind))
         yield from (self.top / above / f".git{kind}" for above in Path(self.prefix).parents)
 
 
@@ -70,6 +74,7 @@ class Git:
         self._timeout = timeout
 
     def run(self, *args: str, input: bytes | None = None, ok: Container[int] = (0,)) -> bytes:
+        """The command's output. An exit status that is not in `ok` raises GitError."""
         overrides = {_PROBE: ""} if args[0] in _NEVER_FILTERING else self._filters_off()
         try:
             process = subprocess.Popen(
@@ -98,8 +103,7 @@ class Git:
 
     def read_settings(self) -> dict[str, str]:
         """Every setting in force here, from all files and their includes."""
-        entries = (entry.partition("\n") for entry in split(self.run("config", "--list", "-z")))
-        return {key: value for key, _, value in entries}
+        return parse_settings(split(self.run("config", "--list", "-z")))
 
     def _filters_off(self) -> dict[str, str]:
         """Git has no switch for all filters, so each one that is defined is emptied by name."""
@@ -141,6 +145,15 @@ def split(output: bytes) -> list[str]:
     return os.fsdecode(output).split("\0")[:-1]
 
 
+def parse_settings(entries: Iterable[str]) -> dict[str, str]:
+    """From the fields of `git config --list -z`. As in git, the last value of a key holds."""
+    settings = {}
+    for entry in entries:
+        key, _, value = entry.partition("\n")
+        settings[key] = value
+    return settings
+
+
 def personal_file(name: str) -> Path:
     """Where git looks for a user's own `config`, `ignore` or `attributes`."""
     return Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git", name)
@@ -163,7 +176,8 @@ def find_repository(root: Path) -> Repository | None:
         raise
     if not root.is_relative_to(top):
         raise GitError(f"the repository at {root} has its working tree elsewhere, in {top}; use that as the root")
-    return Repository(top, git_dir, common_dir, "".join(f"{part}/" for part in root.relative_to(top).parts))
+    prefix = "".join(f"{part}/" for part in root.relative_to(top).parts)
+    return Repository(top, git_dir, common_dir, prefix)
 
 
 def _environment(overrides: dict[str, str]) -> dict[str, str]:

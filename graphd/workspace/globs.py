@@ -1,10 +1,16 @@
-"""Path patterns, matched a name at a time: no pattern can make that slow, and a walk knows where not to go."""
+"""Path patterns, matched one name at a time.
+
+A pattern is a list of parts, one for each name. Matching keeps the set of *places* in that list that the names so far
+can lead to; `**` is why there can be several. So no pattern can make matching slow, and a walk can tell that nothing
+below a directory will match. Glob libraries compile a pattern to one regular expression, which gives neither.
+"""
 
 import fnmatch
 import itertools
 import math
 import re
 from collections.abc import Callable, Iterable
+from glob import escape
 
 MAX_PATTERN_LENGTH = 1024
 MAX_ALTERNATIVES = 64
@@ -27,6 +33,7 @@ class Glob:
         self.prefix = list(itertools.takewhile(lambda part: not _WILDCARD.search(part), self.parts))
         """The leading names that hold no wildcard."""
         self._tests = [None if part == "**" else _name_test(part) for part in self.parts]
+        """For each part, whether a name fits it. None stands for `**`."""
         self._end = len(self.parts)
         self._reached = {"": self._skipping_stars({0})}
 
@@ -56,6 +63,7 @@ class Glob:
         return places
 
     def _step(self, places: frozenset[int], name: str) -> frozenset[int]:
+        """The places after one more name."""
         following = set()
         for place in places:
             if (test := self._tests[place]) is None:
@@ -65,6 +73,7 @@ class Glob:
         return self._skipping_stars(following)
 
     def _skipping_stars(self, places: set[int]) -> frozenset[int]:
+        """`**` may match no name at all, so the place after it is reached too."""
         for place in range(self._end):
             if place in places and self._tests[place] is None:
                 places.add(place + 1)
@@ -75,7 +84,7 @@ class Globs:
     """A list of patterns, of which the last to match decides. A `floating` one with no slash matches at any depth."""
 
     def __init__(self, patterns: Iterable[str], *, floating: bool) -> None:
-        self.globs = [Glob(each, floating=floating) for pattern in patterns for each in expand(pattern)]
+        self.globs = [Glob(expanded, floating=floating) for pattern in patterns for expanded in expand(pattern)]
 
     def matches(self, path: str) -> bool:
         for glob in reversed(self.globs):
@@ -102,8 +111,8 @@ class Globs:
 
 
 def _name_test(part: str) -> Callable[[str], object]:
-    # fnmatch has no backslash, and spells a negated class with "!" alone.
-    part = re.sub(r"\\(.)", lambda match: f"[{match[1]}]" if match[1] in "*?[" else match[1], part.replace("[^", "[!"))
+    part = part.replace("[^", "[!")  # fnmatch spells a negated class with "!" alone
+    part = re.sub(r"\\(.)", lambda match: escape(match[1]), part)  # and it has no backslash
     return re.compile(fnmatch.translate(part)).match
 
 
@@ -113,13 +122,18 @@ def expand(pattern: str) -> list[str]:
         raise ValueError("a pattern is empty")
     if len(pattern) > MAX_PATTERN_LENGTH:
         raise ValueError(f"a pattern is longer than {MAX_PATTERN_LENGTH} characters")
-    choices = [
-        [piece] if index % 2 == 0 else piece.split(",") if "," in piece else [f"{{{piece}}}"]
-        for index, piece in enumerate(_BRACES.split(pattern))
-    ]
+    choices = []
+    for index, piece in enumerate(_BRACES.split(pattern)):
+        is_in_braces = index % 2 == 1
+        if not is_in_braces:
+            choices.append([piece])
+        elif "," in piece:
+            choices.append(piece.split(","))
+        else:  # braces without a comma are ordinary characters
+            choices.append(["{" + piece + "}"])
     if math.prod(map(len, choices)) > MAX_ALTERNATIVES:
         raise ValueError(f"the braces in {pattern!r} give more than {MAX_ALTERNATIVES} patterns")
     alternatives = ["".join(pieces) for pieces in itertools.product(*choices)]
-    if any(".." in each.removeprefix("!").split("/") for each in alternatives):
+    if any(".." in alternative.removeprefix("!").split("/") for alternative in alternatives):
         raise ValueError(f"the pattern {pattern!r} leaves the root; write it from the root down, without `..`")
     return alternatives

@@ -1,4 +1,4 @@
-"""glibc keeps freed memory unless it is asked for it. With other C libraries these do nothing."""
+"""glibc keeps freed memory until it is told to return it. With other C libraries these functions do nothing."""
 
 import ctypes
 

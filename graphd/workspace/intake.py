@@ -8,26 +8,34 @@ import logging
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import anyio
 
+from graphd.freshness.paths import name_of
 from graphd.freshness.receipts import Failure, Receipt, Receipts
 from graphd.workspace import config
 from graphd.workspace.contents import Contents, Version
-from graphd.workspace.disk import Disk, Kind, name_of
+from graphd.workspace.disk import Disk, Kind
 from graphd.workspace.git import GitError
 from graphd.workspace.journal import Journal
 from graphd.workspace.pacing import Pacer, Signal
 from graphd.workspace.rules import Polled
 from graphd.workspace.tree import IGNORE_FILE, Tree, matters
-from graphd.workspace.watcher import open_watcher
+from graphd.workspace.watchers import open_watcher
 
 log = logging.getLogger(__name__)
 
 _EVERYTHING = ""
 _ROOT = "."
-"""How a lag that is nowhere in particular is shown."""
+"""The path that an answer shows when it lags behind the root as a whole."""
 _GIT = ".git"
+
+
+class _Obstacle(NamedTuple):
+    failure: Failure
+    last_round: int
+    """The last round at whose end it still stood."""
 
 
 class Intake:
@@ -43,18 +51,20 @@ class Intake:
         self.tree = Tree(root, disk, self.watcher, settings)
         self.contents = Contents(disk, settings.max_file_bytes)
         self.held: set[str] = set()
+        """The files on disk that belong in the graph."""
         self.indexed: dict[str, str] = {}
-        """The content that the graph has for each path. Whoever publishes keeps it up."""
+        """The content id that the graph has for each path. The indexer updates it as it publishes."""
         self.journal = Journal()
         self.finished = 0
+        """The number of the last round that has ended."""
         self.round_ended = Signal()
         self._started = 0
         self._wanted = 1
         self._work = Signal()
-        self._again = {_EVERYTHING}
+        self._to_revisit = {_EVERYTHING}
         self._examining: set[str] = set()
         self._failures: dict[str, Failure] = {}
-        self._obstacles: dict[str, tuple[int, Failure]] = {}  # each with the last round that it outlasted
+        self._obstacles: dict[str, _Obstacle] = {}
 
     def obstacles(self, number: int) -> dict[str, Failure]:
         """What has kept graphd from knowing which files to hold, in that round or since. No answer is complete then.
@@ -62,7 +72,7 @@ class Intake:
         One that has passed since still counts, as the files that it hid belong to a later round.
         """
         first = min(number, self.finished)
-        return {path: failure for path, (last, failure) in self._obstacles.items() if last >= first}
+        return {path: obstacle.failure for path, obstacle in self._obstacles.items() if obstacle.last_round >= first}
 
     @property
     def epoch(self) -> int | None:
@@ -71,20 +81,24 @@ class Intake:
 
     def flush(self) -> int:
         """The round that covers every write finished by now. Usually it is over already."""
-        if self._wanted == self._started and (
-            self.finished < self._started  # in mid-survey, the tree cannot say whether it is outdated
-            or self._again
-            or self._failures  # nothing need announce that one has passed
-            or self.tree.unreadable
-            or self.watcher.may_have_changes()
-            or self._config_file.changed()
-            or self.tree.is_outdated()
-        ):
+        if self._wanted == self._started and self._may_have_news():
             self._wanted += 1
             self._work.notify()
         return self._wanted
 
+    def _may_have_news(self) -> bool:
+        return bool(
+            self.finished < self._started  # in mid-survey, the tree cannot say whether it is outdated
+            or self._to_revisit
+            or self._failures  # a failure can end without any event, so it is tried again
+            or self.tree.unreadable
+            or self.watcher.may_have_changes()
+            or self._config_file.changed()
+            or self.tree.is_outdated()
+        )
+
     async def reach(self, number: int) -> None:
+        """Wait until that round has ended."""
         while self.finished < number:
             await self.round_ended.wait()
 
@@ -95,7 +109,7 @@ class Intake:
         return {path or _ROOT for path in self._examining} or {_ROOT}
 
     def look_again(self, path: str = _EVERYTHING) -> None:
-        self._again.add(path)
+        self._to_revisit.add(path)
 
     def requeue(self, path: str) -> Receipt:
         """Have a file read and published again, changed or not."""
@@ -105,7 +119,8 @@ class Intake:
         """The file as it is now, and the open receipt that stands for just that, if it differs from the index."""
         version = self.contents.read(path)
         self._tell_watcher(path, version.content)
-        return self._note(path, version.content is not None, version.content), version
+        receipt = self._update_receipt(path, exists=version.content is not None, content=version.content)
+        return receipt, version
 
     async def run(self) -> None:
         try:
@@ -118,21 +133,22 @@ class Intake:
                     await self._run_round()
                     self.finished = self._started
                     for path, failure in (self._failures | self.tree.unreadable).items():
-                        self._obstacles[path or _ROOT] = self.finished, failure
+                        self._obstacles[path or _ROOT] = _Obstacle(failure, self.finished)
                     self._examining = set()
                     self.round_ended.notify()
         finally:
             self.watcher.close()
 
     async def _start_early(self) -> None:
+        """Run a round soon after a change, without waiting for a query to ask for one."""
         while True:
-            await self.watcher.stirred()
+            await self.watcher.wait_for_activity()
             await anyio.sleep(self.watcher.quiet_seconds)
             await self.reach(self.flush())
 
     async def _run_round(self) -> None:
-        paths = await self.watcher.changes() | self._again | self.tree.unreadable.keys()
-        self._again = set()
+        paths = await self.watcher.changes() | self._to_revisit | self.tree.unreadable.keys()
+        self._to_revisit = set()
         if self._reload_config() or _GIT in self._failures:
             paths.add(_EVERYTHING)
         outdated = self.tree.is_outdated()
@@ -149,16 +165,16 @@ class Intake:
             return
         self._failures.pop(_GIT, None)
         await self._drop(gone)
-        if _EVERYTHING in paths:  # these went while no daemon ran
+        if _EVERYTHING in paths:  # a stamp without a file: it was deleted while no daemon ran
             await self._drop(self.contents.stamps.keys() - self.held)
-        # Only now are new directories watched. Under new rules, so may others be.
+        # Recorded after the survey, which starts to watch new directories. New rules can do that anywhere.
         self.journal.record({_EVERYTHING} if new_rules else paths, self.tree.opaque)
 
     async def _survey(self, paths: set[str], new_rules: bool) -> list[str]:
         examine = partial(self._examine, touched=paths)
         try:
             return await self.tree.survey(paths, examine, new_rules)
-        except GitError:  # most often a directory has changed under git's feet
+        except GitError:  # most often a directory changed while git was reading it
             paths.add(_EVERYTHING)
             return await self.tree.survey(paths, examine, new_rules)
 
@@ -186,7 +202,7 @@ class Intake:
             content = self.contents.read(path).content
         if content is not None or not is_new:
             self._tell_watcher(path, content)
-        self._note(path, exists=is_new or content is not None, content=content)
+        self._update_receipt(path, exists=is_new or content is not None, content=content)
 
     def _tell_watcher(self, path: str, content: str | None) -> None:
         stamp = self.contents.stamps.get(path)
@@ -197,21 +213,26 @@ class Intake:
         for path in gone:
             self.held.discard(path)
             self.contents.forget(path)
-            self._note(path, exists=False, content=None)
+            self._update_receipt(path, exists=False, content=None)
             await pace()
 
-    def _note(self, path: str, exists: bool, content: str | None) -> Receipt | None:
+    def _update_receipt(self, path: str, exists: bool, content: str | None) -> Receipt | None:
+        """Keep, queue or withdraw the path's receipt to fit the file. `content` is None if it has not been read."""
         receipt = self._receipts.open(path)
         if receipt and receipt.exists == exists and receipt.content in (content, None):
             receipt.content = content
             return receipt
-        as_indexed = content is not None and content == self.indexed.get(path) if exists else path not in self.indexed
-        if not as_indexed:
+        if not self._matches_index(path, exists, content):
             return self._queue(path, exists, content)
         if receipt:
             self._receipts.withdraw(receipt)
             self._on_change(path)
         return None
+
+    def _matches_index(self, path: str, exists: bool, content: str | None) -> bool:
+        if not exists:
+            return path not in self.indexed
+        return content is not None and content == self.indexed.get(path)
 
     def _queue(self, path: str, exists: bool, content: str | None) -> Receipt:
         receipt = self._receipts.queue(path, self._started, exists=exists, content=content)

@@ -9,6 +9,8 @@ SLICE_SECONDS = 0.003
 
 
 class Pacer:
+    """Call and await it in a long loop. It lets other tasks run once a slice of time is used up."""
+
     def __init__(self) -> None:
         self._until = monotonic() + SLICE_SECONDS
 
@@ -43,7 +45,7 @@ class Signal:
 
 
 class Holds:
-    """Keeps something back for as long as anyone holds it."""
+    """True while any task is inside its `with` block. Each exit notifies `released`."""
 
     def __init__(self, released: Signal) -> None:
         self._count = 0

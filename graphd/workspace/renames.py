@@ -1,8 +1,9 @@
 """Pairs deleted files with added ones. Git cannot do this for a file that was moved but not yet staged."""
 
-import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Mapping
+
+from graphd.freshness.paths import name_of
 
 MIN_SIMILARITY = 0.5
 MAX_PAIRS = 2500
@@ -14,13 +15,13 @@ Lines = Counter[bytes]
 def pair_identical(deleted: Mapping[str, str], added: Mapping[str, str]) -> dict[str, str]:
     """New path to old path, given each file's blob id. Among copies, the one that kept most of its path wins."""
     pairs: dict[str, str] = {}
-    for names in (3, 2, 1, 0):
+    for shared_names in (3, 2, 1, 0):
         taken = set(pairs.values())
         waiting: dict[Hashable, list[str]] = defaultdict(list)
         for old in sorted(deleted.keys() - taken, reverse=True):
-            waiting[deleted[old], _tail(old, names)].append(old)
+            waiting[deleted[old], _last_names(old, shared_names)].append(old)
         for new in sorted(added.keys() - pairs.keys()):
-            if candidates := waiting.get((added[new], _tail(new, names))):
+            if candidates := waiting.get((added[new], _last_names(new, shared_names))):
                 pairs[new] = candidates.pop()
     return pairs
 
@@ -29,30 +30,39 @@ def pair_similar(
     deleted: list[str], added: list[str], read: Callable[[set[str]], Mapping[str, bytes]]
 ) -> dict[str, str]:
     """New path to old path, for files that share at least half of their text. `read` gives the paths' bytes."""
-    if len(deleted) * len(added) <= MAX_PAIRS:
-        candidates = [(new, old) for new in added for old in deleted]
-    else:
-        named = defaultdict(list)
-        for old in deleted:
-            named[posixpath.basename(old)].append(old)
-        candidates = [(new, olds[0]) for new in added if len(olds := named[posixpath.basename(new)]) == 1][:MAX_PAIRS]
+    candidates = _candidates(deleted, added)
     if not candidates:
         return {}
     lines = {path: _lines(data) for path, data in read({path for pair in candidates for path in pair}).items()}
-    scored = sorted(
-        (-_similarity(lines[new], lines[old]), new, old) for new, old in candidates if new in lines and old in lines
-    )
+    similarity = {
+        (new, old): _similarity(lines[new], lines[old]) for new, old in candidates if new in lines and old in lines
+    }
     pairs: dict[str, str] = {}
     taken = set()
-    for score, new, old in scored:
-        if -score >= MIN_SIMILARITY and new not in pairs and old not in taken:
+    for new, old in sorted(similarity, key=lambda pair: (-similarity[pair], pair)):
+        if similarity[new, old] >= MIN_SIMILARITY and new not in pairs and old not in taken:
             pairs[new] = old
             taken.add(old)
     return pairs
 
 
-def _tail(path: str, names: int) -> tuple[str, ...]:
-    return tuple(path.split("/")[::-1][:names])
+def _candidates(deleted: list[str], added: list[str]) -> list[tuple[str, str]]:
+    """The pairs of a new and an old path that are worth comparing."""
+    if len(deleted) * len(added) <= MAX_PAIRS:
+        return [(new, old) for new in added for old in deleted]
+    deleted_by_name = defaultdict(list)
+    for old in deleted:
+        deleted_by_name[name_of(old)].append(old)
+    candidates = []
+    for new in added:
+        namesakes = deleted_by_name[name_of(new)]
+        if len(namesakes) == 1:
+            candidates.append((new, namesakes[0]))
+    return candidates[:MAX_PAIRS]
+
+
+def _last_names(path: str, count: int) -> tuple[str, ...]:
+    return tuple(path.split("/")[-count:]) if count else ()
 
 
 def _lines(data: bytes) -> Lines:

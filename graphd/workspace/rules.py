@@ -7,26 +7,39 @@ works where they are links, or do not exist yet.
 import os
 from collections.abc import Iterable, Set
 from pathlib import Path
+from typing import NamedTuple
 
-from graphd.workspace.disk import fingerprint, name_of, parent_of
-from graphd.workspace.git import Git, Repository, find_repository, personal_file, split
+from graphd.freshness.paths import directories_above, name_of
+from graphd.workspace.disk import fingerprint
+from graphd.workspace.git import Git, Repository, find_repository, parse_settings, personal_file, split
 
 
 class Polled:
-    """Some files as they were. Make it before reading them, so that no change can slip between."""
+    """Tells whether some files have changed since they were added. Add a file before reading it, to miss no change."""
 
     def __init__(self, files: Iterable[str | Path] = ()) -> None:
-        self._seen = {file: fingerprint(file) for file in map(str, files)}
+        self._fingerprints: dict[str, object] = {}
+        self.add(files)
 
     def add(self, files: Iterable[str | Path]) -> None:
-        self._seen = Polled(files)._seen | self._seen
+        """A file that is here already keeps its first fingerprint."""
+        for file in map(str, files):
+            if file not in self._fingerprints:
+                self._fingerprints[file] = fingerprint(file)
 
     def changed(self) -> bool:
-        return any(fingerprint(file) != seen for file, seen in self._seen.items())
+        # A copy, as another thread may be adding files.
+        return any(fingerprint(file) != before for file, before in self._fingerprints.copy().items())
+
+
+class RulesUpdate(NamedTuple):
+    tracking_changed: Set[str] = frozenset()
+    """The paths that became or ceased to be tracked."""
+    ignore_rules_changed: bool = False
 
 
 class Rules:
-    """Outside git. The methods that may run git block, so they are called in a thread."""
+    """The fixed rule outside git. `update` and `ignored` block in the subclass, so they are called in a thread."""
 
     in_git = False
 
@@ -41,11 +54,12 @@ class Rules:
     def is_outdated(self) -> bool:
         return False
 
-    def update(self) -> tuple[Set[str], bool]:
-        """Catch up. Gives the paths that became or ceased to be tracked, and whether ignore rules may differ."""
-        return frozenset(), False
+    def update(self) -> RulesUpdate:
+        """Read again what is outdated."""
+        return RulesUpdate()
 
     def ignored(self, paths: list[str], directories: Set[str]) -> set[str]:
+        """Which of the paths are ignored. `directories` says which of them are directories."""
         return {path for path in directories if name_of(path).startswith(".") or name_of(path) == "node_modules"}
 
 
@@ -64,10 +78,12 @@ class GitRules(Rules):
     def is_outdated(self) -> bool:
         return self._index.changed() or self._settings.changed()
 
-    def update(self) -> tuple[Set[str], bool]:
-        if rules_changed := self._settings.changed():
+    def update(self) -> RulesUpdate:
+        settings_changed = self._settings.changed()
+        if settings_changed:
             self._read_settings()
-        return self._read_index() if self._index.changed() else frozenset(), rules_changed
+        tracking_changed = self._read_index() if self._index.changed() else frozenset()
+        return RulesUpdate(tracking_changed, settings_changed)
 
     def ignored(self, paths: list[str], directories: Set[str]) -> set[str]:
         # The leading ./ keeps a name that starts with a colon from being read as pathspec magic.
@@ -86,13 +102,15 @@ class GitRules(Rules):
             ]
         )
         fields = split(Git(self._folder).run("config", "--list", "--show-origin", "-z"))
-        settings = {key: value for key, _, value in (entry.partition("\n") for entry in fields[1::2])}
-        origins = {origin.removeprefix("file:") for origin in fields[::2] if origin.startswith("file:")}
-        self._settings.add(repository.top / origin for origin in origins)
+        origins, entries = fields[::2], fields[1::2]
+        settings = parse_settings(entries)
+        files = {origin.removeprefix("file:") for origin in origins if origin.startswith("file:")}
+        self._settings.add(repository.top / file for file in files)
         self._settings.add(repository.rule_files("ignore", settings))
         self._git = Git(self._folder, settings)
 
     def _read_index(self) -> Set[str]:
+        """Gives the files and directories that became or ceased to be tracked."""
         self._index = Polled([self._repository.git_dir / "index"])
         listing = self._git.run("ls-files", "-z")
         if listing == self._listing:
@@ -100,17 +118,19 @@ class GitRules(Rules):
         tracked = {self._prefix + path for path in split(listing)}
         directories: set[str] = set()
         for path in tracked:
-            while (path := parent_of(path)) and path not in directories:
-                directories.add(path)
-        moved = (tracked ^ self.tracked) | (directories ^ self.tracked_directories)
+            for directory in directories_above(path):
+                if not directory or directory in directories:
+                    break
+                directories.add(directory)
+        changed = (tracked ^ self.tracked) | (directories ^ self.tracked_directories)
         self._listing, self.tracked, self.tracked_directories = listing, tracked, directories
-        return moved - {self.base}
+        return changed - {self.base}
 
 
 def discover(root: Path, base: str = "") -> Rules:
     """The rules for the root, or for the submodule at `base`."""
     folder = root / base
-    markers = [folder]
+    markers = [folder]  # what changes when a repository comes or goes
     for above in (folder, *folder.parents):
         markers.append(above / ".git")
         if os.path.isdir(above / ".git"):

@@ -9,18 +9,19 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import anyio.to_thread
 
+from graphd.freshness.paths import join, name_of, parent_of
 from graphd.freshness.receipts import Failure
 from graphd.languages import reader_for
 from graphd.workspace.checkout import is_within
 from graphd.workspace.config import Config
-from graphd.workspace.disk import Disk, Kind, is_absence, join, name_of, parent_of
+from graphd.workspace.disk import Disk, Kind, is_absence
 from graphd.workspace.pacing import Pacer
-from graphd.workspace.rules import Rules, discover
-from graphd.workspace.watcher import Watcher
+from graphd.workspace.rules import Rules, RulesUpdate, discover
+from graphd.workspace.watchers import Watcher
 
 T = TypeVar("T")
 
@@ -40,6 +41,13 @@ def matters(path: str) -> bool:
     return name == IGNORE_FILE or name in _MARKERS or can_hold(path)
 
 
+class _Verdict(NamedTuple):
+    """What the rules said of an untracked path, and what was there when they were asked."""
+
+    kind: Kind
+    ignored: bool
+
+
 @dataclass(slots=True, eq=False)
 class _Directory:
     rules: Rules
@@ -49,8 +57,7 @@ class _Directory:
     """It is another repository, watched only to see that it stays one."""
     entries: dict[str, Kind] = field(default_factory=dict)
     """The files that are held and the directories that are walked."""
-    verdicts: dict[str, tuple[Kind, bool]] = field(default_factory=dict)
-    """Whether each untracked entry is ignored."""
+    verdicts: dict[str, _Verdict] = field(default_factory=dict)
 
 
 class Tree:
@@ -65,6 +72,7 @@ class Tree:
         self._opaque: set[str] = set()
         # What a survey has forgotten and not yet found again. It outlasts a survey that fails.
         self._lost: set[tuple[str, Kind]] = set()
+        # A survey's work: files to report, directories to walk with whether they are ignored, and paths to put to git.
         self._found: list[str] = []
         self._to_walk: list[tuple[str, bool]] = []
         self._to_ask: defaultdict[Rules, dict[str, Kind]] = defaultdict(dict)
@@ -88,7 +96,8 @@ class Tree:
         paths = {parent_of(path) if name_of(path) in _MARKERS else path for path in paths}
         if "" not in paths and has_new_rules:
             paths |= await self._follow_rules(paths)
-        for path in sorted(paths):  # a directory comes before its content, which then has no parent and is passed over
+        # A directory sorts before its content. Looking at it forgets the content, which is then left to the walk.
+        for path in sorted(paths):
             self._look_at(path)
             await pace()
         while self._found or self._to_walk or self._to_ask:
@@ -113,25 +122,25 @@ class Tree:
         """Take in changes to the index and to ignore rules, and give the paths whose standing they change."""
         edited = (self._directories.get(parent_of(path)) for path in paths if name_of(path) == IGNORE_FILE)
         doubted = {directory.rules for directory in edited if directory}
-        moved: set[str] = set()
+        affected: set[str] = set()
         for rules in self._rules.values():
             if rules.layout.changed():
-                moved.add(rules.base)
+                affected.add(rules.base)
                 continue
-            tracking, rules_changed = await _in_thread(rules.update) if rules.is_outdated() else (set(), False)
-            moved |= tracking
-            if rules_changed or rules in doubted:
-                moved |= await self._ask_again(rules, {*paths, *tracking})
-        return moved
+            update = await _in_thread(rules.update) if rules.is_outdated() else RulesUpdate()
+            affected |= update.tracking_changed
+            if update.ignore_rules_changed or rules in doubted:
+                affected |= await self._ask_again(rules, {*paths, *update.tracking_changed})
+        return affected
 
     async def _ask_again(self, rules: Rules, changed: set[str]) -> set[str]:
         """The paths whose verdict is overturned. What is in a changed directory is left to the walk."""
-        before: dict[str, tuple[Kind, bool]] = {}
+        before: dict[str, _Verdict] = {}
         for path, directory in self._directories.items():
             if directory.rules is rules and directory.verdicts and not is_within(path, changed):
                 before |= directory.verdicts
-        ignored = await self._ignored(rules, {path: kind for path, (kind, _) in before.items()})
-        overturned = {path for path, (_, was_ignored) in before.items() if was_ignored != (path in ignored)}
+        ignored = await self._ignored(rules, {path: verdict.kind for path, verdict in before.items()})
+        overturned = {path for path, verdict in before.items() if verdict.ignored != (path in ignored)}
         for path in overturned:
             del self._directories[parent_of(path)].verdicts[path]
         return overturned
@@ -148,8 +157,9 @@ class Tree:
             self._watcher.saw(path, kind)
             # A file's verdict outlives its edits. A directory is asked about again, since git's answer was right only
             # if it was a directory at that moment.
-            if kind is not Kind.FILE or parent.verdicts.get(path, (kind,))[0] is not kind:
-                parent.verdicts.pop(path, None)
+            verdict = parent.verdicts.get(path)
+            if verdict and not (kind is Kind.FILE and verdict.kind is Kind.FILE):
+                del parent.verdicts[path]
             self._consider(path, kind, parent)
 
     def _forget(self, path: str, kind: Kind) -> None:
@@ -162,9 +172,10 @@ class Tree:
                 self.unreadable.pop(path, None)
                 if directory := self._directories.pop(path, None):
                     stack += directory.entries.items()
-                    self._opaque -= {each for each in self._opaque if parent_of(each) == path}
+                    self._opaque -= {opaque for opaque in self._opaque if parent_of(opaque) == path}
 
     def _consider(self, path: str, kind: Kind, parent: _Directory) -> None:
+        """Admit an entry if it is known whether it is ignored, and otherwise put it on the list to ask about."""
         rules, config = parent.rules, self.config
         if kind is Kind.FILE:
             if not can_hold(path) or (config.exclude and config.excludes(path)):
@@ -177,11 +188,12 @@ class Tree:
         if tracked or parent.ignored:
             self._admit(path, kind, parent, ignored=not tracked)
         elif verdict := parent.verdicts.get(path):
-            self._admit(path, kind, parent, ignored=verdict[1])
+            self._admit(path, kind, parent, ignored=verdict.ignored)
         else:
             self._to_ask[rules][path] = kind
 
     def _admit(self, path: str, kind: Kind, parent: _Directory, ignored: bool) -> None:
+        """Hold a file or walk a directory, unless it is left out by the rules and graphd.toml together."""
         config = self.config
         if kind is Kind.FILE:
             if not ignored or config.includes(path):
@@ -199,7 +211,7 @@ class Tree:
         pace = Pacer()
         for path, kind in entries.items():
             parent = self._directories[parent_of(path)]
-            parent.verdicts[path] = kind, path in ignored
+            parent.verdicts[path] = _Verdict(kind, path in ignored)
             self._admit(path, kind, parent, path in ignored)
             await pace()
 
@@ -211,19 +223,14 @@ class Tree:
         try:
             names = self._watcher.watch(path)
         except OSError as error:
-            # Git offers nothing from a directory that is closed to it, but what it tracks there is now unknown.
-            offers_nothing = isinstance(error, PermissionError) and rules.in_git
-            if not path:
-                self.unreadable[path] = Failure(f"the root cannot be listed ({error.strerror})", "restore it")
-            elif not is_absence(error) and (path in rules.tracked_directories or not offers_nothing):
-                remedy = "make it readable, or add it to `exclude` in graphd.toml"
-                self.unreadable[path] = Failure(f"the directory cannot be listed ({error.strerror})", remedy)
+            if failure := _listing_failure(path, rules, error):
+                self.unreadable[path] = failure
             return
         if path and not rules.in_git:
             directory.ignored |= any(marker in names for marker in _ENVIRONMENT_MARKERS)
         elif path and ".git" in names and path not in rules.tracked_directories:
             self._opaque.add(path)
-            if path not in rules.tracked:
+            if path not in rules.tracked:  # git tracks a submodule as if it were a file
                 directory.foreign = True
                 return
             directory.rules = self._rules[path] = await _in_thread(partial(discover, self._root, path))
@@ -231,11 +238,25 @@ class Tree:
             self._consider(join(path, name), kind, directory)
 
     async def _ignored(self, rules: Rules, entries: dict[str, Kind]) -> set[str]:
-        ask = partial(rules.ignored, list(entries), {path for path, kind in entries.items() if kind is Kind.DIRECTORY})
+        directories = {path for path, kind in entries.items() if kind is Kind.DIRECTORY}
+        ask = partial(rules.ignored, list(entries), directories)
         if not (rules.in_git and entries):
             return ask()
         self._watcher.note_unseen_reads(IGNORE_FILE)
         return await _in_thread(ask)
+
+
+def _listing_failure(path: str, rules: Rules, error: OSError) -> Failure | None:
+    """None if the directory that could not be listed hides no file that the graph should hold."""
+    if not path:
+        return Failure(f"the root cannot be listed ({error.strerror})", "restore it")
+    if is_absence(error):
+        return None
+    # Git lists no untracked file in a directory that is closed to it, so only tracked files can be missed there.
+    if isinstance(error, PermissionError) and rules.in_git and path not in rules.tracked_directories:
+        return None
+    remedy = "make it readable, or add it to `exclude` in graphd.toml"
+    return Failure(f"the directory cannot be listed ({error.strerror})", remedy)
 
 
 async def _in_thread(work: Callable[[], T]) -> T:

@@ -42,8 +42,10 @@ def serve(extract: Callable[[str, str, bytes], PackedFacts]) -> None:
     with contextlib.suppress(ConnectionError), open(0, "rb", closefd=False) as jobs, open(0, "wb") as replies:
         os.write(0, READY)
         while len(header := jobs.read(JOB.size)) == JOB.size:
-            *lengths, seconds = JOB.unpack(header)
-            name, version, data = map(jobs.read, lengths)
+            name_length, version_length, data_length, seconds = JOB.unpack(header)
+            name = jobs.read(name_length)
+            version = jobs.read(version_length)
+            data = jobs.read(data_length)
             # Unhandled, this timer's signal ends the process even in the middle of a C call.
             signal.setitimer(signal.ITIMER_PROF, seconds)
             try:
@@ -66,6 +68,7 @@ def _reason(error: Exception) -> str:
 
 
 def _confine(parent: int) -> None:
+    """Make this process end with the daemon, yield the CPU to it, and keep within a bound on memory."""
     if sys.platform == "linux":
         # A worker deep in the parser would never notice that its socket has closed.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)

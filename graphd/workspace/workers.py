@@ -1,7 +1,7 @@
 """The pool of parser processes.
 
 Each worker does its jobs in the order sent, so when one dies the first unanswered job is the cause, and those behind
-it are innocent. The pool uses the asyncio loop's callbacks directly: a job costs one future and no task.
+it are sent to another. The pool uses the asyncio loop's callbacks directly: a job costs one future and no task.
 """
 
 import asyncio
@@ -32,6 +32,8 @@ _TICK_SECONDS = 0.05
 # A job is slow after this much CPU time, as more workers would not help a busy machine; or after this many ticks.
 _SLOW_CPU_SECONDS = 0.3
 _SLOW_TICKS = 60
+_START_SECONDS = 1.0
+"""The allowance of a worker that has yet to say that it is ready."""
 _STUCK_FACTOR = 30
 """A worker that takes this many times its CPU allowance without using it up has been stopped from outside."""
 _SENT_FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT)
@@ -58,6 +60,7 @@ class _Job:
     result: asyncio.Future[PackedFacts]
     worker: "_Worker | None" = None
     interrupted: bool = False
+    """A worker was killed from outside while doing it. It is given one more try."""
 
     def fail(self, reason: str) -> None:
         if not self.result.done():
@@ -68,11 +71,11 @@ class _Worker:
     """One process, and the jobs that it has been sent."""
 
     def __init__(self, command: Sequence[str], on_readable: Callable[["_Worker"], None]) -> None:
-        self._socket, theirs = socket.socketpair()
-        with theirs:
+        self._socket, their_end = socket.socketpair()
+        with their_end:
             try:
                 self._process = subprocess.Popen(
-                    [*command, str(os.getpid())], stdin=theirs.fileno(), stdout=subprocess.DEVNULL, cwd="/"
+                    [*command, str(os.getpid())], stdin=their_end.fileno(), stdout=subprocess.DEVNULL, cwd="/"
                 )
             except OSError:
                 self._socket.close()
@@ -85,7 +88,7 @@ class _Worker:
         self._blocked = False
         self.pid = self._process.pid
         self.jobs: deque[_Job] = deque()
-        self.load = 0
+        self.load = 0  # the bytes of those jobs
         self.ready = False
         self.ticks = 0  # how long the first job has taken
         self._cpu_at_first_tick = self._cpu_spent = 0.0
@@ -102,10 +105,9 @@ class _Worker:
 
     def tick(self) -> None:
         self.ticks += 1
-        now = self.ticks * _TICK_SECONDS
-        if sys.platform == "linux":
-            with contextlib.suppress(OSError):
-                now = time.clock_gettime(~self.pid << 3 | 2)  # the id of that process's CPU clock
+        now = _cpu_seconds(self.pid)
+        if now is None:
+            now = self.ticks * _TICK_SECONDS
         if self.ticks == 1:
             self._cpu_at_first_tick = now
         self._cpu_spent = now - self._cpu_at_first_tick
@@ -115,14 +117,15 @@ class _Worker:
         self.jobs.append(job)
         self.load += len(job.message)
         self._unsent += job.message
-        self.stay()
+        self.cancel_retirement()
 
-    def stay(self) -> None:
+    def cancel_retirement(self) -> None:
         if self.retirement is not None:
             self.retirement.cancel()
             self.retirement = None
 
     def flush(self) -> None:
+        """Send what the socket will take, and have the loop call again while more is left."""
         if self._unsent:
             try:
                 del self._unsent[: self._socket.send(self._unsent)]
@@ -165,7 +168,7 @@ class _Worker:
 
     def end(self, grace: float = 0) -> int:
         """Kill and reap the process, and give its return code."""
-        self.stay()
+        self.cancel_retirement()
         self._loop.remove_reader(self._socket)
         self._loop.remove_writer(self._socket)
         self._socket.close()
@@ -181,6 +184,7 @@ class WorkerPool:
     def __init__(self, size: int | None = None, limits: Limits | None = None, command: Sequence[str] = COMMAND) -> None:
         self.size = size or min(_cores(), MAX_WORKERS)
         self.capacity = self.size * _PIPELINE_JOBS * 2
+        """How many jobs a caller should have under way to keep every worker busy."""
         self._limits = limits or Limits()
         self._command = command
         self._workers: list[_Worker] = []
@@ -216,7 +220,7 @@ class WorkerPool:
         if self._closed:
             return
         if self._workers:
-            self._workers[0].stay()
+            self._workers[0].cancel_retirement()
         else:
             self._start()
         self._dispatch()
@@ -254,19 +258,20 @@ class WorkerPool:
                 worker.retirement = loop.call_later(self._limits.idle_seconds, self._retire, worker)
 
     def _worker_for(self, job: _Job) -> _Worker | None:
-        # A worker that is held up by one file gives up its place, and the spare that took it leaves when it is back.
+        """The worker to send the job to, perhaps a new one. None if the job must wait."""
+        # A slow worker does not count towards `size`, so a spare may start. Once it recovers, the spare gets no jobs.
         usable = [worker for worker in self._workers if not worker.slow][: self.size]
         best = min(usable, key=lambda worker: (worker.lingering, worker.load), default=None)
-        has_place = len(usable) < self.size and len(self._workers) < 2 * self.size + 2
+        may_start_another = len(usable) < self.size and len(self._workers) < 2 * self.size + 2
         # A few small jobs are done sooner than another worker starts.
         is_full = best is None or best.lingering or best.load > _PIPELINE_BYTES or len(best.jobs) >= _PIPELINE_JOBS
-        if has_place and is_full:
+        if may_start_another and is_full:
             return self._start() or (best if job.urgent else None)
         if best is None or job.urgent:
             return best
-        if any(each.urgent for each in best.jobs):
-            # More of those may follow, perhaps without end, so the others go between them one at a time.
-            return best if all(each.urgent for each in best.jobs) else None
+        if any(sent.urgent for sent in best.jobs):
+            # Urgent jobs may keep coming without end, so ordinary ones go between them one at a time.
+            return best if all(sent.urgent for sent in best.jobs) else None
         if len(best.jobs) >= _PIPELINE_JOBS:
             best = min(usable, key=lambda worker: len(worker.jobs))
         has_room = len(best.jobs) < _PIPELINE_JOBS and (best.load <= _PIPELINE_BYTES or len(best.jobs) < 2)
@@ -288,18 +293,20 @@ class WorkerPool:
 
     def _on_readable(self, worker: _Worker) -> None:
         if not worker.receive():
-            self._bury(worker, grace=0.1)
+            self._remove_failed(worker, grace=0.1)
         self._dispatch()
 
     def _tick(self) -> None:
         self._ticker = None
-        for worker in [each for each in self._workers if each.jobs]:
+        busy = [worker for worker in self._workers if worker.jobs]
+        for worker in busy:
             worker.tick()
             first = worker.jobs[0]
-            if worker.slow and first.result.done():
+            allowance = first.cpu_seconds if worker.ready else _START_SECONDS
+            if worker.slow and first.result.done():  # cancelled, or answered by another worker
                 self._remove(worker)
-            elif worker.ticks * _TICK_SECONDS > _STUCK_FACTOR * (first.cpu_seconds if worker.ready else 1):
-                self._bury(worker)
+            elif worker.ticks * _TICK_SECONDS > _STUCK_FACTOR * allowance:
+                self._remove_failed(worker)
             elif worker.slow:
                 self._take_back(worker, list(worker.jobs)[1:])
         self._dispatch()
@@ -316,7 +323,8 @@ class WorkerPool:
         self._take_back(worker, worker.jobs)
         return worker.end(grace)
 
-    def _bury(self, worker: _Worker, grace: float = 0) -> None:
+    def _remove_failed(self, worker: _Worker, grace: float = 0) -> None:
+        """Remove a worker that has died or is stuck, and fail the job that it was doing."""
         code = self._remove(worker, grace)
         if not worker.jobs:
             return
@@ -327,15 +335,27 @@ class WorkerPool:
             job.interrupted = True
         elif -code in _SENT_FROM_OUTSIDE:
             job.fail("the parser was killed twice, perhaps for want of memory")
+        elif code < 0:
+            job.fail(f"the parser crashed ({signal.strsignal(-code)})")
         else:
-            job.fail(f"the parser crashed ({signal.strsignal(-code) if code < 0 else f'exit status {code}'})")
+            job.fail(f"the parser crashed (exit status {code})")
 
     def _retire(self, worker: _Worker, has_waited: bool = False) -> None:
+        """Let an idle worker go. The last usable one waits a further while first."""
         if has_waited or any(not other.slow for other in self._workers if other is not worker):
             self._remove(worker)
         else:
             delay = self._limits.last_idle_seconds
             worker.retirement = asyncio.get_running_loop().call_later(delay, self._retire, worker, True)
+
+
+def _cpu_seconds(pid: int) -> float | None:
+    """The CPU time that a process has used, where the system tells it."""
+    if sys.platform == "linux":
+        clock_id = ~pid << 3 | 2  # as from clock_getcpuclockid(3), which Python does not offer
+        with contextlib.suppress(OSError):
+            return time.clock_gettime(clock_id)
+    return None
 
 
 def _cores() -> int:

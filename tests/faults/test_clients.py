@@ -31,8 +31,8 @@ def test_a_connection_too_many_is_told_why_and_does_not_replace_the_daemon(proje
     with Client(live.root) as client:
         with pytest.raises(GraphdError, match=f"limit of {MAX_CONNECTIONS} connections"):
             client.call("status")
-        for each in others:
-            each.close()
+        for other in others:
+            other.close()
         eventually(lambda: open_sockets(live) == 2)
         assert client.call("ping")["pid"] == live.process.pid
 
@@ -91,7 +91,7 @@ def test_the_log_is_rotated(project):
         connection.socket.sendall(b"hello\n")
         with pytest.raises(ConnectionError):
             connection.receive()
-    assert sorted(each.name for each in log.parent.glob("daemon.log*")) == ["daemon.log", "daemon.log.1"]
+    assert sorted(file.name for file in log.parent.glob("daemon.log*")) == ["daemon.log", "daemon.log.1"]
     assert log.stat().st_size < MAX_LOG_BYTES - 1000 < log.with_suffix(".log.1").stat().st_size <= MAX_LOG_BYTES
     # A crash is reported on standard error, which must follow the log.
     assert os.readlink(f"/proc/{live.connect().call('ping')['pid']}/fd/2") == str(log)

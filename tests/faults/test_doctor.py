@@ -1,22 +1,33 @@
 """`graphd doctor` finds each kind of trouble, and says what to do."""
 
 import json
+from typing import NamedTuple
 
 from tests.daemon.orchard import FILES
 
 
+class Trouble(NamedTuple):
+    level: str
+    check: str
+    text: str
+
+
 def troubles(project):
     done = project.run("doctor", "--format", "json")
-    found = [each for each in json.loads(done.stdout)["findings"] if each["level"] != "ok"]
-    assert all(each["remedy"] for each in found)
-    assert done.returncode == any(each["level"] == "problem" for each in found)
-    return [(each["level"], each["check"], f"{each['detail']}; {each['remedy']}") for each in found]
+    findings = [finding for finding in json.loads(done.stdout)["findings"] if finding["level"] != "ok"]
+    assert all(finding["remedy"] for finding in findings)
+    assert done.returncode == any(finding["level"] == "problem" for finding in findings)
+    return [
+        Trouble(finding["level"], finding["check"], f"{finding['detail']}; {finding['remedy']}") for finding in findings
+    ]
 
 
 def assert_troubles(project, *expected):
     found = troubles(project)
-    assert [each[:2] for each in found] == [each[:2] for each in expected]
-    assert all(words in text for (*_, text), (*_, words) in zip(found, expected, strict=True))
+    assert len(found) == len(expected), found
+    for trouble, (level, check, words) in zip(found, expected, strict=True):
+        assert (trouble.level, trouble.check) == (level, check)
+        assert words in trouble.text
 
 
 def test_a_healthy_project_and_then_one_with_bad_files(project):

@@ -103,7 +103,7 @@ os.scandir = scandir
     live = injected(code).start()
     fault.touch()
     live.write({"new/juice.py": caller()})
-    assert [each["path"] for each in live.settle()["failed"]] == ["new"]
+    assert [failure["path"] for failure in live.settle()["failed"]] == ["new"]
     assert live.impact(PEEL)["graph_freshness"] == "failed"
     fault.unlink()
     assert live.callers(PEEL) == {BAKE, "new/juice.py::juice"}

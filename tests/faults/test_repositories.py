@@ -32,7 +32,7 @@ def test_a_repository_runs_nothing_and_reaches_nothing_outside(project, tmp_path
     assert live.run("doctor").returncode == 0
     assert live.callers(PEEL) == {BAKE}
     assert "private" not in str([live.fresh("export_graph"), live.fresh("detect_changes")])
-    assert [(each["name"], each["state"]) for each in live.call("check_builds")["builds"]] == [("site", "missing")]
+    assert [(build["name"], build["state"]) for build in live.call("check_builds")["builds"]] == [("site", "missing")]
     for path in ("linked/private.py", "link.py", "../../outside/private.py", str(outside)):
         with pytest.raises(GraphdError, match=r"^bad_request"):
             live.call("reindex", paths=[path])

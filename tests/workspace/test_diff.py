@@ -36,7 +36,7 @@ def parent(project):
 
 
 def summary(changes):
-    return {each.path: each.previous_path or each.kind for each in changes}
+    return {change.path: change.previous_path or change.kind for change in changes}
 
 
 def diff(repo, scope="all", base_ref=None, paths=None):

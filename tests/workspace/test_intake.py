@@ -12,11 +12,11 @@ import anyio
 import pytest
 
 from graphd.freshness.receipts import Receipts
-from graphd.workspace import inotify
 from graphd.workspace.disk import Disk
 from graphd.workspace.git import Git
 from graphd.workspace.intake import Intake
-from graphd.workspace.watcher import Watcher
+from graphd.workspace.watchers import inotify
+from graphd.workspace.watchers.hinted import HintedWatcher
 from tests.project import GIT_ENVIRONMENT
 
 pytestmark = pytest.mark.anyio
@@ -188,8 +188,10 @@ async def test_git_is_asked_only_about_new_files_and_a_commit_changes_nothing(pr
             made.write({"a.py": text, "save.tmp": text})
             os.replace(made.root / "save.tmp", made.root / "b.py")
             assert await watched.changed() == {"a.py", "b.py"}
-        # A sweep asks again if a directory has changed since git last looked.
-        assert commands == ["check-ignore"] if watcher == "inotify" else set(commands) == {"check-ignore"}
+        if watcher == "inotify":
+            assert commands == ["check-ignore"]
+        else:  # a sweep asks again if a directory has changed since git last looked
+            assert set(commands) == {"check-ignore"}
         made.commit()
         made.write({"a.py": "x = 2"})
         assert await watched.changed() == set()
@@ -227,7 +229,10 @@ async def test_a_change_that_is_seen_in_mid_round_and_then_undone(project, tmp_p
         inside.rename(outside)
 
     def move():
-        inside.rename(outside) if inside.exists() else outside.rename(inside)
+        if inside.exists():
+            inside.rename(outside)
+        else:
+            outside.rename(inside)
 
     async with watching(made.root) as watched:
         changes = watched.intake.watcher.changes
@@ -242,7 +247,7 @@ async def test_a_change_that_is_seen_in_mid_round_and_then_undone(project, tmp_p
             patch.setattr(watched.intake.watcher, "changes", changes_and_then_another)
             await watched.changed()
         move()
-        assert await watched.held() == {each for each in ("a.py", "p/b.py") if (made.root / each).exists()}
+        assert await watched.held() == {file for file in ("a.py", "p/b.py") if (made.root / file).exists()}
 
 
 async def test_an_ignore_file_that_is_there_only_while_git_is_asked(project, monkeypatch):
@@ -325,14 +330,13 @@ async def test_ignored_directories_are_not_watched(project, monkeypatch):
     assert asked == ["", "src"]
 
 
-async def test_the_platforms_events_stir_the_scanning_watcher(tmp_path):
-    scanning = Watcher(Disk(tmp_path), lambda path: path.endswith(".py"))
+async def test_the_platforms_events_wake_the_hinted_watcher(tmp_path):
+    scanning = HintedWatcher(Disk(tmp_path), lambda path: path.endswith(".py"))
     scanning.watch("")
-    scanning.take_hints()
     try:
         (tmp_path / "a.py").write_text("")
         with anyio.fail_after(30):
-            await scanning.stirred()
+            await scanning.wait_for_activity()
         assert await scanning.changes() == {"a.py"}
     finally:
         scanning.close()

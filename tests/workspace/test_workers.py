@@ -165,8 +165,8 @@ def test_an_ordinary_job_gets_through_an_endless_stream_of_urgent_ones():
         streams = [asyncio.ensure_future(stream()) for _ in range(8)]
         await start(pool, b"first", urgent=True)
         facts = await start(pool, b"ordinary")
-        for each in streams:
-            each.cancel()
+        for task in streams:
+            task.cancel()
         return facts.uses
 
     assert with_pool(scenario) == b"ordinary"

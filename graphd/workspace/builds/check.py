@@ -34,9 +34,14 @@ def check_builds(root: Path) -> list[dict[str, Any]]:
 def _check(root: Path, build: Build) -> dict[str, Any]:
     files = BuildFiles(root, build)
     newer, orphans = _newer_sources(root, build, files), files.orphans()
-    state = (
-        "skipped" if not files.sources else "missing" if not files.outputs else "stale" if newer or orphans else "fresh"
-    )
+    if not files.sources:
+        state = "skipped"
+    elif not files.outputs:
+        state = "missing"
+    elif newer or orphans:
+        state = "stale"
+    else:
+        state = "fresh"
     return {"name": build.name, "state": state, "newer_sources": newer, "orphans": orphans, "command": build.command}
 
 
@@ -45,7 +50,7 @@ def _newer_sources(root: Path, build: Build, files: BuildFiles) -> list[str]:
         return []
     record = load_record(root, build)
     if record is not None and record.outputs == signatures(files.outputs):
-        # Bytes decide both ways, so an edit made while the build ran is not hidden by the output's later time.
+        # Compare content and not times, or an edit made while the build ran would be hidden by the later output.
         return sorted(path for path, status in files.sources.items() if not record.built(root, path, status))
     built_at = max(status.st_mtime_ns for status in files.outputs.values())
     return sorted(path for path, status in files.sources.items() if status.st_mtime_ns > built_at)

@@ -33,12 +33,13 @@ def ensure(root: Path, names: Sequence[str], clean: bool, say: Say) -> None:
         say(f"No builds are declared. Add a [[build]] table to {FILE_NAME}.")
     for build in builds:
         if build.name in names or not names:
-            with _turn(root, build, say) as lock:
+            with _locked(root, build, say) as lock:
                 _build(root, build, lock, clean, say)
 
 
 @contextlib.contextmanager
-def _turn(root: Path, build: Build, say: Say) -> Iterator[int]:
+def _locked(root: Path, build: Build, say: Say) -> Iterator[int]:
+    """Wait until no other run of this build is going on, and give the descriptor of its lock."""
     if _identity(root, build) in os.environ.get(_ENCLOSING, "").split():
         raise GraphdError("bad_request", f"the build {build.name} runs `graphd ensure` on itself; change its command")
     Locations(root).prepare()
@@ -72,14 +73,19 @@ def _build(root: Path, build: Build, lock: int, clean: bool, say: Say) -> None:
     for path in orphans:
         if clean:
             (root / path).unlink(missing_ok=True)
-        say(f"{build.name}: {'deleted the orphan' if clean else 'orphan'} {path}")
+            say(f"{build.name}: deleted the orphan {path}")
+        else:
+            say(f"{build.name}: orphan {path}")
     if orphans and clean:
         files = BuildFiles(root, build)
     elif orphans:
         say(f"{build.name}: to delete orphans, run graphd ensure --clean {shlex.quote(build.name)}")
     sources |= read_sources(root, {path: files.sources[path] for path in files.generated_sources})
     save_record(root, build, Record(sources, signatures(files.outputs)))
-    say(f"{build.name}: built" + ("" if files.outputs else f", but no file matches its `outputs` in {FILE_NAME}"))
+    if files.outputs:
+        say(f"{build.name}: built")
+    else:
+        say(f"{build.name}: built, but no file matches its `outputs` in {FILE_NAME}")
 
 
 def _identity(root: Path, build: Build) -> str:

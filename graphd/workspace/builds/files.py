@@ -6,8 +6,9 @@ import stat
 from collections.abc import Iterable
 from pathlib import Path
 
+from graphd.freshness.paths import join
 from graphd.workspace.config import FILE_NAME, Build
-from graphd.workspace.disk import is_absence, join
+from graphd.workspace.disk import is_absence
 from graphd.workspace.globs import Globs
 
 Files = dict[str, os.stat_result]
@@ -28,6 +29,7 @@ class BuildFiles:
         self.generated_sources = written.keys() & self.sources.keys()
 
     def orphans(self) -> list[str]:
+        """Where outputs mirror sources, the outputs whose source has gone."""
         if not (self._mirrors and self.sources):
             return []
         names = {name for path in self.sources for name in _mirror_names(path, self._source_globs)}
@@ -46,13 +48,14 @@ def _mirror_names(path: str, globs: Globs) -> Iterable[str]:
     parts = path.split("/")
     for glob in globs.globs:
         if not glob.negated and glob.matches(path):
-            yield _EXTENSIONS.sub("", "/".join(parts[min(len(glob.prefix), len(parts) - 1) :]))
+            skipped = min(len(glob.prefix), len(parts) - 1)  # the file's own name always stays
+            yield _EXTENSIONS.sub("", "/".join(parts[skipped:]))
 
 
 def _find(root: Path, globs: Globs) -> Files:
     """Wildcards enter no link, dot-directory or node_modules; a pattern has to spell those out."""
-    spelled = {part for glob in globs.globs if not glob.negated for part in glob.parts}
-    fixed = {"/".join(glob.prefix[: end + 1]) for glob in globs.globs for end in range(len(glob.prefix))}
+    spelled_names = {part for glob in globs.globs if not glob.negated for part in glob.parts}
+    spelled_paths = {"/".join(glob.prefix[: end + 1]) for glob in globs.globs for end in range(len(glob.prefix))}
     found: Files = {}
     waiting = [""]
     while waiting:
@@ -63,9 +66,12 @@ def _find(root: Path, globs: Globs) -> Files:
                 continue
             try:
                 if entry.is_dir():
-                    hidden = entry.name.startswith(".") or entry.name == "node_modules"
-                    open_to_us = path in fixed if entry.is_symlink() else not hidden or entry.name in spelled
-                    if open_to_us and globs.may_match_under(path):
+                    if entry.is_symlink():
+                        may_enter = path in spelled_paths
+                    else:
+                        is_hidden = entry.name.startswith(".") or entry.name == "node_modules"
+                        may_enter = not is_hidden or entry.name in spelled_names
+                    if may_enter and globs.may_match_under(path):
                         waiting.append(path)
                 elif globs.matches(path) and stat.S_ISREG((status := entry.stat()).st_mode):
                     found[path] = status

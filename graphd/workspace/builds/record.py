@@ -9,22 +9,22 @@ from typing import Self
 import msgspec
 
 from graphd.protocol.locations import Locations, digest
-from graphd.workspace.blobs import is_settled
 from graphd.workspace.builds.files import Files
 from graphd.workspace.config import Build
-from graphd.workspace.disk import Signature, signature
+from graphd.workspace.disk import Signature, settled_signature, signature
 
 
 class Source(msgspec.Struct, array_like=True):
     content: bytes
+    """The SHA-256 of its bytes."""
     signature: Signature | None
     """None if the file was too young for its signature to prove anything."""
 
     @classmethod
     def read(cls, file: Path, status: os.stat_result) -> Self:
-        proof = signature(status) if is_settled(status) else None
+        settled = settled_signature(status)
         with contextlib.suppress(FileNotFoundError), file.open("rb") as stream:
-            return cls(hashlib.file_digest(stream, "sha256").digest(), proof)
+            return cls(hashlib.file_digest(stream, "sha256").digest(), settled)
         return cls(b"", None)
 
 
