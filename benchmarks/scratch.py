@@ -17,6 +17,7 @@ from unittest.mock import patch
 from tree_sitter import Language, Node, Parser
 
 from benchmarks.accuracy.languages import PYRIGHT, SYNTAX_OF_SUFFIX
+from benchmarks.accuracy.outline import is_source
 from benchmarks.daemons import BenchmarkError
 
 Symbol = Mapping[str, Any]
@@ -50,7 +51,8 @@ class Scratch:
     @classmethod
     def copy(cls, source: Path, root: Path, copies: int = 1) -> Self:
         """Several copies go in `copy0`, `copy1`, ..., and no two of them have a source file alike."""
-        for folder in [root] if copies == 1 else [root / f"copy{number}" for number in range(copies)]:
+        folders = [root] if copies == 1 else [root / f"copy{number}" for number in range(copies)]
+        for folder in folders:
             shutil.copytree(source, folder, symlinks=True, ignore=shutil.ignore_patterns(".git", "__pycache__"))
         scratch = cls(root)
         scratch.git("init", "-b", "main")
@@ -60,21 +62,15 @@ class Scratch:
             raise BenchmarkError(f"{source} holds no source file")
         if copies > 1:
             for path in scratch.sources:
-                scratch.add_comment(path, path.partition("/")[0])
+                copy_name, _, _ = path.partition("/")
+                scratch.add_comment(path, copy_name)
         scratch.commit()
         return scratch
 
     @cached_property
     def sources(self) -> list[str]:
-        """Links are left out, so nothing is ever written through one."""
         listed = os.fsdecode(self.git("ls-files", "-co", "--exclude-standard", "-z")).split("\0")
-        return sorted(
-            path
-            for path in listed
-            if Path(path).suffix in SYNTAX_OF_SUFFIX
-            and not path.endswith(".min.js")
-            and not (self.root / path).is_symlink()
-        )
+        return sorted(path for path in listed if path and is_source(self.root / path))
 
     def git(self, *arguments: str) -> bytes:
         settings = ("-c", "core.fsync=none", "-c", "core.looseCompression=1")
@@ -125,7 +121,8 @@ class Body:
 
     def edit(self, callee: str | None = None) -> None:
         """Write the original with one more line: a call of `callee`, or of a name that no file has had."""
-        line = self.indent + f"{callee or f'probe_{next(_serials)}'}();\n".encode()
+        callee = callee or f"probe_{next(_serials)}"
+        line = self.indent + f"{callee}();\n".encode()
         self.file.write_bytes(self.original[: self.offset] + line + self.original[self.offset :])
 
 

@@ -1,28 +1,24 @@
 """The precision and recall of graphd's call edges in a folder, against each language's own server."""
 
 import argparse
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 
 from benchmarks.accuracy.languages import SERVERS
-from benchmarks.accuracy.outline import Outline, outline_folder
+from benchmarks.accuracy.outline import Outline, outline_folder, served_by
 from benchmarks.accuracy.scoring import Judge, Score, exported_calls
 from benchmarks.accuracy.verdicts import verdicts
+from benchmarks.command_line import existing_folder, run_main
 from benchmarks.daemons import BenchmarkError, complete_answer, indexed
-from graphd.client import GraphdError
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.accuracy", description=__doc__)
-    parser.add_argument("folder", type=Path, help="the code base; nothing is written to it")
+    parser.add_argument("folder", type=existing_folder, help="the code base; nothing is written to it")
     parser.add_argument("--verdicts", type=Path, help="the servers' answers: read if the file exists, else written")
     parser.add_argument("--language", choices=[server.language for server in SERVERS], help="score only this one")
     parser.add_argument("--misses", action="store_true", help="list each wrong edge and missed call")
-    arguments = parser.parse_args()
-    if not arguments.folder.is_dir():
-        parser.error(f"{arguments.folder} is not a folder")
-    return arguments
+    return parser.parse_args()
 
 
 def print_misses(score: Score, outlines: Mapping[str, Outline]) -> None:
@@ -46,7 +42,7 @@ def main() -> None:
     with indexed(folder) as client:
         calls = list(exported_calls(complete_answer(client, "export_graph")))
     for server in SERVERS:
-        if own := {path: outline for path, outline in outlines.items() if outline.syntax.server is server}:
+        if own := served_by(server, outlines):
             score = Judge(own, answers).score(calls)
             if arguments.misses:
                 print_misses(score, own)
@@ -60,7 +56,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (BenchmarkError, GraphdError) as error:
-        sys.exit(f"error: {error}")
+    run_main(main)

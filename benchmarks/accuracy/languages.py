@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import tree_sitter_go
 import tree_sitter_java
@@ -12,14 +12,22 @@ import tree_sitter_rust
 import tree_sitter_typescript
 
 
+class ReadySign(NamedTuple):
+    """The notification by which a server says that it has loaded the project."""
+
+    method: str
+    field: str
+    value: object
+
+
 @dataclass(frozen=True, eq=False)
 class Server:
     language: str
     command: tuple[str, ...]
     install: str
     options: Mapping[str, Any] = field(default_factory=dict)
-    ready: tuple[str, str, object] | None = None
-    """A notification, one of its fields and that field's value, before which the server's answers are incomplete."""
+    ready: ReadySign | None = None
+    """Before this, the server's answers are incomplete."""
     writes: bool = False
     """Whether it leaves files in the project, and so is given a copy."""
 
@@ -56,7 +64,7 @@ RUST_ANALYZER = Server(
         "cachePriming": {"enable": False},
         "diagnostics": {"enable": False},
     },
-    ready=("experimental/serverStatus", "quiescent", True),
+    ready=ReadySign("experimental/serverStatus", "quiescent", True),
     writes=True,
 )
 JDTLS = Server(
@@ -65,7 +73,7 @@ JDTLS = Server(
     "conda install -c conda-forge jdtls",
     # Without class file support, a call into the JDK looks like one that was not resolved.
     {"extendedClientCapabilities": {"classFileContentsSupport": True}},
-    ready=("language/status", "type", "ServiceReady"),
+    ready=ReadySign("language/status", "type", "ServiceReady"),
     writes=True,
 )
 SERVERS = (PYRIGHT, TSSERVER, GOPLS, RUST_ANALYZER, JDTLS)

@@ -26,7 +26,7 @@ Answers = dict[str, list[list[Destination]]]
 _PATIENCE_SECONDS = 900
 # Beside a build file that it may not import, jdtls makes no project and sees each file alone.
 _NOT_COPIED = shutil.ignore_patterns(".git", "pom.xml", "*.gradle", "*.gradle.kts", ".project", ".classpath")
-_CHATTER = (
+_IGNORED_NOTIFICATIONS = (
     types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS,
     types.WINDOW_LOG_MESSAGE,
     "language/eventNotification",
@@ -81,17 +81,17 @@ class _Session:
     def _listen(self) -> asyncio.Event:
         """Take the server's notifications. The event is set once it has loaded the project."""
         ready = asyncio.Event()
-        for method in _CHATTER:
+        for method in _IGNORED_NOTIFICATIONS:
             self._client.feature(method)(lambda params: None)
         self._client.feature(types.WINDOW_SHOW_MESSAGE)(lambda params: print(params.message, file=sys.stderr))
-        if not self._server.ready:
+        sign = self._server.ready
+        if sign is None:
             ready.set()
             return ready
-        notification, field, value = self._server.ready
 
-        @self._client.feature(notification)
+        @self._client.feature(sign.method)
         def on_status(params: Any) -> None:
-            if getattr(params, field) == value:
+            if getattr(params, sign.field) == sign.value:
                 ready.set()
 
         return ready
@@ -148,7 +148,9 @@ def _java_settings(outlines: Mapping[str, Outline]) -> dict[str, Any]:
     for path, outline in outlines.items():
         package = re.search(r"^package\s+([\w.]+)", outline.text, re.MULTILINE)
         depth = package[1].count(".") + 1 if package else 0
-        source_folders.update(map(str, Path(path).parents[depth : depth + 1]))
+        folders_above = Path(path).parents
+        if depth < len(folders_above):
+            source_folders.add(str(folders_above[depth]))
     off = {"enabled": False}
     return {
         "java": {

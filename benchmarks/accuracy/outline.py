@@ -3,13 +3,14 @@
 import functools
 import os
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
-from benchmarks.accuracy.languages import SYNTAX_OF_SUFFIX, Syntax
+from benchmarks.accuracy.languages import SYNTAX_OF_SUFFIX, Server, Syntax
 
 _CONSTRUCTORS = {"__init__", "__new__", "constructor"}
 
@@ -39,18 +40,33 @@ class Outline:
     calls: dict[Position, str] = field(default_factory=dict)
 
     def outermost_function(self, line: int) -> Definition | None:
-        return next((d for d in self.definitions if d.first_line <= line <= d.last_line and not d.is_class), None)
+        for definition in self.definitions:
+            if definition.first_line <= line <= definition.last_line and not definition.is_class:
+                return definition
+        return None
+
+
+class _Enclosing(NamedTuple):
+    end_byte: int
+    definition: Definition
+
+
+def is_source(file: Path) -> bool:
+    """Links are left out, so that nothing is read or written through one."""
+    return file.suffix in SYNTAX_OF_SUFFIX and not file.name.endswith(".min.js") and not file.is_symlink()
 
 
 def outline_folder(folder: Path) -> dict[str, Outline]:
-    return {
-        path: outline(path, file.read_text("utf-8-sig", errors="replace"))
-        for path in sorted(_paths(folder))
-        if (file := folder / path).suffix in SYNTAX_OF_SUFFIX
-        and not path.endswith(".min.js")
-        and file.is_file()
-        and not file.is_symlink()
-    }
+    outlines = {}
+    for path in sorted(_paths(folder)):
+        file = folder / path
+        if is_source(file) and file.is_file():
+            outlines[path] = outline(path, file.read_text("utf-8-sig", errors="replace"))
+    return outlines
+
+
+def served_by(server: Server, outlines: Mapping[str, Outline]) -> dict[str, Outline]:
+    return {path: outline for path, outline in outlines.items() if outline.syntax.server is server}
 
 
 def outline(path: str, text: str) -> Outline:
@@ -67,13 +83,14 @@ def outline(path: str, text: str) -> Outline:
         return source[node.start_byte : node.end_byte].decode()
 
     found.calls = {position(node): spelling(node) for match in matches for node in match.get("call", ())}
-    defining = [((match.get("class") or match["function"])[0], match) for match in matches if "name" in match]
-    around: list[tuple[Node, Definition]] = []
-    for node, match in sorted(defining, key=lambda entry: (entry[0].start_byte, -entry[0].end_byte)):
-        while around and around[-1][0].end_byte <= node.start_byte:
+    around: list[_Enclosing] = []
+    for match in sorted((match for match in matches if "name" in match), key=_outer_first):
+        node = _defining_node(match)
+        while around and around[-1].end_byte <= node.start_byte:
             around.pop()
-        name, name_line = spelling(match["name"][0]), match["name"][0].start_point.row + 1
-        owner = around[-1][1] if around else None
+        name_node = match["name"][0]
+        name, name_line = spelling(name_node), name_node.start_point.row + 1
+        owner = around[-1].definition if around else None
         if not found.syntax.overloads:
             key = f"{path}:{name_line}:{name}"
         elif owner and (_is_constructor(name, owner) or position(node) in found.anchors):  # or `a = function b() {}`
@@ -85,8 +102,18 @@ def outline(path: str, text: str) -> Outline:
         )
         found.definitions.append(definition)
         found.anchors |= {position(nodes[0]): definition for nodes in match.values()}
-        around.append((node, definition))
+        around.append(_Enclosing(node.end_byte, definition))
     return found
+
+
+def _defining_node(match: dict[str, list[Node]]) -> Node:
+    nodes = match.get("class") or match["function"]
+    return nodes[0]
+
+
+def _outer_first(match: dict[str, list[Node]]) -> tuple[int, int]:
+    node = _defining_node(match)
+    return node.start_byte, -node.end_byte
 
 
 def _is_constructor(name: str, owner: Definition) -> bool:
@@ -109,6 +136,6 @@ def _paths(folder: Path) -> Iterator[str]:
         folders[:] = [
             name
             for name in folders
-            if name[0] != "." and name != "node_modules" and not Path(parent, name, "pyvenv.cfg").exists()
+            if not name.startswith(".") and name != "node_modules" and not Path(parent, name, "pyvenv.cfg").exists()
         ]
         yield from (Path(parent, name).relative_to(folder).as_posix() for name in files)

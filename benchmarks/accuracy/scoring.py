@@ -83,7 +83,7 @@ class Judge:
         inside = [
             (file, self._outlines[file].anchors.get((row, column)))
             for file, row, column in destinations
-            if file in self._outlines and file
+            if file is not None and file in self._outlines
         ]
         targets = [(file, definition) for file, definition in inside if definition]
         # For a variable, tsserver adds the function that its type comes from, which need not be what it holds.
@@ -105,7 +105,7 @@ class Judge:
         outline = self._outlines.get(call.target_path)
         for definition in outline.definitions if outline else []:
             # `module.exports = () => ...` has no name that both sides would agree on, so its line decides.
-            is_it = definition.name in (call.name, "exports")
-            if is_it and call.target_line <= definition.name_line <= call.target_end_line:
+            name_fits = definition.name in (call.name, "exports")
+            if name_fits and call.target_line <= definition.name_line <= call.target_end_line:
                 return definition.key
         return None

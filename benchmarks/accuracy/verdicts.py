@@ -9,7 +9,7 @@ import msgspec
 
 from benchmarks.accuracy import oracle
 from benchmarks.accuracy.languages import SERVERS
-from benchmarks.accuracy.outline import Outline
+from benchmarks.accuracy.outline import Outline, served_by
 from benchmarks.daemons import BenchmarkError
 
 
@@ -30,12 +30,12 @@ def verdicts(folder: Path, outlines: Mapping[str, Outline], file: Path | None) -
         if kept.digest != digest:
             raise BenchmarkError(f"{file} was made from other sources or languages; delete it to ask the servers again")
         return kept.answers
-    needed = [server for server in SERVERS if any(outline.syntax.server is server for outline in outlines.values())]
+    needed = [server for server in SERVERS if served_by(server, outlines)]
     for server in needed:
         oracle.require(server)
     answers: oracle.Answers = {}
     for server in needed:
-        own = {path: outline for path, outline in outlines.items() if outline.syntax.server is server}
+        own = served_by(server, outlines)
         calls = sum(len(outline.calls) for outline in own.values())
         print(f"asking {server.command[0]} about {calls} calls in {len(own)} files", file=sys.stderr)
         answers |= oracle.ask(server, folder, own)

@@ -7,16 +7,15 @@ import statistics
 import sys
 from collections import Counter
 from itertools import islice
-from pathlib import Path
 
+from benchmarks.command_line import existing_folder, run_main
 from benchmarks.daemons import BenchmarkError, indexed
 from benchmarks.peers.contest import Contest
 from benchmarks.peers.tools import TOOLS
 from benchmarks.peers.trials import possible_trials
 from benchmarks.scratch import Scratch, scratch_folder
 from benchmarks.speed.bench import shuffled_symbols
-from benchmarks.speed.figures import spelled
-from graphd.client import GraphdError
+from benchmarks.speed.figures import spelled, table_row
 
 COLUMNS = (
     "Tool",
@@ -32,14 +31,12 @@ COLUMNS = (
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.peers", description=__doc__)
-    parser.add_argument("folder", type=Path, help="the code base; it is only read")
+    parser.add_argument("folder", type=existing_folder, help="the code base; it is only read")
     parser.add_argument("--only", nargs="+", choices=[tool.name for tool in TOOLS], help="the tools to run")
     parser.add_argument("--trials", type=int, default=10, help="writes for each tool")
     parser.add_argument("--seconds", type=float, default=300, help="the limit on a tool's index, and on its trials")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    if not arguments.folder.is_dir():
-        parser.error(f"{arguments.folder} is not a folder")
     if arguments.trials < 1:
         parser.error("--trials must be 1 or more")
     return arguments
@@ -51,7 +48,8 @@ def cells(contest: Contest) -> list[str]:
         row.append(spelled(contest.index_seconds))
     if outcomes := contest.outcomes:
         times = [outcome.seconds for outcome in outcomes]
-        row += ("never" if math.isinf(each) else spelled(each) for each in (statistics.median(times), max(times)))
+        for seconds in statistics.median(times), max(times):
+            row.append("never" if math.isinf(seconds) else spelled(seconds))
         for same_file in True, False:
             firsts = Counter(outcome.first_answer for outcome in outcomes if outcome.trial.same_file == same_file)
             row.append(", ".join(f"{count} {verdict}" for verdict, count in sorted(firsts.items())) or "no trial")
@@ -73,12 +71,13 @@ def main() -> int:
             trials = list(islice(possible_trials(survey, client, symbols), arguments.trials))
         if not trials:
             raise BenchmarkError(f"{arguments.folder} has no top-level function that another file calls by its name")
-        print(f"| {' | '.join(COLUMNS)} |\n|{' --- |' * len(COLUMNS)}")
+        print(table_row(COLUMNS))
+        print(table_row(["---"] * len(COLUMNS)))
         for tool in tools:
             scratch = Scratch.copy(arguments.folder, folder / tool.name)
             contest = Contest(tool, scratch, folder / f"{tool.name}-home", arguments.seconds)
             contest.run(trials)
-            print(f"| {' | '.join(cells(contest))} |", flush=True)
+            print(table_row(cells(contest)), flush=True)
             if contest.problem:
                 problems.append(f"{tool.name}: {contest.problem}")
         print(f"\n{arguments.folder.resolve().name}: {len(survey.sources):,} source files.")
@@ -88,7 +87,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except (BenchmarkError, GraphdError) as error:
-        sys.exit(f"error: {error}")
+    run_main(main)

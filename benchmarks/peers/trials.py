@@ -21,7 +21,8 @@ from graphd.client import Client as GraphdClient
 
 POLL_SECONDS = 0.05
 PATIENCE_SECONDS = 20.0
-QUIET_SECONDS, QUIET_CPU_SECONDS = 1.0, 0.05
+QUIET_SECONDS = 1.0
+QUIET_CPU_SECONDS = 0.05
 _MOST_USES = 15  # so that no tool's list of callers is cut
 _WORD = re.compile(r"\w+")
 
@@ -64,7 +65,8 @@ def possible_trials(scratch: Scratch, graphd: GraphdClient, symbols: Sequence[Sy
     edited = set()
 
     def trials_of(callee: Symbol, same_file: bool) -> Iterator[Trial]:
-        name, uses = callee["name"], graphd.call("references", ids=[callee["id"]], limit=_MOST_USES)
+        name = callee["name"]
+        uses = graphd.call("references", ids=[callee["id"]], limit=_MOST_USES)
         if uses["truncated"] or any(use["edge"] == "imports" and "::" in use["source"] for use in uses["sites"]):
             return
         for use in uses["sites"]:
@@ -78,7 +80,7 @@ def possible_trials(scratch: Scratch, graphd: GraphdClient, symbols: Sequence[Sy
                     if name not in own_text and scratch.body_of(caller):
                         yield Trial(caller, callee, witness["name"], same_file)
 
-    callees = [each for each in functions.values() if each["id"] == f"{each['file_path']}::{each['name']}"]
+    callees = [function for function in functions.values() if _is_top_level(function)]
     for same_file in cycle((False, True)):
         trial = next((trial for callee in callees for trial in trials_of(callee, same_file)), None)
         if not trial:
@@ -86,6 +88,10 @@ def possible_trials(scratch: Scratch, graphd: GraphdClient, symbols: Sequence[Sy
         edited.add(trial.caller["file_path"])
         callees = [callee for callee in callees if callee is not trial.callee]
         yield trial
+
+
+def _is_top_level(symbol: Symbol) -> bool:
+    return bool(symbol["id"] == f"{symbol['file_path']}::{symbol['name']}")
 
 
 def judge(tool: Tool, caller: str, answer: str) -> str:
@@ -107,7 +113,7 @@ async def attempt(tool: Tool, client: Client, scratch: Scratch, trial: Trial) ->
     body = scratch.body_of(trial.caller)
     if not body or await ask(trial.witness) != "correct" or await ask() == "correct":
         return None
-    await _quiet()
+    await _wait_until_quiet()
     start = time.perf_counter()
     body.edit(trial.callee["name"])
     verdict = first = await ask()
@@ -119,7 +125,7 @@ async def attempt(tool: Tool, client: Client, scratch: Scratch, trial: Trial) ->
     return Outcome(trial, time.perf_counter() - start, first)
 
 
-async def _quiet() -> None:
+async def _wait_until_quiet() -> None:
     """Until the tool has finished what it was doing, so that it sees a lone save."""
 
     def used() -> float:

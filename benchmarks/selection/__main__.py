@@ -6,23 +6,20 @@ import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks.command_line import existing_folder, run_main
 from benchmarks.daemons import BenchmarkError, complete_answer, indexed
 from benchmarks.selection.record import record
 from benchmarks.selection.scoring import LISTED, Record, first_hits, selective
-from graphd.client import GraphdError
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.selection", description=__doc__)
-    parser.add_argument("folder", type=Path, help="a project that is tested with pytest")
+    parser.add_argument("folder", type=existing_folder, help="a project that is tested with pytest")
     parser.add_argument("pytest_arguments", nargs="*", help="after --, arguments for pytest")
     parser.add_argument("--python", default=sys.executable, help="an interpreter with the tests' dependencies")
     parser.add_argument("--record", type=Path, help="what the tests execute: read if it exists, else written")
     parser.add_argument("--misses", action="store_true", help="list each function missed, with a test that runs it")
-    arguments = parser.parse_intermixed_args()
-    if not arguments.folder.is_dir():
-        parser.error(f"{arguments.folder} is not a folder")
-    return arguments
+    return parser.parse_intermixed_args()
 
 
 def load_record(arguments: argparse.Namespace) -> Record:
@@ -47,8 +44,9 @@ def main() -> None:
 
         ranks = first_hits(asked, ranking)
     if arguments.misses:
-        for function in (function for function, rank in ranks.items() if rank is None):
-            print(f"missed {function}: run by {len(asked[function])}, such as {asked[function][0]}")
+        for function, tests in asked.items():
+            if ranks[function] is None:
+                print(f"missed {function}: run by {len(tests)}, such as {tests[0]}")
     hits = [rank for rank in ranks.values() if rank]
     print(
         f"{arguments.folder.resolve().name}: of {len(asked)} functions, {len(hits) / len(asked):.1%} are run by one of "
@@ -57,7 +55,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (BenchmarkError, GraphdError) as error:
-        sys.exit(f"error: {error}")
+    run_main(main)

@@ -2,17 +2,15 @@
 
 import argparse
 import os
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from pathlib import Path
 
-from benchmarks.daemons import BenchmarkError, indexed
+from benchmarks.command_line import existing_folder, run_main
+from benchmarks.daemons import indexed
 from benchmarks.scratch import Scratch, scratch_folder
 from benchmarks.speed import commands, indexing, queries
 from benchmarks.speed.bench import Bench, Options
 from benchmarks.speed.figures import HEADER, Row, spelled
-from graphd.client import GraphdError
 
 # One daemon lives from `random` to `memory`, which is thus its memory after all the rows between.
 STEPS: tuple[tuple[str, Callable[[Bench], Iterator[Row]]], ...] = (
@@ -38,7 +36,7 @@ ROWS = list(dict(STEPS))
 
 def parse_arguments() -> tuple[Options, set[str]]:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
-    parser.add_argument("folder", type=Path, help="the code base; it is only read")
+    parser.add_argument("folder", type=existing_folder, help="the code base; it is only read")
     parser.add_argument("--within", default="", metavar="PREFIX", help="draw symbols from the paths that start so")
     parser.add_argument("--hub", metavar="ID", help="default: a much used symbol")
     parser.add_argument("--hook-hub", metavar="ID", help="the hub that is edited; default: a much used function")
@@ -48,16 +46,20 @@ def parse_arguments() -> tuple[Options, set[str]]:
     arguments = vars(parser.parse_args())
     only = arguments.pop("only")
     options = Options(**arguments)
-    if not options.folder.is_dir():
-        parser.error(f"{options.folder} is not a folder")
     if options.copies < 2 and only and "copies" in only:
         parser.error("the row `copies` needs --copies 2 or more")
-    return options, {*(only or ROWS), "copies"} if options.copies > 1 else set(only or ROWS) - {"copies"}
+    wanted = set(only or ROWS)
+    if options.copies > 1:
+        wanted.add("copies")
+    else:
+        wanted.discard("copies")
+    return options, wanted
 
 
 def run(bench: Bench, wanted: set[str]) -> None:
+    # Choose the symbols before the restart, so that the search for them warms no daemon that is measured.
     if wanted & {"hub", "heavy", "copies"}:
-        _ = bench.hub  # now, so that the search for it leaves no trace in a daemon that is measured
+        _ = bench.hub
     if "hook" in wanted:
         _ = bench.hook_hub
     leaf = bench.leaf.symbol["id"]
@@ -86,7 +88,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (BenchmarkError, GraphdError) as error:
-        sys.exit(f"error: {error}")
+    run_main(main)

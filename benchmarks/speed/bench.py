@@ -39,7 +39,7 @@ class Bench:
     scratch: Scratch
     client: Client
     cleanup: ExitStack
-    idler: int = field(init=False)
+    idle_daemon: int = field(init=False)
     """The process id of a daemon that has been left alone."""
 
     @cached_property
@@ -85,7 +85,9 @@ class Bench:
     @cached_property
     def hook_hub(self) -> Body:
         named = self.options.hook_hub
-        return self.some_bodies([self._named(named, "--hook-hub")] if named else self._most_used, 1)[0]
+        symbols = [self._named(named, "--hook-hub")] if named else self._most_used
+        [body] = self.some_bodies(symbols, 1)
+        return body
 
     def impact(self, symbol: Symbol, **params: Any) -> Any:
         return awaited_answer(self.client, "explain_change_impact", ids=[symbol["id"]], **params)
@@ -136,11 +138,9 @@ class Bench:
         files = Counter(word for text in texts for word in set(re.findall(r"\w+", text)))
         namesakes = Counter(symbol["name"] for symbol in self.symbols)
         likely = sorted(self.symbols, key=lambda symbol: -files[symbol["name"]] / namesakes[symbol["name"]])
-        candidates = [
-            symbol
-            for kinds in (("class", "interface", "type"), ("function",), ("method",))
-            for symbol in islice((each for each in likely if each["kind"] in kinds), HUB_CANDIDATES)
-        ]
+        candidates: list[Symbol] = []
+        for kinds in ("class", "interface", "type"), ("function",), ("method",):
+            candidates += islice((symbol for symbol in likely if symbol["kind"] in kinds), HUB_CANDIDATES)
         return sorted(candidates, key=lambda symbol: -self.impact(symbol, depth=1)["total_affected"])
 
 

@@ -19,7 +19,7 @@ SECONDS_BETWEEN_EDITS = 0.5
 def command(bench: Bench) -> Iterator[Row]:
     arguments = [GRAPHD, "impact", bench.leaf.symbol["id"]]
     seconds = median_time(subprocess.run, arguments, cwd=bench.scratch.root, stdout=subprocess.DEVNULL, check=True)
-    yield Row("a warm `graphd impact`, whole process", seconds, bench.python, 7.0)
+    yield Row("a warm `graphd impact`, whole process", seconds, bench.python, target=7.0)
 
 
 def hook(bench: Bench) -> Iterator[Row]:

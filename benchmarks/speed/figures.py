@@ -31,8 +31,14 @@ def spelled(figure: float, unit: str = "s") -> str:
     return f"{figure:,.0f} {unit}" if figure >= 100 else f"{figure:.3g} {unit}"
 
 
+def table_row(cells: Sequence[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
 @dataclass(frozen=True)
 class Base:
+    """The time of a plain tool on the same machine, which a figure is given as a multiple of."""
+
     name: str
     seconds: float
 
@@ -56,7 +62,7 @@ class Row:
         if self.target is not None:
             target = f"{self.target:g} x" if self.base else spelled(self.target, self.unit)
             met = "yes" if judged <= self.target else "**no**"
-        return f"| {' | '.join((self.measure, spelled(self.figure, self.unit), ratio, target, met, self.notes))} |"
+        return table_row([self.measure, spelled(self.figure, self.unit), ratio, target, met, self.notes])
 
 
 def parse_base(scratch: Scratch) -> Base:

@@ -1,4 +1,4 @@
-"""Starts, branch switches and rest."""
+"""Cold and warm starts, branch switches, and an idle daemon."""
 
 import random
 import statistics
@@ -14,7 +14,8 @@ from benchmarks.speed.figures import Base, Row, parse_base, spelled, timed
 from benchmarks.speed.queries import LIGHT_PAUSE, LIGHT_TARGET
 from graphd.client import Client
 
-COLD_STARTS, COLD_STARTS_OF_COPIES = 7, 3
+COLD_STARTS = 7
+COLD_STARTS_OF_COPIES = 3
 PATIENCE = timedelta(hours=1)
 WARM_STARTS = 3
 SWITCHED_FILES = 1000
@@ -39,9 +40,11 @@ def slowest_until_indexed(client: Client, symbol_id: str) -> float:
 
 
 def cold(bench: Bench) -> Iterator[Row]:
-    leaf, ids, parse = bench.leaf.symbol["id"], [symbol["id"] for symbol in bench.sample[:COLD_STARTS]], bench.parse
+    leaf = bench.leaf.symbol["id"]
+    ids = [symbol["id"] for symbol in bench.sample[:COLD_STARTS]]
+    parse = bench.parse
     stop(bench.client)
-    yield _cold_answers("cold start to the first complete answer", bench.scratch, ids, parse, 2.0)
+    yield _cold_answers("cold start to the first complete answer", bench.scratch, ids, parse, target=2.0)
     with empty_home(), served(bench.scratch.root) as client:
         seconds = timed(settle, client)
         notes = f"{spelled(_memory(client), 'MiB')} by then"
@@ -62,7 +65,7 @@ def _cold_answers(measure: str, scratch: Scratch, ids: list[str], parse: Base, t
 
 def warm(bench: Bench) -> Iterator[Row]:
     seconds = _warm_answer(bench.client, bench.leaf.symbol["id"])
-    yield Row("warm start to the first complete answer", seconds, bench.parse, 0.5)
+    yield Row("warm start to the first complete answer", seconds, bench.parse, target=0.5)
 
 
 def _warm_answer(client: Client, symbol_id: str) -> float:
@@ -84,13 +87,13 @@ def copies(bench: Bench) -> Iterator[Row]:
     scratch = Scratch.copy(options.folder, bench.scratch.root.with_name("copies"), options.copies)
     parse, name = parse_base(scratch), f"{options.copies} copies"
     measure = f"{name}: cold start to the first complete answer"
-    yield _cold_answers(measure, scratch, asked[:COLD_STARTS_OF_COPIES], parse, 2.4)
+    yield _cold_answers(measure, scratch, asked[:COLD_STARTS_OF_COPIES], parse, target=2.4)
     with empty_home(), served(scratch.root) as client:
         seconds = timed(settle, client)
         notes = f"{len(scratch.sources):,} files; parse is {spelled(parse.seconds)}"
         notes += f"; {spelled(_memory(client), 'MiB')} by then"
         yield Row(f"{name}: cold start until all is indexed", seconds, parse, notes=notes)
-        yield Row(f"{name}: warm start to the first complete answer", _warm_answer(client, leaf), parse, 0.25)
+        yield Row(f"{name}: warm start to the first complete answer", _warm_answer(client, leaf), parse, target=0.25)
         for symbol_id in asked:
             awaited_answer(client, "explain_change_impact", ids=[symbol_id])
         yield Row(f"{name}: memory after the random symbols and the hub", _memory(client), target=1000, unit="MiB")
@@ -131,18 +134,18 @@ def leave_idle(bench: Bench) -> Iterator[Row]:
     settle(client)
     scratch.add_comment(scratch.sources[0], "work for a worker")
     settle(client)
-    bench.idler = client.call("ping")["pid"]
+    bench.idle_daemon = client.call("ping")["pid"]
     yield from ()
 
 
 def idle(bench: Bench) -> Iterator[Row]:
     deadline = time.monotonic() + IDLE_PATIENCE
-    while usage.descendants(bench.idler) and time.monotonic() < deadline:
+    while usage.descendants(bench.idle_daemon) and time.monotonic() < deadline:
         time.sleep(0.2)
-    yield Row("idle: workers left", len(usage.descendants(bench.idler)), target=0, unit="processes")
-    before = usage.cpu_seconds(bench.idler)
+    yield Row("idle: workers left", len(usage.descendants(bench.idle_daemon)), target=0, unit="processes")
+    before = usage.cpu_seconds(bench.idle_daemon)
     time.sleep(IDLE_WATCH)
-    used = usage.cpu_seconds(bench.idler) - before
+    used = usage.cpu_seconds(bench.idle_daemon) - before
     yield Row(f"idle: CPU in {IDLE_WATCH:g} s", round(used, 2), target=0.01, notes="the kernel counts in 10 ms")
 
 

@@ -6,7 +6,8 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
-from itertools import islice
+from itertools import chain, islice
+from typing import NamedTuple
 
 from benchmarks import usage
 from benchmarks.daemons import GRAPHD, BenchmarkError, awaited_answer, settle
@@ -19,23 +20,36 @@ LIGHT_TARGET = 0.25
 LIGHT_PAUSE = 0.01
 SAMPLES = 5
 WRITES = 50
-CLIENTS, TURNS, TURN_SECONDS = 8, 50, 0.1
+CLIENTS = 8
+TURNS = 50
+TURN_SECONDS = 0.1
 FOOTPRINT_PROBES = 60
 PROBE_WAIT = timedelta(milliseconds=50)
 
 
+class _Timing(NamedTuple):
+    seconds: float
+    symbol_id: str
+
+
 def random_symbols(bench: Bench) -> Iterator[Row]:
     """The p99 of one sample is its third slowest query, which depends much on the draw."""
-    size, grep, runs = len(bench.sample), bench.grep, []
-    for start in reversed(range(0, min(len(bench.symbols) // size, SAMPLES) * size, size)):
+    size, grep = len(bench.sample), bench.grep
+    runs = []
+    for number in reversed(range(min(len(bench.symbols) // size, SAMPLES))):
         bench.restart()
-        runs.append(sorted((timed(bench.impact, it), it["id"]) for it in bench.symbols[start : start + size]))
-    seconds, slowest = max(times[-1] for times in runs)
-    for percent, target, remark in (50, 0.05, ""), (99, 2.0, f"; slowest {spelled(seconds)}, `{slowest}`"):
-        each = sorted(times[size * percent // 100][0] for times in runs)
+        sample = bench.symbols[number * size : (number + 1) * size]
+        runs.append(sorted(_Timing(timed(bench.impact, symbol), symbol["id"]) for symbol in sample))
+
+    def row(percent: int, target: float, remark: str = "") -> Row:
+        times = [run[size * percent // 100].seconds for run in runs]
         measure = f"impact of {size} random symbols, each asked once: p{percent}"
-        notes = f"{len(each)} samples, from {spelled(each[0])} to {spelled(each[-1])}{remark}"
-        yield Row(measure, statistics.median(each), grep, target, notes=notes)
+        notes = f"{len(times)} samples, from {spelled(min(times))} to {spelled(max(times))}{remark}"
+        return Row(measure, statistics.median(times), grep, target, notes=notes)
+
+    slowest = max(chain.from_iterable(runs))
+    yield row(50, target=0.05)
+    yield row(99, target=2.0, remark=f"; slowest {spelled(slowest.seconds)}, `{slowest.symbol_id}`")
 
 
 def hub(bench: Bench) -> Iterator[Row]:
@@ -44,7 +58,7 @@ def hub(bench: Bench) -> Iterator[Row]:
     answer = bench.impact(symbol, limit=500)
     yield Row("hub, first asked", first, grep, notes=f"`{symbol['id']}`, {answer['total_affected']:,} affected")
     yield Row("hub, asked again", median_time(bench.impact, symbol), grep)
-    inside = bench.some_bodies((each for tier in answer["by_depth"].values() for each in tier), REPEATS)
+    inside = bench.some_bodies(chain.from_iterable(answer["by_depth"].values()), REPEATS)
     for where, bodies in ("outside", _outside_footprint(bench)), ("inside", inside):
         bench.impact(symbol)
         times = []
@@ -54,7 +68,7 @@ def hub(bench: Bench) -> Iterator[Row]:
         measure = f"hub, after an edit {where} its footprint"
         if times:
             notes = f"slowest of {len(times)} files {spelled(max(times))}"
-            yield Row(measure, statistics.median(times), grep, 1.0, notes=notes)
+            yield Row(measure, statistics.median(times), grep, target=1.0, notes=notes)
         else:
             yield Row(measure, None, notes="no such file was found")
         bench.undo_edits()
@@ -77,8 +91,9 @@ def _outside_footprint(bench: Bench) -> list[Body]:
         return (datetime.now(UTC) + PROBE_WAIT).isoformat()
 
     # Nearly every file of some size spells a name that a hub's walk has looked up.
-    smallest_first = sorted(bench.symbols, key=lambda each: (bench.scratch.root / each["file_path"]).stat().st_size)
-    return list(islice(filter(is_outside, islice(bench.bodies(smallest_first), FOOTPRINT_PROBES)), REPEATS))
+    smallest_first = sorted(bench.symbols, key=lambda symbol: (bench.scratch.root / symbol["file_path"]).stat().st_size)
+    probed = islice(bench.bodies(smallest_first), FOOTPRINT_PROBES)
+    return list(islice(filter(is_outside, probed), REPEATS))
 
 
 def write(bench: Bench) -> Iterator[Row]:
@@ -90,7 +105,7 @@ def write(bench: Bench) -> Iterator[Row]:
         if answer["symbols"][0]["end_line"] != body.symbol["end_line"] + 1:
             raise BenchmarkError(f"a complete answer does not show the line added to {body.symbol['id']}")
     notes = f"slowest of {len(times)} files {spelled(max(times))}"
-    yield Row("write to a complete depth-1 answer: p50", statistics.median(times), bench.grep, 0.1, notes=notes)
+    yield Row("write to a complete depth-1 answer: p50", statistics.median(times), bench.grep, target=0.1, notes=notes)
 
 
 def changes(bench: Bench) -> Iterator[Row]:
@@ -106,7 +121,7 @@ def changes(bench: Bench) -> Iterator[Row]:
         ask()
 
     yield Row("`detect_changes` for a one-function edit: first", timed(edit_and_ask), status)
-    yield Row("`detect_changes`, asked again", median_time(ask), status, 1.0)
+    yield Row("`detect_changes`, asked again", median_time(ask), status, target=1.0)
     yield Row("`detect_changes`, after each further edit", median_time(edit_and_ask), status)
 
 
@@ -118,7 +133,8 @@ def busy(bench: Bench) -> Iterator[Row]:
         outcomes = []
         with Client(bench.scratch.root) as client:
             for turn in range(TURNS):
-                time.sleep(max(0, began + (turn + number / len(bodies)) * TURN_SECONDS - time.perf_counter()))
+                due = began + (turn + number / len(bodies)) * TURN_SECONDS  # the clients are spread over a turn
+                time.sleep(max(0, due - time.perf_counter()))
                 start = time.perf_counter()
                 body.edit()
                 answer = client.call("explain_change_impact", ids=[body.symbol["id"]])
@@ -126,7 +142,7 @@ def busy(bench: Bench) -> Iterator[Row]:
         return outcomes
 
     with ThreadPoolExecutor(len(bodies)) as pool:
-        outcomes = [outcome for each in pool.map(work, range(len(bodies)), bodies) for outcome in each]
+        outcomes = list(chain.from_iterable(pool.map(work, range(len(bodies)), bodies)))
     times, lags = zip(*outcomes, strict=True)
     measure = f"answers that lag, with {len(bodies)} clients each writing and asking every 100 ms"
     notes = f"{len(times)} answers: p50 {spelled(statistics.median(times))}, slowest {spelled(max(times))}"

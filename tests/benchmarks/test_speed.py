@@ -30,14 +30,14 @@ def copy(tmp_path):
 def test_an_edit_modifies_one_function_in_every_language(copy):
     scratch = copy(SOURCES)
     with indexed(scratch.root) as client:
-        functions = [each for each in shuffled_symbols(client, scratch.sources, 0) if each["name"] == "work"]
+        functions = [symbol for symbol in shuffled_symbols(client, scratch.sources, 0) if symbol["name"] == "work"]
         for function in functions:
             body = scratch.body_of(function)
             body.edit()
             assert not parser_for(body.file.suffix).parse(body.file.read_bytes()).root_node.has_error
         changed = client.call("detect_changes", require_fresh=True)["changed_symbols"]
     assert len(functions) == len(SOURCES)
-    assert {each["id"] for each in changed} == {each["id"] for each in functions}
+    assert {symbol["id"] for symbol in changed} == {symbol["id"] for symbol in functions}
 
 
 def test_copies_share_no_source_file(copy):
