@@ -3,80 +3,88 @@
 from tree_sitter import Node
 
 from graphd.facts.expressions import ClassOf, Defined, Expr, Name, Narrow, either
-from graphd.languages.builder import bounded
-from graphd.languages.python.annotations import Annotations
-from graphd.languages.python.scope import Scope
-from graphd.languages.walker import parts
+from graphd.languages.kit import Table, bounded, child, parts
+from graphd.languages.kit.flow import Values
+from graphd.languages.python.annotations import annotation
+from graphd.languages.python.state import Context, Scope
+
+reads = Table()
 
 
-class Conditions(Annotations):
-    def on_boolean_operator(self, node: Node, scope: Scope) -> Expr:
-        first, last = node.named_children[0], node.named_children[-1]
-        operator = node.child_by_field_name("operator")
-        is_and = operator is not None and operator.type == "and"
-        left = self.visit(first, scope)
-        right = self._visit_assuming(first, is_and, last, scope)
-        return right if is_and else either(left, right)
+@reads("boolean_operator")
+def boolean_operator(context: Context, node: Node, scope: Scope) -> Expr:
+    operands, is_and = node.named_children, _is_and(node)
+    left = context.visit(operands[0], scope)
+    right = _visit_assuming(context, operands[-1], scope, narrowings(context, operands[0], is_and, scope))
+    return right if is_and else either(left, right)
 
-    def on_conditional_expression(self, node: Node, scope: Scope) -> Expr:
-        children = parts(node)
-        if len(children) != 3:
-            self.visit_children(node, scope)
-            return None
-        self.visit(children[1], scope)
-        return either(
-            *[self._visit_assuming(children[1], is_true, children[2 - 2 * is_true], scope) for is_true in (True, False)]
-        )
 
-    def _visit_assuming(self, condition: Node, is_true: bool, node: Node, scope: Scope) -> Expr:
-        narrowed = self.narrowings(condition, is_true, scope)
-        if not narrowed:
-            return self.visit(node, scope)
-        before = scope.flow
-        scope.flow = before | narrowed
-        value = self.visit(node, scope)
-        scope.flow = {name: held for name, held in scope.flow.items() if name not in narrowed} | before
-        return value
+@reads("conditional_expression")
+def conditional_expression(context: Context, node: Node, scope: Scope) -> Expr:
+    operands = parts(node)
+    if len(operands) != 3:
+        context.visit_children(node, scope)
+        return None
+    if_true, condition, if_false = operands
+    context.visit(condition, scope)
+    return either(
+        _visit_assuming(context, if_true, scope, narrowings(context, condition, True, scope)),
+        _visit_assuming(context, if_false, scope, narrowings(context, condition, False, scope)),
+    )
 
-    def narrowings(self, condition: Node, is_true: bool, scope: Scope) -> dict[str, Expr]:
-        """What names and attribute paths hold once a condition, already visited, has come out one way."""
-        narrowed: dict[str, Expr] = {}
-        if self.source.find(b"isinstance", condition.start_byte, condition.end_byte) < 0 and (
-            self.source.find(b"issubclass", condition.start_byte, condition.end_byte) < 0
-        ):
-            return narrowed
-        waiting = [(condition, is_true)]
-        while waiting:
-            node, outcome = waiting.pop()
-            inner = parts(node)
-            if node.type in ("parenthesized_expression", "not_operator") and inner:
-                waiting.append((inner[0], outcome == (node.type != "not_operator")))
-            elif node.type == "boolean_operator":
-                if (operator := node.child_by_field_name("operator")) and (operator.type == "and") == outcome:
-                    waiting += [(each, outcome) for each in reversed(inner)]
-            elif node.type == "call" and len(tested := parts(inner[-1])) == 2:
-                self._narrow(self.text(inner[0]), tested[0], tested[1], outcome, scope, narrowed)
-        return narrowed
 
-    def _narrow(
-        self, test: str, subject: Node, classes: Node, outcome: bool, scope: Scope, narrowed: dict[str, Expr]
-    ) -> None:
-        if subject.type == "named_expression":
-            subject = subject.named_children[0]
-        if test not in ("isinstance", "issubclass") or subject.type not in ("identifier", "attribute"):
-            return
-        path = self.text(subject)
-        if scope.kind not in ("function", "inline") or path in scope.named:
-            return
-        with self.facts.muted():
-            held = narrowed[path] if path in narrowed else self.visit(subject, scope)
-            options = parts(classes) if classes.type == "tuple" else [classes]
-            wanted = either(*[self.annotation(each, scope) for each in options])
-        if isinstance(held, (Name, Defined)):  # not a local, so its later uses must still be seen
-            return
-        if test == "issubclass":
-            if outcome:
-                narrowed[path] = ClassOf(wanted)
-        elif outcome or held is not None:
-            narrowed[path] = bounded(Narrow(held, wanted, not outcome)) if held is not None else wanted
-        scope.has_paths |= "." in path
+def _is_and(node: Node) -> bool:
+    operator = child(node, "operator")
+    return operator is not None and operator.type == "and"
+
+
+def _visit_assuming(context: Context, node: Node, scope: Scope, known: Values) -> Expr:
+    if not known:
+        return context.visit(node, scope)
+    with scope.frame.flow.assuming(known):
+        return context.visit(node, scope)
+
+
+def narrowings(context: Context, condition: Node, is_true: bool, scope: Scope) -> Values:
+    """What locals and attribute paths hold once a condition, already visited, has come out one way."""
+    known: Values = {}
+    has_a_test = context.spells(condition, b"isinstance") or context.spells(condition, b"issubclass")
+    if not has_a_test or scope.frame.kind not in ("function", "inline"):
+        return known
+    waiting = [(condition, is_true)]
+    while waiting:
+        node, outcome = waiting.pop()
+        inner = parts(node)
+        if node.type == "parenthesized_expression" and inner:
+            waiting.append((inner[0], outcome))
+        elif node.type == "not_operator" and inner:
+            waiting.append((inner[0], not outcome))
+        elif node.type == "boolean_operator" and _is_and(node) == outcome:  # only then is every operand's outcome known
+            waiting += [(operand, outcome) for operand in reversed(inner)]
+        elif node.type == "call":
+            known |= _tested(context, node, outcome, scope, known)
+    return known
+
+
+def _tested(context: Context, call: Node, outcome: bool, scope: Scope, known: Values) -> Values:
+    """What a call of `isinstance` or `issubclass` adds to what is known."""
+    test, arguments = context.text(call.named_children[0]), parts(call.named_children[-1])
+    if test not in ("isinstance", "issubclass") or len(arguments) != 2:
+        return {}
+    subject, classes = arguments
+    if subject.type == "named_expression":
+        subject = subject.named_children[0]
+    path = context.text(subject)
+    if subject.type not in ("identifier", "attribute") or path in scope.frame.defined:
+        return {}
+    with context.facts.uses.muted():
+        held = known[path] if path in known else context.visit(subject, scope)
+        options = parts(classes) if classes.type == "tuple" else [classes]
+        wanted = either(*[annotation(context, option, scope) for option in options])
+    if isinstance(held, (Name, Defined)):  # not a local, so its later uses must still be seen
+        return {}
+    if test == "issubclass":
+        return {path: ClassOf(wanted)} if outcome else {}
+    if held is None:
+        return {path: wanted} if outcome else {}
+    return {path: bounded(Narrow(held, wanted, negated=not outcome))}

@@ -1,8 +1,60 @@
 """The facts of one file."""
 
+import re
+from typing import Final
+
+from graphd.facts.names import words
 from graphd.facts.packed import PackedFacts
-from graphd.languages.python.definitions import Extractor
+from graphd.languages import kit
+from graphd.languages.python import (
+    assignments,
+    calls,
+    conditions,
+    declarations,
+    expressions,
+    functions,
+    imports,
+    names,
+    patterns,
+    statements,
+)
+from graphd.languages.python.bindings import define_receiver_fields
+from graphd.languages.python.search_paths import search_paths
+from graphd.languages.python.state import GRAMMAR, State, module_scope
+
+_READERS: Final = (
+    assignments,
+    calls,
+    conditions,
+    declarations,
+    expressions,
+    functions,
+    imports,
+    names,
+    patterns,
+    statements,
+)
+_TABLE: Final = kit.Table(*[reader.reads for reader in _READERS])
+
+_EXPORTS_CALL: Final = re.compile(rb"__all__\.(?:extend|append)\(")
+_QUOTED_NAME: Final = re.compile(
+    rb"""\nf?["'](?:[\w.%{}]*[.:]|%s(?=_)|\{\w*\}(?=_))?([A-Za-z_]\w*)(?:["']|(?<=_)[%{])"""
+)
+"""The name that a string ends with, as in "app.views.index", or its fixed part, as in "visit_%s" and "%s_hook"."""
+_TEMPLATE_TAG: Final = re.compile(rb"\{[{%] [^{}\n]*")
 
 
 def extract(source: bytes, dialect: str) -> PackedFacts:
-    return Extractor(source, is_stub=bool(dialect)).extract()
+    scope = module_scope()
+    context = kit.Context(_TABLE, GRAMMAR, source, State(is_stub=bool(dialect), module=scope.frame))
+    for statement in context.root.named_children:
+        context.visit(statement, scope)
+        if _EXPORTS_CALL.match(source, statement.start_byte):
+            imports.extend_exports(context, kit.child(statement.named_children[0], "arguments"))
+    declarations.hide_shadowed(context, scope)
+    context.run_postponed()
+    define_receiver_fields(context)
+    strings = b"\n" + b"\n".join(context.state.strings)
+    context.facts.quoted.update(words(b" ".join(_QUOTED_NAME.findall(strings) + _TEMPLATE_TAG.findall(strings))))
+    context.facts.notes = search_paths(context)
+    return context.pack()

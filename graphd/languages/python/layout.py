@@ -2,7 +2,7 @@
 
 import posixpath
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Final, NamedTuple, cast
 
 from graphd.facts.language import External, Files, Module
@@ -44,12 +44,10 @@ class SearchPaths(NamedTuple):
     """A source file's notes."""
 
     first: Sequence[str] = ()
+    """What it puts at the start of `sys.path`."""
     last: Sequence[str] = ()
     packaged: Sequence[str] = ()
     """The source roots that it gives to `setup()`."""
-
-
-_NO_SEARCH_PATHS: Final = SearchPaths()
 
 
 def find(files: Files, importer: str, specifier: str) -> Module | External | None:
@@ -69,7 +67,8 @@ def find(files: Files, importer: str, specifier: str) -> Module | External | Non
 
 
 def _as_a_last_resort(files: Files, directory: str, specifier: str) -> Module | External | None:
-    for conftest in (posixpath.join(each, "conftest.py") for each in upwards(directory)):
+    for above in upwards(directory):
+        conftest = posixpath.join(above, "conftest.py")
         added = _search_paths(files, conftest)
         if module := _along(files, conftest, [*added.first, *added.last], specifier):
             return module
@@ -80,8 +79,7 @@ def _as_a_last_resort(files: Files, directory: str, specifier: str) -> Module | 
 
 
 def _search_paths(files: Files, path: str) -> SearchPaths:
-    notes = files.notes(path)
-    return SearchPaths(*notes) if notes else _NO_SEARCH_PATHS
+    return SearchPaths(*files.notes(path) or ())
 
 
 def _along(files: Files, adder: str, paths: Sequence[str], specifier: str) -> Module | None:
@@ -114,8 +112,7 @@ def _below(files: Files, package: Module, names: Sequence[str]) -> Module | None
 
 
 def submodule(files: Files, module: Module, name: str) -> Module | None:
-    found = [files.remember(_in_directory, directory, name) for directory in _directories(module)]
-    return _first_or_namespace([each for each in found if each is not None])
+    return _first_or_namespace(_in_directories(files, _directories(module), name))
 
 
 def providers(files: Files, module: Module, name: str) -> Sequence[str]:
@@ -150,15 +147,14 @@ def source_root(files: Files, path: str) -> str:
 
 
 def _top_level(files: Files, directory: str, name: str) -> Module | External | None:
-    is_standard = name in sys.stdlib_module_names
-    found = [each for root in files.remember(_roots, directory) if (each := files.remember(_in_directory, root, name))]
-    if any(each.file for each in found):
+    found = _in_directories(files, files.remember(_roots, directory), name)
+    if any(module.file for module in found):
         return _first_or_namespace(found)
-    if is_standard:
+    if name in sys.stdlib_module_names:
         return External(name)
     # Another project of the same repository, as if it were installed.
     others = files.remember(_in_any_project, name)
-    if len([each for each in others if each.file]) > 1:
+    if len([other for other in others if other.file]) > 1:
         return None
     if module := _first_or_namespace([*found, *others]):
         return module
@@ -170,12 +166,13 @@ def _top_level(files: Files, directory: str, name: str) -> Module | External | N
 def _roots(files: Files, directory: str) -> tuple[str, ...]:
     """Where a file in `directory` looks for top-level modules, nearest first."""
     above = list(upwards(directory))
-    packages = [index for index, each in enumerate(above[:-1]) if _package(files, each).file]
+    package_levels = [level for level, folder in enumerate(above[:-1]) if _package(files, folder).file]
     declared = files.remember(_declared_roots)
     roots: list[str] = []
-    for index, each in enumerate(above):
-        if index > max(packages, default=-1) or (each in declared and index not in packages):
-            roots += [each, *declared.get(each, ()), posixpath.join(each, "src")]
+    for level, folder in enumerate(above):
+        is_outside_packages = level > max(package_levels, default=-1)
+        if is_outside_packages or (folder in declared and level not in package_levels):
+            roots += [folder, *declared.get(folder, ()), posixpath.join(folder, "src")]
     return tuple(dict.fromkeys(roots))
 
 
@@ -191,11 +188,15 @@ def _declared_roots(files: Files) -> dict[str, list[str]]:
 def _in_any_project(files: Files, name: str) -> list[Module]:
     projects = files.remember(_declared_roots).items()
     roots = dict.fromkeys(root for project, own in projects for root in (project, posixpath.join(project, "src"), *own))
-    found = [module for root in roots if (module := files.remember(_in_directory, root, name))]
+    found = _in_directories(files, roots, name)
     for project, notes in files.remember(manifests.all_notes):
         if directory := notes.get("packages", {}).get(name):
             found.append(_package(files, joined(project, directory)))
     return list(dict.fromkeys(found))
+
+
+def _in_directories(files: Files, directories: Iterable[str], name: str) -> list[Module]:
+    return [module for directory in directories if (module := files.remember(_in_directory, directory, name))]
 
 
 def _in_directory(files: Files, directory: str, name: str) -> Module | None:
@@ -203,19 +204,25 @@ def _in_directory(files: Files, directory: str, name: str) -> Module | None:
     package = _package(files, path) if files.is_directory(path) else None
     if package is not None and package.file:
         return package
-    file = next((each for each in (path + ".py", path + ".pyi") if files.exists(each)), None)
+    file = _source_or_stub(files, path)
     return package if file is None else Module(file)
 
 
 def _package(files: Files, directory: str) -> Module:
-    marker = posixpath.join(directory, "__init__.py")
-    return Module(next((each for each in (marker, marker + "i") if files.exists(each)), None), (directory,))
+    return Module(_source_or_stub(files, posixpath.join(directory, "__init__")), (directory,))
+
+
+def _source_or_stub(files: Files, stem: str) -> str | None:
+    return next(filter(files.exists, (stem + ".py", stem + ".pyi")), None)
 
 
 def _first_or_namespace(found: list[Module]) -> Module | None:
     """A module or a regular package hides all else. Directories with no marker make one package together."""
-    namespace = Module(None, tuple(dict.fromkeys(directory for each in found for directory in _directories(each))))
-    return next((each for each in found if each.file), namespace if found else None)
+    for module in found:
+        if module.file:
+            return module
+    directories = dict.fromkeys(directory for module in found for directory in _directories(module))
+    return Module(None, tuple(directories)) if found else None
 
 
 def _directories(module: Module) -> tuple[str, ...]:
@@ -223,4 +230,4 @@ def _directories(module: Module) -> tuple[str, ...]:
 
 
 def top_level_names(files: Files, path: str) -> frozenset[str]:
-    return frozenset(each.name for each in top_level(files, path))
+    return frozenset(definition.name for definition in top_level(files, path))

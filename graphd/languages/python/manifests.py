@@ -4,7 +4,7 @@ import configparser
 import posixpath
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import Any, Final
 
 from graphd.facts.language import Files
@@ -23,9 +23,11 @@ _ROOT_SETTINGS: Final = (
     "tool.pytest.ini_options.pythonpath",
     "tool.pyright.extraPaths",
     "tool.mypy.mypy_path",
+    "tool.setuptools.package-dir.",  # the last key is the empty string
 )
 _PACKAGE_SETTINGS: Final = ("tool.hatch.build.packages", "tool.hatch.build.targets.wheel.packages")
 _ENTRY_SETTINGS: Final = ("project.scripts", "project.gui-scripts", "project.entry-points", "tool.poetry.scripts")
+_BUILD_SWITCHES: Final = ("tool.poetry.package-mode", "tool.uv.package")
 _INI_ROOT_SETTINGS: Final = (
     ("options.packages.find", "where"),
     ("options", "package_dir"),
@@ -42,19 +44,14 @@ def read(text: str, dialect: str) -> dict[str, Any]:
 
 def _read_toml(text: str) -> dict[str, Any]:
     data = tomllib.loads(text)
-    roots = [each for setting in _ROOT_SETTINGS for each in _strings(data, setting.split("."))]
-    roots += _strings(data, ["tool", "setuptools", "package-dir", ""])
-    roots += [posixpath.dirname(each) for setting in _PACKAGE_SETTINGS for each in _strings(data, setting.split("."))]
-    entries = [each for setting in _ENTRY_SETTINGS for each in _strings(data, setting.split("."))]
-    is_built = "build-system" in data and not any(
-        value is False
-        for setting in ("tool.poetry.package-mode", "tool.uv.package")
-        for value in _at(data, setting.split("."))
-    )
-    tables = [each for each in _at(data, ["tool", "setuptools", "package-dir"]) if isinstance(each, dict)]
-    packages = {name: path for table in tables for name, path in table.items() if isinstance(path, str)}
-    names = _ENTRY_NAME.findall(" ".join(entries))
-    return {"roots": roots, "packages": packages, "entries": names, "is_built": is_built}
+    tables = [value for value in _values(data, "tool.setuptools.package-dir") if isinstance(value, dict)]
+    is_opted_out = any(value is False for setting in _BUILD_SWITCHES for value in _values(data, setting))
+    return {
+        "roots": [*_strings(data, _ROOT_SETTINGS), *map(posixpath.dirname, _strings(data, _PACKAGE_SETTINGS))],
+        "packages": {name: path for table in tables for name, path in table.items() if isinstance(path, str)},
+        "entries": _ENTRY_NAME.findall(" ".join(_strings(data, _ENTRY_SETTINGS))),
+        "is_built": "build-system" in data and not is_opted_out,
+    }
 
 
 def _read_ini(text: str) -> dict[str, Any]:
@@ -70,23 +67,28 @@ def _read_ini(text: str) -> dict[str, Any]:
     return {"roots": roots, "entries": _ENTRY_NAME.findall(entries), "is_built": parser.has_section("metadata")}
 
 
-def _at(data: Any, keys: list[str]) -> Iterator[Any]:
-    if not keys:
-        yield data
-    elif keys[0] == "*" and isinstance(data, list):
-        for item in data:
-            yield from _at(item, keys[1:])
-    elif isinstance(data, dict) and keys[0] in data:
-        yield from _at(data[keys[0]], keys[1:])
+def _values(data: Any, setting: str) -> list[Any]:
+    """What a dotted setting is set to. The key `*` stands for every item of a list."""
+    values = [data]
+    for key in setting.split("."):
+        if key == "*":
+            values = [item for value in values if isinstance(value, list) for item in value]
+        else:
+            values = [value[key] for value in values if isinstance(value, dict) and key in value]
+    return values
 
 
-def _strings(data: Any, keys: list[str]) -> list[str]:
-    """Every string at or below a setting."""
-    values = list(_at(data, keys))
-    for value in values:
-        if isinstance(value, (dict, list)):
-            values += value.values() if isinstance(value, dict) else value
-    return [value for value in values if isinstance(value, str)]
+def _strings(data: Any, settings: Iterable[str]) -> list[str]:
+    """Every string at or below some settings."""
+    strings = []
+    for setting in settings:
+        waiting = _values(data, setting)
+        for value in waiting:
+            if isinstance(value, str):
+                strings.append(value)
+            elif isinstance(value, (dict, list)):
+                waiting += value.values() if isinstance(value, dict) else value
+    return strings
 
 
 def all_notes(files: Files) -> list[tuple[str, dict[str, Any]]]:

@@ -62,6 +62,8 @@ _SPELLINGS: Final = {
 
 
 class Fixtures(NamedTuple):
+    """The key of the module that `FIXTURES` finds."""
+
     path: str
 
 
@@ -76,11 +78,11 @@ def is_test_code(path: str) -> bool:
 
 
 def may_be_a_prop(symbol: Declared) -> bool:
-    """Tests hand stand-ins to libraries and to discovery, and define classes only to see what that does."""
-    inside = symbol.parent is not None and symbol.parent.kind != "file"
+    """Whether test code may define the symbol for a library to call or discover, without ever naming it."""
+    is_nested = symbol.parent is not None and symbol.parent.kind != "file"
     if symbol.kind == "method":
         return not symbol.name.startswith("_") or symbol.dotted_name.count(".") > 1
-    return symbol.kind == "class" and (inside or not is_test_file(symbol.path))
+    return symbol.kind == "class" and (is_nested or not is_test_file(symbol.path))
 
 
 def test_name(files: Files, test: Declared) -> str:
@@ -119,7 +121,7 @@ def fixture_providers(files: Files, fixtures: Fixtures, name: str) -> Sequence[s
 
 
 def conftests(files: Files, path: str) -> list[str]:
-    candidates = (posixpath.join(each, "conftest.py") for each in upwards(posixpath.dirname(path)))
+    candidates = (posixpath.join(folder, "conftest.py") for folder in upwards(posixpath.dirname(path)))
     return list(filter(files.exists, candidates))
 
 

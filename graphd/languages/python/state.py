@@ -1,0 +1,89 @@
+"""What the extractor remembers about a file, and about each scope in it."""
+
+from dataclasses import dataclass, field
+from typing import Final, Literal, TypeAlias
+
+import tree_sitter_python
+from tree_sitter import Language as Grammar
+from tree_sitter import Node
+
+from graphd.facts.expressions import Expr, Name
+from graphd.languages import kit
+from graphd.languages.kit.flow import Flow
+
+GRAMMAR: Final = Grammar(tree_sitter_python.language())
+
+ScopeKind: TypeAlias = Literal["module", "class", "function", "inline"]
+"""A lambda, a comprehension and a definition's header are inline: they see the locals around them as they are."""
+
+
+@dataclass(slots=True)
+class Frame:
+    """What Python adds to a scope, whose `names` say what each local holds at the point being read."""
+
+    kind: ScopeKind
+    flow: Flow
+    class_index: int | None = None
+    """The class whose receiver is in reach."""
+    sought_outside: set[str] = field(default_factory=set)
+    """Names that were read as globals, which a later assignment may yet make local."""
+    annotated: dict[str, Expr] = field(default_factory=dict)
+    defined: set[str] = field(default_factory=set)
+    """Locals that a definition or an import binds. Their uses are edges."""
+    outside: dict[str, str] = field(default_factory=dict)
+    """For each name that is declared `global` or `nonlocal`, that keyword."""
+
+
+@dataclass(slots=True)
+class ReceiverField:
+    """An attribute that methods assign through `self` or `cls`. The nodes are those of the first assignment."""
+
+    name: Node
+    statement: Node
+    values: list[Expr]
+
+
+@dataclass(slots=True)
+class State:
+    is_stub: bool
+    module: Frame
+    origins: dict[str, str] = field(default_factory=dict)
+    """The dotted name that each imported name stands for."""
+    spellings: dict[Expr, str] = field(default_factory=dict)
+    """The name under which to index the uses of a definition or a local import."""
+    has_wildcard: bool = False
+    receiver_fields: dict[int, dict[str, ReceiverField]] = field(default_factory=dict)
+    """By class and by name."""
+    strings: set[bytes] = field(default_factory=set)
+    enums: set[int] = field(default_factory=set)
+    overloads: set[Expr] = field(default_factory=set)
+    globals: dict[str, Name] = field(default_factory=dict)
+    """One expression for each global, so that its hash is computed once."""
+
+
+Context: TypeAlias = kit.Context[State]
+Scope: TypeAlias = kit.Scope[Expr, Frame]
+
+
+def module_scope() -> Scope:
+    flow = Flow({})
+    scope: Scope = kit.Scope(Frame("module", flow))
+    scope.names = flow.values
+    return scope
+
+
+def inner_scope(outer: Scope, kind: ScopeKind, definition: int | None = None) -> Scope:
+    scope = outer.inside(definition)
+    class_index = definition if kind == "class" else outer.frame.class_index
+    sought_outside = outer.frame.sought_outside if kind == "inline" else set()
+    scope.frame = Frame(kind, Flow(scope.names), class_index, sought_outside, {}, set(), {})
+    return scope
+
+
+def kinds(*names: str) -> frozenset[int]:
+    """The ids of some kinds of node, for code so hot that comparing names would show. One name can have several."""
+    return frozenset(kind for kind in range(GRAMMAR.node_kind_count) if GRAMMAR.node_kind_for_id(kind) in names)
+
+
+IDENTIFIER: Final = kinds("identifier")
+ATTRIBUTE: Final = kinds("attribute")
