@@ -40,10 +40,10 @@ def dependents(graph: Graph, symbol: Symbol) -> tuple[Dependent, ...]:
         offset = graph.position(method).name_line - graph.position(method.owner).start_line
         found.append(Dependent(method.owner, "overrides", offset, symbol))
     best: dict[Symbol, Dependent] = {}
-    for each in found:
-        rival = best.setdefault(each.symbol, each)
-        if rival is not each and (_STRENGTH[each.edge], each.offset) < (_STRENGTH[rival.edge], rival.offset):
-            best[each.symbol] = each
+    for step in found:
+        rival = best.setdefault(step.symbol, step)
+        if rival is not step and (_STRENGTH[step.edge], step.offset) < (_STRENGTH[rival.edge], rival.offset):
+            best[step.symbol] = step
     best.pop(symbol, None)
     return tuple(best.values())
 

@@ -13,16 +13,17 @@ from graphd.facts.language import Language
 from graphd.facts.sites import CallShape, Edge, PackedSites, Role, Use
 from graphd.graph.graph import Graph
 from graphd.graph.memo import memoised
-from graphd.graph.resolve import calls, evaluation, lineage, members
+from graphd.graph.resolve import calls, lineage
+from graphd.graph.resolve.evaluation import Arguments, locate
+from graphd.graph.resolve.semantics import semantics_of
+from graphd.graph.resolve.type_parameters import classes_behind
 from graphd.graph.resolve.values import (
     Above,
     Absent,
     ClassObject,
     Found,
     Function,
-    Instance,
     ModuleValue,
-    Place,
     Unknown,
     Value,
 )
@@ -106,10 +107,11 @@ class NameLinks:
 
     def __init__(self) -> None:
         self.by_target: dict[Symbol, list[Link]] = {}
+        """A symbol's uses are under the first of its definitions, and a field's under each of its own."""
         self.by_receiver: dict[Symbol, list[Link]] = {}
         self.possible: list[Link] = []
         self.foreign: list[Link] = []
-        """Members read from a library's object, where the language lets them be the repository's."""
+        """Members read from a library's object."""
         self.lost: list[Link] = []
         """Imports that find nothing, where an unseen alias may lead them somewhere."""
 
@@ -129,8 +131,8 @@ def _named(graph: Graph, family: str, name: str, among: Namespace) -> NameLinks:
     for path in graph.holding(among, name, family):
         graph.checkpoint()
         for link in in_file(graph, path, name):
-            if link.target is not None and link.target.kind != "field":
-                found.by_target.setdefault(link.target.owner, []).append(link)
+            if (target := link.target) is not None:
+                found.by_target.setdefault(target if target.kind == "field" else target.owner, []).append(link)
             if link.receiver is not None:
                 found.by_receiver.setdefault(link.receiver, []).append(link)
             if link.possible:
@@ -151,77 +153,62 @@ def _resolve_all(graph: Graph, file: SourceFile, name: str, uses: list[Use]) -> 
     return tuple(found)
 
 
-def _resolve(graph: Graph, expression: Expr, blank: Link, found: list[Link]) -> None:
-    """Add a copy of `blank` for each thing that the expression leads to."""
-    file = blank.file
-    arguments = calls.Arguments(graph, file, expression) if type(expression) is Call else None
-    places = (
-        evaluation.locate(graph, file, expression) if arguments is None else evaluation.locate_callee(graph, arguments)
-    )
-    is_union = len(places) > 1 and blank.kind == "calls" and file.language.rules.dispatching_unions
-    alternatives = _alternatives(graph, places) if is_union else ()
+def _resolve(graph: Graph, expression: Expr, template: Link, found: list[Link]) -> None:
+    """Add a copy of `template`, filled in, for each thing that the expression leads to."""
+    file = template.file
+    is_a_call = type(expression) is Call
+    if type(expression) is Call:
+        places = calls.locate_callee(graph, Arguments(graph, file, expression))
+    else:
+        places = locate(graph, file, expression)
+    is_union = len(places) > 1 and template.kind == "calls"
+    alternatives = semantics_of(file).unions.reached_by_dispatch(graph, places) if is_union else ()
     for place in places:
         if type(place) is Found:
-            symbols = place.symbols
-            is_a_choice = len(symbols) > 1 and (arguments is not None or symbols[0].flags & SELECTIVE)
-            if is_a_choice and any(it.owner is not symbols[0].owner for it in symbols):
+            first = place.symbols[0]
+            is_a_choice = len(place.symbols) > 1 and (is_a_call or first.flags & SELECTIVE)
+            if is_a_choice and any(symbol.owner is not first.owner for symbol in place.symbols):
                 # Too little is known of the arguments to choose among several classes' overloads.
-                own = [each.owner for each in symbols if not each.file.is_library]
-                found += [replace(blank, possible=True, likely=each) for each in own[:1]]
+                ours = [symbol.owner for symbol in place.symbols if not symbol.file.is_library]
+                found += [replace(template, possible=True, likely=symbol) for symbol in ours[:1]]
             else:
-                link = replace(blank, is_alternative=True) if symbols[0] in alternatives else blank
-                _to_definitions(graph, link, symbols, place.receiver, found)
+                link = replace(template, is_alternative=True) if first in alternatives else template
+                _to_definitions(graph, link, place, found)
         elif type(place) is ModuleValue:
-            module = graph.file(place.module.file) if blank.kind == "imports" and place.module.file else None
+            module = graph.file(place.module.file) if template.kind == "imports" and place.module.file else None
             if module is not None and not module.is_library:
-                found.append(replace(blank, target=module.symbols[0]))
-        elif blank.kind == "imports":
-            if type(place) is Unknown and file.language.rules.unseen_aliases:
-                found.append(replace(blank))
+                found.append(replace(template, target=module.symbols[0]))
+        elif template.kind == "imports":
+            if type(place) is Unknown and file.language.layout.may_be_alias_of:
+                found.append(replace(template))
         elif type(place) is Unknown:
-            guesses = [each.overloads[0].owner for each in place.likely if isinstance(each, Function)]
-            is_bare = _is_bare(expression)
-            found.append(replace(blank, possible=True, likely=guesses[0] if guesses else None, is_bare=is_bare))
-        elif isinstance(place, Absent) and not any(isinstance(each, Found) for each in places):
-            _to_absent(graph, blank, place, found)
+            likely = next((guess.overloads[0].owner for guess in place.likely if isinstance(guess, Function)), None)
+            found.append(replace(template, possible=True, likely=likely, is_bare=_is_bare(expression)))
+        elif isinstance(place, Absent) and not any(isinstance(other, Found) for other in places):
+            _to_absent(graph, template, place, found)
 
 
-def _alternatives(graph: Graph, places: Sequence[Place]) -> set[Symbol]:
-    """A union's methods but the one that a call names: a base's before its heirs', and then the first declared."""
-    found = [each.symbols[0] for each in places if isinstance(each, Found) and each.receiver is not None]
-    owners = {each: each.parent for each in found if each.kind == "method" and each.parent is not None}
-    if len(owners) < 2:
-        return set()
-    bases = [
-        method
-        for method, owner in owners.items()
-        if not any(other is not owner and other in lineage.of(graph, owner).ancestors for other in owners.values())
-    ] or found
-    named = min((each for each in bases if each.file is bases[0].file), key=lambda each: each.index)
-    return owners.keys() - {named}
-
-
-def _to_definitions(
-    graph: Graph, blank: Link, symbols: tuple[Symbol, ...], receiver: Value | None, found: list[Link]
-) -> None:
+def _to_definitions(graph: Graph, template: Link, place: Found, found: list[Link]) -> None:
+    symbols, receiver = place.symbols, place.receiver
     if len(symbols) > 1:
-        if blank.file.language.rules.overloading:
-            symbols = tuple([each for each in symbols if each.parent is symbols[0].parent])
-        symbols = tuple({each.owner if each.is_symbol else each: each for each in reversed(symbols)}.values())
+        if not semantics_of(template.file).overloads.hides_inherited(symbols[0]):  # those of the nearest class alone
+            symbols = tuple([symbol for symbol in symbols if symbol.parent is symbols[0].parent])
+        first_with_each_id = {symbol.owner if symbol.is_symbol else symbol: symbol for symbol in reversed(symbols)}
+        symbols = tuple(first_with_each_id.values())
     for symbol in symbols:
         if not symbol.file.is_library and symbol.kind in _TARGET_KINDS:
-            in_this_build: Sequence[Any] = symbol.file.language.variants(graph, symbol, blank.file.path)
-            link = replace(blank, target=in_this_build[0] if in_this_build else symbol)
+            in_this_build: Sequence[Any] = symbol.file.language.layout.variants(graph, symbol, template.file.path)
+            link = replace(template, target=in_this_build[0] if in_this_build else symbol)
             if receiver is not None:
-                link.receiver = _dispatching(graph, symbol, receiver)
+                link.receiver = _dispatching_class(graph, symbol, receiver)
                 link.unbound = isinstance(receiver, ClassObject)
                 link.above = isinstance(receiver, Above)
             found.append(link)
-        elif receiver is not None and _is_our_interface(own := _dispatching(graph, symbol, receiver)):
-            found.append(replace(blank, receiver=own))
+        elif receiver is not None and is_our_interface(owner := _dispatching_class(graph, symbol, receiver)):
+            found.append(replace(template, receiver=owner))
 
 
-def _is_our_interface(symbol: Symbol | None) -> bool:
+def is_our_interface(symbol: Symbol | None) -> bool:
     """A call through one reaches its implementations, even of a method that it takes from a library."""
     return symbol is not None and symbol.kind == "interface" and not symbol.file.is_library
 
@@ -231,39 +218,22 @@ def _is_bare(expression: Expr) -> bool:
     return type(expression) is Likely or Import in map(type, base.options if type(base) is First else (base,))
 
 
-def _dispatching(graph: Graph, symbol: Symbol, receiver: Value) -> Symbol | None:
-    """The class whose subclasses may run their own member in place of `symbol`."""
+def _dispatching_class(graph: Graph, symbol: Symbol, receiver: Value) -> Symbol | None:
+    """The class whose heirs may run their own member in place of `symbol`."""
     if symbol.flags & STATIC or symbol.kind not in ("method", "field"):
         return None
-    classes = [each.symbol for each in members.instances_of(graph, receiver) if isinstance(each, Instance)]
+    classes = classes_behind(graph, receiver)
     if symbol.parent in classes:
-        own: Symbol | None = symbol.parent
+        owner: Symbol | None = symbol.parent
     else:
-        own = next((each for each in classes if symbol.parent in lineage.of(graph, each).ancestors), None)
-    if own is None:
-        return None
-    if not symbol.file.language.rules.virtual_classes:
-        if own.kind == "interface":
-            return own
-        # An interface held inside a type still dispatches, but a trait's default method on a known type does not.
-        body = symbol.parent
-        embedded = symbol.file.language.rules.shallowest_wins and body is not None and body.kind == "interface"
-        return body if embedded else None
-    return None if isinstance(receiver, ClassObject) and isinstance(receiver.instance, Instance) else own
+        owner = next((heir for heir in classes if symbol.parent in lineage.of(graph, heir).ancestors), None)
+    return None if owner is None else semantics_of(symbol.file).dispatch.dispatching_class(symbol, owner, receiver)
 
 
-def _to_absent(graph: Graph, blank: Link, place: Absent, found: list[Link]) -> None:
-    is_dynamic = blank.file.language.rules.dynamic
+def _to_absent(graph: Graph, template: Link, place: Absent, found: list[Link]) -> None:
     if isinstance(place.receiver, ModuleValue):
         return
-    instances = members.instances_of(graph, place.receiver)
-    own = next((each.symbol for each in instances if isinstance(each, Instance)), None)
-    if place.foreign and not is_dynamic:
-        if _is_our_interface(own):
-            found.append(replace(blank, receiver=own))
-        elif blank.file.language.rules.retroactive:
-            found.append(replace(blank))
-        return
-    # In a dynamic language a class may use what only its subclasses define.
-    receiver = own if own and is_dynamic and not own.file.is_library else None
-    found.append(replace(blank, receiver=receiver, possible=not place.foreign, above=isinstance(place.receiver, Above)))
+    owner = next(iter(classes_behind(graph, place.receiver)), None)
+    unresolved = semantics_of(template.file).types.absent_member(owner, place.foreign)
+    above = isinstance(place.receiver, Above)
+    found.append(replace(template, receiver=unresolved.receiver, possible=unresolved.is_possible, above=above))

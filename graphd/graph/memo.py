@@ -28,13 +28,13 @@ from graphd.graph.limits import (
 
 Table = dict[Any, "Entry"]
 """One kind of input, one function's results, or those about one file's uses."""
-_FEW: Final = 3
-_LITTER: Final = 20_000
+_FEW_USERS: Final = 3
+_MAX_UNSWEPT: Final = 20_000
 _NOT_CUT: Final = MAX_INFERENCE_DEPTH + 1
 
 
 class Entry(msgspec.Struct, eq=False, gc=False):
-    """The collector does not see these, as there are very many. Killing one undoes its cycles."""
+    """A remembered result. There are very many, so the garbage collector skips them, and `Memo.kill` frees them."""
 
     table: Table
     key: Any
@@ -43,20 +43,24 @@ class Entry(msgspec.Struct, eq=False, gc=False):
     reads: "tuple[Entry, ...]" = ()
     value: Any = None
     height: int = 0
+    """The length of the longest chain of inferences beneath it."""
     cycle: frozenset[Hashable] | None = None
+    """The inferences beneath it that reach themselves."""
     marks: frozenset[str] | None = None
-    """The marks of the inputs beneath it. Few inputs have one."""
+    """The files with syntax errors among the inputs beneath it."""
 
 
 class Input(Entry):
-    """Its value is its kind."""
+    """One read of the index. `value` holds the kind of input, and `key` the path or the index key that was read."""
 
 
 class _Inference(msgspec.Struct, gc=False):
     """The state of one inference under way."""
 
     position: int
+    """How many inferences are under way around it."""
     cut_at: int = _NOT_CUT
+    """The position of the outermost of them that it has asked for, and been given a fallback in place of."""
     cycle: frozenset[Hashable] | None = None
     height: int = 0
     steps: int = 0
@@ -79,7 +83,9 @@ class Tracker:
         self.at_end: list[Callable[[], None]] = []
         """What frees the things that the running query has made for itself."""
         self.deaths = 0
+        """How many entries have been killed. While it stands still, no stopped query is outdated."""
         self.runs = 0
+        """How many queries are running or stopped."""
         self.checkpoint: Callable[[], None] = lambda: None
 
 
@@ -91,8 +97,8 @@ class Memo:
         self.answers: dict[Entry, Any] = {}
         """The costly answers that are kept, oldest first, each with its footprint once that has been asked for."""
         self.size = 0
-        self._littered: list[Entry] = []
-        """Each has a dead entry among its users."""
+        self._unswept: list[Entry] = []
+        """Entries that still list a dead one among their users. `tidy` sweeps them."""
 
     def __del__(self) -> None:
         self.clear()
@@ -119,24 +125,24 @@ class Memo:
             if entry.table.get(entry.key) is entry:
                 del entry.table[entry.key]
             self.size -= 1
-            self._littered += entry.reads
+            self._unswept += entry.reads
             self.tracker.deaths += 1
             entry.users, entry.reads, entry.value, entry.key = None, (), None, None
 
     def tidy(self, capacity: int) -> None:
         if self.size > capacity and not self.tracker.runs:  # a stopped query would restart, and might never end
             self.clear()
-        elif len(self._littered) > _LITTER:
-            for entry in set(self._littered):
+        elif len(self._unswept) > _MAX_UNSWEPT:
+            for entry in set(self._unswept):
                 if entry.users:
                     living = [user for user in entry.users if user.users is not None]
-                    entry.users = living if len(living) > _FEW else tuple(living)
-            self._littered.clear()
+                    entry.users = living if len(living) > _FEW_USERS else tuple(living)
+            self._unswept.clear()
 
     def clear(self) -> None:
         self.kill([entry for table in (*self.inputs.values(), *self.results.values()) for entry in table.values()])
         self.results.clear()
-        self._littered.clear()
+        self._unswept.clear()
         self.size = 0
 
     def compute(
@@ -167,8 +173,8 @@ class Memo:
             return entry.value
         value = self.compute(table, key, function, arguments, MIN_READS_OF_A_KEPT_ANSWER)
         if (entry := table.get(key)) is not None:
-            kept = [(each, footprint) for each, footprint in self.answers.items() if each.users is not None]
-            self.kill([each for each, _ in kept[: 1 - MAX_KEPT_ANSWERS]])
+            kept = [(older, footprint) for older, footprint in self.answers.items() if older.users is not None]
+            self.kill([older for older, _ in kept[: 1 - MAX_KEPT_ANSWERS]])
             self.answers = dict([*kept[1 - MAX_KEPT_ANSWERS :], (entry, None)])
         return value
 
@@ -223,7 +229,7 @@ class Memo:
             if type(users) is list:
                 users.append(entry)
             else:
-                read.users = users + alone if len(users) < _FEW else [*users, entry]
+                read.users = users + alone if len(users) < _FEW_USERS else [*users, entry]
             if read.marks is not None:
                 entry.marks = read.marks if entry.marks is None else entry.marks | read.marks
         self.size += 1
@@ -251,7 +257,7 @@ def is_under(entry: Entry | None, reads: set[Entry], steps: float = math.inf) ->
     level = set() if entry is None else {entry}
     while level and reads.isdisjoint(level) and len(seen) < steps:
         seen |= level
-        level = {user for each in level for user in each.users or ()} - seen
+        level = {user for below in level for user in below.users or ()} - seen
     return not reads.isdisjoint(level)
 
 

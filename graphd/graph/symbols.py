@@ -3,13 +3,16 @@
 from collections.abc import Iterator, Mapping
 from itertools import count, repeat
 from types import MappingProxyType
-from typing import Any
+from typing import Any, Final
 
 import msgspec
 
 from graphd.facts.definitions import SYMBOL_KINDS, TYPE_ALIAS, Kind
 from graphd.facts.language import LIBRARY_ROOT, Language
 from graphd.facts.packed import Declarations, PackedFacts
+
+WILDCARDS: Final = "*"
+"""The key of `Symbol.members` under which a scope has its wildcard imports."""
 
 _UNSET: Any = None
 _UNREAD = object()
@@ -29,7 +32,7 @@ class Symbol(msgspec.Struct, eq=False):
     owner: "Symbol" = _UNSET
     """The symbol that stands for this definition in answers."""
     members: "Mapping[str, tuple[Symbol, ...]]" = _NO_MEMBERS
-    """Its children by name. Wildcards are under `*`, and extensions under `+`."""
+    """Its children by name. Wildcards and extensions are under keys that no name can be."""
     _id: str = ""
 
     def __repr__(self) -> str:
@@ -70,7 +73,7 @@ class Symbol(msgspec.Struct, eq=False):
 
 
 _CLASS_KINDS = frozenset({"class", "interface", "type", "anonymous"})
-_GROUPS = {"wildcard": "*", "extension": "+"}
+_GROUPS = {"wildcard": WILDCARDS, "extension": "+"}
 _FLAGS: dict[int, int] = {}
 
 
@@ -100,8 +103,8 @@ class SourceFile:
         self._facts = facts
         self.is_manifest = is_manifest
         self.is_library = path.startswith(LIBRARY_ROOT)
-        self.may_hold_tests = language.runs_tests_from(path)
-        self.is_test_code = language.is_test_code(path)
+        self.may_hold_tests = language.tests.runs_tests_from(path)
+        self.is_test_code = language.tests.is_test_code(path)
         self.exports: frozenset[str] | None = None
         self._symbols: list[Symbol] | None = None
         self._notes: Any = _UNREAD

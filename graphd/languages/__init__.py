@@ -3,16 +3,16 @@
 from functools import cache, lru_cache
 
 from graphd.facts.language import Language
-from graphd.languages.go import Go
-from graphd.languages.java import Java
-from graphd.languages.python import Python
+from graphd.languages.go import GO
+from graphd.languages.java import JAVA
+from graphd.languages.python import PYTHON
 from graphd.languages.reader import Reader
-from graphd.languages.rust import Rust
-from graphd.languages.typescript import TypeScript
+from graphd.languages.rust import RUST
+from graphd.languages.typescript import TYPESCRIPT
 
 __all__ = ["LANGUAGES", "Reader", "reader_for", "reader_named"]
 
-LANGUAGES: tuple[Language, ...] = (Python(), TypeScript(), Go(), Rust(), Java())
+LANGUAGES: tuple[Language, ...] = (PYTHON, TYPESCRIPT, GO, RUST, JAVA)
 
 
 def reader_for(path: str) -> Reader | None:
@@ -33,5 +33,5 @@ def _reader_for_file_name(file_name: str) -> Reader | None:
 @cache
 def reader_named(name: str) -> Reader:
     language_name, role, dialect = name.split(":")
-    [language] = (each for each in LANGUAGES if each.name == language_name)
+    [language] = (language for language in LANGUAGES if language.name == language_name)
     return Reader(name, language, dialect, is_manifest=role == "manifest")

@@ -2,7 +2,6 @@
 
 import codecs
 import hashlib
-import inspect
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.util import find_spec
@@ -28,24 +27,42 @@ class Reader:
         return f"{self.name}:{_fingerprint(self.language)}"
 
     def extract(self, data: bytes) -> PackedFacts:
-        source = data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        if not self.is_manifest:
+        source = self._as_utf8(data).removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        manifests = self.language.manifests
+        if manifests is None or not self.is_manifest:
             return self.language.extract(source, self.dialect)
         try:
-            notes = self.language.read_manifest(source.decode(errors="replace"), self.dialect)
+            notes = manifests.read(source.decode(errors="replace"), self.dialect)
             return PackedFacts(declarations=pack(Declarations(notes)))
         except (ValueError, OverflowError, RecursionError) as error:
             return PackedFacts(problem=str(error) or type(error).__name__)
 
     def names(self, data: bytes) -> frozenset[str]:
         """Every name that these bytes could be indexed under."""
-        return frozenset() if self.is_manifest else words(data).union(self.language.implied_names(data))
+        if self.is_manifest:
+            return frozenset()
+        source = self._as_utf8(data)
+        return words(source).union(self.language.syntax.implied_names(source))
+
+    def as_saved(self, text: str) -> bytes:
+        """The bytes that an editor would write for this text."""
+        data = text.encode(errors="replace")
+        encoding = self._encoding(data)
+        return data if encoding is None else text.encode(encoding, "replace")
+
+    def _as_utf8(self, data: bytes) -> bytes:
+        encoding = self._encoding(data)
+        return data if encoding is None else data.decode(encoding, "replace").encode(errors="replace")
+
+    def _encoding(self, data: bytes) -> str | None:
+        """None for UTF-8."""
+        encoding = "utf-8" if self.is_manifest else self.language.syntax.encoding(data)
+        return None if encoding.startswith("utf-8") else encoding
 
 
 def shaping_files(language: Language) -> list[Path]:
     """The source files that a language's facts can depend on: its own folder's, and all that languages share."""
-    own = Path(inspect.getfile(type(language))).parent
-    trees = (_HERE.parent / "facts", _HERE / "kit", own)
+    trees = (_HERE.parent / "facts", _HERE / "kit", language.folder)
     return sorted({*_HERE.glob("*.py"), *(path for tree in trees for path in tree.rglob("*.py"))})
 
 
@@ -54,7 +71,7 @@ def _fingerprint(language: Language) -> str:
     digest = hashlib.sha1(usedforsecurity=False)
     for path in shaping_files(language):
         digest.update(path.read_bytes())
-    for distribution in ("tree-sitter", *language.grammars):
+    for distribution in ("tree-sitter", *language.syntax.grammars):
         digest.update(_installed_version(distribution.replace("-", "_")).encode())
     return digest.hexdigest()[:16]
 

@@ -9,7 +9,9 @@ from graphd.graph import Graph, hierarchy, links, users
 from graphd.graph.comparison import with_deleted_restored
 from graphd.graph.dependents import Dependent, dependents, importers
 from graphd.graph.links import Link
-from graphd.graph.resolve import evaluation, members
+from graphd.graph.resolve import lineage
+from graphd.graph.resolve.evaluation import locate
+from graphd.graph.resolve.type_parameters import instances_of
 from graphd.graph.resolve.values import Absent, Foreign, Instance, Place, Unknown
 from graphd.graph.symbols import Symbol
 from graphd.protocol.messages import Answer
@@ -68,7 +70,7 @@ class Breakage:
     def _follow_import(self, deleted: Symbol) -> None:
         """Without the import, a name's uses in the file, and its imports from the file, may lead nowhere."""
         by_target = links.named(self._with_deleted, deleted.file.language, deleted.name).by_target
-        for link in (each for found in by_target.values() for each in found):
+        for link in (link for target, found in by_target.items() if target.is_symbol for link in found):
             if link.target is not None and self._is_lost(link) and self._living(link.target) is not None:
                 self._add_lost(link, link.target.owner)
                 if link.kind == "imports":
@@ -84,7 +86,7 @@ class Breakage:
             return False
         # An import of a module that has gone looks like one of a library.
         has_lost_its_file = link.target is not None and self._graph.body(link.target.path) is None
-        places = evaluation.locate(self._graph, file, link.expression(self._with_deleted))
+        places = locate(self._graph, file, link.expression(self._with_deleted))
         if has_lost_its_file and all(isinstance(place, Unknown | Absent | Foreign) for place in places):
             return True
         return all(_is_nowhere(self._graph, place) for place in places)
@@ -123,8 +125,8 @@ def _is_nowhere(graph: Graph, place: Place) -> bool:
 def _is_missing(graph: Graph, place: Absent) -> bool:
     """The class that every object is one of is described in full, so it hides no member."""
     return not place.foreign or all(
-        isinstance(each, Instance) and not members.may_have_more(graph, each.symbol)
-        for each in members.instances_of(graph, place.receiver)
+        isinstance(instance, Instance) and not lineage.may_have_more(graph, instance.symbol)
+        for instance in instances_of(graph, place.receiver)
     )
 
 

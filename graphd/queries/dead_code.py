@@ -2,17 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from graphd.facts.definitions import CONSTRUCTOR, ENLISTS, ENTRY, FIXTURE, INJECTED, LOCAL, PRIVATE, STATIC, TEST
+from graphd.facts.definitions import CONSTRUCTOR, ENLISTS, ENTRY, FIXTURE, INJECTED, LOCAL, PRIVATE, TEST
 from graphd.facts.expressions import Import
-from graphd.facts.keys import QUOTES
 from graphd.facts.language import Language
 from graphd.facts.names import anchor
 from graphd.facts.sites import UNNAMED
 from graphd.freshness.scope import Lag
-from graphd.graph import Graph, hierarchy, links, users
+from graphd.graph import Graph, hierarchy, users
 from graphd.graph.memo import memoised
-from graphd.graph.resolve import evaluation, lineage, members, scopes
-from graphd.graph.resolve.values import Found, Instance, ModuleValue, Scope, every_part
+from graphd.graph.resolve import lineage
+from graphd.graph.resolve.evaluation import declared
+from graphd.graph.resolve.reading import resolve_alias
+from graphd.graph.resolve.semantics import semantics_of
+from graphd.graph.resolve.values import Found, Instance, ModuleValue, Places, Scope, every_part
 from graphd.graph.symbols import Symbol
 from graphd.protocol.messages import Answer
 from graphd.queries import lost_imports
@@ -52,14 +54,16 @@ def _doubtful(graph: Graph, dead: Sequence[Symbol], lags: Sequence[Lag]) -> set[
         return set(dead)
     names = {name for lag in lags for name in lag.names or ()}
     file_names = {lag.path.rpartition("/")[2] for lag in lags}
-    unsettled = [
-        each for each in graph.languages if any(each.manifest_dialect(name) is not None for name in file_names)
-    ]
+    unsettled = {
+        language.family
+        for language in graph.languages
+        if any(language.manifest_dialect(name) is not None for name in file_names)
+    }
 
     def may_be_used(symbol: Symbol) -> bool:
-        language = symbol.file.language
-        unnamed = language.import_names(graph, symbol.path) if language.is_imported_unnamed(graph, symbol) else ()
-        return language in unsettled or any(anchor(name) in names for name in (*_spellings(symbol.name), *unnamed))
+        family, layout = symbol.file.language.family, symbol.file.language.layout
+        unnamed = layout.import_names(graph, symbol.path) if layout.is_imported_unnamed(graph, symbol) else ()
+        return family in unsettled or any(anchor(name) in names for name in (*_spellings(symbol.name), *unnamed))
 
     return set(filter(may_be_used, dead))
 
@@ -67,27 +71,23 @@ def _doubtful(graph: Graph, dead: Sequence[Symbol], lags: Sequence[Lag]) -> set[
 def _is_dead(graph: Graph, symbol: Symbol) -> bool:
     graph.checkpoint()
     definitions = symbol.definitions()
-    if symbol.kind == "file" or symbol.name == "_" or any(each.flags & _RUN_UNNAMED for each in definitions):
+    if symbol.kind == "file" or symbol.name == "_" or any(own.flags & _RUN_UNNAMED for own in definitions):
         return False
-    language = symbol.file.language
+    language, types = symbol.file.language, semantics_of(symbol.file).types
     return not (
-        language.is_published(graph, symbol)
+        language.publishing.is_published(graph, symbol)
         or _is_named_elsewhere(graph, symbol)
-        or _is_quoted(graph, symbol)
+        or users.is_quoted(graph, language, _spellings(symbol.name))
         or _is_exported(graph, symbol)
         or (not symbol.parent_index and symbol in _handed_on(graph, symbol.path))
-        or any(_is_reached_through_its_class(graph, each) for each in definitions)
+        or any(types.may_be_used_unseen(graph, own) or _is_reached_through_its_class(graph, own) for own in definitions)
     )
 
 
 def _is_named_elsewhere(graph: Graph, symbol: Symbol) -> bool:
     """By a use that leads to it or may do so, other than from inside itself."""
     found = [*users.direct_links(graph, symbol), *possible_links(graph, symbol)]
-    found += users.links_in_other_builds(graph, symbol)
-    if symbol.file.language.rules.dynamic:  # an object of a library's may be passing the name on
-        found += links.named(graph, symbol.file.language, symbol.name).foreign
-    sources = (source for link in found for source in link.holders())
-    return any(all(each.owner is not symbol for each in (source, *source.ancestors())) for source in sources)
+    return users.is_used_outside(symbol, [*found, *users.links_in_other_builds(graph, symbol)])
 
 
 def _spellings(name: str) -> Iterator[str]:
@@ -99,26 +99,13 @@ def _spellings(name: str) -> Iterator[str]:
             yield name[position:]
 
 
-def _is_quoted(graph: Graph, symbol: Symbol) -> bool:
-    language = symbol.file.language
-    names = list(_spellings(symbol.name))
-    # A module that nothing imports may be loaded by its name, for whatever it exports.
-    is_offered = language.rules.dynamic and not symbol.parent_index and not symbol.flags & (PRIVATE | LOCAL)
-    if is_offered and not users.direct_links(graph, symbol.file.symbols[0]):
-        names += language.import_names(graph, symbol.path)
-    return any(graph.body(path) for name in names for path in graph.holding(QUOTES, name, language.family)[:1])
-
-
 def _is_reached_through_its_class(graph: Graph, symbol: Symbol) -> bool:
-    is_dynamic = symbol.file.language.rules.dynamic
     if symbol.is_class:
-        found = lineage.of(graph, symbol)
-        own = [each for ancestor in found.ancestors for named in ancestor.members.values() for each in named]
-        if any(each.flags & (TEST | ENTRY) and not each.name.startswith("__") for each in own):
+        ancestors = lineage.of(graph, symbol).ancestors
+        members = (member for ancestor in ancestors for named in ancestor.members.values() for member in named)
+        if any(member.flags & (TEST | ENTRY) and not member.name.startswith("__") for member in members):
             return True
-        is_an_option = symbol.parent is not None and symbol.parent.is_class  # read by the outer class's framework
-        is_enlisted = any(each.flags & ENLISTS for each in found.ancestors if each is not symbol)
-        return is_enlisted or (is_dynamic and (is_an_option or found.foreign_from is not None))
+        return any(ancestor.flags & ENLISTS for ancestor in ancestors if ancestor is not symbol)
     owner = lineage.class_of(graph, symbol.parent)
     if symbol.kind != "method" or owner is None:
         return False
@@ -127,20 +114,7 @@ def _is_reached_through_its_class(graph: Graph, symbol: Symbol) -> bool:
     if any(hierarchy.dispatched(graph, symbol)):
         return True
     heirs = hierarchy.descendants(graph, owner)
-    if is_dynamic:
-        return any(_may_override(graph, heir, symbol) for heir in heirs)
-    # Where overriding need not be marked, a library's class may call any method that it can see.
-    can_override = symbol.file.language.rules.top_class and not symbol.flags & STATIC
-    return bool(can_override) and any(members.may_have_more(graph, heir) for heir in heirs)
-
-
-def _may_override(graph: Graph, heir: Symbol, method: Symbol) -> bool:
-    """Whether a class that has the method also has a base that is not fully known, or a like-named member."""
-    found = lineage.of(graph, heir)
-    return found.foreign_from is not None or any(
-        (each.file.is_library and each.members) or (method.name in each.members and each is not method.parent)
-        for each in found.ancestors
-    )
+    return semantics_of(symbol.file).dispatch.may_be_called_by_a_library(graph, symbol, heirs)
 
 
 def _is_exported(graph: Graph, symbol: Symbol) -> bool:
@@ -154,7 +128,7 @@ def _is_exported(graph: Graph, symbol: Symbol) -> bool:
 @memoised
 def _exports(graph: Graph, language: Language) -> frozenset[Symbol]:
     """What the published modules offer, with the classes that those inherit from, hold or return."""
-    waiting = [top for path in language.public_modules(graph) for top in graph.definitions(path)[:1]]
+    waiting = [top for path in language.publishing.public_modules(graph) for top in graph.definitions(path)[:1]]
     seen = set(waiting)
     for scope in waiting:
         graph.checkpoint()
@@ -162,12 +136,12 @@ def _exports(graph: Graph, language: Language) -> frozenset[Symbol]:
         if scope.is_class:
             found += lineage.of(graph, scope).ancestors
         elif scope.kind in ("variable", "field", "function", "method"):
-            held = every_part(evaluation.declared(graph, scope))
-            found = [each.symbol for each in held if isinstance(each, Instance) and not each.symbol.file.is_library]
-        fresh = [each for each in dict.fromkeys(found) if each not in seen]
+            held = every_part(declared(graph, scope))
+            found = [part.symbol for part in held if isinstance(part, Instance) and not part.symbol.file.is_library]
+        fresh = [symbol for symbol in dict.fromkeys(found) if symbol not in seen]
         seen.update(fresh)
         waiting += fresh
-    return frozenset({*seen, *(each.owner for each in seen)})
+    return frozenset({*seen, *(symbol.owner for symbol in seen)})
 
 
 @memoised
@@ -177,16 +151,16 @@ def _handed_on(graph: Graph, path: str) -> frozenset[Symbol]:
     is_a_value = any(link.alias == UNNAMED for link in users.direct_links(graph, top))
     # What becomes of a module that is taken whole through an unseen alias cannot be followed.
     is_a_value |= any(isinstance(link.expression(graph), Import) for link in lost_imports.of_module(graph, top.file))
-    return frozenset(each.owner for each in _offered_by(graph, top)) if is_a_value else frozenset()
+    return frozenset(symbol.owner for symbol in _offered_by(graph, top)) if is_a_value else frozenset()
 
 
 def _offered_by(graph: Graph, scope: Symbol) -> Iterator[Symbol]:
     for named in scope.members.values():
-        for symbol in (each for each in named if not each.flags & (LOCAL | PRIVATE)):
+        for symbol in (member for member in named if not member.flags & (LOCAL | PRIVATE)):
             if symbol.kind == "wildcard":
-                places: scopes.Places = evaluation.declared(graph, symbol)
+                places: Places = declared(graph, symbol)
             else:
-                places = scopes.resolved(graph, symbol) if symbol.kind == "alias" else (Found((symbol,)),)
+                places = resolve_alias(graph, symbol) if symbol.kind == "alias" else (Found((symbol,)),)
             for place in places:
                 if isinstance(place, Found):
                     yield from place.symbols

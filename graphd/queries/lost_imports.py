@@ -10,12 +10,12 @@ from graphd.graph.symbols import SourceFile, Symbol
 
 def of_symbol(graph: Graph, symbol: Symbol) -> list[Link]:
     """Those that may bring a top-level symbol, and the uses of the names that they give it."""
-    language = symbol.file.language
-    if symbol.parent_index or symbol.file.is_library or not language.rules.unseen_aliases:
+    layout = symbol.file.language.layout
+    if symbol.parent_index or symbol.file.is_library or layout.may_be_alias_of is None:
         return []
     resolved = users.direct_links(graph, symbol)
     modules = [link.file for link in resolved if link.alias == UNNAMED]
-    if language.is_imported_unnamed(graph, symbol):
+    if layout.is_imported_unnamed(graph, symbol):
         modules.append(symbol.file)
     waiting = [link for module in modules for link in of_module(graph, module)]
     for name in dict.fromkeys([symbol.name, *(link.alias for link in resolved if _exports_its_alias(link))]):
@@ -27,7 +27,7 @@ def of_symbol(graph: Graph, symbol: Symbol) -> list[Link]:
         found[key] = link
         if link.kind == "imports":
             local = link.name if link.alias in ("", UNNAMED) else link.alias
-            waiting += [each for each in links.in_file(graph, link.file.path, local) if each.possible]
+            waiting += [use for use in links.in_file(graph, link.file.path, local) if use.possible]
         if _exports_its_alias(link):
             waiting += _by_name(graph, symbol, link.alias)
     return list(found.values())
@@ -35,12 +35,12 @@ def of_symbol(graph: Graph, symbol: Symbol) -> list[Link]:
 
 def of_module(graph: Graph, file: SourceFile) -> list[Link]:
     """Those that may take a file whole, or its default export."""
-    language = file.language
-    names = language.import_names(graph, file.path) if language.rules.unseen_aliases else ()
-    found = (link for name in names for link in links.named(graph, language, name).lost)
-    return [
-        link for link in found if (whole := _module_taken(graph, link)) and language.may_be_alias_of(whole, file.path)
-    ]
+    layout = file.language.layout
+    if layout.may_be_alias_of is None:
+        return []
+    names = layout.import_names(graph, file.path)
+    lost = (link for name in names for link in links.named(graph, file.language, name).lost)
+    return [link for link in lost if (whole := _module_taken(graph, link)) and layout.may_be_alias_of(whole, file.path)]
 
 
 def _by_name(graph: Graph, symbol: Symbol, name: str) -> list[Link]:
@@ -56,4 +56,4 @@ def _module_taken(graph: Graph, link: Link) -> str:
 
 def _exports_its_alias(link: Link) -> bool:
     named = link.file.symbols[0].members.get(link.alias, ()) if link.alias not in ("", UNNAMED) else ()
-    return any(not each.flags & LOCAL for each in named)
+    return any(not alias.flags & LOCAL for alias in named)

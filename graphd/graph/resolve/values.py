@@ -1,6 +1,6 @@
 """What expressions evaluate to."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Final, TypeAlias, final
 
 import msgspec
@@ -16,6 +16,7 @@ class _Value(msgspec.Struct, frozen=True, cache_hash=True, gc=False):
 
 class Unknown(_Value, frozen=True):
     likely: "Type" = ()
+    """A guess. It ranks possible calls, and makes no edge."""
 
 
 class Foreign(_Value, frozen=True):
@@ -46,7 +47,7 @@ class Instance(_Value, frozen=True):
 
 
 class Variable(_Value, frozen=True):
-    """An instance of a type parameter. A class stands for the parameter that is its receiver's type."""
+    """An instance of a type parameter. With a class as its symbol it is `self`: one of that class or an heir."""
 
     symbol: Symbol
 
@@ -56,7 +57,7 @@ class ClassObject(_Value, frozen=True):
 
 
 class Above(_Value, frozen=True):
-    """The receiver, with the members of one class passed over."""
+    """`super`: the receiver, with the members of one class passed over."""
 
     symbol: Symbol
 
@@ -120,6 +121,7 @@ class Absent(_Value, frozen=True):
 
 Place: TypeAlias = Found | Absent | Value
 """Where a name leads: to definitions, nowhere, or to something that has no definition."""
+Places: TypeAlias = Sequence[Place]
 
 _NOT_KNOWN: Final = frozenset({Unknown, Absent})
 _PLAIN: Final = frozenset({Unknown, Foreign, ModuleValue, Scope, Variable, Above})
@@ -182,25 +184,30 @@ def substitute(type_: Type, bindings: Bindings) -> Type:
         if isinstance(value, Variable):
             values += bindings.get(value.symbol, (value,))
         elif isinstance(value, Instance) and value.arguments:
-            values.append(Instance(value.symbol, _each(value.arguments, bindings)))
+            values.append(Instance(value.symbol, _substitute_all(value.arguments, bindings)))
         elif isinstance(value, ClassObject):
             values += classes_of(substitute((value.instance,), bindings))
         elif isinstance(value, Signature):
-            values.append(Signature(_each(value.parameters, bindings), substitute(value.result, bindings)))
+            values.append(Signature(_substitute_all(value.parameters, bindings), substitute(value.result, bindings)))
         elif isinstance(value, Tuple):
-            values.append(Tuple(_each(value.items, bindings)))
+            values.append(Tuple(_substitute_all(value.items, bindings)))
         elif isinstance(value, Record):
-            values.append(Record(value.names, _each(value.values, bindings)))
+            values.append(Record(value.names, _substitute_all(value.values, bindings)))
         elif isinstance(value, Function) and value.receiver is not None:
-            values += [Function(value.overloads, each) for each in substitute((value.receiver,), bindings)]
+            values += [Function(value.overloads, receiver) for receiver in substitute((value.receiver,), bindings)]
         else:
             values.append(value)
     return union(values)
 
 
+def as_likely(guess: Type) -> Type:
+    known = [option for value in guess for option in (value.likely if isinstance(value, Unknown) else (value,))]
+    return (Unknown(tuple(known)),) if known else UNKNOWN
+
+
 def classes_of(instances: Type) -> Type:
-    return tuple([each if isinstance(each, Unknown) else ClassObject(each) for each in instances])
+    return tuple([value if isinstance(value, Unknown) else ClassObject(value) for value in instances])
 
 
-def _each(types: tuple[Type, ...], bindings: Bindings) -> tuple[Type, ...]:
-    return tuple([substitute(each, bindings) for each in types])
+def _substitute_all(types: tuple[Type, ...], bindings: Bindings) -> tuple[Type, ...]:
+    return tuple([substitute(type_, bindings) for type_ in types])

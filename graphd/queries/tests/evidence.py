@@ -173,8 +173,8 @@ def is_shared_set_up(symbol: Symbol) -> bool:
 def shared_set_up(graph: Graph, fixture: Symbol) -> tuple[Lead, ...]:
     """The tests of the files that a fixture serves unasked."""
     language, folder = fixture.file.language, fixture.path.rpartition("/")[0]
-    paths = [path for path in graph.paths_below(folder) if language.runs_tests_from(path)]
-    served = [path for path in paths if fixture.path in language.fixture_files(graph, path)]
+    paths = [path for path in graph.paths_below(folder) if language.tests.runs_tests_from(path)]
+    served = [path for path in paths if fixture.path in language.tests.fixture_files(graph, path)]
     tops = [top for path in served for top in graph.definitions(path)[:1]]
     return tuple(_each((test for top in tops for test in tests_within(top)), SET_UP))
 
@@ -226,5 +226,9 @@ def named_after(graph: Graph, symbol: Symbol) -> Iterator[Lead]:
     title = name[0].upper() + name[1:]
     for spelled in (f"test_{name}", f"test{title}", f"Test{title}", f"{title}Test", f"{title}Tests"):
         if graph.has_key(DECLARES, spelled):
-            found = [each for each in symbols_named(graph, spelled) if each.file.language is symbol.file.language]
+            found = [
+                each
+                for each in symbols_named(graph, spelled)
+                if each.file.language.family == symbol.file.language.family
+            ]
             yield from _each((test for each in found for test in tests_within(each)), NAMED_AFTER)

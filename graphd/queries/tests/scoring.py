@@ -155,7 +155,7 @@ def _read_signs(graph: Graph, origin: Symbol, near: Sequence[Path], own: Sequenc
         rarity = _rarity(sum(map(bool, found)), total)
         return [rarity if each else 0.0 for each in found]
 
-    operator = origin.file.language.implicit_call_pattern(origin.name)
+    operator = origin.file.language.tests.implicit_call_pattern(origin.name)
     operators = marks([operator and re.search(operator, each.text) for each in own])
     phrases = [
         marks([phrase in each.text or (each.tables and any(phrase in it for it in each.tables)) for each in own])

@@ -37,10 +37,10 @@ def select(graph: Graph, starts: Sequence[Path], limit: int) -> Answer:
         graph.checkpoint()
         test = each.path.symbol
         language, way = test.file.language, [step.symbol for step in each.path.steps()]
-        own = [TestCase(case, language.test_name(graph, case)) for case in as_run(graph, test, way)]
+        own = [TestCase(case, language.tests.test_name(graph, case)) for case in as_run(graph, test, way)]
         cases.setdefault(language, []).extend(own)
         tests.append({**record_of(graph, test), "reason": reason(each, resolved.get(test)), "run": own[0].run})
-    commands = [line for language, own in cases.items() for line in language.test_commands(graph, own)]
+    commands = [line for language, own in cases.items() for line in language.tests.commands(graph, own)]
     return {"tests": tests, "total": len(ranked), "commands": commands, "truncated": len(ranked) > limit}
 
 

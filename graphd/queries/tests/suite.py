@@ -80,5 +80,5 @@ def _runs(graph: Graph, heir: Symbol, test: Symbol) -> bool:
         heir.file.may_hold_tests
         and not any(each.kind in ("function", "method") for each in heir.ancestors())
         and next((each for each in found.ancestors if test.name in each.members), None) is test.parent
-        and heir.file.language.collects(heir, has_foreign_base=found.foreign_from is not None)
+        and heir.file.language.tests.collects(heir, found.has_foreign_base)
     )

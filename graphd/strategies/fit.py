@@ -1,8 +1,8 @@
-"""How well a value fits a type. Languages choose among like-named definitions in three ways, which share this scale.
+"""How well a value fits a type. Three strategies choose among like-named definitions, and share this scale.
 
-- `compatibility.may_accept` asks only whether a fit is ruled out, since the first overload that may fit is taken.
-- `overloads` ranks fits, with subtyping and conversions, since the most specific overload is taken.
-- `extensions` matches a type to a pattern, with no subtyping, since each extension is for one shape of type.
+- `first_fit` asks only whether a fit is ruled out, since the first overload that may fit is taken.
+- `most_specific` ranks fits, with subtyping and conversions, since the most specific overload is taken.
+- `traits` matches a type to a pattern, with no subtyping, since each extension is for one shape of type.
 """
 
 from enum import IntEnum
@@ -25,7 +25,7 @@ def by_inheritance(graph: Graph, wanted: Symbol, actual: Symbol) -> Fit:
     found = lineage.of(graph, actual)
     if wanted in found.ancestors:
         return Fit.SURE
-    return Fit.MAYBE if found.has_unknown_base or (found.foreign_from is not None and is_open(wanted)) else Fit.NO
+    return Fit.MAYBE if found.has_unknown_base or (found.has_foreign_base and is_open(wanted)) else Fit.NO
 
 
 def is_open(symbol: Symbol) -> bool:

@@ -1,0 +1,33 @@
+"""Whether one method can take another's place, and whether a class implements a structural type."""
+
+from graphd.facts.definitions import OPTIONAL
+from graphd.graph.graph import Graph
+from graphd.graph.memo import inferred
+from graphd.graph.resolve import lineage, members
+from graphd.graph.resolve.semantics import semantics_of
+from graphd.graph.symbols import Symbol
+
+
+def can_override(graph: Graph, member: Symbol, base: Symbol, structurally: bool = False) -> bool:
+    """The two have one name. `structurally`, the member's class does not inherit from the base's."""
+    semantics = semantics_of(member.file)
+    if member.kind == base.kind == "method" and not (
+        semantics.dispatch.can_see(member, base) and semantics.overloads.take_the_same(graph, member, base)
+    ):
+        return False
+    return semantics.types.can_stand_in(graph, member, base, structurally)
+
+
+@inferred(False)
+def implements(graph: Graph, symbol: Symbol, interface: Symbol) -> bool:
+    """Whether a class has every member that a structural type asks for."""
+    for ancestor in lineage.of(graph, interface).ancestors:
+        for name, (wanted, *_) in ancestor.members.items():
+            if wanted.kind not in ("method", "field") or wanted.flags & OPTIONAL:
+                continue
+            own = members.in_class(graph, symbol, name)
+            if not own and semantics_of(symbol.file).types.may_inherit_unseen(graph, symbol, wanted):
+                continue
+            if not any(can_override(graph, member, wanted, structurally=True) for member in own):
+                return False
+    return True

@@ -1,0 +1,16 @@
+"""How Java resolves names, members and calls."""
+
+from graphd import strategies
+from graphd.languages.java.names import CALL_MEMBER
+
+SEMANTICS = strategies.Semantics(
+    vocabulary=strategies.Vocabulary(
+        prelude="java.lang", top_class="Object", call_member=CALL_MEMBER, index_member="$item"
+    ),
+    names=strategies.ImplicitReceiver(),
+    wildcards=strategies.OverloadingWildcards(),
+    member_order=strategies.Linearised(),
+    overloads=strategies.MostSpecific(conversion_member="$converted"),
+    dispatch=strategies.VirtualMethods(),
+    types=strategies.ErasedTypes(),
+)

@@ -1,0 +1,16 @@
+"""How Rust resolves names, members and calls."""
+
+from graphd import strategies
+from graphd.languages.rust import tree
+
+SEMANTICS = strategies.Semantics(
+    vocabulary=strategies.Vocabulary(prelude="std"),
+    names=strategies.IsolatedNamespaces(),
+    wildcards=strategies.EqualWildcards(tree.encloses),
+    member_order=strategies.Linearised(),
+    member_access=(strategies.Delegation("__target"),),
+    extensions=strategies.Traits(),
+    overloads=strategies.FirstFit(),
+    dispatch=strategies.ThroughInterfaces(),
+    types=strategies.StaticTypes(),
+)

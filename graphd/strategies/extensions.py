@@ -1,0 +1,61 @@
+"""Members that a type is given from outside its own definition."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from graphd.facts.keys import EXTENDS
+from graphd.facts.language import Declared, Files
+from graphd.graph.graph import Graph
+from graphd.graph.memo import inferred
+from graphd.graph.resolve import lineage
+from graphd.graph.resolve.evaluation import declared
+from graphd.graph.resolve.semantics import Extensions
+from graphd.graph.resolve.type_parameters import own_instance
+from graphd.graph.resolve.unification import unify
+from graphd.graph.resolve.values import Bindings, Type
+from graphd.graph.symbols import Symbol
+
+
+class OwnTypeExtensions(Extensions):
+    """Any file may add members and bases to a type of the repository, in a definition of the kind `extension`."""
+
+    def bodies(self, graph: Graph, symbol: Symbol) -> dict[Symbol, Bindings]:
+        language = symbol.file.language
+        paths = dict.fromkeys([symbol.path, *graph.holding(EXTENDS, symbol.name, language.family)])
+        candidates = [extension for path in paths for extension in extensions_in(graph, path).get(symbol.name, ())]
+        bodies: dict[Symbol, Bindings] = {}
+        # Those that implement an interface yield to those that do not.
+        for extension in sorted(candidates, key=lambda extension: bool(graph.detail(extension).bases)):
+            extended = lineage.class_of(graph, extension)
+            if extended is symbol or (extended and symbol in language.layout.variants(graph, extended, extension.path)):
+                solved: dict[Symbol, Type] = {}
+                unify(graph, declared(graph, extension), (own_instance(graph, symbol),), solved)
+                bodies[extension] = solved
+        return bodies
+
+    def own_members(self, graph: Graph, symbol: Symbol, name: str) -> list[Symbol]:
+        bodies = [body for body in lineage.of(graph, symbol).ancestors if name in body.members]
+        return [member for body in bodies if lineage.class_of(graph, body) is symbol for member in body.members[name]]
+
+    def count_bases(self, graph: Graph, symbol: Symbol) -> int:
+        return lineage.of(graph, symbol).base_count
+
+
+@dataclass(frozen=True)
+class Augmentations(Extensions):
+    """A declaration may add members to a library's type, which graphd does not know by that name."""
+
+    may_augment: Callable[[Files, Declared], bool]
+
+    def may_extend_a_library(self, graph: Graph, member: Symbol) -> bool:
+        return self.may_augment(graph, member)
+
+
+@inferred({})
+def extensions_in(graph: Graph, path: str) -> dict[str, list[Symbol]]:
+    """By the name of the type that they extend."""
+    by_name: dict[str, list[Symbol]] = {}
+    for symbol in graph.definitions(path):
+        if symbol.kind == "extension":
+            by_name.setdefault(symbol.name, []).append(symbol)
+    return by_name
