@@ -21,8 +21,10 @@ _HEAD_BYTES = 2048
 
 
 def _encoding(data: bytes) -> str:
+    # `tokenize` wants the first two lines in UTF-8, which Python itself does not.
+    head = data[:_HEAD_BYTES].decode("ascii", "replace").encode()
     try:
-        encoding, _ = tokenize.detect_encoding(iter(data[:_HEAD_BYTES].splitlines(keepends=True)).__next__)
+        encoding, _ = tokenize.detect_encoding(iter(head.splitlines(keepends=True)).__next__)
         # The line that names the encoding was read as ASCII, which rules out the likes of `utf-16` and `hex`.
         return encoding if b"# coding".decode(encoding, "replace") == "# coding" else "utf-8"
     except (SyntaxError, LookupError, UnicodeError):  # Python would refuse the file, but most of it can still be read
