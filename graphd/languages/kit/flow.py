@@ -11,22 +11,53 @@ reads the code once, in order, and says where control splits, ends and comes tog
     flow.join(ends)
 
 A key with a dot, such as `self.item`, is a path: an attribute of which more is known here than its class says.
+
+A loop is read once too, although a read early in it also finds what the previous round assigned further down. Each
+local that the loop assigns enters it with a mark among its values, which an assignment removes. A read that still
+finds the mark gets a stand-in: a made-up field, whose value is filled in when the loop ends.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
-from typing import TypeAlias, final
+from dataclasses import dataclass, field
+from typing import Any, Final, TypeAlias, final
 
-from graphd.facts.expressions import Expr, either
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from graphd.facts.definitions import UNREACHABLE
+from graphd.facts.expressions import NOTHING, Defined, Expr, First, either, options_of
 from graphd.languages.kit.bounds import bounded
+from graphd.languages.kit.builder import FactsBuilder
+
+STAND_IN: Final = "<assigned elsewhere>"
+MAX_ROUNDS: Final = 4
+"""How many rounds a value is followed through, as in `node = node.next()`. Each makes its expression longer."""
 
 Values: TypeAlias = dict[str, Expr]
 """What each local and each path holds at one point."""
 
 
+@dataclass(slots=True)
+class _Loop:
+    mark: Defined
+    """Stands for what a local held when the previous round ended. Its index is negative, and no read returns it."""
+    carried: list[str]
+    """The locals and paths that were given the mark."""
+    facts: FactsBuilder
+    parent: int
+    nest: dict[int, Expr]
+    """The value of each stand-in of the outermost loop and of those in it. They may refer to one another."""
+    stand_ins: dict[str, int] = field(default_factory=dict)
+    ends: list[Values] = field(default_factory=list)
+    """The points after which the loop may be over."""
+    rounds: list[Values] = field(default_factory=list)
+    """The points after which another round may start."""
+
+
 @final
 class Flow:
-    __slots__ = ("_loop_exits", "ever", "has_paths", "is_reachable", "values")
+    __slots__ = ("ever", "has_paths", "is_reachable", "loops", "values")
 
     def __init__(self, values: Values) -> None:
         """`values` is a scope's `names`, which the flow keeps up to date."""
@@ -36,14 +67,23 @@ class Flow:
         self.is_reachable = True
         self.has_paths = False
         """Few functions have any, and the others are spared the search for them."""
-        self._loop_exits: list[list[Values]] = []
+        self.loops: list[_Loop] = []
+        """Those around this point. With none, `values` may be read directly."""
 
     # Straight code.
 
+    def read(self, key: str) -> Expr:
+        value = self.values.get(key)
+        for loop in self.loops:
+            if loop.mark in options_of(value):
+                if key not in loop.stand_ins:
+                    loop.stand_ins[key] = loop.facts.define(STAND_IN, "field", loop.parent, UNREACHABLE)
+                value = either(_without(value, [loop.mark]), _held_by(loop.stand_ins[key]))
+        return value
+
     def assign(self, name: str, value: Expr) -> None:
         if self.has_paths:
-            for path in [path for path in self.values if path.startswith(name + ".")]:
-                del self.values[path]
+            self._forget_paths_from(name)
         self.values[name] = value
         self.ever[name] = bounded(either(self.ever[name], value)) if name in self.ever else value
 
@@ -65,6 +105,10 @@ class Flow:
 
     def forget(self, path: str) -> None:
         self.values.pop(path, None)
+
+    def _forget_paths_from(self, base: str) -> None:
+        for path in [key for key in self.values if key.startswith(base + ".")]:
+            del self.values[path]
 
     def stop(self) -> None:
         """Control leaves, as with `return`."""
@@ -106,16 +150,73 @@ class Flow:
 
     # Loops.
 
-    def begin_loop(self) -> None:
-        self._loop_exits.append([self.snapshot()])
+    def begin_loop(self, assigned: Set[str], facts: FactsBuilder, parent: int) -> None:
+        """`assigned` has the locals and paths that it may assign to. Its stand-ins become children of `parent`."""
+        if self.has_paths:
+            for key in assigned:
+                self._forget_paths_from(key)
+        carried = sorted(key for key in assigned if "." not in key or key in self.values)
+        loop = _Loop(Defined(-1 - len(self.loops)), carried, facts, parent, self.loops[-1].nest if self.loops else {})
+        self.loops.append(loop)
+        for key in carried:
+            self.values[key] = either(self.values.get(key, NOTHING), loop.mark)
 
-    def jump(self) -> None:
-        """Control leaves the body of the innermost loop."""
-        if self._loop_exits:
-            self._loop_exits[-1].append(self.snapshot())
+    def may_leave_loop(self) -> None:
+        """The innermost loop can end here, as at its condition. For `break`, go on to `stop`."""
+        if self.loops:
+            self.loops[-1].ends.append(self.snapshot())
+
+    def end_round(self) -> None:
+        """Control goes back to the start of the innermost loop, as with `continue`."""
+        if self.loops and self.is_reachable:
+            self.may_leave_loop()
+            self.loops[-1].rounds.append(self.loops[-1].ends[-1])
         self.stop()
 
     def end_loop(self) -> None:
-        exits = self._loop_exits.pop()
-        self.end_branch(exits)
-        self.join(exits)
+        self.end_round()
+        marks = [loop.mark for loop in self.loops]
+        loop = self.loops.pop()
+        for key, index in loop.stand_ins.items():
+            loop.nest[index] = bounded(_without(either(*[values.get(key) for values in loop.rounds]), marks))
+        if loop.nest and not self.loops:
+            for index, value in _unrolled(loop.nest).items():
+                loop.facts[index].detail.value = value
+        self.join(loop.ends)
+        for key in loop.carried:  # the ends include those of the rounds, which is all that the mark stood for
+            if key in self.values:
+                self.values[key] = _without(self.values[key], [loop.mark])
+
+
+def _without(value: Expr, unwanted: Sequence[Expr]) -> Expr:
+    return either(*[option for option in options_of(value) if option not in unwanted])
+
+
+def _held_by(stand_in: int) -> Expr:
+    """A bare `Defined` would look to an extractor like the name of a symbol."""
+    return First((Defined(stand_in),))
+
+
+def _unrolled(stand_ins: Mapping[int, Expr]) -> dict[int, Expr]:
+    """Their values, free of one another. The resolver follows a cycle only once, and gives up on a dense one."""
+    settled: dict[int, Expr] = dict.fromkeys(stand_ins, NOTHING)
+    for _ in range(MAX_ROUNDS):
+        before = settled.copy()
+        for index, value in stand_ins.items():
+            grown = _substituted(value, settled)
+            if bounded(grown) is not None or settled[index] is NOTHING:
+                settled[index] = bounded(grown)
+        if settled == before:
+            break
+    return settled
+
+
+def _substituted(part: Any, values: Mapping[int, Expr]) -> Any:
+    """An expression, or any part of one, with `values` in the place of the definitions with those indices."""
+    if isinstance(part, Defined):
+        return values.get(part.index, part)
+    if isinstance(part, tuple):
+        return tuple([_substituted(item, values) for item in part])
+    if isinstance(part, Struct):
+        return type(part)(*_substituted(astuple(part), values))
+    return part

@@ -8,6 +8,7 @@ from graphd.facts.expressions import NOTHING, Expr, TupleOf, builtin, call_membe
 from graphd.languages.kit import Table, bounded, child, has_token, named_in, parts
 from graphd.languages.python.bindings import assign, bind
 from graphd.languages.python.conditions import narrowings
+from graphd.languages.python.loops import repeating
 from graphd.languages.python.state import Context, Scope, inner_scope
 from graphd.languages.python.values import MAX_ITEMS, STR, awaited, element_of, typing_class
 
@@ -121,14 +122,35 @@ def yield_(context: Context, node: Node, scope: Scope) -> None:
 def walrus(context: Context, node: Node, scope: Scope) -> Expr:
     children = node.named_children
     value = context.visit(children[-1], scope)
+    bind(context, children[0], value, _outside_inline(scope))
+    return value
+
+
+def _outside_inline(scope: Scope) -> Scope:
+    """The scope in which `:=` binds."""
     while scope.frame.kind == "inline" and scope.outer is not None:
         scope = scope.outer
-    bind(context, children[0], value, scope)
-    return value
+    return scope
 
 
 @reads("list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression")
 def comprehension(context: Context, node: Node, scope: Scope) -> Expr:
+    if context.spells(node, b":="):
+        outer = _outside_inline(scope)
+        with repeating(context, node, outer):
+            outer.frame.flow.may_leave_loop()
+            element = _element(context, node, scope)
+    else:
+        element = _element(context, node, scope)
+    if node.type == "generator_expression":
+        return typing_class("Generator", element)
+    if node.type == "dictionary_comprehension":
+        return _mapping_of([element])
+    return builtin(node.type.removesuffix("_comprehension"), element)
+
+
+def _element(context: Context, node: Node, scope: Scope) -> Expr:
+    """Read a comprehension, and return what one round of it gives."""
     body, *clauses = parts(node)
     inner = inner_scope(scope, "inline")
     for clause in clauses:
@@ -139,9 +161,4 @@ def comprehension(context: Context, node: Node, scope: Scope) -> Expr:
             context.visit_children(clause, inner)
             for condition in parts(clause):
                 inner.frame.flow.narrow(narrowings(context, condition, True, inner))
-    element = bounded(context.visit(body, inner))
-    if node.type == "generator_expression":
-        return typing_class("Generator", element)
-    if node.type == "dictionary_comprehension":
-        return _mapping_of([element])
-    return builtin(node.type.removesuffix("_comprehension"), element)
+    return bounded(context.visit(body, inner))

@@ -77,7 +77,7 @@ def function_definition(
         name = function.name
         if scope.frame.kind == "module":
             wrapped = Defined(context.facts.define(name, "field", scope.parent, visibility(name), wrapped))
-        bind_local(context, name, either(scope.names[name], wrapped), scope)
+        bind_local(context, name, either(scope.frame.flow.read(name), wrapped), scope)
 
 
 def _test_role(context: Context, header: Header, decorators: Sequence[Node], scope: Scope) -> int:
@@ -137,7 +137,7 @@ def _bind_function(context: Context, header: Header, scope: Scope) -> None:
     name, overloads = context.facts[header.index].name, context.state.overloads
     value: Expr = Defined(header.index)
     context.state.spellings[value] = name
-    earlier = scope.names.get(name)
+    earlier = scope.frame.flow.read(name)
     follows_overload = not overloads.isdisjoint(options_of(earlier))
     if "overload" in header.decorators:
         overloads.add(value)

@@ -36,7 +36,7 @@ def identifier(context: Context, node: Node, scope: Scope, usage: Usage = READ) 
         frame = around.frame
         if not is_closure:
             if name in around.names:
-                value = around.names[name]
+                value = frame.flow.read(name) if frame.flow.loops else around.names[name]
                 return _use_defined(context, node, scope, usage, frame, value) if name in frame.defined else value
         elif name in frame.flow.ever and frame.kind in ("function", "inline"):
             value = frame.annotated.get(name) or frame.flow.ever[name]
@@ -81,7 +81,7 @@ def attribute(context: Context, node: Node, scope: Scope, usage: Usage = READ) -
     if base is not STR:
         context.use(name, member, scope, last, usage)
     if scope.frame.flow.has_paths and (path := context.text(node)) in scope.names:
-        return scope.names[path]
+        return scope.frame.flow.read(path)
     return None if base is None else member
 
 

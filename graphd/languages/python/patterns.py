@@ -1,5 +1,6 @@
 """`match` statements and their patterns."""
 
+from collections.abc import Iterator
 from typing import Final
 
 from tree_sitter import Node
@@ -64,6 +65,19 @@ def _pattern(context: Context, node: Node, value: Expr, scope: Scope, depth: int
         for position, item in enumerate(inner):
             _pattern(context, item, Index(value, position) if is_sequence else None, scope, depth + 1)
     return value
+
+
+def captures(case: Node) -> Iterator[Node]:
+    """The names that the patterns of a `case` bind."""
+    waiting = [part for part in case.named_children if part.type == "case_pattern"]
+    for node in waiting:
+        inner = parts(node)
+        if node.type == "identifier":
+            yield node
+        elif node.type in ("class_pattern", "keyword_pattern"):
+            waiting += inner[1:]
+        elif node.type != "dotted_name" or len(inner) == 1:
+            waiting += inner
 
 
 def _dotted_name(context: Context, node: Node, scope: Scope) -> Expr:

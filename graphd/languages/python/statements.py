@@ -11,7 +11,7 @@ from graphd.languages.kit.flow import Values
 from graphd.languages.python.bindings import assign, visibility
 from graphd.languages.python.conditions import narrowings
 from graphd.languages.python.state import Context, Scope, kinds
-from graphd.languages.python.values import awaited, element_of
+from graphd.languages.python.values import awaited
 
 reads = Table()
 reads.constants({"comment": None})
@@ -97,42 +97,6 @@ def _prefer_the_newest_version(context: Context, node: Node, ends: list[Values])
         if isinstance(value, Defined) and newest.get(name, value) is not value:
             older[name] = Defined(context.facts.define(name, "alias", FILE, visibility(name), Likely(value)))
             context.state.spellings[older[name]] = name
-
-
-@reads("break_statement", "continue_statement")
-def break_statement(context: Context, node: Node, scope: Scope) -> None:
-    scope.frame.flow.jump()
-
-
-@reads("for_statement")
-def for_statement(context: Context, node: Node, scope: Scope) -> None:
-    iterable = context.visit_field(node, "right", scope)
-    scope.frame.flow.begin_loop()
-    if (target := child(node, "left")) is not None:
-        assign(context, target, element_of(iterable, has_token(node, "async")), scope)
-    _finish_loop(context, node, scope)
-
-
-@reads("while_statement")
-def while_statement(context: Context, node: Node, scope: Scope) -> None:
-    condition = child(node, "condition")
-    context.visit(condition, scope)
-    scope.frame.flow.begin_loop()
-    if condition is not None:
-        scope.frame.flow.narrow(narrowings(context, condition, True, scope))
-    _finish_loop(context, node, scope)
-
-
-def _finish_loop(context: Context, node: Node, scope: Scope) -> None:
-    flow = scope.frame.flow
-    context.visit_field(node, "body", scope)
-    flow.end_loop()
-    if (else_clause := child(node, "alternative")) is not None:
-        ends = [flow.snapshot()]
-        context.visit(else_clause, scope)
-        flow.end_branch(ends)
-        flow.join(ends)
-    visit_errors(context, node, scope)
 
 
 @reads("try_statement")
