@@ -14,13 +14,14 @@ A key with a dot, such as `self.item`, is a path: an attribute of which more is 
 
 A loop is read once too, although a read early in it also finds what the previous round assigned further down. Each
 local that the loop assigns enters it with a mark among its values, which an assignment removes. A read that still
-finds the mark gets a stand-in: a made-up field, whose value is filled in when the loop ends.
+finds the mark gets a stand-in: a made-up field, whose value is filled in when the loop ends. A local that
+closures assign to has a stand-in too, which collects what they give it.
 """
 
 from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, Final, TypeAlias, final
+from typing import Any, Final, NamedTuple, TypeAlias, final
 
 from msgspec import Struct
 from msgspec.structs import astuple
@@ -30,7 +31,6 @@ from graphd.facts.expressions import NOTHING, Defined, Expr, First, either, opti
 from graphd.languages.kit.bounds import bounded
 from graphd.languages.kit.builder import FactsBuilder
 
-STAND_IN: Final = "<assigned elsewhere>"
 MAX_ROUNDS: Final = 4
 """How many rounds a value is followed through, as in `node = node.next()`. Each makes its expression longer."""
 
@@ -44,8 +44,6 @@ class _Loop:
     """Stands for what a local held when the previous round ended. Its index is negative, and no read returns it."""
     carried: list[str]
     """The locals and paths that were given the mark."""
-    facts: FactsBuilder
-    parent: int
     nest: dict[int, Expr]
     """The value of each stand-in of the outermost loop and of those in it. They may refer to one another."""
     stand_ins: dict[str, int] = field(default_factory=dict)
@@ -55,12 +53,23 @@ class _Loop:
     """The points after which another round may start."""
 
 
+class _Shared(NamedTuple):
+    """A local that closures assign to."""
+
+    stand_in: int
+    is_captured: bool
+    """This flow is that of one of the closures."""
+
+
 @final
 class Flow:
-    __slots__ = ("ever", "has_paths", "is_reachable", "loops", "values")
+    __slots__ = ("_parent", "ever", "facts", "has_paths", "is_reachable", "loops", "shared", "values")
 
-    def __init__(self, values: Values) -> None:
-        """`values` is a scope's `names`, which the flow keeps up to date."""
+    def __init__(self, values: Values, facts: FactsBuilder, parent: int) -> None:
+        """`values` is a scope's `names`, which the flow keeps up to date. Stand-ins become children of `parent`."""
+        self.facts = facts
+        self._parent = parent
+        self.shared: dict[str, _Shared] = {}
         self.values = values
         self.ever: Values = {}
         """All that each local is given anywhere, which is what a closure may find in it."""
@@ -77,13 +86,18 @@ class Flow:
         for loop in self.loops:
             if loop.mark in options_of(value):
                 if key not in loop.stand_ins:
-                    loop.stand_ins[key] = loop.facts.define(STAND_IN, "field", loop.parent, UNREACHABLE)
+                    loop.stand_ins[key] = self._define_stand_in()
                 value = either(_without(value, [loop.mark]), _held_by(loop.stand_ins[key]))
         return value
 
     def assign(self, name: str, value: Expr) -> None:
         if self.has_paths:
             self._forget_paths_from(name)
+        if self.shared and (shared := self.shared.get(name)):
+            if shared.is_captured:
+                collected = self.facts[shared.stand_in].detail
+                collected.value = bounded(either(collected.value, value))
+            value = either(value, _held_by(shared.stand_in))
         self.values[name] = value
         self.ever[name] = bounded(either(self.ever[name], value)) if name in self.ever else value
 
@@ -148,15 +162,33 @@ class Flow:
                 elif values[key] is not value:
                     values[key] = bounded(either(values[key], value))
 
+    # Closures.
+
+    def share(self, name: str) -> None:
+        """Say, before a function's body is read, that its closures may assign to a local at any time."""
+        if name not in self.shared:
+            self.shared[name] = _Shared(self._define_stand_in(), is_captured=False)
+            if name in self.values:
+                self.assign(name, self.values[name])
+
+    def capture(self, name: str, owner: "Flow", declared: Expr = None) -> None:
+        """Take up a local that `owner`, which has been read to its end, shares. `declared` is its written type."""
+        if shared := owner.shared.get(name):
+            self.shared[name] = _Shared(shared.stand_in, is_captured=True)
+            self.values[name] = self.ever[name] = declared or owner.ever[name]
+
+    def _define_stand_in(self) -> int:
+        return self.facts.define("<assigned elsewhere>", "field", self._parent, UNREACHABLE, NOTHING)
+
     # Loops.
 
-    def begin_loop(self, assigned: Set[str], facts: FactsBuilder, parent: int) -> None:
-        """`assigned` has the locals and paths that it may assign to. Its stand-ins become children of `parent`."""
+    def begin_loop(self, assigned: Set[str]) -> None:
+        """`assigned` has the locals and paths that the loop may assign to."""
         if self.has_paths:
             for key in assigned:
                 self._forget_paths_from(key)
         carried = sorted(key for key in assigned if "." not in key or key in self.values)
-        loop = _Loop(Defined(-1 - len(self.loops)), carried, facts, parent, self.loops[-1].nest if self.loops else {})
+        loop = _Loop(Defined(-1 - len(self.loops)), carried, self.loops[-1].nest if self.loops else {})
         self.loops.append(loop)
         for key in carried:
             self.values[key] = either(self.values.get(key, NOTHING), loop.mark)
@@ -181,7 +213,7 @@ class Flow:
             loop.nest[index] = bounded(_without(either(*[values.get(key) for values in loop.rounds]), marks))
         if loop.nest and not self.loops:
             for index, value in _unrolled(loop.nest).items():
-                loop.facts[index].detail.value = value
+                self.facts[index].detail.value = value
         self.join(loop.ends)
         for key in loop.carried:  # the ends include those of the rounds, which is all that the mark stood for
             if key in self.values:

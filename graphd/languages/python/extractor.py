@@ -9,6 +9,7 @@ from graphd.languages import kit
 from graphd.languages.python import (
     assignments,
     calls,
+    closures,
     conditions,
     declarations,
     expressions,
@@ -26,6 +27,7 @@ from graphd.languages.python.state import GRAMMAR, State, module_scope
 _READERS: Final = (
     assignments,
     calls,
+    closures,
     conditions,
     declarations,
     expressions,
@@ -47,8 +49,10 @@ _TEMPLATE_TAG: Final = re.compile(rb"\{[{%] [^{}\n]*")
 
 
 def extract(source: bytes, dialect: str) -> PackedFacts:
-    scope = module_scope()
-    context = kit.Context(_TABLE, GRAMMAR, source, State(is_stub=bool(dialect), module=scope.frame))
+    context = kit.Context(_TABLE, GRAMMAR, source, State(is_stub=bool(dialect)))
+    scope = module_scope(context.facts)
+    context.state.module = scope.frame
+    context.state.declared_global.update(closures.declared_in(context, context.root, "global"))
     for statement in context.root.named_children:
         context.visit(statement, scope)
         if _EXPORTS_CALL.match(source, statement.start_byte):

@@ -34,6 +34,7 @@ from graphd.facts.expressions import (
 from graphd.languages.kit import Roles, Table, bounded, child, field_parts, first_part
 from graphd.languages.python.annotations import annotation
 from graphd.languages.python.bindings import bind_local, visibility
+from graphd.languages.python.closures import share_with_closures
 from graphd.languages.python.headers import Header, read_header
 from graphd.languages.python.state import Context, Scope, inner_scope
 from graphd.languages.python.statements import visit_errors
@@ -192,6 +193,7 @@ def _parameter(context: Context, node: Node, passing: Passing, header: Scope, bo
 
 def _read_body(context: Context, node: Node, header: Header, scope: Scope) -> None:
     """Read a function's body, and work out what a call of the function gives."""
+    share_with_closures(context, node, scope)
     context.visit_field(node, "body", scope)
     visit_errors(context, node, scope)
     result, yields = scope.body.expected, scope.body.yields

@@ -77,7 +77,7 @@ def repeating(context: Context, loop: Node, scope: Scope) -> Iterator[None]:
         assigned = {name for name in assigned if frame.outside.get(name) != "global"}
     else:  # until a class or a file binds a name, it means a global, and those are found wherever they are bound
         assigned &= scope.names.keys()
-    frame.flow.begin_loop(assigned, context.facts, scope.parent)
+    frame.flow.begin_loop(assigned)
     yield
     frame.flow.end_loop()
 

@@ -5,7 +5,7 @@ from typing import Final
 
 from tree_sitter import Node
 
-from graphd.facts.expressions import PRELUDE, ClassOf, Expr, Index, InstanceOf, Member, Name, options_of
+from graphd.facts.expressions import PRELUDE, ClassOf, Expr, Index, InstanceOf, Member, Name, either, options_of
 from graphd.languages.kit import READ, Table, Usage, parts
 from graphd.languages.python.state import ATTRIBUTE, IDENTIFIER, Context, Frame, Scope
 from graphd.languages.python.values import STR, item_of
@@ -66,6 +66,8 @@ def _use_defined(context: Context, node: Node, scope: Scope, usage: Usage, owner
     for option in options_of(value):
         if spelling := context.state.spellings.get(option):
             context.use(spelling, option, scope, node, usage)
+    if owner.kind == "module" and (name := context.text(node)) in context.state.declared_global:
+        return either(value, Name(name))  # a function may have run since the top level bound it
     return value
 
 

@@ -7,8 +7,9 @@ import tree_sitter_python
 from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
-from graphd.facts.expressions import Expr, Name
+from graphd.facts.expressions import FILE, Expr, Name
 from graphd.languages import kit
+from graphd.languages.kit.builder import FactsBuilder
 from graphd.languages.kit.flow import Flow
 
 GRAMMAR: Final = Grammar(tree_sitter_python.language())
@@ -46,12 +47,14 @@ class ReceiverField:
 @dataclass(slots=True)
 class State:
     is_stub: bool
-    module: Frame
+    module: Frame = field(init=False)
     origins: dict[str, str] = field(default_factory=dict)
     """The dotted name that each imported name stands for."""
     spellings: dict[Expr, str] = field(default_factory=dict)
     """The name under which to index the uses of a definition or a local import."""
     has_wildcard: bool = False
+    declared_global: set[str] = field(default_factory=set)
+    """Names of the file that its functions may assign to."""
     receiver_fields: dict[int, dict[str, ReceiverField]] = field(default_factory=dict)
     """By class and by name."""
     strings: set[bytes] = field(default_factory=set)
@@ -65,8 +68,8 @@ Context: TypeAlias = kit.Context[State]
 Scope: TypeAlias = kit.Scope[Expr, Frame]
 
 
-def module_scope() -> Scope:
-    flow = Flow({})
+def module_scope(facts: FactsBuilder) -> Scope:
+    flow = Flow({}, facts, FILE)
     scope: Scope = kit.Scope(Frame("module", flow))
     scope.names = flow.values
     return scope
@@ -76,7 +79,7 @@ def inner_scope(outer: Scope, kind: ScopeKind, definition: int | None = None) ->
     scope = outer.inside(definition)
     class_index = definition if kind == "class" else outer.frame.class_index
     sought_outside = outer.frame.sought_outside if kind == "inline" else set()
-    scope.frame = Frame(kind, Flow(scope.names), class_index, sought_outside, {}, set(), {})
+    scope.frame = Frame(kind, Flow(scope.names, outer.frame.flow.facts, scope.parent), class_index, sought_outside)
     return scope
 
 

@@ -58,12 +58,6 @@ def assert_statement(context: Context, node: Node, scope: Scope) -> None:
         scope.frame.flow.narrow(narrowings(context, condition, True, scope))
 
 
-@reads("global_statement", "nonlocal_statement")
-def global_statement(context: Context, node: Node, scope: Scope) -> None:
-    if scope.frame.kind == "function":
-        scope.frame.outside.update(dict.fromkeys(map(context.text, parts(node)), node.children[0].type))
-
-
 @reads("if_statement")
 def if_statement(context: Context, node: Node, scope: Scope) -> None:
     flow = scope.frame.flow
