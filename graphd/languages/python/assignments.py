@@ -5,7 +5,7 @@ from typing import Final, NamedTuple
 from tree_sitter import Node
 
 from graphd.facts.definitions import TYPE_VARIABLE
-from graphd.facts.expressions import FILE, ClassOf, Defined, Expr, InstanceOf
+from graphd.facts.expressions import FILE, ClassOf, Defined, Expr, InstanceOf, Lambda, Member, first_known
 from graphd.languages.kit import WRITE, Table, bounded, child, has_token, parts
 from graphd.languages.python.annotations import annotation, special_form
 from graphd.languages.python.bindings import assign, bind, bind_defined, define, define_field, symbol_flags, unpacked
@@ -76,8 +76,10 @@ def _visit_changed(context: Context, target: Node, scope: Scope) -> None:
 
 def _define_member(context: Context, node: Node, target: Node, declared: Expr, value: Expr, scope: Scope) -> None:
     name = context.text(target)
-    if scope.parent in context.state.enums and not name.startswith("_") and not isinstance(value, Defined | None):
-        declared = InstanceOf(Defined(scope.parent))
+    if _may_be_an_enum_member(context, node, name, value, scope):
+        # The bases may be in other files, so it is for the resolver to find whether they have this member.
+        member = Member(InstanceOf(Defined(scope.parent)), "__member__")
+        value, declared = first_known(member, value), declared and first_known(member, declared)
     if declared is not None:
         scope.frame.annotated[name] = declared
         define_field(context, target, declared, scope, node)
@@ -86,6 +88,13 @@ def _define_member(context: Context, node: Node, target: Node, declared: Expr, v
         context.use(context.facts[value.index].name, value, scope, target, alias=name)
     else:
         bind(context, target, value, scope, node)
+
+
+def _may_be_an_enum_member(context: Context, node: Node, name: str, value: Expr, scope: Scope) -> bool:
+    if not context.facts[scope.parent].detail.bases or name.startswith("_") or isinstance(value, (Defined, Lambda)):
+        return False
+    right = child(node, "right")
+    return right is not None and right.type != "ellipsis"
 
 
 def _define_variables(context: Context, node: Node, targets: list[Node], right: Node | None, scope: Scope) -> None:

@@ -1,22 +1,37 @@
 """Classes, type aliases and decorated definitions."""
 
 from collections.abc import Sequence
+from typing import Final
 
 from tree_sitter import Node
 
 from graphd.facts.definitions import ENLISTS, STRUCTURAL, TYPE_ALIAS, UNREACHABLE
-from graphd.facts.expressions import Defined, Expr, InstanceOf, Member, This, TupleOf, builtin, either, options_of
+from graphd.facts.expressions import (
+    Defined,
+    Expr,
+    Import,
+    InstanceOf,
+    Member,
+    This,
+    TupleOf,
+    builtin,
+    either,
+    options_of,
+)
 from graphd.languages.kit import INHERIT, Table, bounded, field_parts, first_part, parts
 from graphd.languages.python.annotations import annotation, generic
 from graphd.languages.python.bindings import bind_defined, define
 from graphd.languages.python.functions import function_definition
 from graphd.languages.python.headers import define_type_parameters, read_header
-from graphd.languages.python.names import last_name, visit_used
+from graphd.languages.python.names import last_name, origin_of, visit_used
 from graphd.languages.python.state import Context, Scope, inner_scope
 from graphd.languages.python.statements import visit_errors
 from graphd.languages.python.values import ITEMS
 
 reads = Table()
+
+_DJANGO_ENUMS: Final = ("Choices", "IntegerChoices", "TextChoices")
+"""They derive from `enum.Enum`, which the resolver cannot see unless Django is in the repository."""
 
 
 @reads("decorated_definition")
@@ -82,8 +97,8 @@ def _inherit(context: Context, arguments: list[Node], index: int, scope: Scope) 
         bases.append(bounded(base if items or base is None else InstanceOf(base)))
         if name == "Protocol":
             definition.flags |= STRUCTURAL
-        elif name.endswith(("Enum", "Flag", "Choices")):
-            context.state.enums.add(index)
+        elif name in _DJANGO_ENUMS and origin_of(context, head).partition(".")[0] == "django":
+            bases.append(InstanceOf(Member(Import("enum"), "Enum")))
     definition.detail.bases = tuple(bases)
     definition.detail.value = TupleOf(tuple(type_variables)) if type_variables else None
 

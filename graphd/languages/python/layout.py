@@ -20,6 +20,10 @@ LIBRARY: Final = {
     "contextlib": "contextlib",
     "copy": "helpers",
     "dataclasses": "helpers",
+    "enum": "enum",
+    "aenum": "enum",
+    "strenum": "enum",
+    "backports.strenum": "enum",
     "functools": "helpers",
     "itertools": "helpers",
     "contextvars": "helpers",
@@ -31,7 +35,7 @@ LIBRARY: Final = {
     "typing": "typing",
     "typing_extensions": "typing",
 }
-"""The standard modules that are described, and the stub that does it."""
+"""The standard modules and their backports that are described, and the stub that does it."""
 
 _NOT_SHIPPED: Final = frozenset({"tests", "docs", "doc", "examples", "scripts", "benchmarks", "tools"})
 

@@ -58,7 +58,6 @@ class State:
     receiver_fields: dict[int, dict[str, ReceiverField]] = field(default_factory=dict)
     """By class and by name."""
     strings: set[bytes] = field(default_factory=set)
-    enums: set[int] = field(default_factory=set)
     overloads: set[Expr] = field(default_factory=set)
     globals: dict[str, Name] = field(default_factory=dict)
     """One expression for each global, so that its hash is computed once."""
