@@ -7,11 +7,12 @@ from tree_sitter import Node
 
 from graphd.facts.definitions import ENLISTS, STRUCTURAL, TYPE_ALIAS, UNREACHABLE
 from graphd.facts.expressions import (
+    PRELUDE,
     Defined,
     Expr,
-    Import,
     InstanceOf,
     Member,
+    Name,
     This,
     TupleOf,
     builtin,
@@ -30,8 +31,11 @@ from graphd.languages.python.values import ITEMS
 
 reads = Table()
 
-_DJANGO_ENUMS: Final = ("Choices", "IntegerChoices", "TextChoices")
-"""They derive from `enum.Enum`, which the resolver cannot see unless Django is in the repository."""
+_ENUM_BASES: Final = {
+    "django": ("Choices", "IntegerChoices", "TextChoices"),
+    "enum": ("Enum", "Flag", "IntEnum", "IntFlag", "ReprEnum", "StrEnum"),
+}
+"""By package, bases that may not lead to the stub's `Enum`. Django has no stub, and `enum` may be in the repository."""
 
 
 @reads("decorated_definition")
@@ -97,8 +101,8 @@ def _inherit(context: Context, arguments: list[Node], index: int, scope: Scope) 
         bases.append(bounded(base if items or base is None else InstanceOf(base)))
         if name == "Protocol":
             definition.flags |= STRUCTURAL
-        elif name in _DJANGO_ENUMS and origin_of(context, head).partition(".")[0] == "django":
-            bases.append(InstanceOf(Member(Import("enum"), "Enum")))
+        elif name in _ENUM_BASES.get(origin_of(context, head).partition(".")[0], ()):
+            bases.append(InstanceOf(Member(Name("_enum", PRELUDE), "Enum")))
     definition.detail.bases = tuple(bases)
     definition.detail.value = TupleOf(tuple(type_variables)) if type_variables else None
 
