@@ -1,228 +1,184 @@
-"""Structs, enums, traits, type aliases and impl blocks."""
+"""Structs, enums, type aliases and traits."""
 
-from typing import Final
+from typing import Final, NamedTuple
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from graphd.facts.definitions import (
-    ENTRY,
     NOT_A_VALUE,
+    ONLY_A_TYPE,
+    ONLY_A_VALUE,
+    ONLY_CALLABLE,
     PRIVATE,
-    SELECTIVE,
-    STATIC,
     TYPE_ALIAS,
     Kind,
     Parameter,
 )
 from graphd.facts.expressions import TYPES, Defined, Expr, InstanceOf, Lambda, RecordOf, This
-from graphd.languages.builder import bounded
-from graphd.languages.nodes import field_parts, has_token
-from graphd.languages.rust.attributes import NO_ATTRIBUTES, Attributes
-from graphd.languages.rust.paths import ASSOCIATED_TYPES, MARKER_TRAITS, first_child, options, standard
-from graphd.languages.rust.scope import Scope
-from graphd.languages.rust.signatures import Signatures, type_name
-from graphd.languages.spaces import ONLY_A_TYPE, ONLY_A_VALUE, ONLY_CALLABLE
-from graphd.languages.walker import parts
+from graphd.languages.kit import INHERIT, Table, child, field_parts, parts
+from graphd.languages.rust.attributes import attributes_of, derived_paths, parse_attributes, read_attributes
+from graphd.languages.rust.items import define_item, visibility
+from graphd.languages.rust.paths import last_name, name_of, record, resolve_segments
+from graphd.languages.rust.state import Context, Scope, item_scope, with_frame
+from graphd.languages.rust.types import MARKER_TRAITS, define_type_parameters, named_type
+from graphd.languages.rust.values import standard
 
 # The standard library's derivable traits.
 _GIVE_THE_TYPE_BACK: Final = ("Clone", "Default")
 _ADD_NOTHING: Final = ("Copy", "Debug", "Eq", "Hash", "Ord", "PartialEq", "PartialOrd")
 _NAMED_TYPES: Final = frozenset({"type_identifier", "scoped_type_identifier", "generic_type"})
-_SEEN_THROUGH: Final = {"reference_type": "type", "dynamic_type": "trait"}
-_UNNAMED_TYPES: Final = {"array_type": "Slice", "pointer_type": "Pointer", "function_type": "fn"}
+_NUMBERED_FIELDS: Final = "ordered_field_declaration_list"
+
+reads = Table()
 
 
-def _is_a_tuple(body: Node | None) -> bool:
-    return body is not None and body.type == "ordered_field_declaration_list"
+class _Field(NamedTuple):
+    """A field or a variant."""
+
+    value: Expr
+    whole: Node
+    name: Node
+    """For a numbered field, its type."""
+    written_type: Node | None
 
 
-class Types(Signatures):
-    def _define_type(self, node: Node, kind: Kind, flags: int, scope: Scope) -> tuple[Scope, Attributes] | None:
-        name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
-        if name is None or scope.is_template:
-            self.visit(body or node.child_by_field_name("type"), scope)
-            return None
-        index, attributes = self.define_symbol(node, name, kind, flags, scope, None if _is_a_tuple(body) else body)
-        if scope.member_flags is None:
-            scope.items.names.add(self.name(name))
-        inner = scope.inside(index)
-        if not flags & TYPE_ALIAS:
-            inner.self_type, inner.self_name, inner.associated, inner.generics = This(index), self.name(name), {}, {}
-        return inner, attributes
-
-    def on_struct_item(self, node: Node, scope: Scope) -> Expr:
-        body = node.child_by_field_name("body")
-        if defined := self._define_type(node, "class", NOT_A_VALUE if _is_a_tuple(body) else ONLY_A_TYPE, scope):
-            inner = defined[0]
-            if body is None:
-                flags = ONLY_CALLABLE | self.visibility(node)
-                self.facts.define(inner.self_name, "field", scope.owner, flags, InstanceOf(Defined(inner.owner)))
-            self.postpone(self._complete_class, node, *defined)
+def _define_type(context: Context, node: Node, kind: Kind, flags: int, scope: Scope) -> Scope | None:
+    """Returns the type's scope, or None where it makes no definition."""
+    name_node, body = child(node, "name"), child(node, "body")
+    if name_node is None or scope.frame.is_template:
+        context.visit(body or child(node, "type"), scope)
         return None
+    if body is not None and body.type == _NUMBERED_FIELDS:  # It is also a function, and these are its signature.
+        flags, body = NOT_A_VALUE, None
+    name, index = name_of(context, name_node), define_item(context, node, name_node, kind, flags, scope, body)
+    if scope.frame.member_flags is None:
+        scope.frame.items.names.add(name)
+    inner = item_scope(scope, index)
+    if kind != "type":
+        inner.types, inner.frame = {}, replace(inner.frame, self_type=This(index), self_name=name, associated={})
+    return inner
 
-    on_enum_item = on_union_item = on_struct_item
 
-    def _complete_class(self, node: Node, scope: Scope, attributes: Attributes) -> None:
-        self.type_parameters(node, scope)
-        detail = self.facts.definitions[scope.owner].detail
-        detail.bases = self._derived(attributes, scope)
-        own = [InstanceOf(Defined(index)) for name, index in scope.generics.items() if "::" not in name]
-        scope.self_type = InstanceOf(Defined(scope.owner), tuple(own))
-        body = node.child_by_field_name("body")
-        if body is not None and body.type == "enum_variant_list":
-            for each in self._with_attributes(body, scope):
-                self._variant(each, scope)
-            return
-        fields = self._fields(body, scope)
-        detail.parameters = tuple([Parameter(name, type_) for name, type_ in fields.items()])
-        for name, type_ in fields.items():
-            self.facts.define(name, "field", scope.owner, ONLY_A_VALUE, type_)
+@reads("struct_item", "enum_item", "union_item")
+def _class(context: Context, node: Node, scope: Scope) -> None:
+    if (inner := _define_type(context, node, "class", ONLY_A_TYPE, scope)) is None:
+        return
+    if child(node, "body") is None:  # A unit struct is also a constant.
+        flags = ONLY_CALLABLE | visibility(node)
+        context.facts.define(inner.frame.self_name, "field", scope.parent, flags, InstanceOf(Defined(inner.holder)))
+    context.postpone(_complete_class, context, node, inner)
 
-    def _derived(self, attributes: Attributes, scope: Scope) -> tuple[Expr, ...]:
-        """A derive macro is named after the trait that it implements."""
-        is_projected = "pin_project" in (scope.macro_name, *attributes.names)
-        bases: list[Expr] = [standard("Projected")] if is_projected else []
-        for segments in attributes.derived:
-            name = self.name(segments[-1])
-            if name in _GIVE_THE_TYPE_BACK:
-                bases.append(standard(name))
-            elif name not in _ADD_NOTHING:
-                trait = self.path_of(segments, scope, TYPES)
-                self.record(name, trait, "inherits", scope, segments[-1])
-                bases.append(InstanceOf(trait))
-        return tuple(bases)
 
-    def _with_attributes(self, body: Node, scope: Scope) -> list[Node]:
-        """The fields or variants of a list, once the attributes among them are walked."""
-        nodes = parts(body)
-        if attributes := [each for each in nodes if each.type == "attribute_item"]:
-            self.walk_attributes(self.attributes(attributes), scope)
-        return [each for each in nodes if each.type not in ("attribute_item", "visibility_modifier")]
+def _complete_class(context: Context, node: Node, scope: Scope) -> None:
+    define_type_parameters(context, node, scope)
+    detail = context.facts[scope.holder].detail
+    detail.bases = _derived_traits(context, node, scope)
+    arguments = tuple([InstanceOf(parameter.value) for name, parameter in scope.types.items() if "::" not in name])
+    scope.frame = replace(scope.frame, self_type=InstanceOf(Defined(scope.holder), arguments))
+    body = child(node, "body")
+    if node.type == "enum_item":
+        for variant in _members(context, body, scope):
+            value = _variant(context, variant, scope)
+            if (name := child(variant, "name")) is not None:
+                field = _Field(value, variant, name, child(variant, "body"))
+                _define_field(context, name_of(context, name), field, ONLY_CALLABLE, scope)
+        return
+    fields = _fields(context, body, scope)
+    detail.parameters = tuple([Parameter(label, field.value) for label, field in fields.items()])
+    for label, field in fields.items():
+        _define_field(context, label, field, ONLY_A_VALUE, scope)
 
-    def _fields(self, body: Node | None, scope: Scope) -> dict[str, Expr]:
-        fields: dict[str, Expr] = {}
-        for each in () if body is None else self._with_attributes(body, scope):
-            name = each.child_by_field_name("name") if each.type == "field_declaration" else None
-            type_ = self.visit(each if name is None else each.child_by_field_name("type"), scope)
-            fields[str(len(fields)) if name is None else self.name(name)] = type_
-        return fields
 
-    def _variant(self, node: Node, scope: Scope) -> None:
-        """A variant with a payload is a function to its enum. One with named fields takes them as a record."""
-        name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
-        fields = self._fields(body, scope)
-        self.visit(node.child_by_field_name("value"), scope)
-        payload = tuple(fields.values())
-        if body is not None and body.type == "field_declaration_list":
-            payload = (RecordOf(tuple(fields), payload),)
-        if name is not None:
-            value = scope.self_type if body is None else Lambda(payload, scope.self_type)
-            self.facts.define(self.name(name), "field", scope.owner, ONLY_CALLABLE, value)
+def _define_field(context: Context, name: str, field: _Field, flags: int, scope: Scope) -> None:
+    index = context.facts.define(name, "field", scope.parent, flags, field.value)
+    context.facts.place_field(index, field.whole, field.name, context.bytes_of(field.written_type))
 
-    def on_enum_variant(self, node: Node, scope: Scope) -> Expr:
-        self.visit(node.child_by_field_name("body"), scope)
-        return self.visit(node.child_by_field_name("value"), scope)
 
-    def on_type_item(self, node: Node, scope: Scope) -> Expr:
-        if defined := self._define_type(node, "type", ONLY_A_TYPE | TYPE_ALIAS, scope):
-            self.postpone(self._complete_alias, node, defined[0])
-            if scope.member_flags is None and (original := self.last_word(node.child_by_field_name("type"))):
-                scope.items.originals[self.last_word(node.child_by_field_name("name"))] = original
-        return None
+def _derived_traits(context: Context, node: Node, scope: Scope) -> tuple[Expr, ...]:
+    """A derive macro is named after the trait that it implements."""
+    attributes = attributes_of(context, node)
+    bases: list[Expr] = [standard("Projected")] if "pin_project" in (scope.frame.macro_name, *attributes.names) else []
+    for segments in derived_paths(attributes):
+        name = name_of(context, segments[-1])
+        if name in _GIVE_THE_TYPE_BACK:
+            bases.append(standard(name))
+        elif name not in _ADD_NOTHING:
+            trait = resolve_segments(context, segments, scope, TYPES)
+            record(context, name, trait, scope, segments[-1], INHERIT)
+            bases.append(InstanceOf(trait))
+    return tuple(bases)
 
-    on_associated_type = on_type_item
 
-    def _complete_alias(self, node: Node, scope: Scope) -> None:
-        self.type_parameters(node, scope)
-        value = self.visit(node.child_by_field_name("type") or node.child_by_field_name("bounds"), scope)
-        self.facts.definitions[scope.owner].detail.value = value
+def _members(context: Context, body: Node | None, scope: Scope) -> list[Node]:
+    """Read the attributes in a list of fields or variants, and return these."""
+    nodes = [] if body is None else parts(body)
+    attributes = [node for node in nodes if node.type == "attribute_item"]
+    read_attributes(context, parse_attributes(context, attributes), scope)
+    return [node for node in nodes if node.type not in ("attribute_item", "visibility_modifier")]
 
-    def on_trait_item(self, node: Node, scope: Scope) -> Expr:
-        if defined := self._define_type(node, "interface", ONLY_A_TYPE, scope):
-            inner, attributes = defined
-            if self.is_library and "concrete" in attributes.names:
-                self.facts.definitions[inner.owner].kind = "class"
-            self.postpone(self._complete_trait, node, inner)
-        return None
 
-    def _complete_trait(self, node: Node, scope: Scope) -> None:
-        self.type_parameters(node, scope)
-        definition = self.facts.definitions[scope.owner]
-        definition.detail.bases = self._bases(field_parts(node, "bounds"), scope)
-        self._declare_members(node, scope, definition.flags & PRIVATE)
+def _fields(context: Context, body: Node | None, scope: Scope) -> dict[str, _Field]:
+    fields: dict[str, _Field] = {}
+    for node in _members(context, body, scope):
+        name = child(node, "name") if node.type == "field_declaration" else None
+        written = node if name is None else child(node, "type")
+        label = str(len(fields)) if name is None else name_of(context, name)
+        fields[label] = _Field(context.visit(written, scope), node, name or node, written)
+    return fields
 
-    def _bases(self, nodes: list[Node], scope: Scope) -> tuple[Expr, ...]:
-        named = [each for each in nodes if each.type in _NAMED_TYPES and self.last_word(each) not in MARKER_TRAITS]
-        for each in nodes:
-            if each not in named:
-                self.visit(each, scope)
-        return tuple([self.named_type(each, scope, "inherits") for each in named])
 
-    def _declare_members(self, node: Node, scope: Scope, flags: int) -> None:
-        if (body := node.child_by_field_name("body")) is not None:
-            scope.member_flags = flags
-            self.declare(body.named_children, scope)
+def _variant(context: Context, node: Node, scope: Scope) -> Expr:
+    """A variant with a payload is a function to its enum. One with named fields takes them as a record."""
+    body, enum = child(node, "body"), scope.frame.self_type
+    fields = _fields(context, body, scope)
+    context.visit_field(node, "value", scope)
+    if body is None:
+        return enum
+    payload = tuple([field.value for field in fields.values()])
+    return Lambda(payload if body.type == _NUMBERED_FIELDS else (RecordOf(tuple(fields), payload),), enum)
 
-    def on_impl_item(self, node: Node, scope: Scope) -> Expr:
-        self.postpone(self._complete_impl, node, scope, self.leading.pop(node.id, NO_ATTRIBUTES).flags & ENTRY)
-        return None
 
-    def _extended_name(self, node: Node | None) -> str:
-        while node is not None and (node.type in _SEEN_THROUGH or node.type == "bounded_type"):
-            node = (
-                first_child(node) if node.type == "bounded_type" else node.child_by_field_name(_SEEN_THROUGH[node.type])
-            )
-        return "" if node is None else self.last_word(node) or _UNNAMED_TYPES.get(node.type, "Tuple")
+@reads("enum_variant")
+def _variant_in_a_template(context: Context, node: Node, scope: Scope) -> None:
+    context.visit_field(node, "body", scope)
+    context.visit_field(node, "value", scope)
 
-    def _complete_impl(self, node: Node, outer: Scope, flags: int) -> None:
-        type_node, trait = node.child_by_field_name("type"), node.child_by_field_name("trait")
-        name = self._extended_name(type_node)
-        name = outer.items.originals.get(name, name)
-        index = outer.owner if outer.is_template else self.facts.define(name, "extension", outer.owner)
-        scope = outer.inside(index)
-        scope.generics, scope.associated, scope.self_type = {}, {}, None
-        self.type_parameters(node, scope)
-        extended = scope.self_type = self.visit(type_node, scope)
-        is_blanket = name in scope.generics
-        scope.self_name = "" if is_blanket else name
-        if outer.is_template:
-            self.visit(trait, scope)
-            self._declare_members(node, scope, 0)
-            return
-        self.facts.definitions[index].detail.value = extended
-        self._read_associated_types(node, scope)
-        if is_blanket:  # It has no class, so it is given one, whose methods override the trait's.
-            scope.owner = self.facts.define("", "anonymous", index)
-        bases = () if trait is None or has_token(node, "!") else self._bases([trait], scope)
-        bases = tuple([self._with_associated_type(each, scope) for each in bases])
-        self.facts.definitions[scope.owner].detail.bases = bases
-        # The type may have like-named methods for other traits, or for other type arguments.
-        arguments = extended.arguments if isinstance(extended, InstanceOf) else ()
-        if trait or any(not (isinstance(each, InstanceOf) and isinstance(each.type, Defined)) for each in arguments):
-            flags |= SELECTIVE
-        self._declare_members(node, scope, flags | (STATIC if trait is None else ENTRY))
-        if is_blanket:
-            self._lend_to_bounds(scope.generics[name], bases, index)
 
-    def _read_associated_types(self, node: Node, scope: Scope) -> None:
-        body = node.child_by_field_name("body")
-        for each in () if body is None else body.named_children:
-            if each.type == "type_item" and each.child_by_field_name("type_parameters") is None:
-                with self.facts.muted():
-                    value = self.visit(each.child_by_field_name("type"), scope)
-                scope.associated[self.last_word(each.child_by_field_name("name"))] = bounded(value)
+@reads("type_item", "associated_type")
+def _alias(context: Context, node: Node, scope: Scope) -> None:
+    if (inner := _define_type(context, node, "type", ONLY_A_TYPE | TYPE_ALIAS, scope)) is None:
+        return
+    context.postpone(_complete_alias, context, node, inner)
+    if scope.frame.member_flags is None and (original := last_name(context, child(node, "type"))):
+        scope.frame.items.originals[context.facts[inner.holder].name] = original
 
-    @staticmethod
-    def _with_associated_type(base: Expr, scope: Scope) -> Expr:
-        associated = ASSOCIATED_TYPES.get(type_name(base))
-        if associated not in scope.associated or not isinstance(base, InstanceOf):
-            return base
-        return InstanceOf(base.type, (scope.associated[associated],))
 
-    def _lend_to_bounds(self, parameter: int, bases: tuple[Expr, ...], parent: int) -> None:
-        """`impl<T: Bound> Trait for T` adds the trait to whatever has the bound."""
-        definitions = self.facts.definitions
-        for bound in options(definitions[parameter].detail.value)[:1]:
-            if name := type_name(bound):
-                extension = self.facts.define(name, "extension", parent, value=bound)
-                definitions[extension].detail.bases = bases
+def _complete_alias(context: Context, node: Node, scope: Scope) -> None:
+    define_type_parameters(context, node, scope)
+    context.facts[scope.holder].detail.value = context.visit(child(node, "type") or child(node, "bounds"), scope)
+
+
+@reads("trait_item")
+def _trait(context: Context, node: Node, scope: Scope) -> None:
+    # The library's descriptions spell some types as traits, which may have bases and bodiless methods.
+    is_concrete = context.state.is_library and "concrete" in attributes_of(context, node).names
+    if inner := _define_type(context, node, "class" if is_concrete else "interface", ONLY_A_TYPE, scope):
+        context.postpone(_complete_trait, context, node, inner)
+
+
+def _complete_trait(context: Context, node: Node, scope: Scope) -> None:
+    define_type_parameters(context, node, scope)
+    definition = context.facts[scope.holder]
+    definition.detail.bases = inherited_traits(context, field_parts(node, "bounds"), scope)
+    context.visit_field(node, "body", with_frame(scope, member_flags=definition.flags & PRIVATE))
+
+
+def inherited_traits(context: Context, nodes: list[Node], scope: Scope) -> tuple[Expr, ...]:
+    bases = []
+    for node in nodes:
+        if node.type in _NAMED_TYPES and last_name(context, node) not in MARKER_TRAITS:
+            bases.append(named_type(context, node, scope, INHERIT))
+        else:
+            context.visit(node, scope)
+    return tuple(bases)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import Final
 
-from graphd.languages.rust.scope import CONVERSIONS
-
+CONVERSIONS: Final = {"into": "from", "try_into": "try_from", "parse": "from_str", "to_string": "fmt"}
+"""Methods of the standard library that do nothing but call one of the repository's."""
 _IMPL_FOR_A_SLICE: Final = re.compile(rb"\bfor\s*(?:&\s*(?:'\w+\s*)?(?:mut\s*)?)*\[")
 
 

@@ -2,151 +2,136 @@
 
 import posixpath
 from collections.abc import Iterator
-from typing import Any
+from typing import NamedTuple
 
 from tree_sitter import Node
 
-from graphd.facts.definitions import NO_WILDCARD, PRIVATE
-from graphd.facts.expressions import ANY_SPACE, TYPES, Defined, Expr, Member, either
-from graphd.languages.rust.attributes import NO_ATTRIBUTES, Attributed, Attributes
+from graphd.facts.definitions import ONLY_A_TYPE, PRIVATE
+from graphd.facts.expressions import ANY_SPACE, TYPES, Defined, Expr, Member, either, first_known, member_of
+from graphd.languages import kit
+from graphd.languages.kit import IMPORT, Table, child, first_part, parts
+from graphd.languages.kit.context import MAX_DEPTH
+from graphd.languages.rust import paths
+from graphd.languages.rust.attributes import attributes_of, module_paths
+from graphd.languages.rust.items import declare_children, visibility
 from graphd.languages.rust.layout import STANDARD_CRATES
-from graphd.languages.rust.paths import PATH_KEYWORDS, first, first_child, leading_keywords, member, specifier
-from graphd.languages.rust.scope import Items, Scope
+from graphd.languages.rust.paths import name_of
+from graphd.languages.rust.state import Context, Frame, Items, Scope, find_macro, note
 from graphd.languages.rust.tree import Declaration
-from graphd.languages.spaces import ONLY_A_TYPE
-from graphd.languages.walker import MAX_DEPTH, parts
+from graphd.languages.rust.values import specifier
+
+reads = Table()
 
 
-class Imports(Attributed):
-    def __init__(self, source: bytes, is_library: bool) -> None:
-        super().__init__(source, is_library)
-        self.leading: dict[int, Attributes] = {}
-        """The attributes of each item, by the id of its node."""
-        self.notes: dict[str, list[Any]] = {}
+class _Leaf(NamedTuple):
+    """One path of a `use`."""
 
-    def note(self, key: str, value: Any) -> None:
-        self.notes.setdefault(key, []).append(value)
+    segments: list[Node]
+    alias: Node | None
+    is_glob: bool
 
-    def visibility(self, node: Node) -> int:
-        start = first_child(node)
-        if start is None or start.type != "visibility_modifier":
-            return PRIVATE | NO_WILDCARD
-        return PRIVATE if start.child_count > 1 else 0
 
-    def declare(self, nodes: list[Node], scope: Scope) -> None:
-        """Define items. What they say of other names is postponed until all of these are known."""
-        attributes: list[Node] = []
-        for node in nodes:
-            if node.type == "attribute_item":
-                attributes.append(node)
-            elif not node.is_extra or node.is_error:
-                if attributes:
-                    self.leading[node.id] = self.attributes(attributes)
-                    attributes = []
-                self.declare_item(node, scope)
+@reads("mod_item")
+def _module(context: Context, node: Node, scope: Scope) -> None:
+    name_node, body, frame = child(node, "name"), child(node, "body"), scope.frame
+    if name_node is None or frame.is_template:
+        context.visit(body, scope)
+        return
+    name, flags = name_of(context, name_node), visibility(node) | ONLY_A_TYPE
+    files = module_paths(attributes_of(context, node))
+    frame.items.names.add(name)
+    if body is not None:
+        index = context.facts.define(name, "namespace", scope.parent, flags)
+        inner = Frame(Items(index, frame.items, is_module=True), posixpath.join(frame.folder, files[0] or name))
+        declare_children(context, body, kit.Scope(inner, index))
+        return
+    target = either(*(specifier("mod", name, frame.folder, file) for file in files))
+    context.facts.define(name, "alias", scope.parent, flags, target)
+    context.use(name, target, scope, name_node, IMPORT)
+    for file in files:
+        note(context, "modules", tuple(Declaration(name, frame.folder, file, scope.parent, not flags & PRIVATE)))
 
-    def declare_item(self, node: Node, scope: Scope) -> None:
-        self.visit(node, scope)
 
-    def on_mod_item(self, node: Node, scope: Scope) -> Expr:
-        name_node, body = node.child_by_field_name("name"), node.child_by_field_name("body")
-        if name_node is None or scope.is_template:
-            return self.visit(body, scope)
-        name, flags = self.name(name_node), self.visibility(node) | ONLY_A_TYPE
-        paths = self.leading.pop(node.id, NO_ATTRIBUTES).paths
-        scope.items.names.add(name)
-        if body is not None:
-            index = self.facts.define(name, "namespace", scope.owner, flags)
-            folder = posixpath.join(scope.folder, paths[0] or name)
-            self.declare(body.named_children, Scope(Items(index, scope.items, True), index, folder=folder))
-            return None
-        target = either(*(specifier("mod", name, scope.folder, path) for path in paths))
-        self.facts.define(name, "alias", scope.owner, flags, target)
-        self.facts.use(name, target, "imports", scope.owner, name_node)
-        for path in paths:
-            self.note("modules", tuple(Declaration(name, scope.folder, path, scope.owner, not flags & PRIVATE)))
-        return None
+@reads("extern_crate_declaration")
+def _extern_crate(context: Context, node: Node, scope: Scope) -> None:
+    crate, alias = child(node, "name"), child(node, "alias")
+    if crate is None:
+        return
+    original, name = name_of(context, crate), name_of(context, alias or crate)
+    target = specifier("crate") if original == "self" else specifier("extern", original)
+    context.facts.define(name, "alias", scope.parent, visibility(node) | ONLY_A_TYPE, target)
+    context.use(original, target, scope, crate, IMPORT, alias=name if alias else "")
+    if alias is not None:
+        note(context, "crates", (name, original))
 
-    def on_extern_crate_declaration(self, node: Node, scope: Scope) -> Expr:
-        crate, renamed = node.child_by_field_name("name"), node.child_by_field_name("alias")
-        if crate is None:
-            return None
-        original, name = self.name(crate), self.name(renamed or crate)
-        target = specifier("crate") if original == "self" else specifier("extern", original)
-        self.facts.define(name, "alias", scope.owner, self.visibility(node) | ONLY_A_TYPE, target)
-        self.facts.use(original, target, "imports", scope.owner, crate, alias=name if renamed else "")
-        if renamed is not None:
-            self.note("crates", (name, original))
-        return None
 
-    def on_use_declaration(self, node: Node, scope: Scope) -> Expr:
-        flags = self.visibility(node)
-        is_absolute = (argument := node.child_by_field_name("argument")) is not None and self.text(argument)[:2] == "::"
-        for segments, renamed, is_glob in self._leaves(argument, [], 0):
-            only_the_module = len(segments) > 1 and segments[-1].type == "self"
-            if only_the_module:
-                del segments[-1]
-            words = [self.name(each) for each in segments]
-            name = "*" if is_glob else self.name(renamed) if renamed is not None else words[-1]
-            if name != words[0]:
-                scope.items.names.add(name)
-            if renamed is not None:
-                scope.items.originals[name] = words[-1]
-            if not flags & PRIVATE:
-                self.note("re_exports", words[-1])
-            own_flags = flags | ONLY_A_TYPE if only_the_module else flags
-            index = self.facts.define(name, "wildcard" if is_glob else "alias", scope.owner, own_flags)
-            space = TYPES if is_glob or only_the_module else ANY_SPACE
-            self.postpone(self._complete_import, index, segments, space, is_absolute, scope)
-        return None
+@reads("use_declaration")
+def _use(context: Context, node: Node, scope: Scope) -> None:
+    argument, items = child(node, "argument"), scope.frame.items
+    is_absolute = context.bytes_of(argument).startswith(b"::")
+    for segments, alias, is_glob in _leaves(argument, [], 0):
+        flags, space = visibility(node), TYPES if is_glob else ANY_SPACE
+        if len(segments) > 1 and segments[-1].type == "self":  # `a::{self}` takes only the module or type `a`.
+            segments, flags, space = segments[:-1], flags | ONLY_A_TYPE, TYPES
+        original = name_of(context, segments[-1])
+        name = "*" if is_glob else name_of(context, alias or segments[-1])
+        if name != name_of(context, segments[0]):  # `use log::log` leaves the crate's name in sight.
+            items.names.add(name)
+        if alias is not None:
+            items.originals[name] = original
+        if not flags & PRIVATE:
+            note(context, "re_exports", original)
+        index = context.facts.define(name, "wildcard" if is_glob else "alias", scope.parent, flags)
+        context.postpone(_complete_use, context, index, segments, space, is_absolute, scope)
 
-    def _leaves(
-        self, node: Node | None, prefix: list[Node], depth: int
-    ) -> Iterator[tuple[list[Node], Node | None, bool]]:
-        """Each path of a `use`, with its new name and whether it is a glob."""
-        if node is None or depth > MAX_DEPTH:
-            return
-        if node.type == "use_list":
-            for each in parts(node):
-                yield from self._leaves(each, prefix, depth + 1)
-        elif node.type == "scoped_use_list":
-            longer = prefix + self._segments(node.child_by_field_name("path"))
-            yield from self._leaves(node.child_by_field_name("list"), longer, depth + 1)
-        else:
-            is_glob = node.type == "use_wildcard"
-            path = next(iter(parts(node)), None) if is_glob or node.type == "use_as_clause" else node
-            if 0 < len(segments := prefix + self._segments(path)) <= MAX_DEPTH:
-                yield segments, node.child_by_field_name("alias"), is_glob
 
-    @staticmethod
-    def _segments(node: Node | None) -> list[Node]:
-        found = []
-        while node is not None and node.type == "scoped_identifier":
-            found.append(node.child_by_field_name("name"))
-            node = node.child_by_field_name("path")
-        return [each for each in (node, *reversed(found)) if each is not None]
+def _leaves(node: Node | None, prefix: list[Node], depth: int) -> Iterator[_Leaf]:
+    if node is None or depth > MAX_DEPTH:
+        return
+    if node.type == "use_list":
+        for part in parts(node):
+            yield from _leaves(part, prefix, depth + 1)
+    elif node.type == "scoped_use_list":
+        yield from _leaves(child(node, "list"), prefix + _segments(child(node, "path")), depth + 1)
+    else:
+        path = first_part(node) if node.type in ("use_wildcard", "use_as_clause") else node
+        if 0 < len(segments := prefix + _segments(path)) <= MAX_DEPTH:
+            yield _Leaf(segments, child(node, "alias"), node.type == "use_wildcard")
 
-    def _complete_import(self, index: int, segments: list[Node], space: int, is_absolute: bool, scope: Scope) -> None:
-        words = [self.name(each) for each in segments]
-        if keywords := leading_keywords(words):
-            target = self.relative_module(keywords, scope)
-        else:
-            target = self._import_start(words[0], TYPES if words[1:] else space, is_absolute, scope)
-        for position in range(len(keywords) or 1, len(words)):
-            if words[position - 1][:1].isupper():
-                self.record(words[position - 1], target, "imports", scope, segments[position - 1])
-            target = member(target, words[position], space if position == len(words) - 1 else TYPES)
-        definition = self.facts.definitions[index]
-        definition.detail.value = target
-        if words[0] not in STANDARD_CRATES and words[-1] not in PATH_KEYWORDS and not self.is_library:
-            alias = "" if definition.name in (words[-1], "*", "_") else definition.name
-            self.facts.use(words[-1], target, "imports", scope.owner, segments[-1], alias=alias)
 
-    def _import_start(self, name: str, space: int, is_absolute: bool, scope: Scope) -> Expr:
-        if is_absolute:
-            return self.absolute(name, space)
-        if name in STANDARD_CRATES or self.is_library:
-            return self.path_start(name, scope)
-        if space != TYPES and (macro := scope.items.macro(name)) is not None:
-            return Defined(macro)
-        return first(Member(specifier("2015"), name, space), self.path_start(name, scope))
+def _segments(path: Node | None) -> list[Node]:
+    backwards = []
+    while path is not None and path.type == "scoped_identifier":
+        backwards.append(child(path, "name"))
+        path = child(path, "path")
+    return [segment for segment in (path, *reversed(backwards)) if segment is not None]
+
+
+def _complete_use(
+    context: Context, index: int, segments: list[Node], space: int, is_absolute: bool, scope: Scope
+) -> None:
+    names = [name_of(context, segment) for segment in segments]
+    spaces = [TYPES] * (len(names) - 1) + [space]
+    if keywords := paths.leading_keywords(names):
+        target = paths.relative_module(keywords, scope)
+    elif is_absolute:
+        target = paths.absolute_start(context, names[0], spaces[0])
+    else:
+        target = _use_start(context, names[0], spaces[0], scope)
+    for position in range(len(keywords) or 1, len(names)):
+        if names[position - 1][:1].isupper():  # the enum in `use Shape::Circle`
+            paths.record(context, names[position - 1], target, scope, segments[position - 1], IMPORT)
+        target = member_of(target, names[position], spaces[position])
+    definition = context.facts[index]
+    definition.detail.value = target
+    if names[0] not in STANDARD_CRATES and names[-1] not in paths.PATH_KEYWORDS and not context.state.is_library:
+        alias = "" if definition.name in (names[-1], "*", "_") else definition.name
+        context.use(names[-1], target, scope, segments[-1], IMPORT, alias)
+
+
+def _use_start(context: Context, name: str, space: int, scope: Scope) -> Expr:
+    if name in STANDARD_CRATES or context.state.is_library:
+        return paths.path_start(name, scope)
+    if space != TYPES and (macro := find_macro(scope, name)) is not None:
+        return Defined(macro)
+    return first_known(Member(specifier("2015"), name, space), paths.path_start(name, scope))

@@ -1,155 +1,162 @@
-"""A whole file: its blocks, its macros, and the items that macros hold."""
+"""Lists of items: in a file, a module, a block, or the arguments of a macro.
 
-from collections.abc import Iterable
+An item is defined at once. What it says of other names is postponed until all of these are known.
+"""
+
+from itertools import pairwise
 from typing import Final
 
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from graphd.facts.definitions import ENTRY
-from graphd.facts.expressions import FILE, Expr
+from graphd.facts.definitions import ENTRY, NO_WILDCARD, PRIVATE, STATIC, Kind
 from graphd.facts.names import words
-from graphd.facts.packed import PackedFacts
-from graphd.languages.rust.macros import MAX_MACRO_DEPTH
-from graphd.languages.rust.paths import first_child
-from graphd.languages.rust.scope import Items, Scope
-from graphd.languages.rust.templates import Templates
-from graphd.languages.walker import parts
+from graphd.languages.kit import Table, child, first_part
+from graphd.languages.rust.attributes import attributes_of, flags_of, read_attributes
+from graphd.languages.rust.macros import macro_arguments, macro_name, use_invoked_macro
+from graphd.languages.rust.paths import name_of
+from graphd.languages.rust.state import Context, Items, Scope, item_scope, with_frame
+from graphd.languages.rust.tokens import MAX_MACRO_DEPTH, overwrite, parse_again, read_tokens
 
+STATIC_WRAPPERS: Final = {"lazy_static": "LazyLock", "thread_local": "LocalKey", "task_local": "LocalKey"}
+"""By the ending of a macro's name, the type in which it puts each static written inside it."""
 _ITEMS: Final = words(
     b"associated_type const_item enum_item extern_crate_declaration foreign_mod_item function_item"
     b" function_signature_item impl_item macro_definition mod_item static_item struct_item trait_item type_item"
     b" union_item use_declaration"
 )
 _ITEM_KEYWORDS: Final = words(b"const enum fn impl mod static struct trait type union use")
-_STATIC_WRAPPERS: Final = {"lazy_static": "LazyLock", "thread_local": "LocalKey", "task_local": "LocalKey"}
+
+reads = Table()
+reads.constants({"visibility_modifier attribute_item inner_attribute_item": None})
 
 
-def _wrapper(macro_name: str) -> str:
-    return next((wrapper for ending, wrapper in _STATIC_WRAPPERS.items() if macro_name.endswith(ending)), "")
+def visibility(item: Node) -> int:
+    modifier = first_part(item)
+    if modifier is None or modifier.type != "visibility_modifier":
+        return PRIVATE | NO_WILDCARD
+    is_restricted = modifier.child_count > 1  # as `pub(crate)` is
+    return PRIVATE if is_restricted else 0
 
 
-class Extractor(Templates):
-    def __init__(self, source: bytes, is_library: bool) -> None:
-        super().__init__(source, is_library)
-        self._has_static_macros = any(name.encode() in source for name in _STATIC_WRAPPERS)
+def static_wrapper(macro: str) -> str:
+    return next((wrapper for ending, wrapper in STATIC_WRAPPERS.items() if macro.endswith(ending)), "")
 
-    def extract(self, implied_names: Iterable[str]) -> PackedFacts:
-        self.declare(self.root.named_children, Scope(Items(FILE, None, True)))
-        self.run_postponed()
-        self.facts.notes = self.notes or None
-        return self.pack(implied_names)
 
-    def declare_item(self, node: Node, scope: Scope) -> None:
+def define_item(
+    context: Context, node: Node, name: Node, kind: Kind, flags: int, scope: Scope, body: Node | None
+) -> int:
+    """Define and place a symbol, whose signature runs from its name to `body`."""
+    frame, attributes = scope.frame, attributes_of(context, node)
+    flags |= flags_of(attributes) | frame.macro_flags | (frame.member_flags or 0)
+    if frame.member_flags is None or frame.member_flags & STATIC:  # A trait's members are as visible as the trait.
+        flags |= visibility(node)
+    index = context.facts.define(name_of(context, name), kind, scope.parent, flags)
+    signature = context.source[name.start_byte : node.end_byte if body is None else body.start_byte]
+    context.facts.place(index, node, name, signature, attributes.first)
+    if attributes.nodes:
+        context.postpone(read_attributes, context, attributes, item_scope(scope, index))
+    return index
+
+
+@reads("declaration_list")
+def declare_children(context: Context, node: Node, scope: Scope) -> None:
+    _declare(context, node.named_children, scope)
+
+
+def _declare(context: Context, nodes: list[Node], scope: Scope) -> None:
+    attributes: list[Node] = []
+    for node in nodes:
+        if node.type == "attribute_item":
+            attributes.append(node)
+            continue
+        if node.is_extra and not node.is_error:
+            continue
+        if attributes:
+            context.state.attributes[node.id], attributes = attributes, []
         if node.type in _ITEMS:
-            self.visit(node, scope)
-        elif (macro := self._macro_of(node)) is not None:
-            self._declare_inside(macro, scope)
+            context.visit(node, scope)
+        elif (invocation := _invocation_in(node)) is not None:
+            _declare_in_macro(context, invocation, scope)
         elif node.is_error:
-            self.postpone(self.declare, node.named_children, scope)
+            context.postpone(declare_children, context, node, scope)
         else:
-            self.postpone(self.visit, node, scope)
+            context.postpone(context.visit, node, scope)
 
-    @staticmethod
-    def _macro_of(statement: Node) -> Node | None:
-        node = first_child(statement) if statement.type == "expression_statement" else statement
-        return node if node is not None and node.type == "macro_invocation" else None
 
-    def on_foreign_mod_item(self, node: Node, scope: Scope) -> Expr:
-        return self.visit(node.child_by_field_name("body"), scope)
+def _invocation_in(statement: Node) -> Node | None:
+    node = first_part(statement) if statement.type == "expression_statement" else statement
+    return node if node is not None and node.type == "macro_invocation" else None
 
-    def on_declaration_list(self, node: Node, scope: Scope) -> Expr:
-        self.declare(node.named_children, scope)
+
+def declare_block_items(context: Context, nodes: list[Node], scope: Scope) -> list[Node]:
+    """Declare a block's items in its scope, as all of it sees them, and return its statements."""
+    has_statics = context.state.has_static_macros and any(_defines_statics(context, node) for node in nodes)
+    if not has_statics and _ITEMS.isdisjoint([node.type for node in nodes]):
+        return nodes
+    items, statements, attributes = [], [], []
+    for node in nodes:
+        if node.type == "attribute_item":
+            attributes.append(node)
+            continue
+        if node.type in _ITEMS or _defines_statics(context, node):
+            items += [*attributes, node]
+        else:
+            statements.append(node)
+        attributes = []
+    # In a block that a type holds, such as an array's length, they must not become the type's members.
+    is_in_code = context.facts[scope.parent].kind in ("function", "method", "variable")
+    parent = scope.parent if is_in_code else scope.frame.items.index
+    scope.frame = replace(scope.frame, items=Items(parent, scope.frame.items, is_module=False))
+    inner = with_frame(scope, member_flags=None)
+    inner.holder = inner.parent = parent
+    _declare(context, items, inner)
+    return statements
+
+
+def _defines_statics(context: Context, statement: Node) -> bool:
+    invocation = _invocation_in(statement)
+    return invocation is not None and bool(static_wrapper(macro_name(context, invocation)))
+
+
+def _declare_in_macro(context: Context, invocation: Node, scope: Scope) -> None:
+    """A macro where an item may stand: what parses as items in its arguments is taken for items."""
+    name, arguments, frame = macro_name(context, invocation), macro_arguments(invocation), scope.frame
+    groups = [] if arguments is None or frame.macro_depth >= MAX_MACRO_DEPTH else [arguments]
+    if name in ("cfg_if", "cfg_select", "cfg_match"):
+        groups = [branch for group in groups for branch in group.named_children if context.text(branch)[:1] == "{"]
+    roots = [_parse_as_items(context, group) for group in groups]
+    if not any(roots):
+        context.postpone(context.visit, invocation, scope)
+        return
+    # Any other macro may put its items to a use that cannot be seen.
+    only_declares = name.startswith(("cfg", "feature", "if_")) or static_wrapper(name)
+    flags = frame.macro_flags if only_declares else ENTRY
+    inner = with_frame(scope, macro_name=name, macro_flags=flags, macro_depth=frame.macro_depth + 1)
+    context.postpone(use_invoked_macro, context, invocation, scope)
+    for group, root in zip(groups, roots, strict=True):
+        unparsed = [group] if root is None else [node for node in root.named_children if node.is_error]
+        for node in unparsed:
+            tokens = [token for token in group.children if node.start_byte <= token.start_byte < node.end_byte]
+            context.postpone(read_tokens, context, tokens, inner)
+        if root is not None:
+            _declare(context, [node for node in root.named_children if not node.is_error], inner)
+
+
+def _parse_as_items(context: Context, group: Node) -> Node | None:
+    tokens = group.children[1:-1]
+    if not any(token.type in _ITEM_KEYWORDS or token.type == "!" for token in tokens):
         return None
+    for token, following in pairwise(tokens):
+        if token.type == "static" and context.text(following) == "ref":  # as `lazy_static!` spells it
+            overwrite(context, following.start_byte, following.end_byte)
+    root = parse_again(context, tokens[0], tokens[-1])
+    nodes = root.named_children
+    has_expressions = any(node.type == "expression_statement" and not _invocation_in(node) for node in nodes)
+    has_whole_item = any(node.type in _ITEMS and child(node, "body") for node in nodes)
+    return root if has_whole_item or not (root.has_error or has_expressions) else None
 
-    def on_block(self, node: Node, scope: Scope) -> Expr:
-        hint = self.hint(node)
-        scope = scope.nested()
-        nodes = parts(node)
-        kinds = [each.type for each in nodes]
-        if not _ITEMS.isdisjoint(kinds) or self._may_hold_statics(node):
-            nodes = self._declare_among(nodes, scope)
-        if not nodes:
-            return None
-        for each in nodes[:-1]:
-            self.visit(each, scope)
-        last = nodes[-1]
-        # An `if` or a `match` at the end is parsed as a statement, although it is the block's value.
-        if last.type == "expression_statement" and last.child_count == 1:
-            last = last.children[0]
-        return self.expecting(last, scope, hint)
 
-    def _may_hold_statics(self, block: Node) -> bool:
-        return self._has_static_macros and any(map(self._defines_statics, block.named_children))
-
-    def _defines_statics(self, statement: Node) -> bool:
-        macro = self._macro_of(statement)
-        return macro is not None and bool(_wrapper(self.last_word(macro.child_by_field_name("macro"))))
-
-    def _declare_among(self, nodes: list[Node], scope: Scope) -> list[Node]:
-        """Declare a block's items, which all of it sees, and return its statements."""
-        is_class = self.facts.definitions[scope.owner].kind not in ("function", "method", "variable")
-        scope.items = Items(scope.items.index if is_class else scope.owner, scope.items, False)
-        items, statements, attributes = [], [], []
-        for node in nodes:
-            if node.type == "attribute_item":
-                attributes.append(node)
-                continue
-            if node.type in _ITEMS or self._defines_statics(node):
-                items += [*attributes, node]
-            else:
-                statements.append(node)
-            attributes = []
-        self.declare(items, replace(scope, owner=scope.items.index, member_flags=None))
-        return statements
-
-    def _declare_inside(self, macro: Node, scope: Scope) -> None:
-        """A macro where an item may stand: what reads as items in it is taken for items."""
-        name = self.last_word(macro.child_by_field_name("macro"))
-        group = next((each for each in macro.named_children if each.type == "token_tree"), None)
-        groups = [] if group is None or scope.macro_depth >= MAX_MACRO_DEPTH else [group]
-        if name in ("cfg_if", "cfg_select", "cfg_match"):
-            groups = [inner for each in groups for inner in each.named_children if self.text(inner)[:1] == "{"]
-        is_conditional = name.startswith(("cfg", "feature", "if_")) or bool(_wrapper(name))
-        inner = replace(
-            scope,
-            macro_depth=scope.macro_depth + 1,
-            macro_name=name,
-            wrapper=_wrapper(name),
-            item_flags=scope.item_flags if is_conditional else ENTRY,
-        )
-        roots = [self._as_items(each) for each in groups]
-        if not any(roots):
-            self.postpone(self.visit, macro, scope)
-            return
-        self.postpone(self.macro_call, macro, scope)
-        for each, root in zip(groups, roots, strict=True):
-            if root is None or root.has_error:
-                self.postpone(self._read_what_is_left, each, root, inner)
-            if root is not None:
-                self.declare([node for node in root.named_children if not node.is_error], inner)
-
-    def _as_items(self, group: Node) -> Node | None:
-        tokens = group.children[1:-1]
-        kinds = [each.type for each in tokens]
-        if _ITEM_KEYWORDS.isdisjoint(kinds) and "!" not in kinds:
-            return None
-        for kind, token in zip(kinds, tokens[1:], strict=False):
-            if kind == "static" and self.text(token) == "ref":
-                self.overwrite(token)
-        root = self.parse_again(tokens[0], tokens[-1], 1)
-        nodes = root.named_children
-        is_clean = not root.has_error and all(
-            each.type != "expression_statement" or self._macro_of(each) for each in nodes
-        )
-        return (
-            root
-            if is_clean or any(each.type in _ITEMS and each.child_by_field_name("body") for each in nodes)
-            else None
-        )
-
-    def _read_what_is_left(self, group: Node, root: Node | None, scope: Scope) -> None:
-        errors = [group] if root is None else [each for each in root.named_children if each.is_error]
-        for error in errors:
-            span = range(error.start_byte, error.end_byte)
-            self.read_tokens([each for each in group.children if each.start_byte in span], scope)
+@reads("foreign_mod_item")
+def _extern_block(context: Context, node: Node, scope: Scope) -> None:
+    context.visit_field(node, "body", scope)

@@ -1,6 +1,13 @@
 """What the extractor's specifiers lead to, and which items a library offers to others.
 
-A specifier is a word and its operands, with SEPARATOR between them.
+A specifier is a word and its operands, with SEPARATOR between them:
+
+    mod NAME FOLDER PATH    the file of a `mod name;`
+    super STEPS             a module above the file
+    crate                   the crate's root
+    2015                    the same, but only in that edition, where `use` starts from there
+    extern NAME             another crate
+    macro NAME              the file whose macro is in sight without a path
 """
 
 import posixpath
@@ -26,7 +33,7 @@ def find(files: Files, importer: str, specifier: str) -> Module | External | Non
     word, *operands = specifier.split(SEPARATOR)
     found: str | External | None
     if word == "mod":
-        found = tree.declared_file(files, importer, *operands[:3])
+        found = tree.declared_file(files, importer, *operands)
     elif word == "super":
         above = next(islice(tree.modules_around(files, importer), int(operands[0]) - 1, None), None)
         return None if above is None else Module(above.path, namespace=files.definitions(above.path).index(above))
@@ -34,7 +41,7 @@ def find(files: Files, importer: str, specifier: str) -> Module | External | Non
         found = _crate_named(files, importer, operands[0])
     elif word == "macro":
         found = _file_of_macro(files, importer, operands[0])
-    elif word == "crate" or _is_2015(files, importer):  # In that edition, `use` starts from the root.
+    elif word == "crate" or _is_2015(files, importer):
         found = tree.crate_root(files, importer)
     else:
         found = None
@@ -54,25 +61,29 @@ def _crate_named(files: Files, importer: str, name: str) -> str | External | Non
         return found
     root = tree.crate_root(files, importer)
     original = dict(tree.notes(files, root, "crates")).get(name)
-    if original is None or original == "self":
-        return original and root
+    if original is None:
+        return None
+    if original == "self":
+        return root
     return External(original) if original in STANDARD_CRATES else packages.crate_named(files, directory, original)
 
 
 def _file_of_macro(files: Files, importer: str, name: str) -> str | None:
     """The one file whose macro of this name reaches the importer without a path."""
-    offering = [each for each in files.declaring(name) if each.endswith(".rs") and name in _macros(files, each)]
+    offering = [path for path in files.declaring(name) if path.endswith(".rs") and name in _macros(files, path)]
     if not offering:
         return None
     root = tree.crate_root(files, importer)
     around = [parent.file for parent in tree.parents(files, importer)]
     # A module that several crates declare, as the tests of a package do, belongs to each of them.
-    near = (each for path in (importer, *around) for each in (path, *dict(tree.children(files, path))))
-    found = list(islice((each for each in near if each in offering), 1))
-    found = found or [each for each in offering if tree.crate_root(files, each) == root]
+    for module in (importer, *around):
+        for path in (module, *dict(tree.children(files, module))):
+            if path in offering:
+                return path
+    found = [path for path in offering if tree.crate_root(files, path) == root]
     if not found:
         libraries = packages.linked_libraries(files, importer)
-        found = [each for each in offering if _macros(files, each)[name] and tree.crate_root(files, each) in libraries]
+        found = [path for path in offering if _macros(files, path)[name] and tree.crate_root(files, path) in libraries]
     return found[0] if len(found) == 1 else None
 
 
@@ -98,21 +109,13 @@ def is_published(files: Files, symbol: Declared) -> bool:
     is_member = symbol.parent is not None and symbol.parent.kind not in ("file", "namespace")
     if is_member or _macros(files, symbol.path).get(symbol.name):
         return True
-    steps = [(symbol.name, True), *_inline_steps(symbol)]
-    for parent in tree.parents(files, symbol.path):
-        declaration = parent.declaration
-        steps += [(declaration.name, declaration.is_public)]
-        steps += _inline_steps(files.definitions(parent.file)[declaration.scope])
-    closed = next((position for position, (_, is_public) in enumerate(steps) if not is_public), None)
-    if closed is None:
-        return True
-    package = packages.package_of(files, root)
-    names = files.remember(_re_exported, root if package is None else package.manifest)
-    return any(name in names for name, _ in steps[: closed + 1])
-
-
-def _inline_steps(definition: Declared) -> list[tuple[str, bool]]:
-    return [(each.name, not each.flags & PRIVATE) for each in tree.modules_at(definition) if each.kind == "namespace"]
+    names = [symbol.name]
+    for module in tree.steps_to_root(files, symbol):
+        names.append(module.name)
+        if not module.is_public:  # It takes a `pub use` of the symbol, or of a module on the way here, to get out.
+            package = packages.package_of(files, root)
+            return not files.remember(_re_exported, root if package is None else package.manifest).isdisjoint(names)
+    return True
 
 
 def _re_exported(files: Files, top: str) -> frozenset[str]:

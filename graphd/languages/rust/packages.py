@@ -44,7 +44,7 @@ def _nearest(files: Files, directory: str) -> Package | None:
 def _at_or_above(files: Files, directory: str) -> Iterator[Package]:
     if directory.startswith("/"):  # The library's descriptions are in no package.
         return iter(())
-    return filter(None, (_at(files, each) for each in upwards(directory)))
+    return filter(None, (_at(files, above) for above in upwards(directory)))
 
 
 def _at(files: Files, directory: str) -> Package | None:
@@ -79,10 +79,10 @@ def target_at(files: Files, path: str) -> Target | None:
 
 def roots(files: Files, package: Package) -> list[str]:
     listed = [package.notes.get("build", "build.rs"), "src/main.rs", *package.notes.get("targets", ())]
-    found = [package.library, *(joined(package.directory, each) for each in listed)]
+    found = [package.library, *(joined(package.directory, path) for path in listed)]
     for folder in TARGET_FOLDERS.values():
-        found += [each for each in files.listing(joined(package.directory, folder)) if each.endswith(".rs")]
-    return [each for each in found if not each.startswith("/") and files.exists(each)]
+        found += [path for path in files.listing(joined(package.directory, folder)) if path.endswith(".rs")]
+    return [path for path in found if not path.startswith("/") and files.exists(path)]
 
 
 def crate_named(files: Files, directory: str, name: str) -> str | External | None:
@@ -97,6 +97,7 @@ def crate_named(files: Files, directory: str, name: str) -> str | External | Non
 
 
 def _dependencies(files: Files, directory: str) -> dict[str, str | External]:
+    """By the name that the package's code knows it by, each dependency's root file if the repository has it."""
     package = _at(files, directory)
     if package is None or not package.notes.get("dependencies"):
         return {}
@@ -121,7 +122,7 @@ def _workspace(files: Files, package: Package) -> Package:
     if named := package.notes["workspace"]:
         return _at(files, joined(package.directory, named)) or package
     above = _at_or_above(files, package.directory)
-    return next((each for each in above if each.notes.get("shared") is not None), package)
+    return next((candidate for candidate in above if candidate.notes.get("shared") is not None), package)
 
 
 def linked_libraries(files: Files, path: str) -> list[str]:
@@ -130,4 +131,4 @@ def linked_libraries(files: Files, path: str) -> list[str]:
     if package is None:
         return []
     dependencies = files.remember(_dependencies, package.directory).values()
-    return [package.library, *(each for each in dependencies if isinstance(each, str))]
+    return [package.library, *(root for root in dependencies if isinstance(root, str))]

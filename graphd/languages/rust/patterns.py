@@ -1,115 +1,109 @@
 """Patterns: the locals that they bind, and the constants and variants that they use."""
 
+from collections.abc import Iterator
 from typing import Final
 
 from tree_sitter import Node
 
-from graphd.facts.expressions import TYPES, ClassOf, Expr, InstanceOf, Member, Name, Narrow, ParameterOf
-from graphd.languages.builder import bounded
-from graphd.languages.nodes import has_token
-from graphd.languages.rust.paths import Paths, first, member
-from graphd.languages.rust.scope import FIELDS, TERMS, Local, Scope
-from graphd.languages.walker import MAX_DEPTH, parts
+from graphd.facts.expressions import TYPES, Expr, InstanceOf, Member, Narrow, ParameterOf, first_known, member_of
+from graphd.languages.kit import MATCH, bounded, child, has_token, parts
+from graphd.languages.rust.paths import last_name, name_of, use_path, visit_with_usage
+from graphd.languages.rust.state import FIELDS, TERMS, Binding, Context, Scope
+from graphd.languages.rust.values import PAYLOADS, first_distinct, is_type_member
 
-STANDARD_PAYLOADS: Final = {"Some": "__output", "Ok": "__output", "Err": "__error"}
+_LOCAL_NAMES: Final = frozenset({"identifier", "self"})
 _TRANSPARENT: Final = frozenset({"ref_pattern", "mut_pattern", "reference_pattern", "captured_pattern"})
 
-
-def is_variant(path: Expr) -> bool:
-    """Whether a path is spelled as a type's member, which a struct never is."""
-    if not isinstance(path, Member):
-        return False
-    base = path.base
-    return base.name[:1].isupper() if isinstance(base, (Name, Member)) else isinstance(base, ClassOf)
+_Matches = Iterator[tuple[Node | None, Expr]]
+"""The patterns directly inside one, each with the value that it is matched against."""
 
 
-class Patterns(Paths):
-    def bind(self, node: Node | None, value: Expr, scope: Scope, depth: int = 0) -> None:
-        if node is None or depth > MAX_DEPTH:
-            return
+def bind(context: Context, pattern: Node | None, value: Expr, scope: Scope) -> None:
+    """Match a value against a pattern. This does not recurse, as alternatives nest as deep as they are many."""
+    waiting = [(pattern, value)]
+    while waiting:
+        node, value = waiting.pop()
+        if node is None:
+            continue
         kind = node.type
-        depth += 1
-        if kind in ("identifier", "self"):
-            name = self.name(node)
-            if name[:1].isupper():
-                self.visit(node, scope)
-            else:
-                scope.locals[name] = Local(bounded(value))
+        if kind == "shorthand_field_identifier" or (kind in _LOCAL_NAMES and not name_of(context, node)[:1].isupper()):
+            scope.names[name_of(context, node)] = Binding(bounded(value))
+        elif kind == "or_pattern":  # The first alternative is bound last, and so gives the locals their types.
+            waiting += [(part, value) for part in parts(node)]
         elif kind in _TRANSPARENT:
-            for each in parts(node):
-                self.bind(each, value, scope, depth)
-        elif kind == "or_pattern":
-            self._bind_alternatives(node, value, scope, depth)
-        elif kind == "tuple_struct_pattern":
-            self._bind_payload(node, value, scope, depth)
-        elif kind == "struct_pattern":
-            self._bind_fields(node, value, scope, depth)
-        elif kind == "tuple_pattern":
-            positions = self._positions(node)
-            for each, position in positions:
-                whole = len(positions) == 1 and not has_token(node, ",")
-                item = None if position is None else member(value, str(position), FIELDS)
-                self.bind(each, value if whole else item, scope, depth)
-        elif kind == "slice_pattern":
-            for each in parts(node):
-                is_rest = each.type == "captured_pattern" and self.text(each).endswith("..")
-                self.bind(each, value if is_rest else member(value, "__element"), scope, depth)
+            waiting += [(part, value) for part in reversed(parts(node))]
+        elif take_apart := _COMPOUNDS.get(kind):
+            waiting += reversed(list(take_apart(context, node, bounded(value), scope)))
+        elif kind in ("range_pattern", "generic_pattern"):
+            for part in parts(node):
+                visit_with_usage(context, part, scope, MATCH)
         else:
-            self.visit(node, scope)
+            visit_with_usage(context, node, scope, MATCH)
 
-    def _bind_alternatives(self, node: Node, value: Expr, scope: Scope, depth: int) -> None:
-        waiting = [node]
-        while waiting:  # They nest to the left, as deep as they are many.
-            each = waiting.pop()
-            if each.type == "or_pattern":
-                waiting += parts(each)
-            else:
-                self.bind(each, value, scope, depth)
 
-    @staticmethod
-    def _positions(node: Node) -> list[tuple[Node, int | None]]:
-        """The patterns between parentheses. Those after `..` have no known position."""
-        found: list[tuple[Node, int | None]] = []
-        position: int | None = None
-        for each in node.children:
-            kind = each.type
-            if kind == "(":
-                position = 0
-            elif kind == "," and position is not None:
-                position += 1
-            elif kind == "remaining_field_pattern":
-                position = None
-            elif each.is_named and not each.is_extra and (found or position is not None or each.prev_sibling):
-                found.append((each, position))
-        return found
+def _positions(node: Node) -> Iterator[tuple[Node, int | None]]:
+    """The patterns between parentheses. Those after `..` have no known position."""
+    position: int | None = 0
+    for part in node.children[1:]:
+        if part.type == "," and position is not None:
+            position += 1
+        elif part.type == "remaining_field_pattern":
+            position = None
+        elif part.is_named and not part.is_extra:
+            yield part, position
 
-    def _bind_payload(self, node: Node, value: Expr, scope: Scope, depth: int) -> None:
-        path_node = node.child_by_field_name("type")
-        name = self.last_word(path_node)
-        path = self.named(path_node, scope, TERMS, "references")
-        is_standard = name in STANDARD_PAYLOADS and not is_variant(path)
-        for each, position in self._positions(node):
-            payload: Expr = None
-            if is_standard:
-                payload = member(value, STANDARD_PAYLOADS[name])
-            elif position is not None and path is not None:
-                payload = ParameterOf(first(member(value, name), path), position)
-                if not is_variant(path):
-                    payload = first(Member(Narrow(value, InstanceOf(path)), str(position), FIELDS), payload)
-            self.bind(each, payload, scope, depth)
 
-    def _bind_fields(self, node: Node, value: Expr, scope: Scope, depth: int) -> None:
-        path_node = node.child_by_field_name("type")
-        path = self.named(path_node, scope, TYPES | TERMS, "references")
-        fields: Expr = None
-        if path is not None:
-            fields = ParameterOf(first(member(value, self.last_word(path_node)), path), 0)
-            if not is_variant(path):
-                fields = first(Narrow(value, InstanceOf(path)), fields)
-        for each in node.named_children:
-            if each.type == "field_pattern" and (name_node := each.child_by_field_name("name")) is not None:
-                name = self.name(name_node)
-                if name_node.type == "shorthand_field_identifier":
-                    scope.locals[name] = Local(bounded(member(fields, name, FIELDS)))
-                else:
-                    self.bind(each.child_by_field_name("pattern"), member(fields, name, FIELDS), scope, depth)
+def _tuple(context: Context, node: Node, value: Expr, scope: Scope) -> _Matches:
+    is_bracketed = not has_token(node, ",")
+    for part, position in _positions(node):
+        if is_bracketed:
+            yield part, value
+        else:
+            yield part, None if position is None else member_of(value, str(position), FIELDS)
+
+
+def _slice(context: Context, node: Node, value: Expr, scope: Scope) -> _Matches:
+    for part in parts(node):
+        is_rest = part.type == "captured_pattern" and context.text(part).endswith("..")
+        yield part, value if is_rest else member_of(value, "__element", TERMS)
+
+
+def _tuple_struct(context: Context, node: Node, value: Expr, scope: Scope) -> _Matches:
+    name = last_name(context, child(node, "type"))
+    path = use_path(context, child(node, "type"), scope, TERMS, MATCH)
+    may_be_a_struct = not is_type_member(path)
+    for part, position in _positions(node):
+        payload: Expr = None
+        if name in PAYLOADS and may_be_a_struct:
+            payload = member_of(value, PAYLOADS[name], TERMS)
+        elif position is not None and path is not None:
+            payload = _variant_payload(value, name, path, position)
+            if may_be_a_struct:
+                payload = first_known(Member(Narrow(value, InstanceOf(path)), str(position), FIELDS), payload)
+        yield part, payload
+
+
+def _struct(context: Context, node: Node, value: Expr, scope: Scope) -> _Matches:
+    path = use_path(context, child(node, "type"), scope, TYPES | TERMS, MATCH)
+    fields: Expr = None
+    if path is not None:
+        fields = _variant_payload(value, last_name(context, child(node, "type")), path, 0)
+        if not is_type_member(path):
+            fields = first_known(Narrow(value, InstanceOf(path)), fields)
+    for part in node.named_children:
+        if part.type == "field_pattern" and (name := child(part, "name")) is not None:
+            pattern = name if name.type == "shorthand_field_identifier" else child(part, "pattern")
+            yield pattern, member_of(fields, name_of(context, name), FIELDS)
+
+
+def _variant_payload(value: Expr, name: str, path: Expr, position: int) -> Expr:
+    """A variant is a function to its enum. Taken from the matched value, it also has the enum's type arguments."""
+    return ParameterOf(first_distinct(member_of(value, name, TERMS), path), position)
+
+
+_COMPOUNDS: Final = {
+    "tuple_pattern": _tuple,
+    "slice_pattern": _slice,
+    "tuple_struct_pattern": _tuple_struct,
+    "struct_pattern": _struct,
+}

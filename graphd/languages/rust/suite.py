@@ -23,13 +23,13 @@ def is_test_code(path: str) -> bool:
 
 
 def test_name(files: Files, test: Declared) -> str:
-    names = [*tree.module_path(files, test), test.name]
+    names = [*(module.name for module in reversed(tree.steps_to_root(files, test))), test.name]
     return "::".join(f"r#{name}" if name in _KEYWORDS else name for name in names)
 
 
 def commands(files: Files, tests: Sequence[TestCase]) -> list[str]:
     """One for each crate, as names are only unique inside one."""
-    by_crate: dict[tuple[str, ...], dict[str, bool]] = {}
+    by_crate: dict[tuple[str, ...], dict[str, bool]] = {}  # for each test's name, whether it has cases
     for test in tests:
         has_cases = test.symbol.name in tree.notes(files, test.symbol.path, "tests_with_cases")
         by_crate.setdefault(_selection(files, test.symbol.path), {})[test.run] = has_cases

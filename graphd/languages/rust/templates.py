@@ -1,112 +1,123 @@
 """`macro_rules!`: a macro is a function, whose body is what its rules expand to."""
 
 import re
-from collections.abc import Mapping
 from typing import Any, Final
 
 from msgspec import Struct
-from msgspec.structs import astuple, replace
+from msgspec.structs import astuple
 from tree_sitter import Node
 
-from graphd.facts.definitions import PRIVATE, UNREACHABLE, Parameter
-from graphd.facts.expressions import FILE, Call, Defined, Expr, First, InstanceOf, either
-from graphd.languages.builder import bounded
-from graphd.languages.rust.attributes import NO_ATTRIBUTES
-from graphd.languages.rust.classes import Types
-from graphd.languages.rust.macros import GROUPS
-from graphd.languages.rust.paths import member, standard
-from graphd.languages.rust.scope import Local, Scope
-from graphd.languages.spaces import ONLY_A_VALUE
+from graphd.facts.definitions import ONLY_A_VALUE, PRIVATE, UNREACHABLE, Parameter
+from graphd.facts.expressions import FILE, Call, Defined, Expr, First, InstanceOf, Member, either
+from graphd.languages.kit import Table, bounded, child
+from graphd.languages.rust.attributes import attributes_of
+from graphd.languages.rust.paths import name_of
+from graphd.languages.rust.state import (
+    TERMS,
+    Binding,
+    Context,
+    Expansion,
+    Scope,
+    Template,
+    item_scope,
+    note,
+    scopes_around,
+    with_frame,
+)
+from graphd.languages.rust.tokens import GROUPS, overwrite, read_group
+from graphd.languages.rust.values import standard
 
 _FIRST_EXPRESSION: Final = re.compile(r".\s*(\$\w+)\s*:\s*(?:expr|ident)\s*(?:[,)}\]]|\$\(,)")
+"""The start of a rule whose first argument is an expression."""
+
+reads = Table()
 
 
-def _substituted(part: Any, replacements: Mapping[Expr, Expr]) -> Any:
+@reads("macro_definition")
+def _definition(context: Context, node: Node, scope: Scope) -> None:
+    name_node, facts, items = child(node, "name"), context.facts, scope.frame.items
+    if name_node is None or scope.frame.is_template:
+        context.postpone(_read_rules, context, node, _template_scope(scope, scope.holder), None)
+        return
+    name, attributes = name_of(context, name_node), attributes_of(context, node)
+    is_exported = "macro_export" in attributes.names
+    index = facts.define(name, "function", scope.parent, ONLY_A_VALUE | (0 if is_exported else PRIVATE))
+    facts.place(index, node, name_node, first=attributes.first)
+    items.macros[name] = index
+    if items.is_module:
+        note(context, "macros", (name, is_exported))
+        if scope.parent != FILE:  # It can outlive its inline module, and is then sought at the top of the file.
+            facts.define(name, "alias", FILE, ONLY_A_VALUE, Defined(index))
+    context.state.templates[index] = Template(node, _template_scope(scope, index))
+    context.postpone(_complete, context, index)
+
+
+def _template_scope(scope: Scope, holder: int) -> Scope:
+    """A macro sees the locals that are bound so far, although its rules are read later."""
+    inner = item_scope(scope, holder)
+    inner.body = scope.body
+    for around in scopes_around(scope):
+        inner.names = around.names | inner.names
+    return inner
+
+
+def result_of(context: Context, macro: Expr, argument: Expr) -> Expr:
+    """What a macro gives for its first argument."""
+    if not isinstance(macro, Defined):
+        # A foreign macro may give anything, as a foreign function does when an argument is unknown.
+        return None if macro is None else bounded(Call(macro, (argument, None)))
+    _complete(context, macro.index)
+    expansion = context.state.expansions.get(macro.index)  # A macro that calls itself has none yet.
+    return None if expansion is None else bounded(_replaced(expansion.value, expansion.placeholder, argument))
+
+
+def _replaced(part: Any, old: Expr, new: Expr) -> Any:
+    if part == old:
+        return new
     if isinstance(part, tuple):
-        return tuple([_substituted(each, replacements) for each in part])
-    if isinstance(part, InstanceOf) and part in replacements:
-        return replacements[part]
-    return type(part)(*_substituted(astuple(part), replacements)) if isinstance(part, Struct) else part
+        return tuple([_replaced(item, old, new) for item in part])
+    return type(part)(*_replaced(astuple(part), old, new)) if isinstance(part, Struct) else part
 
 
-class Templates(Types):
-    def __init__(self, source: bytes, is_library: bool) -> None:
-        super().__init__(source, is_library)
-        self._unread: dict[int, tuple[Node, Scope]] = {}
-        self._results: dict[int, tuple[Expr, Expr]] = {}
-        """What each macro gives, and what stands for its first argument in that."""
+def _complete(context: Context, index: int) -> None:
+    if (template := context.state.templates.pop(index, None)) is None:
+        return
+    argument = InstanceOf(Defined(context.facts.define("T", "type_parameter", index, UNREACHABLE)))
+    value = _read_rules(context, template.node, template.scope, argument)
+    context.state.expansions[index] = Expansion(value, argument)
+    # Other files see a signature, which can only say that it gives the argument, or what `?` takes out of it.
+    unwraps = value == Member(argument, "__output", TERMS)
+    detail = context.facts[index].detail
+    detail.value = argument if unwraps else value
+    detail.parameters = (Parameter("", standard("Try", argument) if unwraps else argument, passing="rest"),)
 
-    def on_macro_definition(self, node: Node, scope: Scope) -> Expr:
-        name_node = node.child_by_field_name("name")
-        inner = scope.nested()
-        if name_node is None or scope.is_template:
-            self.postpone(self._walk_rules, node, inner, None)
-            return None
-        name, attributes = self.name(name_node), self.leading.pop(node.id, NO_ATTRIBUTES)
-        is_exported = "macro_export" in attributes.names
-        index = self.facts.define(name, "function", scope.owner, ONLY_A_VALUE | (0 if is_exported else PRIVATE))
-        self.facts.place(index, node, name_node, first=attributes.first)
-        inner.owner = scope.items.macros[name] = index
-        if scope.items.is_module:
-            self.note("macros", (name, is_exported))
-            if scope.owner != FILE:  # It can outlive its inline module, and is then sought at the top of the file.
-                self.facts.define(name, "alias", FILE, ONLY_A_VALUE, Defined(index))
-        self._unread[index] = node, inner
-        self.postpone(self._complete_macro, index)
-        return None
 
-    def result_of(self, macro: Expr, argument: Expr) -> Expr:
-        if not isinstance(macro, Defined):
-            # A foreign macro may give anything, as a foreign function does when an argument is unknown.
-            return None if macro is None else bounded(Call(macro, (argument, None)))
-        self._complete_macro(macro.index)
-        value, placeholder = self._results.get(macro.index, (None, None))
-        return bounded(_substituted(value, {placeholder: argument}))
+def _read_rules(context: Context, node: Node, scope: Scope, argument: Expr) -> Expr:
+    unwrapped = None if argument is None else Member(argument, "__output", TERMS)
+    values = []
+    for rule in node.named_children:
+        pattern, body = context.text(child(rule, "left")), child(rule, "right")
+        if not pattern or body is None:
+            continue
+        inner = with_frame(scope, is_template=True)
+        if found := _FIRST_EXPRESSION.match(pattern):
+            inner.names[found[1]] = Binding(argument)
+        _blank_out_repetitions(context, body)
+        value = read_group(context, body, inner)
+        if not pattern[1:].lstrip().startswith("@"):  # By convention, such a rule is only for the others to use.
+            is_a_try = isinstance(value, First) and unwrapped in value.options
+            values.append(unwrapped if is_a_try else value)
+    return bounded(either(*values)) if values else None
 
-    def _complete_macro(self, index: int) -> None:
-        if index not in self._unread:
-            return
-        argument = InstanceOf(Defined(self.facts.define("T", "type_parameter", index, UNREACHABLE)))
-        value = self._walk_rules(*self._unread.pop(index), argument)
-        self._results[index] = value, argument
-        # Other files see a signature, which can only say that it gives the argument, or what `?` takes out of it.
-        unwraps = value == member(argument, "__output")
-        detail = self.facts.definitions[index].detail
-        detail.value = argument if unwraps else value
-        detail.parameters = (Parameter("", standard("Try", argument) if unwraps else argument, passing="rest"),)
 
-    def _walk_rules(self, node: Node, scope: Scope, argument: Expr) -> Expr:
-        values = []
-        for rule in node.named_children:
-            pattern, body = rule.child_by_field_name("left"), rule.child_by_field_name("right")
-            if pattern is None or body is None:
-                continue
-            inner, written = scope.nested(), self.text(pattern)
-            if found := _FIRST_EXPRESSION.match(written):
-                inner.locals[found[1]] = Local(argument)
-            value = self._walk_template(body, inner)
-            if not written[1:].lstrip().startswith("@"):  # By convention, such a rule is only for the others to use.
-                is_a_try = isinstance(value, First) and member(argument, "__output") in value.options
-                values.append(member(argument, "__output") if is_a_try else value)
-        return bounded(either(*values)) if values else None
-
-    def on_metavariable(self, node: Node, scope: Scope) -> Expr:
-        local = scope.locals.get(self.name(node))
-        return None if local is None else local.value
-
-    def _walk_template(self, body: Node, scope: Scope) -> Expr:
-        """Walk what one rule of a macro expands to, with each repetition written once."""
-        waiting = [body]
-        while waiting:
-            node = waiting.pop()
-            waiting += [each for each in node.named_children if each.type in GROUPS]
-            if node.type == "token_repetition":
-                self._unrepeat(node)
-        return self.arguments_of(body, replace(scope, is_template=True))
-
-    def _unrepeat(self, repetition: Node) -> None:
-        tokens = repetition.children
-        closing = next((each for each in reversed(tokens) if each.type == ")"), None)
+def _blank_out_repetitions(context: Context, body: Node) -> None:
+    """Leave of each `$( ... ),*` only what it repeats, so that the rule parses as code."""
+    waiting = [body]
+    while waiting:
+        group = waiting.pop()
+        waiting += [part for part in group.named_children if part.type in GROUPS]
+        tokens = group.children if group.type == "token_repetition" else []
+        closing = next((token for token in reversed(tokens) if token.type == ")"), None)
         if closing is not None and len(tokens) > 2:
-            for start, end in ((repetition.start_byte, tokens[1].end_byte), (closing.start_byte, repetition.end_byte)):
-                self._copy[start:end] = re.sub(rb"\S", b" ", self._copy[start:end])
+            for start, end in ((group.start_byte, tokens[1].end_byte), (closing.start_byte, group.end_byte)):
+                overwrite(context, start, end, re.sub(rb"\S", b" ", context.source[start:end]))

@@ -4,13 +4,14 @@ import posixpath
 from collections.abc import Iterator
 from typing import Any, Final, NamedTuple
 
+from graphd.facts.definitions import PRIVATE
 from graphd.facts.language import Declared, Files
 from graphd.languages.declared import outwards
 from graphd.languages.paths import joined
 from graphd.languages.rust import packages
 from graphd.languages.rust.manifests import MANIFEST
 
-_FOLDER_OWNERS: Final = ("mod.rs", "lib.rs", "main.rs")
+_ROOT_NAMES: Final = ("lib.rs", "main.rs")
 
 
 class Declaration(NamedTuple):
@@ -22,12 +23,18 @@ class Declaration(NamedTuple):
     path: str
     """Its `#[path]`."""
     scope: int
+    """The index of the file or inline module that holds it."""
     is_public: bool
 
 
 class Parent(NamedTuple):
     file: str
     declaration: Declaration
+
+
+class Step(NamedTuple):
+    name: str
+    is_public: bool
 
 
 def notes(files: Files, path: str, key: str) -> Any:
@@ -40,10 +47,11 @@ def stem(path: str) -> str:
 
 
 def _declarations(files: Files, path: str) -> list[Declaration]:
-    return [Declaration(*each) for each in notes(files, path, "modules")]
+    return [Declaration(*row) for row in notes(files, path, "modules")]
 
 
 def declared_file(files: Files, declarer: str, name: str, folder: str, path: str) -> str | None:
+    """The file of a `mod name;` in `declarer`. The other arguments are those of a `Declaration`."""
     beside, below = posixpath.dirname(declarer), declarer.removesuffix(".rs")
     if posixpath.basename(declarer) == "mod.rs" or (path and not folder):
         bases = [beside]
@@ -53,13 +61,13 @@ def declared_file(files: Files, declarer: str, name: str, folder: str, path: str
         bases = [beside, below]
     endings = [path] if path else [f"{name}.rs", f"{name}/mod.rs"]
     candidates = (joined(base, folder, ending) for base in bases for ending in endings)
-    return next((each for each in candidates if each.endswith(".rs") and each[0] != "/" and files.exists(each)), None)
+    return next((file for file in candidates if file.endswith(".rs") and file[0] != "/" and files.exists(file)), None)
 
 
 def children(files: Files, path: str) -> Iterator[tuple[str, Parent]]:
-    for each in _declarations(files, path):
-        if (child := declared_file(files, path, each.name, each.folder, each.path)) is not None:
-            yield child, Parent(path, each)
+    for module in _declarations(files, path):
+        if (child := declared_file(files, path, module.name, module.folder, module.path)) is not None:
+            yield child, Parent(path, module)
 
 
 def _usual_parent(files: Files, path: str) -> Parent | None:
@@ -67,11 +75,13 @@ def _usual_parent(files: Files, path: str) -> Parent | None:
     directory, name = posixpath.split(stem(path))
     folder = ""
     while True:
-        owners = [joined(directory, each) for each in _FOLDER_OWNERS]
+        owners = [joined(directory, owner) for owner in ("mod.rs", *_ROOT_NAMES)]
         for candidate in (f"{directory}.rs", *owners):
-            for each in _declarations(files, candidate) if candidate != path and files.exists(candidate) else ():
-                if (each.name, each.folder, each.path) == (name, folder, ""):
-                    return Parent(candidate, each)
+            if candidate == path or not files.exists(candidate):
+                continue
+            for module in _declarations(files, candidate):
+                if module.name == name and module.folder == folder and not module.path:
+                    return Parent(candidate, module)
         if not directory or files.exists(joined(directory, MANIFEST)):
             return None
         directory, last = posixpath.split(directory)
@@ -80,10 +90,11 @@ def _usual_parent(files: Files, path: str) -> Parent | None:
 
 def _parent(files: Files, path: str) -> Parent | None:
     target = packages.target_at(files, path)
-    if target is not None and posixpath.basename(path) in _FOLDER_OWNERS[1:]:
+    if target is not None and posixpath.basename(path) in _ROOT_NAMES:
         return None
     if (usual := files.remember(_usual_parent, path)) is not None or target is not None:
         return usual
+    # Only a `#[path]` can lead here, and it most often stands in a file nearby.
     for sibling in files.listing(posixpath.dirname(path.removesuffix("/mod.rs"))):
         if sibling.endswith(".rs") and sibling != path and (found := dict(children(files, sibling)).get(path)):
             return found
@@ -132,21 +143,26 @@ def crate_root(files: Files, path: str) -> str:
 def modules_around(files: Files, path: str) -> Iterator[Declared]:
     """The files and inline modules above a file, innermost first."""
     for parent in parents(files, path):
-        yield from modules_at(files.definitions(parent.file)[parent.declaration.scope])
+        yield from _modules_at(files.definitions(parent.file)[parent.declaration.scope])
 
 
-def modules_at(definition: Declared) -> Iterator[Declared]:
-    return (each for each in outwards(definition) if each.kind in ("namespace", "file"))
+def _modules_at(definition: Declared) -> Iterator[Declared]:
+    return (around for around in outwards(definition) if around.kind in ("namespace", "file"))
 
 
 def encloses(files: Files, outer: Declared, inner: Declared) -> bool:
-    return outer in (modules_at(inner) if outer.path == inner.path else modules_around(files, inner.path))
+    return outer in (_modules_at(inner) if outer.path == inner.path else modules_around(files, inner.path))
 
 
-def module_path(files: Files, definition: Declared) -> list[str]:
-    """The names of the modules from the crate's root down to a definition."""
-    names = [each.name for each in modules_at(definition)]
-    for parent in parents(files, definition.path):
-        scope = files.definitions(parent.file)[parent.declaration.scope]
-        names += [parent.declaration.name, *(each.name for each in modules_at(scope))]
-    return [name for name in reversed(names) if name]
+def steps_to_root(files: Files, definition: Declared) -> list[Step]:
+    """The modules from a definition up to its crate's root, which has no name and is left out."""
+    steps = _inline_steps(definition)
+    for file, module in parents(files, definition.path):
+        steps += [Step(module.name, module.is_public), *_inline_steps(files.definitions(file)[module.scope])]
+    return steps
+
+
+def _inline_steps(definition: Declared) -> list[Step]:
+    return [
+        Step(around.name, not around.flags & PRIVATE) for around in outwards(definition) if around.kind == "namespace"
+    ]

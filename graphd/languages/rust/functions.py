@@ -1,0 +1,83 @@
+"""Functions, constants and statics."""
+
+from tree_sitter import Node
+
+from graphd.facts.definitions import ENTRY, ONLY_CALLABLE, RECEIVER, TEST, Kind, Parameter
+from graphd.facts.expressions import FILE
+from graphd.languages.kit import Table, child
+from graphd.languages.rust.attributes import TESTS_WITH_CASES, attributes_of
+from graphd.languages.rust.items import define_item, static_wrapper
+from graphd.languages.rust.paths import name_of
+from graphd.languages.rust.patterns import bind
+from graphd.languages.rust.state import Binding, Context, Scope, item_scope, note, with_frame
+from graphd.languages.rust.types import define_type_parameters, list_items, return_type
+from graphd.languages.rust.values import standard
+
+reads = Table()
+
+
+@reads("function_item", "function_signature_item")
+def _function(context: Context, node: Node, scope: Scope) -> None:
+    name_node = child(node, "name")
+    if name_node is None or scope.frame.is_template:
+        _complete_function(context, node, None, scope.inside())
+        return
+    name = name_of(context, name_node)
+    flags = ONLY_CALLABLE | ENTRY if name == "main" and scope.parent == FILE else ONLY_CALLABLE
+    kind: Kind = "function" if scope.frame.member_flags is None else "method"
+    index = define_item(context, node, name_node, kind, flags, scope, child(node, "body"))
+    if context.facts[index].flags & TEST and not TESTS_WITH_CASES.isdisjoint(attributes_of(context, node).names):
+        note(context, "tests_with_cases", name)
+    context.postpone(_complete_function, context, node, index, item_scope(scope, index))
+
+
+def _complete_function(context: Context, node: Node, index: int | None, scope: Scope) -> None:
+    define_type_parameters(context, node, scope)
+    body = child(node, "body")
+    written = list_items(child(node, "parameters"))
+    parameters = [_parameter(context, part, scope, body is not None) for part in written if not part.is_extra]
+    result = scope.body.expected = return_type(context, node, scope)
+    if index is not None:
+        definition = context.facts[index]
+        is_async = any(
+            part.type == "function_modifiers" and context.spells(part, b"async") for part in node.children[:2]
+        )
+        definition.detail.value = standard("Future", result) if is_async else result
+        definition.detail.parameters = tuple(parameters)
+        if parameters and parameters[0].name == "self":
+            definition.flags |= RECEIVER
+    context.visit_as(body, scope, result)
+
+
+def _parameter(context: Context, node: Node, scope: Scope, has_body: bool) -> Parameter:
+    if node.type == "self_parameter":
+        scope.names["self"] = Binding(scope.frame.self_type)
+        return Parameter("self", scope.frame.self_type)
+    if node.type == "variadic_parameter":
+        return Parameter("", passing="rest")
+    if node.type != "parameter":  # A trait of the 2015 edition may give only the type.
+        return Parameter("", context.visit(node, scope))
+    pattern, type_ = child(node, "pattern"), context.visit(child(node, "type"), scope)
+    if has_body:
+        bind(context, pattern, type_, scope)
+    name = name_of(context, pattern) if pattern is not None and pattern.type in ("identifier", "self") else ""
+    return Parameter(name, type_)
+
+
+@reads("const_item", "static_item")
+def _constant(context: Context, node: Node, scope: Scope) -> None:
+    name = child(node, "name")
+    if name is None or scope.frame.is_template or context.text(name) == "_":
+        context.postpone(_complete_constant, context, node, None, item_scope(scope, scope.holder))
+    else:
+        index = define_item(context, node, name, "variable", ONLY_CALLABLE, scope, child(node, "value"))
+        context.postpone(_complete_constant, context, node, index, item_scope(scope, index))
+
+
+def _complete_constant(context: Context, node: Node, index: int | None, scope: Scope) -> None:
+    type_ = context.visit_field(node, "type", scope)
+    if index is not None:
+        wrapper = static_wrapper(scope.frame.macro_name)
+        context.facts[index].detail.value = standard(wrapper, type_) if wrapper else type_
+    # The macro does not wrap the statics inside the value.
+    context.visit_as(child(node, "value"), with_frame(scope, macro_name=""), type_)
