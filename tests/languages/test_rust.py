@@ -13,7 +13,7 @@ PACKAGE = '[package]\nname = "kit"\nedition = "2021"\n'
 
 
 def symbols_of(source):
-    return {each["id"].partition("::")[2]: each for each in export(graph_of({"src/lib.rs": source}))["symbols"]}
+    return {entry["id"].partition("::")[2]: entry for entry in export(graph_of({"src/lib.rs": source}))["symbols"]}
 
 
 def test_ids_and_kinds():
@@ -24,7 +24,7 @@ def test_ids_and_kinds():
         "impl<'a> Act for &'a Box2 { fn act(&self) {} }\n"
         'mod tests { fn adds() {} } macro_rules! twice { () => { fn made() {} } } extern "C" { fn native(); }\n'
     )
-    assert {name: each["kind"] for name, each in symbols.items()} == {
+    assert {name: entry["kind"] for name, entry in symbols.items()} == {
         "": "file",
         **dict.fromkeys(["Box2", "Way", "Bits"], "class"),
         "Act": "interface",
@@ -117,7 +117,7 @@ def test_very_deep_code_keeps_its_calls(body):
 
 def commands(graph, ids):
     symbols, _ = resolve_ids(graph, ids)
-    return Rust().test_commands(graph, [Selected(each, Rust().test_name(graph, each)) for each in symbols])
+    return Rust().test_commands(graph, [Selected(test, Rust().test_name(graph, test)) for test in symbols])
 
 
 def test_commands_select_each_crate_and_name_the_module():
@@ -165,7 +165,7 @@ pub fn unused_closed() {{}}
 fn main() {{}}
 pub fn unused_in_binary() {{}}
 """)
-    found = {each["name"] for each in ask(graph_of(files), dead_code, None, 100, [])["dead_code"]}
+    found = {entry["name"] for entry in ask(graph_of(files), dead_code, None, 100, [])["dead_code"]}
     assert found == {"unused_in_crate", "unused_inline", "unused_closed", "unused_in_binary"}
 
 

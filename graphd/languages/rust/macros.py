@@ -3,7 +3,7 @@
 import re
 from typing import Final
 
-from tree_sitter import Node
+from tree_sitter import Node, Range
 
 from graphd.facts.expressions import Expr, InstanceOf, RecordOf, member_of
 from graphd.languages.kit import Table, child, has_token
@@ -73,7 +73,17 @@ def _read_captured_constants(context: Context, group: Node, scope: Scope) -> Non
     for literal in (token for token in group.named_children if token.type.endswith("string_literal")):
         for found in _CAPTURED_CONSTANT.finditer(context.source, literal.start_byte, literal.end_byte):
             name = found[1].decode()
-            record(context, name, resolve_name(name, scope, TERMS), scope, literal)
+            record(
+                context, name, resolve_name(name, scope, TERMS), scope, _name_inside(context, literal, *found.span(1))
+            )
+
+
+def _name_inside(context: Context, literal: Node, start: int, end: int) -> Node:
+    """A node for a name within a string, which the grammar keeps whole."""
+    row = literal.start_point.row + context.source.count(b"\n", literal.start_byte, start)
+    column = start - context.source.rfind(b"\n", 0, start) - 1
+    context.state.parser.included_ranges = [Range((row, column), (row, column + end - start), start, end)]
+    return context.state.parser.parse(context.source).root_node
 
 
 def _read_as_a_match(context: Context, invocation: Node, group: Node, scope: Scope) -> bool:
