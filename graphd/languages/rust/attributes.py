@@ -48,12 +48,11 @@ _NO_ATTRIBUTES: Final = Attributes()
 
 
 def attributes_of(context: Context, item: Node) -> Attributes:
-    return parse_attributes(context, context.state.attributes.get(item.id, []))
+    written = context.state.attributes.get(item.id)
+    return _NO_ATTRIBUTES if written is None else parse_attributes(context, written)
 
 
 def parse_attributes(context: Context, written: list[Node]) -> Attributes:
-    if not written:
-        return _NO_ATTRIBUTES
     nodes = tuple([inner for outer in written for inner in outer.named_children if inner.type == "attribute"])
     names = tuple([last_name(context, first_part(node)) for node in nodes])
     return Attributes(written[0], nodes, names, " ".join(map(context.text, nodes)))

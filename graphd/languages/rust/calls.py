@@ -1,7 +1,9 @@
 """Calls, and the types that only their surroundings tell."""
 
-from typing import Final, NamedTuple
+from collections.abc import Iterable
+from typing import Final
 
+from msgspec import Struct
 from tree_sitter import Node
 
 from graphd.facts.expressions import Call, Expected, Expr, InstanceOf, Lambda, Member, Name, Unwrap, member_of
@@ -9,7 +11,7 @@ from graphd.facts.names import words
 from graphd.languages.kit import Table, Usage, bounded, calling, child, parts
 from graphd.languages.rust.expressions import visit_receiver
 from graphd.languages.rust.implied import CONVERSIONS
-from graphd.languages.rust.paths import last_segment, local_at, name_of, record, resolve_path
+from graphd.languages.rust.paths import local_at, name_of, record, resolve_name, resolve_path
 from graphd.languages.rust.state import FIELDS, TERMS, Binding, Context, Scope
 from graphd.languages.rust.types import list_items, type_arguments
 from graphd.languages.rust.values import (
@@ -41,7 +43,7 @@ _USE_AN_EXPECTED_TYPE: Final = words(
 reads = Table()
 
 
-class _Written(NamedTuple):
+class _Written(Struct, gc=False):
     """All of a call but its callee."""
 
     arguments: list[Node]
@@ -64,8 +66,11 @@ def _call(context: Context, node: Node, scope: Scope) -> Expr:
     kind = function.type
     if kind == "field_expression":
         return _method_call(context, function, call, scope)
-    if kind == "scoped_identifier" or (kind == "identifier" and not local_at(context, function, scope)):
-        return _path_call(context, function, call, scope)
+    if kind == "scoped_identifier":
+        callee = resolve_path(context, function, scope, TERMS)
+        return _path_call(context, child(function, "name") or function, callee, call, scope)
+    if kind == "identifier" and not scope.find(name := name_of(context, function)):
+        return _path_call(context, function, resolve_name(name, scope, TERMS), call, scope)
     held = context.visit(function, scope)
     callee = None if held is None else Unwrap(held, "__target")
     return _result(callee, _visit_arguments(context, callee, call, None, scope), types)
@@ -86,9 +91,8 @@ def _usage(context: Context, listed: Node, count: int, scope: Scope) -> Usage:
     return calling(count)
 
 
-def _path_call(context: Context, path: Node, call: _Written, scope: Scope) -> Expr:
-    name_node = last_segment(path) or path
-    name, callee = name_of(context, name_node), resolve_path(context, path, scope, TERMS)
+def _path_call(context: Context, name_node: Node, callee: Expr, call: _Written, scope: Scope) -> Expr:
+    name = name_of(context, name_node)
     if name in PAYLOADS and isinstance(callee, Name) and len(call.arguments) == 1:
         payload = context.visit_as(call.arguments[0], scope, member_of(call.expected, PAYLOADS[name], TERMS))
         if name == "Err":
@@ -162,11 +166,16 @@ def _visit_arguments(context: Context, callee: Expr, call: _Written, result: Exp
     if not nodes:
         return ()
     values: list[Expr] = [None] * len(nodes)
-    for position in sorted(range(len(nodes)), key=lambda index: nodes[index].type == "closure_expression"):
-        expected = None
-        if callee is not None and nodes[position].type in _USE_AN_EXPECTED_TYPE:
-            expected = Expected(Call(callee, tuple(values), (), call.types, result), position)
-        values[position] = context.visit_as(nodes[position], scope, expected)
+    positions: Iterable[int] = range(len(nodes))
+    if len(nodes) > 1:
+        positions = sorted(positions, key=lambda position: nodes[position].type == "closure_expression")
+    for position in positions:
+        node = nodes[position]
+        if callee is not None and node.type in _USE_AN_EXPECTED_TYPE:
+            so_far = Call(callee, tuple(values), (), call.types, result)
+            values[position] = context.visit_as(node, scope, Expected(so_far, position))
+        else:
+            values[position] = context.visit(node, scope)
     return tuple(values)
 
 

@@ -113,8 +113,8 @@ def _derived_traits(context: Context, node: Node, scope: Scope) -> tuple[Expr, .
 def _members(context: Context, body: Node | None, scope: Scope) -> list[Node]:
     """Read the attributes in a list of fields or variants, and return these."""
     nodes = [] if body is None else parts(body)
-    attributes = [node for node in nodes if node.type == "attribute_item"]
-    read_attributes(context, parse_attributes(context, attributes), scope)
+    if attributes := [node for node in nodes if node.type == "attribute_item"]:
+        read_attributes(context, parse_attributes(context, attributes), scope)
     return [node for node in nodes if node.type not in ("attribute_item", "visibility_modifier")]
 
 

@@ -58,7 +58,7 @@ def visit_receiver(context: Context, node: Node | None, scope: Scope, expected: 
 @reads("field_expression")
 def _field(context: Context, node: Node, scope: Scope) -> Expr:
     base, field = visit_receiver(context, child(node, "value"), scope), child(node, "field")
-    return None if field is None else member_of(base, name_of(context, field), FIELDS)
+    return None if base is None or field is None else Member(base, name_of(context, field), FIELDS)
 
 
 @reads("generic_function")

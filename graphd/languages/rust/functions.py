@@ -39,14 +39,17 @@ def _complete_function(context: Context, node: Node, index: int | None, scope: S
     result = scope.body.expected = return_type(context, node, scope)
     if index is not None:
         definition = context.facts[index]
-        is_async = any(
-            part.type == "function_modifiers" and context.spells(part, b"async") for part in node.children[:2]
-        )
-        definition.detail.value = standard("Future", result) if is_async else result
+        definition.detail.value = standard("Future", result) if _is_async(context, node) else result
         definition.detail.parameters = tuple(parameters)
         if parameters and parameters[0].name == "self":
             definition.flags |= RECEIVER
     context.visit_as(body, scope, result)
+
+
+def _is_async(context: Context, function: Node) -> bool:
+    if not context.spells(function, b"async"):
+        return False
+    return any(part.type == "function_modifiers" and context.spells(part, b"async") for part in function.children)
 
 
 def _parameter(context: Context, node: Node, scope: Scope, has_body: bool) -> Parameter:

@@ -67,10 +67,10 @@ def declare_children(context: Context, node: Node, scope: Scope) -> None:
 def _declare(context: Context, nodes: list[Node], scope: Scope) -> None:
     attributes: list[Node] = []
     for node in nodes:
+        if node.is_extra and not node.is_error:
+            continue
         if node.type == "attribute_item":
             attributes.append(node)
-            continue
-        if node.is_extra and not node.is_error:
             continue
         if attributes:
             context.state.attributes[node.id], attributes = attributes, []

@@ -27,6 +27,7 @@ PATH_KEYWORDS: Final = frozenset({"self", "super", "crate", "$crate"})
 GENERIC_TYPES: Final = frozenset({"generic_type", "generic_type_with_turbofish"})
 _SCOPED: Final = frozenset({"scoped_identifier", "scoped_type_identifier"})
 _NAMES: Final = frozenset({"identifier", "type_identifier", "primitive_type", "self", "super", "crate", "metavariable"})
+_TOWARDS_THE_NAME: Final = dict.fromkeys(GENERIC_TYPES, "type") | dict.fromkeys(_SCOPED, "name")
 _MAX_SEGMENTS: Final = 40
 
 reads = Table()
@@ -39,11 +40,9 @@ def name_of(context: Context, node: Node) -> str:
 
 def last_segment(path: Node | None) -> Node | None:
     """The name that a path ends in, without its type arguments."""
-    if path is not None and path.type in GENERIC_TYPES:
-        path = child(path, "type")
-    if path is not None and path.type in _SCOPED:
-        path = child(path, "name")
-    return path if path is not None and path.type in _NAMES else None
+    while path is not None and (kind := path.type) not in _NAMES:
+        path = child(path, _TOWARDS_THE_NAME[kind]) if kind in _TOWARDS_THE_NAME else None
+    return path
 
 
 def last_name(context: Context, path: Node | None) -> str:
@@ -124,8 +123,8 @@ def resolve_path(context: Context, path: Node | None, scope: Scope, space: int) 
     """What a path names. The types that it passes through are recorded as used, but not its last name."""
     if path is None:
         return None
-    if path.type not in _SCOPED:
-        return resolve_name(name_of(context, path), scope, space) if path.type in _NAMES else None
+    if path.type in _NAMES:
+        return resolve_name(name_of(context, path), scope, space)
     segments: list[Node] = []
     start: Node | None = path
     while start is not None and start.type in _SCOPED:
@@ -133,6 +132,8 @@ def resolve_path(context: Context, path: Node | None, scope: Scope, space: int) 
             return None
         segments.insert(0, segment)
         start = child(start, "path")
+    if not segments:
+        return None
     if start is not None and start.type in _NAMES:
         return resolve_segments(context, [start, *segments], scope, space)
     if start is not None and start.type == "bracketed_type":

@@ -11,7 +11,7 @@ from graphd.languages.rust.paths import last_name, name_of, use_path, visit_with
 from graphd.languages.rust.state import FIELDS, TERMS, Binding, Context, Scope
 from graphd.languages.rust.values import PAYLOADS, first_distinct, is_type_member
 
-_LOCAL_NAMES: Final = frozenset({"identifier", "self"})
+_NAMES: Final = frozenset({"identifier", "self", "shorthand_field_identifier"})
 _TRANSPARENT: Final = frozenset({"ref_pattern", "mut_pattern", "reference_pattern", "captured_pattern"})
 
 _Matches = Iterator[tuple[Node | None, Expr]]
@@ -26,8 +26,10 @@ def bind(context: Context, pattern: Node | None, value: Expr, scope: Scope) -> N
         if node is None:
             continue
         kind = node.type
-        if kind == "shorthand_field_identifier" or (kind in _LOCAL_NAMES and not name_of(context, node)[:1].isupper()):
-            scope.names[name_of(context, node)] = Binding(bounded(value))
+        name = name_of(context, node) if kind in _NAMES else ""
+        # A name in upper case is taken for a constant or a variant, unless it is a field's.
+        if name and (not name[0].isupper() or kind == "shorthand_field_identifier"):
+            scope.names[name] = Binding(bounded(value))
         elif kind == "or_pattern":  # The first alternative is bound last, and so gives the locals their types.
             waiting += [(part, value) for part in parts(node)]
         elif kind in _TRANSPARENT:
@@ -45,9 +47,10 @@ def _positions(node: Node) -> Iterator[tuple[Node, int | None]]:
     """The patterns between parentheses. Those after `..` have no known position."""
     position: int | None = 0
     for part in node.children[1:]:
-        if part.type == "," and position is not None:
+        kind = part.type
+        if kind == "," and position is not None:
             position += 1
-        elif part.type == "remaining_field_pattern":
+        elif kind == "remaining_field_pattern":
             position = None
         elif part.is_named and not part.is_extra:
             yield part, position

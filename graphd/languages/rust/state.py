@@ -112,7 +112,8 @@ def item_scope(scope: Scope, holder: int) -> Scope:
     """The scope of an item, which sees the type parameters around it but no locals."""
     inner: Scope = kit.Scope(replace(scope.frame, member_flags=None, macro_flags=0), holder)
     for around in scopes_around(scope):
-        inner.types = around.types | inner.types
+        if around.types:
+            inner.types = around.types | inner.types
     return inner
 
 

@@ -19,14 +19,15 @@ ASSOCIATED_TYPES: Final = {
 }
 """The library's descriptions of these traits take the associated type as their one type argument."""
 MARKER_TRAITS: Final = frozenset({"Send", "Sync", "Sized", "Unpin", "UnwindSafe", "RefUnwindSafe"})
+_NOT_LIST_ITEMS: Final = frozenset({"attribute_item", "line_comment", "block_comment"})
 
 reads = Table()
 reads.constants({"unit_type": UNIT, "lifetime removed_trait_bound": None})
 
 
 def list_items(node: Node | None) -> list[Node]:
-    """What stands between the commas of a list, without attributes."""
-    return [] if node is None else [part for part in parts(node) if part.type != "attribute_item"]
+    """What stands between the commas of a list, without attributes and comments."""
+    return [] if node is None else [part for part in node.named_children if part.type not in _NOT_LIST_ITEMS]
 
 
 @reads("type_identifier")
@@ -135,8 +136,7 @@ def define_type_parameters(context: Context, item: Node, scope: Scope) -> None:
             _define_parameter(context, name_of(context, name), scope)
             constraints.append((name_of(context, name), parameter))
             context.visit(child(parameter, "default_type") or child(parameter, "type"), scope)
-    clause = next((part for part in item.named_children if part.type == "where_clause"), None)
-    for predicate in list_items(clause):
+    for predicate in list_items(_where_clause(context, item)):
         subject = context.text(child(predicate, "left"))
         constraints.append((subject, predicate))
         if scope.find_type(subject):
@@ -148,6 +148,12 @@ def define_type_parameters(context: Context, item: Node, scope: Scope) -> None:
             context.visit_field(predicate, "left", scope)
     for subject, constraint in constraints:
         _add_bounds(context, subject, context.visit_field(constraint, "bounds", scope), scope)
+
+
+def _where_clause(context: Context, item: Node) -> Node | None:
+    if not context.spells(item, b"where"):
+        return None
+    return next((part for part in item.named_children if part.type == "where_clause"), None)
 
 
 def _define_parameter(context: Context, name: str, scope: Scope) -> Binding:
