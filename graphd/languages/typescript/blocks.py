@@ -5,61 +5,61 @@ from typing import Final
 
 from tree_sitter import Node
 
-from graphd.facts import definitions as d
-from graphd.facts.expressions import Expr
-from graphd.languages.typescript.assignments import Assignments
-from graphd.languages.typescript.names import FUNCTIONS
-from graphd.languages.typescript.scope import Scope
-from graphd.languages.walker import parts
+from graphd.facts.definitions import ENTRY, FIXTURE, PRIVATE, TEST, UNREACHABLE
+from graphd.languages.kit import child, parts
+from graphd.languages.typescript.expressions import call_usage, visit_used
+from graphd.languages.typescript.functions import read_function
+from graphd.languages.typescript.nodes import FUNCTIONS, string_value
+from graphd.languages.typescript.state import Context, Frame, Scope
 
-_MODIFIERS: Final = (
-    rb"(?:\s*\.(?:only|skip|todo|concurrent|sequential|serial|parallel|shuffle|fails|failing|each|for|skipIf|runIf))*"
-)
-_BLOCK: Final = re.compile(
+BLOCK_START: Final = re.compile(
     rb"(?P<root>test(?=\.(?:describe|before|after))\.)?"
     rb"(?:(?P<suite>[xf]?describe|context|suite)|(?P<test>[xf]?it|x?test|specify)"
-    rb"|(?P<hook>(?:before|after)(?:Each|All)?|setup|teardown))" + _MODIFIERS + rb"\s*[(`<]"
+    rb"|(?P<hook>(?:before|after)(?:Each|All)?|setup|teardown))"
+    rb"(?:\s*\.(?:only|skip|todo|concurrent|sequential|serial|parallel|shuffle|fails|failing|each|for|skipIf|runIf))*"
+    rb"\s*[(`<]"
 )
 
 
-class Blocks(Assignments):
-    def on_call_expression(self, node: Node, scope: Scope) -> Expr:
-        match = _BLOCK.match(self.source, node.start_byte)
-        if match is None or not self._block(node, match, scope):
-            return super().on_call_expression(node, scope)
-        return None
-
-    def _block(self, node: Node, match: re.Match[bytes], scope: Scope) -> bool:
-        callee, listed = node.child_by_field_name("function"), node.child_by_field_name("arguments")
-        if callee is None or listed is None or listed.type != "arguments":
-            return False
-        if callee.type != "call_expression" and callee.end_byte >= match.end():  # a method of the call's result
-            return False
-        root = "test" if match["root"] else (match["suite"] or match["test"] or match["hook"]).decode()
-        binding = scope.find(root)
-        if binding is not None and self.facts.definitions[binding.definition].kind not in ("alias", "variable"):
-            return False
-        arguments = parts(listed)
-        body = next((each for each in arguments if each.type in FUNCTIONS), None)
-        if match["hook"]:
-            if body is None:
-                return False
-            name, flags = match["hook"].decode(), d.FIXTURE
+def read_test_block(context: Context, call: Node, start: re.Match[bytes], scope: Scope) -> bool:
+    """Read a call that starts as a block does, if it is one."""
+    callee, listed = child(call, "function"), child(call, "arguments")
+    if callee is None or listed is None or listed.type != "arguments":
+        return False
+    if callee.type != "call_expression" and callee.end_byte >= start.end():  # a method of the call's result
+        return False
+    binding = scope.find("test" if start["root"] else (start["suite"] or start["test"] or start["hook"]).decode())
+    if binding is not None and context.facts[binding.definition].kind not in ("alias", "variable"):
+        return False
+    arguments = parts(listed)
+    body = next((argument for argument in arguments if argument.type in FUNCTIONS), None)
+    if start["hook"]:
+        name, flags = start["hook"].decode() if body else "", FIXTURE
+    else:
+        may_lack_body = bool(start["test"]) and binding is None  # as in `it("adds", checkSum)`
+        name, flags = _title(context, arguments, body, may_lack_body), TEST if start["test"] else ENTRY
+    if not name:
+        return False
+    index = context.facts.define(name, "function", scope.parent, flags | UNREACHABLE | PRIVATE)
+    context.facts.place(index, call, callee)
+    inner = scope.inside(index)
+    visit_used(context, callee, inner, call_usage(listed, arguments))
+    for argument in arguments:
+        if argument == body:
+            read_function(context, index, argument, scope, Frame())
         else:
-            is_titled = len(arguments) > 1 and arguments[0].type in ("string", "template_string")
-            if not (is_titled and (body or (match["test"] and binding is None))) and (
-                body is None or body == arguments[0]
-            ):
-                return False
-            title = self.string(arguments[0]) if is_titled else f"${{{self.text(arguments[0])}}}"
-            name, flags = " ".join(title.split("\n")) or "${}", d.TEST if match["test"] else d.ENTRY
-        index = self.facts.define(name, "function", scope.definition, flags | d.UNREACHABLE | d.PRIVATE)
-        self.facts.place(index, node, callee)
-        inner = Scope(scope, index)
-        self.named(callee, inner, "calls", len(arguments))
-        for each in arguments:
-            if each == body:
-                self.function(index, each, scope)
-            else:
-                self.visit(each, inner)
-        return True
+            context.visit(argument, inner)
+    return True
+
+
+def _title(context: Context, arguments: list[Node], body: Node | None, may_lack_body: bool) -> str:
+    """A computed title is spelled as a placeholder. It is empty if the arguments are not a block's."""
+    if len(arguments) < 2 and body is None:
+        return ""
+    if arguments[0].type in ("string", "template_string") and (body or may_lack_body):
+        title = string_value(context, arguments[0]) or "${}"
+    elif body is not None and body != arguments[0]:
+        title = "${" + context.text(arguments[0]) + "}"
+    else:
+        return ""
+    return title.replace("\n", " ")

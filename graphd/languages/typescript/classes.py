@@ -1,231 +1,233 @@
 """Classes, interfaces, type aliases and enums."""
 
+import re
 from typing import Final
 
 from tree_sitter import Node
 
-from graphd.facts import definitions as d
-from graphd.facts.expressions import NOTHING, ClassOf, Defined, Expr, InstanceOf, Lambda, Member, This, either
-from graphd.languages.builder import bounded
-from graphd.languages.nodes import field_parts, has_token
-from graphd.languages.typescript.annotations import operands
+from graphd.facts.definitions import ENTRY, OPTIONAL, PRIVATE, STATIC, STRUCTURAL, TYPE_ALIAS, UNREACHABLE
+from graphd.facts.expressions import NOTHING, ClassOf, Defined, Expr, InstanceOf, Lambda, This
+from graphd.languages.kit import INHERIT, Table, bounded, child, field_parts, has_token, parts
 from graphd.languages.typescript.conventions import CALL, DEFAULT, INDEX, TAGS_OF
-from graphd.languages.typescript.functions import Functions
-from graphd.languages.typescript.names import FUNCTIONS, NESTED, unwrapped
-from graphd.languages.typescript.scope import Binding, Frame, Scope
-from graphd.languages.walker import parts
+from graphd.languages.typescript.expressions import visit_used
+from graphd.languages.typescript.functions import read_function
+from graphd.languages.typescript.jsdoc import declared_type, define_templates, doc_of, documented_type
+from graphd.languages.typescript.members import member_flags, place_function
+from graphd.languages.typescript.names import NESTED, member_name, use_as_value
+from graphd.languages.typescript.nodes import FUNCTIONS, operands, property_name, unwrapped
+from graphd.languages.typescript.state import Binding, Context, Frame, ReceiverField, Scope, Superclass
+from graphd.languages.typescript.tags import allowed_tags
+from graphd.languages.typescript.types import (
+    NAMED_TYPES,
+    base_type,
+    copied_type,
+    define_type_parameters,
+    type_arguments,
+)
+
+reads = Table()
 
 _METHODS: Final = frozenset({"method_definition", "method_signature", "abstract_method_signature"})
 _FIELDS: Final = frozenset({"public_field_definition", "field_definition", "property_signature"})
-_MARKS: Final = {
-    "static": d.STATIC,
-    "get": d.PROPERTY,
-    "set": d.PROPERTY,
-    "?": d.OPTIONAL,
-    "static get": d.STATIC | d.PROPERTY,
-}
-_CALLED_BY_THE_RUNTIME: Final = frozenset({"toString", "toJSON", "valueOf", "then", "handleEvent"})
 _WITH_A_TEMPLATE: Final = (b"@Component", b"@Directive", b"@Pipe")
 """Decorators of classes whose members are used from markup."""
-_NAMED_TYPES: Final = frozenset({"type_identifier", "nested_type_identifier", "generic_type"})
+_ASSIGNS_TO_THIS: Final = re.compile(rb"\bthis\.[\w$]+\s*=[^=]")
 
 
-class Classes(Functions):
-    def __init__(self, source: bytes, dialect: str) -> None:
-        super().__init__(source, dialect)
-        self.receiver_fields: dict[tuple[int, str], list[Expr]] = {}
-        """What methods assign to properties of their receiver."""
+def is_class(context: Context, name: str, node: Node) -> bool:
+    """Whether the node is a class, or a function that JavaScript uses as one."""
+    if not context.state.is_javascript or node.type not in ("function_declaration", "function_expression"):
+        return node.type == "class"
+    if name in context.state.names_with_prototypes:
+        return True
+    return name[:1].isupper() and _ASSIGNS_TO_THIS.search(context.source, node.start_byte, node.end_byte) is not None
 
-    def on_class(self, node: Node, scope: Scope) -> Expr:
-        """A class expression that is bound to no name."""
-        name = node.child_by_field_name("name")
-        index = self.facts.define(
-            self.text(name) if name else "", "class" if name else "anonymous", scope.definition, NESTED
-        )
-        if name is not None:
-            self.facts.place(index, node, name)
-            self.holds(index, name, scope)
-        self.class_(index, node, node, scope)
-        return Defined(index)
 
-    def holds(self, index: int, node: Node, scope: Scope, source: int | None = None) -> None:
-        """What holds a function or a class as a value uses it, since it may be handed to anything."""
-        name = self.facts.definitions[index].name
-        self.facts.use(name, Defined(index), "references", scope.source if source is None else source, node)
+def read_definition(context: Context, index: int, node: Node, whole: Node, scope: Scope, expected: Expr = None) -> None:
+    """Fill in the definition of any class, type or function. `whole` is its statement."""
+    kind = node.type
+    if kind in ("class", "class_declaration", "abstract_class_declaration"):
+        _class(context, index, node, whole, scope)
+    elif kind == "interface_declaration":
+        _interface(context, index, node, scope)
+    elif kind == "type_alias_declaration":
+        _type_alias(context, index, node, scope)
+    elif kind == "enum_declaration":
+        _enum(context, index, node, scope)
+    elif context.facts[index].kind == "class":
+        read_function(context, index, node, scope, Frame(This(index), index))
+    else:
+        read_function(context, index, node, scope, expected=expected)
 
-    def class_(self, index: int, node: Node, whole: Node, scope: Scope) -> None:
-        inner = Scope(scope, index, Frame(ClassOf(This(index)), index))
-        if node.type == "class" and (name := node.child_by_field_name("name")) is not None:
-            inner.names[self.text(name)] = inner.types[self.text(name)] = Binding(
-                Defined(index), self.facts.definitions[index].name
-            )
-        tags = self.tags_of(node)
-        self.define_type_parameters(node, inner)
-        self.define_templates(tags, inner)
-        decorators = [each for holder in {node, whole} for each in holder.children_by_field_name("decorator")]
-        self._decorate(index, sorted(decorators, key=lambda each: each.start_byte), inner)
-        bases: list[Expr] = []
-        for heritage in (each for each in node.named_children if each.type == "class_heritage"):
-            for clause in parts(heritage):
-                if clause.type == "implements_clause":
-                    bases += [self.base_type(each, inner) for each in parts(clause)]
-                else:
-                    extended = self._extend(index, clause, inner)
-                    bases.append(self.commented_type(tags, "extends", inner) or extended)
-        self.facts.definitions[index].detail.bases = tuple(map(bounded, bases))
-        start = len(self.facts.definitions)
-        self.members(node.child_by_field_name("body"), inner)
-        if any(self.source.startswith(_WITH_A_TEMPLATE, each.start_byte) for each in decorators):
-            for member in self.facts.definitions[start:]:
-                member.flags |= 0 if member.flags & d.PRIVATE else d.ENTRY
 
-    def _extend(self, index: int, clause: Node, scope: Scope) -> Expr:
-        node = clause.child_by_field_name("value") if clause.type == "extends_clause" else clause
-        if node is None:
-            return None
-        base = self.named(node, scope, "inherits")
-        last = node.child_by_field_name("property") or node
-        binding = scope.find(self.text(node)) if node.type == "identifier" else None
-        if last.type.endswith("identifier"):
-            self.superclasses[index] = (binding.spelling if binding else self.text(last), base)
-        return base and InstanceOf(base, self.type_arguments(clause, scope))
+@reads("class")
+def _class_value(context: Context, node: Node, scope: Scope) -> Expr:
+    if (defined := context.state.properties.pop(node.id, None)) is not None:
+        index = defined.definition
+    elif (name := child(node, "name")) is not None:
+        index = context.define_symbol(name, "class", scope.parent, node, NESTED)
+        use_as_value(context, index, name, scope)
+    else:
+        index = context.facts.define("", "anonymous", scope.parent, NESTED)
+    _class(context, index, node, node, scope)
+    return Defined(index)
 
-    def base_type(self, node: Node, scope: Scope) -> Expr:
-        if node.type == "generic_type":
-            return self.on_generic_type(node, scope, "inherits")
-        return (
-            self.on_type_identifier(node, scope, "inherits") if node.type in _NAMED_TYPES else self.visit(node, scope)
-        )
 
-    def _decorate(self, index: int, decorators: list[Node], scope: Scope) -> None:
-        for decorator in decorators:
-            self.facts.definitions[index].flags |= d.ENTRY
-            self.visit(decorator, scope)
-
-    def members(self, body: Node | None, scope: Scope) -> None:
-        decorators: list[Node] = []
-        signatures: set[tuple[str, int]] = set()
-        for node in parts(body) if body else ():
-            kind = node.type
-            if kind == "decorator":
-                decorators.append(node)
-                continue
-            if kind in _METHODS or kind in _FIELDS:
-                self._member(node, decorators, signatures, scope)
-            elif kind == "index_signature":
-                held = self.visit(node, scope)
-                self.facts.define(INDEX, "field", scope.definition, d.OPTIONAL, Lambda((), held))
-                self.facts.define(DEFAULT, "field", scope.definition, d.OPTIONAL, held)
-            elif kind in ("call_signature", "construct_signature"):
-                self.facts.define(CALL, "field", scope.definition, 0, self.visit(node, scope))
-            else:
-                self.visit(node, scope)
-            decorators = []
-
-    def _member(self, node: Node, leading: list[Node], signatures: set[tuple[str, int]], scope: Scope) -> None:
-        owner = scope.definition
-        key = node.child_by_field_name("name") or node.child_by_field_name("property")
-        if key is None:
-            return
-        name = self.member_key(key, scope)
-        flags = self.member_flags(node, name)
-        this = ClassOf(This(owner)) if flags & d.STATIC else This(owner)
-        decorators = [*leading, *node.children_by_field_name("decorator")]
-        value = node.child_by_field_name("value")
-        function = node if node.type in _METHODS else value and unwrapped(value)
-        if function is None or (function is not node and function.type not in FUNCTIONS):
-            self._field(node, name, flags, decorators, Scope(scope, frame=Frame(this, owner)))
-            return
-        if node.type == "method_signature":
-            signatures.add((name, flags & d.STATIC))
-        elif (name, flags & d.STATIC) in signatures:
-            flags |= d.UNREACHABLE  # callers see only the overloads
-        index = self.facts.define(name or self.text(key), "method", owner, flags if name else flags | d.ENTRY)
-        self.place_function(index, node, key, function, leading[0] if leading else None)
-        header = Scope(scope, index)
-        self._decorate(index, decorators, header)
-        expected = self.visit(node.child_by_field_name("type"), header)
-        self.function(index, function, scope, this, owner, expected)
-
-    def member_flags(self, node: Node, name: str) -> int:
-        flags = d.PRIVATE if name.startswith("#") else 0
-        for child in node.children:
-            flags |= _MARKS.get(child.type, 0)
-            if child.type == "accessibility_modifier" and self.text(child) == "private":
-                flags |= d.PRIVATE
-        if name == "constructor":
-            return flags | d.CONSTRUCTOR
-        return flags | d.ENTRY if name in _CALLED_BY_THE_RUNTIME or name.startswith("[") else flags
-
-    def _field(self, node: Node, name: str, flags: int, decorators: list[Node], scope: Scope) -> None:
-        for decorator in decorators:
-            self.visit(decorator, scope)
-        annotation, initial = node.child_by_field_name("type"), node.child_by_field_name("value")
-        declared = (
-            self.visit(annotation, scope) if annotation else self.commented_type(self.tags_of(node), "type", scope)
-        )
-        value = self.expect(initial, scope, declared)
-        is_constant = initial is not None and (initial.type == "as_expression" or has_token(node, "readonly"))
-        if tags := self.tags_allowed_by(annotation or (initial if is_constant else None), node):
-            self.facts.define(TAGS_OF + name, "alias", scope.definition, flags, tags)
-        if annotation is None and declared is None and (initial is None or value is NOTHING):
-            self.receiver_fields.setdefault((scope.definition, name), [])
+def _class(context: Context, index: int, node: Node, whole: Node, scope: Scope) -> None:
+    inner, definition = scope.inside(index, Frame(ClassOf(This(index)), index)), context.facts[index]
+    if node.type == "class" and (name := context.text(child(node, "name"))):
+        inner.names[name] = inner.types[name] = Binding(Defined(index), definition.name)
+    doc = doc_of(context, node)
+    define_type_parameters(context, node, inner)
+    define_templates(context, doc, inner)
+    decorators = node.children_by_field_name("decorator")
+    if whole != node:  # They may stand ahead of `export`.
+        decorators = whole.children_by_field_name("decorator") + decorators
+    _decorate(context, index, decorators, inner)
+    bases: list[Expr] = []
+    for clause in _parts_of_clauses(node, "class_heritage"):
+        if clause.type == "implements_clause":
+            bases += [base_type(context, part, inner) for part in parts(clause)]
         else:
-            self.facts.define(
-                name, "field", scope.definition, flags, bounded(declared if annotation else declared or value)
-            )
+            extended = _superclass(context, index, clause, inner)
+            bases.append(documented_type(context, doc, "extends", inner) or extended)
+    definition.detail.bases = tuple(map(bounded, bases))
+    first_member = len(context.facts.definitions)
+    _members(context, field_parts(node, "body"), inner)
+    if any(context.source.startswith(_WITH_A_TEMPLATE, decorator.start_byte) for decorator in decorators):
+        for member in context.facts.definitions[first_member:]:
+            if not member.flags & PRIVATE:
+                member.flags |= ENTRY
 
-    def define_receiver_fields(self) -> None:
-        declared = {(each.parent, each.name) for each in self.facts.definitions} if self.receiver_fields else set()
-        for (owner, name), values in self.receiver_fields.items():
-            if (owner, name) not in declared:
-                # What is assigned in one place and unknown in another is taken to be of one type, as the compiler does.
-                telling = [each for each in values if each is not None and each != Member(This(owner), name)]
-                value = bounded(either(*telling)) if any(each is not NOTHING for each in telling) else None
-                self.facts.define(name, "field", owner, d.INFERRED | d.ASSIGNED, value)
 
-    def interface(self, index: int, node: Node, scope: Scope) -> None:
-        inner = Scope(scope, index, Frame(None, index))
-        self.define_type_parameters(node, inner)
-        listed = [
-            each for clause in node.named_children if clause.type == "extends_type_clause" for each in parts(clause)
-        ]
-        self._shape(index, listed, [node.child_by_field_name("body")], inner)
+def _parts_of_clauses(node: Node, kind: str) -> list[Node]:
+    return [part for clause in node.named_children if clause.type == kind for part in parts(clause)]
 
-    def _shape(self, index: int, bases: list[Node], bodies: list[Node | None], scope: Scope) -> None:
-        definition = self.facts.definitions[index]
-        definition.detail.bases = tuple([bounded(self.base_type(each, scope)) for each in bases])
-        start = len(self.facts.definitions)
-        for body in bodies:
-            self.members(body, scope)
-        own = [each for each in self.facts.definitions[start:] if each.parent == index]
-        # Everything fits a type that asks for nothing, which makes nothing an implementation of it.
-        if any(not each.flags & d.OPTIONAL for each in own):
-            definition.flags |= d.STRUCTURAL
 
-    def type_alias(self, index: int, node: Node, scope: Scope) -> None:
-        """An alias that lists members is as good as an interface."""
-        inner = Scope(scope, index, Frame())
-        self.define_type_parameters(node, inner)
-        value = node.child_by_field_name("value")
-        pieces = [] if value is None else operands(value) if value.type == "intersection_type" else [value]
-        bodies: list[Node | None] = [each for each in pieces if each.type == "object_type"]
-        bases = [each for each in pieces if each.type != "object_type"]
-        is_copy = any(each is not None and self.copied_type(each) for each in bodies)
-        if (
-            bodies
-            and not is_copy
-            and all(each.type in _NAMED_TYPES and self.text(each) not in inner.types for each in bases)
-        ):
-            self._shape(index, bases, bodies, inner)
+def _superclass(context: Context, index: int, clause: Node, scope: Scope) -> Expr:
+    node = child(clause, "value") if clause.type == "extends_clause" else clause
+    if node is None:
+        return None
+    base = visit_used(context, node, scope, INHERIT)
+    last_name = child(node, "property") or node
+    if last_name.type.endswith("identifier"):
+        binding = scope.find(context.text(node)) if node.type == "identifier" else None
+        context.state.superclasses[index] = Superclass(binding.spelling if binding else context.text(last_name), base)
+    return base and InstanceOf(base, type_arguments(context, clause, scope))
+
+
+def _decorate(context: Context, index: int, decorators: list[Node], scope: Scope) -> None:
+    """A decorator may hand what it decorates to a framework."""
+    for decorator in decorators:
+        context.facts[index].flags |= ENTRY
+        context.visit(decorator, scope)
+
+
+def _members(context: Context, nodes: list[Node], scope: Scope) -> None:
+    leading_decorators: list[Node] = []
+    overloaded: set[tuple[str, bool]] = set()
+    for node in nodes:
+        kind = node.type
+        if kind == "decorator":
+            leading_decorators.append(node)
+            continue
+        if kind in _METHODS or kind in _FIELDS:
+            _member(context, node, leading_decorators, overloaded, scope)
+        elif kind == "index_signature":
+            entry = context.visit(node, scope)
+            context.facts.define(INDEX, "field", scope.parent, OPTIONAL, Lambda((), entry))
+            context.facts.define(DEFAULT, "field", scope.parent, OPTIONAL, entry)
+        elif kind in ("call_signature", "construct_signature"):
+            context.facts.define(CALL, "field", scope.parent, 0, context.visit(node, scope))
         else:
-            self.facts.definitions[index].flags |= d.TYPE_ALIAS
-            self.facts.definitions[index].detail.value = bounded(self.visit(value, inner))
+            context.visit(node, scope)
+        leading_decorators = []
 
-    def enum(self, index: int, node: Node, scope: Scope) -> None:
-        inner = Scope(scope, index)
-        for each in field_parts(node, "body"):
-            name = self.key(each.child_by_field_name("name") or each)
-            self.visit(each.child_by_field_name("value"), inner)
-            inner.names[name] = Binding()
-            self.facts.define(name, "field", index, d.STATIC, InstanceOf(Defined(index)))
+
+def _member(context: Context, node: Node, leading: list[Node], overloaded: set[tuple[str, bool]], scope: Scope) -> None:
+    """`overloaded` has the name of each method signature so far, and whether it is static."""
+    owner, key = scope.parent, child(node, "name") or child(node, "property")
+    if key is None:
+        return
+    name = member_name(context, key, scope)
+    flags = member_flags(context, node, name)
+    is_static = bool(flags & STATIC)
+    frame = Frame(ClassOf(This(owner)) if is_static else This(owner), owner)
+    decorators = leading + node.children_by_field_name("decorator")
+    function = node
+    if node.type in _FIELDS:
+        function = unwrapped(child(node, "value") or node)
+        if function.type not in FUNCTIONS:
+            _field(context, node, key, name, flags, decorators, scope.inside(frame=frame))
+            return
+    if node.type == "method_signature":
+        overloaded.add((name, is_static))
+    elif (name, is_static) in overloaded:
+        flags |= UNREACHABLE  # callers see only the overloads
+    index = context.facts.define(name or context.text(key), "method", owner, flags if name else flags | ENTRY)
+    place_function(context, index, node, key, function, leading[0] if leading else None)
+    header = scope.inside(index)
+    _decorate(context, index, decorators, header)
+    read_function(context, index, function, scope, frame, context.visit_field(node, "type", header))
+
+
+def _field(
+    context: Context, node: Node, key: Node, name: str, flags: int, decorators: list[Node], scope: Scope
+) -> None:
+    for decorator in decorators:
+        context.visit(decorator, scope)
+    annotation, initial = child(node, "type"), child(node, "value")
+    declared = declared_type(context, node, scope)
+    value = context.visit_as(initial, scope, declared)
+    is_constant = initial is not None and (initial.type == "as_expression" or has_token(node, "readonly"))
+    if tags := allowed_tags(context, annotation or (initial if is_constant else None), node):
+        context.facts.define(TAGS_OF + name, "alias", scope.parent, flags, tags)
+    if annotation is not None or declared is not None:
+        value = declared
+    elif initial is None or value is NOTHING:
+        context.state.receiver_fields.setdefault((scope.parent, name), ReceiverField(key, node))
+        return
+    index = context.facts.define(name, "field", scope.parent, flags, bounded(value))
+    context.facts.place_field(index, node, key, context.bytes_of(annotation))
+
+
+def _interface(context: Context, index: int, node: Node, scope: Scope) -> None:
+    inner = scope.inside(index, Frame(None, index))
+    define_type_parameters(context, node, inner)
+    _structural_type(context, index, _parts_of_clauses(node, "extends_type_clause"), field_parts(node, "body"), inner)
+
+
+def _structural_type(context: Context, index: int, bases: list[Node], members: list[Node], scope: Scope) -> None:
+    definitions = context.facts.definitions
+    definitions[index].detail.bases = tuple([bounded(base_type(context, base, scope)) for base in bases])
+    first_member = len(definitions)
+    _members(context, members, scope)
+    # Everything fits a type that asks for nothing, which makes nothing an implementation of it.
+    if any(member.parent == index and not member.flags & OPTIONAL for member in definitions[first_member:]):
+        definitions[index].flags |= STRUCTURAL
+
+
+def _type_alias(context: Context, index: int, node: Node, scope: Scope) -> None:
+    """An alias that lists members, alone or joined with named types, is as good as an interface."""
+    inner, value = scope.inside(index, Frame()), child(node, "value")
+    define_type_parameters(context, node, inner)
+    pieces = operands(value) if value and value.type == "intersection_type" else node.children_by_field_name("value")
+    bodies = [piece for piece in pieces if piece.type == "object_type"]
+    bases = [piece for piece in pieces if piece.type != "object_type"]
+    lists_members = bodies and not any(copied_type(context, body) for body in bodies)
+    if lists_members and all(base.type in NAMED_TYPES and context.text(base) not in inner.types for base in bases):
+        _structural_type(context, index, bases, [member for body in bodies for member in parts(body)], inner)
+    else:
+        context.facts[index].flags |= TYPE_ALIAS
+        context.facts[index].detail.value = bounded(context.visit(value, inner))
+
+
+def _enum(context: Context, index: int, node: Node, scope: Scope) -> None:
+    inner = scope.inside(index)
+    for member in field_parts(node, "body"):
+        key = child(member, "name") or member
+        name = property_name(context, key)
+        context.visit_field(member, "value", inner)
+        inner.names[name] = Binding()
+        variant = context.facts.define(name, "field", index, STATIC, InstanceOf(Defined(index)))
+        context.facts.place_field(variant, member, key)

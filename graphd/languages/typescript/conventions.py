@@ -43,3 +43,7 @@ def key_of(specifier: str) -> str:
 def implied_names(source: bytes) -> tuple[str, ...]:
     may_be_nameless = b".default" in source or b"default:" in source or _NAMELESS_SPECIFIER.search(source)
     return (NAMELESS,) if may_be_nameless else ()
+
+
+def indexed_name(property_name: str) -> str:
+    return NAMELESS if property_name == "default" else property_name

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import Final
 
+import tree_sitter_javascript
+import tree_sitter_typescript
 from tree_sitter import Language as Grammar
 from tree_sitter import Node, Parser
 
@@ -39,11 +41,7 @@ _REPAIRS: Final[tuple[tuple[re.Pattern[bytes], Callable[[re.Match[bytes]], bytes
 @cache
 def grammar_of(dialect: str) -> Grammar:
     if dialect == "js":
-        import tree_sitter_javascript
-
         return Grammar(tree_sitter_javascript.language())
-    import tree_sitter_typescript
-
     has_jsx = dialect in ("tsx", "annotated")
     return Grammar(tree_sitter_typescript.language_tsx() if has_jsx else tree_sitter_typescript.language_typescript())
 
@@ -55,11 +53,22 @@ def simplified(source: bytes) -> bytes:
     return _NON_NULL.sub(b" ", source)
 
 
-def mended(root: Node, text: bytes, dialect: str) -> Node:
+def parse_javascript(source: bytes, is_annotated: bool) -> tuple[str, Node]:
+    """The dialect and the tree. The less likely grammar is taken only if it alone parses the file."""
+    likely, other = ("annotated", "js") if is_annotated else ("js", "annotated")
+    root = parse(source, likely)
+    if root.has_error and not (other_root := parse(source, other)).has_error:
+        return other, other_root
+    return likely, root
+
+
+def parse(source: bytes, dialect: str) -> Node:
     """The tree of a file as the grammar would have made it without its gaps."""
-    if dialect == "js" or not root.has_error:
-        return root
     parser = Parser(grammar_of(dialect))
+    if dialect == "js":
+        return parser.parse(source).root_node
+    text = simplified(source)
+    root = parser.parse(text).root_node
     for pattern, replacement in _REPAIRS:
         if root.has_error and (repaired := pattern.sub(replacement, text)) != text:
             attempt = parser.parse(repaired).root_node

@@ -1,0 +1,160 @@
+"""Calls, `new`, and the elements of JSX."""
+
+from functools import partial
+from typing import Final
+
+from tree_sitter import Node
+
+from graphd.facts.expressions import (
+    PRELUDE,
+    VALUES,
+    Call,
+    ClassOf,
+    Expr,
+    First,
+    Import,
+    Member,
+    Name,
+    ParameterOf,
+    This,
+    TupleOf,
+    builtin,
+    either,
+    member_of,
+)
+from graphd.facts.names import words
+from graphd.languages.kit import IMPORT, Table, Usage, child, constructing, parts
+from graphd.languages.typescript.blocks import BLOCK_START, read_test_block
+from graphd.languages.typescript.conventions import key_of
+from graphd.languages.typescript.expressions import call_usage, visit_used
+from graphd.languages.typescript.names import use_whole_module
+from graphd.languages.typescript.nodes import FUNCTIONS, loaded_specifier, may_define, parent_kind, path_of, unwrapped
+from graphd.languages.typescript.state import Context, Scope
+from graphd.languages.typescript.types import type_arguments
+from graphd.languages.typescript.values import awaited, required, shared
+
+reads = Table()
+
+_MAY_CARRY_FUNCTIONS: Final = words(
+    b"object array ternary_expression binary_expression parenthesized_expression call_expression new_expression"
+)
+_SELECTING: Final = frozenset({"filter", "find", "findLast"})
+_OBJECT_ASSIGN: Final = Member(Name("Object", PRELUDE, VALUES), "assign", VALUES)
+_PROMISE_ALL: Final = Member(Name("Promise", PRELUDE, VALUES), "all", VALUES)
+_RENDERED: Final = Usage("references", "construct")
+"""An element names its component, and it is the framework that calls it."""
+
+
+@reads("call_expression")
+def _call(context: Context, node: Node, scope: Scope) -> Expr:
+    if (start := BLOCK_START.match(context.source, node.start_byte)) and read_test_block(context, node, start, scope):
+        return None
+    function, listed = child(node, "function"), child(node, "arguments")
+    if function is None or listed is None:
+        return None
+    kind = function.type
+    may_load = context.source.startswith((b"require", b"import"), node.start_byte)
+    if may_load and (specifier := loaded_specifier(context, node)) is not None:
+        return _load(context, node, specifier, scope, is_dynamic=kind == "import")
+    arguments = _arguments(listed)
+    usage = call_usage(listed, arguments)
+    if kind == "super":
+        name, callee = context.state.superclasses.get(scope.frame.class_index, ("", None))
+        if name:
+            context.use(name, callee, scope, function, usage)
+    else:
+        callee = visit_used(context, function, scope, usage)
+        if may_load and (specifier := loaded_specifier(context, function)) is not None:  # `require("x")()`
+            context.use(key_of(specifier), callee, scope, function, usage)
+    if isinstance(callee, Member):
+        if arguments and callee.name in _SELECTING:
+            context.state.selectors.add(arguments[0].id)
+        elif callee == _OBJECT_ASSIGN:
+            context.state.merged.update(argument.id for argument in arguments)
+    call = _result(context, callee, node, arguments, scope)
+    if call is not None and isinstance(callee, Member) and (special := _built_in_result(context, callee, call)):
+        return special
+    return awaited(call) if kind == "await_expression" else call
+
+
+def _arguments(listed: Node | None) -> list[Node]:
+    if listed is None or listed.end_byte - listed.start_byte == len("()"):
+        return []
+    return parts(listed) if listed.type == "arguments" else [listed]  # a tagged template
+
+
+def _load(context: Context, node: Node, specifier: str, scope: Scope, is_dynamic: bool) -> Expr:
+    module = Import(specifier) if is_dynamic else required(specifier)
+    context.use(key_of(specifier), module, scope, node, IMPORT)
+    place = parent_kind(node)
+    is_returned = place in ("arrow_function", "return_statement")
+    if is_dynamic and is_returned:  # as lazy components and routes are loaded
+        context.use(key_of(specifier), Member(module, "default"), scope, node)
+    if is_returned or place in ("arguments", "pair", "array"):
+        use_whole_module(context, specifier, node, scope)
+    return builtin("Promise", module) if is_dynamic else module
+
+
+def _built_in_result(context: Context, callee: Member, call: Call) -> Expr:
+    """The results that the library's stubs have no way to say."""
+    name = callee.name
+    if name in ("call", "apply", "bind"):
+        function = shared(context, callee.base)
+        return First((Call(Member(function, name)), function if name == "bind" else Call(function)))
+    if name == "assign" and callee == _OBJECT_ASSIGN:
+        return either(*call.arguments)
+    if name == "all" and callee == _PROMISE_ALL and call.arguments and isinstance(call.arguments[0], TupleOf):
+        return builtin("Promise", TupleOf(tuple(map(awaited, call.arguments[0].items))))
+    return None
+
+
+@reads("new_expression")
+def _new(context: Context, node: Node, scope: Scope) -> Expr:
+    constructor, listed = child(node, "constructor"), child(node, "arguments")
+    if constructor is None:
+        return None
+    arguments = _arguments(listed)
+    if isinstance(scope.frame.this, This) and path_of(context, unwrapped(constructor)) == b"this.constructor":
+        callee: Expr = ClassOf(scope.frame.this)
+    else:
+        callee = visit_used(context, constructor, scope, constructing(call_usage(listed, arguments).shape))
+    return _result(context, callee, node, arguments, scope)
+
+
+def _result(context: Context, callee: Expr, node: Node, arguments: list[Node], scope: Scope) -> Call | None:
+    """Arguments that hold functions are visited last, as the others say what their parameters are."""
+    types = type_arguments(context, node, scope)
+    values: list[Expr] = []
+    callbacks: dict[int, Node] = {}
+    for argument in arguments:
+        kind = argument.type
+        if callee is not None and (
+            kind in FUNCTIONS or (kind in _MAY_CARRY_FUNCTIONS and may_define(context, argument))
+        ):
+            callbacks[len(values)] = argument
+            values.append(None)
+        else:
+            values.append(context.visit(argument, scope))
+    if callee is None:
+        return None
+    has_more = bool(arguments) and arguments[-1].type == "spread_element"
+    passed = tuple(values[:-1] if has_more else values)
+    if callbacks:
+        callee = shared(context, callee)
+        known = Call(callee, passed, (), types, shared(context, context.expected(node)), has_more)
+        passed = context.visit_callbacks(known, callbacks, scope, keep=partial(shared, context))
+    return Call(callee, passed, (), types, None, has_more)
+
+
+@reads("jsx_opening_element", "jsx_self_closing_element")
+def _element(context: Context, node: Node, scope: Scope) -> None:
+    name, component = child(node, "name"), None
+    if name is not None and name.type != "jsx_namespace_name":
+        is_html = name.type == "identifier" and context.text(name)[:1].islower()
+        component = None if is_html else visit_used(context, name, scope, _RENDERED)
+    type_arguments(context, node, scope)
+    props = component and ParameterOf(component, 0)
+    for attribute in node.children_by_field_name("attribute"):
+        key, *values = attribute.named_children if attribute.type == "jsx_attribute" else (attribute, attribute)
+        for value in values:
+            context.visit_as(value, scope, member_of(props, context.text(key)))

@@ -1,0 +1,74 @@
+"""Import statements."""
+
+from tree_sitter import Node
+
+from graphd.facts.definitions import LOCAL
+from graphd.facts.expressions import Expr, First, Import, Member
+from graphd.languages.kit import IMPORT, Table, child, first_part, parts
+from graphd.languages.typescript.conventions import WHOLE, key_of
+from graphd.languages.typescript.names import declare, type_named
+from graphd.languages.typescript.nodes import parent_kind, property_name, string_value
+from graphd.languages.typescript.state import Context, Scope
+from graphd.languages.typescript.values import in_any_space, required
+
+reads = Table()
+
+
+@reads("import_statement")
+def read_import(context: Context, node: Node, scope: Scope) -> None:
+    clause = first_part(node)
+    source = child(node, "source") or (clause and child(clause, "source"))
+    if clause is None or source is None:
+        return
+    specifier = string_value(context, source)
+    if clause.type == "import_require_clause":
+        _bind(context, clause.named_children[0], key_of(specifier), required(specifier), scope)
+    elif clause.type == "import_clause":
+        for part in parts(clause):
+            _bind_part(context, part, specifier, scope)
+    else:
+        context.use(key_of(specifier), Import(specifier), scope, source, IMPORT)
+
+
+def _bind_part(context: Context, part: Node, specifier: str, scope: Scope) -> None:
+    if part.type == "identifier":
+        _bind(context, part, *export_of(specifier, "default"), scope)
+    elif part.type == "namespace_import" and part.named_children:
+        local = part.named_children[-1]
+        _bind(context, local, key_of(specifier), required(specifier), scope)
+        scope.names[context.text(local)].specifier = specifier
+    else:
+        for original, local in listed_names(part):
+            _bind(context, local, *export_of(specifier, property_name(context, original)), scope)
+
+
+@reads("import_alias")
+def _import_alias(context: Context, node: Node, scope: Scope) -> None:
+    """`import Name = Space.Inner`"""
+    name, path = node.named_children[0], node.named_children[-1]
+    with context.facts.uses.muted():
+        target = in_any_space(type_named(context, path, scope))
+    is_exported = parent_kind(node) == "export_statement"
+    _bind(context, name, context.text(path).split(".")[-1], target, scope, is_exported)
+
+
+def _bind(context: Context, local: Node, key: str, target: Expr, scope: Scope, is_exported: bool = False) -> None:
+    """`key` is the name under which the import is indexed."""
+    name = context.text(local)
+    definition = context.facts[declare(context, name, "alias", scope)]
+    definition.detail.value = target
+    definition.flags = 0 if is_exported else definition.flags | LOCAL
+    context.use(key, target, scope, local, IMPORT, alias=name if name != key else "")
+
+
+def listed_names(clause: Node) -> list[tuple[Node, Node]]:
+    """Each name in the braces of an import or an export, with the name that it is given."""
+    return [(name, child(item, "alias") or name) for item in clause.named_children if (name := child(item, "name"))]
+
+
+def export_of(specifier: str, name: str) -> tuple[str, Expr]:
+    """The name under which a use of another module's export is indexed, and the export."""
+    module = Import(specifier)
+    if name == "default":
+        return key_of(specifier), First((Member(module, "default"), Member(module, WHOLE), module))
+    return name, Member(module, name)

@@ -1,0 +1,259 @@
+"""Types. Each evaluates to an instance of itself."""
+
+import re
+from collections.abc import Callable
+from typing import Final
+
+from tree_sitter import Node
+
+from graphd.facts.definitions import ONLY_A_TYPE
+from graphd.facts.expressions import (
+    NOTHING,
+    Call,
+    ClassOf,
+    Defined,
+    Expr,
+    Index,
+    InstanceOf,
+    Lambda,
+    ParameterOf,
+    RecordOf,
+    This,
+    TupleOf,
+    builtin,
+    either,
+)
+from graphd.languages.kit import INHERIT, READ, Table, Usage, child, field_parts, first_part, parts
+from graphd.languages.typescript.conventions import TAGS_OF
+from graphd.languages.typescript.names import member_name, type_named, use_property
+from graphd.languages.typescript.nodes import operands, property_name, tuple_position
+from graphd.languages.typescript.state import Binding, Context, Scope
+from graphd.languages.typescript.tags import allowed_tags
+from graphd.languages.typescript.values import BOOLEAN, NUMBER, STRING, THIS_POSITION, awaited
+
+reads = Table()
+
+NAMED_TYPES: Final = frozenset({"type_identifier", "nested_type_identifier", "generic_type"})
+
+_PREDEFINED: Final[dict[str, Expr]] = {
+    "string": STRING,
+    "boolean": BOOLEAN,
+    **dict.fromkeys(("number", "bigint"), NUMBER),
+    **dict.fromkeys(("void", "never", "undefined"), NOTHING),
+}
+_PARAMETERS_KEPT: Final = 3
+"""How many parameters are spelled out for a rest parameter, and for `Parameters<F>`."""
+_OPERATORS: Final[dict[str, Callable[[Expr], Expr]]] = {
+    "ReturnType": Call,
+    "InstanceType": Call,
+    "Awaited": awaited,
+    "Parameters": lambda function: TupleOf(tuple([ParameterOf(function, index) for index in range(_PARAMETERS_KEPT)])),
+    "Exclude": lambda union: union,
+    "Extract": lambda union: None,
+}
+_COPYING_MAPPED_TYPE: Final = re.compile(
+    rb"\{\s*(?:[-+]?readonly\s+)?\[(?P<key>\w+) in keyof (?P<type>\w+)\][-+]?\??:\s*"
+    rb"(?P<wrapper>(?:Deep|Recursive|NonNullable)\w*<)?(?P=type)\[(?P=key)\](?(wrapper)>)"
+    rb"(?:\s*\|\s*(?:null|undefined))*[\s;,]*\}"
+)
+
+
+@reads("type_annotation", "opting_type_annotation", "omitting_type_annotation", "adding_type_annotation")
+@reads("parenthesized_type", "readonly_type", "optional_type", "literal_type", "rest_type", "flow_maybe_type")
+@reads("constraint", "default_type", "type_query", "type_predicate_annotation", "asserts_annotation", "asserts")
+def _inner_type(context: Context, node: Node, scope: Scope) -> Expr:
+    return context.visit(first_part(node), scope)
+
+
+@reads("predefined_type")
+def _predefined(context: Context, node: Node, scope: Scope) -> Expr:
+    return _PREDEFINED.get(context.text(node))
+
+
+@reads("type_identifier", "nested_type_identifier")
+def _named(context: Context, node: Node, scope: Scope, usage: Usage = READ) -> Expr:
+    named = type_named(context, node, scope, usage)
+    return named and InstanceOf(named)
+
+
+@reads("generic_type")
+def _generic(context: Context, node: Node, scope: Scope, usage: Usage = READ) -> Expr:
+    head = node.named_children[0]
+    arguments = type_arguments(context, node, scope)
+    if arguments and (name := context.text(head)) in _OPERATORS and scope.find_type(name) is None:
+        return arguments[0] and _OPERATORS[name](arguments[0])
+    named = type_named(context, head, scope, usage)
+    return named and InstanceOf(named, arguments)
+
+
+def base_type(context: Context, node: Node, scope: Scope) -> Expr:
+    """A type that is inherited from."""
+    if node.type == "generic_type":
+        return _generic(context, node, scope, INHERIT)
+    return _named(context, node, scope, INHERIT) if node.type in NAMED_TYPES else context.visit(node, scope)
+
+
+def type_arguments(context: Context, node: Node, scope: Scope) -> tuple[Expr, ...]:
+    given = child(node, "type_arguments")
+    return () if given is None else tuple(context.visit_parts(given, scope))
+
+
+@reads("this_type")
+def _this(context: Context, node: Node, scope: Scope) -> Expr:
+    return This(scope.frame.class_index) if scope.frame.class_index else None
+
+
+@reads("array_type")
+def _array(context: Context, node: Node, scope: Scope) -> Expr:
+    return builtin("Array", context.visit(first_part(node), scope))
+
+
+@reads("union_type", "intersection_type")
+def _union(context: Context, node: Node, scope: Scope) -> Expr:
+    return either(*[context.visit(operand, scope) for operand in operands(node)])
+
+
+@reads("tuple_type")
+def _tuple(context: Context, node: Node, scope: Scope) -> Expr:
+    items, has_rest = [], False
+    for part in parts(node):
+        item = context.visit(child(part, "type") or part, scope)
+        if _is_rest(context, part):
+            item, has_rest = item and Index(item), True
+        items.append(item)
+    return builtin("Array", either(*items)) if has_rest else TupleOf(tuple(items))
+
+
+def _is_rest(context: Context, node: Node) -> bool:
+    return context.source.startswith(b"...", node.start_byte)
+
+
+@reads("lookup_type")
+def _lookup(context: Context, node: Node, scope: Scope) -> Expr:
+    base, key = context.visit(first_part(node), scope), node.named_children[-1]
+    literal = first_part(key) if key.type == "literal_type" else None
+    if literal is not None and literal.type == "string":
+        return use_property(context, base, literal, scope)
+    context.visit(key, scope)
+    return base and Index(base, tuple_position(context.text(key)))
+
+
+@reads("type_predicate")
+def _predicate(context: Context, node: Node, scope: Scope) -> Expr:
+    """`x is T`. It makes a guard only where `x` is `this` or the first parameter."""
+    proven = context.visit_field(node, "type", scope)
+    subject, function = context.text(node.named_children[0]), node.parent
+    if subject == "this":
+        return builtin("ThisGuard", proven)
+    while function is not None and child(function, "parameters") is None:
+        function = function.parent
+    parameters = field_parts(function, "parameters") if function else []
+    is_of_first = parameters and context.text(child(parameters[0], "pattern")) == subject
+    return builtin("Guard", proven) if is_of_first else BOOLEAN
+
+
+@reads("conditional_type")
+def _conditional(context: Context, node: Node, scope: Scope) -> Expr:
+    """It is known only where the test makes no difference."""
+    branches = context.visit_parts(node, scope.block())[2:]
+    telling = set(branches) - {NOTHING}
+    return telling.pop() if len(telling) == 1 else None
+
+
+@reads("infer_type")
+def _type_variable(context: Context, node: Node, scope: Scope) -> None:
+    name, *bounds = node.named_children
+    scope.types[context.text(name)] = Binding()
+    for bound in bounds:
+        context.visit(bound, scope)
+
+
+@reads("index_signature")
+def _index_signature(context: Context, node: Node, scope: Scope) -> Expr:
+    """What each entry holds."""
+    inner = scope.block()
+    for clause in node.named_children:
+        if clause.type == "mapped_type_clause":
+            _type_variable(context, clause, inner)
+    context.visit_field(node, "index_type", inner)
+    return context.visit_field(node, "type", inner)
+
+
+def copied_type(context: Context, node: Node) -> str:
+    """The `T` of a mapped type that keeps the names and the types of `T`'s members, such as a deep `Partial`."""
+    match = _COPYING_MAPPED_TYPE.match(context.source, node.start_byte, node.end_byte)
+    return match["type"].decode() if match else ""
+
+
+@reads("object_type")
+def _object(context: Context, node: Node, scope: Scope) -> Expr:
+    if (copied := copied_type(context, node)) and (binding := scope.find_type(copied)):
+        context.visit_children(node, scope)
+        return binding.value and InstanceOf(binding.value)
+    members: dict[str, Expr] = {}
+    others: list[Expr] = []
+    for part in parts(node):
+        kind, key = part.type, child(part, "name")
+        if kind == "index_signature":
+            others.append(builtin("Record", STRING, context.visit(part, scope)))
+        elif key is None:
+            others.append(context.visit(part, scope))
+        elif kind == "property_signature":
+            name, annotation = member_name(context, key, scope), child(part, "type")
+            members[name] = context.visit(annotation, scope)
+            if tags := allowed_tags(context, annotation, part):
+                members[TAGS_OF + name] = tags
+        else:
+            members.setdefault(property_name(context, key), _function(context, part, scope))
+    if members or not others:
+        others.append(RecordOf(tuple(members), tuple(members.values())))
+    return either(*others)
+
+
+@reads("function_type", "constructor_type", "call_signature", "construct_signature")
+def _function(context: Context, node: Node, scope: Scope) -> Expr:
+    inner = with_erased_type_parameters(context, node, scope)
+    parameters = field_parts(node, "parameters")
+    types = [context.visit_field(parameter, "type", inner) for parameter in parameters]
+    this = types.pop(0) if parameters and context.text(child(parameters[0], "pattern")) == "this" else None
+    if parameters and _is_rest(context, parameters[-1]):
+        rest = types.pop()
+        types += [rest and Index(rest, position) for position in range(_PARAMETERS_KEPT)]
+    if this is not None:
+        types = [*(types + [None] * THIS_POSITION)[:THIS_POSITION], this]
+    return Lambda(tuple(types), context.visit(child(node, "return_type") or child(node, "type"), inner))
+
+
+def define_type_parameter(context: Context, name: str, scope: Scope, bound: Expr = None) -> int:
+    index = context.facts.define(name, "type_parameter", scope.parent, ONLY_A_TYPE, bound)
+    scope.types[name] = Binding(Defined(index))
+    return index
+
+
+def define_type_parameters(context: Context, node: Node, scope: Scope) -> None:
+    """Give the scope's definition those that `node` lists. A bound may name any of them."""
+    listed = _type_parameters(context, node)
+    indexes = [define_type_parameter(context, name, scope) for name, _ in listed]
+    for index, (_, parameter) in zip(indexes, listed, strict=True):
+        context.facts[index].detail.value = _bound(context, parameter, scope)
+
+
+def with_erased_type_parameters(context: Context, node: Node, scope: Scope) -> Scope:
+    """A function with no definition has nowhere to keep type parameters, so each is its bound."""
+    for name, parameter in _type_parameters(context, node):
+        scope = scope.block()
+        binding = scope.types[name] = Binding()
+        bound = _bound(context, parameter, scope)
+        binding.value = bound and ClassOf(bound)
+    return scope
+
+
+def _type_parameters(context: Context, node: Node) -> list[tuple[str, Node]]:
+    listed = field_parts(node, "type_parameters")
+    return [(context.text(name), parameter) for parameter in listed if (name := child(parameter, "name"))]
+
+
+def _bound(context: Context, parameter: Node, scope: Scope) -> Expr:
+    constraint = context.visit_field(parameter, "constraint", scope)
+    default = context.visit_field(parameter, "value", scope)
+    return constraint or default

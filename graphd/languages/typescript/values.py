@@ -1,0 +1,62 @@
+"""The expressions that stand for the language's own types and operations."""
+
+from typing import Final
+
+import msgspec
+
+from graphd.facts.definitions import UNREACHABLE
+from graphd.facts.expressions import (
+    ANY_SPACE,
+    FILE,
+    Defined,
+    Expr,
+    First,
+    Import,
+    Member,
+    Name,
+    Unwrap,
+    builtin,
+    call_member,
+)
+from graphd.languages.kit import bounded
+from graphd.languages.typescript.conventions import AWAITED, ELEMENT, WHOLE
+from graphd.languages.typescript.state import Context
+
+STRING: Final = builtin("String")
+NUMBER: Final = builtin("Number")
+BOOLEAN: Final = builtin("Boolean")
+
+THIS_POSITION: Final = 7
+"""Where a function type keeps the type of `this`, past the parameters that callbacks really have."""
+
+_MAX_INLINE_BYTES: Final = 700
+_encode = msgspec.msgpack.Encoder().encode
+
+
+def shared(context: Context, value: Expr) -> Expr:
+    """A value that is about to be repeated. A large one is put in a field, since chains double at each link."""
+    if value is None or isinstance(value, (Name, Defined)) or len(_encode(value)) <= _MAX_INLINE_BYTES:
+        return value
+    return Defined(context.facts.define("", "field", FILE, UNREACHABLE, bounded(value)))
+
+
+def awaited(value: Expr) -> Expr:
+    return value and Unwrap(value, AWAITED)
+
+
+def element_of(value: Expr, is_async: bool = False) -> Expr:
+    """What a loop over the value yields."""
+    if value is None:
+        return None
+    plain = Member(call_member(value, "[Symbol.iterator]"), ELEMENT)
+    return awaited(First((Member(call_member(value, "[Symbol.asyncIterator]"), ELEMENT), plain))) if is_async else plain
+
+
+def required(specifier: str) -> Expr:
+    """What `require` gives."""
+    return First((Member(Import(specifier), WHOLE), Import(specifier)))
+
+
+def in_any_space(value: Expr) -> Expr:
+    """An export carries a name's type along with its value."""
+    return msgspec.structs.replace(value, space=ANY_SPACE) if isinstance(value, (Name, Member)) else value
