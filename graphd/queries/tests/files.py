@@ -22,8 +22,10 @@ from graphd.queries.walk import Tier
 _SCORED_FILES: Final = 60
 """Past so many, names are not compared."""
 _PER_TEST: Final = 0.3
+"""What a file gains for each step in the logarithm of its number of tests."""
 _WEIGHED_PER_FILE: Final = 2
 """A hub has thousands of tests. The nearest few of a file stand for the rest."""
+_HELPERS_PER_CHECKPOINT: Final = 32
 
 
 def ranked_test_files(graph: Graph, origins: Sequence[Symbol], tiers: list[Tier]) -> list[str]:
@@ -37,13 +39,15 @@ def ranked_test_files(graph: Graph, origins: Sequence[Symbol], tiers: list[Tier]
     if len(best) < 2:
         return [file.path for file in best]
 
-    def place(path: Path, score: float) -> tuple[int, float, str]:
+    def order(path: Path, score: float) -> tuple[int, float, str]:
         file = path.symbol.file
         return directness(path), -score - _PER_TEST * math.log1p(counts.get(file, 0)), file.path
 
-    paths = sorted(best.values(), key=lambda path: place(path, scoring.by_path(path)))
-    scored = sorted(scoring.by_names(graph, paths[:_SCORED_FILES]), key=lambda each: place(each.path, each.score))
-    return [path.symbol.path for path in (*(each.path for each in scored), *paths[_SCORED_FILES:])]
+    paths = sorted(best.values(), key=lambda path: order(path, scoring.by_path(path)))
+    scored = scoring.by_names(graph, paths[:_SCORED_FILES])
+    scored.sort(key=lambda candidate: order(candidate.path, candidate.score))
+    paths[:_SCORED_FILES] = [candidate.path for candidate in scored]
+    return [path.symbol.path for path in paths]
 
 
 class _Paths:
@@ -68,29 +72,36 @@ class _Paths:
 def _tests_met(
     graph: Graph, origins: Sequence[Symbol], tiers: list[Tier], counts: Counter[SourceFile]
 ) -> Iterator[Path]:
+    """Paths from the nearest few tests of each file. It also counts each file's tests into `counts`."""
     paths = _Paths(tiers)
     yield from (Path(symbol, symbol) for symbol in origins if is_test(symbol))
     helpers = list(origins)
     for tier in tiers:
         graph.checkpoint()
-        direct: set[tuple[SourceFile, str]] = set()
+        direct_edges: set[tuple[SourceFile, str]] = set()
         for symbol in tier:
             file = symbol.file
             if symbol.flags & TEST and file.may_hold_tests:
                 counts[file] = count = counts.get(file, 0) + 1
-                is_new = tier is tiers[0] and (kind := (file, tier[symbol].edge)) not in direct
-                if is_new:
-                    direct.add(kind)
-                if is_new or count <= _WEIGHED_PER_FILE:
+                # A file's first direct edge of each kind is always weighed, so that a call is not hidden by mentions.
+                if tier is tiers[0] and (file, tier[symbol].edge) not in direct_edges:
+                    direct_edges.add((file, tier[symbol].edge))
+                    yield paths.of(symbol)
+                elif count <= _WEIGHED_PER_FILE:
                     yield paths.of(symbol)
             elif file in counts and symbol.flags & FIXTURE and _serves_its_file_alone(graph, symbol):
                 continue
-            elif file.is_test_code and (
-                symbol.flags & (FIXTURE | INJECTED)
-                or (file not in counts if file.may_hold_tests else tier is tiers[-1])
-            ):
+            elif file.is_test_code and _may_serve_unmet_tests(symbol, file in counts, tier is tiers[-1]):
                 helpers.append(symbol)
     yield from _served(graph, helpers, paths)
+
+
+def _may_serve_unmet_tests(helper: Symbol, is_file_met: bool, is_in_last_tier: bool) -> bool:
+    if helper.flags & (FIXTURE | INJECTED):  # no edge leads from these to their tests
+        return True
+    if helper.file.may_hold_tests:
+        return not is_file_met
+    return is_in_last_tier  # in any other tier, the walk has gone on to its users
 
 
 def _serves_its_file_alone(graph: Graph, set_up: Symbol) -> bool:
@@ -103,14 +114,15 @@ def _serves_its_file_alone(graph: Graph, set_up: Symbol) -> bool:
 def _served(graph: Graph, helpers: list[Symbol], paths: _Paths) -> Iterator[Path]:
     """The tests beyond the walk that its fixtures, set-up and test helpers run for."""
     beyond: dict[Symbol, Path] = {}
-    seen, files = set(helpers), Counter[SourceFile]()
-    for position, helper in enumerate(helpers):
-        if not position % 32:
+    seen = set(helpers)
+    counts: Counter[SourceFile] = Counter()
+    for position, helper in enumerate(helpers):  # the list grows meanwhile
+        if position % _HELPERS_PER_CHECKPOINT == 0:
             graph.checkpoint()
-        for lead in _beside(graph, helper):
+        for lead in _leads_beyond_walk(graph, helper):
             user = lead.symbol
             if is_test(user):
-                files[user.file] = count = files.get(user.file, 0) + 1
+                counts[user.file] = count = counts.get(user.file, 0) + 1
                 if count <= _WEIGHED_PER_FILE:
                     yield (beyond.get(helper) or paths.of(helper)).extended(lead)
             elif user not in seen and user.file.is_test_code:
@@ -120,7 +132,7 @@ def _served(graph: Graph, helpers: list[Symbol], paths: _Paths) -> Iterator[Path
 
 
 @memoised
-def _beside(graph: Graph, symbol: Symbol) -> tuple[Lead, ...]:
+def _leads_beyond_walk(graph: Graph, symbol: Symbol) -> tuple[Lead, ...]:
     """The test code that a symbol serves beyond the walk. One test stands for each file."""
     file = symbol.file
     leads: list[Lead] = []
@@ -133,24 +145,27 @@ def _beside(graph: Graph, symbol: Symbol) -> tuple[Lead, ...]:
     elif file.is_test_code:
         suite = symbol.parent if symbol.flags & FIXTURE else symbol
         heirs = hierarchy.descendants(graph, suite) if suite is not None and suite.is_class else ()
-        if own := [test for heir in heirs for test in islice(tests_within(heir), 1)]:
-            leads += [Lead(test, evidence.SET_UP.weight, evidence.SET_UP) for test in own]
+        if first_tests := [test for heir in heirs for test in islice(tests_within(heir), 1)]:
+            leads += [Lead(test, evidence.SET_UP.weight, evidence.SET_UP) for test in first_tests]
         elif file.may_hold_tests and (first := next(filter(is_test, file.symbols), None)):
             leads.append(Lead(first.owner, evidence.IN_SUITE.weight, evidence.IN_SUITE))
         else:
             leads += [Lead(user, evidence.REFERS.weight, evidence.REFERS) for user in _users(graph, symbol)]
-    return tuple({lead.symbol.file if is_test(lead.symbol) else lead.symbol: lead for lead in reversed(leads)}.values())
+    distinct: dict[SourceFile | Symbol, Lead] = {}
+    for lead in reversed(leads):  # so that the first lead to a file or a helper is the one that stays
+        distinct[lead.symbol.file if is_test(lead.symbol) else lead.symbol] = lead
+    return tuple(distinct.values())
 
 
 def _users(graph: Graph, helper: Symbol) -> list[Symbol]:
     """A method's name may be as common as `get`, so it is sought only in the files that name a class that has it."""
     owner = helper.parent
     if owner is None or not owner.is_class:
-        return [each.symbol for each in dependents(graph, helper)]
+        return [dependent.symbol for dependent in dependents(graph, helper)]
     if helper.flags & CONSTRUCTOR:
         return _users(graph, owner.owner)
     heirs = hierarchy.descendants(graph, owner)
     near = {path for heir in heirs for path in (heir.path, *graph.holding(USES, heir.name))}
     paths = sorted(near.intersection(graph.holding(USES, helper.name)))
     found = (link for path in paths for link in links.in_file(graph, path, helper.name))
-    return [user.owner for it in found if it.target and it.target.owner is helper for user in it.holders()]
+    return [user.owner for link in found if link.target and link.target.owner is helper for user in link.holders()]

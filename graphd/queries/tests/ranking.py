@@ -3,8 +3,9 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from enum import IntEnum
 from heapq import heapify, heappop, heapreplace
-from typing import Final
+from typing import Final, NamedTuple
 
 from graphd.graph.symbols import Symbol
 from graphd.queries.tests import evidence
@@ -19,30 +20,59 @@ _NEARLY_BEST: Final = 1.5
 """How far below the best score a test is listed on its score alone."""
 _VARIED: Final = 30
 """Past so many, the order is by score alone."""
+# What a test's score loses for each test before it that has the same path, suite or file.
 _SAME_WAY: Final = 1.1
 _SAME_SUITE: Final = 0.15
 _SAME_FILE: Final = 0.05
 
 
+class Directness(IntEnum):
+    IS_CHANGED = 0
+    RUNS_IT_BY_NAME = 1
+    INDIRECT = 2
+
+
+class _Queued(NamedTuple):
+    """Ordered for a heap, with the best first."""
+
+    cost: float
+    """Its penalties less its score."""
+    test_id: str
+    chosen_before: int
+    """How many tests had been chosen when its cost was worked out."""
+    candidate: Candidate
+
+
 def rank(candidates: Sequence[Candidate], resolved: Mapping[Symbol, Path]) -> list[Candidate]:
     """Changed tests, then direct callers, then the rest. Weak evidence alone never passes a short resolved path."""
     related = _related(candidates, resolved)
-    ordered = [each for depth in range(3) for each in _varied([it for it in related if directness(it.path) == depth])]
-    sure = [position for position, each in enumerate(ordered) if _is_short(resolved.get(each.path.symbol))]
-    end = sure[-1] + 1 if sure else 0
-    ordered[:end] = sorted(ordered[:end], key=lambda each: each.path.symbol not in resolved)
-    least = max((each.score for each in related), default=0) - _NEARLY_BEST
+    groups: dict[Directness, list[Candidate]] = {level: [] for level in Directness}
+    for candidate in related:
+        groups[directness(candidate.path)].append(candidate)
+    ordered = [candidate for group in groups.values() for candidate in _varied(group)]
 
-    def is_worth_listing(each: Candidate) -> bool:
-        path = resolved.get(each.path.symbol)
-        return each.score >= least or each.path.weight >= _LIKELY or (path is not None and path.length <= NEAR)
+    # Up to the last test with a short resolved path, those with any resolved path go first.
+    end = 0
+    for position, candidate in enumerate(ordered, 1):
+        if _is_short(resolved.get(candidate.path.symbol)):
+            end = position
+    ordered[:end] = sorted(ordered[:end], key=lambda candidate: candidate.path.symbol not in resolved)
+
+    least_score = max((candidate.score for candidate in related), default=0) - _NEARLY_BEST
+
+    def is_worth_listing(candidate: Candidate) -> bool:
+        if candidate.score >= least_score or candidate.path.weight >= _LIKELY:
+            return True
+        path = resolved.get(candidate.path.symbol)
+        return path is not None and path.length <= NEAR
 
     return ordered[:_ALWAYS_LISTED] + list(filter(is_worth_listing, ordered[_ALWAYS_LISTED:]))
 
 
-def directness(path: Path) -> int:
-    """0 for a test that is itself changed, 1 for one that runs the change by name, 2 for the rest."""
-    return path.length if path.length < 2 and not path.is_weak and path.weight >= evidence.CALLS.weight else 2
+def directness(path: Path) -> Directness:
+    if path.length > 1 or path.is_weak or path.weight < evidence.CALLS.weight:
+        return Directness.INDIRECT
+    return Directness.RUNS_IT_BY_NAME if path.length else Directness.IS_CHANGED
 
 
 def _is_short(path: Path | None) -> bool:
@@ -52,12 +82,13 @@ def _is_short(path: Path | None) -> bool:
 def _related(candidates: Sequence[Candidate], resolved: Mapping[Symbol, Path]) -> list[Candidate]:
     """Importing a module is no sign of running one function in it, unless the test has its name or none is better."""
     related, importing = [], []
-    for each in candidates:
-        has_other_ways = each.path.symbol in resolved or each.signs.all_ways > each.signs.surest_way
-        if has_other_ways or not each.path.is_only_an_import or _has_the_name(each):
-            related.append(each)
-        elif sum(step.way is evidence.IMPORTS for step in each.path.steps()) <= 1:
-            importing.append(each)
+    for candidate in candidates:
+        path = candidate.path
+        has_other_ways = path.symbol in resolved or candidate.signs.all_ways > candidate.signs.surest_way
+        if has_other_ways or not path.is_only_an_import or _has_the_name(candidate):
+            related.append(candidate)
+        elif sum(step.way is evidence.IMPORTS for step in path.steps()) <= 1:
+            importing.append(candidate)
     return related or importing
 
 
@@ -67,26 +98,35 @@ def _has_the_name(candidate: Candidate) -> bool:
 
 
 def _varied(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """Likeliest first, given that those before it missed: each one chosen lowers the others of its kind."""
-    queue = [(-each.score, each.path.symbol.id, 0, each) for each in candidates]
+    """Likeliest first, given that those before it missed: each one chosen lowers the others of its kind.
+
+    Penalties only grow, so a cost needs working out again only when its test comes to the top of the heap.
+    """
+    queue = [_Queued(-candidate.score, candidate.path.symbol.id, 0, candidate) for candidate in candidates]
     heapify(queue)
-    crowds = Counter(each.path.via for each in candidates)
+    crowds = Counter(candidate.path.via for candidate in candidates)
     taken: Counter[object] = Counter()
-    ordered: list[Candidate] = []
-    while queue and len(ordered) < _VARIED:
-        _, name, counted, each = queue[0]
-        kinds = _kinds(each, crowds[each.path.via])
-        if counted < len(ordered):
-            loss = sum([weight * taken[kind] for kind, weight in kinds])
-            heapreplace(queue, (loss - each.score, name, len(ordered), each))
+    chosen: list[Candidate] = []
+    while queue and len(chosen) < _VARIED:
+        best = queue[0]
+        candidate = best.candidate
+        penalties = _penalties(candidate, crowds[candidate.path.via])
+        if best.chosen_before < len(chosen):
+            loss = sum([penalty * taken[kind] for kind, penalty in penalties])
+            heapreplace(queue, _Queued(loss - candidate.score, best.test_id, len(chosen), candidate))
         else:
-            ordered.append(heappop(queue)[3])
-            taken.update(kind for kind, _ in kinds)
-    return ordered + sorted((each for *_, each in queue), key=lambda each: (-each.score, each.path.symbol.id))
+            heappop(queue)
+            chosen.append(candidate)
+            taken.update(kind for kind, _ in penalties)
+    queue.sort(key=lambda queued: (-queued.candidate.score, queued.test_id))
+    return chosen + [queued.candidate for queued in queue]
 
 
-def _kinds(candidate: Candidate, crowd: int) -> list[tuple[object, float]]:
-    """Going the same way says little where the whole suite does."""
+def _penalties(candidate: Candidate, crowd: int) -> list[tuple[object, float]]:
+    """What it may have in common with a chosen test, and what each costs it.
+
+    `crowd` is how many tests go the same way. That says little where the whole suite does.
+    """
     test = candidate.path.symbol
     suite = test.parent if test.parent_index else test
     return [

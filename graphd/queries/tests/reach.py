@@ -20,7 +20,7 @@ NEAR: Final = 3
 """A resolved path of so many steps is always followed."""
 _ENOUGH_TESTS: Final = 1200
 _ENOUGH_SYMBOLS: Final = 1500
-"""With either, and some test found, the search leaves the longer and weaker paths alone."""
+"""Once it has found so many tests, or some tests and so many symbols, the search follows only short resolved paths."""
 _LEAST_WEAK_WEIGHT: Final = 1e-6
 
 
@@ -31,14 +31,20 @@ class Path(msgspec.Struct, frozen=True, eq=False, gc=False):
     origin: Symbol
     """The changed symbol that it leads to."""
     weight: float = 1.0
+    """Roughly, the chance that running the symbol runs the change."""
     via: "Path | None" = None
+    """The rest of the path, after its first step. None at the change itself."""
     way: Way | None = None
+    """The kind of its first step."""
     line: int = 0
     length: int = 0
     is_weak: bool = False
+    """Whether any step rests on weak evidence."""
     bias: float = 0.0
+    """The biases of its steps' ways, added up."""
 
     def steps(self) -> "Iterator[Path]":
+        """This path and then each shorter one, down to that of the change itself."""
         step: Path | None = self
         while step is not None:
             yield step
@@ -50,6 +56,7 @@ class Path(msgspec.Struct, frozen=True, eq=False, gc=False):
         return self.weight <= evidence.HOLDS.weight and any(step.way is evidence.HOLDS for step in self.steps())
 
     def extended(self, lead: Lead, crowd: int = 1) -> "Path":
+        """One step longer. `crowd` is how many leads this path's symbol has."""
         way = lead.way
         weight = lead.weight * (self.weight / crowd**CROWD_DAMPING if self.length else self.weight)
         is_weak, bias = self.is_weak or way.is_weak, self.bias + way.bias
@@ -70,7 +77,7 @@ def search(graph: Graph, starts: Sequence[Path], weak: bool) -> Reach:
     """Surest paths first, by resolved edges and, with `weak`, by all other evidence too."""
     reach = Reach()
     tests, sums, passed = reach.tests, reach.sums, reach.passed
-    order = count()
+    order = count()  # breaks ties in the heap
     waiting: list[tuple[float, int, Path]] = []
     offered: dict[Symbol, float] = {}
 
@@ -89,14 +96,15 @@ def search(graph: Graph, starts: Sequence[Path], weak: bool) -> Reach:
     for path in starts:
         offer(path)
     while waiting:
-        path = heappop(waiting)[2]
+        _, _, path = heappop(waiting)
         symbol = path.symbol
         has_enough = len(tests) >= _ENOUGH_TESTS or (tests and len(passed) >= _ENOUGH_SYMBOLS + len(starts))
         if symbol in passed or (has_enough and (path.is_weak or path.length >= NEAR)):
             continue
         graph.checkpoint()
         passed[symbol] = path
-        leads = (evidence.all_leads if weak else evidence.resolved_leads)(graph, symbol)
+        leads = evidence.all_leads(graph, symbol) if weak else evidence.resolved_leads(graph, symbol)
+        # Shared set-up leads to whole folders of tests, so a weak path takes it only as a last resort.
         if weak and evidence.is_shared_set_up(symbol) and not (path.is_weak and tests):
             leads = (*leads, *evidence.shared_set_up(graph, symbol))
         for lead in leads:

@@ -7,7 +7,7 @@ from graphd.queries.tests.scoring import Candidate
 from graphd.queries.tests.words import words_of
 
 _STEPS_SPELLED_OUT: Final = 3
-_RARE: Final = 0.7
+_RARE_PHRASE: Final = 0.7
 _PREFER_RESOLVED: Final = 0.3
 """A resolved path is the one told if it has this share of the surest one's weight."""
 
@@ -18,24 +18,36 @@ def reason(candidate: Candidate, resolved: Path | None) -> str:
         path = resolved
     if not path.length:
         return "is itself changed"
-    steps = list(path.steps())[:-1]
+    if path.length == 1:
+        return _step_in_words(path)
+    return _path_in_words(path) + _hint(candidate)
+
+
+def _path_in_words(path: Path) -> str:
+    """A long path is cut to its first step, its length and its weakest step."""
+    *steps, change = path.steps()
     if len(steps) <= _STEPS_SPELLED_OUT:
-        told = ", which ".join(map(_told, steps))
-    else:
-        weak = [step for step in steps[1:] if step.way is not None and step.way.is_weak]
-        reaches = "may reach" if weak else "reaches"
-        told = f"{_told(path)}, which {reaches} {_name(steps[-1].via or path)} in {len(steps) - 1} steps"
-        if weak:
-            weakest = min(weak, key=lambda step: step.weight / (step.via or step).weight)
-            told += f" ({_name(weakest)} {_told(weakest)})"
-    return told if path.length == 1 else told + _hint(candidate)
+        return ", which ".join(map(_step_in_words, steps))
+    first, *rest = steps
+    weak = [step for step in rest if step.way is not None and step.way.is_weak]
+    reaches = "may reach" if weak else "reaches"
+    text = f"{_step_in_words(first)}, which {reaches} {_name(change)} in {len(rest)} steps"
+    if weak:
+        weakest = min(weak, key=_own_weight)
+        text += f" ({_name(weakest)} {_step_in_words(weakest)})"
+    return text
+
+
+def _own_weight(step: Path) -> float:
+    """The weight of a path's first step alone."""
+    return step.weight / step.via.weight if step.via else 1.0
 
 
 def _name(path: Path) -> str:
     return path.symbol.dotted_name or path.symbol.path
 
 
-def _told(step: Path) -> str:
+def _step_in_words(step: Path) -> str:
     return "" if step.way is None or step.via is None else step.way.wording.format(_name(step.via))
 
 
@@ -46,4 +58,4 @@ def _hint(candidate: Candidate) -> str:
         return "; uses a matching operator or built-in"
     if name and set(name) <= set(candidate.words.title):
         return "; has a like name"
-    return "; has a string in common with it" if signs.has_phrase > _RARE else ""
+    return "; has a string in common with it" if signs.has_phrase > _RARE_PHRASE else ""

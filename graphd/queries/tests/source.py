@@ -19,50 +19,57 @@ _MAX_COLUMNS: Final = 400
 @memoised
 def lines(graph: Graph, path: str) -> tuple[str, ...]:
     file = graph.body(path)
-    return () if file is None else tuple([line[:_MAX_COLUMNS].decode(errors="replace") for line in graph.lines(file)])
+    if file is None:
+        return ()
+    return tuple([line[:_MAX_COLUMNS].decode(errors="replace") for line in graph.lines(file)])
 
 
 def text_of(graph: Graph, symbol: Symbol, without: Iterable[Symbol] = ()) -> str:
-    own = lines(graph, symbol.path)
-    left_out = {number for each in without for number in _span(graph, each)}
-    parts = symbol.definitions() if symbol.index else [symbol]
-    numbers = (
-        number for each in parts for number in _span(graph, each) if number not in left_out and number < len(own)
-    )
-    return "".join([own[number] + "\n" for number in islice(numbers, _MAX_LINES)])
+    file_lines = lines(graph, symbol.path)
+    left_out = {row for member in without for row in _rows(graph, member)}
+    definitions = symbol.definitions() if symbol.index else [symbol]
+    rows = (row for definition in definitions for row in _rows(graph, definition))
+    kept = (row for row in rows if row not in left_out and row < len(file_lines))
+    return "".join([file_lines[row] + "\n" for row in islice(kept, _MAX_LINES)])
 
 
-def _span(graph: Graph, symbol: Symbol) -> range:
-    return range(graph.position(symbol).start_line - 1, graph.position(symbol).end_line)
+def _rows(graph: Graph, symbol: Symbol) -> range:
+    """Its lines, counted from 0."""
+    position = graph.position(symbol)
+    return range(position.start_line - 1, position.end_line)
 
 
 def statement(graph: Graph, symbol: Symbol, line: int) -> str:
     """A line of a symbol and the next two, where a call's arguments often stand."""
-    return " ".join(lines(graph, symbol.path)[line - 1 : min(line + 2, graph.position(symbol).end_line)])
+    last_line = min(line + 2, graph.position(symbol).end_line)
+    return " ".join(lines(graph, symbol.path)[line - 1 : last_line])
 
 
 def conditions(graph: Graph, symbol: Symbol, line: int) -> list[str]:
     """The heads of the branches and loops around a line of a symbol, going by indentation."""
-    own = lines(graph, symbol.path)[max(graph.position(symbol).name_line, line - _MAX_LINES) : line]
+    first_row = max(graph.position(symbol).name_line, line - _MAX_LINES)
     found = []
-    depth = _MAX_COLUMNS
-    for position, text in enumerate(reversed(own)):
+    least_indent = _MAX_COLUMNS
+    for lines_above, text in enumerate(reversed(lines(graph, symbol.path)[first_row:line])):
         code = text.lstrip()
-        if code and len(text) - len(code) < depth and code[0] not in ")]#":
-            depth = len(text) - len(code)
-            if position and _BRANCH.match(code):
+        indent = len(text) - len(code)
+        # A comment, or the bracket that closes a head of several lines, starts no block.
+        if code and indent < least_indent and code[0] not in ")]#":
+            least_indent = indent
+            if lines_above and _BRANCH.match(code):
                 found.append(code)
     return found
 
 
 def quoting(graph: Graph, path: str, name: str) -> dict[Symbol, int]:
-    """The symbols of a file that have a name in a string, each with the line."""
+    """The symbols of a file that have a name in a string, each with the first such line."""
     file = graph.body(path)
     if file is None:
         return {}
+    # The name may also be the last part of a dotted path, or stand beside a format field.
     quoted = re.compile(rf"""["'`.:%}}]s?{re.escape(name)}["'`%{{]""")
     numbers = [number for number, text in enumerate(lines(graph, path), 1) if name in text and quoted.search(text)]
-    holders = {}
+    holders = {}  # inner symbols come later, and so take a line from outer ones
     for symbol in file.symbols:
         if symbol.is_symbol:
             start, end = graph.position(symbol).start_line, graph.position(symbol).end_line

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from graphd.facts.definitions import TEST, Kind
 from graphd.facts.language import Declared
+from graphd.freshness.paths import name_of
 from graphd.graph import Graph, hierarchy, users
 from graphd.graph.memo import memoised
 from graphd.graph.resolve import lineage
@@ -31,7 +32,8 @@ def is_runnable(graph: Graph, symbol: Symbol) -> bool:
 
 
 def stem(path: str) -> str:
-    return path.rpartition("/")[2].rpartition(".")[0]
+    before_suffix, _, _ = name_of(path).rpartition(".")
+    return before_suffix
 
 
 @memoised
@@ -41,11 +43,11 @@ def _is_imported_by_the_product(graph: Graph, module: Symbol) -> bool:
 
 def tests_within(scope: Symbol) -> Iterator[Symbol]:
     waiting = [scope] if scope.file.may_hold_tests else []
-    for each in waiting:
-        if is_test(each):
-            yield each.owner
+    for symbol in waiting:  # the list grows meanwhile
+        if is_test(symbol):
+            yield symbol.owner
         else:
-            waiting += chain.from_iterable(each.members.values())
+            waiting += chain.from_iterable(symbol.members.values())
 
 
 class _Inherited(NamedTuple):
@@ -64,21 +66,24 @@ def as_run(graph: Graph, test: Symbol, way: Collection[Symbol]) -> list[Declared
     owner = lineage.class_of(graph, test.parent)
     if owner is None:
         return [test]
-    heirs = [each for each in hierarchy.descendants(graph, owner) if _runs(graph, each, test)]
-    met = {each for symbol in way for each in (symbol, symbol.parent) if each is not owner}
-    return [
-        test
-        if heir is owner
-        else _Inherited(test.name, test.kind, test.flags, heir.path, heir, f"{heir.dotted_name}.{test.name}")
-        for heir in sorted(heirs, key=lambda heir: heir not in met)
-    ] or [test]
+    heirs = [heir for heir in hierarchy.descendants(graph, owner) if _runs(graph, heir, test)]
+    if not heirs:
+        return [test]
+    on_the_way = {*way, *(symbol.parent for symbol in way)} - {owner}
+    heirs.sort(key=lambda heir: heir not in on_the_way)
+    return [test if heir is owner else _inherited(test, heir) for heir in heirs]
+
+
+def _inherited(test: Symbol, heir: Symbol) -> _Inherited:
+    return _Inherited(test.name, test.kind, test.flags, heir.path, heir, f"{heir.dotted_name}.{test.name}")
 
 
 def _runs(graph: Graph, heir: Symbol, test: Symbol) -> bool:
+    """Whether the runner collects the class, and the class has this very test and not an override."""
     found = lineage.of(graph, heir)
     return (
         heir.file.may_hold_tests
-        and not any(each.kind in ("function", "method") for each in heir.ancestors())
-        and next((each for each in found.ancestors if test.name in each.members), None) is test.parent
+        and not any(scope.kind in ("function", "method") for scope in heir.ancestors())
+        and next((base for base in found.ancestors if test.name in base.members), None) is test.parent
         and heir.file.language.tests.collects(heir, found.has_foreign_base)
     )

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Final, NamedTuple
 
+from graphd.freshness.paths import name_of, parent_of
 from graphd.graph import Graph
 from graphd.graph.memo import memoised
 from graphd.graph.symbols import Symbol
@@ -17,14 +18,25 @@ from graphd.queries.tests.suite import is_test, stem
 _NAME: Final = re.compile(r"\w+")
 _WORD: Final = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
 _ENDING: Final = re.compile(r"(?<=...)(?:ings?|ers?|ors?|ed|es|e|(?<!s)s)$")
+"""An English ending after at least three letters."""
 _STRING: Final = re.compile(r""""([^"\n]{4,})"|'([^'\n]{4,})'""")
 _PLACEHOLDER: Final = re.compile(r"\$?\{[^{}]*\}|%(?:\(\w+\))?[a-z]|\\.")
-_EMPTY_WORDS: Final = frozenset({"test", "spec", "src", "lib", "init", "self", "def", "the", "mod", "index", "a"})
+"""What varies in a string: a format field, a printf conversion or an escape."""
+_STOP_WORDS: Final = frozenset({"test", "spec", "src", "lib", "init", "self", "def", "the", "mod", "index", "a"})
 _FAILURE: Final = re.compile(r"(?i)raise|throw|error|except|catch|fail|panic")
 _STEM_LENGTH: Final = 7
 _MAX_HELPER_LENGTH: Final = 3000
+_SIBLING_DAMPING: Final = 0.3
+"""How fast a word of a name loses weight as more members of the same scope have it."""
+_USERS_READ_FOR_FAILURE: Final = 2
+_USERS_READ_FOR_PHRASES: Final = 3
+_MIN_PHRASE_LENGTH: Final = 4
+_MAX_PHRASE_LENGTH: Final = 24
+_MAX_PHRASES: Final = 12
 
 Words = tuple[str, ...]
+Weighted = dict[str, float]
+"""Words, each with a weight."""
 
 
 @lru_cache(maxsize=100_000)
@@ -32,10 +44,10 @@ def words_of(name: str) -> Words:
     """Cut to their stems, so that `footnotes` meets `Footnote`. Pairs count too, so `CallBlock` meets `callblock`."""
     parts = [word.lower() for word in _WORD.findall(name)]
     stems = [_ENDING.sub("", word) for word in parts]
-    single = [each[:_STEM_LENGTH] for each in stems if each not in _EMPTY_WORDS]
-    long = [each for each in stems if len(each) > _STEM_LENGTH]
-    pairs = [first + second for first, second in zip(parts, stems[1:], strict=False) if first not in _EMPTY_WORDS]
-    return tuple(dict.fromkeys(map(sys.intern, (*single, *long, *pairs))))
+    short = [word[:_STEM_LENGTH] for word in stems if word not in _STOP_WORDS]
+    long = [word for word in stems if len(word) > _STEM_LENGTH]
+    pairs = [first + second for first, second in zip(parts, stems[1:], strict=False) if first not in _STOP_WORDS]
+    return tuple(dict.fromkeys(map(sys.intern, (*short, *long, *pairs))))
 
 
 def _words_in(names: Iterable[str]) -> Words:
@@ -44,16 +56,26 @@ def _words_in(names: Iterable[str]) -> Words:
 
 @lru_cache(maxsize=20_000)
 def _file_words(path: str) -> Words:
-    return words_of(stem(path)) or words_of(f"/{path}".split("/")[-2])
+    """A file such as `__init__.py` or `index.ts` goes by the name of its folder."""
+    return words_of(stem(path)) or words_of(_folder_name(path))
+
+
+def _folder_name(path: str) -> str:
+    return name_of(parent_of(path))
 
 
 @lru_cache(maxsize=20_000)
 def _place_words(path: str, suites: tuple[str, ...]) -> Words:
-    return _words_in([*path.split("/")[-2:-1], stem(path), *suites])
+    return _words_in([_folder_name(path), stem(path), *suites])
 
 
 def _scope_words(symbol: Symbol) -> Words:
-    return _words_in(each.name for each in symbol.ancestors() if each.index)
+    return _words_in(scope.name for scope in _enclosing(symbol))
+
+
+def _enclosing(symbol: Symbol) -> list[Symbol]:
+    """The definitions around a symbol, without its file."""
+    return [ancestor for ancestor in symbol.ancestors() if ancestor.index]
 
 
 class TestWords(NamedTuple):
@@ -65,38 +87,42 @@ class TestWords(NamedTuple):
     """Its suite's set-up, and the helpers, fixtures and constants of its file that it names."""
 
 
+class ReadTest(NamedTuple):
+    words: TestWords
+    text: str
+    constants: tuple[str, ...]
+    """The text of the constants that it names."""
+
+
 def outward_words(test: Symbol) -> TestWords:
     """Those that need no text."""
-    suites = tuple([each.name for each in test.ancestors() if each.index]) if test.parent_index else ()
+    suites = tuple([suite.name for suite in _enclosing(test)]) if test.parent_index else ()
     return TestWords(words_of(test.name), _place_words(test.path, suites))
 
 
 @memoised
-def read_test(graph: Graph, test: Symbol) -> tuple[TestWords, str, tuple[str, ...]]:
-    """Its words, its text, and the text of the constants that it names, where its cases may stand."""
+def read_test(graph: Graph, test: Symbol) -> ReadTest:
     text = source.text_of(graph, test)
     names = _NAME.findall(text)
-    top = test.file.symbols[0].members
-    helpers = [top[name][0] for name in dict.fromkeys(names) if name in top and top[name][0].is_symbol]
-    tables = tuple([_table(graph, each) for each in helpers if each.kind == "variable"])
-    helpers += [each for each in test.ancestors() if each.index]
-    setting = {word for each in helpers if not is_test(each) for word in _helper_words(graph, each)}
-    return outward_words(test)._replace(body=_words_in(names), setting=tuple(setting)), text, tables
+    top_level = test.file.symbols[0].members
+    named = [top_level[name][0] for name in dict.fromkeys(names) if name in top_level]
+    helpers = [symbol for symbol in named if symbol.is_symbol]
+    constants = tuple([_constant_text(graph, helper) for helper in helpers if helper.kind == "variable"])
+    helpers += _enclosing(test)
+    setting = {word for helper in helpers if not is_test(helper) for word in _helper_words(graph, helper)}
+    all_words = outward_words(test)._replace(body=_words_in(names), setting=tuple(setting))
+    return ReadTest(all_words, text, constants)
 
 
-_table = memoised(source.text_of)
+_constant_text = memoised(source.text_of)
 
 
 @memoised
 def _helper_words(graph: Graph, helper: Symbol) -> Words:
     """All of its text but the tests in it."""
-    text = source.text_of(
-        graph, helper, without=[each for own in helper.members.values() for each in own if is_test(each)]
-    )
+    tests = [member for namesakes in helper.members.values() for member in namesakes if is_test(member)]
+    text = source.text_of(graph, helper, without=tests)
     return _words_in(_NAME.findall(text[:_MAX_HELPER_LENGTH]))
-
-
-Weighted = dict[str, float]
 
 
 class ChangeWords(NamedTuple):
@@ -110,14 +136,15 @@ class ChangeWords(NamedTuple):
 
 
 def change_words(graph: Graph, symbol: Symbol, near: Sequence[Path] | None) -> ChangeWords:
-    """Without the symbols near it, only those that need no text."""
+    """`near` are the paths from its nearest users. With None, only the words that need no text are given."""
     siblings = _member_words(graph, symbol.parent or symbol)
-    name = {word: max(1, siblings[word]) ** -0.3 for word in words_of(symbol.name)}
-    scope, module = dict.fromkeys(_scope_words(symbol), 1.0), dict.fromkeys(_file_words(symbol.path), 1.0)
+    name = {word: max(1, siblings[word]) ** -_SIBLING_DAMPING for word in words_of(symbol.name)}
+    scope = dict.fromkeys(_scope_words(symbol), 1.0)
+    module = dict.fromkeys(_file_words(symbol.path), 1.0)
     if near is None:
         return ChangeWords(name, scope, module, {}, {})
     callers: Weighted = {}
-    for path in reversed(near):
+    for path in reversed(near):  # the surest comes last, so that a word ends with its highest weight
         if (user := path.symbol).index:
             named = (*words_of(user.name), *_scope_words(user), *_file_words(user.path))
             callers.update(dict.fromkeys(named, path.weight))
@@ -134,7 +161,7 @@ def _member_words(graph: Graph, scope: Symbol) -> Counter[str]:
 def is_about_failure(graph: Graph, symbol: Symbol, near: Sequence[Path]) -> bool:
     """Whether its name, or the code that leads to its nearest use, says that it runs when something goes wrong."""
     texts = [symbol.dotted_name]
-    for path in near[:2]:
+    for path in near[:_USERS_READ_FOR_FAILURE]:
         if path.line:
             texts += source.lines(graph, path.symbol.path)[path.line - 1 : path.line]
             texts += [path.symbol.dotted_name, *source.conditions(graph, path.symbol, path.line)]
@@ -144,7 +171,8 @@ def is_about_failure(graph: Graph, symbol: Symbol, near: Sequence[Path]) -> bool
 def phrases(graph: Graph, symbol: Symbol, near: Sequence[Path]) -> list[str]:
     """The fixed parts of the strings in a symbol and where it is used: a test that expects one has it too."""
     texts = [source.text_of(graph, symbol)]
-    texts += [source.statement(graph, each.symbol, each.line) for each in near[:3] if each.line]
+    texts += [source.statement(graph, path.symbol, path.line) for path in near[:_USERS_READ_FOR_PHRASES] if path.line]
     strings = [double or single for text in texts for double, single in _STRING.findall(text)]
     parts = (part.strip(" .:,'\"") for string in strings for part in _PLACEHOLDER.split(string))
-    return list(dict.fromkeys(part[:24] for part in parts if len(part) >= 4))[:12]
+    distinct = dict.fromkeys(part[:_MAX_PHRASE_LENGTH] for part in parts if len(part) >= _MIN_PHRASE_LENGTH)
+    return list(distinct)[:_MAX_PHRASES]
