@@ -58,7 +58,7 @@ def is_source(file: Path) -> bool:
 
 def outline_folder(folder: Path) -> dict[str, Outline]:
     outlines = {}
-    for path in sorted(_paths(folder)):
+    for path in sorted(listed_paths(folder)):
         file = folder / path
         if is_source(file) and file.is_file():
             outlines[path] = outline(path, file.read_text("utf-8-sig", errors="replace"))
@@ -126,7 +126,8 @@ def _compiled(syntax: Syntax) -> tuple[Parser, Query]:
     return Parser(language), Query(language, syntax.query)
 
 
-def _paths(folder: Path) -> Iterator[str]:
+def listed_paths(folder: Path) -> Iterator[str]:
+    """What git does not ignore or, outside a repository, all but hidden folders and installed packages."""
     command = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
     listing = subprocess.run(command, cwd=folder, capture_output=True)
     if listing.returncode == 0:

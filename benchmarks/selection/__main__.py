@@ -1,15 +1,14 @@
 """How often one of the first ten tests that graphd lists for a function really executes it."""
 
 import argparse
-import json
 import sys
 import tempfile
 from pathlib import Path
 
 from benchmarks.command_line import existing_folder, run_main
 from benchmarks.daemons import BenchmarkError, complete_answer, indexed
-from benchmarks.selection.record import record
-from benchmarks.selection.scoring import LISTED, Record, first_hits, selective
+from benchmarks.selection.record import read_record, record
+from benchmarks.selection.scoring import LISTED, Record, first_hits, quality, selective
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -27,8 +26,7 @@ def load_record(arguments: argparse.Namespace) -> Record:
         file = arguments.record or Path(scratch, "record.json")
         if not file.exists():
             record(arguments.folder, arguments.python, arguments.pytest_arguments, file)
-        loaded: Record = json.loads(file.read_bytes())
-        return loaded
+        return read_record(file)
 
 
 def main() -> None:
@@ -47,10 +45,10 @@ def main() -> None:
         for function, tests in asked.items():
             if ranks[function] is None:
                 print(f"missed {function}: run by {len(tests)}, such as {tests[0]}")
-    hits = [rank for rank in ranks.values() if rank]
+    shares = quality(ranks.values())
     print(
-        f"{arguments.folder.resolve().name}: of {len(asked)} functions, {len(hits) / len(asked):.1%} are run by one of "
-        f"the first {LISTED} tests listed, and {hits.count(1) / len(asked):.1%} by the first"
+        f"{arguments.folder.resolve().name}: of {len(asked)} functions, {shares.listed:.1%} are run by one of "
+        f"the first {LISTED} tests listed, and {shares.first:.1%} by the first"
     )
 
 

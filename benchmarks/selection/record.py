@@ -8,7 +8,10 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+import msgspec
+
 from benchmarks.daemons import BenchmarkError
+from benchmarks.selection.scoring import Record
 
 _PLUGIN = Path(__file__).with_name("graphd_recorder.py")
 _RAN_TO_THE_END = (0, 1)  # a failing test still shows what it executes
@@ -35,3 +38,11 @@ def record(folder: Path, python: str, pytest_arguments: Sequence[str], destinati
             raise BenchmarkError(f"pytest exited with status {status}; install the tests' dependencies in {python}")
         destination.parent.mkdir(parents=True, exist_ok=True)
         shutil.move(written, destination)
+
+
+def read_record(file: Path) -> Record:
+    try:
+        return msgspec.json.decode(file.read_bytes(), type=dict[str, list[str]])
+    except (OSError, msgspec.DecodeError) as error:
+        advice = "make one with `python -m benchmarks.selection FOLDER --record FILE`"
+        raise BenchmarkError(f"{file} is no record of a test run ({error}); {advice}") from error
