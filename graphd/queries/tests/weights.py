@@ -1,7 +1,7 @@
 """Every number of the test ranking that is fitted to recorded test runs.
 
-A test's score is the sum of its signs, each times its weight. `python -m benchmarks.selection.fit` fits the weights
-and prints the three tables in this form: see docs/tests.md.
+A test's score is the sum of its signs, each times its weight. `python -m benchmarks.selection.fit` fits new weights
+and prints the three tables in this form. docs/tests.md has the method, and where the present values come from.
 """
 
 from typing import Final, NamedTuple
