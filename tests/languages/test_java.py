@@ -36,7 +36,7 @@ public class Cart {
 
 def test_ids_and_kinds():
     symbols = export(graph_of({"Cart.java": CART}))["symbols"]
-    assert {each["id"].removeprefix("Cart.java::"): each["kind"] for each in symbols} == {
+    assert {symbol["id"].removeprefix("Cart.java::"): symbol["kind"] for symbol in symbols} == {
         "Cart.java": "file",
         "Cart": "class",
         "Cart.saver.run": "method",
@@ -219,4 +219,4 @@ public class App {
 def test_dead_code_spares_what_runs_unnamed_or_is_published(build, is_an_api):
     answer = ask(graph_of({"src/p/App.java": PARTLY_DEAD, **build}), dead_code, None, 50, [])
     expected = {"unused", "retired", "idle", "Forgotten"} | (set() if is_an_api else {"offered"})
-    assert {each["name"] for each in answer["dead_code"]} == expected
+    assert {symbol["name"] for symbol in answer["dead_code"]} == expected

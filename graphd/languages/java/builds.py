@@ -3,6 +3,7 @@
 import posixpath
 import re
 from typing import Final, NamedTuple
+from xml.etree import ElementTree
 
 from graphd.facts.language import Files
 from graphd.languages.paths import nearest
@@ -24,6 +25,7 @@ _GRADLE_APPLICATION: Final = re.compile(
 _GRADLE_PROJECT: Final = re.compile(r"""project\([^"'()]{0,20}["']([\w:.-]+)["']""")
 
 Notes = tuple[str, list[str], list[str], bool]
+"""The fields of `Build` after its path, as plain data."""
 
 
 class Build(NamedTuple):
@@ -48,15 +50,13 @@ def read(text: str, dialect: str) -> Notes | None:
 
 
 def _read_pom(text: str) -> Notes:
-    from xml.etree import ElementTree
-
     try:
         project = ElementTree.fromstring(text)
     except ElementTree.ParseError as error:
         raise ValueError(f"not well-formed XML: {error}") from error
 
     def texts(*path: str) -> list[str]:
-        return [(each.text or "").strip() for each in project.iterfind("/".join("{*}" + tag for tag in path))]
+        return [(found.text or "").strip() for found in project.iterfind("/".join("{*}" + tag for tag in path))]
 
     plugins = texts("build", "plugins", "plugin", "artifactId")
     is_application = texts("packaging") in (["war"], ["ear"]) or not _APPLICATION_PLUGINS.isdisjoint(plugins)

@@ -1,6 +1,5 @@
-"""Calls, constructions, lambdas and method references, which take types from where they stand."""
+"""Method calls, and the lambdas and method references that take their types from them."""
 
-from abc import ABC, abstractmethod
 from typing import Final
 
 from msgspec.structs import replace
@@ -9,10 +8,7 @@ from tree_sitter import Node
 from graphd.facts.expressions import (
     CALLABLES,
     NOTHING,
-    TYPES,
     Call,
-    Defined,
-    Either,
     Expected,
     Expr,
     First,
@@ -22,203 +18,141 @@ from graphd.facts.expressions import (
     Name,
     Narrow,
     ParameterOf,
-    This,
-    either,
 )
-from graphd.languages.builder import bounded
-from graphd.languages.java.expressions import Expressions
-from graphd.languages.java.scope import Scope
-from graphd.languages.nodes import field_parts
-from graphd.languages.walker import parts
+from graphd.facts.sites import CallShape
+from graphd.languages.java.expressions import (
+    as_type_or_value,
+    needs_expected_type,
+    one_of,
+    visit_expecting,
+    visit_qualified_super,
+    visit_receiver,
+)
+from graphd.languages.java.state import Context, Scope, TypeName
+from graphd.languages.java.types import look_up_type, read_variable, split_type, use_constructor
+from graphd.languages.kit import Table, bounded, calling, child, field_parts, parts
 
-_FUNCTIONS: Final = ("lambda_expression", "method_reference")
-_MAY_HOLD_FUNCTIONS: Final = frozenset(
-    {"method_invocation", "object_creation_expression", "ternary_expression", "parenthesized_expression"}
-)
-# What their callbacks return says nothing of their result, and would double the size of a chain at each step.
+reads = Table()
+
 _IGNORING_RESULTS: Final = frozenset(
     {"filter", "peek", "sorted", "takeWhile", "dropWhile", "forEach", "ifPresent", "orElseThrow", "anyMatch"}
 )
-# The types in `List::stream` and the like take their arguments from the value that is passed.
+"""What their callbacks return says nothing of their result, and would double the size of a chain at each step."""
 _CONTAINERS: Final = frozenset({"Entry", "Map", "Collection", "List", "Set", "Optional", "Future", "Supplier"})
+"""In `List::stream` and the like, the type takes its arguments from the value that is passed."""
 _LONG_CALL_BYTES: Final = 120
+"""A call with shorter text and no callback is not worth measuring."""
 
 
-class Calls(Expressions, ABC):
-    def __init__(self, source: bytes) -> None:
-        super().__init__(source)
-        self._expected: dict[int, Expr] = {}
+@reads("method_invocation")
+def read_method_call(context: Context, node: Node, scope: Scope) -> Expr:
+    name_node, base = child(node, "name"), child(node, "object")
+    if name_node is None:
+        return None
+    name = context.text(name_node)
+    callee: Expr
+    type_arguments: tuple[Expr, ...] = ()
+    if base is None:
+        callee = Name(name, scope.frame.index, CALLABLES)
+    elif node.named_child_count == 3:  # Only the receiver, the name and the arguments, as in nearly every call.
+        callee = Member(visit_receiver(context, base, scope), name, CALLABLES)
+    else:
+        has_super = any(part.type == "super" for part in node.named_children[1:])
+        visit_base = visit_qualified_super if has_super else visit_receiver
+        callee = Member(visit_base(context, base, scope), name, CALLABLES)
+        type_arguments = tuple([context.visit(written, scope) for written in field_parts(node, "type_arguments")])
+    call = visit_arguments(context, node, scope, callee, type_arguments, name)
+    # A callee that grew too large is lost, but its name still makes this a possible call.
+    target = call if call.callee is not None else replace(call, callee=Member(None, name, CALLABLES))
+    context.use(name, target, scope, name_node, calling(len(call.arguments)))
+    return call
 
-    @abstractmethod
-    def anonymous_class(self, body: Node, scope: Scope, name: str, found: Expr, base: Expr) -> int: ...
 
-    @abstractmethod
-    def parameter(self, node: Node, scope: Scope) -> tuple[str, Expr]: ...
-
-    def visit_as(self, node: Node | None, scope: Scope, expected: Expr) -> Expr:
-        """Visit an expression that stands where a type is expected."""
-        if node is not None and expected is not None and self._is_typed_by_context(node):
-            self._expected[node.id] = expected
-        return self.visit(node, scope)
-
-    def _is_typed_by_context(self, node: Node) -> bool:
-        kind = node.type
-        return kind in _FUNCTIONS or (kind in _MAY_HOLD_FUNCTIONS and self.spells(node, b"->"))
-
-    def _expected_of(self, node: Node) -> Expr:
-        return self._expected.pop(node.id, None) if self._expected else None
-
-    def call(self, node: Node, scope: Scope, callee: Expr, name: str = "", given: tuple[Expr, ...] = ()) -> Call:
-        """Visit a call's arguments. Those that need to know what is expected of them go last."""
-        nodes = field_parts(node, "arguments")
-        expected = self._expected_of(node)
-        if not nodes:
-            return Call(callee, (), (), given, expected)
-        arguments: list[Expr] = []
-        later = []
-        for position, each in enumerate(nodes):
-            if name == "collect" or self._is_typed_by_context(each):
-                later.append(position)
-                arguments.append(_shape_of(each))
-            else:
-                arguments.append(self.visit(each, scope))
-        for position in later:
-            each = nodes[position]
-            so_far = Call(callee, tuple(arguments), (), given, expected)
-            self._expected[each.id] = bounded(Expected(so_far, position))
-            value = bounded(self.visit(each, scope))
-            if value is not None and not (name in _IGNORING_RESULTS and each.type == "lambda_expression"):
-                arguments[position] = value
-        call = Call(callee, tuple(arguments), (), given, expected)
-        if (later or node.end_byte - node.start_byte > _LONG_CALL_BYTES) and bounded(call) is None:
-            return Call(bounded(callee), tuple([_shape_of(each) for each in nodes]))
-        return call
-
-    def on_method_invocation(self, node: Node, scope: Scope) -> Expr:
-        named, base = node.child_by_field_name("name"), node.child_by_field_name("object")
-        if named is None:
-            return None
-        name = self.text(named)
-        callee: Expr
-        given: tuple[Expr, ...] = ()
-        if base is None:
-            callee = Name(name, scope.body.index, CALLABLES)
-        elif node.named_child_count == 3:
-            callee = Member(self.receiver(base, scope), name, CALLABLES)
+def visit_arguments(
+    context: Context, node: Node, scope: Scope, callee: Expr, type_arguments: tuple[Expr, ...] = (), name: str = ""
+) -> Call:
+    """Returns the whole call. Arguments that need to know what is expected of them are visited after the others."""
+    nodes, expected = field_parts(node, "arguments"), context.expected(node)
+    if not nodes:
+        return Call(callee, (), (), type_arguments, expected)
+    arguments: list[Expr] = []
+    deferred = []
+    for position, argument in enumerate(nodes):
+        if name == "collect" or needs_expected_type(context, argument):  # A collector is typed by its stream.
+            deferred.append(position)
+            arguments.append(_placeholder(argument))
         else:
-            is_above = any(each.type == "super" for each in node.named_children[1:])
-            callee = Member((self.qualified_super if is_above else self.receiver)(base, scope), name, CALLABLES)
-            if listed := node.child_by_field_name("type_arguments"):
-                given = self.type_arguments(listed, scope)
-        call = self.call(node, scope, callee, name, given)
-        target = call if call.callee is not None else replace(call, callee=Member(None, name, CALLABLES))
-        self.facts.use(name, target, "calls", scope.source, named, len(call.arguments))
-        return call
-
-    def on_object_creation_expression(self, node: Node, scope: Scope) -> Expr:
-        written, listed = node.child_by_field_name("type"), node.child_by_field_name("arguments")
-        if written is None or listed is None:
-            return None
-        named, given = self.without_arguments(written, scope)
-        count = len(parts(listed))
-        found: Expr
-        first, last = node.children[0], node.children[-1]
-        if first.type == "new":
-            name, found = self.named_type(named, scope, "calls", count)
-        else:
-            name = self.text(named)
-            found = Member(self.visit(first, scope), name, TYPES)
-            self.facts.use(name, found, "calls", scope.source, named, count)
-        is_diamond = written.type == "generic_type" and not given
-        call = self.call(node, scope, found, given=given)
-        made = First((call, InstanceOf(found))) if is_diamond else InstanceOf(found, given)
-        return This(self.anonymous_class(last, scope, name, found, made)) if last.type == "class_body" else made
-
-    def on_explicit_constructor_invocation(self, node: Node, scope: Scope) -> None:
-        keyword, body = node.child_by_field_name("constructor"), scope.body
-        self.visit(node.child_by_field_name("object"), scope)
-        is_own = keyword is not None and keyword.type == "this"
-        name, found = (body.name, Defined(body.index)) if is_own else body.superclass or ("", None)
-        call = self.call(node, scope, found)
-        if name:
-            self.runs_constructor(name, found, scope.source, keyword or node, arguments=len(call.arguments))
-
-    def on_lambda_expression(self, node: Node, scope: Scope) -> Expr:
-        expected, inner = self._expected_of(node), scope.inner()
-        written: list[Expr] = []
-        for position, each in enumerate(_lambda_parameters(node)):
-            name, type_ = (self.text(each), None) if each.type == "identifier" else self.parameter(each, inner)
-            written.append(type_)
-            inner.variables[name] = type_ or (expected and ParameterOf(expected, position))
-        results: list[Expr] = []
-        inner.returns, inner.results = expected and Call(expected), results
-        body = node.child_by_field_name("body")
-        value = self.visit_as(body, inner, inner.returns)
-        if body is not None and body.type == "block":
-            value = _one_of(results) if results else NOTHING
-        return Lambda(tuple(written), value)
-
-    def on_method_reference(self, node: Node, scope: Scope) -> Expr:
-        expected = self._expected_of(node)
-        qualifier, named = node.children[0], node.children[-1]
-        if named.type == "new":
-            if qualifier.type == "array_type":
-                return Lambda((None,), self.visit(qualifier, scope))
-            if qualifier.type == "field_access":
-                found, name = self.receiver(qualifier, scope), self.text(qualifier).rpartition(".")[2]
-                self.runs_constructor(name, found, scope.source, named)
-                return found
-            return self.named_type(self.without_arguments(qualifier, scope)[0], scope, arguments=0)[1]
-        name, written = self.text(named), self.text(qualifier)
-        before, _, last = written.rpartition(".")
-        if before and last == "super":
-            receiver = self.qualified_super(qualifier.children[0], scope)
-        else:
-            receiver = self.receiver(qualifier, scope)
-            if qualifier.type in ("identifier", "field_access") and last[:1].isupper() and last not in scope.variables:
-                receiver = First((InstanceOf(receiver), receiver))
-        method = Member(receiver, name, CALLABLES)
-        self.facts.use(name, method, "references", scope.source, named)
-        if expected is not None and last in _CONTAINERS:
-            return Member(Narrow(ParameterOf(expected, 0), receiver), name, CALLABLES)
-        return method
-
-    def on_cast_expression(self, node: Node, scope: Scope) -> Expr:
-        type_ = either(*(self.visit(each, scope) for each in node.children_by_field_name("type")))
-        self.visit_as(node.child_by_field_name("value"), scope, type_)
-        return type_
-
-    def on_assignment_expression(self, node: Node, scope: Scope) -> Expr:
-        left = self.visit(node.child_by_field_name("left"), scope)
-        self.visit_as(node.child_by_field_name("right"), scope, left)
-        return left
-
-    def on_parenthesized_expression(self, node: Node, scope: Scope) -> Expr:
-        expected, value = self._expected_of(node), None
-        for each in parts(node):
-            value = self.visit_as(each, scope, expected)
-        return value
-
-    def on_ternary_expression(self, node: Node, scope: Scope) -> Expr:
-        expected = self._expected_of(node)
-        if self.spells(node, b"instanceof"):
-            scope = scope.inner()
-        self.visit(node.child_by_field_name("condition"), scope)
-        branches = (node.child_by_field_name(field) for field in ("consequence", "alternative"))
-        return _one_of([self.visit_as(each, scope, expected) for each in branches])
+            arguments.append(context.visit(argument, scope))
+    for position in deferred:
+        so_far = Call(callee, tuple(arguments), (), type_arguments, expected)
+        value = bounded(context.visit_as(nodes[position], scope, bounded(Expected(so_far, position))))
+        if value is not None and not (name in _IGNORING_RESULTS and nodes[position].type == "lambda_expression"):
+            arguments[position] = value
+    call = Call(callee, tuple(arguments), (), type_arguments, expected)
+    if (deferred or node.end_byte - node.start_byte > _LONG_CALL_BYTES) and bounded(call) is None:
+        return Call(bounded(callee), tuple([_placeholder(argument) for argument in nodes]))
+    return call
 
 
-def _one_of(values: list[Expr]) -> Expr:
-    """Any of the branches. A null among them says nothing of the type."""
-    found = either(*values)
-    return bounded(found) if isinstance(found, Either) else found
+def _placeholder(argument: Node) -> Expr:
+    """What can be said of an argument without visiting it. A lambda's number of parameters chooses among overloads."""
+    return Lambda((None,) * len(_lambda_parameters(argument)), None) if argument.type == "lambda_expression" else None
 
 
 def _lambda_parameters(node: Node) -> list[Node]:
-    listed = node.child_by_field_name("parameters")
-    return [] if listed is None else [listed] if listed.type == "identifier" else parts(listed)
+    parameters = child(node, "parameters")
+    if parameters is None:
+        return []
+    return [parameters] if parameters.type == "identifier" else parts(parameters)
 
 
-def _shape_of(argument: Node) -> Expr:
-    """What can be said of an argument without visiting it."""
-    return Lambda((None,) * len(_lambda_parameters(argument)), None) if argument.type == "lambda_expression" else None
+@reads("lambda_expression")
+def read_lambda(context: Context, node: Node, scope: Scope) -> Expr:
+    expected, inner = context.expected(node), scope.inside()
+    written_types: list[Expr] = []
+    for position, parameter in enumerate(_lambda_parameters(node)):
+        name, written = (
+            (parameter, None) if parameter.type == "identifier" else read_variable(context, parameter, inner)
+        )
+        written_types.append(written)
+        inner.names[context.text(name)] = written or (None if expected is None else ParameterOf(expected, position))
+    inner.body.expected = None if expected is None else Call(expected)
+    body = child(node, "body")
+    result = visit_expecting(context, body, inner, inner.body.expected)
+    if body is not None and body.type == "block":
+        result = one_of(inner.body.returns) if inner.body.returns else NOTHING
+    return Lambda(tuple(written_types), result)
+
+
+@reads("method_reference")
+def read_method_reference(context: Context, node: Node, scope: Scope) -> Expr:
+    qualifier, name_node = node.children[0], node.children[-1]
+    if name_node.type == "new":
+        return _read_constructor_reference(context, qualifier, scope)
+    outer_names, _, last_name = context.text(qualifier).rpartition(".")
+    if outer_names and last_name == "super":
+        receiver = visit_qualified_super(context, qualifier.children[0], scope)
+    else:
+        receiver = visit_receiver(context, qualifier, scope)
+        is_name = qualifier.type in ("identifier", "field_access")
+        if is_name and last_name[:1].isupper() and not scope.declaring(last_name):
+            receiver = First((InstanceOf(receiver), receiver))  # `Cart::total` is an instance's method or a static one.
+    name, expected = context.text(name_node), context.expected(node)
+    method = Member(receiver, name, CALLABLES)
+    context.use(name, method, scope, name_node)
+    if expected is not None and last_name in _CONTAINERS:
+        return Member(Narrow(ParameterOf(expected, 0), receiver), name, CALLABLES)
+    return method
+
+
+def _read_constructor_reference(context: Context, qualifier: Node, scope: Scope) -> Expr:
+    if qualifier.type == "array_type":
+        return Lambda((None,), context.visit(qualifier, scope))
+    if qualifier.type == "field_access":  # The grammar takes `Outer.Inner` for an expression here.
+        last_name = child(qualifier, "field") or qualifier
+        named = TypeName(context.text(last_name), last_name, as_type_or_value(context.visit(qualifier, scope)))
+    else:
+        name, _ = split_type(context, qualifier, scope)
+        named = look_up_type(context, name, scope)
+    use_constructor(context, named, scope, CallShape(spreads=True))  # Whoever calls it chooses the arguments.
+    return named.target

@@ -8,7 +8,6 @@ from graphd.facts.expressions import (
     NOTHING,
     TYPES,
     VALUES,
-    Defined,
     Either,
     Expr,
     First,
@@ -18,159 +17,97 @@ from graphd.facts.expressions import (
     Super,
     This,
     builtin,
+    either,
+    member_of,
 )
+from graphd.languages.java.modifiers import note_quoted_names
 from graphd.languages.java.names import in_possible_package
-from graphd.languages.java.scope import Scope
-from graphd.languages.java.written_types import PRIMITIVES, Types, array_of
-from graphd.languages.walker import parts
+from graphd.languages.java.state import ClassFrame, Context, Scope
+from graphd.languages.java.types import PRIMITIVES, array_of, look_up_type, use_type
+from graphd.languages.kit import Table, bounded, child, first_part
 
-STRING: Final = builtin("String")
+_STRING: Final = builtin("String")
 _BOOLEAN, _INT, _LONG, _FLOAT, _DOUBLE = (PRIMITIVES[name] for name in ("boolean", "int", "long", "float", "double"))
-_NUMBER: Final = Either((_INT, _LONG, _FLOAT, _DOUBLE))
+_NUMBERS: Final = (_INT, _LONG, _FLOAT, _DOUBLE)
 _WIDTHS: Final[dict[Expr, int]] = {
-    **dict.fromkeys((PRIMITIVES["byte"], PRIMITIVES["short"], PRIMITIVES["char"], _INT), 0),
-    **{each: width for width, each in enumerate(_NUMBER.options)},
+    **{PRIMITIVES[name]: 0 for name in ("byte", "short", "char")},
+    **{number: width for width, number in enumerate(_NUMBERS)},
 }
-_UNKNOWN_OPERANDS: Final = {
-    "+": Either((STRING, *_NUMBER.options)),
+"""An operator's result is the wider of its operands, as a position in `_NUMBERS`."""
+_ANY_NUMBER: Final = Either(_NUMBERS)
+_WITH_OTHER_OPERANDS: Final = {
+    "+": Either((_STRING, *_NUMBERS)),
     **dict.fromkeys("&|^", Either((_BOOLEAN, _INT, _LONG))),
 }
-_TESTS: Final = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
-_REFLECTION: Final = (b"Method(", b"forName(", b"loadClass(", b"MethodHandles")
+_BOOLEAN_OPERATORS: Final = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
+_FUNCTIONS: Final = ("lambda_expression", "method_reference")
+_MAY_HOLD_LAMBDAS: Final = frozenset(
+    {"method_invocation", "object_creation_expression", "ternary_expression", "parenthesized_expression"}
+)
 _MAX_PACKAGE_DEPTH: Final = 16
 _MAX_QUOTED_BYTES: Final = 200
 
+reads = Table()
+reads.wrappers("parenthesized_expression", "update_expression")
+reads.constants({"true false": _BOOLEAN, "character_literal": PRIMITIVES["char"], "null_literal": NOTHING})
 
-class Expressions(Types):
-    def __init__(self, source: bytes) -> None:
-        super().__init__(source)
-        self.static_imports: dict[str, tuple[str, Expr]] = {}
-        """For each imported member, the name and the class that it comes from."""
-        self._reflects = any(sign in source for sign in _REFLECTION)
 
-    def on_identifier(self, node: Node, scope: Scope) -> Expr:
-        name = self.text(node)
-        if name in scope.variables:
-            return scope.variables[name]
-        if name in scope.body.fields:
-            return scope.body.fields[name]
-        if name in self.static_imports:  # A field is no symbol, so its users depend on its class.
-            self.facts.use(*self.static_imports[name], "references", scope.source, node)
-        return Name(name, scope.body.index, VALUES)
+def visit_expecting(context: Context, node: Node | None, scope: Scope, expected: Expr) -> Expr:
+    """`visit_as`, but only for the nodes that need it, since a call stores what is expected of it."""
+    if node is not None and expected is not None and needs_expected_type(context, node):
+        return context.visit_as(node, scope, expected)
+    return context.visit(node, scope)
 
-    def receiver(self, node: Node, scope: Scope) -> Expr:
-        """What stands before a dot, which may also be a type."""
-        kind = node.type
-        if kind == "identifier":
-            name = self.text(node)
-            if name in scope.variables or name in scope.body.fields or name in self.static_imports:
-                value = self.on_identifier(node, scope)
-                if not isinstance(value, Name):
-                    return value
-            found = Defined(scope.types[name]) if name in scope.types else Name(name, scope.body.index, VALUES | TYPES)
-            if not name[:1].islower():
-                self.facts.use(name, found, "references", scope.source, node)
-            return found
-        value = self.visit(node, scope)
-        if kind != "field_access" or not isinstance(value, Member) or value.name[:1].islower():
-            return value
-        member: Expr = Member(value.base, value.name, VALUES | TYPES)
-        if package := _package_in(value.base):
-            member = First((in_possible_package(package, value.name), member))
-        self.facts.use(value.name, member, "references", scope.source, node.child_by_field_name("field") or node)
-        return member
 
-    def qualified_super(self, qualifier: Node, scope: Scope) -> Expr:
-        """`Outer.super`, or `Interface.super`, whose methods are reached as if they were static."""
-        outer = scope.body.enclosing(self.text(qualifier))
-        if outer is not None and outer.index and not outer.is_interface:
-            return Super(outer.index)
-        is_a_type = qualifier.type.endswith("type_identifier")
-        return self.named_type(qualifier, scope)[1] if is_a_type else self.receiver(qualifier, scope)
+def needs_expected_type(context: Context, node: Node) -> bool:
+    kind = node.type
+    return kind in _FUNCTIONS or (kind in _MAY_HOLD_LAMBDAS and context.spells(node, b"->"))
 
-    def on_field_access(self, node: Node, scope: Scope) -> Expr:
-        base, field = node.child_by_field_name("object"), node.child_by_field_name("field")
-        if base is None or field is None:
-            return None
-        name = self.text(field)
-        if name == "this":
-            outer = scope.body.enclosing(self.text(base).rpartition(".")[2])
-            return This(outer.index) if outer is not None and outer.index else None
-        if base.type == "this" and name in scope.body.fields:
-            return scope.body.fields[name]
-        owner = self.receiver(base, scope)
-        return None if owner is None else Member(owner, name, VALUES)
 
-    def on_this(self, node: Node, scope: Scope) -> Expr:
-        return This(scope.body.index) if scope.body.index else None
+# Names.
 
-    def on_super(self, node: Node, scope: Scope) -> Expr:
-        return Super(scope.body.index) if scope.body.index else None
 
-    def on_parenthesized_expression(self, node: Node, scope: Scope) -> Expr:
-        value = None
-        for each in parts(node):
-            value = self.visit(each, scope)
+@reads("identifier")
+def read_identifier(context: Context, node: Node, scope: Scope, may_be_type: bool = False) -> Expr:
+    name, owner = context.text(node), scope.frame
+    if block := scope.declaring(name):
+        return block.names[name]
+    if name in owner.fields:
+        return owner.fields[name]
+    if source := context.state.static_imports.get(name):  # A field is no symbol, so its users depend on its class.
+        context.use(source.text, source.target, scope, node)
+    if not may_be_type:
+        return Name(name, owner.index, VALUES)
+    target = scope.find_type(name) or Name(name, owner.index, VALUES | TYPES)
+    if not name[:1].islower():
+        context.use(name, target, scope, node)
+    return target
+
+
+def visit_receiver(context: Context, node: Node, scope: Scope) -> Expr:
+    """What stands before a dot. It may be a type, unless its name starts in lower case."""
+    kind = node.type
+    if kind == "identifier":
+        return read_identifier(context, node, scope, may_be_type=True)
+    value = context.visit(node, scope)
+    if kind != "field_access" or not isinstance(value, Member) or value.name[:1].islower():
         return value
-
-    on_update_expression = on_parenthesized_expression
-
-    def on_array_access(self, node: Node, scope: Scope) -> Expr:
-        array = self.visit(node.child_by_field_name("array"), scope)
-        self.visit(node.child_by_field_name("index"), scope)
-        return None if array is None else Index(array)
-
-    def on_array_creation_expression(self, node: Node, scope: Scope) -> Expr:
-        item = self.visit(node.child_by_field_name("type"), scope)
-        dimensions = 0
-        for each in node.children_by_field_name("dimensions"):
-            self.visit(each, scope)
-            dimensions += self.text(each).count("[") if each.type == "dimensions" else 1
-        self.visit(node.child_by_field_name("value"), scope)
-        return array_of(item, dimensions)
-
-    def on_class_literal(self, node: Node, scope: Scope) -> Expr:
-        return builtin("Class", self.on_parenthesized_expression(node, scope))
-
-    def on_unary_expression(self, node: Node, scope: Scope) -> Expr:
-        operand = self.visit(node.child_by_field_name("operand"), scope)
-        return _BOOLEAN if self.source.startswith(b"!", node.start_byte) else _arithmetic("-", operand, _INT)
-
-    def on_binary_expression(self, node: Node, scope: Scope) -> Expr:
-        left = self.visit(node.child_by_field_name("left"), scope)
-        right = self.visit(node.child_by_field_name("right"), scope)
-        operator = node.child_by_field_name("operator")
-        return None if operator is None else _arithmetic(operator.type, left, right)
-
-    def on_string_literal(self, node: Node, scope: Scope) -> Expr:
-        if self._reflects and node.end_byte - node.start_byte < _MAX_QUOTED_BYTES:
-            self.quote(self.text(node))
-        return STRING
-
-    def on_decimal_integer_literal(self, node: Node, scope: Scope) -> Expr:
-        return _LONG if self.source[node.end_byte - 1] in b"lL" else _INT
-
-    on_hex_integer_literal = on_octal_integer_literal = on_binary_integer_literal = on_decimal_integer_literal
-
-    def on_decimal_floating_point_literal(self, node: Node, scope: Scope) -> Expr:
-        return _FLOAT if self.source[node.end_byte - 1] in b"fF" else _DOUBLE
-
-    on_hex_floating_point_literal = on_decimal_floating_point_literal
-
-    def on_character_literal(self, node: Node, scope: Scope) -> Expr:
-        return PRIMITIVES["char"]
-
-    def on_true(self, node: Node, scope: Scope) -> Expr:
-        return _BOOLEAN
-
-    on_false = on_true
-
-    def on_null_literal(self, node: Node, scope: Scope) -> Expr:
-        return NOTHING
+    target = as_type_or_value(value)
+    context.use(value.name, target, scope, child(node, "field") or node)
+    return target
 
 
-def _package_in(qualifier: Expr) -> list[str]:
-    """The parts of a dotted name in which none is known to be a variable or a type."""
+def as_type_or_value(dotted: Expr) -> Expr:
+    """`a.b.C` was read as a field. It may also be a member class, or a class of the package `a.b`."""
+    if not isinstance(dotted, Member):
+        return dotted
+    member = Member(dotted.base, dotted.name, VALUES | TYPES)
+    package = _possible_package(dotted.base)
+    return First((in_possible_package(package, dotted.name), member)) if package else member
+
+
+def _possible_package(qualifier: Expr) -> list[str]:
+    """The parts of a dotted name, if none of them is known to be a variable or a type."""
     names: list[str] = []
     while isinstance(qualifier, Member) and len(names) < _MAX_PACKAGE_DEPTH:
         names.append(qualifier.name)
@@ -180,13 +117,144 @@ def _package_in(qualifier: Expr) -> list[str]:
     return []
 
 
-def _arithmetic(operator: str, left: Expr, right: Expr) -> Expr:
-    if operator in _TESTS:
+def visit_qualified_super(context: Context, qualifier: Node, scope: Scope) -> Expr:
+    """`Outer.super`, or `Interface.super`, whose methods are reached as if they were static."""
+    outer = _enclosing_class(scope, context.text(qualifier))
+    if outer is not None and not outer.is_interface:
+        return Super(outer.index)
+    if not qualifier.type.endswith("type_identifier"):
+        return visit_receiver(context, qualifier, scope)
+    interface = look_up_type(context, qualifier, scope)
+    use_type(context, interface, scope)
+    return interface.target
+
+
+def _enclosing_class(scope: Scope, name: str) -> ClassFrame | None:
+    frame = scope.frame
+    while frame.outer is not None:
+        if frame.name == name:
+            return frame
+        frame = frame.outer
+    return None
+
+
+@reads("field_access")
+def read_field_access(context: Context, node: Node, scope: Scope) -> Expr:
+    base, field = child(node, "object"), child(node, "field")
+    if base is None or field is None:
+        return None
+    name = context.text(field)
+    if name == "this":
+        outer = _enclosing_class(scope, context.text(base).rpartition(".")[2])
+        return None if outer is None else This(outer.index)
+    if base.type == "this" and name in scope.frame.fields:
+        return scope.frame.fields[name]
+    return member_of(visit_receiver(context, base, scope), name, VALUES)
+
+
+@reads("this")
+def read_this(context: Context, node: Node, scope: Scope) -> Expr:
+    return This(scope.frame.index) if scope.frame.index else None
+
+
+@reads("super")
+def read_super(context: Context, node: Node, scope: Scope) -> Expr:
+    return Super(scope.frame.index) if scope.frame.index else None
+
+
+# Literals.
+
+
+@reads("string_literal")
+def read_string(context: Context, node: Node, scope: Scope) -> Expr:
+    if context.state.uses_reflection and node.end_byte - node.start_byte < _MAX_QUOTED_BYTES:
+        note_quoted_names(context, context.text(node))
+    return _STRING
+
+
+@reads("decimal_integer_literal", "hex_integer_literal", "octal_integer_literal", "binary_integer_literal")
+def read_integer(context: Context, node: Node, scope: Scope) -> Expr:
+    return _LONG if context.source[node.end_byte - 1] in b"lL" else _INT
+
+
+@reads("decimal_floating_point_literal", "hex_floating_point_literal")
+def read_floating_point(context: Context, node: Node, scope: Scope) -> Expr:
+    return _FLOAT if context.source[node.end_byte - 1] in b"fF" else _DOUBLE
+
+
+@reads("class_literal")
+def read_class_literal(context: Context, node: Node, scope: Scope) -> Expr:
+    return builtin("Class", context.visit(first_part(node), scope))
+
+
+@reads("array_creation_expression")
+def read_array_creation(context: Context, node: Node, scope: Scope) -> Expr:
+    item = context.visit_field(node, "type", scope)
+    count = 0
+    for brackets in node.children_by_field_name("dimensions"):  # Each `[size]` is a node, and all the `[]` are one.
+        context.visit(brackets, scope)
+        count += context.text(brackets).count("[") if brackets.type == "dimensions" else 1
+    context.visit_field(node, "value", scope)
+    return array_of(item, count)
+
+
+# Operators.
+
+
+@reads("array_access")
+def read_array_access(context: Context, node: Node, scope: Scope) -> Expr:
+    array = context.visit_field(node, "array", scope)
+    context.visit_field(node, "index", scope)
+    return None if array is None else Index(array)
+
+
+@reads("cast_expression")
+def read_cast(context: Context, node: Node, scope: Scope) -> Expr:
+    cast_to = either(*(context.visit(written, scope) for written in node.children_by_field_name("type")))
+    visit_expecting(context, child(node, "value"), scope, cast_to)
+    return cast_to
+
+
+@reads("assignment_expression")
+def read_assignment(context: Context, node: Node, scope: Scope) -> Expr:
+    left = context.visit(child(node, "left"), scope)
+    visit_expecting(context, child(node, "right"), scope, left)
+    return left
+
+
+@reads("ternary_expression")
+def read_ternary(context: Context, node: Node, scope: Scope) -> Expr:
+    expected, inner = context.expected(node), scope.block()  # The condition may bind a pattern's variables.
+    context.visit_field(node, "condition", inner)
+    branches = (child(node, "consequence"), child(node, "alternative"))
+    return one_of([visit_expecting(context, branch, inner, expected) for branch in branches])
+
+
+def one_of(branches: list[Expr]) -> Expr:
+    value = either(*branches)
+    return bounded(value) if isinstance(value, Either) else value
+
+
+@reads("unary_expression")
+def read_unary(context: Context, node: Node, scope: Scope) -> Expr:
+    operand = context.visit_field(node, "operand", scope)
+    return _BOOLEAN if context.source.startswith(b"!", node.start_byte) else _result_of("-", operand, _INT)
+
+
+@reads("binary_expression")
+def read_binary(context: Context, node: Node, scope: Scope) -> Expr:
+    left, right = context.visit(child(node, "left"), scope), context.visit(child(node, "right"), scope)
+    operator = child(node, "operator")
+    return None if operator is None else _result_of(operator.type, left, right)
+
+
+def _result_of(operator: str, left: Expr, right: Expr) -> Expr:
+    if operator in _BOOLEAN_OPERATORS:
         return _BOOLEAN
-    if operator == "+" and STRING in (left, right):
-        return STRING
+    if operator == "+" and _STRING in (left, right):
+        return _STRING
     if operator in ("<<", ">>", ">>>"):
         right = _INT
     if left in _WIDTHS and right in _WIDTHS:
-        return _NUMBER.options[max(_WIDTHS[left], _WIDTHS[right])]
-    return _UNKNOWN_OPERANDS.get(operator, _NUMBER)
+        return _NUMBERS[max(_WIDTHS[left], _WIDTHS[right])]
+    return _WITH_OTHER_OPERANDS.get(operator, _ANY_NUMBER)

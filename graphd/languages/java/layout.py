@@ -3,8 +3,6 @@
 import posixpath
 import re
 from collections.abc import Sequence
-from itertools import takewhile
-from operator import eq
 from typing import Final, NamedTuple
 
 from graphd.facts.definitions import PRIVATE
@@ -36,6 +34,17 @@ class Notes(NamedTuple):
     """JUnit 4 runs its tests once for each set of parameters, and numbers their names."""
 
 
+class _Closeness(NamedTuple):
+    """How near a copy of a class is to the code that uses it. An earlier field outweighs the later ones."""
+
+    is_on_class_path: bool
+    """Main code is not compiled with tests."""
+    is_in_same_module: bool
+    is_in_required_module: bool
+    shared_folders: int
+    is_main_source: bool
+
+
 def notes(files: Files, path: str) -> Notes:
     return Notes(*(files.notes(path) or ("", None, False)))
 
@@ -63,8 +72,12 @@ def _by_file_name(files: Files, name: str) -> dict[str, Sequence[str]]:
 
 
 def _by_declaration(files: Files, name: str) -> dict[str, Sequence[str]]:
-    paths = (path for path in files.declaring(name) if path.endswith(".java"))
-    return _by_package(files, [path for path in paths if any(it.dotted_name == name for it in files.definitions(path))])
+    paths = [
+        path
+        for path in files.declaring(name)
+        if path.endswith(".java") and any(symbol.dotted_name == name for symbol in files.definitions(path))
+    ]
+    return _by_package(files, paths)
 
 
 def _by_package(files: Files, paths: Sequence[str]) -> dict[str, Sequence[str]]:
@@ -80,14 +93,20 @@ def _nearest(files: Files, directory: str, paths: Sequence[str]) -> list[str]:
     in_tests = is_in_test_directory(directory + "/")
     own = builds.around(files, directory)
 
-    def closeness(path: str) -> tuple[bool, bool, bool, int, bool]:
+    def closeness(path: str) -> _Closeness:
         theirs = builds.around(files, posixpath.dirname(path))
-        is_required = own is not None and theirs is not None and theirs.name in own.requires
-        shared = sum(takewhile(bool, map(eq, directory.split("/"), path.split("/")[:-1])))
-        return in_tests or not is_in_test_directory(path), theirs == own, is_required, shared, "src/main/java/" in path
+        shared = posixpath.commonpath([directory, posixpath.dirname(path)])
+        return _Closeness(
+            is_on_class_path=in_tests or not is_in_test_directory(path),
+            is_in_same_module=theirs == own,
+            is_in_required_module=own is not None and theirs is not None and theirs.name in own.requires,
+            shared_folders=len(shared.split("/")) if shared else 0,
+            is_main_source="src/main/java/" in path,
+        )
 
     ranks = {path: closeness(path) for path in paths}
-    return [path for path in paths if ranks[path] == max(ranks.values())]
+    best = max(ranks.values())
+    return [path for path in paths if ranks[path] == best]
 
 
 def is_published(files: Files, symbol: Declared) -> bool:

@@ -1,17 +1,30 @@
-"""What modifiers and annotations say of a declaration."""
+"""Modifiers and annotations, and what they say of a declaration."""
 
 import re
-from typing import Final, NamedTuple
+from typing import Final
 
-from graphd.facts.definitions import ENTRY, FIXTURE, TEST
+from tree_sitter import Node
+
+from graphd.facts.definitions import ENTRY, FIXTURE, LOCAL, PRIVATE, TEST
+from graphd.facts.expressions import CALLABLES, Member
 from graphd.facts.names import words
+from graphd.languages.java.state import ClassFrame, Context, Modifiers, Scope
+from graphd.languages.java.types import read_class_type
+from graphd.languages.kit import Roles, Table, child, parts
 
-_ACCESSOR: Final = re.compile(r"(?:get|set|is)([A-Z])(.*)")
-_TESTS: Final = frozenset({"Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory"})
-_FIXTURES: Final = frozenset(
-    when + what for when in ("Before", "After") for what in ("", "Each", "All", "Class", "Method")
+reads = Table()
+
+_NO_MODIFIERS: Final = Modifiers()
+_ANNOTATIONS: Final = ("annotation", "marker_annotation")
+_WORD: Final = re.compile(r"[\w$]+")
+_TEST_ANNOTATIONS: Final = Roles(
+    markers={
+        "Test ParameterizedTest RepeatedTest TestFactory TestTemplate Theory": TEST,
+        "Before BeforeEach BeforeAll BeforeClass BeforeMethod": FIXTURE | ENTRY,
+        "After AfterEach AfterAll AfterClass AfterMethod": FIXTURE | ENTRY,
+    }
 )
-_INERT: Final = words(
+_INERT_ANNOTATIONS: Final = words(
     b"Deprecated SuppressWarnings SafeVarargs FunctionalInterface VisibleForTesting Nullable NonNull Nonnull NotNull"
     b" CheckReturnValue CanIgnoreReturnValue Retention Target Documented Inherited"
 )
@@ -20,30 +33,66 @@ _RUN_BY_THE_PLATFORM: Final = words(
 )
 
 
-def property_of(method: str) -> str | None:
-    """The name of the field that a getter or a setter is named for."""
-    match = _ACCESSOR.match(method)
-    return match and match[1].lower() + match[2]
+def read_modifiers(context: Context, declaration: Node, scope: Scope) -> Modifiers:
+    node = declaration.child(0)
+    if node is None or node.type != "modifiers":
+        return _NO_MODIFIERS
+    text = context.bytes_of(node)
+    if known := context.state.plain_modifiers.get(text):
+        return known
+    keywords, annotations = [], []
+    for modifier in node.children:
+        if modifier.type not in _ANNOTATIONS:
+            keywords.append(modifier.type)
+        elif name := child(modifier, "name"):
+            annotations.append(context.text(name).rpartition(".")[2])
+            context.visit(modifier, scope)
+    modifiers = Modifiers(frozenset(keywords), frozenset(annotations))
+    if not annotations:
+        context.state.plain_modifiers[text] = modifiers
+    return modifiers
 
 
-class Modifiers(NamedTuple):
-    keywords: frozenset[str] = frozenset()
-    annotations: frozenset[str] = frozenset()
+@reads(*_ANNOTATIONS)
+def read_annotation(context: Context, node: Node, scope: Scope) -> None:
+    name, arguments = child(node, "name"), child(node, "arguments")
+    annotation = None if name is None else read_class_type(context, name, scope)
+    if annotation is None or arguments is None:
+        return
+    if context.spells(arguments, b'"'):  # Frameworks take the names of methods and classes this way.
+        for string in context.text(arguments).split('"')[1::2]:
+            note_quoted_names(context, string)
+    for argument in parts(arguments):
+        key = child(argument, "key")
+        element = "value" if key is None else context.text(key)
+        context.use(element, Member(annotation, element, CALLABLES), scope, key or argument)
+        context.visit(argument if key is None else child(argument, "value"), scope)
 
-    @property
-    def is_visible(self) -> bool:
-        return "public" in self.keywords or "protected" in self.keywords
 
-    @property
-    def is_registered(self) -> bool:
-        """An annotation may hand it to a framework, or says that it overrides something."""
-        return not self.annotations <= _INERT
+def note_quoted_names(context: Context, string: str) -> None:
+    """A string such as `shop.Cart$Line#total` may name a class and a member. One with a space is prose."""
+    if " " not in string:
+        context.facts.quoted.update(name for word in _WORD.findall(string)[-2:] for name in word.split("$") if name)
 
-    def role_of_method(self, name: str, may_be_junit3: bool) -> int:
-        if not self.annotations.isdisjoint(_TESTS):
-            return TEST
-        if not self.annotations.isdisjoint(_FIXTURES) or (may_be_junit3 and name in ("setUp", "tearDown")):
+
+def visibility(modifiers: Modifiers, owner: ClassFrame) -> int:
+    if "private" in modifiers.keywords:
+        return LOCAL | PRIVATE
+    is_visible = owner.is_interface or "public" in modifiers.keywords or "protected" in modifiers.keywords
+    return 0 if is_visible and not owner.is_hidden else PRIVATE
+
+
+def is_registered(modifiers: Modifiers) -> bool:
+    """Whether an annotation may hand the declaration to a framework, or says that it overrides something."""
+    return not modifiers.annotations <= _INERT_ANNOTATIONS
+
+
+def method_role(name: str, modifiers: Modifiers, may_be_junit3: bool) -> int:
+    if modifiers.annotations and (role := _TEST_ANNOTATIONS.of(name, modifiers.annotations)):
+        return role
+    if may_be_junit3:
+        if name in ("setUp", "tearDown"):
             return FIXTURE | ENTRY
-        if may_be_junit3 and name.startswith("test") and "public" in self.keywords and "static" not in self.keywords:
+        if name.startswith("test") and "public" in modifiers.keywords and "static" not in modifiers.keywords:
             return TEST
-        return ENTRY if self.is_registered or name in _RUN_BY_THE_PLATFORM else 0
+    return ENTRY if is_registered(modifiers) or name in _RUN_BY_THE_PLATFORM else 0

@@ -11,7 +11,7 @@ from graphd.languages.java import builds, layout
 from graphd.languages.paths import joined, nearest, relative
 
 _TEST_FILE: Final = re.compile(r"(?:^|/)(?:Test[^/]*|[^/]*(?:Tests?|TestCase|IT))\.java$")
-_SOURCE_SET: Final = re.compile(r"^(?:(.*)/)?src/(\w+)/")
+_SOURCE_SET: Final = re.compile(r"^(?:(?P<project>.*)/)?src/(?P<name>\w+)/")
 
 
 def runs_tests_from(path: str) -> bool:
@@ -40,8 +40,10 @@ def commands(files: Files, tests: Sequence[TestCase]) -> list[str]:
 
 
 def _with_filters(files: Files, start: tuple[str, ...], tests: list[TestCase]) -> list[str]:
+    """Add the tests to the start of a command, which is empty where there is no build file."""
     if not start:
-        return ["java", "org.junit.platform.console.ConsoleLauncher", *(f"--select-method={it.run}" for it in tests)]
+        selectors = [f"--select-method={test.run}" for test in tests]
+        return ["java", "org.junit.platform.console.ConsoleLauncher", *selectors]
     patterns = list(dict.fromkeys(_pattern(files, test) for test in tests))
     if start[0].endswith(("mvn", "mvnw")):
         return [*start, "-Dtest=" + ",".join(patterns)]
@@ -53,10 +55,11 @@ def _pattern(files: Files, test: TestCase) -> str:
 
 
 def _maven(files: Files, module: builds.Build) -> list[str]:
+    """The command runs from the topmost project that lists the module, directly or through others."""
     top = module
     while top.directory and (above := nearest(files, posixpath.dirname(top.directory), builds.POM)):
         parent = builds.at(files, above)
-        if top.directory not in (joined(parent.directory, it) for it in parent.modules):
+        if top.directory not in (joined(parent.directory, listed) for listed in parent.modules):
             break
         top = parent
     command = [_launcher(files, top.directory, "mvnw", "mvn"), *(["-f", f"./{top.path}"] if top.directory else [])]
@@ -68,10 +71,12 @@ def _maven(files: Files, module: builds.Build) -> list[str]:
 
 def _gradle(files: Files, module: builds.Build, path: str) -> list[str]:
     top = posixpath.dirname(nearest(files, module.directory, *builds.GRADLE_SETTINGS) or module.path)
-    conventional = _SOURCE_SET.match(path)
-    # A project needs no build file of its own, when the top one configures it.
-    project = max(module.directory, (conventional and conventional[1]) or "", key=len)
-    task = conventional[2] if conventional and conventional[2].endswith("Test") else "test"
+    project, task = module.directory, "test"
+    if source_set := _SOURCE_SET.match(path):
+        # A project needs no build file of its own, when the top one configures it.
+        project = max(project, source_set["project"] or "", key=len)
+        if source_set["name"].endswith("Test"):
+            task = source_set["name"]
     command = [_launcher(files, top, "gradlew", "gradle"), *(["-p", f"./{project}"] if project else [])]
     return [*command, f":{task}" if project == top else task]
 
