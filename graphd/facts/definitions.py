@@ -5,8 +5,6 @@ from typing import Final, Literal, TypeAlias
 import msgspec
 
 from graphd.facts.expressions import ANY_SPACE, CALLABLES, TYPES, VALUES, Expr
-from graphd.facts.sites import UNNAMED as UNNAMED
-from graphd.facts.sites import Edge
 
 Kind: TypeAlias = Literal[
     # Symbols: these have an id, and are the ends of edges.
@@ -114,6 +112,3 @@ class Definition(msgspec.Struct, array_like=True, gc=False):
     detail: Detail
     owner: int = 0
     """The symbol that stands for it in answers: the first with its id, or the one around it."""
-
-
-UseKind: TypeAlias = Edge

@@ -3,7 +3,8 @@
 import pytest
 
 from graphd.facts.language import TestCase as Selected
-from graphd.languages.rust import Rust
+from graphd.facts.language import library_module
+from graphd.languages.rust import RUST
 from graphd.queries.dead_code import dead_code
 from graphd.queries.ids import resolve_ids
 from tests.cases import split_files
@@ -117,7 +118,7 @@ def test_very_deep_code_keeps_its_calls(body):
 
 def commands(graph, ids):
     symbols, _ = resolve_ids(graph, ids)
-    return Rust().test_commands(graph, [Selected(test, Rust().test_name(graph, test)) for test in symbols])
+    return RUST.tests.commands(graph, [Selected(test, RUST.tests.test_name(graph, test)) for test in symbols])
 
 
 def test_commands_select_each_crate_and_name_the_module():
@@ -170,5 +171,5 @@ pub fn unused_in_binary() {{}}
 
 
 def test_the_layout_can_be_asked_about_the_library():
-    library = Rust().library_module("std").file
-    assert ask(graph_of(WORKSPACE), Rust().import_names, library) == ["std"]
+    library = library_module("rust", "std").file
+    assert ask(graph_of(WORKSPACE), RUST.layout.import_names, library) == ["std"]

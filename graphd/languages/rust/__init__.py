@@ -42,10 +42,3 @@ RUST: Language = Language(
     ),
     publishing=Publishing(layout.is_published),
 )
-
-
-class Rust:
-    test_commands = staticmethod(suite.commands)
-    test_name = staticmethod(suite.test_name)
-    import_names = staticmethod(layout.import_names)
-    library_module = staticmethod(lambda stub: library_module("rust", stub))
