@@ -54,13 +54,20 @@ def main() -> int:
     print(f"{options.repository.name}, {options.watcher} watcher, {options.clients} clients, {soak.seconds:.0f} s\n")
     for name in dict.fromkeys(("compared", *_FAULTS, *sorted(tally.counts))):
         print(f"{tally.counts[name]:>9,}  {name}")
+    print("\ncompared:", ", ".join(f"{name} {count:,}" for name, count in soak.compared_by_method.most_common()))
     print("\nactions:", ", ".join(f"{name} {count:,}" for name, count in workshop.done.most_common()))
     _print_samples(soak.samples)
     for fault in tally.faults[:_FAULTS_SHOWN]:
         print(f"\n{json.dumps(fault)[:2000]}")
     if options.json:
         samples = [each._asdict() for each in soak.samples]
-        record = {"counts": tally.counts, "actions": workshop.done, "faults": tally.faults, "samples": samples}
+        record = {
+            "counts": tally.counts,
+            "methods": soak.compared_by_method,
+            "actions": workshop.done,
+            "faults": tally.faults,
+            "samples": samples,
+        }
         options.json.write_text(json.dumps(record, indent=1))
     return 1 if tally.faults or not tally.counts["compared"] else 0
 

@@ -11,13 +11,16 @@ from graphd.facts.packed import PackedFacts
 from graphd.graph import Graph, LiveGraph
 from graphd.graph.run import Run
 from graphd.languages import LANGUAGES, Reader, reader_for
-from graphd.protocol.limits import DEFAULT_LIMIT
+from graphd.protocol.limits import DEFAULT_DEPTH, DEFAULT_LIMIT
 from graphd.queries.changes import affected_tests, detect
+from graphd.queries.counts import count_impact
 from graphd.queries.dead_code import dead_code
 from graphd.queries.export import export_graph
 from graphd.queries.find import find_symbols
 from graphd.queries.impact import explain
 from graphd.queries.page import Page
+from graphd.queries.position import file_symbols, symbol_at
+from graphd.queries.sites import dependencies, references
 from graphd.workspace.diff import Differ
 from graphd.workspace.tree import can_hold
 
@@ -29,12 +32,18 @@ _LABEL = ("complete", "barrier_wait_ms", "generation")
 class Question(NamedTuple):
     method: str
     subject: str = ""
+    line: int = 1
+    column: int = 1
 
     @property
     def params(self) -> dict[str, object]:
         match self.method:
-            case "explain_change_impact" | "affected_tests":
+            case "explain_change_impact" | "affected_tests" | "references" | "dependencies" | "count_impact":
                 return {"ids": [self.subject]}
+            case "symbol_at":
+                return {"path": self.subject, "line": self.line, "column": self.column}
+            case "file_symbols":
+                return {"path": self.subject}
             case "find_symbols":
                 return {"query": self.subject}
             case "detect_changes":
@@ -74,11 +83,21 @@ class Reference:
         }
 
     def _ask(self, graph: Graph, question: Question) -> Answer:
-        match question:
+        match question.method, question.subject:
             case "explain_change_impact", symbol:
                 return explain(graph, [symbol], Page())
             case "affected_tests", symbol:
                 return affected_tests(graph, [symbol], None, DEFAULT_LIMIT)
+            case "references", symbol:
+                return references(graph, [symbol], Page())
+            case "dependencies", symbol:
+                return dependencies(graph, [symbol], Page())
+            case "count_impact", symbol:
+                return count_impact(graph, [symbol], DEFAULT_DEPTH)
+            case "symbol_at", path:
+                return symbol_at(graph, path, question.line, question.column)
+            case "file_symbols", path:
+                return file_symbols(graph, path)
             case "find_symbols", query:
                 return find_symbols(graph, query, DEFAULT_LIMIT)
             case "detect_changes", scope:

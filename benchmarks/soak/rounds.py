@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -23,6 +24,19 @@ _SYMBOLS = 100
 _MARKS = 16
 _DAEMON_KILLS, _PARSER_KILLS = 0.08, 0.25
 """The chance in a round."""
+_SHARES = {
+    "explain_change_impact": 600,
+    "references": 90,
+    "dependencies": 90,
+    "count_impact": 80,
+    "symbol_at": 90,
+    "file_symbols": 43,
+    "find_symbols": 5,
+    "affected_tests": 2,
+}
+"""Of a thousand questions about a symbol. The costly ones are rare."""
+_OF_THE_WHOLE_GRAPH = {"export_graph": 3 / 8, "dead_code": 1 / 8}
+"""The chance at a checkpoint."""
 
 
 @dataclass
@@ -55,13 +69,32 @@ class Actor:
 
     def checkpoint(self, ids: list[str], count: int, first: list[Question]) -> list[tuple[Question, Answer]]:
         questions = [*first, *(self._question(ids) for _ in range(count))]
-        return [(each, answer) for each in questions if (answer := self._ask(each, "checkpoint"))]
+        return [(question, answer) for question in questions if (answer := self._ask(question, "checkpoint"))]
+
+    def question_for(self, method: str, ids: list[str]) -> Question:
+        symbol = self._rng.choice(ids)
+        path = symbol.partition("::")[0]
+        match method:
+            case "find_symbols":
+                return Question(method, symbol.rpartition("::")[2])
+            case "file_symbols":
+                return Question(method, path)
+            case "symbol_at":
+                return Question(method, path, *self._place_of_a_word(path))
+        return Question(method, symbol)
 
     def _question(self, ids: list[str]) -> Question:
-        symbol, roll = self._rng.choice(ids), self._rng.random()
-        if roll < 0.005:
-            return Question("find_symbols", symbol.rpartition("::")[2])
-        return Question("affected_tests" if roll < 0.007 else "explain_change_impact", symbol)
+        [method] = self._rng.choices(list(_SHARES), list(_SHARES.values()))
+        return self.question_for(method, ids)
+
+    def _place_of_a_word(self, path: str) -> tuple[int, int]:
+        """Its line and column. The file may have gone, and is then asked about all the same."""
+        with suppress(OSError):
+            text = (self._workshop.root / path).read_text(errors="replace")
+            if starts := [word.start() for word in re.finditer(r"\w+", text)]:
+                start = self._rng.choice(starts)
+                return text.count("\n", 0, start) + 1, start - text.rfind("\n", 0, start)
+        return 1, 1
 
     def _check_own_write(self) -> None:
         self._writes += 1
@@ -89,6 +122,7 @@ class Actor:
 class Soak:
     def __init__(self, workshop: Workshop, clients: int, questions: int, rng: random.Random) -> None:
         self.samples: list[processes.Sample] = []
+        self.compared_by_method: Counter[str] = Counter()
         self._tally = Tally()
         self._questions = questions
         self._workshop, self._rng = workshop, rng
@@ -141,7 +175,12 @@ class Soak:
         weights = [20 if each.partition("::")[0] in there else 1 for each in self._ids]
         ids = rng.choices(self._ids, weights, k=_SYMBOLS)
         broad = [Question("detect_changes", rng.choice(["all", "all", "unstaged", "staged"]))]
-        broad += rng.choices([[], [Question("export_graph")], [Question("dead_code")]], [4, 3, 1])[0]
+        # A method is asked until it has been compared once, so that even a short soak has them all.
+        for method, chance in _OF_THE_WHOLE_GRAPH.items():
+            if not self.compared_by_method[method] or rng.random() < chance:
+                broad.append(Question(method))
+        uncompared = [method for method in _SHARES if not self.compared_by_method[method]]
+        broad += [self._actors[0].question_for(method, ids) for method in uncompared]
         self._workshop.act(rng)
         asked = [
             threads.submit(actor.checkpoint, ids, self._questions, [] if number else broad)
@@ -150,6 +189,7 @@ class Soak:
         answers = [each for future in asked for each in future.result()]
         reference = Reference(self._workshop)
         for question, answer in answers:
+            self.compared_by_method[question.method] += 1
             if differences := reference.differences(question, answer):
                 self._tally.fault("wrong", seconds=round(self.seconds), question=question, differences=differences)
         self._tally.counts.update(

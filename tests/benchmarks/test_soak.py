@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.daemon.orchard import FILES
+from tests.freshness.questions import MAKERS
 
 # The daemon takes no notice of any change after its first scan.
 DEAF = """
@@ -33,5 +34,6 @@ def test_a_short_soak(project, tmp_path, fault):
     )
     record = json.loads((tmp_path / "soak.json").read_text())
     assert record["counts"]["compared"] >= 100
+    assert record["methods"].keys() == MAKERS.keys()
     assert {each["kind"] for each in record["faults"]} == ({"wrong"} if fault else set()), done.stdout
     assert done.returncode == bool(fault)

@@ -2,7 +2,8 @@
 
 import os
 import random
-from functools import partial
+from collections import Counter
+from typing import NamedTuple
 
 import pytest
 
@@ -12,13 +13,10 @@ from graphd.freshness import scope
 from graphd.freshness.receipts import Receipts
 from graphd.graph import memo
 from graphd.languages import reader_for
-from graphd.queries.changes import affected_tests, detect
-from graphd.queries.dead_code import dead_code
-from graphd.queries.impact import explain
-from graphd.queries.page import Page
 from tests.cases import CASES, LANGUAGE_NAMES
 from tests.edits import random_edit, without_expectations
-from tests.graphs import ask, export, facts_of, finished, graph_of, publish
+from tests.freshness.questions import MAKERS, READ_EVERYTHING, Question, Subjects, questions_about
+from tests.graphs import ask, facts_of, finished, graph_of, publish
 
 ROUNDS = int(os.environ.get("GRAPHD_TEST_ROUNDS", "1"))
 
@@ -83,20 +81,6 @@ def diff_of(before, disk):
     ]
 
 
-def queries(rng, graph, diff):
-    some = rng.sample(diff, min(len(diff), rng.randint(1, 2)))
-    yield partial(
-        detect, diff=some, page=Page(depth=rng.randint(1, 3)), with_dead_code=True, with_tests=rng.random() < 0.3
-    )
-    if rng.random() < 0.3:
-        yield partial(dead_code, paths=None, limit=1000, lags=[])
-    ids = [symbol["id"] for symbol in export(graph)["symbols"]] or ["a.py"]
-    for text in rng.choices(ids, k=6):
-        spelled = text.rpartition("::")[2] if rng.random() < 0.1 else text
-        yield partial(explain, ids=[spelled], page=Page(depth=rng.choice([1, 1, 2, 3, 10]), limit=1000))
-    yield partial(affected_tests, ids=rng.choices(ids, k=rng.randint(1, 2)), diff=None, limit=1000)
-
-
 def receipts_for(paths, disk, are_filed):
     receipts = Receipts()
     for path in paths:
@@ -107,8 +91,18 @@ def receipts_for(paths, disk, are_filed):
     return receipts
 
 
+class Outcome(NamedTuple):
+    """An answer that was called complete."""
+
+    question: Question
+    is_right: bool
+    despite_lag: bool
+    published: dict
+    disk: dict
+
+
 def play(rng, original, edit, steps):
-    """Edit, publish some of the edits, and ask. Yields whether each complete answer was right, and if any lagged."""
+    """Edit, publish some of the edits, and ask. Yields an outcome for each complete answer."""
     disk, published = dict(original), dict(original)
     live, history, asked = graph_of(original), [original], []
     for _ in range(steps):
@@ -122,14 +116,18 @@ def play(rng, original, edit, steps):
             publish(live, {path: disk.get(path)})
         loose, filed = receipts_for(lagging, disk, are_filed=False), receipts_for(lagging, disk, are_filed=True)
         history.append(disk)
-        again = asked[-3:]
-        asked = list(queries(rng, graph_of(rng.choice([disk, published])), diff_of(rng.choice(history), disk)))
-        for query in [*(each for each in again if each.func is explain), *asked]:
-            run = finished(live, query)
+        # Asking again shows whether what was remembered has outlived an edit. A diff is good for one step only.
+        repeatable = [question for question in asked if not getattr(question.ask, "keywords", {}).get("diff")]
+        again = rng.sample(repeatable, min(len(repeatable), 3))
+        subjects = Subjects(rng, rng.choice([disk, published]), diff_of(rng.choice(history), disk))
+        asked = list(questions_about(subjects))
+        for question in [*again, *asked]:
+            run = finished(live, question.ask)
             judgements = [judge(run, receipts, 1) for receipts in (loose, filed)]
-            assert all(bool(each.blocking) == bool(each.needed) for each in judgements)
-            if not all(each.blocking for each in judgements):
-                yield run.result == ask(graph_of(disk), query), bool(lagging), (published, disk, query)
+            assert all(bool(judgement.blocking) == bool(judgement.needed) for judgement in judgements)
+            if not all(judgement.blocking for judgement in judgements):
+                is_right = run.result == ask(graph_of(disk), question.ask)
+                yield Outcome(question, is_right, bool(lagging), published, disk)
             run.close()
 
 
@@ -139,11 +137,15 @@ def tangled_games(count):
 
 
 def check(outcomes, least_despite_lag):
-    despite_lag = 0
-    for is_right, lagged, situation in outcomes:
-        assert is_right, situation
-        despite_lag += lagged
-    assert despite_lag >= least_despite_lag
+    """Every method must have been compared, and with files pending too unless it waits for them all."""
+    compared, despite_lag = set(), Counter()
+    for outcome in outcomes:
+        assert outcome.is_right, outcome
+        compared.add(outcome.question.method)
+        despite_lag[outcome.question.method] += outcome.despite_lag
+    assert compared == MAKERS.keys()
+    assert despite_lag.total() >= least_despite_lag
+    assert all(despite_lag[method] for method in compared - READ_EVERYTHING), despite_lag
 
 
 def test_complete_answers_equal_a_rebuild_in_tangled_code():
@@ -161,4 +163,4 @@ def test_complete_answers_equal_a_rebuild_as_the_cases_are_edited(language):
 @pytest.mark.parametrize("clause", ["was_read", "alters_layout", "holds_a_name"])
 def test_each_clause_of_the_scope_rule_is_needed(clause, monkeypatch):
     monkeypatch.setattr(scope, clause, lambda footprint, lag: False)
-    assert not all(is_right for is_right, _, _ in tangled_games(200))
+    assert not all(outcome.is_right for outcome in tangled_games(200))
