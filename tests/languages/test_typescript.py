@@ -8,6 +8,7 @@ import pytest
 from graphd.freshness.scope import in_scope
 from graphd.graph.comparison import compare
 from graphd.languages import reader_for
+from graphd.languages.typescript import manifests
 from graphd.queries.changes import affected_tests
 from graphd.queries.dead_code import dead_code
 from graphd.queries.impact import explain
@@ -72,8 +73,8 @@ def test_an_edit_modifies_only_the_symbol_that_holds_it(old, new, changed):
 
 def test_which_files_are_read():
     sources = ["a.ts", "a.tsx", "a.mts", "a.cts", "a.d.ts", "a.js", "a.jsx", "a.mjs", "a.cjs"]
-    manifests = ["package.json", "tsconfig.json", "tsconfig.base.json", "jsconfig.json", "pnpm-workspace.yaml"]
-    assert [name for name in sources + manifests if reader_for(name).is_manifest] == manifests
+    settings = ["package.json", "tsconfig.json", "tsconfig.base.json", "jsconfig.json", "pnpm-workspace.yaml"]
+    assert [name for name in sources + settings if reader_for(name).is_manifest] == settings
     assert not any(map(reader_for, ["a.min.js", "data.json", "package-lock.json"]))
 
 
@@ -83,6 +84,38 @@ def test_a_broken_manifest_is_reported_and_spares_relative_imports(manifest, tex
     graph = graph_of({manifest: text, "a.ts": "export function f() {}", "b.ts": 'import { f } from "./a"; f()'})
     assert [path for path, _ in graph.problems()] == [manifest]
     assert tier(impact(graph, "a.ts::f")) == {"b.ts"}
+
+
+@pytest.mark.parametrize(
+    ("manifest", "text", "cause"),
+    [
+        ("tsconfig.json", '{\n// one\n"a": 1\n"b": 2}', "line 4"),
+        ("package.json", '{"a": 1,\n// one\n"b": 2}', "line 2"),
+        ("package.json", "", "line 1"),
+        ("pnpm-workspace.yaml", "packages:\n  - a\n b: c\n", "line 3"),
+        ("pnpm-workspace.yaml", "\0", "invalid YAML"),
+    ],
+)
+def test_a_broken_manifest_names_the_place(manifest, text, cause):
+    assert cause in reader_for(manifest).extract(text.encode()).problem
+
+
+@pytest.mark.parametrize("text", ["", "// nothing yet\n", '{/* a */ "files": ["a//b",], } // end'])
+def test_a_configuration_may_have_comments_and_trailing_commas(text):
+    assert not graph_of({"tsconfig.json": text}).problems()
+
+
+@pytest.mark.parametrize(
+    ("text", "globs"),
+    [
+        ("", []),
+        ("{packages: [libs/*, 'it''s']}", ["libs/*", "it's"]),
+        ("all: &all\n  - my libs/*\npackages: *all\n", ["my libs/*"]),
+        ("packages: [a, [b], {c: d}]", ["a"]),
+    ],
+)
+def test_a_workspace_file_is_read_as_yaml(text, globs):
+    assert manifests.read(text, "workspace") == {"workspaces": globs}
 
 
 def test_manifests_with_odd_values_and_rings_are_harmless():

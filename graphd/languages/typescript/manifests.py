@@ -4,7 +4,6 @@ import json
 import posixpath
 import re
 from collections.abc import Iterator
-from itertools import accumulate
 from typing import Any, Final
 
 from graphd.facts.language import Files
@@ -20,12 +19,6 @@ _SHARED_CONFIG_NAME: Final = re.compile(
     r"(?:base|paths|common|shared|strict(?:est)?|lib(?:rary)?|esm|cjs|dom|browser|web|node\d*|next(?:js)?|nest(?:js)?"
     r"|react|remix|vite|vue|svelte|astro|expo|internal-package)(?:[.-](?:app|base|lib|library|native))*\.json"
 )
-_PACKAGE_LIST: Final = re.compile(r"""^["']?packages["']?:(.*(?:\n(?:[\s#\]-].*)?)*)""", re.MULTILINE)
-_YAML_SCALAR: Final = re.compile(r"""#.*|"([^"\n]*)"|'([^'\n]*)'|([^\s,\[\]-][^\s,\]]*)""")
-_STRING: Final = r'("(?:[^"\\\n]|\\.)*")'
-_COMMENT: Final = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
-_TRAILING_COMMA: Final = re.compile(_STRING + r"|,(?=\s*[\]}])")
-_BRACKET: Final = re.compile(r'"(?:[^"\\\n]|\\.)*"|([\[\]{}])')
 _MAX_NESTING: Final = 100
 _SCRIPT_FILE: Final = re.compile(r"[\w./-]+\.[cm]?[jt]sx?\b")
 _RUNNER: Final = re.compile(
@@ -45,21 +38,41 @@ def dialect(file_name: str) -> str | None:
 
 def read(text: str, dialect: str) -> dict[str, Any]:
     if dialect == "workspace":
-        listed = "".join(_PACKAGE_LIST.findall(text))
-        return {"workspaces": [glob for groups in _YAML_SCALAR.findall(listed) if (glob := "".join(groups))]}
+        return _workspace(text)
     if dialect == "shared" and '"compilerOptions"' not in text and '"extends"' not in text:
         return {}  # It is some other data.
-    if dialect != "package":
-        # Line feeds are kept, so that an error's line is the file's.
-        text = _COMMENT.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)
-        text = _TRAILING_COMMA.sub(lambda match: match[1] or "", text).rstrip() or "{}"
-    steps = (1 if bracket in "[{" else -1 for bracket in _BRACKET.findall(text) if bracket)
-    if max(accumulate(steps), default=0) > _MAX_NESTING:  # the decoder would overflow the stack
-        raise ValueError(f"it nests more than {_MAX_NESTING} deep")
-    document = json.loads(text)
+    document = _json_with_comments(text)
     if not isinstance(document, dict):
         raise ValueError("the top level must be an object")
-    return _package(document) if dialect == "package" else _config(document)
+    # npm takes only strict JSON. By now the text is known not to nest so deep that `json` would overflow the stack.
+    return _package(json.loads(text)) if dialect == "package" else _config(document)
+
+
+def _json_with_comments(text: str) -> object:
+    import pyjson5  # only parsers need it, and the daemon imports this module as it starts
+
+    try:
+        return pyjson5.decode(text, maxdepth=_MAX_NESTING)
+    except pyjson5.Json5NestingTooDeep:
+        raise ValueError(f"it nests more than {_MAX_NESTING} deep") from None
+    except pyjson5.Json5DecoderException as error:
+        message = str(error.message)
+        if message.startswith("No JSON data"):  # TypeScript accepts a file with nothing but comments
+            return {}
+        offset = re.search(r"near (\d+)", message)  # it counts from 1
+        raise json.JSONDecodeError("invalid JSON", text, max(int(offset[1]) - 1, 0) if offset else 0) from None
+
+
+def _workspace(text: str) -> dict[str, Any]:
+    import yaml  # as pyjson5 above
+
+    try:
+        document = yaml.load(text, yaml.BaseLoader)  # this loader builds nothing but strings, lists and dicts
+    except yaml.YAMLError as error:
+        place = error.problem_mark if isinstance(error, yaml.MarkedYAMLError) else None
+        raise ValueError(f"invalid YAML: line {place.line + 1}" if place else "invalid YAML") from None
+    globs = _table(document).get("packages")
+    return {"workspaces": [glob for glob in globs if isinstance(glob, str)] if isinstance(globs, list) else []}
 
 
 def _package(document: dict[str, Any]) -> dict[str, Any]:
@@ -69,7 +82,7 @@ def _package(document: dict[str, Any]) -> dict[str, Any]:
     if exports is not None and not any(key.startswith(".") for key in _table(exports)):
         exports = {".": exports}
     in_script = _RUNNER.search(" ".join(_strings(scripts.get("test"))))
-    runners = [in_script[0]] if in_script else [each for each in _RUNNER_PACKAGES if each in dependencies]
+    runners = [in_script[0]] if in_script else [name for name in _RUNNER_PACKAGES if name in dependencies]
     return {
         "name": next(_strings(document.get("name")), ""),
         "private": document.get("private") is True,
@@ -109,8 +122,8 @@ def _strings(value: object) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, (list, dict)):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from _strings(each)
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
 
 
 def package_at(files: Files, directory: str) -> dict[str, Any]:
@@ -119,7 +132,7 @@ def package_at(files: Files, directory: str) -> dict[str, Any]:
 
 
 def packages_above(files: Files, directory: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    return ((each, package) for each in upwards(directory) if (package := files.remember(package_at, each)))
+    return ((home, package) for home in upwards(directory) if (package := files.remember(package_at, home)))
 
 
 def workspace_globs(files: Files, directory: str) -> list[tuple[str, bool]]:
@@ -144,7 +157,7 @@ def matching(patterns: dict[str, list[str]], specifier: str) -> list[str]:
     """The targets of the pattern that fits best, with what its star stands for put in."""
     if specifier in patterns:
         return patterns[specifier]
-    for pattern in sorted(patterns, key=lambda each: (-each.find("*"), -len(each))):
+    for pattern in sorted(patterns, key=lambda pattern: (-pattern.find("*"), -len(pattern))):
         prefix, star, suffix = pattern.partition("*")
         if star and specifier.startswith(prefix) and specifier[len(prefix) :].endswith(suffix):
             middle = specifier[len(prefix) : len(specifier) - len(suffix)]
