@@ -283,6 +283,7 @@ def _tagged(graph: Graph, file: SourceFile, expression: e.Tagged) -> Type:
             tagged_count += 1
             if tested.issuperset(tags) if expression.negated else tested.isdisjoint(tags):
                 ruled_out.append(value)
-    if len(ruled_out) == tagged_count:  # nothing passes, so the test compares with something other than these tags
+    # Where no tag matches, the test compares with something other than these tags. Where all do, the rest remain.
+    if len(ruled_out) == (len(values) if expression.negated else tagged_count):
         return values
     return tuple([value for value in values if value not in ruled_out])

@@ -15,6 +15,7 @@ from graphd.languages.typescript.names import names_a_definition
 from graphd.languages.typescript.nodes import FUNCTIONS, assignment_chain, path_of
 from graphd.languages.typescript.patterns import destructure
 from graphd.languages.typescript.prototypes import read_assigned_member
+from graphd.languages.typescript.reassignments import forget_tests_of
 from graphd.languages.typescript.state import Binding, Context, ReceiverField, Scope
 from graphd.languages.typescript.values import THIS_POSITION, shared
 
@@ -42,7 +43,7 @@ def _assignment(context: Context, node: Node, scope: Scope) -> Expr:
         with context.facts.uses.muted():  # `A.prototype[name] = function () {}` has an `A` for its `this`.
             target = Lambda((*[None] * THIS_POSITION, context.visit(left.named_children[0], scope)), None)
     value = context.visit_as(right, scope, target if takes_type_from_target else None)
-    if is_plain or context.text(child(node, "operator")) in ("??=", "||="):
+    if is_plain or context.text(child(node, "operator")) in ("??=", "||=", "&&="):
         assign(context, left, value, scope)
     return value
 
@@ -53,14 +54,14 @@ def _update(context: Context, node: Node, scope: Scope) -> None:
 
 
 def assign(context: Context, target: Node, value: Expr, scope: Scope) -> None:
-    state, subject = context.state, subject_of(context, target, scope)
-    if subject in state.narrowed:
-        state.narrowed = {other: shown for other, shown in state.narrowed.items() if other != subject}
+    subject = subject_of(context, target, scope)
+    if context.state.narrowed:
+        forget_tests_of(context, {path_of(context, target)}, scope)
     if isinstance(subject, Binding):
         if subject.is_open:
             detail = context.facts[subject.definition].detail
             detail.value = bounded(either(detail.value, value) if subject.assigned else value)
-        if subject.is_open or not subject.is_set:
+        if subject.is_open or subject.is_reassigned or not subject.is_set:
             subject.assigned += (shared(context, value),)
     elif subject is not None and subject.startswith(b"this.") and subject.count(b".") == 1 and scope.frame.class_index:
         _assign_to_receiver(context, target, value, scope)

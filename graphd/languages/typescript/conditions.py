@@ -23,7 +23,7 @@ from graphd.languages.typescript.conventions import PROVEN, PROVEN_OF_THIS, TAGS
 from graphd.languages.typescript.expressions import visit_used
 from graphd.languages.typescript.nodes import PATTERN_NAMES, is_empty_literal, may_define, path_of, string_value
 from graphd.languages.typescript.state import Binding, Context, Narrowed, Outcomes, Scope, Subject
-from graphd.languages.typescript.tags import FALSY, tag_of
+from graphd.languages.typescript.tags import ENUM, FALSY, NULLISH, tag_of
 from graphd.languages.typescript.values import BOOLEAN, NUMBER, STRING, shared
 
 reads = Table()
@@ -32,8 +32,6 @@ _UNARY: Final[dict[str, Expr]] = {"typeof": STRING, "void": NOTHING, "delete": B
 _EQUALITIES: Final = frozenset({"==", "===", "!=", "!=="})
 _COMPARISONS: Final = _EQUALITIES | {"<", ">", "<=", ">=", "in", "instanceof"}
 _TYPEOF: Final[dict[str, Expr]] = {"string": STRING, "number": NUMBER, "boolean": BOOLEAN, "function": Lambda((), None)}
-_FLAG: Final = re.compile(r"(?:ok|success|valid|done)$|is[A-Z]")
-_SELDOM_TELLING: Final = frozenset({("null",), ("undefined",), ("0",)})
 _ASSERTION: Final = re.compile(rb"(?:[\w$]+\.)?(?:(?P<plain>assert(?:\.ok)?|invariant)|(?:assert|ensure|check)\w+)\(")
 _NOTHING_SHOWN: Final = Outcomes({}, {})
 
@@ -47,7 +45,7 @@ def condition(context: Context, node: Node | None, scope: Scope, expected: Expr 
     value = context.visit_as(node, scope, expected)
     if isinstance(value, Call) and node.type == "call_expression":
         return value, _guard(context, node, value, scope)
-    if isinstance(value, Member) and node.type == "member_expression" and _FLAG.match(value.name):
+    if isinstance(value, Member) and node.type == "member_expression":
         return value, tag_test(context, node, value, FALSY, scope).negated()
     return value, context.state.outcomes.pop(node.id, _NOTHING_SHOWN)
 
@@ -81,13 +79,16 @@ def _type_test(context: Context, node: Node, value: Expr, tested_type: Expr, sco
 
 def tag_test(context: Context, node: Node, value: Expr, tags: tuple[str, ...], scope: Scope) -> Outcomes:
     """What follows for `x` when the node, `x.kind`, is one of the tags, and when it is none."""
-    if node.type != "member_expression" or not isinstance(value, Member) or not all(tags) or tags in _SELDOM_TELLING:
+    if node.type != "member_expression" or not isinstance(value, Member) or not all(tags):
         return _NOTHING_SHOWN
     subject = subject_of(context, node.named_children[0], scope)
     if subject is None or subject == b"this" or (isinstance(subject, Binding) and subject.definition):
         return _NOTHING_SHOWN
-    same = shared(context, Tagged(value.base, TAGS_OF + value.name, tags))
-    different = shared(context, Tagged(value.base, TAGS_OF + value.name, tags, negated=True))
+    # An enum's member may equal any number or string, and is known to equal only itself.
+    may_equal = (*tags, ENUM) if any(tag[0] in "'-0123456789" for tag in tags) else tags
+    must_equal = (*tags, ENUM) if any(tag.startswith(ENUM) for tag in tags) else tags
+    same = shared(context, Tagged(value.base, TAGS_OF + value.name, may_equal))
+    different = shared(context, Tagged(value.base, TAGS_OF + value.name, must_equal, negated=True))
     return Outcomes({subject: same}, {subject: different})
 
 
@@ -142,13 +143,17 @@ def _binary(context: Context, node: Node, scope: Scope) -> Expr:
         if typeof_operand is not None and right.type == "string":
             equal = _type_test(context, typeof_operand, left_value, _TYPEOF.get(string_value(context, right)), scope)
         elif tag := tag_of(context, right):
-            equal = tag_test(context, left, left_value, (tag,), scope)
+            equal = tag_test(context, left, left_value, _equal_to(tag, operator), scope)
         else:
-            equal = tag_test(context, right, right_value, (tag_of(context, left),), scope)
+            equal = tag_test(context, right, right_value, _equal_to(tag_of(context, left), operator), scope)
         context.state.outcomes[node.id] = equal.negated() if operator.startswith("!") else equal
     if operator in _COMPARISONS:
         return BOOLEAN
     return STRING if STRING in (left_value, right_value) else NUMBER
+
+
+def _equal_to(tag: str, operator: str) -> tuple[str, ...]:
+    return NULLISH if tag in NULLISH and operator in ("==", "!=") else (tag,)
 
 
 def _logical(context: Context, node: Node, left: Node, operator: str, right: Node, scope: Scope) -> Expr:

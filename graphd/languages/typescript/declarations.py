@@ -31,7 +31,7 @@ _NAMESPACES: Final = frozenset({"internal_module", "module"})
 _HOISTED: Final = frozenset({*_DECLARATIONS, *_VARIABLES, *_NAMESPACES, "export_statement", "ambient_declaration"})
 
 
-@reads("statement_block", "for_statement")
+@reads("statement_block")
 def _block(context: Context, node: Node, scope: Scope) -> None:
     read_statements(context, node.named_children, scope.block())
 

@@ -26,6 +26,7 @@ from graphd.languages.typescript.jsdoc import Doc, define_templates, doc_of, doc
 from graphd.languages.typescript.nodes import FUNCTIONS_AND_METHODS, is_empty_literal, literal_in
 from graphd.languages.typescript.objects import define_object, holds_code
 from graphd.languages.typescript.patterns import bind_local, destructure
+from graphd.languages.typescript.reassignments import enter_closure
 from graphd.languages.typescript.state import Binding, Context, Frame, Scope
 from graphd.languages.typescript.types import define_type_parameters, with_erased_type_parameters
 from graphd.languages.typescript.values import BOOLEAN, THIS_POSITION, awaited, shared
@@ -56,6 +57,7 @@ def _function_value(context: Context, node: Node, scope: Scope) -> Expr:
     parameters = _parameters(context, node, inner, expected, doc)
     declared = _declared_result(context, node, inner, expected, doc)
     before = assume(context, {})
+    enter_closure(context, node, scope)
     inferred = _read_body(context, node, inner)
     state.narrowed = before
     return Lambda(tuple([parameter.type for parameter in parameters]), shared(context, declared or inferred))

@@ -5,7 +5,20 @@ from typing import Final
 from tree_sitter import Node
 
 from graphd.facts.definitions import EXPORT_ONLY, LOCAL, PRIVATE, UNREACHABLE, Kind
-from graphd.facts.expressions import FILE, PRELUDE, TYPES, VALUES, Defined, Expr, First, Import, Member, Name, either
+from graphd.facts.expressions import (
+    FILE,
+    NOTHING,
+    PRELUDE,
+    TYPES,
+    VALUES,
+    Defined,
+    Expr,
+    First,
+    Import,
+    Member,
+    Name,
+    either,
+)
 from graphd.facts.names import words
 from graphd.facts.sites import UNNAMED
 from graphd.languages.kit import IMPORT, READ, Table, Usage, bounded, first_part
@@ -46,11 +59,14 @@ def identifier(context: Context, node: Node, scope: Scope, usage: Usage = READ, 
     state = context.state
     if binding in state.narrowed:
         return state.narrowed[binding]
-    if not (binding.is_set or binding.gathering_field):
-        binding.gathering_field = context.facts.define("", "field", FILE, UNREACHABLE)
-        binding.value = Defined(binding.gathering_field)
+    if (binding.is_reassigned or not binding.is_set) and not binding.gathering_field:
+        binding.gathering_field = context.facts.define(
+            "", "field", FILE, UNREACHABLE, NOTHING if binding.is_set else None
+        )
         state.read_before_set.append(binding)
-    return binding.value
+        if not binding.is_set:
+            binding.value = Defined(binding.gathering_field)
+    return either(binding.value, Defined(binding.gathering_field)) if binding.is_reassigned else binding.value
 
 
 def fill_gathering_fields(context: Context) -> None:

@@ -24,6 +24,8 @@ class Binding:
     """Its type is settled: it has been declared with one, or with a telling value."""
     is_open: bool = False
     """It is a top-level variable whose type is that of whatever is assigned to it."""
+    is_reassigned: bool = False
+    """It is a JavaScript local that holds `value` at first, and later any of `assigned`."""
     is_overloaded: bool = False
     original: Member | Name | None = None
     """What a top-level variable only renames, which a call of it calls too."""
@@ -31,7 +33,7 @@ class Binding:
     """The module that it stands for as a whole."""
     assigned: tuple[Expr, ...] = ()
     gathering_field: int = FILE
-    """The made-up field that holds all of `assigned`, if the name is read before it is set."""
+    """The made-up field that holds all of `assigned`, if the name is read before it is set or is reassigned."""
     properties: int = FILE
     """The definition that takes in the functions assigned to its properties."""
 
@@ -60,6 +62,11 @@ class Outcomes(NamedTuple):
 
     def negated(self) -> "Outcomes":
         return Outcomes(self.if_false, self.if_true)
+
+
+class Assignment(NamedTuple):
+    offset: int
+    target: bytes
 
 
 class Hoisted(NamedTuple):
@@ -107,6 +114,9 @@ class State:
     narrowed: Narrowed = field(default_factory=dict)
     """What holds at the point that is being read."""
     read_before_set: list[Binding] = field(default_factory=list)
+    assignments: list[Assignment] | None = None
+    """In the order of the text. They are found when first needed, as is `ever_assigned`."""
+    ever_assigned: set[bytes] | None = None
     jsdoc_types: dict[bytes, tuple[bytes, Node | None]] = field(default_factory=dict)
     """For each type in a comment, the text that was parsed for it and its node there."""
 

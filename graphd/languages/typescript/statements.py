@@ -17,6 +17,7 @@ from graphd.languages.typescript.declarations import read_statements
 from graphd.languages.typescript.expressions import visit_used
 from graphd.languages.typescript.patterns import bind_local, destructure
 from graphd.languages.typescript.prototypes import read_extending_call
+from graphd.languages.typescript.reassignments import enter_loop
 from graphd.languages.typescript.state import Context, Scope
 from graphd.languages.typescript.tags import tag_of
 from graphd.languages.typescript.values import STRING, element_of, shared
@@ -84,14 +85,22 @@ def _switch(context: Context, node: Node, scope: Scope) -> None:
 
 @reads("while_statement")
 def _while(context: Context, node: Node, scope: Scope) -> None:
+    enter_loop(context, node, scope)
     _, outcomes = condition(context, child(node, "condition"), scope)
     visit_branch(context, child(node, "body"), scope, outcomes.if_true)
+
+
+@reads("for_statement", "do_statement")
+def _for_or_do(context: Context, node: Node, scope: Scope) -> None:
+    enter_loop(context, node, scope)
+    read_statements(context, node.named_children, scope.block())
 
 
 @reads("for_in_statement")
 def _for_in(context: Context, node: Node, scope: Scope) -> None:
     inner, left = scope.block(), child(node, "left")
     walked = context.visit_field(node, "right", scope)
+    enter_loop(context, node, scope)
     if left is not None and child(node, "kind") is not None:
         is_over_keys = context.text(child(node, "operator")) == "in"
         item = STRING if is_over_keys else element_of(shared(context, walked), has_token(node, "await"))
