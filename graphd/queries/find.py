@@ -1,7 +1,7 @@
 """find_symbols."""
 
 import re
-from typing import Final
+from typing import Final, NamedTuple
 
 from graphd.facts.keys import DECLARES
 from graphd.graph import Graph
@@ -11,27 +11,55 @@ from graphd.queries.ids import symbols_named
 from graphd.queries.records import record_of
 from graphd.queries.tests.suite import is_test_code
 
+_MAX_CUTS: Final = 8
+"""How many of a query's dots are tried as the end of its owner."""
 _WORD: Final = re.compile(r"[^\W_]+")
 
 
 def find_symbols(graph: Graph, query: str, limit: int) -> Answer:
     """The query is `[part of a path::][owner.]name`. A name may be given in part, or as words in order."""
-    path, _, dotted = query.strip().rpartition("::")
-    owner, _, name = dotted.rpartition(".")
-    words = [word.casefold() for word in _WORD.findall(name)]
-    ranked: list[tuple[tuple[object, ...], Symbol]] = []
+    plain, *of_titles = _readings(query.strip())
+    closest: dict[Symbol, int] = {}
     for count, declared in enumerate(graph.all_names(DECLARES)):
         if not count % 2048:
             graph.checkpoint()
-        if (closeness := _closeness(declared, name, words)) is not None:
-            ranked += [
-                ((closeness, is_test_code(each), len(each.name), each.dotted_name.count("."), each.id), each)
-                for each in symbols_named(graph, declared)
-                if path in each.path and owner.casefold() in each.dotted_name.rpartition(".")[0].casefold()
-            ]
-    ranked.sort(key=lambda pair: pair[0])
-    symbols = [record_of(graph, symbol) for _, symbol in ranked[:limit]]
+        for reading in (plain, *of_titles) if "." in declared or "::" in declared else (plain,):
+            if (closeness := _closeness(declared, reading.name, reading.words)) is not None:
+                for symbol in symbols_named(graph, declared):
+                    if _is_within(symbol, reading):
+                        closest[symbol] = min(closeness, closest.get(symbol, closeness))
+    ranked = sorted(closest, key=lambda symbol: (closest[symbol], *_prominence(symbol)))
+    symbols = [record_of(graph, symbol) for symbol in ranked[:limit]]
     return {"symbols": symbols, "total": len(ranked), "truncated": len(ranked) > limit}
+
+
+class _Reading(NamedTuple):
+    """One way to split a query."""
+
+    path: str
+    owner: str
+    name: str
+    words: list[str]
+
+
+def _readings(query: str) -> list[_Reading]:
+    """The usual reading, and then those in which `.` or `::` is part of a name, as it may be in a test's title."""
+    splits: dict[tuple[str, str, str], None] = {}
+    with_path = [query.rpartition("::"), query.partition("::")] if "::" in query else []
+    for path, _, dotted in (*with_path, ("", "", query)):
+        steps = dotted.split(".")
+        for cut in (*reversed(range(len(steps))[-_MAX_CUTS:]), 0):
+            splits[path, ".".join(steps[:cut]), ".".join(steps[cut:])] = None
+    return [_Reading(path, owner, name, _WORD.findall(name.casefold())) for path, owner, name in splits]
+
+
+def _is_within(symbol: Symbol, reading: _Reading) -> bool:
+    owner = symbol.dotted_name.removesuffix(symbol.name).removesuffix(".")
+    return reading.path in symbol.path and reading.owner.casefold() in owner.casefold()
+
+
+def _prominence(symbol: Symbol) -> tuple[bool, int, int, str]:
+    return is_test_code(symbol), len(symbol.name), symbol.dotted_name.count("."), symbol.id
 
 
 def _closeness(candidate: str, name: str, words: list[str]) -> int | None:
