@@ -116,6 +116,7 @@ def test_a_wrapper_of_the_users_own_is_left_alone(repo):
         (".cursor/mcp.json", "[]"),
         (".cursor/mcp.json", '{"mcpServers": null}'),
         (".vscode/mcp.json", "{} /* open"),
+        (".vscode/mcp.json", "{servers: {'a': 0x1}}"),
         pytest.param(".vscode/mcp.json", "[" * 100_000, id="nested"),
         (".codex/config.toml", "mcp_servers = 3"),
         (".codex/config.toml", "[broken"),

@@ -5,17 +5,17 @@ import json
 import re
 import tomllib
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import tomlkit
+import tree_sitter_javascript
+from tree_sitter import Language, Node, Parser
 
 Keys = tuple[str | int, ...]
 
-_STRING = r'"(?:[^"\\\n]|\\.)*+"'
-_COMMENT = re.compile(rf"({_STRING}|\"[^\n]*)|//[^\n]*|/\*.*?(?:\*/|(\Z))", re.DOTALL)
-_TRAILING_COMMA = re.compile(rf"({_STRING}|\"[^\n]*)|,(?=\s*+[\]}}])")
-_GAP = re.compile(r"[\s,:]*")
-_DECODER = json.JSONDecoder()
+_JAVASCRIPT = Language(tree_sitter_javascript.language())
 
 
 class Document(ABC):
@@ -85,8 +85,8 @@ class TomlDocument(Document):
 
     def remove(self, keys: Keys) -> None:
         document, expected = tomlkit.parse(self.text), self.data()
-        for each in (document, expected):
-            del self._item(each, keys[:-1])[keys[-1]]
+        for tables in (document, expected):
+            del self._item(tables, keys[:-1])[keys[-1]]
         # The table's own lines, and its subtables'. tomlkit would also take the comments that follow them.
         header = rf"^\[{re.escape('.'.join(map(str, keys)))}[.\]].*\n?"
         table = rf"(?:^\n)?{header}(?:(?:[ \t]*(?:#.*)?\n)*+(?![ \t]*\[).+\n?)*"
@@ -114,28 +114,31 @@ class TomlDocument(Document):
 class _Member(NamedTuple):
     key: str | int
     start: int
-    value_start: int
     end: int
+    value: Node
 
 
 class JsonDocument(Document):
-    """JSON as editors accept it: with comments and trailing commas."""
+    """JSON as editors accept it: with comments and trailing commas.
+
+    JavaScript's grammar says where each part is. `json` judges the rest, so nothing else of JavaScript is accepted.
+    """
 
     def data(self) -> Any:
-        return json.loads(self._strict())
+        return json.loads(self._blanked(with_trailing_commas=True))
 
     def put(self, keys: Keys, value: Any) -> None:
-        opening, found = self._descend(keys)
+        container, found = self._descend(keys)
         if len(found) == len(keys):
-            self._splice(found[-1].value_start, found[-1].end, self._spelled(value, len(keys)))
+            self._splice(_start(found[-1].value), found[-1].end, self._spelled(value, len(keys)))
             return
         depth = len(found) + 1
         for key in reversed(keys[depth:]):
             value = [value] if isinstance(key, int) else {key: value}
         key = keys[depth - 1]
-        members, closing = self._members(opening)
+        members, closing = self._members(container), _start(container.children[-1])
         member = ("" if isinstance(key, int) else f"{json.dumps(key)}: ") + self._spelled(value, depth)
-        has_comma = bool(members) and "," in self._without_comments()[members[-1].end : closing]
+        has_comma = bool(members) and "," in self._blanked()[members[-1].end : closing]
         at = len(self.text[:closing].rstrip())
         tail = "" if members or "\n" in self.text[at:closing] else self._new_line(depth - 1)
         self._splice(at, at, self._new_line(depth) + member + "," * has_comma + tail)
@@ -144,7 +147,7 @@ class JsonDocument(Document):
 
     def remove(self, keys: Keys) -> None:
         member = self._descend(keys)[1][-1]
-        plain = self._without_comments()
+        plain = self._blanked()
         start = len(self.text[: member.start].rstrip())
         before, after = len(plain[: member.start].rstrip()), len(plain) - len(plain[member.end :].lstrip())
         if start != before and "\n" not in self.text[member.end : after + 1 + (plain[after] == ",")]:
@@ -157,37 +160,48 @@ class JsonDocument(Document):
 
     def _holds_comment(self, keys: Keys) -> bool:
         member = self._descend(keys)[1][-1]
-        return "/" in self.text[member.value_start : member.end]
+        return "/" in self.text[_start(member.value) : member.end]
 
-    def _without_comments(self) -> str:
-        """Blanked out, so that offsets stay as they are. A comment that never ends stays, and fails to parse."""
-        return _COMMENT.sub(lambda match: match[0] if match.lastindex else re.sub(r".", " ", match[0]), self.text)
+    def _tree(self) -> Node:
+        # The brackets make it an expression. One byte stands for each character, so that offsets fit the text.
+        return Parser(_JAVASCRIPT).parse(f"({self.text}\n)".encode("ascii", "replace")).root_node
 
-    def _strict(self) -> str:
-        return _TRAILING_COMMA.sub(lambda match: match[1] or " ", self._without_comments())
+    def _blanked(self, with_trailing_commas: bool = False) -> str:
+        """The text with spaces for its comments, so that offsets and lines stay as they are."""
+        characters = list(self.text)
+        tokens = list(_tokens(self._tree()))
+        blanks = [token for token in tokens if token.type == "comment"]
+        if with_trailing_commas:
+            code = [token for token in tokens if token.type != "comment"]
+            blanks += [token for token, after in pairwise(code) if token.type == "," and after.type in ("]", "}")]
+        for token in blanks:
+            place = slice(_start(token), _end(token))
+            characters[place] = re.sub(".", " ", self.text[place])
+        return "".join(characters)
 
-    def _descend(self, keys: Keys) -> tuple[int, list[_Member]]:
-        """The members along the path as far as they exist, and where the last one's value starts."""
-        opening = self._strict().index("{")
+    def _descend(self, keys: Keys) -> tuple[Node, list[_Member]]:
+        """The last value that exists along the path, and the members that lead to it."""
+        value = self._tree()
+        while value.type != "object":
+            value = _parts(value)[0]
         found = []
         for key in keys:
-            if not (named := [member for member in self._members(opening)[0] if member.key == key]):
+            if not (named := [member for member in self._members(value) if member.key == key]):
                 break
             found.append(named[-1])
-            opening = named[-1].value_start
-        return opening, found
+            value = named[-1].value
+        return value, found
 
-    def _members(self, opening: int) -> tuple[list[_Member], int]:
-        """The members of the object or array that starts here, and the offset of its closing bracket."""
-        text = self._strict()
-        members: list[_Member] = []
-        end = opening + 1
-        while text[start := _skip_gap(text, end)] not in "]}":
-            key, end = _DECODER.raw_decode(text, start) if text[opening] == "{" else (len(members), start)
-            value_start = _skip_gap(text, end)
-            end = _DECODER.raw_decode(text, value_start)[1]
-            members.append(_Member(key, start, value_start, end))
-        return members, start
+    def _members(self, container: Node) -> list[_Member]:
+        members = []
+        for position, part in enumerate(_parts(container)):
+            if container.type == "object":
+                name, value = _parts(part)
+                key = json.loads(self.text[_start(name) : _end(name)])
+            else:
+                key, value = position, part
+            members.append(_Member(key, _start(part), _end(value), value))
+        return members
 
     def _indent(self) -> str:
         first = re.search(r'^([ \t]+)"', self.text, re.MULTILINE)
@@ -197,13 +211,30 @@ class JsonDocument(Document):
         return "\n" + self._indent() * depth
 
     def _spelled(self, value: Any, depth: int) -> str:
-        is_words = isinstance(value, list) and all(isinstance(each, str) for each in value)
+        is_words = isinstance(value, list) and all(isinstance(item, str) for item in value)
         return json.dumps(value, indent=None if is_words else self._indent()).replace("\n", self._new_line(depth))
 
     def _splice(self, start: int, end: int, text: str) -> None:
         self.text = self.text[:start] + text + self.text[end:]
 
 
-def _skip_gap(text: str, offset: int) -> int:
-    gap = _GAP.match(text, offset)
-    return gap.end() if gap else offset
+def _start(node: Node) -> int:
+    """Its offset in the text, which lacks the bracket that the tree starts with."""
+    return node.start_byte - 1
+
+
+def _end(node: Node) -> int:
+    return node.end_byte - 1
+
+
+def _parts(node: Node) -> list[Node]:
+    return [part for part in node.named_children if part.type != "comment"]
+
+
+def _tokens(root: Node) -> Iterator[Node]:
+    waiting = [root]
+    while waiting:
+        node = waiting.pop()
+        waiting += reversed(node.children)
+        if not node.child_count:
+            yield node
