@@ -26,7 +26,7 @@ from graphd.languages.typescript.jsdoc import Doc, define_templates, doc_of, doc
 from graphd.languages.typescript.nodes import FUNCTIONS_AND_METHODS, is_empty_literal, literal_in
 from graphd.languages.typescript.objects import define_object, holds_code
 from graphd.languages.typescript.patterns import bind_local, destructure
-from graphd.languages.typescript.reassignments import enter_closure
+from graphd.languages.typescript.reassignments import enter_closure, widen_if_reassigned
 from graphd.languages.typescript.state import Binding, Context, Frame, Scope
 from graphd.languages.typescript.types import define_type_parameters, with_erased_type_parameters
 from graphd.languages.typescript.values import BOOLEAN, THIS_POSITION, awaited, shared
@@ -165,6 +165,7 @@ def _parameters(context: Context, function: Node, scope: Scope, expected: Expr, 
             value = first_known(passed, declared)
         if kind == "identifier":
             scope.names[name] = Binding(shared(context, value))
+            widen_if_reassigned(context, pattern, value, scope)
         else:
             destructure(context, pattern, value, scope, bind_local)
         is_marked = node.start_byte < pattern.start_byte and any(mark.type in _PROPERTY_MARKS for mark in node.children)

@@ -11,6 +11,7 @@ from graphd.languages.typescript.conventions import indexed_name
 from graphd.languages.typescript.expressions import visit_used
 from graphd.languages.typescript.names import use_property
 from graphd.languages.typescript.nodes import PATTERN_NAMES
+from graphd.languages.typescript.reassignments import widen_if_reassigned
 from graphd.languages.typescript.state import Binding, Context, Scope
 from graphd.languages.typescript.values import element_of, shared
 
@@ -65,6 +66,7 @@ def _picked_items(pattern: Node, value: Expr) -> Iterator[tuple[Node, Expr]]:
 def bind_local(context: Context, node: Node, value: Expr, scope: Scope) -> None:
     binding = scope.names[context.text(node)] = Binding()
     set_local(context, binding, value)
+    widen_if_reassigned(context, node, value, scope)
 
 
 def set_local(context: Context, binding: Binding, value: Expr) -> None:

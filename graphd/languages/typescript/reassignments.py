@@ -6,6 +6,7 @@ from typing import Final
 
 from tree_sitter import Node
 
+from graphd.facts.expressions import Expr
 from graphd.languages.typescript.nodes import FUNCTIONS_AND_METHODS
 from graphd.languages.typescript.state import Assignment, Context, Scope, Subject
 
@@ -14,6 +15,7 @@ _ASSIGNMENT: Final = re.compile(
     rb"(?<![\w$.\x80-\xff])(?P<declared>(?:const|let|var)\s*(?<!\w))?"
     rb"(?P<targets>[\w$.\x80-\xff]++|[\[{][\w$.\x80-\xff\s,:]*+[\]}])\s*+(?:\|\||\?\?|&&)?=(?![=>])"
 )
+_FUNCTIONS: Final = frozenset({*FUNCTIONS_AND_METHODS, "function_declaration", "generator_function_declaration"})
 _TARGET: Final = re.compile(rb"[\w$\x80-\xff][\w$.\x80-\xff]*")
 
 
@@ -38,12 +40,28 @@ def _is_assignment_sign(context: Context, offset: int) -> bool:
     return around is not None and around.type.endswith("assignment_expression")
 
 
-def is_ever_assigned(context: Context, name: Node) -> bool:
-    """Whether anything in the file assigns to a variable of this name, other than by declaring it."""
+def widen_if_reassigned(context: Context, name: Node, first_value: Expr, scope: Scope) -> None:
+    """Let a JavaScript variable also hold whatever its function assigns to it. TypeScript keeps to the first type."""
     state = context.state
+    if not state.is_javascript or first_value is None:  # calls on an unknown value are possible calls already
+        return
     if state.ever_assigned is None:
         state.ever_assigned = assigned_between(context, 0, len(context.source))
-    return context.bytes_of(name) in state.ever_assigned
+    spelling = context.bytes_of(name)
+    if spelling not in state.ever_assigned or (binding := scope.find(context.text(name))) is None:
+        return
+    if binding.definition:
+        binding.is_open, binding.assigned = True, (first_value,)
+    else:
+        function = _function_around(context, name)
+        binding.is_reassigned = spelling in assigned_between(context, function.start_byte, function.end_byte)
+
+
+def _function_around(context: Context, node: Node) -> Node:
+    around = node.parent
+    while around is not None and around.type not in _FUNCTIONS:
+        around = around.parent
+    return around or context.root
 
 
 def forget_tests_of(context: Context, targets: set[bytes], scope: Scope) -> None:
@@ -66,9 +84,5 @@ def enter_loop(context: Context, loop: Node, scope: Scope) -> None:
 def enter_closure(context: Context, closure: Node, scope: Scope) -> None:
     """A closure may run after any later assignment of the function around it."""
     if context.state.narrowed:
-        around = closure.parent
-        while around is not None and around.type not in FUNCTIONS_AND_METHODS and around.type != "function_declaration":
-            around = around.parent
-        forget_tests_of(
-            context, assigned_between(context, closure.start_byte, (around or context.root).end_byte), scope
-        )
+        end = _function_around(context, closure).end_byte
+        forget_tests_of(context, assigned_between(context, closure.start_byte, end), scope)

@@ -22,7 +22,7 @@ from graphd.languages.typescript.nodes import (
 )
 from graphd.languages.typescript.objects import define_object, holds_code
 from graphd.languages.typescript.patterns import bind_local, destructure, set_local
-from graphd.languages.typescript.reassignments import is_ever_assigned
+from graphd.languages.typescript.reassignments import widen_if_reassigned
 from graphd.languages.typescript.state import Binding, Context, Hoisted, Scope
 from graphd.languages.typescript.values import in_any_space, required
 
@@ -107,28 +107,12 @@ def _variable(context: Context, node: Node, name: Node, initial: Node | None, sc
     export_chained(context, targets, name, scope)
     if binding is None:
         return
-    if annotation is None and _may_change_type(context, node) and is_ever_assigned(context, name):
-        _widen(binding, value)
     # A call of a variable that only renames a definition is a call of that definition, unless it has a type of its own.
     if annotation is not None:
         binding.original = None
         binding.spelling = binding.spelling if symbol else ""
     elif not symbol and initial.type == "identifier" and (original := scope.find(context.text(initial))) is not None:
         binding.spelling, binding.is_copy = original.spelling, True
-
-
-def _may_change_type(context: Context, declarator: Node) -> bool:
-    """TypeScript holds a variable to the type of its first value. JavaScript does not."""
-    declaration = declarator.parent if context.state.is_javascript else None
-    return declaration is not None and not context.source.startswith(b"const", declaration.start_byte)
-
-
-def _widen(binding: Binding, first_value: Expr) -> None:
-    """Let a variable also hold whatever is assigned to it, wherever that is."""
-    if binding.definition:
-        binding.is_open, binding.assigned = True, (first_value,)
-    elif first_value is not None:  # calls on an unknown value are possible calls already
-        binding.is_reassigned = True
 
 
 def _destructured(context: Context, node: Node, pattern: Node, initial: Node | None, scope: Scope) -> None:
@@ -162,8 +146,10 @@ def _initialise(context: Context, name: Node, value: Expr, scope: Scope) -> None
         bind_local(context, name, value, scope)
     elif not binding.definition:
         set_local(context, binding, value)
+        widen_if_reassigned(context, name, value, scope)
     elif (definition := context.facts[binding.definition]).kind in ("variable", "alias"):
         definition.detail.value = bounded(value)
+        widen_if_reassigned(context, name, value, scope)
         if definition.kind == "variable" and isinstance(value, (Member, Name)):
             binding.original = value if value.name != "default" else None
 
