@@ -64,6 +64,9 @@ def split_type(context: Context, node: Node, scope: Scope) -> tuple[Node, tuple[
 
 def look_up_type(context: Context, node: Node, scope: Scope) -> TypeName:
     """What `a.b.Outer.Inner` names. This records the use of `Outer`, and leaves that of `Inner` to the caller."""
+    if node.type == "type_identifier":  # as nearly all are
+        text = context.text(node)
+        return TypeName(text, node, scope.find_type(text) or Name(text, scope.frame.index, TYPES))
     nodes = dotted_parts(node)
     if len(nodes) > _MAX_QUALIFIERS:
         return TypeName("", node, None)
