@@ -93,6 +93,11 @@ class Context(Generic[State]):
     def visit_parts(self, node: Node, scope: Scope[Any, Any]) -> list[Expr]:
         return [self.visit(part, scope) for part in parts(node)]
 
+    def visit_operand(self, node: Node, scope: Scope[Any, Any]) -> Expr:
+        """Visit every part, and return the value of the first."""
+        values = self.visit_parts(node, scope)
+        return values[0] if values else None
+
     def postpone(self, function: Callable[..., object], *arguments: object) -> None:
         """Run something once the present walk has ended, such as a body that can see names bound after it."""
         self._postponed.append((function, arguments))

@@ -97,24 +97,19 @@ def _mapping_of(entries: list[Expr]) -> Expr:
     return builtin("dict", _any_of([key for key, _ in pairs]), _any_of([value for _, value in pairs]))
 
 
-def _operand(context: Context, node: Node, scope: Scope) -> Expr:
-    values = context.visit_parts(node, scope)
-    return values[0] if values else None
-
-
 @reads("list_splat")
 def starred(context: Context, node: Node, scope: Scope) -> Expr:
-    return element_of(_operand(context, node, scope))
+    return element_of(context.visit_operand(node, scope))
 
 
 @reads("await")
 def await_(context: Context, node: Node, scope: Scope) -> Expr:
-    return awaited(_operand(context, node, scope))
+    return awaited(context.visit_operand(node, scope))
 
 
 @reads("yield")
 def yield_(context: Context, node: Node, scope: Scope) -> None:
-    value = _operand(context, node, scope)
+    value = context.visit_operand(node, scope)
     scope.body.yields.append(element_of(value) if has_token(node, "from") else value)
 
 

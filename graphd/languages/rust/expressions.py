@@ -137,19 +137,14 @@ def _range(context: Context, node: Node, scope: Scope) -> Expr:
     return standard("Range", any_branch(context.visit_parts(node, scope)))
 
 
-def _first_operand(context: Context, node: Node, scope: Scope) -> Expr:
-    values = context.visit_parts(node, scope)
-    return values[0] if values else None
-
-
 @reads("async_block")
 def _async_block(context: Context, node: Node, scope: Scope) -> Expr:
-    return standard("Future", _first_operand(context, node, scope.inside()))
+    return standard("Future", context.visit_operand(node, scope.inside()))
 
 
 @reads("await_expression")
 def _await(context: Context, node: Node, scope: Scope) -> Expr:
-    value = _first_operand(context, node, scope)
+    value = context.visit_operand(node, scope)
     return None if value is None else Unwrap(value, "__awaited")
 
 
@@ -163,12 +158,12 @@ def _try(context: Context, node: Node, scope: Scope) -> Expr:
 @reads("index_expression")
 def _index(context: Context, node: Node, scope: Scope) -> Expr:
     is_range = any(part.type == "range_expression" for part in node.named_children)
-    return member_of(_first_operand(context, node, scope), "__part" if is_range else "__element", TERMS)
+    return member_of(context.visit_operand(node, scope), "__part" if is_range else "__element", TERMS)
 
 
 @reads("unary_expression")
 def _unary(context: Context, node: Node, scope: Scope) -> Expr:
-    value = _first_operand(context, node, scope)
+    value = context.visit_operand(node, scope)
     start = context.source[node.start_byte : node.start_byte + 2]
     # One `*` is most often that of a reference, and where it is not, members are found through the pointer anyway.
     name = "__target" if start == b"**" else _UNARY_MEMBERS.get(start[:1], "__pointee")
