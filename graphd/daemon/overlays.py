@@ -23,7 +23,6 @@ from graphd.workspace.contents import names_in, oversize
 from graphd.workspace.git import GitError
 from graphd.workspace.pacing import Holds, Signal
 from graphd.workspace.rules import discover
-from graphd.workspace.tree import can_hold
 from graphd.workspace.workers import ExtractionFailed
 
 MAX_OVERLAYS = 1000
@@ -68,13 +67,14 @@ class Overlays:
     def __contains__(self, path: str) -> bool:
         return path in self._open
 
-    async def set(self, path: str, data: bytes) -> Receipt | None:
+    async def set(self, path: str, utf8: bytes) -> Receipt | None:
         """Gives the settled receipt, or None for a file that the graph leaves out.
 
         The receipt is queued before anything is awaited, and so before the connection's next request starts.
         """
-        if not can_hold(path):
+        if (reader := reader_for(path)) is None:
             return None
+        data = reader.as_saved(utf8.decode(errors="surrogateescape"))
         self._check_room(path, len(data))
         overlay = self._open.setdefault(path, _Overlay())
         overlay.data = data

@@ -45,10 +45,14 @@ class Reader:
         return words(source).union(self.language.syntax.implied_names(source))
 
     def as_saved(self, text: str) -> bytes:
-        """The bytes that an editor would write for this text."""
-        data = text.encode(errors="replace")
-        encoding = self._encoding(data)
-        return data if encoding is None else text.encode(encoding, "replace")
+        """The bytes that an editor would write for this text. Bytes that it could not decode stay as they were."""
+        data = text.encode(errors="surrogateescape")
+        if (encoding := self._encoding(data)) is None:
+            return data
+        try:
+            return text.encode(encoding, "surrogateescape")
+        except UnicodeError:  # it cannot be saved like this, but the rest of the text still counts
+            return text.encode(encoding, "replace")
 
     def _as_utf8(self, data: bytes) -> bytes:
         encoding = self._encoding(data)

@@ -41,6 +41,19 @@ def test_an_overlay_is_private_and_goes_when_dropped(project):
     assert callers(bakery.connect()) == CALLERS
 
 
+def test_a_buffer_with_a_coding_line_gives_the_saved_files_result(project):
+    text = "# coding: latin-1\nfrom oven import heat\ndef größe():\n    heat()\n"
+    bakery = project(FILES)
+    editor = bakery.connect()
+    for typed in (text, text + "# latin-1 has no €\n"):
+        editor.call("set_overlay", path="till.py", text=typed)
+        assert callers(editor) == CALLERS | {"till.py::größe"}
+    unsaved = fresh(editor, "export_graph")
+    (bakery.root / "till.py").write_bytes((text + "# latin-1 has no ?\n").encode("latin-1"))
+    saved = fresh(bakery.connect(), "export_graph")
+    assert (unsaved["symbols"], unsaved["edges"]) == (saved["symbols"], saved["edges"])
+
+
 def test_overlay_text_never_reaches_the_state_folder(project):
     bakery = project(FILES)
     bakery.connect().call("set_overlay", path="till.py", text="def secret_recipe(): ...\n")
