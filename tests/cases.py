@@ -5,7 +5,7 @@
     def go():
         run()  # => calls lib.py::run
 
-A comment that starts with `=>` lists, with commas between, everything that starts on its line: `calls`,
+A `#`, `//` or `--` comment that starts with `=>` lists, with commas between, all that starts on its line: `calls`,
 `references`, `inherits`, `overrides` or `dispatch` with the target's id, `possible` with the id of a symbol
 that the line may call, or `nothing`. A target in the same file may be written `::name`. `imports` edges are
 checked only on a line that lists one.
@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 _FOLDER = Path(__file__).parent / "languages" / "cases"
-_EXPECTATION = re.compile(r"(?:#|//) => (.*)$")
+_EXPECTATION = re.compile(r"(?:#|//|--) => (.*)$")
 
 
 @dataclass

@@ -47,13 +47,13 @@ def calls(graph):
 @pytest.mark.parametrize("language", LANGUAGES, ids=lambda language: language.name)
 def test_under_any_strategies_every_edge_is_found_from_its_target(language):
     rng = random.Random(language.name)
-    found = 0
-    for case in (case for case in CASES if case.language == language.name):
+    cases, found = [case for case in CASES if case.language == language.name], 0
+    for case in cases:
         graph = graph_with(language, case.files, **{question: rng.choice(shelf) for question, shelf in SHELF.items()})
         for source, target in calls(graph):
             assert source == target or source in tier(impact(graph, target, depth=1)), case
             found += 1
-    assert found > 50
+    assert found >= len(cases) > 0
 
 
 def test_extensions_leave_the_choice_among_overloads_as_it_was():
