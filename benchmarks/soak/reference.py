@@ -82,7 +82,7 @@ class Reference:
             if field not in _LABEL and answer.get(field) != right.get(field)
         }
 
-    def _ask(self, graph: Graph, question: Question) -> Answer:
+    def _ask(self, graph: Graph, question: Question) -> object:
         match question.method, question.subject:
             case "explain_change_impact", symbol:
                 return explain(graph, [symbol], Page())

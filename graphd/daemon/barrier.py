@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from typing import cast
 
 import anyio
 
@@ -17,7 +18,8 @@ from graphd.graph import Graph, LiveGraph
 from graphd.graph.run import Run
 from graphd.protocol.errors import GraphdError
 from graphd.protocol.limits import REQUIRE_FRESH_WAIT_MS, WAIT_MS
-from graphd.protocol.messages import Answer
+from graphd.protocol.methods.impact import Risk
+from graphd.protocol.records import QueryAnswer
 from graphd.workspace.pacing import Pacer
 
 _FLUSH_GRACE_SECONDS = 0.04
@@ -31,7 +33,7 @@ _RESTARTS_ALLOWED = 2
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    ask: Callable[[Graph, list[Lag]], Answer]
+    ask: Callable[[Graph, list[Lag]], QueryAnswer]
     reach: Reach = "relations"
     reads_lags: bool = False
     """Whether `ask` uses its second argument, which is otherwise left empty."""
@@ -39,6 +41,13 @@ class Question:
     """What the answer is known to lack."""
     paths: Collection[str] = ()
     """Files that it is sure to read, so that waiting for them needs no run first."""
+
+
+def doubted(answer: QueryAnswer, risk: Risk, reason: str) -> QueryAnswer:
+    """An answer that may lack something must not claim the risk NONE."""
+    if answer.get("risk") != "NONE":
+        return answer
+    return cast(QueryAnswer, {**answer, "risk": risk, "risk_reason": reason})
 
 
 class Barrier:
@@ -73,7 +82,7 @@ class Barrier:
         """The journal's position, if it covers all that came before the query."""
         return self._intake.epoch if self._intake.finished >= self._round else None
 
-    async def answer(self, question: Question) -> Answer:
+    async def answer(self, question: Question) -> QueryAnswer:
         if known := [path for path in question.paths if path in self._receipts.pending]:
             self._indexer.hurry(known)
             await self._wait_for(known, Footprint(paths=set(known)))
@@ -97,12 +106,9 @@ class Barrier:
         label = Label(lagging, reach, round(self._waited * 1000), generation)
         if lagging and self._require_fresh:
             raise GraphdError("require_fresh", label.refusal())
-        if lagging and answer.get("risk") == "NONE":
-            answer = answer | {
-                "risk": "LOW",
-                "risk_reason": "nothing was found, but the answer lags behind some files",
-            }
-        return answer | label.fields()
+        if lagging:
+            answer = doubted(answer, "LOW", "nothing was found, but the answer lags behind some files")
+        return cast(QueryAnswer, {**answer, **label.fields()})
 
     def _time_left(self) -> float:
         return min(self._allowance - self._waited, self._deadline - anyio.current_time())
@@ -149,7 +155,7 @@ class Barrier:
             return True
         return footprint is not None and in_scope(footprint, lags_of(self._graph, [receipt])[0])
 
-    async def _run(self, question: Question) -> tuple[Answer, Judgement]:
+    async def _run(self, question: Question) -> tuple[QueryAnswer, Judgement]:
         at_start = self._receipts.lagging(self._round) if question.reads_lags else None
         lags = lags_of(self._graph, at_start or ())
         run = Run(self._graph, lambda graph: question.ask(graph, lags))

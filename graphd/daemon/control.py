@@ -1,23 +1,24 @@
 """The methods that are about the daemon, and read no graph."""
 
 import os
+from collections.abc import Sequence
+from typing import cast
 
 import anyio
 import anyio.to_thread
 
 from graphd import __version__
-from graphd.daemon import params
 from graphd.daemon.state import Session
 from graphd.languages.paths import upwards
 from graphd.protocol.errors import GraphdError
 from graphd.protocol.limits import WAIT_MS
-from graphd.protocol.messages import Answer
+from graphd.protocol.methods.control import Builds, Paused, Ping, ReceiptRecord, Reindexed, Status, Stopping
 from graphd.workspace import builds
 from graphd.workspace.checkout import is_within
 from graphd.workspace.pacing import Pacer
 
 
-async def ping(session: Session, _: params.Params) -> Answer:
+async def ping(session: Session) -> Ping:
     indexer = session.daemon.indexer
     return {
         "version": __version__,
@@ -31,7 +32,7 @@ async def ping(session: Session, _: params.Params) -> Answer:
     }
 
 
-async def status(session: Session, given: params.Params) -> Answer:
+async def status(session: Session) -> Status:
     indexer, locations = session.daemon.indexer, session.daemon.locations
     intake = indexer.intake
     number = intake.flush()
@@ -40,13 +41,16 @@ async def status(session: Session, given: params.Params) -> Answer:
             await intake.reach(number)
     failures = {path: receipt.failure for path, receipt in indexer.receipts.failed.items()}
     failures |= intake.obstacles(number)
-    return await ping(session, given) | {
+    return {
+        **await ping(session),
         "root": str(locations.root),
         "socket": str(locations.socket),
         "generation": indexer.generation,
         "pending": len(indexer.receipts.pending.keys() | intake.unexamined(number)),
         "failed": [
-            {"path": path, "error": each.why, "remedy": each.remedy} for path, each in sorted(failures.items()) if each
+            {"path": path, "error": failure.why, "remedy": failure.remedy}
+            for path, failure in sorted(failures.items())
+            if failure
         ],
         "problems": [{"path": path, "error": why} for path, why in indexer.graph.problems()],
         "watcher": intake.watcher.name,
@@ -56,49 +60,49 @@ async def status(session: Session, given: params.Params) -> Answer:
     }
 
 
-async def reindex(session: Session, given: params.Reindex) -> Answer:
+async def reindex(session: Session, paths: Sequence[str] | None) -> Reindexed:
     intake = session.daemon.indexer.intake
-    wanted = params.inside_root(given.paths, session.daemon.locations.root)
     session.daemon.diffs.forget_failures()
-    named = set(wanted or [""])
+    named = set(paths or [""])
     for path in named:
         intake.look_again(path)
     await intake.reach(intake.flush())
-    paths = sorted(path for path in intake.held | intake.indexed.keys() if is_within(path, named))
-    if wanted is not None:
-        covered = {each for path in paths for each in upwards(path)}
-        if unknown := [path for path in wanted if path not in covered]:
+    files = sorted(path for path in intake.held | intake.indexed.keys() if is_within(path, named))
+    if paths is not None:
+        covered = {ancestor for path in files for ancestor in upwards(path)}
+        if unknown := [path for path in paths if path not in covered]:
             why = "it is missing, ignored, excluded or no source file"
             raise GraphdError("bad_request", f"`paths`: the graph does not hold {unknown[0]}; {why}")
-    receipts, pace = [], Pacer()
-    for path in paths:
+    receipts: list[ReceiptRecord] = []
+    pace = Pacer()
+    for path in files:
         receipt = intake.requeue(path)
         receipts.append({"id": receipt.id, "path": path, "state": receipt.state.value})
         await pace()
     return {"receipts": receipts}
 
 
-async def receipt_status(session: Session, given: params.ReceiptStatus) -> Answer:
-    if record := session.daemon.indexer.receipts.look_up(given.id):
-        return record
-    raise GraphdError("bad_request", f"`id`: receipt {given.id} is unknown or long settled; `reindex` gives new ones")
+async def receipt_status(session: Session, number: int) -> ReceiptRecord:
+    if record := session.daemon.indexer.receipts.look_up(number):
+        return cast(ReceiptRecord, record)
+    raise GraphdError("bad_request", f"`id`: receipt {number} is unknown or long settled; `reindex` gives new ones")
 
 
-async def pause(session: Session, _: params.Params) -> Answer:
+async def pause(session: Session) -> Paused:
     session.daemon.indexer.set_paused(True)
     return {"paused": True}
 
 
-async def resume(session: Session, _: params.Params) -> Answer:
+async def resume(session: Session) -> Paused:
     session.daemon.indexer.set_paused(False)
     return {"paused": False}
 
 
-async def check_builds(session: Session, _: params.Params) -> Answer:
+async def check_builds(session: Session) -> Builds:
     root = session.daemon.locations.root
     return {"builds": await anyio.to_thread.run_sync(builds.check_builds, root, abandon_on_cancel=True)}
 
 
-async def shutdown(session: Session, _: params.Params) -> Answer:
+async def shutdown(session: Session) -> Stopping:
     session.daemon.stopping.set()
     return {"stopping": True}

@@ -1,34 +1,34 @@
 """The methods whose effect lasts as long as the connection."""
 
-from graphd.daemon import params
 from graphd.daemon.state import Session
 from graphd.daemon.subscriptions import Subscription
 from graphd.protocol.errors import GraphdError
-from graphd.protocol.messages import Answer
+from graphd.protocol.methods.control import OverlayPath, OverlayState, Subscribed
 
 
-async def set_overlay(session: Session, given: params.Overlay) -> Answer:
-    path = params.file_in_root(given.path, session.daemon.locations.root)
+async def set_overlay(session: Session, path: str, text: str) -> OverlayState:
     if "\n" in path or "\r" in path:
         raise GraphdError("bad_request", "`path`: a file with a line break in its name cannot have an overlay; save it")
     try:
-        data = given.text.encode(errors="surrogateescape")
+        data = text.encode(errors="surrogateescape")
     except UnicodeError:
         raise GraphdError("bad_request", "`text` is not valid Unicode; send it as UTF-8") from None
     receipt = await session.own_overlays().set(path, data)
     if receipt is None:
         return {"path": path, "state": "ignored"}
-    return {"path": path, "state": receipt.state.value} | ({"error": receipt.failure.why} if receipt.failure else {})
+    answer = OverlayState(path=path, state=receipt.state.value)
+    if receipt.failure:
+        answer["error"] = receipt.failure.why
+    return answer
 
 
-async def drop_overlay(session: Session, given: params.DropOverlay) -> Answer:
-    path = params.file_in_root(given.path, session.daemon.locations.root)
+async def drop_overlay(session: Session, path: str) -> OverlayPath:
     if session.overlays is not None:
         session.overlays.drop(path)
     return {"path": path}
 
 
-async def subscribe(session: Session, _: params.Params) -> Answer:
+async def subscribe(session: Session) -> Subscribed:
     if session.subscription is None:
         session.subscription = Subscription(session.daemon.indexer)
         session.cleanup.callback(session.subscription.close)

@@ -1,51 +1,52 @@
-"""The table of methods."""
+"""Takes a request to the method that the registry declares for it."""
 
-from collections.abc import Awaitable, Callable
-from typing import Any
+from collections.abc import Awaitable, Callable, Mapping
+from functools import partial
+from typing import Any, NamedTuple
 
 import anyio.to_thread
 
-from graphd import render
-from graphd.daemon import control, editing, params, queries
+from graphd.daemon.params import ParameterReader
+from graphd.daemon.queries import answer_query
 from graphd.daemon.state import Session
+from graphd.protocol.declarations import Arguments, Method, Query, load
 from graphd.protocol.errors import GraphdError
-from graphd.protocol.messages import Answer
-
-METHODS: dict[str, tuple[type[params.Params], Callable[[Session, Any], Awaitable[Answer]]]] = {
-    "explain_change_impact": (params.Impact, queries.explain_change_impact),
-    "detect_changes": (params.Changes, queries.detect_changes),
-    "affected_tests": (params.Tests, queries.affected_tests),
-    "find_symbols": (params.Find, queries.find_symbols),
-    "dead_code": (params.DeadCode, queries.dead_code),
-    "export_graph": (params.Query, queries.export_graph),
-    "references": (params.Sites, queries.references),
-    "dependencies": (params.Sites, queries.dependencies),
-    "count_impact": (params.Counts, queries.count_impact),
-    "symbol_at": (params.Position, queries.symbol_at),
-    "file_symbols": (params.File, queries.file_symbols),
-    "set_overlay": (params.Overlay, editing.set_overlay),
-    "drop_overlay": (params.DropOverlay, editing.drop_overlay),
-    "subscribe": (params.Params, editing.subscribe),
-    "check_builds": (params.Params, control.check_builds),
-    "ping": (params.Params, control.ping),
-    "status": (params.Params, control.status),
-    "reindex": (params.Reindex, control.reindex),
-    "receipt_status": (params.ReceiptStatus, control.receipt_status),
-    "pause": (params.Params, control.pause),
-    "resume": (params.Params, control.resume),
-    "shutdown": (params.Params, control.shutdown),
-}
+from graphd.protocol.registry import METHODS
+from graphd.protocol.signatures import argument_types, check_handler, check_renderers
+from graphd.queries.binding import BoundQuery
+from graphd.render.formats import render
 
 
-async def call(session: Session, method: str, arguments: object) -> Answer | str:
-    if method not in METHODS:
-        raise GraphdError("unknown_method", f"there is no `{method[:100]}`; the methods are {', '.join(METHODS)}")
-    kind, handler = METHODS[method]
-    given = params.parse(arguments, kind)
-    if given.format not in (formats := render.formats_of(method)):
-        raise GraphdError("bad_request", f"parameter `format`: for {method} it is one of {', '.join(formats)}")
-    answer = await handler(session, given)
-    if given.format == "json":
+class Route(NamedTuple):
+    method: Method[Any]
+    parameters: ParameterReader
+    handle: Callable[[Session, Arguments], Awaitable[Mapping[str, object]]]
+
+
+def route_to(method: Method[Any]) -> Route:
+    """Raises DeclarationError if a function that the method names is missing or does not fit."""
+    check_renderers(method)
+    if isinstance(method, Query):
+        return Route(method, ParameterReader(method), partial(answer_query, BoundQuery(method)))
+    check_handler(method, {"session": Session} | argument_types(method.parameters))
+    handler: Callable[..., Awaitable[Mapping[str, object]]] = load(method.handler)
+
+    async def handle(session: Session, given: Arguments) -> Mapping[str, object]:
+        keywords = {parameter.keyword or parameter.name: given[parameter.name] for parameter in method.parameters}
+        return await handler(session=session, **keywords)
+
+    return Route(method, ParameterReader(method), handle)
+
+
+_ROUTES = {name: route_to(method) for name, method in METHODS.items()}
+
+
+async def call(session: Session, name: str, arguments: object) -> Mapping[str, object] | str:
+    if (route := _ROUTES.get(name)) is None:
+        raise GraphdError("unknown_method", f"there is no `{name[:100]}`; the methods are {', '.join(METHODS)}")
+    given = route.parameters.read(arguments, session.daemon.locations.root)
+    answer = await route.handle(session, given)
+    if given["format"] == "json":
         return answer
     # In a thread, a long rendering shares the interpreter with the loop instead of stopping it.
-    return await anyio.to_thread.run_sync(render.render, method, answer, given.format, abandon_on_cancel=True)
+    return await anyio.to_thread.run_sync(render, route.method, answer, given["format"], abandon_on_cancel=True)

@@ -1,149 +1,128 @@
-"""Each method's parameters, and their checking."""
+"""Checks a request's parameters against the method's declaration, and spells ids and paths as the graph does."""
 
 import posixpath
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, assert_never
 
 import msgspec
 from msgspec import Meta
 
+from graphd.protocol.declarations import Arguments, Method, Parameter, Query
 from graphd.protocol.errors import GraphdError
-from graphd.protocol.limits import DEFAULT_DEPTH, DEFAULT_LIMIT, MAX_DEPTH
 from graphd.protocol.messages import unescape
+from graphd.protocol.parameters import SCOPE
 
 MAX_LIST_ITEMS = 10_000
 MAX_TEXT_LENGTH = 4096
+MAX_NUMBER = 2**53
 
 _Text = Annotated[str, Meta(min_length=1, max_length=MAX_TEXT_LENGTH)]
 _Texts = Annotated[list[_Text], Meta(max_length=MAX_LIST_ITEMS)]
-_Count = Annotated[int, Meta(ge=0, le=2**53)]
-_Ordinal = Annotated[int, Meta(ge=1, le=2**53)]
-_Depth = Annotated[int, Meta(ge=1, le=MAX_DEPTH)]
 
 
-class Params(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
-    format: str = "json"
+class ParameterReader:
+    def __init__(self, method: Method[Any]) -> None:
+        self._method = method
+        fields = [("format", str, "json"), *map(_field, method.parameters)]
+        self._shape = msgspec.defstruct(method.name, fields, kw_only=True)
+
+    def read(self, arguments: object, root: Path) -> Arguments:
+        """The last part of a request, as a value for `format` and for each declared parameter."""
+        method = self._method
+        given = self._convert(arguments)
+        if given["format"] not in method.formats:
+            formats = ", ".join(method.formats)
+            raise GraphdError("bad_request", f"parameter `format`: for {method.name} it is one of {formats}")
+        if objection := _objection(method, given):
+            raise GraphdError("bad_request", objection)
+        for parameter in method.parameters:
+            if given[parameter.name] is not None:
+                given[parameter.name] = _respelled(parameter, given[parameter.name], root)
+        return given | method.switches_for(given["format"])
+
+    def _convert(self, arguments: object) -> dict[str, Any]:
+        if arguments in (None, [], [None], [[]]):  # Lua cannot tell an empty map from an empty array
+            arguments = [{}]
+        if not (isinstance(arguments, list) and len(arguments) == 1 and isinstance(given := arguments[0], dict)):
+            raise GraphdError("bad_request", "the parameters must be one map, in an array: [0, id, method, [{...}]]")
+        for key in given:
+            if key not in self._shape.__struct_fields__:
+                known = ", ".join(sorted(self._shape.__struct_fields__))
+                raise GraphdError("bad_request", f"unknown parameter `{str(key)[:100]}`; this method takes {known}")
+        try:
+            return msgspec.structs.asdict(msgspec.convert(given, self._shape))
+        except (msgspec.ValidationError, UnicodeError) as error:
+            problem, _, place = str(error).partition(" - at `$.")
+            problem = problem.replace("Object missing required field", "missing parameter")[:200]
+            raise GraphdError("bad_request", f"parameter `{place}: {problem}" if place else problem) from None
 
 
-class Query(Params, kw_only=True):
-    wait_deadline: Annotated[datetime, Meta(tz=True)] | None = None
-    require_fresh: bool = False
+def _field(parameter: Parameter) -> tuple[str, Any, Any]:
+    """The name, type and default of a struct's field."""
+    if parameter.required:
+        return parameter.name, _wire_type(parameter), msgspec.NODEFAULT
+    if parameter.default is None:
+        return parameter.name, _wire_type(parameter) | None, None
+    return parameter.name, _wire_type(parameter), parameter.default
 
 
-class Listing(Query, kw_only=True):
-    limit: _Count = DEFAULT_LIMIT
+def _wire_type(parameter: Parameter) -> Any:
+    match parameter.kind:
+        case "switch":
+            return bool
+        case "number":
+            if parameter.least is None and parameter.most is None:
+                return int
+            return Annotated[int, Meta(ge=parameter.least, le=parameter.most or MAX_NUMBER)]
+        case "text" | "file":
+            return _Text
+        case "content":
+            return str
+        case "choice":
+            return Literal[parameter.choices]
+        case "time":
+            return Annotated[datetime, Meta(tz=True)]
+        case "ids":
+            return _Texts | str
+        case "paths":
+            return _Texts
+        case _:
+            assert_never(parameter.kind)
 
 
-class Walk(Listing, kw_only=True):
-    depth: _Depth = DEFAULT_DEPTH
-    offset: _Count = 0
-    summary_only: bool = False
+def _objection(method: Method[Any], given: Arguments) -> str | None:
+    has_ids_and_diff = method.takes(SCOPE.name) and given.get("ids") is not None
+    if has_ids_and_diff and (given["base_ref"] or given["paths"] or given["scope"] not in (None, "all")):
+        return "give either `ids` or a diff (`scope`, `base_ref`, `paths`), not both"
+    if isinstance(method, Query) and method.objection:
+        return method.objection(given)
+    return None
 
 
-class Impact(Walk, kw_only=True):
-    ids: _Texts | str
+def _respelled(parameter: Parameter, value: Any, root: Path) -> object:
+    match parameter.kind:
+        case "ids":
+            return _split_ids(parameter.name, value, root)
+        case "file":
+            return _path_in_root(parameter.name, value, root)
+        case "paths":
+            paths = [_path_in_root(parameter.name, path, root) for path in value]
+            covers_the_root = not paths or "." in paths
+            return None if covers_the_root else paths
+    return value
 
 
-Scope = Literal["all", "unstaged", "staged", "compare"]
-
-
-class Changes(Walk, kw_only=True):
-    scope: Scope | None = None
-    base_ref: _Text | None = None
-    paths: _Texts | None = None
-    dead_code: bool = False
-    tests: bool = False
-    dependents: bool = True
-
-
-class Tests(Listing, kw_only=True):
-    ids: _Texts | str | None = None
-    scope: Scope | None = None
-    base_ref: _Text | None = None
-    paths: _Texts | None = None
-
-
-class Find(Listing, kw_only=True):
-    query: _Text
-
-
-class DeadCode(Listing, kw_only=True):
-    paths: _Texts | None = None
-
-
-class Sites(Listing, kw_only=True):
-    ids: _Texts | str
-    offset: _Count = 0
-
-
-class Counts(Query, kw_only=True):
-    ids: _Texts | str
-    depth: _Depth = DEFAULT_DEPTH
-
-
-class File(Query, kw_only=True):
-    path: _Text
-
-
-class Position(File, kw_only=True):
-    line: _Ordinal
-    column: _Ordinal
-
-
-class DropOverlay(Params, kw_only=True):
-    path: _Text
-
-
-class Overlay(DropOverlay, kw_only=True):
-    text: str
-
-
-class Reindex(Params, kw_only=True):
-    paths: _Texts | None = None
-
-
-class ReceiptStatus(Params, kw_only=True):
-    id: int
-
-
-P = TypeVar("P", bound=Params)
-
-
-def parse(arguments: object, kind: type[P]) -> P:
-    """The last part of a request as parameters of this kind."""
-    if arguments in (None, [], [None], [[]]):  # Lua cannot tell an empty map from an empty array
-        arguments = [{}]
-    if not (isinstance(arguments, list) and len(arguments) == 1 and isinstance(given := arguments[0], dict)):
-        raise GraphdError("bad_request", "the parameters must be one map, in an array: [0, id, method, [{...}]]")
-    for key in given:
-        if key not in kind.__struct_fields__:
-            known = ", ".join(sorted(kind.__struct_fields__))
-            raise GraphdError("bad_request", f"unknown parameter `{str(key)[:100]}`; this method takes {known}")
-    try:
-        return msgspec.convert(given, kind)
-    except (msgspec.ValidationError, UnicodeError) as error:
-        problem, _, place = str(error).partition(" - at `$.")
-        problem = problem.replace("Object missing required field", "missing parameter")[:200]
-        raise GraphdError("bad_request", f"parameter `{place}: {problem}" if place else problem) from None
-
-
-def split_ids(ids: list[str] | str, root: Path) -> list[str]:
+def _split_ids(name: str, ids: list[str] | str, root: Path) -> list[str]:
     parts = ids.split(",", MAX_LIST_ITEMS) if isinstance(ids, str) else ids
     wanted = [unescape(part.strip()).removeprefix(f"{root}/") for part in parts if part.strip()]
-    if not 0 < len(wanted) <= MAX_LIST_ITEMS or any(len(each) > MAX_TEXT_LENGTH for each in wanted):
-        raise GraphdError("bad_request", f"`ids` must be 1 to {MAX_LIST_ITEMS} symbol ids, names or paths")
+    if not 0 < len(wanted) <= MAX_LIST_ITEMS or any(len(text) > MAX_TEXT_LENGTH for text in wanted):
+        raise GraphdError("bad_request", f"`{name}` must be 1 to {MAX_LIST_ITEMS} symbol ids, names or paths")
     return wanted
 
 
-def inside_root(paths: list[str] | None, root: Path) -> list[str] | None:
-    """The paths as the graph spells them, or None if they cover the whole root."""
-    relative = [file_in_root(path, root, "paths") for path in paths or ()]
-    return relative if relative and "." not in relative else None
-
-
-def file_in_root(path: str, root: Path, parameter: str = "path") -> str:
+def _path_in_root(name: str, path: str, root: Path) -> str:
     normal = Path(posixpath.normpath(root / unescape(path)))
     if "\0" in path or not normal.is_relative_to(root):
-        raise GraphdError("bad_request", f"`{parameter}`: {path[:200]!r} is not in {root}; give a path relative to it")
+        raise GraphdError("bad_request", f"`{name}`: {path[:200]!r} is not in {root}; give a path relative to it")
     return normal.relative_to(root).as_posix()

@@ -1,9 +1,6 @@
 """What both ends need in order to read a message."""
 
 import re
-from typing import Any
-
-Answer = dict[str, Any]
 
 REQUEST, RESPONSE, NOTIFICATION = 0, 1, 2
 

@@ -14,7 +14,7 @@ from graphd.graph.resolve.evaluation import locate
 from graphd.graph.resolve.type_parameters import instances_of
 from graphd.graph.resolve.values import Absent, Foreign, Instance, Place, Unknown
 from graphd.graph.symbols import Symbol
-from graphd.protocol.messages import Answer
+from graphd.protocol.methods.impact import BrokenUse
 from graphd.queries.possible import Site, possible_sites
 from graphd.queries.walk import Tier
 
@@ -37,9 +37,11 @@ class Breakage:
         for before, now in resigned:
             self._check_calls(before, now)
 
-    def broken(self) -> list[Answer]:
-        fields = ("file_path", "line", "id", "target", "reason")
-        return [dict(zip(fields, row, strict=True)) for row in sorted(self._broken)]
+    def broken(self) -> list[BrokenUse]:
+        return [
+            BrokenUse(file_path=path, line=line, id=user, target=target, reason=reason)
+            for path, line, user, target, reason in sorted(self._broken)
+        ]
 
     def _restore(self, deleted: Sequence[Symbol]) -> tuple[Graph, list[Symbol]]:
         """An overlay in which the deleted definitions are back, and those definitions as it has them."""

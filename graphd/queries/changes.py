@@ -9,7 +9,7 @@ from graphd.freshness.scope import Lag
 from graphd.graph import Graph
 from graphd.graph.comparison import SymbolChange, compare
 from graphd.graph.symbols import SourceFile, Symbol
-from graphd.protocol.messages import Answer
+from graphd.protocol.methods.impact import AffectedTests, ChangeExtras, Changes, ChangeSummary, FileChangeRecord
 from graphd.queries.breakage import Breakage
 from graphd.queries.dead_code import dead_among
 from graphd.queries.ids import resolve_ids, symbols_in
@@ -79,7 +79,7 @@ def detect(
     lags: Sequence[Lag] = (),
     with_tests: bool = False,
     with_dependents: bool = True,
-) -> Answer:
+) -> Changes | ChangeSummary:
     changes = _read_diff(graph, diff)
     summary = _summary(graph, diff, changes, page)
     if not with_dependents:
@@ -87,7 +87,9 @@ def detect(
     breakage = Breakage(graph, changes.gone, changes.resigned)
     tiers = walk(graph, changes.present, page.depth, breakage.first_steps)
     broken = breakage.broken()
-    answer: Answer = {
+    extras: ChangeExtras = {}
+    answer: Changes = {
+        **extras,
         **summary,
         "broken": list(page.of(broken)),
         "broken_count": len(broken),
@@ -98,20 +100,21 @@ def detect(
     answer["test_files"] = list(dict.fromkeys([*sorted(changed_tests), *answer["test_files"]]))
     if with_dead_code:
         dead = dead_among(graph, changes.present, page.limit, lags)
-        answer.update(dead_code=dead["dead_code"], pending_unknown=dead["pending_unknown"])
+        answer.update({"dead_code": dead["dead_code"], "pending_unknown": dead["pending_unknown"]})
     if with_tests:
         chosen = select(graph, starts_of(changes.present, breakage.first_steps), page.limit)
         runnable = [each for each in changes.present if each.kind != "file" and not is_test_code(each)]
         untested = sorted(each.id for each in runnable if not reaches_a_test(graph, each))
-        answer.update(tests=chosen["tests"], test_count=chosen["total"], commands=chosen["commands"], untested=untested)
+        answer.update({"tests": chosen["tests"], "test_count": chosen["total"], "commands": chosen["commands"]})
+        answer["untested"] = untested
     if changes.unindexed and answer["risk"] == "NONE":
-        answer.update(risk="UNKNOWN", risk_reason="files changed that the graph does not hold")
+        answer.update({"risk": "UNKNOWN", "risk_reason": "files changed that the graph does not hold"})
     elif not diff:
         answer["risk_reason"] = "nothing changed"
     return answer
 
 
-def _summary(graph: Graph, diff: Sequence[ChangedFile], changes: _Changes, page: Page) -> Answer:
+def _summary(graph: Graph, diff: Sequence[ChangedFile], changes: _Changes, page: Page) -> ChangeSummary:
     ordered = sorted(
         changes.symbols, key=lambda each: (each.symbol.path, graph.position(each.symbol).start_line, each.symbol.id)
     )
@@ -128,7 +131,9 @@ def _summary(graph: Graph, diff: Sequence[ChangedFile], changes: _Changes, page:
     }
 
 
-def affected_tests(graph: Graph, ids: Sequence[str] | None, diff: Sequence[ChangedFile] | None, limit: int) -> Answer:
+def affected_tests(
+    graph: Graph, ids: Sequence[str] | None, diff: Sequence[ChangedFile] | None, limit: int
+) -> AffectedTests:
     if ids is not None:
         symbols, unresolved = resolve_ids(graph, ids)
         return {**select(graph, starts_of(symbols), limit), "unresolved": unresolved}
@@ -143,6 +148,8 @@ def _holds_tests(graph: Graph, path: str) -> bool:
     return file is not None and file.may_hold_tests and (file.is_test_code or any(map(is_test, file.symbols)))
 
 
-def _file_change(changed: ChangedFile) -> Answer:
-    renamed = {"previous_path": changed.previous_path} if changed.previous_path else {}
-    return {"path": changed.path, "change_kind": changed.kind, **renamed}
+def _file_change(changed: ChangedFile) -> FileChangeRecord:
+    record = FileChangeRecord(path=changed.path, change_kind=changed.kind)
+    if changed.previous_path:
+        record["previous_path"] = changed.previous_path
+    return record

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from graphd.graph import Graph
 from graphd.graph.symbols import SourceFile, Symbol
-from graphd.protocol.messages import Answer
+from graphd.protocol.methods.places import NamePlace, PlacedSymbol
 from graphd.queries.records import record_of
 
 _NAME = re.compile(r"#?[\w$]+")
@@ -17,8 +17,8 @@ class Span(NamedTuple):
     start: int
     end: int
 
-    def fields(self, line: int) -> Answer:
-        return {"line": line, "column": self.start + 1, "end_column": self.end + 1}
+    def place(self, path: str, line: int) -> NamePlace:
+        return {"file_path": path, "line": line, "column": self.start + 1, "end_column": self.end + 1}
 
 
 class Columns:
@@ -52,9 +52,9 @@ class Columns:
         position = self._graph.position(symbol)
         return self.of_name(symbol.file, symbol.name, position.name_line, position.name_column)
 
-    def record(self, symbol: Symbol) -> Answer:
+    def record(self, symbol: Symbol) -> PlacedSymbol:
         name_line = self._graph.position(symbol).name_line
-        return record_of(self._graph, symbol) | self.of_definition(symbol).fields(name_line)
+        return {**record_of(self._graph, symbol), **self.of_definition(symbol).place(symbol.path, name_line)}
 
     def _line(self, file: SourceFile, line: int) -> bytes:
         if file not in self._lines:

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from graphd.graph import Graph
-from graphd.protocol.messages import Answer
+from graphd.protocol.methods.places import Counts
 from graphd.queries.ids import resolve_ids
 from graphd.queries.possible import possible_sites
 from graphd.queries.tests.suite import is_test
 from graphd.queries.walk import walk
 
 
-def count_impact(graph: Graph, ids: Sequence[str], depth: int) -> Answer:
+def count_impact(graph: Graph, ids: Sequence[str], depth: int) -> Counts:
     symbols, unresolved = resolve_ids(graph, ids)
     tiers = walk(graph, symbols, depth)
     possible = {(each.name, site.source, site.line) for each in symbols for site in possible_sites(graph, each)}

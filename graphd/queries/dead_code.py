@@ -16,7 +16,7 @@ from graphd.graph.resolve.reading import resolve_alias
 from graphd.graph.resolve.semantics import semantics_of
 from graphd.graph.resolve.values import Found, Instance, ModuleValue, Places, Scope, every_part
 from graphd.graph.symbols import Symbol
-from graphd.protocol.messages import Answer
+from graphd.protocol.methods.listings import DeadCode
 from graphd.queries import lost_imports
 from graphd.queries.ids import symbols_in
 from graphd.queries.possible import possible_links
@@ -25,13 +25,13 @@ from graphd.queries.records import record_of
 _RUN_UNNAMED = ENTRY | TEST | FIXTURE | INJECTED | CONSTRUCTOR
 
 
-def dead_code(graph: Graph, paths: Sequence[str] | None, limit: int, lags: Sequence[Lag]) -> Answer:
+def dead_code(graph: Graph, paths: Sequence[str] | None, limit: int, lags: Sequence[Lag]) -> DeadCode:
     folders = tuple(f"{path}/" if path not in ("", ".") else "" for path in paths or ("",))
     chosen = [path for path in graph.all_paths() if f"{path}/".startswith(folders)]
     return dead_among(graph, (symbol for path in chosen for symbol in symbols_in(graph, path)), limit, lags)
 
 
-def dead_among(graph: Graph, symbols: Iterable[Symbol], limit: int, lags: Sequence[Lag]) -> Answer:
+def dead_among(graph: Graph, symbols: Iterable[Symbol], limit: int, lags: Sequence[Lag]) -> DeadCode:
     dead = [symbol for symbol in symbols if _is_dead(graph, symbol)]
     dead.sort(
         key=lambda symbol: (symbol.file.is_test_code, symbol.path, graph.position(symbol).start_line, symbol.index)

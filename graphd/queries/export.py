@@ -4,14 +4,15 @@ from collections.abc import Iterator
 
 from graphd.graph import Graph
 from graphd.graph.symbols import SourceFile, Symbol
-from graphd.protocol.messages import Answer
+from graphd.protocol.methods.listings import EdgeRecord, ExportedGraph
+from graphd.protocol.records import SymbolRecord
 from graphd.queries.edges import overridden, used
 from graphd.queries.records import record_of
 
 
-def export_graph(graph: Graph) -> Answer:
-    symbols: list[Answer] = []
-    edges: list[Answer] = []
+def export_graph(graph: Graph) -> ExportedGraph:
+    symbols: list[SymbolRecord] = []
+    edges: list[EdgeRecord] = []
     files = [file for path in graph.all_paths() if (file := graph.body(path)) is not None]
     for file in files:
         graph.checkpoint()

@@ -6,7 +6,7 @@ from typing import Final, NamedTuple
 from graphd.facts.keys import DECLARES
 from graphd.graph import Graph
 from graphd.graph.symbols import Symbol
-from graphd.protocol.messages import Answer
+from graphd.protocol.methods.listings import FoundSymbols
 from graphd.queries.ids import symbols_named
 from graphd.queries.records import record_of
 from graphd.queries.tests.suite import is_test_code
@@ -16,7 +16,7 @@ _MAX_CUTS: Final = 8
 _WORD: Final = re.compile(r"[^\W_]+")
 
 
-def find_symbols(graph: Graph, query: str, limit: int) -> Answer:
+def find_symbols(graph: Graph, query: str, limit: int) -> FoundSymbols:
     """The query is `[part of a path::][owner.]name`. A name may be given in part, or as words in order."""
     plain, *of_titles = _readings(query.strip())
     closest: dict[Symbol, int] = {}

@@ -9,15 +9,15 @@ from graphd.facts.keys import DECLARES
 from graphd.facts.language import LIBRARY_ROOT
 from graphd.graph import Graph
 from graphd.graph.symbols import Symbol
-from graphd.protocol.messages import Answer
+from graphd.protocol.records import Unresolved
 
 MAX_CANDIDATES: Final = 20
 
 
-def resolve_ids(graph: Graph, ids: Iterable[str]) -> tuple[list[Symbol], list[Answer]]:
+def resolve_ids(graph: Graph, ids: Iterable[str]) -> tuple[list[Symbol], list[Unresolved]]:
     """The symbols that the ids name, and an entry with candidates for each id that names none."""
     symbols: dict[Symbol, None] = {}
-    unresolved = []
+    unresolved: list[Unresolved] = []
     for text in dict.fromkeys(ids):
         found, candidates = _resolve(graph, text)
         symbols.update(dict.fromkeys(found))

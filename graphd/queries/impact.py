@@ -6,7 +6,7 @@ from heapq import nsmallest
 from graphd.graph import Graph
 from graphd.graph.dependents import importers
 from graphd.graph.symbols import Symbol
-from graphd.protocol.messages import Answer
+from graphd.protocol.methods.impact import Affected, DependentRecord, Impact, PossibleCalls
 from graphd.queries import risk
 from graphd.queries.ids import resolve_ids
 from graphd.queries.page import Page
@@ -17,15 +17,15 @@ from graphd.queries.tests.suite import is_test
 from graphd.queries.walk import Tier, walk
 
 
-def explain(graph: Graph, ids: Sequence[str], page: Page) -> Answer:
+def explain(graph: Graph, ids: Sequence[str], page: Page) -> Impact:
     """The answer may be handed out again, so leave it as it is."""
-    answer: Answer = graph.memo.answer((_explain, tuple(ids), page), _explain, (graph, ids, page))
+    answer: Impact = graph.memo.answer((_explain, tuple(ids), page), _explain, (graph, ids, page))
     return answer
 
 
-def _explain(graph: Graph, ids: Sequence[str], page: Page) -> Answer:
+def _explain(graph: Graph, ids: Sequence[str], page: Page) -> Impact:
     symbols, unresolved = resolve_ids(graph, ids)
-    answer: Answer = {
+    answer: Impact = {
         "symbols": [record_of(graph, symbol) for symbol in symbols[: page.limit]],
         "symbol_count": len(symbols),
         "unresolved": unresolved,
@@ -33,7 +33,7 @@ def _explain(graph: Graph, ids: Sequence[str], page: Page) -> Answer:
     }
     answer["truncated"] |= len(symbols) > page.limit
     if not symbols:
-        answer.update(risk="UNKNOWN", risk_reason="no id resolved")
+        answer.update({"risk": "UNKNOWN", "risk_reason": "no id resolved"})
     return answer
 
 
@@ -45,14 +45,14 @@ def describe(
     more_importers: Iterable[str] = (),
     more_possible: Iterable[tuple[str, Site]] = (),
     broken: int = 0,
-) -> Answer:
+) -> Affected:
     importing = sorted({*more_importers, *(path for symbol in origins for path in importers(graph, symbol))})
     sites = [*more_possible, *((symbol.name, site) for symbol in origins for site in possible_sites(graph, symbol))]
     possible = _possible(sites, page.limit)
-    possible_count = sum(each["total"] for each in possible)
+    possible_count = sum(calls["total"] for calls in possible)
     affected = sum(map(len, tiers))
-    code = [[each for each in tier if not (each.file.is_test_code or is_test(each))] for tier in tiers]
-    outside_tests = [len(each) for each in code]
+    code = [[symbol for symbol in tier if not (symbol.file.is_test_code or is_test(symbol))] for tier in tiers]
+    outside_tests = [len(symbols) for symbols in code]
     level, reason = risk.assess(
         sum(outside_tests[:1]),
         sum(outside_tests),
@@ -64,8 +64,8 @@ def describe(
     shown = [] if page.summary_only else tiers
     by_depth = {str(depth + 1): _entries(graph, tier, code[depth], page) for depth, tier in enumerate(shown)}
     listed = [len(importing), *map(len, shown)]
-    return {
-        **({} if page.summary_only else {"by_depth": by_depth}),
+    answer: Affected = {
+        "by_depth": by_depth,
         "by_depth_counts": {str(depth): len(tier) for depth, tier in enumerate(tiers, 1)},
         "total_affected": affected,
         "importers": list(page.of(importing)),
@@ -77,9 +77,12 @@ def describe(
         "syntax_errors": sorted(graph.unparsed_files_read()),
         "truncated": any(map(page.cuts, listed)) or possible_count > page.limit,
     }
+    if page.summary_only:
+        del answer["by_depth"]
+    return answer
 
 
-def _entries(graph: Graph, tier: Tier, code: list[Symbol], page: Page) -> list[Answer]:
+def _entries(graph: Graph, tier: Tier, code: list[Symbol], page: Page) -> list[DependentRecord]:
     """Code before tests, and then by place."""
     end = page.offset + page.limit
     ordered = _first_by_place(graph, tier, code, end)
@@ -96,15 +99,21 @@ def _first_by_place(graph: Graph, tier: Tier, symbols: list[Symbol], count: int)
     if not (symbols and count):
         return []
     last_path = nsmallest(count, [symbol.path for symbol in symbols])[-1]
-    placed = [(graph.line(each, tier[each].offset), each) for each in symbols if each.path <= last_path]
-    return sorted(placed, key=lambda pair: (pair[1].path, pair[0], pair[1].index))[:count]
+    lines = {symbol: graph.line(symbol, tier[symbol].offset) for symbol in symbols if symbol.path <= last_path}
+    ordered = sorted(lines, key=lambda symbol: (symbol.path, lines[symbol], symbol.index))
+    return [(lines[symbol], symbol) for symbol in ordered[:count]]
 
 
-def _possible(sites: Iterable[tuple[str, Site]], limit: int) -> list[Answer]:
+def _likeliest_first(named_site: tuple[str, Site]) -> tuple[object, ...]:
+    name, site = named_site
+    return site.unlikeliness, site.path, site.line, name, site.source.index
+
+
+def _possible(sites: Iterable[tuple[str, Site]], limit: int) -> list[PossibleCalls]:
     """One entry for each name. The likeliest sites are listed, whichever name they have."""
-    entries: dict[str, Answer] = {}
+    entries: dict[str, PossibleCalls] = {}
     seen: set[tuple[str, str, int, Symbol]] = set()
-    for name, site in sorted(sites, key=lambda pair: (*pair[1][:3], pair[0], pair[1].source.index)):
+    for name, site in sorted(sites, key=_likeliest_first):
         if (key := (name, site.path, site.line, site.source)) in seen:
             continue
         entry = entries.setdefault(name, {"name": name, "total": 0, "sites": []})

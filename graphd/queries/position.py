@@ -2,11 +2,11 @@
 
 from graphd.graph import Graph, links
 from graphd.graph.symbols import SourceFile, Symbol
-from graphd.protocol.messages import Answer
+from graphd.protocol.methods.places import FileSymbols, SymbolsAt
 from graphd.queries.columns import Columns
 
 
-def file_symbols(graph: Graph, path: str) -> Answer:
+def file_symbols(graph: Graph, path: str) -> FileSymbols:
     file, columns = graph.body(path), Columns(graph)
     records = []
     for symbol in [] if file is None else file.named_symbols():
@@ -15,7 +15,7 @@ def file_symbols(graph: Graph, path: str) -> Answer:
     return {"symbols": sorted(records, key=lambda record: (record["line"], record["column"]))}
 
 
-def symbol_at(graph: Graph, path: str, line: int, column: int) -> Answer:
+def symbol_at(graph: Graph, path: str, line: int, column: int) -> SymbolsAt:
     file, columns = graph.body(path), Columns(graph)
     if file is None or file.is_manifest:
         return {"symbols": [], "enclosing": None}

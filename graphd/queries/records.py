@@ -2,10 +2,10 @@
 
 from graphd.graph import Graph
 from graphd.graph.symbols import Symbol
-from graphd.protocol.messages import Answer
+from graphd.protocol.records import SymbolRecord
 
 
-def record_of(graph: Graph, symbol: Symbol) -> Answer:
+def record_of(graph: Graph, symbol: Symbol) -> SymbolRecord:
     position = graph.position(symbol)
     return {
         "id": symbol.id,

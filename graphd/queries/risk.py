@@ -2,13 +2,17 @@
 
 from typing import Final
 
-_LEVELS: Final = (("CRITICAL", 50, 500), ("HIGH", 15, 100), ("MEDIUM", 4, 20))
+from graphd.protocol.methods.impact import Risk
+
+_LEVELS: Final[tuple[tuple[Risk, int, int], ...]] = (("CRITICAL", 50, 500), ("HIGH", 15, 100), ("MEDIUM", 4, 20))
 """Each level with the direct dependents, or the affected symbols, that reach it. Tests are not counted."""
 
 
-def assess(direct: int, affected: int, tests: int, possible: int, importers: int, broken: int = 0) -> tuple[str, str]:
+def assess(direct: int, affected: int, tests: int, possible: int, importers: int, broken: int = 0) -> tuple[Risk, str]:
     """The risk, and a sentence that says why."""
-    level = next((name for name, most_direct, most in _LEVELS if direct >= most_direct or affected >= most), "LOW")
+    level: Risk = next(
+        (name for name, most_direct, most in _LEVELS if direct >= most_direct or affected >= most), "LOW"
+    )
     reach = f"{_count(direct, 'direct dependent')} and {affected} affected in all, outside tests"
     if broken:
         return level if level == "CRITICAL" else "HIGH", f"{_count(broken, 'broken use')}; {reach}"

@@ -7,7 +7,8 @@ from graphd.graph import Graph, hierarchy
 from graphd.graph.dependents import links_into
 from graphd.graph.links import Link
 from graphd.graph.symbols import Symbol
-from graphd.protocol.messages import Answer
+from graphd.protocol.methods.places import SiteRecord, Sites
+from graphd.protocol.records import Unresolved
 from graphd.queries.columns import Columns
 from graphd.queries.edges import overridden, used
 from graphd.queries.ids import resolve_ids
@@ -24,12 +25,12 @@ class _Site(NamedTuple):
     name: str
 
 
-def references(graph: Graph, ids: Sequence[str], page: Page) -> Answer:
+def references(graph: Graph, ids: Sequence[str], page: Page) -> Sites:
     symbols, unresolved = resolve_ids(graph, ids)
     return _answer(graph, symbols, unresolved, (site for each in symbols for site in _into(graph, each)), page)
 
 
-def dependencies(graph: Graph, ids: Sequence[str], page: Page) -> Answer:
+def dependencies(graph: Graph, ids: Sequence[str], page: Page) -> Sites:
     symbols, unresolved = resolve_ids(graph, ids)
     return _answer(graph, symbols, unresolved, _out_of(graph, symbols), page)
 
@@ -68,19 +69,20 @@ def _override(graph: Graph, method: Symbol, base: Symbol) -> _Site:
     return _Site(method, base, "overrides", position.name_line, position.name_column, method.name)
 
 
-def _answer(graph: Graph, asked: list[Symbol], unresolved: list[Answer], found: Iterable[_Site], page: Page) -> Answer:
+def _answer(
+    graph: Graph, asked: list[Symbol], unresolved: list[Unresolved], found: Iterable[_Site], page: Page
+) -> Sites:
     # Overloads of one method can be reached by the same use.
     distinct = dict.fromkeys(found)
     ordered = sorted(distinct, key=lambda site: (site.source.path, site.line, site.target.id, site.edge, site.column))
-    columns, sites, ends = Columns(graph), [], dict.fromkeys(asked[: page.limit])
+    columns = Columns(graph)
+    sites: list[SiteRecord] = []
+    ends = dict.fromkeys(asked[: page.limit])
     for site in page.of(ordered):
         graph.checkpoint()
         source = site.source.owner
         ends |= {source: None, site.target: None}
-        place = {
-            "file_path": source.path,
-            **columns.of_name(source.file, site.name, site.line, site.column).fields(site.line),
-        }
+        place = columns.of_name(source.file, site.name, site.line, site.column).place(source.path, site.line)
         sites.append({"source": source.id, "target": site.target.id, "edge": site.edge, **place})
     records = []
     for symbol in ends:

@@ -1,8 +1,10 @@
 """A hook's briefing: the few lines of a `detect_changes` answer that an agent can act on."""
 
-from collections.abc import Sequence
+from __future__ import annotations
 
-from graphd.protocol.messages import Answer
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 from graphd.render.words import (
     affected_summary,
     breakage,
@@ -15,12 +17,16 @@ from graphd.render.words import (
     short_name,
 )
 
+if TYPE_CHECKING:  # the hook has no time to load the declarations
+    from graphd.protocol.methods.impact import Changes
+    from graphd.protocol.records import Use
+
 # With these, the longest briefing stays under the 10,000 characters that Claude Code accepts.
 MAX_ITEMS = 8
 MAX_ITEM_CHARACTERS = 155
 
 
-def render_briefing(answer: Answer) -> str:
+def render_briefing(answer: Changes) -> str:
     """Empty when there is nothing to say."""
     if not answer["changed_files"]:
         return ""
@@ -59,8 +65,8 @@ def render_briefing(answer: Answer) -> str:
         ),
         *_inline(
             "possible callers, on receivers of unknown type",
-            [place(site) for name in answer["possible"] for site in name["sites"]],
-            sum(name["total"] for name in answer["possible"]),
+            [place(site) for calls in answer["possible"] for site in calls["sites"]],
+            sum(calls["total"] for calls in answer["possible"]),
         ),
         *_inline("tests to run", answer["test_files"]),
         *_inline("dead code", [symbol["id"] for symbol in answer.get("dead_code", ()) if symbol["id"] not in unknown]),
@@ -76,7 +82,7 @@ def render_stall(written: Sequence[str]) -> str:
     return "\n".join(lines + _inline("graphd could not check these edits in time", written[::-1]))
 
 
-def _located(use: Answer) -> str:
+def _located(use: Use) -> str:
     return f"{place(use)} {dotted_name(use['id'])}"
 
 

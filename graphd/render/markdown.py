@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from graphd.protocol.messages import Answer
+from graphd.protocol.methods.impact import Changes
+from graphd.protocol.records import SymbolRecord, Use
 from graphd.render.mermaid import draw_diagram
 from graphd.render.words import (
     MISSING_PATHS,
@@ -23,7 +24,7 @@ MAX_ROWS = 20
 MAX_NAME_CHARACTERS = 160
 
 
-def render_markdown(answer: Answer) -> str:
+def render_markdown(answer: Changes) -> str:
     blocks = [relations_line(answer)]
     if not answer["complete"]:
         blocks.append("**This report may miss changes.** " + _prose(answer.get("recovery_hint") or "Run it again."))
@@ -33,7 +34,7 @@ def render_markdown(answer: Answer) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def _report(answer: Answer) -> list[str]:
+def _report(answer: Changes) -> list[str]:
     changed = answer["changed_symbols"]
     changed_count = answer["changed_symbol_count"]
     diagram, left_out = draw_diagram(answer)
@@ -47,7 +48,7 @@ def _report(answer: Answer) -> list[str]:
             [f"{_symbol(use)} {breakage(use, _code)}" for use in answer["broken"]],
             answer["broken_count"],
         ),
-        *_section("Changed symbols", [f"{_symbol(each)}: {change_of(each)}" for each in changed], changed_count),
+        *_section("Changed symbols", [f"{_symbol(symbol)}: {change_of(symbol)}" for symbol in changed], changed_count),
         *_section(
             "Tests to run",
             [f"{_code(test['run'])}: {_prose(test['reason'])}" for test in answer["tests"]],
@@ -72,7 +73,7 @@ def _section(title: str, rows: Sequence[str], total: int | None = None) -> list[
     return [f"### {title} ({total:,})", "\n".join(f"- {row}" for row in shown)] if total else []
 
 
-def _symbol(record: Answer) -> str:
+def _symbol(record: Use | SymbolRecord) -> str:
     return f"{_code(dotted_name(record['id']))} at {_code(place(record))}"
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from graphd.protocol.messages import Answer
+from graphd.protocol.methods.impact import Changes
 from graphd.render.words import clip, dotted_name, printable
 
 MAX_NODES = 20
@@ -11,7 +11,7 @@ MAX_LABEL_CHARACTERS = 40
 STYLES = {"changed": "fill:#fff3bf,stroke:#b08800,color:#000", "broken": "fill:#ffd8d8,stroke:#c92a2a,color:#000"}
 
 
-def draw_diagram(answer: Answer) -> tuple[str, int]:
+def draw_diagram(answer: Changes) -> tuple[str, int]:
     """The diagram (empty if nothing depends on the change), and how many affected symbols it leaves out."""
     tiers = answer.get("by_depth") or {}
     broken = [(use["target"], use["id"]) for use in answer["broken"]]
@@ -46,4 +46,4 @@ def _label(symbol_id: str) -> str:
 def _text(text: str) -> str:
     """Labels are read as Mermaid, Markdown and HTML in turn, so all punctuation goes as numeric entities."""
     text = clip(printable(text), MAX_LABEL_CHARACTERS)
-    return "".join(each if each.isalnum() or each in "/…" else f"#{ord(each)};" for each in text)
+    return "".join(char if char.isalnum() or char in "/…" else f"#{ord(char)};" for char in text)

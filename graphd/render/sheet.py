@@ -1,9 +1,9 @@
 """The page that `text` is written on. It escapes, colours and cuts, so that the views need not."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TypeVar
 
-from graphd.protocol.messages import Answer
+from graphd.protocol.records import SymbolRecord, Use
 from graphd.render.words import clip, dotted_name, place, printable
 
 BOLD, DIM, RED, GREEN, YELLOW, CYAN = "1", "2", "31", "32", "33", "36"
@@ -11,6 +11,7 @@ SIDE_ROWS = 10
 MAX_SPAN_CHARACTERS = 400
 
 Span = str | tuple[str, str]  # text, or text and its style
+_Item = TypeVar("_Item")
 
 
 class Sheet:
@@ -32,8 +33,8 @@ class Sheet:
     def section(
         self,
         title: str,
-        items: Sequence[Any],
-        row: Callable[[Any], Sequence[Span]] = lambda path: [(path, CYAN)],
+        items: Sequence[_Item],
+        row: Callable[[_Item], Sequence[Span]],
         *,
         total: int | None = None,
         most: int | None = SIDE_ROWS,
@@ -45,7 +46,9 @@ class Sheet:
             self.heading(f"{title} ({total:,}):", style)
             self.listing(items, row, total, self.rows and min(self.rows, most or self.rows))
 
-    def listing(self, items: Sequence[Any], row: Callable[[Any], Sequence[Span]], total: int, most: int | None) -> None:
+    def listing(
+        self, items: Sequence[_Item], row: Callable[[_Item], Sequence[Span]], total: int, most: int | None
+    ) -> None:
         shown = items[:most]
         for item in shown:
             self.line("  ", *row(item))
@@ -63,6 +66,14 @@ class Sheet:
         return f"\x1b[{style}m{text}\x1b[0m" if style and text and self._colour else text
 
 
-def symbol_row(record: Answer, note: str = "") -> list[Span]:
+def plain_row(text: str) -> list[Span]:
+    return [text]
+
+
+def path_row(path: str) -> list[Span]:
+    return [(path, CYAN)]
+
+
+def symbol_row(record: Use | SymbolRecord, note: str = "") -> list[Span]:
     """`path:line name`, which terminals and editors turn into a link."""
     return [(place(record), CYAN), " ", dotted_name(record["id"]), (note and f"  {note}", DIM)]

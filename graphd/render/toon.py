@@ -1,16 +1,17 @@
 """The `toon` format: the answer's map, with the relations line as its first key."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import toon_format
 
-from graphd.protocol.messages import Answer
-from graphd.render.words import as_unicode, freshness
+from graphd.render.words import as_unicode, freshness, label_of
 
 
-def render_toon(answer: Answer) -> str:
-    label = {"relations": freshness(answer)} if "complete" in answer else {}
-    return toon_format.dumps(_encodable(label | answer)) + "\n"
+def render_toon(answer: Mapping[str, object]) -> str:
+    label = label_of(answer)
+    heading = {"relations": freshness(label)} if label else {}
+    return toon_format.dumps(_encodable({**heading, **answer})) + "\n"
 
 
 def _encodable(value: Any) -> Any:

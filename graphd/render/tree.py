@@ -3,7 +3,7 @@
 from collections import Counter
 
 from graphd.protocol.limits import DEFAULT_LIMIT
-from graphd.protocol.messages import Answer
+from graphd.protocol.methods.impact import Affected, DependentRecord
 from graphd.render.sheet import DIM, Sheet, symbol_row
 from graphd.render.words import short_name
 
@@ -11,11 +11,11 @@ DIRECT_SAMPLE = 20
 DEEPER_SAMPLE = 5
 
 
-def draw_dependents(sheet: Sheet, answer: Answer) -> None:
-    tiers: dict[str, list[Answer]] = answer.get("by_depth") or {}
+def draw_dependents(sheet: Sheet, answer: Affected) -> None:
+    tiers = answer.get("by_depth") or {}
     if not any(tiers.values()):
         return
-    children: dict[str, list[Answer]] = {}
+    children: dict[str, list[DependentRecord]] = {}
     roots: dict[str, str] = {}  # id -> the depth of what hangs under it
     placed: set[str] = set()
     left_out = []
@@ -50,7 +50,9 @@ def draw_dependents(sheet: Sheet, answer: Answer) -> None:
         sheet.line((f"… not shown: {', '.join(left_out)} (raise the limit to see them)", DIM))
 
 
-def _worth_showing(entries: list[Answer], count: int, direct: bool, placed: set[str], rows: int) -> list[Answer]:
+def _worth_showing(
+    entries: list[DependentRecord], count: int, direct: bool, placed: set[str], rows: int
+) -> list[DependentRecord]:
     """A tier that overflows the default page is only a sample, and a short one serves as well as a long one."""
     connected = [entry for entry in entries if entry["via"] in placed]
     if count > len(entries) == DEFAULT_LIMIT:

@@ -1,20 +1,30 @@
 """Phrases that every format and front end shares."""
 
-from collections.abc import Callable, Sequence
+from __future__ import annotations
 
-from graphd.protocol.messages import Answer
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, cast
+
+if TYPE_CHECKING:  # the hook has no time to load the declarations
+    from graphd.protocol.methods.impact import Affected, BrokenUse, ChangedSymbol
+    from graphd.protocol.records import QueryAnswer, SymbolRecord, Use
 
 _BREAKAGES = {"deleted": "which was deleted", "signature": "whose signature changed"}
 MISSING_PATHS = "paths that do not exist, so check their spelling"
 
 
-def freshness(answer: Answer) -> str:
+def label_of(answer: Mapping[str, object]) -> QueryAnswer | None:
+    """None unless it is the answer of a query."""
+    return cast("QueryAnswer", answer) if "complete" in answer else None
+
+
+def freshness(answer: QueryAnswer) -> str:
     """For example `pending (2 files)`. Programs match this, so the word is `files` even for one."""
     state = "fresh" if answer["complete"] else answer["graph_freshness"]
     return f"{state} ({answer.get('pending_file_count', 0)} files)"
 
 
-def relations_line(answer: Answer) -> str:
+def relations_line(answer: QueryAnswer) -> str:
     return f"relations: {freshness(answer)}"
 
 
@@ -46,16 +56,16 @@ def short_name(symbol_id: str) -> str:
     return symbol_id.partition("::")[2] or symbol_id
 
 
-def place(record: Answer) -> str:
+def place(record: Use | SymbolRecord) -> str:
     """`path:line` of a use, or else of a definition."""
-    return f"{record['file_path']}:{record.get('line') or record['start_line']}"
+    return f"{record['file_path']}:{record.get('line') or record.get('start_line')}"
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def affected_summary(answer: Answer) -> str:
+def affected_summary(answer: Affected) -> str:
     """For example `3 symbols (1 direct, 2 at depth 2)`."""
     tiers = [
         f"{count:,} direct" if depth == "1" else f"{count:,} at depth {depth}"
@@ -65,12 +75,12 @@ def affected_summary(answer: Answer) -> str:
     return counted(answer["total_affected"], "symbol") + (f" ({', '.join(tiers)})" if tiers else "")
 
 
-def change_of(symbol: Answer) -> str:
+def change_of(symbol: ChangedSymbol) -> str:
     """What happened to a changed symbol."""
-    return "new signature" if symbol["change"] == "modified" and symbol["signature_changed"] else str(symbol["change"])
+    return "new signature" if symbol["change"] == "modified" and symbol["signature_changed"] else symbol["change"]
 
 
-def breakage(use: Answer, quote: Callable[[str], str] = str) -> str:
+def breakage(use: BrokenUse, quote: Callable[[str], str] = str) -> str:
     """Why an entry of `broken` is broken."""
     return f"uses {quote(short_name(use['target']))}, {_BREAKAGES[use['reason']]}"
 
@@ -80,5 +90,5 @@ def first_of(paths: Sequence[str]) -> str:
     return paths[0] + (f" and {counted(len(paths) - 1, 'other file')}" if paths[1:] else "")
 
 
-def missing_paths(answer: Answer) -> str:
+def missing_paths(answer: QueryAnswer) -> str:
     return f"check the spelling of {first_of(answer['missing_paths'])}, which cannot be found"

@@ -1,5 +1,8 @@
 """Answers of any size, with any names, shaped as the daemon gives them."""
 
+from graphd.protocol.registry import METHODS
+from graphd.render import formats
+
 FRESH = {"complete": True, "barrier_wait_ms": 0, "generation": 7}
 LAGGING = {
     **FRESH,
@@ -86,3 +89,7 @@ def changes(paths, total=None, label=FRESH, name="fee"):
         "untested": [target["id"]],
         **reach(target["id"], paths, total),
     }
+
+
+def render(method, answer, format):
+    return formats.render(METHODS[method], answer, format)

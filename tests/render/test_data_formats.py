@@ -6,8 +6,7 @@ import pytest
 import toon_format
 
 from graphd import GraphdError
-from graphd.render import render
-from tests.render.answers import FRESH, LAGGING, changes, impact, odd_text
+from tests.render.answers import FRESH, LAGGING, changes, impact, odd_text, render
 
 
 def read_gcx(text):

@@ -3,9 +3,8 @@ import re
 
 from markdown_it import MarkdownIt
 
-from graphd.render import render
 from graphd.render.words import printable
-from tests.render.answers import LAGGING, changes, odd_text
+from tests.render.answers import LAGGING, changes, odd_text, render
 
 
 def report(answer):

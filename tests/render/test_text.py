@@ -2,9 +2,8 @@ import random
 
 import pytest
 
-from graphd.render import render
 from graphd.render.briefing import render_briefing
-from tests.render.answers import FRESH, LAGGING, changes, impact, odd_text, symbol
+from tests.render.answers import FRESH, LAGGING, changes, impact, odd_text, render, symbol
 
 IMPACT = "explain_change_impact"
 

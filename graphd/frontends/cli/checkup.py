@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from graphd.client import Client
+from graphd.frontends.calls import call
 from graphd.frontends.cli.progress import wait_for_first_index
 from graphd.frontends.setup import AGENTS
 from graphd.frontends.setup.agents import agent_states
 from graphd.protocol.errors import GraphdError
 from graphd.protocol.locations import Locations
-from graphd.protocol.messages import Answer
+from graphd.protocol.methods.control import STATUS, Status
 from graphd.workspace import config
 from graphd.workspace.git import Git, GitError, find_repository
 
@@ -39,7 +40,7 @@ def examine(root: Path) -> Iterator[Finding]:
         config.load(root)
         with Client(root) as client:
             wait_for_first_index(client)
-            status = client.call("status")
+            status = call(client, STATUS)
     except config.ConfigError as error:
         yield Finding("problem", "config", str(error), "correct the file, and run `graphd doctor` again")
     except GraphdError as error:
@@ -67,7 +68,7 @@ def _git(root: Path) -> Finding:
     return Finding("ok", "git", f"{version}, repository {repository.top}")
 
 
-def _watcher(root: Path, status: Answer) -> Finding:
+def _watcher(root: Path, status: Status) -> Finding:
     swept = f"each query sweeps {status['scanned_directories']} directories"
     if status["watcher_problem"]:
         setting = f"fs.inotify.{'max_user_instances' if status['watcher'] == 'scan' else 'max_user_watches'}"
@@ -97,20 +98,20 @@ def _cache(file: Path, problem: str | None) -> Finding:
     with suppress(OSError):
         if (free := shutil.disk_usage(file.parent).free) < _LOW_DISK_BYTES:
             return Finding("warning", "cache", f"its disk has {free >> 20} MiB free", remedy)
-    size = sum(each.stat().st_size for each in file.parent.glob(f"{file.name}*"))
+    size = sum(part.stat().st_size for part in file.parent.glob(f"{file.name}*"))
     return Finding("ok", "cache", f"{size / (1 << 20):.1f} MiB in {file}")
 
 
-def _files(status: Answer) -> Iterator[Finding]:
+def _files(status: Status) -> Iterator[Finding]:
     failed = status["failed"]
-    for each in failed[:_FILES_SHOWN]:
-        yield Finding("problem", "files", f"{each['path']}: {each['error']}", each["remedy"])
+    for failure in failed[:_FILES_SHOWN]:
+        yield Finding("problem", "files", f"{failure['path']}: {failure['error']}", failure["remedy"])
     if len(failed) > _FILES_SHOWN:
         detail = f"{len(failed) - _FILES_SHOWN} more have failed"
         yield Finding("problem", "files", detail, "`graphd status --format json` lists them all")
-    for each in status["problems"][:_FILES_SHOWN]:
+    for problem in status["problems"][:_FILES_SHOWN]:
         remedy = "correct the manifest; until then imports are resolved without it"
-        yield Finding("warning", "files", f"{each['path']}: {each['error']}", remedy)
+        yield Finding("warning", "files", f"{problem['path']}: {problem['error']}", remedy)
     if status["files"]:
         yield Finding("ok", "files", f"{status['files']:,} indexed")
     elif not failed and not status["pending"]:

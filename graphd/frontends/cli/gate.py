@@ -1,13 +1,42 @@
 """`graphd changes --fail-on`: whether a change may pass. What cannot be judged does not pass."""
 
-from graphd.protocol.messages import Answer
+import argparse
+
+from graphd.frontends.cli.answers import show
+from graphd.frontends.cli.declared import ask
+from graphd.frontends.cli.output import EXIT_FAILED, EXIT_OK, complain
+from graphd.protocol.methods.impact import DETECT_CHANGES, Changes
 from graphd.render.words import counted, missing_paths, relations_line
 
-RISKS = ("LOW", "MEDIUM", "HIGH", "CRITICAL")
-CONDITIONS = ("broken", *(risk.lower() for risk in RISKS), "unknown")
+RISKS = ("low", "medium", "high", "critical")
+CONDITIONS = ("broken", *RISKS, "unknown")
 
 
-def objections(answer: Answer, conditions: list[str]) -> list[str]:
+def add_gate(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--fail-on",
+        action="append",
+        type=str.lower,
+        choices=CONDITIONS,
+        help="exit 1 on broken callers, or on this risk or higher, and always on lag or a missing path; repeatable",
+    )
+    parser.set_defaults(run=_report_changes)
+
+
+def _report_changes(arguments: argparse.Namespace) -> int:
+    answer = ask(DETECT_CHANGES, arguments)
+    show(DETECT_CHANGES, answer, arguments.format)
+    if not arguments.fail_on:
+        return EXIT_OK
+    if found := objections(answer, arguments.fail_on):
+        complain(f"the change fails --fail-on: {'; '.join(found)}")
+        return EXIT_FAILED
+    if answer["risk"] == "UNKNOWN":
+        complain(f"the risk is UNKNOWN ({answer['risk_reason']}); add --fail-on unknown to fail on that")
+    return EXIT_OK
+
+
+def objections(answer: Changes, conditions: list[str]) -> list[str]:
     """Why the change fails the gate; empty if it passes."""
     found = []
     if not answer["complete"]:
@@ -16,8 +45,8 @@ def objections(answer: Answer, conditions: list[str]) -> list[str]:
         found.append(missing_paths(answer))
     if "broken" in conditions and answer["broken_count"]:
         found.append(counted(answer["broken_count"], "broken caller"))
-    risk = answer["risk"]
-    failing = {risk for least in conditions if least.upper() in RISKS for risk in RISKS[RISKS.index(least.upper()) :]}
-    if risk in failing or (risk == "UNKNOWN" and "unknown" in conditions):
-        found.append(f"the risk is {risk}")
+    risk = answer["risk"].lower()
+    conditions_met = RISKS[: RISKS.index(risk) + 1] if risk in RISKS else (risk,)
+    if any(condition in conditions_met for condition in conditions):
+        found.append(f"the risk is {answer['risk']}")
     return found

@@ -9,9 +9,8 @@ from graphd import __version__
 from graphd.frontends.cli.output import EXIT_FAILED, EXIT_REFUSED, complain, discard_output
 from graphd.protocol.errors import GraphdError
 
-# module in commands/ -> its commands. Only the module that is needed gets imported.
+# module in commands/ -> its commands. Those of `queries` follow from the registry.
 COMMANDS = {
-    "queries": ("impact", "changes", "tests", "find", "dead-code", "export"),
     "init": ("init",),
     "agents": ("mcp", "hook"),
     "lsp": ("lsp",),
@@ -58,7 +57,17 @@ def _parser(argv: list[str]) -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"graphd {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    needed = [module for module, commands in COMMANDS.items() if argv and argv[0] in commands]
-    for module in needed or COMMANDS:
+    for module in _modules_for(argv[0] if argv else ""):
         import_module(f"graphd.frontends.cli.commands.{module}").add_parsers(subparsers)
     return parser
+
+
+def _modules_for(command: str) -> list[str]:
+    """A known command loads only its own module. Help and usage errors list the commands of all."""
+    for module, commands in COMMANDS.items():
+        if command in commands:
+            return [module]
+    from graphd.protocol.registry import QUERIES
+
+    is_a_query = any(query.command and query.command.name == command for query in QUERIES.values())
+    return ["queries"] if is_a_query else ["queries", *COMMANDS]

@@ -4,8 +4,6 @@ import argparse
 from collections.abc import Callable
 from typing import TypeAlias
 
-from graphd.render import formats_of
-
 Subparsers: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 
@@ -15,10 +13,10 @@ def add_command(
     run: Callable[[argparse.Namespace], int],
     summary: str,
     *,
-    method: str | None = None,
+    formats: tuple[str, ...] = (),
     examples: tuple[str, ...] = (),
 ) -> argparse.ArgumentParser:
-    """A command with `--root`, and with `--format` if it prints the answer of a `method`."""
+    """A command with `--root`, and with `--format` if it has `formats`."""
     parser = subparsers.add_parser(
         name,
         help=summary,
@@ -28,16 +26,7 @@ def add_command(
         allow_abbrev=False,  # an abbreviation that works today would break when a flag is added
     )
     parser.add_argument("--root", metavar="DIR", help="the project (default: the git top level, else this directory)")
-    if method:
-        parser.add_argument("--format", choices=formats_of(method), default="text", help="default: text")
-    parser.set_defaults(run=run, method=method, parser=parser)
+    if formats:
+        parser.add_argument("--format", choices=formats, default="text", help="default: text")
+    parser.set_defaults(run=run, parser=parser)
     return parser
-
-
-def whole_number(least: int, most: int = 2**31 - 1) -> Callable[[str], int]:
-    def parse(text: str) -> int:
-        if not (text.isdecimal() and least <= int(text) <= most):
-            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from {least} to {most}")
-        return int(text)
-
-    return parse

@@ -3,21 +3,9 @@
 import os
 import sys
 
-from graphd.protocol.messages import Answer
-from graphd.render import render
 from graphd.render.words import printable
 
 EXIT_OK, EXIT_FAILED, EXIT_REFUSED = 0, 1, 3  # argparse exits with 2
-
-
-def show(method: str, answer: Answer, format: str) -> None:
-    terminal = sys.stdout.isatty()
-    colour = terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    text = render(method, answer, format, colour)
-    if format == "text":
-        write(text)
-    else:
-        write_data(text)
 
 
 def write_data(text: str) -> None:

@@ -1,10 +1,12 @@
 """What each hook event asks the daemon, and which briefing the answer earns."""
 
+from __future__ import annotations
+
 import contextlib
 import os
 import time
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from graphd.client import connect
 from graphd.client.connection import Connection
@@ -12,9 +14,11 @@ from graphd.frontends.hook.session import Session
 from graphd.protocol.errors import GraphdError
 from graphd.protocol.limits import DEFAULT_DEPTH
 from graphd.protocol.locations import Locations
-from graphd.protocol.messages import Answer
 from graphd.protocol.root import find_root, git_top_level, relative_to_root
 from graphd.render.briefing import render_briefing, render_stall
+
+if TYPE_CHECKING:  # the hook has no time to load the declarations
+    from graphd.protocol.methods.impact import Changes
 
 WAIT_SECONDS = 0.15  # for files that are still being indexed
 REPLY_SECONDS = 0.03  # between the end of that wait and the deadline
@@ -56,13 +60,13 @@ def respond(event: dict[str, Any], explicit_root: str | None, deadline: float) -
     return briefings[-1]
 
 
-def _ask(locations: Locations, params: dict[str, Any], deadline: float) -> list[Answer]:
+def _ask(locations: Locations, params: dict[str, Any], deadline: float) -> list[Changes]:
     """As many as come in time of: the changed symbols alone, their direct dependents, and a deeper walk."""
 
     def remaining() -> float:
         return max(deadline - time.monotonic(), 0.001)
 
-    answers: list[Answer] = []
+    answers: list[Changes] = []
     try:
         with contextlib.closing(connect(locations, start=False, timeout=remaining())) as connection:
             wait = timedelta(seconds=min(WAIT_SECONDS, remaining() - REPLY_SECONDS))

@@ -8,7 +8,7 @@ from lsprotocol import types
 from graphd.frontends.lsp.editor import Editor
 from graphd.frontends.lsp.places import Places
 from graphd.protocol.errors import GraphdError
-from graphd.protocol.messages import Answer
+from graphd.protocol.methods.impact import DETECT_CHANGES, BrokenUse, Changes
 from graphd.render.words import dotted_name
 
 MAX_DIAGNOSTICS = 1000
@@ -54,7 +54,7 @@ class Diagnostics:
         try:
             if not (await link.call("ping", start=False))["indexed"]:
                 return False
-            answer = await link.ask("detect_changes", start=False, depth=1, summary_only=True, limit=MAX_DIAGNOSTICS)
+            answer = await link.ask(DETECT_CHANGES, start=False, depth=1, summary_only=True, limit=MAX_DIAGNOSTICS)
         except GraphdError as error:
             if link.is_connected:  # else the next connection brings a new check
                 self._give_up(str(error))
@@ -64,7 +64,7 @@ class Diagnostics:
         elif answer["complete"] and buffers == link.buffers:
             self._obstacle = ""
             self._report(places, answer)
-        return bool(answer["complete"])
+        return answer["complete"]
 
     def _give_up(self, obstacle: str) -> None:
         if obstacle != self._obstacle:
@@ -72,7 +72,7 @@ class Diagnostics:
         self._obstacle = obstacle
         self._publish({})
 
-    def _report(self, places: Places, answer: Answer) -> None:
+    def _report(self, places: Places, answer: Changes) -> None:
         # Half-typed code hides definitions from the parser, so a file in that state raises no new alarm.
         unparsed = set(answer["syntax_errors"])
         uses = [use for use in answer["broken"] if use["target"] in self._targets or _home(use) not in unparsed]
@@ -92,11 +92,11 @@ class Diagnostics:
         self._shown = found
 
 
-def _home(use: Answer) -> str:
-    return str(use["target"]).partition("::")[0]
+def _home(use: BrokenUse) -> str:
+    return use["target"].partition("::")[0]
 
 
-def _diagnostic(places: Places, use: Answer) -> types.Diagnostic:
+def _diagnostic(places: Places, use: BrokenUse) -> types.Diagnostic:
     name = dotted_name(use["target"])
     spellings = name.split(".")[::-1]  # a constructor is called by its class's name
     return types.Diagnostic(

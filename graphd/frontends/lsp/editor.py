@@ -12,8 +12,9 @@ from pygls.lsp.server import LanguageServer
 
 from graphd.frontends.lsp.link import Link
 from graphd.frontends.lsp.places import Files, Places
+from graphd.protocol.declarations import Query, QueryAnswerT
 from graphd.protocol.errors import GraphdError
-from graphd.protocol.messages import Answer
+from graphd.protocol.records import QueryAnswer
 from graphd.render.words import printable, relations_line
 
 _TRIES_FOR_A_BUFFER = 6
@@ -51,11 +52,11 @@ class Editor:
     def places(self) -> Places:
         return Places(self.files, self.link.buffers, self.server.workspace.position_codec)
 
-    async def ask(self, method: str, **params: Any) -> Answer:
+    async def ask(self, query: Query[QueryAnswerT], /, **params: Any) -> QueryAnswerT:
         """For a request that the user made. A parser that is just starting is given a little longer."""
         try:
             for _ in range(_TRIES_FOR_A_BUFFER):
-                answer = await self.link.ask(method, **params)
+                answer = await self.link.ask(query, **params)
                 if (
                     answer.get("graph_freshness") != "pending"
                     or set(answer["pending_files"]) - self.link.buffers.keys()
@@ -73,7 +74,7 @@ class Editor:
     def log(self, message: str) -> None:
         self.server.window_log_message(types.LogMessageParams(types.MessageType.Info, message))
 
-    def _warn_of_lag(self, answer: Answer) -> None:
+    def _warn_of_lag(self, answer: QueryAnswer) -> None:
         """A list of locations has no room for a label."""
         files = ", ".join(answer["pending_files"][:_NAMED_FILES])
         more = ", ..." if answer["pending_file_count"] > _NAMED_FILES else ""

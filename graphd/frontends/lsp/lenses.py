@@ -7,8 +7,9 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from graphd.frontends.lsp.editor import Editor
+from graphd.protocol.declarations import Query, QueryAnswerT
 from graphd.protocol.errors import GraphdError
-from graphd.protocol.messages import Answer
+from graphd.protocol.methods.places import COUNT_IMPACT, FILE_SYMBOLS, Counts
 from graphd.render.words import counted, relations_line
 
 SHOW_IMPACT = "graphd.showImpact"
@@ -31,13 +32,15 @@ class Lenses:
     async def of_document(self, params: types.CodeLensParams) -> list[types.CodeLens] | None:
         if (path := self._editor.files.path(params.text_document.uri)) is None:
             return None
-        places, answer = self._editor.places(), await self._ask("file_symbols", path=path)
-        records = [] if answer is None else answer["symbols"]
-        return [types.CodeLens(places.range(each), data=each["id"]) for each in records if each["kind"] in _KINDS]
+        places, answer = self._editor.places(), await self._ask(FILE_SYMBOLS, path=path)
+        symbols = [] if answer is None else answer["symbols"]
+        return [
+            types.CodeLens(places.range(symbol), data=symbol["id"]) for symbol in symbols if symbol["kind"] in _KINDS
+        ]
 
     async def resolve(self, lens: types.CodeLens) -> types.CodeLens:
         async with self._turns:
-            answer = await self._ask("count_impact", ids=[lens.data])
+            answer = await self._ask(COUNT_IMPACT, ids=[lens.data])
         title = "graphd has no answer" if answer is None else _title(answer)
         return types.CodeLens(lens.range, types.Command(title, SHOW_IMPACT, arguments=[lens.data]), lens.data)
 
@@ -61,10 +64,10 @@ class Lenses:
             with suppress(JsonRpcException, TimeoutError):
                 await asyncio.wait_for(self._editor.server.workspace_code_lens_refresh_async(None), _RETRY_SECONDS)
 
-    async def _ask(self, method: str, **params: object) -> Answer | None:
+    async def _ask(self, query: Query[QueryAnswerT], /, **params: object) -> QueryAnswerT | None:
         """The editor asks by itself, so an error goes to the log and not to the user."""
         try:
-            answer = await self._editor.link.ask(method, **params)
+            answer = await self._editor.link.ask(query, **params)
         except GraphdError as error:
             self._editor.log(f"no code lens: {error}")
             return None
@@ -72,7 +75,7 @@ class Lenses:
         return answer
 
 
-def _title(answer: Answer) -> str:
+def _title(answer: Counts) -> str:
     parts = [counted(answer["dependent_count"], "dependent"), counted(answer["test_count"], "test")]
     if answer["possible_count"]:
         parts.append(counted(answer["possible_count"], "possible call"))

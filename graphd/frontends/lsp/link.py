@@ -6,13 +6,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from graphd.frontends.lsp.channel import Channel
+from graphd.protocol.declarations import Query, QueryAnswerT
 from graphd.protocol.errors import GraphdError
 from graphd.protocol.limits import MAX_PENDING_FILES
 from graphd.protocol.locations import Locations
-from graphd.protocol.messages import Answer
+from graphd.protocol.records import QueryAnswer
 
 _LOOK_SECONDS = 2.0
 _LONGEST_REST_SECONDS = 60.0
@@ -61,19 +62,21 @@ class Link:
             raise GraphdError("timeout", f"the daemon did not answer in time; see {self._locations.log}") from None
         raise GraphdError("unavailable", f"the daemon keeps closing the connection; see {self._locations.log}")
 
-    async def ask(self, method: str, **params: Any) -> Answer:
+    async def ask(self, query: Query[QueryAnswerT], /, **params: Any) -> QueryAnswerT:
         """A query. Its label also owns up to the buffers that the daemon would not take."""
-        answer: Answer = await self.call(method, **params)
+        answer: QueryAnswerT = await self.call(query.name, **params)
         if not self._refused:
             return answer
-        paths = sorted({*self._refused, *answer.get("pending_files", ())})
-        return answer | {
+        labelled: QueryAnswer = answer
+        paths = sorted({*self._refused, *labelled.get("pending_files", ())})
+        failed: QueryAnswer = {
             "complete": False,
             "graph_freshness": "failed",
             "pending_files": paths[:MAX_PENDING_FILES],
-            "pending_file_count": max(len(paths), answer.get("pending_file_count", 0)),
+            "pending_file_count": max(len(paths), labelled.get("pending_file_count", 0)),
             "recovery_hint": next(iter(self._refused.values())),
         }
+        return cast(QueryAnswerT, labelled | failed)
 
     async def run(self) -> None:
         self._needed.set()

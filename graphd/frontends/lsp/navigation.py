@@ -1,17 +1,30 @@
 """Definition, references, the call hierarchy and workspace symbols."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 from lsprotocol import types
 
 from graphd.frontends.lsp.editor import Editor
 from graphd.frontends.lsp.places import Places
-from graphd.protocol.messages import Answer
+from graphd.protocol.declarations import Query
+from graphd.protocol.methods.listings import FIND_SYMBOLS
+from graphd.protocol.methods.places import (
+    DEPENDENCIES,
+    REFERENCES,
+    SYMBOL_AT,
+    NamePlace,
+    PlacedSymbol,
+    Sites,
+    SymbolsAt,
+)
+from graphd.protocol.records import QueryAnswer
 from graphd.render.words import dotted_name, relations_line
 
 MAX_SITES = 10_000
 MAX_SYMBOLS = 100
 
+_End = Literal["source", "target"]
 _CALLS = ("calls", "dispatch")
 _KINDS = {
     "function": types.SymbolKind.Function,
@@ -38,10 +51,10 @@ class Navigation:
         symbols = (await self._symbol_at(places, params.text_document, params.position))["symbols"]
         if not symbols:
             return None
-        answer = await self._sites("references", [record["id"] for record in symbols])
-        found = [*(symbols if params.context.include_declaration else ()), *answer["sites"]]
-        distinct = {(each["file_path"], each["line"], each["column"]): each for each in found}
-        return [places.location(each) for each in distinct.values()]
+        answer = await self._sites(REFERENCES, [record["id"] for record in symbols])
+        found: list[NamePlace] = [*(symbols if params.context.include_declaration else ()), *answer["sites"]]
+        distinct = {(place["file_path"], place["line"], place["column"]): place for place in found}
+        return [places.location(place) for place in distinct.values()]
 
     async def prepare_calls(self, params: types.CallHierarchyPrepareParams) -> list[types.CallHierarchyItem] | None:
         places = self._editor.places()
@@ -50,11 +63,11 @@ class Navigation:
         return [self._item(places, record, found) for record in found["symbols"] or around] or None
 
     async def incoming(self, params: types.CallHierarchyIncomingCallsParams) -> list[types.CallHierarchyIncomingCall]:
-        places, answer = self._editor.places(), await self._sites("references", [params.item.data])
+        places, answer = self._editor.places(), await self._sites(REFERENCES, [params.item.data])
         return [types.CallHierarchyIncomingCall(*call) for call in self._calls(places, answer, "source")]
 
     async def outgoing(self, params: types.CallHierarchyOutgoingCallsParams) -> list[types.CallHierarchyOutgoingCall]:
-        places, answer = self._editor.places(), await self._sites("dependencies", [params.item.data])
+        places, answer = self._editor.places(), await self._sites(DEPENDENCIES, [params.item.data])
         return [types.CallHierarchyOutgoingCall(*call) for call in self._calls(places, answer, "target")]
 
     async def workspace_symbols(self, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
@@ -62,7 +75,7 @@ class Navigation:
             return []
         places, answer = (
             self._editor.places(),
-            await self._editor.ask("find_symbols", query=params.query, limit=MAX_SYMBOLS),
+            await self._editor.ask(FIND_SYMBOLS, query=params.query, limit=MAX_SYMBOLS),
         )
         return [
             types.SymbolInformation(
@@ -78,23 +91,23 @@ class Navigation:
 
     async def _symbol_at(
         self, places: Places, document: types.TextDocumentIdentifier, position: types.Position
-    ) -> Answer:
+    ) -> SymbolsAt:
         if (path := self._editor.files.path(document.uri)) is None:
             return {"symbols": [], "enclosing": None}
         return await self._editor.ask(
-            "symbol_at", path=path, line=position.line + 1, column=places.column(path, position)
+            SYMBOL_AT, path=path, line=position.line + 1, column=places.column(path, position)
         )
 
-    async def _sites(self, method: str, ids: list[object]) -> Answer:
+    async def _sites(self, query: Query[Sites], ids: list[object]) -> Sites:
         """An item's id is resolved anew. A file's id stands for all its symbols, and only its top level is meant."""
-        answer = await self._editor.ask(method, ids=ids, limit=MAX_SITES)
+        answer = await self._editor.ask(query, ids=ids, limit=MAX_SITES)
         if answer["truncated"]:
             self._editor.show(f"showing the first {MAX_SITES:,} of {answer['total']:,} uses")
-        own_end = "target" if method == "references" else "source"
+        own_end: _End = "target" if query is REFERENCES else "source"
         return answer | {"sites": [site for site in answer["sites"] if site[own_end] in ids]}
 
     def _calls(
-        self, places: Places, answer: Answer, end: str
+        self, places: Places, answer: Sites, end: _End
     ) -> Iterator[tuple[types.CallHierarchyItem, list[types.Range]]]:
         records = {record["id"]: record for record in answer["symbols"]}
         ranges: dict[str, list[types.Range]] = {}
@@ -103,7 +116,7 @@ class Navigation:
                 ranges.setdefault(site[end], []).append(places.range(site))
         return ((self._item(places, records[other], answer), own) for other, own in ranges.items())
 
-    def _item(self, places: Places, record: Answer, answer: Answer) -> types.CallHierarchyItem:
+    def _item(self, places: Places, record: PlacedSymbol, answer: QueryAnswer) -> types.CallHierarchyItem:
         return types.CallHierarchyItem(
             name=record["name"],
             kind=_KINDS[record["kind"]],

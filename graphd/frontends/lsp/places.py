@@ -10,7 +10,8 @@ from urllib.parse import unquote_to_bytes, urlsplit
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
-from graphd.protocol.messages import Answer, unescape
+from graphd.protocol.messages import unescape
+from graphd.protocol.methods.places import NamePlace, PlacedSymbol
 from graphd.protocol.root import relative_to_root
 from graphd.render.words import as_unicode
 
@@ -31,7 +32,7 @@ class Files:
     def __init__(self, root: Path, folder: Path) -> None:
         self.root = root
         self.open_uris: dict[str, str] = {}
-        self._spelled = next((each for each in (folder, *folder.parents) if each.resolve() == root), root)
+        self._spelled = next((above for above in (folder, *folder.parents) if above.resolve() == root), root)
 
     def path(self, uri: str) -> str | None:
         path = (local := local_path(uri)) and relative_to_root(local, self.root)
@@ -58,20 +59,20 @@ class Places:
                 return max(1, index + 1 - text.startswith(_BYTE_ORDER_MARK))
         return len(text.removeprefix(_BYTE_ORDER_MARK)) + 1
 
-    def range(self, place: Answer) -> types.Range:
+    def range(self, place: NamePlace) -> types.Range:
         """Of a site, or of the name in a record."""
         path, line = place["file_path"], place["line"]
         return types.Range(self._position(path, line, place["column"]), self._position(path, line, place["end_column"]))
 
-    def location(self, place: Answer) -> types.Location:
+    def location(self, place: NamePlace) -> types.Location:
         return types.Location(self._files.uri(place["file_path"]), self.range(place))
 
-    def extent(self, record: Answer) -> types.Range:
+    def extent(self, record: PlacedSymbol) -> types.Range:
         path, first, last = record["file_path"], record["start_line"], max(record["end_line"], record["line"])
         end = self._position(path, last, len(self._line(path, last)) + 1)
         return types.Range(types.Position(max(0, min(first, record["line"]) - 1), 0), end)
 
-    def find(self, path: str, names: list[str], first: int, last: int) -> Answer:
+    def find(self, path: str, names: list[str], first: int, last: int) -> NamePlace:
         """The place of one of the names within those lines, for answers without columns; else the first line's text."""
         for line in range(first, last + 1):
             text = self._line(path, line).removeprefix(_BYTE_ORDER_MARK)

@@ -9,7 +9,7 @@ from pygls.exceptions import JsonRpcException
 
 from graphd.frontends.lsp.editor import Editor
 from graphd.protocol.errors import GraphdError
-from graphd.protocol.messages import Answer
+from graphd.protocol.methods.control import Ping
 
 _POLL_SECONDS = 0.2
 
@@ -25,8 +25,8 @@ async def show_first_indexes(editor: Editor) -> None:
         await asyncio.sleep(_POLL_SECONDS)
 
 
-async def _indexing(editor: Editor) -> Answer | None:
-    state: Answer = await editor.link.call("ping", start=False)
+async def _indexing(editor: Editor) -> Ping | None:
+    state: Ping = await editor.link.call("ping", start=False)
     return None if state["indexed"] else state
 
 

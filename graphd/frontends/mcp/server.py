@@ -14,10 +14,11 @@ from graphd import __version__
 from graphd.client import Client
 from graphd.frontends.first_index import first_index_progress
 from graphd.frontends.mcp.staleness import StalenessWarnings
-from graphd.frontends.mcp.tools import INSTRUCTIONS, TOOLS
+from graphd.frontends.mcp.tools import INSTRUCTIONS, TOOL_METHODS, tool_of
 from graphd.frontends.paths import root_id, root_path
+from graphd.protocol.declarations import Query
 from graphd.protocol.errors import GraphdError
-from graphd.render import parameters_for, render
+from graphd.render.formats import render
 from graphd.render.words import as_unicode
 
 FIRST_INDEX_SECONDS = 10.0  # after this, a lagging answer serves the agent better than more silence
@@ -36,7 +37,7 @@ def serve(root: Path, started_at: float) -> None:
         return CallToolResult(content=[TextContent(text=block) for block in blocks], is_error=failed)
 
     async def list_tools(_: ServerRequestContext[Any], page: PaginatedRequestParams | None) -> ListToolsResult:
-        return ListToolsResult(tools=TOOLS)
+        return ListToolsResult(tools=[tool_of(method) for method in TOOL_METHODS.values()])
 
     async def call_tool(_: ServerRequestContext[Any], call: CallToolRequestParams) -> CallToolResult:
         return await anyio.to_thread.run_sync(answer, call, abandon_on_cancel=True)
@@ -51,20 +52,20 @@ def serve(root: Path, started_at: float) -> None:
     anyio.run(run)
 
 
-def _ask(root: Path, method: str, arguments: dict[str, Any]) -> str:
-    names = [tool.name for tool in TOOLS]
-    if method not in names:
-        raise GraphdError("unknown_method", f"there is no tool {method!r}; the tools are {', '.join(names)}")
+def _ask(root: Path, tool: str, arguments: dict[str, Any]) -> str:
+    if (method := TOOL_METHODS.get(tool)) is None:
+        raise GraphdError("unknown_method", f"there is no tool {tool!r}; the tools are {', '.join(TOOL_METHODS)}")
     params = {name: value for name, value in arguments.items() if value is not None}
     format = params.pop("format", "text")
-    params |= parameters_for(method, format)
-    for name, spell in (("ids", root_id), ("paths", root_path)):  # agents often give absolute paths
-        if isinstance(values := params.get(name), list):
-            params[name] = [spell(each, root, root) if isinstance(each, str) else each for each in values]
+    params |= method.switches_for(format)
+    for parameter in method.parameters:  # agents often give absolute paths
+        if parameter.kind in ("ids", "paths") and isinstance(values := params.get(parameter.name), list):
+            spell = root_id if parameter.kind == "ids" else root_path
+            params[parameter.name] = [spell(value, root, root) if isinstance(value, str) else value for value in values]
     with Client(root) as client:
-        may_wait = method not in ("status", "check_builds") and "wait_deadline" not in params
-        answer = _during_first_index(client, method, params) if may_wait else None
-        return render(method, answer or client.call(method, **params), format)
+        may_wait = isinstance(method, Query) and "wait_deadline" not in params
+        answer = _during_first_index(client, tool, params) if may_wait else None
+        return render(method, answer or client.call(tool, **params), format)
 
 
 def _during_first_index(client: Client, method: str, params: dict[str, Any]) -> Any:

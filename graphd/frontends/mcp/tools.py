@@ -3,12 +3,12 @@
 Each tool is the socket method of the same name, and the daemon checks its arguments.
 """
 
-from typing import Any
+from typing import Any, assert_never
 
 from mcp.types import Tool, ToolAnnotations
 
-from graphd.protocol.limits import DEFAULT_DEPTH, DEFAULT_LIMIT, MAX_DEPTH
-from graphd.render import formats_of
+from graphd.protocol.declarations import Method, Parameter, Query
+from graphd.protocol.registry import METHODS
 
 INSTRUCTIONS = (
     "graphd keeps a code graph of this repository in step with the files on disk. Prefer it to grep for finding who "
@@ -18,78 +18,47 @@ INSTRUCTIONS = (
 )
 LAGGING = " If it is not `fresh` (`complete: false`), the listed files are not counted yet: retry with require_fresh."
 
-STRINGS = {"type": "array", "items": {"type": "string"}}
-IDS = {"ids": {**STRINGS, "description": "Each is `path::Class.method`, a file's path, or a name that is unique."}}
-PATHS = {"paths": {**STRINGS, "description": "Only these files or folders."}}
-DIFF = {
-    "scope": {
-        "type": "string",
-        "enum": ["all", "unstaged", "staged", "compare"],
-        "description": "all (default): uncommitted changes. compare: this branch's commits since base_ref.",
-    },
-    "base_ref": {"type": "string"},
-    **PATHS,
-}
-WALK = {
-    "depth": {"type": "integer", "minimum": 1, "maximum": MAX_DEPTH, "default": DEFAULT_DEPTH},
-    "offset": {"type": "integer", "description": "Entries to skip, for paging."},
-    "summary_only": {"type": "boolean", "description": "Counts in place of the list of dependents."},
-}
-QUERY = {
-    "limit": {"type": "integer", "default": DEFAULT_LIMIT},
-    "require_fresh": {"type": "boolean", "description": "Wait up to 5 s for indexing; fail rather than lag."},
-    "wait_deadline": {"type": "string", "description": "RFC 3339 time at which to stop waiting."},
-}
+TOOL_METHODS = {name: method for name, method in METHODS.items() if method.tool}
 
 
-def _tool(name: str, description: str, properties: dict[str, Any], required: tuple[str, ...] = ()) -> Tool:
-    format = {"type": "string", "enum": list(formats_of(name)), "default": "text"}
-    schema = {"type": "object", "properties": {**properties, "format": format}}
+def tool_of(method: Method[Any]) -> Tool:
+    offered = [parameter for parameter in method.parameters if not parameter.socket_only]
+    properties = {parameter.name: _property(parameter) for parameter in offered}
+    properties["format"] = {"type": "string", "enum": list(method.formats), "default": "text"}
+    schema: dict[str, object] = {"type": "object", "properties": properties}
+    if required := [parameter.name for parameter in offered if parameter.required]:
+        schema["required"] = required
     return Tool(
-        name=name,
-        description=description,
-        input_schema=schema | ({"required": list(required)} if required else {}),
+        name=method.name,
+        description=f"{method.tool}{LAGGING}" if isinstance(method, Query) else method.tool,
+        input_schema=schema,
         annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False),
     )
 
 
-TOOLS = [
-    _tool(
-        "explain_change_impact",
-        "Call before you change, rename or delete a symbol. Lists its direct and indirect dependents with path:line, "
-        "through imports, re-exports and inheritance, with a risk and the test files." + LAGGING,
-        IDS | WALK | QUERY,
-        required=("ids",),
-    ),
-    _tool(
-        "detect_changes",
-        "Call after editing and before you commit. From the git diff: callers left broken by a deletion or a new "
-        "signature, the changed symbols, their dependents and the test files." + LAGGING,
-        DIFF | WALK | QUERY,
-    ),
-    _tool(
-        "affected_tests",
-        "Call to choose which tests to run, for ids or else for the git diff. Likeliest first, with commands that "
-        "run them." + LAGGING,
-        IDS | DIFF | QUERY,
-    ),
-    _tool(
-        "find_symbols",
-        "Call to find where something is defined, or its id for the other tools, from part of its name." + LAGGING,
-        {"query": {"type": "string"}} | QUERY,
-        required=("query",),
-    ),
-    _tool(
-        "dead_code",
-        "Call when cleaning up. Lists symbols that nothing uses. Never delete one listed as undecided "
-        "(`pending_unknown`): a file that is not indexed yet may use it." + LAGGING,
-        PATHS | QUERY,
-    ),
-    _tool(
-        "check_builds",
-        "Call before you run or test built output. Says which builds declared in graphd.toml are stale or missing, "
-        "and the command that rebuilds each. Builds nothing.",
-        {},
-    ),
-    _tool("status", "Call when answers keep lagging. Shows indexing progress, a pause, and files that failed.", {}),
-]
+def _property(parameter: Parameter) -> dict[str, object]:
+    """It leaves out what an agent would assume: a default of 0 or false, and the bounds of a plain count."""
+    schema = _schema_of_kind(parameter)
+    if parameter.most is not None:
+        schema |= {"minimum": parameter.least or 0, "maximum": parameter.most}
+    if parameter.default:
+        schema["default"] = parameter.default
+    if parameter.tool_help:
+        schema["description"] = parameter.tool_help
+    return schema
+
+
+def _schema_of_kind(parameter: Parameter) -> dict[str, object]:
+    match parameter.kind:
+        case "switch":
+            return {"type": "boolean"}
+        case "number":
+            return {"type": "integer"}
+        case "text" | "content" | "time" | "file":
+            return {"type": "string"}
+        case "choice":
+            return {"type": "string", "enum": list(parameter.choices)}
+        case "ids" | "paths":
+            return {"type": "array", "items": {"type": "string"}}
+        case _:
+            assert_never(parameter.kind)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from graphd.facts.language import Language, TestCase
 from graphd.graph import Graph
 from graphd.graph.symbols import Symbol
-from graphd.protocol.messages import Answer
+from graphd.protocol.methods.impact import TestRecord, TestSelection
 from graphd.queries.records import record_of
 from graphd.queries.tests import evidence, scoring
 from graphd.queries.tests.evidence import Lead
@@ -25,14 +25,14 @@ def starts_of(origins: Iterable[Symbol], first_steps: Tier | None = None) -> lis
     return [*(Path(symbol, symbol) for symbol in origins), *lost]
 
 
-def select(graph: Graph, starts: Sequence[Path], limit: int) -> Answer:
+def select(graph: Graph, starts: Sequence[Path], limit: int) -> TestSelection:
     resolved = search(graph, starts, weak=False).tests
     named = [
         path.extended(lead) for path in starts if not path.length for lead in evidence.named_after(graph, path.symbol)
     ]
     ranked = rank(scoring.by_everything(graph, search(graph, [*starts, *named], weak=True), resolved), resolved)
     cases: dict[Language, list[TestCase]] = {}
-    tests = []
+    tests: list[TestRecord] = []
     for each in ranked[:limit]:
         graph.checkpoint()
         test = each.path.symbol

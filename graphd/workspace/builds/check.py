@@ -1,9 +1,9 @@
 """Tells whether each declared build's output still reflects its sources. It runs nothing."""
 
 from pathlib import Path
-from typing import Any
 
 from graphd.protocol.errors import GraphdError
+from graphd.protocol.methods.control import BuildRecord
 from graphd.workspace import config
 from graphd.workspace.builds.files import BuildFiles
 from graphd.workspace.builds.record import load_record, signatures
@@ -17,7 +17,7 @@ def declared_builds(root: Path) -> tuple[Build, ...]:
         raise GraphdError("bad_request", str(error)) from None
 
 
-def check_builds(root: Path) -> list[dict[str, Any]]:
+def check_builds(root: Path) -> list[BuildRecord]:
     """Blocking. A build that cannot be checked raises GraphdError: it is never called fresh."""
     root = root.resolve()
     checked = []
@@ -31,7 +31,7 @@ def check_builds(root: Path) -> list[dict[str, Any]]:
     return checked
 
 
-def _check(root: Path, build: Build) -> dict[str, Any]:
+def _check(root: Path, build: Build) -> BuildRecord:
     files = BuildFiles(root, build)
     newer, orphans = _newer_sources(root, build, files), files.orphans()
     if not files.sources:

@@ -2,14 +2,16 @@
 
 import argparse
 
+from graphd.frontends.cli.answers import show
 from graphd.frontends.cli.options import Subparsers, add_command
-from graphd.frontends.cli.output import EXIT_OK, show, write
+from graphd.frontends.cli.output import EXIT_OK, write
+from graphd.protocol.methods.control import CHECK_BUILDS, Builds
 from graphd.protocol.root import find_root
 from graphd.render.words import printable
 
 
 def add_parsers(subparsers: Subparsers) -> None:
-    add_command(subparsers, "builds", check, "show which declared builds are stale", method="check_builds")
+    add_command(subparsers, "builds", check, "show which declared builds are stale", formats=CHECK_BUILDS.formats)
     parser = add_command(
         subparsers,
         "ensure",
@@ -24,7 +26,7 @@ def add_parsers(subparsers: Subparsers) -> None:
 def check(arguments: argparse.Namespace) -> int:
     from graphd.workspace.builds import check_builds
 
-    show("check_builds", {"builds": check_builds(find_root(arguments.root))}, arguments.format)
+    show(CHECK_BUILDS, Builds(builds=check_builds(find_root(arguments.root))), arguments.format)
     return EXIT_OK
 
 

@@ -2,37 +2,42 @@
 
 import argparse
 import os
+from collections.abc import Mapping
+from functools import partial
 
 from graphd.client import Client, lifecycle
+from graphd.frontends.calls import call
+from graphd.frontends.cli.answers import show
+from graphd.frontends.cli.declared import add_declared_command
 from graphd.frontends.cli.options import Subparsers, add_command
-from graphd.frontends.cli.output import EXIT_OK, show, write
-from graphd.frontends.paths import root_path
+from graphd.frontends.cli.output import EXIT_OK, write, write_data
+from graphd.protocol.declarations import COMMON_FORMATS, Method
 from graphd.protocol.locations import Locations
+from graphd.protocol.methods.control import PAUSE, REINDEX, RESUME, SHUTDOWN, STATUS, Paused, Status
 from graphd.protocol.root import find_root
+from graphd.render.formats import render_data
 from graphd.render.words import printable
 
 
+class RunningStatus(Status):
+    running: bool
+
+
 def add_parsers(subparsers: Subparsers) -> None:
-    add_command(subparsers, "start", start, "start the daemon and print its status", method="status")
+    add_with_formats = partial(add_command, subparsers, formats=COMMON_FORMATS)
+    add_with_formats("start", start, "start the daemon and print its status")
     add_command(subparsers, "serve", serve, "run the daemon in the foreground, for a service manager")
-    add_command(subparsers, "status", status, "show the daemon's state, without starting one", method="status")
-    add_command(subparsers, "stop", stop, "stop the daemon and wait until it has gone", method="shutdown")
-    add_command(subparsers, "pause", steer, "hold indexing back, as during a long rebase", method="pause")
-    add_command(subparsers, "resume", steer, "go on indexing after a pause", method="resume")
-    parser = add_command(
-        subparsers,
-        "reindex",
-        reindex,
-        "read files again, failed ones included",
-        method="reindex",
-        examples=("graphd reindex", "graphd reindex shop/cart.py"),
-    )
-    parser.add_argument("paths", nargs="*", metavar="PATH", help="default: every file")
+    add_with_formats("status", status, "show the daemon's state, without starting one")
+    add_with_formats("stop", stop, "stop the daemon and wait until it has gone")
+    add_with_formats("pause", partial(steer, PAUSE), "hold indexing back, as during a long rebase")
+    add_with_formats("resume", partial(steer, RESUME), "go on indexing after a pause")
+    add_declared_command(subparsers, REINDEX)
 
 
 def start(arguments: argparse.Namespace) -> int:
     with Client(arguments.root) as client:
-        show("status", {**client.call("status"), "running": True}, arguments.format)
+        answer: RunningStatus = {**call(client, STATUS), "running": True}
+    show(STATUS, answer, arguments.format)
     return EXIT_OK
 
 
@@ -47,7 +52,8 @@ def status(arguments: argparse.Namespace) -> int:
     root = find_root(arguments.root)
     if lifecycle.is_listening(Locations(root)):
         return start(arguments)
-    show("status", {"root": str(root), "running": False}, arguments.format)
+    sentence = f"No daemon is running for {root}. Any query starts one, as does `graphd start`."
+    _show_without_daemon(STATUS.name, sentence, {"root": str(root), "running": False}, arguments.format)
     return EXIT_OK
 
 
@@ -58,22 +64,19 @@ def stop(arguments: argparse.Namespace) -> int:
     if locations.state.is_dir():
         with lifecycle.turn_to_start(locations):  # a daemon that is just starting is stopped too
             stopped = lifecycle.stop(locations)
-    if arguments.format == "text":
-        write(f"{'Stopped the daemon' if stopped else 'No daemon was running'} for {printable(str(root))}.\n")
-    else:
-        show("shutdown", {"root": str(root), "stopped": stopped}, arguments.format)
+    sentence = f"Stopped the daemon for {root}." if stopped else f"No daemon was running for {root}."
+    _show_without_daemon(SHUTDOWN.name, sentence, {"root": str(root), "stopped": stopped}, arguments.format)
     return EXIT_OK
 
 
-def steer(arguments: argparse.Namespace) -> int:
+def steer(method: Method[Paused], arguments: argparse.Namespace) -> int:
     with Client(arguments.root) as client:
-        client.call(arguments.method)
+        call(client, method)
     return start(arguments)
 
 
-def reindex(arguments: argparse.Namespace) -> int:
-    with Client(arguments.root) as client:
-        paths = [root_path(path, client.root) for path in arguments.paths]
-        params = {"paths": paths} if paths and "." not in paths else {}
-        show("reindex", client.call("reindex", **params), arguments.format)
-    return EXIT_OK
+def _show_without_daemon(name: str, sentence: str, fields: Mapping[str, object], format: str) -> None:
+    if format == "text":
+        write(f"{printable(sentence)}\n")
+    else:
+        write_data(render_data(name, fields, format))

@@ -1,0 +1,1 @@
+"""The declaration of each method, beside the type of its answer. `graphd.protocol.registry` gathers them."""

@@ -1,0 +1,186 @@
+"""The queries about what a change affects."""
+
+from typing import Literal, NotRequired, TypedDict
+
+from graphd.protocol.declarations import Arguments, Command, Parameter, Query, Report
+from graphd.protocol.parameters import BASE_REF, DIFF, IDS, LIMIT, PATHS, SCOPE, WALK
+from graphd.protocol.records import QueryAnswer, SymbolRecord, Unresolved, Use
+
+Risk = Literal["NONE", "LOW", "MEDIUM", "HIGH", "CRITICAL", "UNKNOWN"]
+
+
+class DependentRecord(SymbolRecord):
+    via: str
+    edge: str
+    line: int
+
+
+class PossibleCalls(TypedDict):
+    name: str
+    total: int
+    sites: list[Use]
+
+
+class Affected(QueryAnswer):
+    """What depends on some symbols, whether they were named or found in a diff."""
+
+    by_depth: NotRequired[dict[str, list[DependentRecord]]]
+    by_depth_counts: dict[str, int]
+    total_affected: int
+    importers: list[str]
+    importer_count: int
+    possible: list[PossibleCalls]
+    test_files: list[str]
+    risk: Risk
+    risk_reason: str
+    syntax_errors: list[str]
+    truncated: bool
+
+
+class Impact(Affected):
+    symbols: list[SymbolRecord]
+    symbol_count: int
+    unresolved: list[Unresolved]
+
+
+EXPLAIN_CHANGE_IMPACT = Query(
+    "explain_change_impact",
+    parameters=(IDS, *WALK),
+    result=Impact,
+    handler="graphd.queries.impact:explain",
+    text="graphd.render.views.impact:draw_impact",
+    paged=("symbols", "importers"),
+    command=Command(
+        "impact",
+        "show what depends on a symbol or a file",
+        examples=(
+            "graphd impact Cart.total",
+            "graphd impact shop/money.py::price --depth 1 --limit 200",
+            "graphd impact shop/money.py --summary-only",
+        ),
+    ),
+    tool="Call before you change, rename or delete a symbol. Lists its direct and indirect dependents with path:line, "
+    "through imports, re-exports and inheritance, with a risk and the test files.",
+)
+
+
+class FileChangeRecord(TypedDict):
+    path: str
+    change_kind: str
+    previous_path: NotRequired[str]
+
+
+class ChangedSymbol(SymbolRecord):
+    change: str
+    signature_changed: bool
+
+
+class BrokenUse(Use):
+    target: str
+    reason: str
+
+
+class TestRecord(SymbolRecord):
+    reason: str
+    run: str
+
+
+class ChangeSummary(QueryAnswer):
+    """All that `detect_changes` gives with `dependents: false`."""
+
+    changed_files: list[str]
+    file_changes: list[FileChangeRecord]
+    unindexed_files: list[str]
+    changed_symbols: list[ChangedSymbol]
+    changed_symbol_count: int
+    truncated: bool
+
+
+class ChangeExtras(TypedDict, total=False):
+    """What the switches `dead_code` and `tests` add."""
+
+    dead_code: list[SymbolRecord]
+    pending_unknown: list[str]
+    tests: list[TestRecord]
+    test_count: int
+    commands: list[str]
+    untested: list[str]
+
+
+class Changes(ChangeSummary, Affected, ChangeExtras):
+    broken: list[BrokenUse]
+    broken_count: int
+
+
+def _needs_dependents(given: Arguments) -> str | None:
+    if not given["dependents"] and (given["format"] != "json" or given["tests"] or given["dead_code"]):
+        return "`dependents: false` needs the format json, and no `tests` or `dead_code`"
+    return None
+
+
+DETECT_CHANGES = Query(
+    "detect_changes",
+    parameters=(
+        SCOPE,
+        BASE_REF,
+        PATHS._replace(spelling="both"),
+        *WALK,
+        Parameter("dead_code", "switch", default=False, socket_only=True, keyword="with_dead_code"),
+        Parameter("tests", "switch", default=False, socket_only=True, keyword="with_tests"),
+        Parameter("dependents", "switch", default=True, socket_only=True, keyword="with_dependents"),
+    ),
+    objection=_needs_dependents,
+    result=Changes,
+    handler="graphd.queries.changes:detect",
+    lags_only_with="dead_code",
+    text="graphd.render.views.impact:draw_changes",
+    paged=("changed_symbols", "broken", "importers"),
+    reports={"markdown": Report("graphd.render.markdown:render_markdown", needs=("tests",))},
+    command=Command(
+        "changes",
+        "show what a git diff affects and breaks",
+        examples=(
+            "graphd changes",
+            "graphd changes --scope staged --fail-on broken",
+            "graphd changes --base-ref origin/main --format markdown",
+        ),
+        extend="graphd.frontends.cli.gate:add_gate",
+    ),
+    tool="Call after editing and before you commit. From the git diff: callers left broken by a deletion or a new "
+    "signature, the changed symbols, their dependents and the test files.",
+)
+
+
+class TestSelection(QueryAnswer):
+    tests: list[TestRecord]
+    total: int
+    commands: list[str]
+    truncated: bool
+    unindexed_files: NotRequired[list[str]]
+    """Only for a diff."""
+
+
+class AffectedTests(TestSelection):
+    unresolved: list[Unresolved]
+
+
+AFFECTED_TESTS = Query(
+    "affected_tests",
+    parameters=(IDS._replace(required=False, help=f"{IDS.help} (default: the diff)"), *DIFF, LIMIT),
+    result=AffectedTests,
+    handler="graphd.queries.changes:affected_tests",
+    text="graphd.render.views.impact:draw_tests",
+    paged=("tests",),
+    command=Command(
+        "tests",
+        "list the tests to run for symbols, or for a git diff",
+        examples=(
+            "graphd tests",
+            "graphd tests Cart.total --limit 10",
+            'lines=$(graphd tests --command) && sh -ec "$lines"',
+        ),
+        extend="graphd.frontends.cli.shell_lines:add_shell_lines",
+    ),
+    tool="Call to choose which tests to run, for ids or else for the git diff. Likeliest first, with commands that "
+    "run them.",
+)

@@ -1,0 +1,38 @@
+"""The text of the queries about places."""
+
+from graphd.protocol.methods.places import Counts, FileSymbols, SiteRecord, Sites, SymbolsAt
+from graphd.render.sheet import CYAN, DIM, Sheet, Span
+from graphd.render.views.shared import draw_unresolved, kind_row
+from graphd.render.words import counted, dotted_name
+
+
+def draw_sites(sheet: Sheet, answer: Sites) -> None:
+    if not answer["total"] and not answer["unresolved"]:
+        sheet.line("No uses.")
+    draw_unresolved(sheet, answer["unresolved"])
+    sheet.section("uses", answer["sites"], _site_row, total=answer["total"], most=None)
+
+
+def draw_counts(sheet: Sheet, answer: Counts) -> None:
+    sheet.line(
+        f"affected: {counted(answer['total_affected'], 'symbol')} ({answer['dependent_count']:,} direct, "
+        f"{counted(answer['test_count'], 'test')}), {counted(answer['possible_count'], 'possible call')}"
+    )
+    draw_unresolved(sheet, answer["unresolved"])
+
+
+def draw_file_symbols(sheet: Sheet, answer: FileSymbols) -> None:
+    if not answer["symbols"]:
+        sheet.line("The graph has no symbol there.")
+    sheet.section("symbols", answer["symbols"], kind_row, most=None)
+
+
+def draw_symbols_at(sheet: Sheet, answer: SymbolsAt) -> None:
+    draw_file_symbols(sheet, answer)
+    if enclosing := answer["enclosing"]:
+        sheet.line("inside: ", *kind_row(enclosing))
+
+
+def _site_row(site: SiteRecord) -> list[Span]:
+    where = f"{site['file_path']}:{site['line']}:{site['column']}"
+    return [(where, CYAN), " ", dotted_name(site["source"]), (f" {site['edge']} ", DIM), site["target"]]
