@@ -11,22 +11,15 @@ from graphd.facts.packed import PackedFacts
 from graphd.graph import Graph, LiveGraph
 from graphd.graph.run import Run
 from graphd.languages import LANGUAGES, Reader, reader_for
-from graphd.protocol.limits import DEFAULT_DEPTH, DEFAULT_LIMIT
-from graphd.queries.changes import affected_tests, detect
-from graphd.queries.counts import count_impact
-from graphd.queries.dead_code import dead_code
-from graphd.queries.export import export_graph
-from graphd.queries.find import find_symbols
-from graphd.queries.impact import explain
-from graphd.queries.page import Page
-from graphd.queries.position import file_symbols, symbol_at
-from graphd.queries.sites import dependencies, references
+from graphd.protocol.registry import QUERIES
+from graphd.queries.binding import BoundQuery
 from graphd.workspace.diff import Differ
 from graphd.workspace.tree import can_hold
 
 Answer = dict[str, Any]
 
 _LABEL = ("complete", "barrier_wait_ms", "generation")
+_BOUND = {name: BoundQuery(query) for name, query in QUERIES.items()}
 
 
 class Question(NamedTuple):
@@ -37,18 +30,13 @@ class Question(NamedTuple):
 
     @property
     def params(self) -> dict[str, object]:
-        match self.method:
-            case "explain_change_impact" | "affected_tests" | "references" | "dependencies" | "count_impact":
-                return {"ids": [self.subject]}
-            case "symbol_at":
-                return {"path": self.subject, "line": self.line, "column": self.column}
-            case "file_symbols":
-                return {"path": self.subject}
-            case "find_symbols":
-                return {"query": self.subject}
-            case "detect_changes":
-                return {"scope": self.subject}
-        return {}
+        """The subject goes to the parameter that says what the method is about, if it has one."""
+        query = QUERIES[self.method]
+        if query.takes("ids"):
+            return {"ids": [self.subject]}
+        if query.takes("line"):
+            return {"path": self.subject, "line": self.line, "column": self.column}
+        return {name: self.subject for name in ("path", "query", "scope") if query.takes(name)}
 
 
 class Reference:
@@ -83,28 +71,9 @@ class Reference:
         }
 
     def _ask(self, graph: Graph, question: Question) -> object:
-        match question.method, question.subject:
-            case "explain_change_impact", symbol:
-                return explain(graph, [symbol], Page())
-            case "affected_tests", symbol:
-                return affected_tests(graph, [symbol], None, DEFAULT_LIMIT)
-            case "references", symbol:
-                return references(graph, [symbol], Page())
-            case "dependencies", symbol:
-                return dependencies(graph, [symbol], Page())
-            case "count_impact", symbol:
-                return count_impact(graph, [symbol], DEFAULT_DEPTH)
-            case "symbol_at", path:
-                return symbol_at(graph, path, question.line, question.column)
-            case "file_symbols", path:
-                return file_symbols(graph, path)
-            case "find_symbols", query:
-                return find_symbols(graph, query, DEFAULT_LIMIT)
-            case "detect_changes", scope:
-                return detect(graph, self._diff(scope), Page())
-            case "dead_code", _:
-                return dead_code(graph, None, DEFAULT_LIMIT, [])
-        return export_graph(graph)
+        bound = _BOUND[question.method]
+        diff = self._diff(question.subject) if bound.reads_diff(question.params) else None
+        return bound.ask(graph, question.params, diff)
 
     @cached_property
     def _differ(self) -> Differ:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from graphd.protocol.registry import QUERIES
 from tests.daemon.orchard import FILES
-from tests.freshness.questions import MAKERS
 
 # The daemon takes no notice of any change after its first scan.
 DEAF = """
@@ -34,6 +34,6 @@ def test_a_short_soak(project, tmp_path, fault):
     )
     record = json.loads((tmp_path / "soak.json").read_text())
     assert record["counts"]["compared"] >= 100
-    assert record["methods"].keys() == MAKERS.keys()
+    assert record["methods"].keys() == QUERIES.keys(), "give each query its share in benchmarks/soak/rounds.py"
     assert {each["kind"] for each in record["faults"]} == ({"wrong"} if fault else set()), done.stdout
     assert done.returncode == bool(fault)

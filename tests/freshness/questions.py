@@ -1,21 +1,29 @@
 """Seeded questions for every query method."""
 
 import re
-from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
-from graphd.queries import changes, counts, dead_code, export, find, impact, position, sites
-from graphd.queries.page import Page
+from graphd.protocol.registry import QUERIES
+from graphd.queries.binding import BoundQuery
 from tests import graphs
 
+BOUND = {name: BoundQuery(query) for name, query in QUERIES.items()}
 ALL = 1000
 """A limit that cuts nothing."""
 
 
 class Question(NamedTuple):
     method: str
-    ask: Callable
+    arguments: dict
+    """As a client gives them."""
+    diff: list | None
+
+    @property
+    def reads_lags(self):
+        return BOUND[self.method].reads_lags(self.arguments)
+
+    def ask(self, graph, lags=()):
+        return BOUND[self.method].ask(graph, self.arguments, self.diff, lags)
 
 
 class Subjects:
@@ -58,43 +66,33 @@ class Subjects:
         return self.rng.random() < 0.3
 
 
-def explain_change_impact(subjects):
-    return partial(impact.explain, ids=subjects.ids(), page=Page(depth=subjects.depth(), limit=ALL))
-
-
-def detect_changes(subjects):
-    page = Page(depth=subjects.depth())
-    return partial(
-        changes.detect, diff=subjects.diff(), page=page, with_dead_code=True, with_tests=subjects.sometimes()
-    )
-
-
-def affected_tests(subjects):
-    if subjects.sometimes():
-        return partial(changes.affected_tests, ids=None, diff=subjects.diff(), limit=ALL)
-    return partial(changes.affected_tests, ids=subjects.ids(most=2), diff=None, limit=ALL)
-
-
-MAKERS = {
-    "explain_change_impact": explain_change_impact,
-    "detect_changes": detect_changes,
-    "affected_tests": affected_tests,
-    "references": lambda subjects: partial(sites.references, ids=subjects.ids(most=2), page=Page(limit=ALL)),
-    "dependencies": lambda subjects: partial(sites.dependencies, ids=subjects.ids(most=2), page=Page(limit=ALL)),
-    "count_impact": lambda subjects: partial(counts.count_impact, ids=subjects.ids(), depth=subjects.depth()),
-    "symbol_at": lambda subjects: partial(position.symbol_at, **subjects.place_of_a_word()),
-    "file_symbols": lambda subjects: partial(position.file_symbols, path=subjects.path()),
-    "find_symbols": lambda subjects: partial(find.find_symbols, query=subjects.name(), limit=ALL),
-    "dead_code": lambda subjects: partial(dead_code.dead_code, paths=None, limit=ALL, lags=[]),
-    "export_graph": lambda subjects: export.export_graph,
+ARGUMENTS = {
+    "explain_change_impact": lambda subjects: {"ids": subjects.ids(), "depth": subjects.depth()},
+    "detect_changes": lambda subjects: {"depth": subjects.depth(), "dead_code": True, "tests": subjects.sometimes()},
+    "affected_tests": lambda subjects: {} if subjects.sometimes() else {"ids": subjects.ids(most=2)},
+    "references": lambda subjects: {"ids": subjects.ids(most=2)},
+    "dependencies": lambda subjects: {"ids": subjects.ids(most=2)},
+    "count_impact": lambda subjects: {"ids": subjects.ids(), "depth": subjects.depth()},
+    "symbol_at": lambda subjects: subjects.place_of_a_word(),
+    "file_symbols": lambda subjects: {"path": subjects.path()},
+    "find_symbols": lambda subjects: {"query": subjects.name()},
+    "dead_code": lambda subjects: {},
+    "export_graph": lambda subjects: {},
 }
+"""A new query needs a line here. It is given a diff and a `limit` if it takes them."""
 
-READ_EVERYTHING = {"find_symbols", "dead_code", "export_graph"}
 TIMES_IN_A_STEP = {"explain_change_impact": 5, "symbol_at": 2}
 
 
+def question_for(method, subjects):
+    arguments = ARGUMENTS[method](subjects)
+    if QUERIES[method].takes("limit"):
+        arguments = {"limit": ALL, **arguments}
+    return Question(method, arguments, subjects.diff() if BOUND[method].reads_diff(arguments) else None)
+
+
 def questions_about(subjects):
-    for method, make in MAKERS.items():
-        if method not in READ_EVERYTHING or subjects.sometimes():
+    for method in ARGUMENTS:
+        if not QUERIES[method].reads_everything or subjects.sometimes():
             for _ in range(TIMES_IN_A_STEP.get(method, 1)):
-                yield Question(method, make(subjects))
+                yield question_for(method, subjects)

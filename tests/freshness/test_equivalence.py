@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 import pytest
 
-from graphd.daemon.judgement import judge
+from graphd.daemon.judgement import judge, lags_of
 from graphd.facts.diff import ChangedFile
 from graphd.freshness import scope
 from graphd.freshness.receipts import Receipts
 from graphd.graph import memo
 from graphd.languages import reader_for
+from graphd.protocol.registry import QUERIES
 from tests.cases import CASES, LANGUAGE_NAMES
 from tests.edits import random_edit, without_expectations
-from tests.freshness.questions import MAKERS, READ_EVERYTHING, Question, Subjects, questions_about
+from tests.freshness.questions import ARGUMENTS, Question, Subjects, questions_about
 from tests.graphs import ask, facts_of, finished, graph_of, publish
 
 ROUNDS = int(os.environ.get("GRAPHD_TEST_ROUNDS", "1"))
@@ -117,13 +118,14 @@ def play(rng, original, edit, steps):
         loose, filed = receipts_for(lagging, disk, are_filed=False), receipts_for(lagging, disk, are_filed=True)
         history.append(disk)
         # Asking again shows whether what was remembered has outlived an edit. A diff is good for one step only.
-        repeatable = [question for question in asked if not getattr(question.ask, "keywords", {}).get("diff")]
+        repeatable = [question for question in asked if question.diff is None]
         again = rng.sample(repeatable, min(len(repeatable), 3))
         subjects = Subjects(rng, rng.choice([disk, published]), diff_of(rng.choice(history), disk))
         asked = list(questions_about(subjects))
         for question in [*again, *asked]:
-            run = finished(live, question.ask)
-            judgements = [judge(run, receipts, 1) for receipts in (loose, filed)]
+            told = loose.lagging(1) if question.reads_lags else None
+            run = finished(live, question.ask, lags_of(live, told or ()))
+            judgements = [judge(run, receipts, 1, told) for receipts in (loose, filed)]
             assert all(bool(judgement.blocking) == bool(judgement.needed) for judgement in judgements)
             if not all(judgement.blocking for judgement in judgements):
                 is_right = run.result == ask(graph_of(disk), question.ask)
@@ -143,9 +145,13 @@ def check(outcomes, least_despite_lag):
         assert outcome.is_right, outcome
         compared.add(outcome.question.method)
         despite_lag[outcome.question.method] += outcome.despite_lag
-    assert compared == MAKERS.keys()
+    assert compared == ARGUMENTS.keys()
     assert despite_lag.total() >= least_despite_lag
-    assert all(despite_lag[method] for method in compared - READ_EVERYTHING), despite_lag
+    assert all(despite_lag[method] for method in compared if not QUERIES[method].reads_everything), despite_lag
+
+
+def test_every_declared_query_is_asked():
+    assert ARGUMENTS.keys() == QUERIES.keys(), "give each query its line in tests/freshness/questions.py"
 
 
 def test_complete_answers_equal_a_rebuild_in_tangled_code():
