@@ -1,5 +1,6 @@
 """dead_code: symbols for which there is no sign of a use. Every doubt keeps a symbol off the list."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from graphd.facts.definitions import CONSTRUCTOR, ENLISTS, ENTRY, FIXTURE, INJECTED, LOCAL, PRIVATE, TEST
@@ -52,20 +53,27 @@ def _doubtful(graph: Graph, dead: Sequence[Symbol], lags: Sequence[Lag]) -> set[
         return set()
     if any(lag.names is None for lag in lags):
         return set(dead)
-    names = {name for lag in lags for name in lag.names or ()}
-    file_names = {lag.path.rpartition("/")[2] for lag in lags}
-    unsettled = {
-        language.family
-        for language in graph.languages
-        if any(language.manifest_dialect(name) is not None for name in file_names)
-    }
-
-    def may_be_used(symbol: Symbol) -> bool:
-        family, layout = symbol.file.language.family, symbol.file.language.layout
+    by_family: defaultdict[str, set[Symbol]] = defaultdict(set)
+    by_name: defaultdict[str, set[Symbol]] = defaultdict(set)
+    for symbol in dead:
+        layout = symbol.file.language.layout
         unnamed = layout.import_names(graph, symbol.path) if layout.is_imported_unnamed(graph, symbol) else ()
-        return family in unsettled or any(anchor(name) in names for name in (*_spellings(symbol.name), *unnamed))
-
-    return set(filter(may_be_used, dead))
+        by_family[symbol.file.language.family].add(symbol)
+        for name in (*_spellings(symbol.name), *unnamed):
+            by_name[anchor(name)].add(symbol)
+    names: set[str] = set()
+    families: set[str] = set()
+    for lag in lags:
+        file_name = lag.path.rpartition("/")[2]
+        its_names = by_name.keys() & (lag.names or ())
+        its_families = by_family.keys() & {
+            language.family for language in graph.languages if language.manifest_dialect(file_name) is not None
+        }
+        if its_names or its_families:
+            graph.file(lag.path)  # an answer that a file leaves in doubt must not be called complete
+        names |= its_names
+        families |= its_families
+    return set().union(*(by_name[name] for name in names), *(by_family[family] for family in families))
 
 
 def _is_dead(graph: Graph, symbol: Symbol) -> bool:

@@ -2,7 +2,8 @@
 
 import pytest
 
-from graphd.daemon.judgement import judge
+from graphd.daemon.judgement import judge, lags_of
+from graphd.facts.diff import ChangedFile
 from graphd.facts.keys import DECLARES, USES, split_keys
 from graphd.facts.names import anchor
 from graphd.freshness.receipts import Failure, Receipts
@@ -10,6 +11,7 @@ from graphd.freshness.scope import Footprint, Lag, clues_in, in_scope
 from graphd.graph import links, users
 from graphd.languages import reader_for
 from graphd.languages.kit.builder import FactsBuilder
+from graphd.queries.changes import detect
 from graphd.queries.impact import explain
 from graphd.queries.page import Page
 from tests.graphs import ask, facts_of, finished, graph_of, publish
@@ -342,6 +344,23 @@ def test_an_answer_that_was_told_of_a_lag_is_not_complete_though_the_lag_has_end
     told = receipts.lagging(1)
     receipts.withdraw(told[0])
     assert judge(finished(graph_of({}), lambda graph: graph.all_paths()), receipts, 1, told).blocking == told
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "lagging"),
+    [
+        ("a/x.go", "package a\nfunc f() {}\n", {"b/go.mod": "module b\n"}),
+        ("a/x.rs", "fn f() {}\n", {"b/Cargo.toml": "\n"}),
+        ("a/X.java", "class X {}\n", {"b/pom.xml": "<project/>"}),
+        ("a/x.py", "def _on_save(): ...\n", {"b/y.py": "_on_\n"}),
+    ],
+)
+def test_a_lagging_file_that_leaves_dead_code_undecided_is_in_scope(path, text, lagging):
+    graph, receipts = graph_of({path: text} | dict.fromkeys(lagging, "")), receipts_for(lagging)
+    told, diff = receipts.lagging(1), [ChangedFile(path, "added", on_disk=True)]
+    run = finished(graph, detect, diff, Page(), with_dead_code=True, lags=lags_of(graph, told))
+    assert run.result["pending_unknown"]
+    assert judge(run, receipts, 1, told).blocking == told
 
 
 # The whole graph, and files of which nothing is known.
