@@ -7,8 +7,8 @@
 
 A `#`, `//` or `--` comment that starts with `=>` lists, with commas between, all that starts on its line: `calls`,
 `references`, `inherits`, `overrides` or `dispatch` with the target's id, `possible` with the id of a symbol
-that the line may call, or `nothing`. A target in the same file may be written `::name`. `imports` edges are
-checked only on a line that lists one.
+that the line may call, or `nothing`. A target in the same file may be written `::name`. `imports` edges, and
+those to fields, are checked only on a line that lists one.
 """
 
 import re
@@ -46,12 +46,12 @@ def split_files(text):
     return dict(zip(pieces[::2], pieces[1::2], strict=True))
 
 
-def _load():
-    for path in sorted(_FOLDER.glob("*/*.txt")):
+def cases_in(folder):
+    for path in sorted(folder.glob("*/*.txt")):
         _, *pieces = re.split(r"^=== (.+)\n", path.read_text(encoding="utf-8"), flags=re.MULTILINE)
         for name, text in zip(pieces[::2], pieces[1::2], strict=True):
             yield Case(path.parent.name, name, split_files(text))
 
 
-CASES = list(_load())
+CASES = list(cases_in(_FOLDER))
 LANGUAGE_NAMES = sorted({case.language for case in CASES})

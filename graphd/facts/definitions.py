@@ -15,8 +15,8 @@ Kind: TypeAlias = Literal[
     "interface",
     "type",  # like a class, unless it has the flag TYPE_ALIAS
     "variable",  # value: what it holds
+    "field",  # value: what it holds. It is a symbol only if flagged ADDRESSABLE.
     # The rest only take part in resolution.
-    "field",  # value: what it holds
     "alias",  # value: the thing itself, under another name. Imports and re-exports.
     "wildcard",  # value: a module or class whose names this scope takes in. The last has priority.
     "namespace",  # an inline module
@@ -66,15 +66,35 @@ FIXTURE: Final = 1 << 18
 INJECTED: Final = 1 << 19
 """A test runner passes its result to whatever asks for it by name."""
 OPTIONAL: Final = 1 << 20
-"""A member that an implementation of a structural type may lack."""
+"""A member that an implementation of a structural type may lack, or a SUPPLIED field that may be left out."""
 ENLISTS: Final = 1 << 21
 """A class whose subclasses are put to use by being defined."""
 SELECTIVE: Final = 1 << 22
 """A member of an extension that holds only for some type arguments, of its class or of its interface."""
 ABSTRACT: Final = 1 << 23
-"""A class whose instances are all its subclasses'."""
+"""A class whose instances are all its subclasses', or a member that each of those has to supply."""
 GENERIC: Final = 1 << 24
 """It may have type parameters. The builder sets this."""
+ADDRESSABLE: Final = 1 << 25
+"""A field that the source declares in a named type, and so a symbol. The builder sets this."""
+SUPPLIED: Final = 1 << 26
+"""A field whose value is given by the code that constructs its class, as an argument or in a literal."""
+VARIANT: Final = 1 << 27
+"""A field that is one of the values of an enum."""
+WRAPPED: Final = 1 << 28
+"""Something, such as a decorator, may have changed which arguments it takes."""
+INTRODUCED: Final = 1 << 29
+"""A member that overrides nothing in a library's base, so that no use of it can outlive it."""
+OVERRIDES: Final = 1 << 30
+"""A member that says that it overrides or implements another."""
+READ_ONLY: Final = 1 << 31
+"""A field that only its own class can assign to."""
+# How far a member can be seen, if not from everywhere. The language's rules say what each of these takes in.
+IN_CLASS: Final = 1 << 32
+IN_HEIRS: Final = 1 << 33
+IN_MODULE: Final = 1 << 34
+IN_PARENT_MODULE: Final = 1 << 35
+IN_PACKAGE: Final = 1 << 36
 
 ONLY_A_TYPE: Final = NOT_A_VALUE | NOT_CALLABLE
 ONLY_A_VALUE: Final = NOT_A_TYPE | NOT_CALLABLE
@@ -111,4 +131,11 @@ class Definition(msgspec.Struct, array_like=True, gc=False):
     flags: int
     detail: Detail
     owner: int = 0
-    """The symbol that stands for it in answers: the first with its id, or the one around it."""
+    """The symbol that stands for it in answers: the first with its id, or the one around it.
+
+    A field and a method of one name share an id, but each stands for itself.
+    """
+
+    @property
+    def is_symbol(self) -> bool:
+        return self.kind in SYMBOL_KINDS or bool(self.flags & ADDRESSABLE)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Final, NamedTuple, Protocol, TypeVar, TypeVarTuple
 
 from graphd.facts.definitions import Kind
+from graphd.facts.names import words
 from graphd.facts.packed import PackedFacts
 
 _Result = TypeVar("_Result")
@@ -210,6 +211,11 @@ class Language:
     def library(self, stub: str) -> PackedFacts:
         """The facts of `library/<stub>.stub`, which describes part of the standard library in the language itself."""
         return self.extract((self.folder / "library" / f"{stub}.stub").read_bytes(), "library")
+
+    @cached_property
+    def library_words(self) -> frozenset[str]:
+        """Every word in its stubs. Code that uses such a name on an unknown receiver may well mean the library's."""
+        return words(b"\n".join([stub.read_bytes() for stub in self.folder.glob("library/*.stub")]))
 
     @cached_property
     def semantics(self) -> object:

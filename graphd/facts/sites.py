@@ -9,8 +9,22 @@ import msgspec
 from graphd.facts.expressions import Expr
 
 Edge: TypeAlias = Literal["calls", "references", "imports", "inherits"]
-Role: TypeAlias = Literal["read", "write", "call", "construct", "implement", "match", "import"]
-"""What the code does with the name. `construct` is for syntax that says so, such as `new`. `match` is a pattern."""
+Role: TypeAlias = Literal[
+    "read",
+    "write",
+    "call",
+    "construct",  # for syntax that says so, such as `new`
+    "implement",
+    "match",  # in a pattern
+    "import",
+    "probe",  # the code allows for the name to be missing, as a look-up with a default does
+    # These stand beside another site of the same name, and say what the code around it takes for granted.
+    "fill",  # the name is a type or one of its fields, and the shape lists all the fields that a literal gives
+    "cover",  # the name is a variant, and the keywords are all the variants of a match that has to be exhaustive
+    "unpack",  # the name is a function, and the shape counts the results that are taken from it
+    "convert",  # the name's value is used where another type is expected
+]
+"""What the code does with the name."""
 Keywords: TypeAlias = tuple[str, ...]
 
 
@@ -80,7 +94,7 @@ _ROW: Final = struct.Struct("<IiIBBH")
 _PLACE: Final = struct.Struct("<Ii8x")
 _ROLES: Final[tuple[Role, ...]] = get_args(Role)
 _ROLE_CODES: Final = {role: code for code, role in enumerate(_ROLES)}
-_ROLE_BITS, _HAS_SHAPE, _SPREADS, _SPREADS_KEYWORDS = 0b111, 1 << 3, 1 << 4, 1 << 5
+_ROLE_BITS, _HAS_SHAPE, _SPREADS, _SPREADS_KEYWORDS = 0b1111, 1 << 4, 1 << 5, 1 << 6
 _MAX_POSITIONAL, _MAX_KEYWORD_LISTS = 2**8 - 1, 2**16 - 1
 
 

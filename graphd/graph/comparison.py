@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from graphd.facts.definitions import Definition, Detail
+from graphd.facts.definitions import OPTIONAL, STRUCTURAL, SUPPLIED, VARIANT, Definition, Detail
 from graphd.facts.expressions import FILE, Expr, Import, InstanceOf, Member, Name
 from graphd.facts.keys import DECLARES, EXTENDS, REQUIRES, join_keys, split_keys
 from graphd.facts.outline import Position, pack_outline
@@ -20,20 +20,49 @@ class SymbolChange(NamedTuple):
     """On the newer side, unless it was deleted."""
     before: Symbol | None = None
     signature_changed: bool = False
+    only_construction: bool = False
+    """A class whose own text is as it was, but whose fields have changed how its instances are made."""
 
 
 def compare(graph: Graph, before: SourceFile | None, after: SourceFile | None) -> list[SymbolChange]:
-    old = {} if before is None else {symbol.id: symbol for symbol in before.named_symbols()}
+    old = {} if before is None else {identity(symbol): symbol for symbol in before.named_symbols()}
     changes = []
     for symbol in () if after is None else after.named_symbols():
-        was = old.pop(symbol.id, None)
+        was = old.pop(identity(symbol), None)
         if was is None:
             changes.append(SymbolChange("added", symbol))
             continue
         then, now = graph.position(was), graph.position(symbol)
+        is_made_otherwise = symbol.is_class and _is_made_otherwise(graph, was, symbol)
         if then.text_hash != now.text_hash:
-            changes.append(SymbolChange("modified", symbol, was, then.signature_hash != now.signature_hash))
+            is_resigned = is_made_otherwise or then.signature_hash != now.signature_hash
+            changes.append(SymbolChange("modified", symbol, was, is_resigned))
+        elif is_made_otherwise:
+            changes.append(SymbolChange("modified", symbol, was, signature_changed=True, only_construction=True))
     return changes + [SymbolChange("deleted", symbol, symbol) for symbol in old.values()]
+
+
+def identity(symbol: Symbol) -> tuple[str, bool]:
+    """What a symbol keeps from one version to the next. A field and a method may share an id."""
+    return symbol.id, symbol.kind == "field"
+
+
+def _is_made_otherwise(graph: Graph, before: Symbol, after: Symbol) -> bool:
+    """Whether a class requires other fields than it did, takes them in another order, or has other values."""
+    variants_before, variants = ([field.name for field in side.members_flagged(VARIANT)] for side in (before, after))
+    if variants != [name for name in variants_before if name in variants]:
+        return True
+    supplied_before, supplied = before.members_flagged(SUPPLIED), after.members_flagged(SUPPLIED)
+    if _required(graph, supplied_before) != _required(graph, supplied):
+        return True
+    places = {field.name: place for place, field in enumerate(supplied_before)}
+    has_moved = any(places.get(field.name, place) != place for place, field in enumerate(supplied))
+    return has_moved and not after.flags & STRUCTURAL
+
+
+def _required(graph: Graph, fields: list[Symbol]) -> dict[str, int]:
+    """By name, a hash of each one's written type."""
+    return {field.name: graph.position(field).signature_hash for field in fields if not field.flags & OPTIONAL}
 
 
 def with_deleted_restored(graph: Graph, file: SourceFile | None, deleted: Sequence[Symbol]) -> PackedFacts:
@@ -48,21 +77,21 @@ def with_deleted_restored(graph: Graph, file: SourceFile | None, deleted: Sequen
         for symbol in kept
     ]
     exports = None if source.exports is None else sorted({*source.exports, *(older.exports or ())})
-    indices = {_identity(symbol): symbol.index for symbol in reversed(kept)}
+    indices = {_slot(symbol): symbol.index for symbol in reversed(kept)}
     positions: list[Position] = []
     keys, old_keys = dict.fromkeys(split_keys(facts.keys)), set(split_keys(graph.facts(older).keys))
     for symbol in deleted:
         parent = FILE
         for needed in reversed([symbol, *symbol.ancestors()]):
-            if _identity(needed) not in indices:
-                index = indices[_identity(needed)] = len(definitions)
+            if _slot(needed) not in indices:
+                index = indices[_slot(needed)] = len(definitions)
                 owner = index if needed.is_symbol else parent
                 detail = _without_indices(graph.detail(needed), needed)
                 definitions.append(Definition(needed.name, needed.kind, parent, needed.flags, detail, owner))
                 positions.append(graph.position(needed))
                 own_keys = (namespace + needed.name for namespace in (DECLARES, EXTENDS, REQUIRES))
                 keys.update(dict.fromkeys(key for key in own_keys if key in old_keys))
-            parent = indices[_identity(needed)]
+            parent = indices[_slot(needed)]
     declarations, details = pack_definitions(definitions, exports, source.notes)
     outline = facts.outline + pack_outline(positions)
     return msgspec.structs.replace(
@@ -70,8 +99,8 @@ def with_deleted_restored(graph: Graph, file: SourceFile | None, deleted: Sequen
     )
 
 
-def _identity(symbol: Symbol) -> tuple[str, bool, bool]:
-    return symbol.id, symbol.is_symbol, symbol.kind == "extension"
+def _slot(symbol: Symbol) -> tuple[str, bool, bool, bool]:
+    return *identity(symbol), symbol.is_symbol, symbol.kind == "extension"
 
 
 def _without_indices(detail: Detail, symbol: Symbol) -> Detail:

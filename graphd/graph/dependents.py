@@ -5,6 +5,7 @@ from typing import Final
 
 import msgspec
 
+from graphd.facts.definitions import VARIANT
 from graphd.graph import hierarchy, users
 from graphd.graph.graph import Graph
 from graphd.graph.links import Link
@@ -52,9 +53,23 @@ def links_into(graph: Graph, symbol: Symbol) -> list[tuple[Link, str]]:
     """Every use that can reach a symbol, with its edge."""
     found = [(link, link.edge) for link in users.direct_links(graph, symbol)]
     indirect = users.links_in_other_builds(graph, symbol)
-    for definition in symbol.definitions() if symbol.kind == "method" else ():
+    for definition in symbol.definitions() if symbol.kind in ("method", "field") else ():
         indirect += hierarchy.dispatched(graph, definition)
     return [*found, *zip(indirect, repeat("dispatch"))]
+
+
+def makers(graph: Graph, symbol: Symbol) -> list[Dependent]:
+    """The code that constructs a class or an heir. For an enum, the code that uses it other than to name a variant."""
+    variants = symbol.members_flagged(VARIANT)
+    picking = (link for variant in variants for link in users.direct_links(graph, variant))
+    picks = {(holder, offset) for link in picking for holder, offset in link.offsets()}
+    found = []
+    for heir in hierarchy.descendants(graph, symbol):
+        for link in users.links_to_class(graph, heir):
+            if link.kind != "imports" and (variants or link.passes_arguments):
+                sites = [site for site in link.offsets() if site not in picks]
+                found += [Dependent(holder.owner, link.edge, offset, symbol) for holder, offset in sites]
+    return [maker for maker in found if maker.symbol is not symbol]
 
 
 def importers(graph: Graph, symbol: Symbol) -> set[str]:

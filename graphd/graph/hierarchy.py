@@ -91,7 +91,7 @@ def methods_named(graph: Graph, language: Language, name: str) -> tuple[Symbol, 
 
 
 def dispatched(graph: Graph, method: Symbol) -> Iterator[Link]:
-    """The uses that lead elsewhere, but can run this one definition of a method."""
+    """The uses that lead elsewhere, but can run this one definition of a method, or read it if it is a field."""
     owner = lineage.class_of(graph, method.parent)
     if owner is None or method.flags & STATIC:
         return

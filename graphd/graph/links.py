@@ -67,12 +67,16 @@ class Link(msgspec.Struct, gc=False):
 
     @property
     def edge(self) -> str:
-        return "dispatch" if self.is_alternative else self.kind
+        if self.is_alternative:
+            return "dispatch"
+        # To call a field is to read it, and to call what it holds.
+        calls_a_field = self.kind == "calls" and self.target is not None and self.target.kind == "field"
+        return "references" if calls_a_field else self.kind
 
     @property
     def passes_arguments(self) -> bool:
         """A call, or a reference that stands for a call of a class chosen at run time."""
-        return self.kind == "calls" or any(site.shape is not None for site in self.sites.unpack())
+        return self.kind == "calls" or any(site.role == "construct" for site in self.sites.unpack())
 
     def expression(self, graph: Graph) -> Expr:
         target = graph.uses(self.file, self.name)[self.position].target
@@ -107,7 +111,7 @@ class NameLinks:
 
     def __init__(self) -> None:
         self.by_target: dict[Symbol, list[Link]] = {}
-        """A symbol's uses are under the first of its definitions, and a field's under each of its own."""
+        """A symbol's uses are under the first of its definitions."""
         self.by_receiver: dict[Symbol, list[Link]] = {}
         self.possible: list[Link] = []
         self.foreign: list[Link] = []
@@ -132,7 +136,7 @@ def _named(graph: Graph, family: str, name: str, among: Namespace) -> NameLinks:
         graph.checkpoint()
         for link in in_file(graph, path, name):
             if (target := link.target) is not None:
-                found.by_target.setdefault(target if target.kind == "field" else target.owner, []).append(link)
+                found.by_target.setdefault(target.owner if target.is_symbol else target, []).append(link)
             if link.receiver is not None:
                 found.by_receiver.setdefault(link.receiver, []).append(link)
             if link.possible:

@@ -7,7 +7,7 @@ from typing import Any, Final
 
 import msgspec
 
-from graphd.facts.definitions import SYMBOL_KINDS, TYPE_ALIAS, Kind
+from graphd.facts.definitions import ADDRESSABLE, SYMBOL_KINDS, TYPE_ALIAS, Kind
 from graphd.facts.language import LIBRARY_ROOT, Language
 from graphd.facts.packed import Declarations, PackedFacts
 
@@ -40,7 +40,7 @@ class Symbol(msgspec.Struct, eq=False):
 
     @property
     def is_symbol(self) -> bool:
-        return self.kind in SYMBOL_KINDS
+        return self.kind in SYMBOL_KINDS or bool(self.flags & ADDRESSABLE)
 
     @property
     def is_class(self) -> bool:
@@ -64,6 +64,11 @@ class Symbol(msgspec.Struct, eq=False):
     def definitions(self) -> "list[Symbol]":
         """The overloads and redefinitions that share its id."""
         return self.file.twins.get(self.owner.index) or [self.owner]
+
+    def members_flagged(self, flags: int) -> "list[Symbol]":
+        """Its children that have any of the flags, in the order of their definitions."""
+        found = [member for named in self.members.values() for member in named if member.flags & flags]
+        return sorted(found, key=lambda member: member.index)
 
     def ancestors(self) -> "Iterator[Symbol]":
         symbol = self.parent
@@ -125,12 +130,12 @@ class SourceFile:
         return self._notes
 
     def named_symbols(self) -> list[Symbol]:
-        """One definition for each id."""
+        """One definition for each id, or two where a field and a method share it."""
         return [symbol for symbol in self.symbols if symbol.owner is symbol]
 
     def named(self, name: str) -> list[Symbol]:
         """The definitions of symbols with this name, at any depth."""
-        return [symbol for symbol in self.symbols if symbol.name == name and symbol.kind in SYMBOL_KINDS]
+        return [symbol for symbol in self.symbols if symbol.name == name and symbol.is_symbol]
 
     def release(self) -> None:
         """Undo the cycles among its symbols, which must not be used again. Full collections are slow, and so rare."""
@@ -148,7 +153,7 @@ class SourceFile:
         symbols[0].owner = symbols[0]
         for symbol, parent_index, owner_index in zip(symbols[1:], found.parents[1:], found.owners[1:], strict=True):
             owner = symbol.owner = symbols[owner_index]
-            if owner is not symbol and symbol.kind in SYMBOL_KINDS:
+            if owner is not symbol and symbol.is_symbol:
                 self.twins.setdefault(owner_index, [owner]).append(symbol)
             parent = symbol.parent = symbols[parent_index]
             name = _GROUPS.get(symbol.kind, symbol.name)

@@ -8,6 +8,7 @@ from graphd.graph.symbols import SourceFile, Symbol
 from graphd.protocol.methods.places import NamePlace, PlacedSymbol
 from graphd.queries.records import record_of
 
+MAX_TEXT_CHARACTERS = 160
 _NAME = re.compile(r"#?[\w$]+")
 
 
@@ -55,6 +56,11 @@ class Columns:
     def record(self, symbol: Symbol) -> PlacedSymbol:
         name_line = self._graph.position(symbol).name_line
         return {**record_of(self._graph, symbol), **self.of_definition(symbol).place(symbol.path, name_line)}
+
+    def text(self, file: SourceFile, line: int) -> str:
+        """The line, stripped, and cut if it is long."""
+        text = self._line(file, line).decode(errors="replace").strip()
+        return text if len(text) <= MAX_TEXT_CHARACTERS else text[: MAX_TEXT_CHARACTERS - 1] + "…"
 
     def _line(self, file: SourceFile, line: int) -> bytes:
         if file not in self._lines:

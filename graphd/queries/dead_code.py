@@ -79,7 +79,7 @@ def _doubtful(graph: Graph, dead: Sequence[Symbol], lags: Sequence[Lag]) -> set[
 def _is_dead(graph: Graph, symbol: Symbol) -> bool:
     graph.checkpoint()
     definitions = symbol.definitions()
-    if symbol.kind == "file" or symbol.name == "_" or any(own.flags & _RUN_UNNAMED for own in definitions):
+    if symbol.kind in ("file", "field") or symbol.name == "_" or any(own.flags & _RUN_UNNAMED for own in definitions):
         return False
     language, types = symbol.file.language, semantics_of(symbol.file).types
     return not (

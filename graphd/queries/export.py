@@ -16,7 +16,7 @@ def export_graph(graph: Graph) -> ExportedGraph:
     files = [file for path in graph.all_paths() if (file := graph.body(path)) is not None]
     for file in files:
         graph.checkpoint()
-        symbols += [record_of(graph, symbol) for symbol in sorted(file.named_symbols(), key=lambda symbol: symbol.id)]
+        symbols += [record_of(graph, symbol) for symbol in _one_for_each_id(file)]
         found = sorted({(source.id, target.id, kind, line) for source, target, kind, line in _edges_from(graph, file)})
         edges += [
             {"source": source, "target": target, "kind": kind, "line": line} for source, target, kind, line in found
@@ -27,13 +27,19 @@ def export_graph(graph: Graph) -> ExportedGraph:
     return {"symbols": symbols, "edges": edges}
 
 
+def _one_for_each_id(file: SourceFile) -> list[Symbol]:
+    """Where a field and a method share an id, the method."""
+    fields_first = sorted(file.named_symbols(), key=lambda symbol: symbol.kind != "field")
+    return sorted({symbol.id: symbol for symbol in fields_first}.values(), key=lambda symbol: symbol.id)
+
+
 def _edges_from(graph: Graph, file: SourceFile) -> Iterator[tuple[Symbol, Symbol, str, int]]:
     """The source, target, kind and line of every edge that starts in a file."""
     for name in graph.used_names(file):
         graph.checkpoint()
         for link, target in used(graph, file, name):
             for source, line in link.lines(graph):
-                yield source.owner, target, link.kind, line
+                yield source.owner, target, link.edge, line
     for method in file.symbols:
         for base in overridden(graph, method):
             yield method.owner, base, "overrides", graph.position(method).name_line

@@ -22,7 +22,9 @@ def resolve_ids(graph: Graph, ids: Iterable[str]) -> tuple[list[Symbol], list[Un
         found, candidates = _resolve(graph, text)
         symbols.update(dict.fromkeys(found))
         if not found:
-            unresolved.append({"id": text, "candidates": [each.id for each in candidates[:MAX_CANDIDATES]]})
+            unresolved.append(
+                {"id": text, "candidates": list(dict.fromkeys(symbol.id for symbol in candidates))[:MAX_CANDIDATES]}
+            )
     return list(symbols), unresolved
 
 
@@ -50,7 +52,9 @@ def _resolve(graph: Graph, text: str) -> tuple[list[Symbol], list[Symbol]]:
     like_named = symbols_named(graph, name)
     matching = [each for each in like_named if f".{each.dotted_name}".endswith(f".{dotted}")]
     matching = [each for each in matching if not _is_a_title(each)] or matching
-    if not path and len(matching) == 1:
+    if len({symbol.id for symbol in matching}) > 1:  # a function is more often meant than a field of its name
+        matching = [symbol for symbol in matching if symbol.kind != "field"] or matching
+    if not path and len({symbol.id for symbol in matching}) == 1:
         return matching, []
 
     ours = _letter_pairs(dotted)

@@ -8,6 +8,7 @@ from graphd.graph.dependents import importers
 from graphd.graph.symbols import Symbol
 from graphd.protocol.methods.impact import Affected, DependentRecord, Impact, PossibleCalls
 from graphd.queries import risk
+from graphd.queries.breaks.found import Breakage
 from graphd.queries.ids import resolve_ids
 from graphd.queries.page import Page
 from graphd.queries.possible import Site, possible_sites
@@ -29,7 +30,7 @@ def _explain(graph: Graph, ids: Sequence[str], page: Page) -> Impact:
         "symbols": [record_of(graph, symbol) for symbol in symbols[: page.limit]],
         "symbol_count": len(symbols),
         "unresolved": unresolved,
-        **describe(graph, symbols, walk(graph, symbols, page.depth), page),
+        **describe(graph, symbols, walk(graph, symbols, page.depth), page, Breakage()),
     }
     answer["truncated"] |= len(symbols) > page.limit
     if not symbols:
@@ -37,29 +38,24 @@ def _explain(graph: Graph, ids: Sequence[str], page: Page) -> Impact:
     return answer
 
 
-def describe(
-    graph: Graph,
-    origins: Sequence[Symbol],
-    tiers: list[Tier],
-    page: Page,
-    more_importers: Iterable[str] = (),
-    more_possible: Iterable[tuple[str, Site]] = (),
-    broken: int = 0,
-) -> Affected:
-    importing = sorted({*more_importers, *(path for symbol in origins for path in importers(graph, symbol))})
-    sites = [*more_possible, *((symbol.name, site) for symbol in origins for site in possible_sites(graph, symbol))]
+def describe(graph: Graph, origins: Sequence[Symbol], tiers: list[Tier], page: Page, breakage: Breakage) -> Affected:
+    importing = sorted({*breakage.importers, *(path for symbol in origins for path in importers(graph, symbol))})
+    sites = [*breakage.possible, *((symbol.name, site) for symbol in origins for site in possible_sites(graph, symbol))]
     possible = _possible(sites, page.limit)
     possible_count = sum(calls["total"] for calls in possible)
     affected = sum(map(len, tiers))
     code = [[symbol for symbol in tier if not (symbol.file.is_test_code or is_test(symbol))] for tier in tiers]
     outside_tests = [len(symbols) for symbols in code]
     level, reason = risk.assess(
-        sum(outside_tests[:1]),
-        sum(outside_tests),
-        affected - sum(outside_tests),
-        possible_count,
-        len(importing),
-        broken,
+        risk.Counts(
+            direct=sum(outside_tests[:1]),
+            affected=sum(outside_tests),
+            tests=affected - sum(outside_tests),
+            possible=possible_count,
+            importers=len(importing),
+            broken=len(breakage.broken),
+            suspects=len(breakage.suspects),
+        )
     )
     shown = [] if page.summary_only else tiers
     by_depth = {str(depth + 1): _entries(graph, tier, code[depth], page) for depth, tier in enumerate(shown)}
@@ -106,7 +102,7 @@ def _first_by_place(graph: Graph, tier: Tier, symbols: list[Symbol], count: int)
 
 def _likeliest_first(named_site: tuple[str, Site]) -> tuple[object, ...]:
     name, site = named_site
-    return site.unlikeliness, site.path, site.line, name, site.source.index
+    return site.doubt, site.path, site.line, name, site.source.index
 
 
 def _possible(sites: Iterable[tuple[str, Site]], limit: int) -> list[PossibleCalls]:

@@ -39,6 +39,8 @@ def _enclosing(graph: Graph, file: SourceFile, line: int) -> Symbol:
     around = [
         each
         for each in file.symbols
-        if each.is_symbol and graph.position(each).start_line <= line <= graph.position(each).end_line
+        if each.is_symbol
+        and each.kind != "field"
+        and graph.position(each).start_line <= line <= graph.position(each).end_line
     ]
     return max(around, key=lambda each: (graph.position(each).start_line, each.index), default=file.symbols[0]).owner

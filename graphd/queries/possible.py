@@ -1,12 +1,14 @@
-"""Calls on receivers of unknown type that may mean a symbol."""
+"""Uses on receivers of unknown type that may mean a symbol."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
 from posixpath import commonpath
 from typing import NamedTuple
 
 from graphd.facts.arguments import accepts
-from graphd.facts.definitions import PROPERTY, RECEIVER
+from graphd.facts.definitions import NOT_CALLABLE, PROPERTY, RECEIVER, Parameter
 from graphd.facts.keys import USES
+from graphd.facts.sites import CallShape
 from graphd.graph import Graph, hierarchy, links, users
 from graphd.graph.links import Link
 from graphd.graph.resolve import lineage
@@ -15,10 +17,30 @@ from graphd.graph.symbols import Symbol
 from graphd.queries import lost_imports
 
 
+class Guess(IntEnum):
+    """What convention suggests that a receiver of unknown type is."""
+
+    THIS = 0
+    NONE = 1
+    ANOTHER = 2
+
+
+class Doubt(NamedTuple):
+    """What speaks against a site's meaning the symbol. The likeliest sites sort first."""
+
+    misfits: bool
+    guess: Guess
+    is_a_stranger: bool
+    """Its file does not name the symbol's class."""
+    distance: int
+
+
 class Site(NamedTuple):
-    unlikeliness: tuple[int, ...]
+    doubt: Doubt
     path: str
     line: int
+    column: int
+    shape: CallShape | None
     source: Symbol
 
 
@@ -29,6 +51,8 @@ def possible_links(graph: Graph, symbol: Symbol) -> list[Link]:
         return []
     found = links.named(graph, language, symbol.name).possible
     semantics = semantics_of(symbol.file)
+    if symbol.kind == "field" and symbol.flags & NOT_CALLABLE:
+        found = [link for link in found if link.kind != "calls"]
     if not semantics.types.may_be_a_member(symbol):
         # Only a bare name whose scope is not known, as in the body of a macro, can mean what is not a member.
         return [link for link in found if link.is_bare]
@@ -39,7 +63,8 @@ def possible_links(graph: Graph, symbol: Symbol) -> list[Link]:
 
 
 def possible_sites(graph: Graph, symbol: Symbol) -> Iterator[Site]:
-    found = [link for link in possible_links(graph, symbol) if link.kind == "calls" or symbol.flags & PROPERTY]
+    is_read = symbol.kind == "field" or symbol.flags & PROPERTY
+    found = [link for link in possible_links(graph, symbol) if link.kind == "calls" or is_read]
     if not found:
         return
     dispatched = (link for method in symbol.definitions() for link in hierarchy.dispatched(graph, method))
@@ -48,15 +73,21 @@ def possible_sites(graph: Graph, symbol: Symbol) -> Iterator[Site]:
     knows_owner = {symbol.path}
     if owner is not None:
         knows_owner.update(path for path in graph.holding(USES, owner.name) if graph.body(path))
-    signatures = [graph.detail(own).parameters[bool(own.flags & RECEIVER) :] for own in symbol.definitions()]
+    signatures = [passed_parameters(graph, definition) for definition in symbol.definitions()]
     nearness = {path: len(commonpath([path, symbol.path])) for path in {link.file.path for link in found}}
     for link in found:
         if (link.file, link.name, link.position) in sure:
             continue
         path = link.file.path
-        guess = 1 if link.likely is None else 0 if link.likely is symbol else 2
+        guess = Guess.NONE if link.likely is None else Guess.THIS if link.likely is symbol else Guess.ANOTHER
         for site in link.located(graph):
             fits = symbol.kind not in ("function", "method") or any(
                 accepts(parameters, site.shape) for parameters in signatures
             )
-            yield Site((not fits, guess, path not in knows_owner, -nearness[path]), path, site.line, site.holder.owner)
+            doubt = Doubt(not fits, guess, path not in knows_owner, -nearness[path])
+            yield Site(doubt, path, site.line, site.column, site.shape, site.holder.owner)
+
+
+def passed_parameters(graph: Graph, definition: Symbol) -> Sequence[Parameter]:
+    """Those that a call on a receiver passes."""
+    return graph.detail(definition).parameters[bool(definition.flags & RECEIVER) :]

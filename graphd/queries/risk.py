@@ -1,6 +1,6 @@
 """The rule that turns counts into a risk."""
 
-from typing import Final
+from typing import Final, NamedTuple
 
 from graphd.protocol.methods.impact import Risk
 
@@ -8,17 +8,30 @@ _LEVELS: Final[tuple[tuple[Risk, int, int], ...]] = (("CRITICAL", 50, 500), ("HI
 """Each level with the direct dependents, or the affected symbols, that reach it. Tests are not counted."""
 
 
-def assess(direct: int, affected: int, tests: int, possible: int, importers: int, broken: int = 0) -> tuple[Risk, str]:
+class Counts(NamedTuple):
+    direct: int
+    affected: int
+    """Like `direct`, outside tests."""
+    tests: int
+    possible: int
+    importers: int
+    broken: int = 0
+    suspects: int = 0
+
+
+def assess(counts: Counts) -> tuple[Risk, str]:
     """The risk, and a sentence that says why."""
-    level: Risk = next(
-        (name for name, most_direct, most in _LEVELS if direct >= most_direct or affected >= most), "LOW"
-    )
-    reach = f"{_count(direct, 'direct dependent')} and {affected} affected in all, outside tests"
-    if broken:
-        return level if level == "CRITICAL" else "HIGH", f"{_count(broken, 'broken use')}; {reach}"
-    if affected:
+    reached = (name for name, direct, affected in _LEVELS if counts.direct >= direct or counts.affected >= affected)
+    level: Risk = next(reached, "LOW")
+    reach = f"{_count(counts.direct, 'direct dependent')} and {counts.affected} affected in all, outside tests"
+    if counts.broken:
+        return level if level == "CRITICAL" else "HIGH", f"{_count(counts.broken, 'broken use')}; {reach}"
+    if counts.suspects:
+        return "MEDIUM" if level == "LOW" else level, f"{_count(counts.suspects, 'suspect')}; {reach}"
+    if counts.affected:
         return level, reach
-    for count, noun in ((tests, "dependent in tests"), (possible, "possible call"), (importers, "importing file")):
+    minor = {"dependent in tests": counts.tests, "possible call": counts.possible, "importing file": counts.importers}
+    for noun, count in minor.items():
         if count:
             return "LOW", f"only {_count(count, noun)}"
     return "NONE", "nothing depends on it"

@@ -51,7 +51,7 @@ def _out_of(graph: Graph, symbols: Sequence[Symbol]) -> Iterator[_Site]:
             # Resolving the rest of the file would take time, and make the answer wait for more.
             holders = (file.symbols[holder] for use in graph.uses(file, name) for holder, _ in use.sites.places())
             if any(holder.owner in wanted for holder in holders):
-                found = (site for link, end in used(graph, file, name) for site in _sites(graph, link, end, link.kind))
+                found = (site for link, end in used(graph, file, name) for site in _sites(graph, link, end, link.edge))
                 yield from (site for site in found if site.source.owner in wanted)
         for method in file.symbols:
             for base in overridden(graph, method) if method.owner in wanted else ():

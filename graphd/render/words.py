@@ -9,7 +9,12 @@ if TYPE_CHECKING:  # the hook has no time to load the declarations
     from graphd.protocol.methods.impact import Affected, BrokenUse, ChangedSymbol
     from graphd.protocol.records import QueryAnswer, SymbolRecord, Use
 
-_BREAKAGES = {"deleted": "which was deleted", "signature": "whose signature changed"}
+_BREAKAGES = {
+    "deleted": "which was deleted",
+    "signature": "whose signature changed",
+    "hidden": "which it can no longer see",
+    "unimplemented": "which it lacks",
+}
 MISSING_PATHS = "paths that do not exist, so check their spelling"
 
 

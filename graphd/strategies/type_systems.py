@@ -87,7 +87,7 @@ class StaticTypes(TypeSystem):
         return not isinstance(place, ModuleValue)
 
     def may_be_a_member(self, symbol: Symbol) -> bool:
-        return symbol.kind == "method"
+        return symbol.kind in ("method", "field")
 
     def absent_member(self, owner: Symbol | None, may_be_foreign: bool) -> Unresolved:
         if not may_be_foreign:

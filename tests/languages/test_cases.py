@@ -17,7 +17,7 @@ each_case = pytest.mark.parametrize("case", CASES, ids=str)
 
 
 def dispatch_sites(graph, symbol_id):
-    [symbol], _ = resolve_ids(graph, [symbol_id])
+    [symbol] = [symbol for symbol in resolve_ids(graph, [symbol_id])[0] if symbol.kind != "field"]
     links = [link for each in symbol.definitions() for link in dispatched(graph, each)]
     links += [link for link in direct_links(graph, symbol) if link.is_alternative]
     return [(source.path, line) for link in links for source, line in link.lines(graph)]
@@ -40,11 +40,15 @@ def findings(graph):
 
 @each_case
 def test_each_line_leads_where_it_says(case):
-    found, expected = findings(graph_of(case.files)), case.expectations()
+    graph = graph_of(case.files)
+    found, expected = findings(graph), case.expectations()
+    fields = {symbol["id"] for symbol in export(graph)["symbols"] if symbol["kind"] == "field"}
     assert expected
     for place, wanted in expected.items():
         lists_imports = any(kind == "imports" for kind, _ in wanted)
         actual = {each for each in found[place] if lists_imports or each[0] != "imports"}
+        if not any(target in fields for _, target in wanted):
+            actual = {(kind, target) for kind, target in actual if target not in fields}
         assert actual == wanted, f"{place[0]}:{place[1]}: {case.files[place[0]].splitlines()[place[1] - 1].strip()}"
 
 

@@ -43,6 +43,7 @@ def test_ids_and_kinds():
     symbols = export(graph_of({"a.go": SHOP}))["symbols"]
     assert {symbol["id"].removeprefix("a.go::"): symbol["kind"] for symbol in symbols} == {
         "a.go": "file",
+        "Cart.items": "field",
         "Limit": "variable",
         "floor": "variable",
         "Amount": "type",
@@ -61,7 +62,7 @@ def test_ids_and_kinds():
     [
         ("return 0", "return 1", {"Cart.Total"}, set()),
         ("discount int", "discount uint", {"Cart.Total"}, {"Cart.Total"}),
-        ("items []T", "items []*T", {"Cart"}, set()),
+        ("items []T", "items []*T", {"Cart.items"}, {"Cart.items"}),
         ("Price() Amount", "Price(int) Amount", {"Pricer.Price"}, {"Pricer.Price"}),
         ("Amount int", "Amount int64", {"Amount"}, {"Amount"}),
         ("func init() {}\nfunc Größe() {}", "func Größe() {}\n\nfunc init() {}", set(), set()),

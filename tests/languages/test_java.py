@@ -38,6 +38,7 @@ def test_ids_and_kinds():
     symbols = export(graph_of({"Cart.java": CART}))["symbols"]
     assert {symbol["id"].removeprefix("Cart.java::"): symbol["kind"] for symbol in symbols} == {
         "Cart.java": "file",
+        **dict.fromkeys(["Cart.Size.SMALL", "Cart.limit", "Cart.saver"], "field"),
         "Cart": "class",
         "Cart.saver.run": "method",
         "Cart.Cart": "method",
@@ -63,8 +64,8 @@ def hashes(text, column):
         ("return 1", "return 2", {"Cart.total"}, set()),
         ("@Deprecated", "@Checked", {"Cart.total"}, set()),
         ("int discount", "long discount", {"Cart.total"}, {"Cart.total"}),
-        ("limit = 10", "limit = 11", {"Cart"}, set()),
-        ("int count", "int count, int price", {"Cart.Line"}, {"Cart.Line"}),
+        ("limit = 10", "limit = 11", {"Cart.limit"}, set()),
+        ("int count", "int count, int price", set(), {"Cart.Line"}),
         ("    Cart() {}", "\n\n    Cart() {}", set(), set()),
     ],
 )

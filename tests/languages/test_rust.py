@@ -28,6 +28,7 @@ def test_ids_and_kinds():
     assert {name: entry["kind"] for name, entry in symbols.items()} == {
         "": "file",
         **dict.fromkeys(["Box2", "Way", "Bits"], "class"),
+        **dict.fromkeys(["Box2.side", "Way.Up", "Bits.a"], "field"),
         "Act": "interface",
         **dict.fromkeys(["Act.Out", "Pair"], "type"),
         **dict.fromkeys(["TOP", "LOW", "Box2.ONE"], "variable"),

@@ -39,6 +39,8 @@ def test_ids_and_kinds():
     symbols = export(graph_of({"shop.ts": SHOP}))["symbols"]
     assert {symbol["id"].removeprefix("shop.ts::"): symbol["kind"] for symbol in symbols} == {
         "shop.ts": "file",
+        "Cart.items": "field",
+        "Size.Small": "field",
         "LIMIT": "variable",
         "floor": "variable",
         "price": "function",
@@ -62,7 +64,7 @@ def test_ids_and_kinds():
         ("(cents) => cents;", "(cents) => -cents;", {("Cart.total.round", False)}),
         ("return 1;", "return 2;", {("Cart.total", False)}),
         ("total(): Cents;", "total(all: true): Cents;", {("Cart.total", True)}),
-        ("items = []", "items = [1]", {("Cart", False)}),
+        ("items = []", "items = [1]", {("Cart.items", False)}),
     ],
 )
 def test_an_edit_modifies_only_the_symbol_that_holds_it(old, new, changed):

@@ -72,7 +72,7 @@ def broken(answer):
     [
         (("return amount", "return -amount"), {"deposit": "modified"}),
         (("FEE = 1", "FEE = 2"), {"FEE": "modified"}),
-        (("limit = 5", "limit = 6"), {"Account": "modified"}),
+        (("limit = 5", "limit = 6"), {"Account.limit": "modified"}),
         (("import math", "import cmath"), {"": "modified"}),
         (("    def freeze", "    def thaw(self): ...\n\n    def freeze"), {"Account.thaw": "added"}),
         (("    def freeze", "    @final\n    def freeze"), {"Account.freeze": "modified"}),
@@ -112,7 +112,7 @@ def test_a_deleted_method_breaks_its_callers():
 
 def test_a_dropped_re_export_breaks_those_who_import_it():
     answer = after({"bank/__init__.py": ("from bank.core import deposit", "")})
-    assert broken(answer) == [("teller.py", 1, "deleted"), ("teller.py::serve", 5, "deleted")]
+    assert broken(answer) == [("teller.py", 1, "hidden"), ("teller.py::serve", 5, "hidden")]
     assert tier(answer) == {"teller.py::serve"}
 
 

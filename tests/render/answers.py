@@ -84,6 +84,8 @@ def changes(paths, total=None, label=FRESH, name="fee"):
         "changed_symbol_count": 1,
         "broken": [{"id": f"{path}::user1", "file_path": path, **use} for path in paths],
         "broken_count": total,
+        "suspects": [],
+        "suspect_count": 0,
         "tests": [symbol(path, "test_it", reason="calls it", run=f"{path}::test_it") for path in paths],
         "test_count": total,
         "untested": [target["id"]],

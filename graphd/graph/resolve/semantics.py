@@ -12,6 +12,7 @@ from typing import Final, NamedTuple, TypeVar
 from graphd.facts.expressions import Member, Name
 from graphd.graph.graph import Graph
 from graphd.graph.resolve.evaluation import Arguments
+from graphd.graph.resolve.rules import Rules
 from graphd.graph.resolve.values import Bindings, Foreign, Function, Instance, Place, Places, Type, Value
 from graphd.graph.symbols import SourceFile, Symbol
 
@@ -249,6 +250,7 @@ class Semantics:
     extensions: Extensions = field(default_factory=Extensions)
     unions: Unions = field(default_factory=Unions)
     member_access: tuple[MemberAccess, ...] = ()
+    rules: Rules = field(default_factory=Rules)
 
 
 semantics_of: Final[Callable[[SourceFile], Semantics]] = attrgetter("language.semantics")

@@ -5,6 +5,7 @@ from posixpath import dirname
 from graphd import strategies
 from graphd.facts.language import Declared
 from graphd.languages.go import vocabulary
+from graphd.languages.go.rules import RULES
 
 
 def _is_visible(method: Declared, base: Declared) -> bool:
@@ -23,4 +24,5 @@ SEMANTICS = strategies.Semantics(
     overloads=strategies.FirstFit(),
     dispatch=strategies.ThroughEmbeddedInterfaces(_is_visible),
     types=strategies.StaticTypes(),
+    rules=RULES,
 )

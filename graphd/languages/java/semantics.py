@@ -2,6 +2,7 @@
 
 from graphd import strategies
 from graphd.languages.java.names import CALL_MEMBER
+from graphd.languages.java.rules import RULES
 
 SEMANTICS = strategies.Semantics(
     vocabulary=strategies.Vocabulary(
@@ -13,4 +14,5 @@ SEMANTICS = strategies.Semantics(
     overloads=strategies.MostSpecific(conversion_member="$converted"),
     dispatch=strategies.VirtualMethods(),
     types=strategies.ErasedTypes(),
+    rules=RULES,
 )

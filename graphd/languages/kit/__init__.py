@@ -10,7 +10,18 @@ from graphd.languages.kit.discovery import Roles
 from graphd.languages.kit.nodes import child, field_parts, first_part, has_token, named_in, parts
 from graphd.languages.kit.scope import Body, Scope
 from graphd.languages.kit.table import Table
-from graphd.languages.kit.uses import IMPORT, INHERIT, MATCH, READ, WRITE, Usage, calling, constructing
+from graphd.languages.kit.uses import (
+    IMPORT,
+    INHERIT,
+    MATCH,
+    READ,
+    WRITE,
+    Usage,
+    calling,
+    constructing,
+    covering,
+    filling,
+)
 
 __all__ = [
     "IMPORT",
@@ -28,7 +39,9 @@ __all__ = [
     "calling",
     "child",
     "constructing",
+    "covering",
     "field_parts",
+    "filling",
     "first_part",
     "has_token",
     "named_in",

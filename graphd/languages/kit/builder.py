@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any, Final
 from zlib import compress
 
-from graphd.facts.definitions import GENERIC, STRUCTURAL, SYMBOL_KINDS, Definition, Detail, Kind
+from graphd.facts.definitions import ADDRESSABLE, GENERIC, STRUCTURAL, Definition, Detail, Kind
 from graphd.facts.expressions import FILE, Expr
 from graphd.facts.keys import DECLARES, EXTENDS, PASSES_ON, QUOTES, REQUIRES, SEPARATOR, USES, Namespace, join_keys
 from graphd.facts.names import anchor, words
@@ -13,6 +13,7 @@ from graphd.languages.kit.outliner import Outliner
 from graphd.languages.kit.uses import Uses
 
 _TYPE_KINDS: Final = ("class", "interface", "type", "anonymous", "variable")
+_NAMED_TYPES: Final = ("class", "interface", "type")
 _STAND_INS: Final = ("variable", "type")
 """`Base = Model` and `type Base = Model` give a class another name, from which other files may inherit."""
 
@@ -42,9 +43,11 @@ class FactsBuilder:
 
     def pack(self, syntax_errors: bool, implied_names: Iterable[str] = ()) -> PackedFacts:
         self._flag_generics()
-        self._assign_owners()
+        self._flag_addressable_fields()
+        holders = self._holders()
+        self._assign_owners(holders)
         spelled = words(self.source).union(implied_names)
-        uses = self.uses.by_name(self._outliner.start_lines(self.definitions))
+        uses = self.uses.by_name(holders, self._outliner.start_lines(self.definitions))
         if syntax_errors:  # Any word may be a use that was lost, and a query for it should name this file.
             uses.update({name: [] for name in sorted(spelled) if name not in uses})
         used = _indexable(uses, spelled)
@@ -68,7 +71,7 @@ class FactsBuilder:
         methods = (definition for definition in definitions if definition.kind == "method")
         stand_ins = {index for index, definition in enumerate(definitions) if definition.kind in _STAND_INS}
         return {
-            DECLARES: {definition.name for definition in definitions[1:] if definition.kind in SYMBOL_KINDS},
+            DECLARES: {definition.name for definition in definitions[1:] if definition.is_symbol},
             EXTENDS: {definition.name for definition in definitions if definition.kind == "extension"},
             REQUIRES: {method.name for method in methods if definitions[method.parent].flags & STRUCTURAL},
             PASSES_ON: self.uses.passed_on(stand_ins),
@@ -82,18 +85,38 @@ class FactsBuilder:
             elif definition.kind in _TYPE_KINDS and definition.detail.value is not None:
                 definition.flags |= GENERIC
 
-    def _assign_owners(self) -> None:
+    def _flag_addressable_fields(self) -> None:
+        """The fields of named types, and the fields of those in turn. An object's properties are no symbols."""
+        for index in sorted(self._outliner.placed_fields()):
+            field = self.definitions[index]
+            parent = self.definitions[field.parent]
+            if parent.kind == "anonymous":  # the object type that a field or a type alias is declared with
+                parent = self.definitions[parent.parent] if parent.flags & STRUCTURAL else parent
+            if parent.kind in _NAMED_TYPES or parent.flags & ADDRESSABLE:
+                field.flags |= ADDRESSABLE
+
+    def _holders(self) -> list[int]:
+        """For each definition, the one that holds its code. What a field's declaration uses belongs to its class."""
+        holders: list[int] = []
+        for index, definition in enumerate(self.definitions):
+            holders.append(holders[definition.parent] if definition.flags & ADDRESSABLE else index)
+        return holders
+
+    def _assign_owners(self, holders: list[int]) -> None:
         dotted_names = [""]
         first_named: dict[str, int] = {}
+        first_fields: dict[str, int] = {}
         for index, definition in enumerate(self.definitions[1:], 1):
             prefix = dotted_names[definition.parent]
             dotted = prefix if definition.kind == "anonymous" else f"{prefix}.{definition.name}"
             dotted_names.append(dotted)
-            if definition.kind in SYMBOL_KINDS:
-                definition.owner = first_named.setdefault(dotted, index)
+            if definition.is_symbol:
+                definition.owner = (first_fields if definition.kind == "field" else first_named).setdefault(
+                    dotted, index
+                )
         for definition, dotted in zip(self.definitions, dotted_names, strict=True):
-            if definition.kind not in SYMBOL_KINDS:
-                around = self.definitions[definition.parent].owner
+            if not definition.is_symbol:
+                around = self.definitions[holders[definition.parent]].owner
                 definition.owner = first_named.get(dotted, around) if definition.kind == "extension" else around
 
 

@@ -8,7 +8,7 @@ from zlib import crc32
 import msgspec
 from tree_sitter import Node
 
-from graphd.facts.definitions import Definition
+from graphd.facts.definitions import ADDRESSABLE, Definition
 from graphd.facts.expressions import FILE
 from graphd.facts.outline import Position, pack_outline
 
@@ -16,6 +16,7 @@ _BLANK_LINES: Final = re.compile(rb"\n\s*\n")
 _LEADING_BLANK_LINES: Final = re.compile(rb"\A\s*\n")
 _COMMENT_LINE: Final = re.compile(rb"[ \t]*(?:#(?![\w\[!])|//(?!go:))")
 """Not an attribute, a preprocessor line or a compiler directive, which are part of the code."""
+_COMMENT_AFTER: Final = re.compile(rb"[,;]?[ \t]*(?:#(?![\w\[!])|//).*")
 _NOWHERE: Final = Position()
 
 
@@ -41,6 +42,7 @@ class Outliner:
         last_line = source.count(b"\n") + (not source.endswith(b"\n"))
         self._rows = {FILE: _Row(1, last_line, 1, 0, 0, 0)}
         self._extents = {FILE: _Extent(0, len(source))}
+        self._field_extents: dict[int, _Extent] = {}
 
     def place(self, index: int, whole: Node, name: Node, signature: bytes = b"", first: Node | None = None) -> None:
         """Say where a symbol stands. `first` is where its text starts, if that is ahead of `whole`."""
@@ -48,10 +50,16 @@ class Outliner:
         self._extents[index] = _Extent(first.start_byte, whole.end_byte)
         self._rows[index] = _row(first, whole, name, signature)
 
-    def place_field(self, index: int, whole: Node, name: Node, signature: bytes = b"") -> None:
-        """Say where a field is declared. Its text also remains part of its class's."""
-        row = self._rows[index] = _row(whole, whole, name, signature)
-        row.text_hash = crc32(self._source[whole.start_byte : whole.end_byte])
+    def place_field(
+        self, index: int, whole: Node, name: Node, signature: bytes = b"", first: Node | None = None
+    ) -> None:
+        """Say where a field is declared. Its signature is its written type."""
+        first = first or whole
+        self._field_extents[index] = _Extent(first.start_byte, whole.end_byte)
+        self._rows[index] = _row(first, whole, name, signature)
+
+    def placed_fields(self) -> Iterable[int]:
+        return self._field_extents.keys()
 
     def start_lines(self, definitions: Sequence[Definition]) -> list[int]:
         """For each definition, the first line of the symbol that owns it."""
@@ -63,32 +71,45 @@ class Outliner:
         return pack_outline([_NOWHERE if row is None else msgspec.structs.astuple(row) for row in rows])
 
     def _hash_own_texts(self, definitions: Sequence[Definition]) -> None:
-        nested = self._nested_extents()
-        for index, extent in sorted(self._extents.items()):
+        fields = {
+            index: extent for index, extent in self._field_extents.items() if definitions[index].flags & ADDRESSABLE
+        }
+        extents = self._extents | fields
+        nested = self._nested_extents(extents, definitions)
+        for index, extent in sorted(extents.items()):
             definition = definitions[index]
             text = self._own_text(extent, nested.get(index, ()))
-            if definition.kind in ("file", "class", "interface"):
+            if definition.kind in ("file", "class", "interface", "type"):
                 text = _BLANK_LINES.sub(b"\n", text)
             row, owner = self._rows[index], self._rows.setdefault(definition.owner, _Row(*_NOWHERE))
             # Hashes are added up, so that the order of the definitions that share an id does not matter.
             owner.text_hash = (owner.text_hash + crc32(text)) % 2**32
             if row is not owner:
                 owner.signature_hash = (owner.signature_hash + row.signature_hash) % 2**32
-                owner.end_line = max(owner.end_line, row.end_line)
+                if definition.kind != "field":  # a field that a method assigns again does not reach to there
+                    owner.end_line = max(owner.end_line, row.end_line)
 
-    def _nested_extents(self) -> dict[int, list[_Extent]]:
+    def _nested_extents(
+        self, extents: dict[int, _Extent], definitions: Sequence[Definition]
+    ) -> dict[int, list[_Extent]]:
         """For each symbol, the extents of those directly inside it."""
-        extents = self._extents
         nested: dict[int, list[_Extent]] = {}
         around = [FILE]
         outermost_first = sorted((start, -end, index) for index, (start, end) in extents.items() if index != FILE)
         for _, _, index in outermost_first:
-            while around[-1] != FILE and extents[around[-1]].end < extents[index].end:
+            extent = extents[index]
+            while around[-1] != FILE and extents[around[-1]].end < extent.end:
                 around.pop()
-            # Symbols that share one statement, as in `a, b = pair()`, are not inside one another.
-            if around[-1] == FILE or extents[around[-1]] != extents[index]:
-                nested.setdefault(around[-1], []).append(extents[index])
-                around.append(index)
+            outer = around[-1]
+            if outer != FILE and extents[outer] == extent:
+                continue  # symbols that share one statement, as in `a, b = pair()`, are not inside one another
+            if definitions[index].kind == "field":
+                if definitions[outer].kind in ("file", "function", "method"):
+                    continue  # the assignment that declares a field is also part of its method
+                comment = _COMMENT_AFTER.match(self._source, extent.end, extents[outer].end)
+                extent = extent if comment is None else _Extent(extent.start, comment.end())
+            nested.setdefault(outer, []).append(extent)
+            around.append(index)
         return nested
 
     def _own_text(self, extent: _Extent, holes: Iterable[_Extent]) -> bytes:

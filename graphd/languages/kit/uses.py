@@ -40,6 +40,16 @@ def constructing(shape: CallShape | None = None) -> Usage:
     return Usage("calls", "construct", shape)
 
 
+def filling(positional: int = 0, fields: Keywords = (), has_rest: bool = False) -> Usage:
+    """A literal, or a pattern, that has to give every required field of a type unless it `has_rest`."""
+    return Usage("references", "fill", CallShape(positional, fields, has_rest, has_rest))
+
+
+def covering(variants: Keywords) -> Usage:
+    """A match that has to be exhaustive, and has no case for anything but these variants."""
+    return Usage("references", "cover", CallShape(0, variants))
+
+
 class Uses:
     def __init__(self) -> None:
         self._sites: dict[tuple[str, Expr, Edge, str], list[tuple[int, tuple[int, int], Usage]]] = {}
@@ -70,12 +80,12 @@ class Uses:
             if kept := [(owner, point, usage) for owner, point, usage in self._sites.pop(key, []) if owner != holder]:
                 self._sites[key] = kept
 
-    def by_name(self, start_lines: Sequence[int]) -> dict[str, list[Use]]:
-        """`start_lines` gives, for each definition, the first line of its symbol."""
+    def by_name(self, holders: Sequence[int], start_lines: Sequence[int]) -> dict[str, list[Use]]:
+        """For each definition, these give the one that holds its code, and the first line of its symbol."""
         found: dict[str, list[Use]] = {}
         for (name, target, edge, alias), sites in self._sites.items():
             rows = [
-                (holder, row + 1 - start_lines[holder], column, usage.role, usage.shape)
+                (holders[holder], row + 1 - start_lines[holders[holder]], column, usage.role, usage.shape)
                 for holder, (row, column), usage in sites
             ]
             found.setdefault(name, []).append(Use(target, edge, pack_sites(rows), alias))

@@ -1,6 +1,7 @@
 """How Python resolves names, members and calls."""
 
 from graphd import strategies
+from graphd.languages.python.rules import RULES
 from graphd.languages.python.vocabulary import CONSTRUCTORS
 
 SEMANTICS = strategies.Semantics(
@@ -18,4 +19,5 @@ SEMANTICS = strategies.Semantics(
     overloads=strategies.FirstFit(),
     dispatch=strategies.CooperativeSuper(),
     types=strategies.DynamicTypes(),
+    rules=RULES,
 )

@@ -2,6 +2,7 @@
 
 from graphd import strategies
 from graphd.languages.rust import tree
+from graphd.languages.rust.rules import RULES
 
 SEMANTICS = strategies.Semantics(
     vocabulary=strategies.Vocabulary(prelude="std"),
@@ -13,4 +14,5 @@ SEMANTICS = strategies.Semantics(
     overloads=strategies.FirstFit(),
     dispatch=strategies.ThroughInterfaces(),
     types=strategies.StaticTypes(),
+    rules=RULES,
 )

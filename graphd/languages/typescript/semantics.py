@@ -4,6 +4,7 @@ from graphd import strategies
 from graphd.facts.definitions import ENTRY
 from graphd.facts.language import Declared, Files
 from graphd.languages.typescript import conventions, layout
+from graphd.languages.typescript.rules import RULES
 
 
 def _may_augment(files: Files, member: Declared) -> bool:
@@ -31,4 +32,5 @@ SEMANTICS = strategies.Semantics(
     overloads=strategies.FirstFit(guard_class="Guard"),
     dispatch=strategies.CooperativeSuper(),
     types=strategies.DynamicTypes(),
+    rules=RULES,
 )

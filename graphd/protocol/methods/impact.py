@@ -76,8 +76,14 @@ class ChangedSymbol(SymbolRecord):
 
 
 class BrokenUse(Use):
+    """Also a suspect."""
+
+    column: int
+    end_column: int
     target: str
     reason: str
+    detail: str
+    text: str
 
 
 class TestRecord(SymbolRecord):
@@ -110,6 +116,8 @@ class ChangeExtras(TypedDict, total=False):
 class Changes(ChangeSummary, Affected, ChangeExtras):
     broken: list[BrokenUse]
     broken_count: int
+    suspects: list[BrokenUse]
+    suspect_count: int
 
 
 def _needs_dependents(given: Arguments) -> str | None:
@@ -134,7 +142,7 @@ DETECT_CHANGES = Query(
     handler="graphd.queries.changes:detect",
     lags_only_with="dead_code",
     text="graphd.render.views.impact:draw_changes",
-    paged=("changed_symbols", "broken", "importers"),
+    paged=("changed_symbols", "broken", "suspects", "importers"),
     reports={"markdown": Report("graphd.render.markdown:render_markdown", needs=("tests",))},
     command=Command(
         "changes",

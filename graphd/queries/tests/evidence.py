@@ -65,6 +65,7 @@ INHERITS: Final = _resolved("inherits", "inherits from {}", 0.7)
 DISPATCHES: Final = _resolved("dispatches", "can dispatch to {}", 0.5)
 OVERRIDES: Final = _resolved("overrides", "overrides {}", 0.05)
 LOST: Final = _resolved("lost", "uses the deleted {}", 1.0)
+STRANDED: Final = LOST._replace(wording="uses {}")
 
 TAKES: Final = _weak("takes", "takes the fixture {}", 0.9)
 PROBABLY_CALLS: Final = _weak("probably_calls", "probably calls {}", 0.85)
@@ -103,7 +104,7 @@ def way_of(symbol: Symbol, edge: str, user: Symbol) -> Way:
         return INHERITS
     if edge != "references":
         return OVERRIDES
-    if symbol.flags & PROPERTY or symbol.kind == "variable":
+    if symbol.flags & PROPERTY or symbol.kind in ("variable", "field"):
         return READS
     # Outside tests, a class that a function names without calling it is mostly a type.
     return MENTIONS if symbol.is_class and user.kind in ("function", "method") and not is_test_code(user) else REFERS

@@ -16,13 +16,13 @@ from graphd.queries.tests.suite import as_run, is_runnable
 from graphd.queries.walk import Tier
 
 
-def starts_of(origins: Iterable[Symbol], first_steps: Tier | None = None) -> list[Path]:
-    """`first_steps` are uses of deleted symbols. Their text is gone, so each user stands for the change."""
-    lost = [
-        Path(step.via, user).extended(Lead(user, evidence.LOST.weight, evidence.LOST))
-        for user, step in (first_steps or {}).items()
-    ]
-    return [*(Path(symbol, symbol) for symbol in origins), *lost]
+def starts_of(graph: Graph, origins: Iterable[Symbol], first_steps: Tier | None = None) -> list[Path]:
+    """`first_steps` are uses that a diff concerns, although their target's text is gone or unchanged."""
+    starts = [Path(symbol, symbol) for symbol in origins]
+    for user, step in (first_steps or {}).items():
+        way = evidence.STRANDED if graph.file(step.via.path) is step.via.file else evidence.LOST
+        starts.append(Path(step.via, user).extended(Lead(user, way.weight, way)))
+    return starts
 
 
 def select(graph: Graph, starts: Sequence[Path], limit: int) -> TestSelection:

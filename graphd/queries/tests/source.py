@@ -71,7 +71,7 @@ def quoting(graph: Graph, path: str, name: str) -> dict[Symbol, int]:
     numbers = [number for number, text in enumerate(lines(graph, path), 1) if name in text and quoted.search(text)]
     holders = {}  # inner symbols come later, and so take a line from outer ones
     for symbol in file.symbols:
-        if symbol.is_symbol:
+        if symbol.is_symbol and symbol.kind != "field":
             start, end = graph.position(symbol).start_line, graph.position(symbol).end_line
             holders.update({number: symbol.owner for number in numbers if start <= number <= end})
     return {symbol: number for number, symbol in sorted(holders.items(), reverse=True)}

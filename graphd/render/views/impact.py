@@ -47,6 +47,13 @@ def draw_changes(sheet: Sheet, answer: Changes) -> None:
         style=RED,
     )
     sheet.section(
+        "suspects",
+        answer["suspects"],
+        lambda use: symbol_row(use, use["detail"]),
+        total=answer["suspect_count"],
+        style=YELLOW,
+    )
+    sheet.section(
         "changed symbols",
         answer["changed_symbols"],
         lambda symbol: symbol_row(symbol, change_of(symbol)),

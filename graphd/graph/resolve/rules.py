@@ -1,0 +1,97 @@
+"""What a language's checker rejects. A language lists its rules in `Semantics.rules`.
+
+A rule judges one version of the code. `graphd.queries.breaks` asks it again about the older version, and reports only
+what is new. So a rule may misjudge code that it does not understand, as long as it does so alike in both versions.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal, NamedTuple, TypeAlias
+
+from graphd.facts.expressions import Expr
+from graphd.facts.sites import CallShape, Role
+from graphd.graph.graph import Graph
+from graphd.graph.resolve.values import Places
+from graphd.graph.symbols import SourceFile, Symbol
+
+Reason: TypeAlias = Literal["deleted", "signature", "hidden", "unimplemented"]
+
+
+class Fault(NamedTuple):
+    reason: Reason
+    target: Symbol
+    """The definition that the code no longer fits."""
+    detail: str
+    """One sentence that says what is wrong, with names in backticks."""
+    is_sure: bool = True
+    """If not, it is reported as a suspect."""
+
+
+class Occurrence(NamedTuple):
+    """One site of a name, and where the name leads."""
+
+    file: SourceFile
+    name: str
+    expression: Expr
+    """The use's target. Where arguments choose among overloads it is the whole `Call`."""
+    holder: Symbol
+    role: Role
+    shape: CallShape | None
+    places: Places
+    """With all overloads."""
+
+
+class UseRule(ABC):
+    """Judges a use whose name leads to a definition."""
+
+    roles: ClassVar[frozenset[Role]]
+    """Of the sites that it is asked about."""
+
+    @abstractmethod
+    def check(self, graph: Graph, use: Occurrence) -> Fault | None: ...
+
+
+class Flaw(NamedTuple):
+    """A fault, and the name in the code at which it is reported."""
+
+    fault: Fault
+    holder: Symbol
+    name: str
+    line: int
+    column: int
+
+
+def flaw_at(graph: Graph, symbol: Symbol, fault: Fault) -> Flaw:
+    position = graph.position(symbol)
+    return Flaw(fault, symbol, symbol.name, position.name_line, position.name_column)
+
+
+class ClassRule(ABC):
+    """Judges a type whose members or bases have changed, or one of its heirs."""
+
+    @abstractmethod
+    def check(self, graph: Graph, symbol: Symbol) -> Iterable[Flaw]: ...
+
+
+class Absence(ABC):
+    """Judges a use that led to a definition, and now leads nowhere."""
+
+    @abstractmethod
+    def is_rejected(self, graph: Graph, use: Occurrence, lost: Symbol) -> bool:
+        """False if something unseen may stand in for `lost`, of which only the name, kind and flags may be read.
+
+        `lost` is the import itself where that brought something from a library.
+        """
+
+
+class _NeverSure(Absence):
+    def is_rejected(self, graph: Graph, use: Occurrence, lost: Symbol) -> bool:
+        return False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    absence: Absence = field(default_factory=_NeverSure)
+    uses: tuple[UseRule, ...] = ()
+    classes: tuple[ClassRule, ...] = ()

@@ -1,0 +1,68 @@
+"""What a diff breaks: the faults that the code has now, less those that it had before.
+
+`doubts` works out from the changed declarations which names and classes to look at. `uses` and `classes` put those to
+the language's rules, in both `versions` of the graph. `deleted` finds who depends on what is no longer there.
+`unresolved` and `retyped` add the suspects that no rule can judge.
+"""
+
+from graphd.graph import Graph
+from graphd.graph.dependents import Dependent, makers
+from graphd.queries.breaks.classes import broken_classes
+from graphd.queries.breaks.deleted import Deleted
+from graphd.queries.breaks.doubts import Doubts
+from graphd.queries.breaks.found import Break, Breakage
+from graphd.queries.breaks.retyped import uses_of_retyped
+from graphd.queries.breaks.unresolved import probable_misfits, probable_uses_of_deleted
+from graphd.queries.breaks.uses import broken_uses
+from graphd.queries.breaks.versions import Versions
+from graphd.queries.diff_symbols import DiffSymbols
+
+__all__ = ["Breakage", "breakage_of"]
+
+
+def breakage_of(graph: Graph, changed: DiffSymbols) -> Breakage:
+    versions = Versions(graph, changed.files)
+    doubts = Doubts(versions)
+    for before, after in changed.sides:
+        doubts.add_file(before, after)
+    deleted = Deleted(graph, changed.gone)
+    resolved = [*broken_uses(versions, doubts), *broken_classes(versions, doubts), *deleted.uses_of_gone_files()]
+    found = [*resolved, *probable_uses_of_deleted(graph, deleted)]
+    for change in changed.changes:
+        symbol = versions.later(change.symbol) if change.signature_changed else None
+        if symbol is not None and (earlier := versions.earlier(symbol)) is not None:
+            found += [*probable_misfits(versions, earlier, symbol), *uses_of_retyped(versions, earlier, symbol)]
+
+    broken = _in_order([entry for entry in found if entry.fault.is_sure])
+    broken_lines = {(entry.holder.path, entry.line) for entry in broken}
+    steps = [
+        *deleted.dependents(),
+        *(_step(graph, entry) for entry in resolved if entry.edge != "imports"),
+        *(maker for symbol in changed.remade for maker in makers(graph, symbol)),
+    ]
+    breakage = Breakage(
+        broken=broken,
+        suspects=_in_order([entry for entry in found if (entry.holder.path, entry.line) not in broken_lines]),
+        importers=deleted.importers() | {entry.holder.path for entry in resolved if entry.edge == "imports"},
+        possible=[(symbol.name, site) for symbol, site in deleted.possible()],
+    )
+    for step in steps:
+        breakage.first_steps.setdefault(step.symbol, step)
+    return breakage
+
+
+def _step(graph: Graph, entry: Break) -> Dependent:
+    offset = entry.line - graph.position(entry.holder).start_line
+    edge = "references" if entry.edge == "calls" and entry.fault.target.kind == "field" else entry.edge
+    return Dependent(entry.holder, edge, offset, entry.fault.target)
+
+
+def _in_order(entries: list[Break]) -> list[Break]:
+    """One for each line and target."""
+    entries.sort(
+        key=lambda entry: (entry.holder.path, entry.line, entry.column, entry.fault.target.id, entry.fault.detail)
+    )
+    first_of_each: dict[tuple[str, int, str], Break] = {}
+    for entry in entries:
+        first_of_each.setdefault((entry.holder.path, entry.line, entry.fault.target.id), entry)
+    return list(first_of_each.values())

@@ -1,0 +1,28 @@
+"""The classes that are at fault now, and were not before the diff."""
+
+from collections.abc import Iterator
+
+from graphd.graph.resolve.rules import Flaw
+from graphd.graph.resolve.semantics import semantics_of
+from graphd.queries.breaks.doubts import Doubts
+from graphd.queries.breaks.found import Break
+from graphd.queries.breaks.versions import Versions
+
+
+def broken_classes(versions: Versions, doubts: Doubts) -> Iterator[Break]:
+    for symbol in doubts.classes:
+        versions.now.checkpoint()
+        for rule in () if symbol.file.is_library else semantics_of(symbol.file).rules.classes:
+            flaws = list(rule.check(versions.now, symbol))
+            earlier = versions.earlier(symbol) if flaws else None
+            if earlier is None:  # a new class has no older version to show that the rule understands it
+                continue
+            known = set(map(_essence, rule.check(versions.before, earlier)))
+            for flaw in flaws:
+                if _essence(flaw) not in known:
+                    yield Break(flaw.fault, flaw.holder.owner, flaw.name, flaw.line, flaw.column, "inherits")
+
+
+def _essence(flaw: Flaw) -> tuple[str, str, str]:
+    """What stays the same when the code around a flaw moves."""
+    return flaw.holder.dotted_name, flaw.fault.reason, flaw.fault.target.name

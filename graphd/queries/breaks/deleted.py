@@ -1,0 +1,76 @@
+"""The code that depends on what a diff deleted.
+
+Deleted definitions are put back in an overlay, where their users resolve as they used to.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from graphd.graph import Graph, users
+from graphd.graph.comparison import with_deleted_restored
+from graphd.graph.dependents import Dependent, dependents, importers
+from graphd.graph.links import Link
+from graphd.graph.resolve.evaluation import locate
+from graphd.graph.resolve.rules import Fault
+from graphd.graph.resolve.values import Absent, Foreign, Unknown
+from graphd.graph.symbols import Symbol
+from graphd.queries.breaks.found import Break
+from graphd.queries.possible import Site, possible_sites
+
+
+class Deleted:
+    def __init__(self, graph: Graph, gone: Sequence[Symbol]) -> None:
+        self._graph = graph
+        by_path: dict[str, list[Symbol]] = {}
+        for symbol in gone:
+            by_path.setdefault(symbol.path, []).append(symbol)
+        files = {}
+        for path, symbols in by_path.items():
+            graph.checkpoint()
+            files[path] = with_deleted_restored(graph, graph.body(path), symbols)
+        self.overlay = graph.temporary_overlay(files)
+        added = (symbol for path in files for symbol in self.overlay.definitions(path)[len(graph.definitions(path)) :])
+        self.symbols = [symbol for symbol in added if symbol.is_symbol]
+        """As the overlay has them."""
+
+    def dependents(self) -> Iterator[Dependent]:
+        for deleted in self.symbols:
+            for dependent in dependents(self.overlay, deleted):
+                if (source := self.living(dependent.symbol)) is not None:
+                    yield Dependent(source, dependent.edge, dependent.offset, dependent.via)
+
+    def importers(self) -> set[str]:
+        return {path for deleted in self.symbols for path in importers(self.overlay, deleted)}
+
+    def possible(self) -> Iterator[tuple[Symbol, Site]]:
+        for deleted in self.symbols:
+            for site in possible_sites(self.overlay, deleted):
+                if (source := self.living(site.source)) is not None:
+                    yield deleted, site._replace(source=source)
+
+    def uses_of_gone_files(self) -> Iterator[Break]:
+        """An import of a module that has gone looks like one of a library, so no rule finds fault with it."""
+        for deleted in self.symbols:
+            links = users.direct_links(self.overlay, deleted) if self._graph.body(deleted.path) is None else []
+            fault = Fault("deleted", deleted, f"{deleted.path} no longer exists.")
+            for link in filter(self._leads_to_nothing_of_ours, links):
+                for site in link.located(self.overlay):
+                    if (holder := self.living(site.holder.owner)) is not None:
+                        is_sure = site.role != "probe"
+                        yield Break(
+                            fault._replace(is_sure=is_sure), holder, link.name, site.line, site.column, link.edge
+                        )
+
+    def living(self, symbol: Symbol) -> Symbol | None:
+        """The definition as the real graph has it. None for a deleted one."""
+        self._graph.body(symbol.path)
+        real = self._graph.definitions(symbol.path)
+        return real[symbol.index] if symbol.index < len(real) else None
+
+    def _leads_to_nothing_of_ours(self, link: Link) -> bool:
+        file = self._graph.body(link.file.path)
+        if file is None:
+            return False
+        places = locate(self._graph, file, link.expression(self.overlay))
+        # A member that its receiver lacks is for the rules to judge, unless the receiver has gone too.
+        absent = [place for place in places if isinstance(place, Absent) and isinstance(place.receiver, Foreign)]
+        return all(isinstance(place, Unknown | Foreign) or place in absent for place in places)

@@ -1,0 +1,175 @@
+"""What a diff may have broken: the names whose uses are to be checked, and the classes."""
+
+from collections.abc import Iterable, Iterator
+from typing import Final, NamedTuple, get_args
+
+from graphd.facts.definitions import ABSTRACT, CONSTRUCTOR, LOCAL, SUPPLIED, VARIANT
+from graphd.facts.expressions import FILE, Defined, Member, Name
+from graphd.facts.rewriting import parts_of
+from graphd.facts.sites import Role
+from graphd.graph import Graph, hierarchy, users
+from graphd.graph.resolve import lineage, modules
+from graphd.graph.resolve.type_parameters import classes_behind
+from graphd.graph.resolve.values import ModuleValue, Scope
+from graphd.graph.symbols import WILDCARDS, SourceFile, Symbol
+from graphd.queries.breaks.declarations import Redeclared, redeclared
+from graphd.queries.breaks.versions import Versions
+
+_ANY_ROLE: Final[frozenset[Role]] = frozenset(get_args(Role))
+_CALLING: Final[frozenset[Role]] = frozenset({"call", "construct", "unpack"})
+_MAKING: Final[frozenset[Role]] = frozenset({"call", "construct", "fill", "match", "implement"})
+_LISTING: Final[frozenset[Role]] = frozenset({"fill", "cover"})
+
+
+class Doubt(NamedTuple):
+    name: str
+    family: str
+    path: str | None = None
+    """The only file that can use the name. None if any can."""
+
+
+class Doubts:
+    def __init__(self, versions: Versions) -> None:
+        self.names: dict[Doubt, frozenset[Role]] = {}
+        """Each with the roles of the sites that are in doubt."""
+        self.classes: dict[Symbol, None] = {}
+        """As they are now."""
+        self.redeclared: list[Redeclared] = []
+        self._versions = versions
+
+    def add_file(self, before: SourceFile | None, after: SourceFile | None) -> None:
+        """Given the two sides of one file in the diff."""
+        changes = redeclared(self._versions.now, before, after)
+        self.redeclared += changes
+        for change in changes:
+            self._versions.now.checkpoint()
+            if change.either.kind == "wildcard":
+                self._add_wildcards(change)
+            else:
+                self._add_definition(change)
+        if before is None:
+            return
+        if after is None or after.path != before.path:
+            self._add(before, before.language.layout.import_names(self._versions.now, before.path))
+            self._add(before, before.symbols[FILE].members)
+        elif after.exports != before.exports:
+            self._add(before, set(before.exports or before.symbols[FILE].members) - set(after.exports or ()))
+        if after is not None:
+            self._add_rebased(after, {change.either.name for change in changes if change.before})
+
+    def _add(
+        self, file: SourceFile, names: Iterable[str], roles: frozenset[Role] = _ANY_ROLE, only_there: bool = False
+    ) -> None:
+        for name in names:
+            doubt = Doubt(name, file.language.family, file.path if only_there else None)
+            self.names[doubt] = self.names.get(doubt, frozenset()) | roles
+
+    def _add_definition(self, change: Redeclared) -> None:
+        symbol = change.either
+        scope = symbol.parent and self._present_class(symbol.parent)
+        if change.before:
+            self._add_name(change.before[0])
+        elif scope is not None:  # a new member may hide an inherited one
+            self._add(symbol.file, [symbol.name], _CALLING)
+        flags = 0
+        for definition in (*change.before, *change.after):
+            flags |= definition.flags
+        if scope is not None:
+            self._add_member(scope, symbol.name, flags, is_new=not change.before)
+        if symbol.parent is not None and symbol.parent.flags & VARIANT:
+            self._add(symbol.file, [symbol.parent.name], _MAKING)
+        if change.before and (own := self._present_class(symbol)) is not None:
+            self._add_class(own)
+
+    def _add_name(self, symbol: Symbol) -> None:
+        is_local = any(outer.kind in ("function", "method") for outer in symbol.ancestors())
+        self._add(symbol.file, [symbol.name], only_there=is_local and symbol.kind == "alias")
+        layout = symbol.file.language.layout
+        if not (is_local or symbol.parent_index) and layout.is_imported_unnamed(self._versions.before, symbol):
+            self._add(symbol.file, layout.import_names(self._versions.now, symbol.path))
+
+    def _add_member(self, owner: Symbol, name: str, flags: int, is_new: bool) -> None:
+        graph = self._versions.now
+        inherited = [other for base in lineage.of(graph, owner).ancestors for other in base.members.get(name, ())]
+        is_wanted = bool(flags & ABSTRACT) or any(other.flags & ABSTRACT for other in inherited)
+        if is_wanted or flags & (CONSTRUCTOR | SUPPLIED | VARIANT):
+            self._add_class(owner)
+        elif is_new:  # a hub has thousands of heirs, and a new method of its own is nothing to them
+            self.classes[owner] = None
+        else:
+            self.classes.update(dict.fromkeys(hierarchy.descendants(graph, owner)))
+
+    def _add_class(self, symbol: Symbol) -> None:
+        """The class and its heirs may now be made in another way, or lack something."""
+        graph = self._versions.now
+        for heir in hierarchy.descendants(graph, symbol):
+            graph.checkpoint()
+            self.classes[heir] = None
+            self._add(heir.file, {heir.name, *(link.name for link in users.links_to_class(graph, heir))}, _MAKING)
+            for base in lineage.of(graph, heir).ancestors:
+                self._add(heir.file, (field.name for field in base.members_flagged(SUPPLIED | VARIANT)), _LISTING)
+                self._add(heir.file, (method.name for method in base.members_flagged(CONSTRUCTOR)), _CALLING)
+
+    def _add_rebased(self, file: SourceFile, changed_names: set[str]) -> None:
+        """A class loses members with a base: one that it no longer lists, or whose name now means another."""
+        versions = self._versions
+        for body in file.symbols if changed_names else ():
+            if not (body.is_class or body.kind == "extension"):
+                continue
+            if changed_names.isdisjoint({body.name, *_names_of_bases(versions.now, body)}):
+                continue
+            now = self._present_class(body)
+            earlier = now and versions.earlier(now)
+            if now is None or earlier is None:
+                continue
+            bases = {base.id for base in lineage.of(versions.now, now).ancestors}
+            bases_before = {base.id: base for base in lineage.of(versions.before, earlier).ancestors}
+            if bases != bases_before.keys():
+                self._add_class(now)
+            for base in (base for id_, base in bases_before.items() if id_ not in bases and base is not earlier):
+                self._add(file, base.members)
+
+    def _add_wildcards(self, change: Redeclared) -> None:
+        if not change.before:
+            return
+        versions, wildcard = self._versions, change.before[0]
+        if all(own.flags & LOCAL for own in change.before) and (file := versions.now.body(wildcard.path)) is not None:
+            self._add(file, versions.now.used_names(file), only_there=True)
+        # A temporary side of the diff is not the older graph's own copy of the file.
+        for scope in versions.before.definitions(wildcard.path)[wildcard.parent_index :][:1]:
+            if not all(own.flags & LOCAL for own in change.before):
+                self._add(wildcard.file, _names_taken_in(versions.before, scope))
+
+    def _present_class(self, scope: Symbol) -> Symbol | None:
+        """The class, as it is now, that a class body or an extension from either side belongs to."""
+        versions = self._versions
+        if not (scope.is_class or scope.kind == "extension"):
+            return None
+        if (now := versions.later(scope)) is not None:
+            return lineage.class_of(versions.now, now)
+        if scope.kind != "extension":
+            return None
+        older = versions.before.definitions(scope.path)[scope.index :][:1]
+        extended = lineage.class_of(versions.before, older[0]) if older else None
+        return extended and versions.later(extended)
+
+
+def _names_of_bases(graph: Graph, body: Symbol) -> Iterator[str]:
+    for part in (part for base in graph.detail(body).bases for part in parts_of(base)):
+        if isinstance(part, Name | Member):
+            yield part.name
+        elif isinstance(part, Defined):
+            yield body.file.symbols[part.index].name
+
+
+def _names_taken_in(graph: Graph, scope: Symbol) -> set[str]:
+    """Those that a scope's wildcards bring, at any remove."""
+    scopes = [scope]
+    for taker in scopes:
+        for source in modules.wildcard_sources(graph, taker, 0) if WILDCARDS in taker.members else ():
+            if isinstance(source, ModuleValue):
+                found = list(graph.definitions(source.module.file)[:1]) if source.module.file else []
+            else:
+                found = [source.symbol] if isinstance(source, Scope) else classes_behind(graph, source)
+            scopes += [other for other in found if other not in scopes]
+    return {name for source in scopes[1:] for name in source.members}

@@ -1,0 +1,70 @@
+"""Names that led to a definition, and now lead nowhere."""
+
+from graphd.facts.definitions import LOCAL
+from graphd.facts.expressions import Name
+from graphd.graph import Graph
+from graphd.graph.resolve.rules import Fault, Occurrence
+from graphd.graph.resolve.semantics import semantics_of
+from graphd.graph.resolve.type_parameters import classes_behind
+from graphd.graph.resolve.values import Absent, Foreign, Found, ModuleValue, Place, Places, Scope
+from graphd.graph.symbols import Symbol
+from graphd.queries.breaks.versions import Versions
+
+
+def is_missing(places: Places) -> bool:
+    """Whether the name leads nowhere, for at least one of the things that its receiver may be."""
+    return any(map(_is_nowhere, places))
+
+
+def _is_nowhere(place: Place) -> bool:
+    if isinstance(place, Absent):
+        return not isinstance(place.receiver, Foreign)
+    return isinstance(place, Foreign) and place.unbound
+
+
+def fault_of(versions: Versions, use: Occurrence, earlier: Occurrence) -> Fault | None:
+    """`earlier` is the same use among the older declarations."""
+    is_wholly_missing = all(map(_is_nowhere, use.places))
+    if is_missing(earlier.places) and not is_wholly_missing:
+        return None
+    lost = _definition_behind(versions.before, earlier)
+    if lost is None or use.role in ("fill", "cover", "unpack", "convert"):  # those stand beside another site
+        return None
+    absence = semantics_of(use.file).rules.absence
+    is_sure = is_wholly_missing and use.role != "probe" and absence.is_rejected(versions.now, use, lost)
+    return _described(versions, use, lost)._replace(is_sure=is_sure)
+
+
+def _definition_behind(graph: Graph, use: Occurrence) -> Symbol | None:
+    """The repository's definition that the use leads to or, failing that, the import by which it leads elsewhere."""
+    for place in use.places:
+        if isinstance(place, Found) and not place.symbols[0].file.is_library:
+            return place.symbols[0]
+        if isinstance(place, ModuleValue) and place.module.file and not place.module.is_library:
+            return next(iter(graph.definitions(place.module.file)), None)
+    if not isinstance(use.expression, Name) or is_missing(use.places):
+        return None
+    scopes = (use.holder, *use.holder.ancestors())
+    return next((own for scope in scopes for own in scope.members.get(use.name, ()) if own.kind == "alias"), None)
+
+
+def _described(versions: Versions, use: Occurrence, lost: Symbol) -> Fault:
+    name = f"`{lost.dotted_name or lost.path}`"
+    survivor = None if lost.kind == "alias" else versions.later(lost)
+    receiver = next((place.receiver for place in use.places if isinstance(place, Absent)), None)
+    if lost.kind == "alias" or (survivor is not None and receiver is None and _had_an_import(versions, use)):
+        return Fault("deleted", lost, f"`{use.name}` is no longer imported here.")
+    if survivor is None:
+        return Fault("deleted", lost, f"{name} no longer exists.")
+    if survivor.path != lost.path:
+        return Fault("deleted", lost, f"{name} has moved to {survivor.path}.")
+    if isinstance(receiver, ModuleValue) and receiver.module.file:
+        return Fault("hidden", lost, f"{receiver.module.file} no longer exports `{lost.name}`.")
+    if receiver is None or isinstance(receiver, ModuleValue | Scope) or survivor.flags & LOCAL & ~lost.flags:
+        return Fault("hidden", lost, f"{name} is no longer visible from here.")
+    owner = next((f"`{owner.name}`" for owner in classes_behind(versions.now, receiver)), "The receiver")
+    return Fault("deleted", lost, f"{owner} no longer has {name}.")
+
+
+def _had_an_import(versions: Versions, use: Occurrence) -> bool:
+    return use.name in versions.older_file(use.file).symbols[0].members

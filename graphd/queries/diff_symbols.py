@@ -1,0 +1,52 @@
+"""A diff in terms of symbols."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from graphd.facts.diff import ChangedFile
+from graphd.facts.packed import PackedFacts
+from graphd.graph import Graph
+from graphd.graph.comparison import SymbolChange, compare, identity
+from graphd.graph.symbols import SourceFile, Symbol
+from graphd.queries.ids import symbols_in
+
+
+@dataclass
+class DiffSymbols:
+    files: Sequence[ChangedFile]
+    changes: list[SymbolChange] = field(default_factory=list)
+    sides: list[tuple[SourceFile | None, SourceFile | None]] = field(default_factory=list)
+    """Each source file before and after."""
+    present: list[Symbol] = field(default_factory=list)
+    """The changed symbols as the graph holds them, but for those in `remade`."""
+    remade: list[Symbol] = field(default_factory=list)
+    """The classes that have changed only in how their instances are made."""
+    gone: list[Symbol] = field(default_factory=list)
+    """Definitions from the diff's own sides that the graph does not hold."""
+    unindexed: set[str] = field(default_factory=set)
+
+
+def read_diff(graph: Graph, diff: Sequence[ChangedFile]) -> DiffSymbols:
+    found = DiffSymbols(diff)
+    for file in diff:
+        graph.checkpoint()
+        before = _side(graph, file.previous_path or file.path, file.before)
+        after = graph.body(file.path) if file.on_disk else _side(graph, file.path, file.after)
+        if not file.indexed or any(side is not None and side.is_manifest for side in (before, after)):
+            found.unindexed.update(filter(None, (file.path, file.previous_path)))
+            continue
+        changes = compare(graph, before, after)
+        found.changes += changes
+        found.sides.append((before, after))
+        paths = {change.symbol.path for change in changes}
+        held = {identity(symbol): symbol for path in paths for symbol in symbols_in(graph, path)}
+        for change in changes:
+            if (symbol := held.get(identity(change.symbol))) is None:
+                found.gone += change.symbol.definitions()
+            else:
+                (found.remade if change.only_construction else found.present).append(symbol)
+    return found
+
+
+def _side(graph: Graph, path: str, facts: PackedFacts | None) -> SourceFile | None:
+    return None if facts is None else graph.temporary_file(path, facts)
