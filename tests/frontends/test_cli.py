@@ -9,9 +9,9 @@ import pytest
 
 from graphd import __version__
 from graphd.frontends.cli import progress
+from graphd.frontends.cli.declared import DECLARED_COMMANDS
 from graphd.frontends.cli.gate import objections
 from graphd.frontends.cli.main import COMMANDS, run
-from graphd.protocol.registry import QUERIES
 from tests.frontends.bank import BANK, FEE, HIGHER_FEE, RENAMED_FEE
 from tests.render.answers import LAGGING, changes
 
@@ -31,13 +31,7 @@ def on_a_terminal(made, *arguments, **env):
     return output.decode()
 
 
-@pytest.mark.parametrize(
-    "command",
-    [
-        *(query.command.name for query in QUERIES.values() if query.command),
-        *(command for group in COMMANDS.values() for command in group),
-    ],
-)
+@pytest.mark.parametrize("command", [*DECLARED_COMMANDS, *(name for group in COMMANDS.values() for name in group)])
 def test_every_command_has_help_and_takes_a_root(command, capsys):
     with pytest.raises(SystemExit, match="0"):
         run([command, "--help"])

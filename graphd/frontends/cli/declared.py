@@ -15,15 +15,18 @@ from graphd.frontends.cli.progress import wait_for_first_index
 from graphd.frontends.paths import root_id, root_path
 from graphd.protocol.declarations import FRESHNESS, AnswerT, Method, Parameter, Query, load
 from graphd.protocol.parameters import DIFF
+from graphd.protocol.registry import METHODS
 
 ANSWER_SECONDS = 600
 """Far beyond the waits that a query can ask for without `--wait-deadline`."""
 MAX_NUMBER = 2**31 - 1
 
+DECLARED_COMMANDS = {method.command.name: method for method in METHODS.values() if method.command}
+
 
 def add_declared_command(subparsers: Subparsers, method: Method[Any]) -> None:
-    if (command := method.command) is None:
-        return
+    command = method.command
+    assert command is not None
     parser = add_command(
         subparsers,
         command.name,

@@ -6,17 +6,18 @@ import sys
 from importlib import import_module
 
 from graphd import __version__
+from graphd.frontends.cli.options import Subparsers
 from graphd.frontends.cli.output import EXIT_FAILED, EXIT_REFUSED, complain, discard_output
 from graphd.protocol.errors import GraphdError
 
-# module in commands/ -> its commands. Those of `queries` follow from the registry.
+# module in commands/ -> its commands. The other commands follow from the methods' declarations.
 COMMANDS = {
     "init": ("init",),
     "agents": ("mcp", "hook"),
     "lsp": ("lsp",),
     "builds": ("builds", "ensure"),
     "doctor": ("doctor",),
-    "daemon": ("start", "serve", "status", "stop", "pause", "resume", "reindex"),
+    "daemon": ("start", "serve", "status", "stop", "pause", "resume"),
 }
 
 DESCRIPTION = "Says what a change affects, from a code graph that is fresh or says that it is not."
@@ -57,17 +58,26 @@ def _parser(argv: list[str]) -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"graphd {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in _modules_for(argv[0] if argv else ""):
-        import_module(f"graphd.frontends.cli.commands.{module}").add_parsers(subparsers)
+    _add_commands(subparsers, argv[0] if argv else "")
     return parser
 
 
-def _modules_for(command: str) -> list[str]:
-    """A known command loads only its own module. Help and usage errors list the commands of all."""
+def _add_commands(subparsers: Subparsers, wanted: str) -> None:
+    """For a quick start, a known command gets only its own parser. Help and usage errors list them all."""
     for module, commands in COMMANDS.items():
-        if command in commands:
-            return [module]
-    from graphd.protocol.registry import QUERIES
+        if wanted in commands:
+            _add_module(subparsers, module)
+            return
+    from graphd.frontends.cli.declared import DECLARED_COMMANDS, add_declared_command
 
-    is_a_query = any(query.command and query.command.name == command for query in QUERIES.values())
-    return ["queries"] if is_a_query else ["queries", *COMMANDS]
+    if wanted in DECLARED_COMMANDS:
+        add_declared_command(subparsers, DECLARED_COMMANDS[wanted])
+        return
+    for method in DECLARED_COMMANDS.values():
+        add_declared_command(subparsers, method)
+    for module in COMMANDS:
+        _add_module(subparsers, module)
+
+
+def _add_module(subparsers: Subparsers, module: str) -> None:
+    import_module(f"graphd.frontends.cli.commands.{module}").add_parsers(subparsers)

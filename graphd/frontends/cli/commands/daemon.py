@@ -8,12 +8,11 @@ from functools import partial
 from graphd.client import Client, lifecycle
 from graphd.frontends.calls import call
 from graphd.frontends.cli.answers import show
-from graphd.frontends.cli.declared import add_declared_command
 from graphd.frontends.cli.options import Subparsers, add_command
 from graphd.frontends.cli.output import EXIT_OK, write, write_data
 from graphd.protocol.declarations import COMMON_FORMATS, Method
 from graphd.protocol.locations import Locations
-from graphd.protocol.methods.control import PAUSE, REINDEX, RESUME, SHUTDOWN, STATUS, Paused, Status
+from graphd.protocol.methods.control import PAUSE, RESUME, SHUTDOWN, STATUS, Paused, Status
 from graphd.protocol.root import find_root
 from graphd.render.formats import render_data
 from graphd.render.words import printable
@@ -31,7 +30,6 @@ def add_parsers(subparsers: Subparsers) -> None:
     add_with_formats("stop", stop, "stop the daemon and wait until it has gone")
     add_with_formats("pause", partial(steer, PAUSE), "hold indexing back, as during a long rebase")
     add_with_formats("resume", partial(steer, RESUME), "go on indexing after a pause")
-    add_declared_command(subparsers, REINDEX)
 
 
 def start(arguments: argparse.Namespace) -> int:
