@@ -1,4 +1,4 @@
-"""`python -m graphd.daemon`. The lock comes before the slow imports, so that a daemon too many leaves at once."""
+"""`python -m graphd.daemon`. The lock comes before the slow imports, so that a second daemon exits at once."""
 
 import argparse
 import contextlib

@@ -43,8 +43,11 @@ class OverlaidBacklog:
     """For one query. Make it when the query arrives: later edits do not hold it up."""
 
     def __init__(self, indexer: Indexer, overlays: Overlays) -> None:
-        self.intake, self.hurry, self.want_names = indexer.intake, indexer.hurry, indexer.want_names
-        self.is_indexed, self.holds = indexer.is_indexed, (*indexer.holds, overlays.publishes_held)
+        self.intake = indexer.intake
+        self.hurry = indexer.hurry
+        self.want_names = indexer.want_names
+        self.is_indexed = indexer.is_indexed
+        self.holds = (*indexer.holds, overlays.publishes_held)
         self.receipts = _MergedReceipts(indexer.receipts, overlays)
         self._indexer, self._overlays = indexer, overlays
 
@@ -61,7 +64,7 @@ class OverlaidBacklog:
 
 
 class _MergedReceipts(Mapping[str, Receipt]):
-    """As a mapping, the pending ones. What happens on disk under an overlay is of no concern."""
+    """The receipts of the disk and of the overlays, as a mapping of the pending ones. An overlay hides its file's."""
 
     def __init__(self, disk: Receipts, overlays: Overlays) -> None:
         self._disk, self._overlays, self._edits = disk, overlays, overlays.edits
@@ -75,7 +78,7 @@ class _MergedReceipts(Mapping[str, Receipt]):
         return self._disk.has_filed
 
     def lagging(self, up_to_round: int, clues: Iterable[str] | None = None) -> list[Receipt]:
-        on_disk = [each for each in self._disk.lagging(up_to_round, clues) if not self._is_covered(each.path)]
+        on_disk = [receipt for receipt in self._disk.lagging(up_to_round, clues) if not self._is_covered(receipt.path)]
         return [*on_disk, *map(_before_any_round, self._overlays.receipts.lagging(self._edits))]
 
     def unsaved(self, path: str) -> Receipt | None:
@@ -102,4 +105,5 @@ class _MergedReceipts(Mapping[str, Receipt]):
 
 
 def _before_any_round(receipt: Receipt) -> Receipt:
+    """An overlay's `since` counts edits, not rounds. With 0, it holds up a query of any round."""
     return replace(receipt, since=0)

@@ -25,10 +25,13 @@ from graphd.workspace.pacing import Pacer
 _FLUSH_GRACE_SECONDS = 0.04
 """A flush may need one git process. It gets this long even if the caller will not wait."""
 _LATE_WAKING_MS = 10
+"""A sleeping task wakes a little late, so the wait ends this much before its limit."""
 _FIRST_INDEX_WAIT_SECONDS = 0.1
-"""Every core is busy then, and the answer itself takes much of the rest."""
-_SCANS_IN_LINE = 64
+"""The longest wait during the first index, when every core is busy and the answer itself is slow."""
+_MAX_OWN_SCANS = 64
+"""A query scans up to this many files itself. It leaves more to the indexer."""
 _RESTARTS_ALLOWED = 2
+"""After a query has been restarted this often, publishes wait for it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,11 +53,17 @@ def doubted(answer: QueryAnswer, risk: Risk, reason: str) -> QueryAnswer:
     return cast(QueryAnswer, {**answer, "risk": risk, "risk_reason": reason})
 
 
+def _unscanned(receipts: list[Receipt]) -> list[Receipt]:
+    return [receipt for receipt in receipts if receipt.names is None and receipt.failure is None]
+
+
 class Barrier:
     """One query's flush, and its time to wait."""
 
-    def __init__(self, indexer: Backlog, graph: LiveGraph, wait_deadline: datetime | None, require_fresh: bool) -> None:
-        self._indexer, self._intake, self._receipts = indexer, indexer.intake, indexer.receipts
+    def __init__(self, backlog: Backlog, graph: LiveGraph, wait_deadline: datetime | None, require_fresh: bool) -> None:
+        self._backlog = backlog
+        self._intake = backlog.intake
+        self._receipts = backlog.receipts
         self._graph = graph
         self._require_fresh = require_fresh
         self._round = self._intake.flush()
@@ -64,15 +73,16 @@ class Barrier:
         if wait_deadline is not None:
             self._deadline = anyio.current_time() + (wait_deadline - datetime.now(UTC)).total_seconds()
             self._allowance = math.inf if require_fresh else self._allowance
-        if not (require_fresh or indexer.is_indexed()):
+        if not (require_fresh or backlog.is_indexed()):
             self._deadline = min(self._deadline, anyio.current_time() + _FIRST_INDEX_WAIT_SECONDS)
 
     async def flush(self) -> None:
         """Let the writes that came before the query get their receipts."""
         if self._intake.finished >= self._round:
             return
-        # A sweep is the price of the scanning watcher, not a wait. One may be under way already.
-        started, sweeps = anyio.current_time(), 2 * self._intake.watcher.sweep_seconds
+        # The scanning watcher's sweeps do not count as waiting. Allow for two, as one may be under way already.
+        started = anyio.current_time()
+        sweeps = 2 * self._intake.watcher.sweep_seconds
         with anyio.move_on_after(sweeps + max(self._time_left(), _FLUSH_GRACE_SECONDS)):
             await self._intake.reach(self._round)
         self._waited += max(0, anyio.current_time() - started - sweeps)
@@ -84,23 +94,23 @@ class Barrier:
 
     async def answer(self, question: Question) -> QueryAnswer:
         if known := [path for path in question.paths if path in self._receipts.pending]:
-            self._indexer.hurry(known)
+            self._backlog.hurry(known)
             await self._wait_for(known, Footprint(paths=set(known)))
         await self._scan()
         while True:
-            # Taken before the run, which may have seen the graph without the files that they hide.
+            # Taken before the run: a path that is examined during it may hide files that the run did not see.
             lagging: dict[str, Failure | None] = dict.fromkeys(self._intake.unexamined(self._round))
             lagging |= {**self._intake.obstacles(self._round), **question.failures}
             answer, (footprint, blocking, needed) = await self._run(question)
-            generation = self._indexer.generation
+            generation = self._backlog.generation
             lagging |= {receipt.path: receipt.failure for receipt in blocking}
-            self._indexer.hurry([*(each.path for each in needed), *(footprint.paths if blocking else ())])
+            self._backlog.hurry([*(receipt.path for receipt in needed), *(footprint.paths if blocking else ())])
             if self._time_left() <= 0:
                 break
-            unscanned = [each for each in blocking if each.names is None and each.failure is None]
-            if not (awaited := [each.path for each in (*unscanned, *needed)]):
+            unscanned = _unscanned(blocking)
+            if not (awaited := [receipt.path for receipt in (*unscanned, *needed)]):
                 break
-            if not await self._wait_for(awaited, footprint, set(needed)) and generation == self._indexer.generation:
+            if not await self._wait_for(awaited, footprint, set(needed)) and generation == self._backlog.generation:
                 break
         reach = "repository" if footprint.everything else question.reach
         label = Label(lagging, reach, round(self._waited * 1000), generation)
@@ -122,15 +132,14 @@ class Barrier:
 
     async def _scan(self) -> None:
         """A file whose names are unknown is in every scope, so there is no point in running before they are."""
-        loose = self._receipts.lagging(self._round, clues=())
-        unscanned = [each for each in loose if each.names is None and each.failure is None]
-        if len(unscanned) <= _SCANS_IN_LINE:
+        unscanned = _unscanned(self._receipts.lagging(self._round, clues=()))
+        if len(unscanned) <= _MAX_OWN_SCANS:
             pace = Pacer()
             for receipt in unscanned:
-                await self._indexer.scan(receipt)
+                await self._backlog.scan(receipt)
                 await pace()
         else:
-            await self._wait_for([each.path for each in unscanned], footprint=None)
+            await self._wait_for([receipt.path for receipt in unscanned], footprint=None)
 
     async def _wait_for(self, paths: list[str], footprint: Footprint | None, judged: Collection[Receipt] = ()) -> bool:
         """Wait until none of these paths holds up the query. False if time runs out.
@@ -140,7 +149,7 @@ class Barrier:
         with self._waiting() as scope:
             for path in reversed(paths):  # the last is settled last, so there are few wake-ups
                 while self._holds_up(path, footprint, judged):
-                    await self._indexer.progress(path)
+                    await self._backlog.progress(path)
         return not scope.cancelled_caught
 
     def _holds_up(self, path: str, footprint: Footprint | None, judged: Collection[Receipt]) -> bool:
@@ -151,7 +160,7 @@ class Barrier:
         if receipt in judged or (footprint is not None and path in footprint.paths):
             return True
         if receipt.names is None:
-            self._indexer.want_names()
+            self._backlog.want_names()
             return True
         return footprint is not None and in_scope(footprint, lags_of(self._graph, [receipt])[0])
 
@@ -164,8 +173,8 @@ class Barrier:
             pace, holding = Pacer(), False
             while not run.advance(pace.due):
                 if run.restarts >= _RESTARTS_ALLOWED and not holding:
-                    for each in self._indexer.holds:
-                        stack.enter_context(each)
+                    for hold in self._backlog.holds:
+                        stack.enter_context(hold)
                     holding = True
                 await pace.rest()
             # Nothing is awaited from the run's end to here, so the receipts are those of the graph that it read.

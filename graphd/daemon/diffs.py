@@ -47,7 +47,7 @@ class Diff:
     failures: dict[str, Failure] = field(default_factory=dict)
 
     def files(self) -> list[ChangedFile]:
-        """Which files are held can change while a query waits, so each run asks anew."""
+        """Which files are held can change while a query waits, so each run of the query calls this again."""
         return [self._describe(change) for change in self.changes]
 
     def blobs(self) -> Iterator[tuple[str, str]]:
@@ -93,9 +93,9 @@ class Diffs:
 
         def compare() -> Diff:
             changes = amend(self._differ.changes(scope, base_ref, paths, epoch))
-            changed = (path for each in changes for path in (each.path, each.previous_path) if path)
+            changed = (path for change in changes for path in (change.path, change.previous_path) if path)
             absent = covering_none(not_on_disk(self._root, paths), changed)
-            # Where nothing has changed the sides are alike, so one speaks for both.
+            # An unchanged path is the same on both sides, so it is enough to look on the older one.
             return Diff(self._intake, changes, absent and self._differ.absent_before(scope, base_ref, absent))
 
         try:
@@ -119,8 +119,9 @@ class Diffs:
             blobs = await anyio.to_thread.run_sync(read, limiter=self._threads)
             async with anyio.create_task_group() as tasks:
                 for key in keys:
-                    if key[0] in blobs:
-                        tasks.start_soon(self._extract, diff, paths[key], key, blobs[key[0]])
+                    blob, _ = key
+                    if blob in blobs:
+                        tasks.start_soon(self._extract, diff, paths[key], key, blobs[blob])
         for key in paths.keys() - diff.facts.keys():
             why = self._unparsable.get(key, "it is larger than `max_file_bytes`")
             diff.failures[paths[key]] = Failure(f"its version in git has no facts: {why}", _REMEDY)
@@ -129,7 +130,8 @@ class Diffs:
         self._last_facts = diff.facts
 
     async def _extract(self, diff: Diff, path: str, key: Key, data: bytes) -> None:
+        blob, _ = key
         try:
-            diff.facts[key] = await self._store.extract(path, key[0], data, urgent=True)
+            diff.facts[key] = await self._store.extract(path, blob, data, urgent=True)
         except ExtractionFailed as error:
             self._unparsable[key] = str(error)  # a parser that hangs should do so once, not in every query

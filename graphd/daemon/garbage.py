@@ -15,8 +15,9 @@ from graphd.workspace import heap
 
 _CHECK_SECONDS = 2.0
 _YOUNG_OBJECTS = 30_000
-"""More than this since the last check are the graph's, and not worth a look."""
+"""So many new objects since the last check belong to the graph. They are frozen without a collection."""
 _GROWTH = 1.1
+"""A full collection is due only when the heap has grown by this factor since the last."""
 _QUIET_SECONDS = 60.0
 _SECONDS_PER_BLOCK = 100e-6
 """How far apart full collections are while the daemon is busy: some hundreds of times what one takes."""

@@ -1,7 +1,7 @@
 """Settles receipts: finds or extracts each file's facts, and publishes them to the graph.
 
-Receipts move along one of two tracks, so that those a query waits for never queue behind a bulk of others. On each, one
-task takes them in batches to the cache, and a fixed number of others see the misses through a parser.
+There are two tracks, express and bulk, so that a receipt that a query waits for never queues behind many others. Each
+track has one task that looks batches of files up in the cache, and a fixed number of tasks that parse the misses.
 """
 
 import math
@@ -25,7 +25,7 @@ from graphd.workspace.workers import ExtractionFailed, WorkerPool
 
 _BATCH_FILES = 256
 _BATCH_BYTES = 4 * 1024 * 1024
-_PATIENCE_SECONDS = 0.2
+_OUTDATED_PARSE_SECONDS = 0.2
 """How long the parse of an outdated version may go on. It doubles each time, so that some version gets through."""
 _SCANS_DURING_FIRST_INDEX = 256
 
@@ -65,6 +65,7 @@ class Indexer:
         self._jobs: dict[str, _Job] = {}
         self._hurried: set[str] = set()
         self._abandoned: dict[str, int] = {}
+        """How many parses of each path were given up in a row."""
         self._progress: dict[str, Signal] = {}
         self._released = Signal()
         self.holds = [Holds(self._released)]
@@ -98,6 +99,7 @@ class Indexer:
         self._released.notify()
 
     def hurry(self, paths: Iterable[str]) -> None:
+        """Move these paths to the express track."""
         bulk, express = self._bulk, self._express
         for path in paths:
             if path not in self.receipts.pending:
@@ -112,7 +114,7 @@ class Indexer:
         bulk.can_feed.notify()
 
     def want_names(self) -> None:
-        """Have the pending files scanned for names, which a bulk of changes puts off until a query needs it."""
+        """Start scanning the pending files for names. After many changes, that is put off until a query needs it."""
         self._scan_wanted.notify()
 
     async def progress(self, path: str) -> None:
@@ -137,7 +139,8 @@ class Indexer:
             pace, scanned_up_to = Pacer(), 0
             # From the back, as the front is about to be published anyway. A second pass takes the latecomers.
             for _ in range(2):
-                receipts = [each for each in reversed(self.receipts.pending.values()) if each.id > scanned_up_to]
+                newest_first = reversed(self.receipts.pending.values())
+                receipts = [receipt for receipt in newest_first if receipt.id > scanned_up_to]
                 scanned_up_to = self.receipts.last_id
                 for receipt in receipts:
                     await self.scan(receipt)
@@ -171,8 +174,8 @@ class Indexer:
     def _limit_parse(self, job: _Job) -> None:
         if job.parse is None or self.receipts.pending.get(job.receipt.path) is job.receipt:
             return
-        patience = _PATIENCE_SECONDS * 2 ** self._abandoned.get(job.receipt.path, 0)
-        job.parse.deadline = job.parse_started + patience if self.receipts.is_wanted(job.receipt) else -math.inf
+        allowed = _OUTDATED_PARSE_SECONDS * 2 ** self._abandoned.get(job.receipt.path, 0)
+        job.parse.deadline = job.parse_started + allowed if self.receipts.is_wanted(job.receipt) else -math.inf
 
     async def _feed(self, track: _Track) -> None:
         pace = Pacer()
@@ -228,7 +231,7 @@ class Indexer:
     async def _parse(self, track: _Track) -> None:
         while True:
             await track.can_parse.acquire()
-            if not track.to_parse:  # it was hurried
+            if not track.to_parse:  # its job has moved to the express track
                 continue
             path, job = track.to_parse.popitem(last=False)
             if len(track.to_parse) <= _BATCH_FILES // 2 and track.queued:

@@ -14,27 +14,27 @@ _Result = TypeVar("_Result")
 
 class Judgement(NamedTuple):
     footprint: Footprint
-    """As much of it as had to be known."""
+    """What the run read. It may be partial: only what was needed to judge these receipts."""
     blocking: list[Receipt]
-    """With none, the answer is complete."""
+    """The receipts that may change the answer. If there are none, it is complete."""
     needed: list[Receipt]
     """Those among them that are scanned, and are to be waited for before the next run."""
 
 
 def judge(run: Run[_Result], receipts: OpenReceipts, up_to_round: int, told: list[Receipt] | None = None) -> Judgement:
-    """`told` are the receipts that the run knew of, if it asked."""
+    """`told` are the receipts that were handed to a query that reads its lags. They are judged in place of the rest."""
     footprint = run.footprint() if receipts.has_filed else None
     clues = None if footprint is None else clues_in(footprint, run.graph.holds_below)
     suspects = receipts.lagging(up_to_round, clues) if told is None else told
-    scanned = {each.path: each for each in suspects if each.names is not None}
+    scanned = {receipt.path: receipt for receipt in suspects if receipt.names is not None}
     if not scanned:
         return Judgement(footprint or Footprint(), suspects, [])
-    footprint = footprint or run.footprint([each.path for each in suspects])
+    footprint = footprint or run.footprint([receipt.path for receipt in suspects])
     lags = [lag for lag in lags_of(run.graph, scanned.values()) if in_scope(footprint, lag)]
-    blocking = [each for each in suspects if each.names is None] + [scanned[lag.path] for lag in lags]
+    blocking = [receipt for receipt in suspects if receipt.names is None] + [scanned[lag.path] for lag in lags]
     pending = (lag for lag in lags if scanned[lag.path].failure is None)
     return Judgement(footprint, blocking, [scanned[lag.path] for lag in worth_waiting_for(footprint, pending)])
 
 
 def lags_of(graph: LiveGraph, receipts: Iterable[Receipt]) -> list[Lag]:
-    return graph.lags([(each.path, each.names, each.exists) for each in receipts])
+    return graph.lags([(receipt.path, receipt.names, receipt.exists) for receipt in receipts])

@@ -24,7 +24,7 @@ from graphd.workspace.cache import FactCache
 from graphd.workspace.workers import WorkerPool
 
 _CHECK_SECONDS = 2.0
-_FAREWELL_SECONDS = 0.02
+_LAST_ANSWER_SECONDS = 0.02
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ async def live(locations: Locations, idle_seconds: float | None, on_listening: C
     # A thread that waits on git or SQLite must not queue long for the interpreter behind a busy loop.
     sys.setswitchinterval(0.001)
     heap.share_one_heap()
-    # Versions are read from disk when first wanted. After an upgrade, they would vouch for code that is not ours.
+    # An extractor's version is a hash of its source. Take it now, before an upgrade can replace the files.
     for language in LANGUAGES:
         _ = Reader(language.name, language, "", is_manifest=False).version
     root = locations.root
@@ -44,7 +44,7 @@ async def live(locations: Locations, idle_seconds: float | None, on_listening: C
             daemon = Daemon(locations, indexer, Diffs(root, indexer))
             locations.socket.unlink(missing_ok=True)
             listener = await anyio.create_unix_listener(locations.socket, mode=0o600)
-            anchors = {path: _identity(path) for path in (root, locations.socket, locations.lock)}
+            identities = {path: _identity(path) for path in (root, locations.socket, locations.lock)}
             on_listening()
             log.info("graphd %s serves %s with the %s watcher", __version__, root, indexer.intake.watcher.name)
 
@@ -59,15 +59,15 @@ async def live(locations: Locations, idle_seconds: float | None, on_listening: C
                     tasks.start_soon(prime, daemon)
                     tasks.start_soon(collect_garbage, daemon)
                     tasks.start_soon(stop_on_signal)
-                    tasks.start_soon(_stop_when_due, daemon, anchors, idle_seconds)
+                    tasks.start_soon(_stop_when_due, daemon, identities, idle_seconds)
                     try:
                         await daemon.stopping.wait()
-                        await anyio.sleep(_FAREWELL_SECONDS)  # for the answer to `shutdown`
+                        await anyio.sleep(_LAST_ANSWER_SECONDS)  # for the answer to `shutdown`
                     finally:
                         tasks.cancel_scope.cancel()
                         git.end_all()
             finally:
-                if _identity(locations.socket) == anchors[locations.socket]:
+                if _identity(locations.socket) == identities[locations.socket]:
                     locations.socket.unlink(missing_ok=True)
 
 
@@ -80,16 +80,16 @@ def _identity(path: Path) -> tuple[int, int] | None:
 
 
 async def _stop_when_due(
-    daemon: Daemon, anchors: dict[Path, tuple[int, int] | None], idle_seconds: float | None
+    daemon: Daemon, identities: dict[Path, tuple[int, int] | None], idle_seconds: float | None
 ) -> None:
-    while not (reason := _reason_to_stop(daemon, anchors, idle_seconds)):
+    while not (reason := _reason_to_stop(daemon, identities, idle_seconds)):
         await anyio.sleep(_CHECK_SECONDS)
     log.info("stopping: %s", reason)
     daemon.stopping.set()
 
 
-def _reason_to_stop(daemon: Daemon, anchors: dict[Path, tuple[int, int] | None], idle_seconds: float | None) -> str:
-    for path, identity in anchors.items():
+def _reason_to_stop(daemon: Daemon, identities: dict[Path, tuple[int, int] | None], idle_seconds: float | None) -> str:
+    for path, identity in identities.items():
         if _identity(path) != identity:
             return f"{path} was deleted or moved"
     if idle_seconds is not None and not daemon.sessions and time.monotonic() - daemon.last_used > idle_seconds:

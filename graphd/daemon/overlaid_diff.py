@@ -19,11 +19,11 @@ OLDER_SIDES = {"all": "HEAD", "unstaged": ":0"}
 
 
 class Amendment:
-    """Adds a change for each overlay to git's. It may yet prove to change nothing."""
+    """Adds each overlay to git's list of changes. `OverlaidDiff` later drops those that change nothing."""
 
-    def __init__(self, root: Path, overlays: Overlays, scope: str, limits: list[str] | None) -> None:
+    def __init__(self, root: Path, overlays: Overlays, scope: str, only_within: list[str] | None) -> None:
         self._root, self._side = root, OLDER_SIDES[scope]
-        self.paths = {each for each in overlays.paths() if is_source(each) and is_within(each, limits or [""])}
+        self.paths = {path for path in overlays.paths() if is_source(path) and is_within(path, only_within or [""])}
         self.unchanged_on_disk: set[str] = set()
 
     def __call__(self, changes: list[FileChange]) -> list[FileChange]:
@@ -52,7 +52,8 @@ class OverlaidDiff:
         overlays, kept = self._overlays, []
         for file in self._diff.files():
             if file.path not in self._amendment.paths or file.path not in overlays:
-                kept += [] if file.path in self._amendment.unchanged_on_disk else [file]
+                if file.path not in self._amendment.unchanged_on_disk:
+                    kept.append(file)
             elif file.previous_path or overlays.receipts.open(file.path) or overlays.facts(file.path) != file.before:
                 kept.append(replace(file, indexed=True))
         return kept
@@ -68,10 +69,10 @@ def _blobs(root: Path, side: str, paths: Iterable[str]) -> dict[str, str | None]
     for path in paths:
         by_checkout[git_top_level((root / path).parent) or root].append(path)
     blobs: dict[str, str | None] = {}
-    for top, own in by_checkout.items():
-        asked = "".join(f"{side}:{(root / path).relative_to(top)}\n" for path in own)
+    for top, its_paths in by_checkout.items():
+        asked = "".join(f"{side}:{(root / path).relative_to(top)}\n" for path in its_paths)
         lines = Git(top).run("cat-file", "--batch-check=%(objectname)", input=os.fsencode(asked)).split(b"\n")
-        for path, line in zip(own, lines, strict=False):
+        for path, line in zip(its_paths, lines, strict=False):
             if not line.endswith(b" missing"):
                 blobs[path] = line.decode()
             elif not os.path.lexists(root / path):  # else git ignores it, and no diff has it

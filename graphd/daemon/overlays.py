@@ -29,7 +29,7 @@ MAX_OVERLAYS = 1000
 MAX_OVERLAY_BYTES = 64 * 1024 * 1024
 """For all of a connection's overlays together."""
 
-_PATIENCE_SECONDS = 0.5
+_OUTDATED_PARSE_SECONDS = 0.5
 """How long the parse of an outdated text may go on."""
 _REMEDY = "change the text, or drop the overlay by closing its buffer"
 
@@ -82,7 +82,7 @@ class Overlays:
         receipt = self.receipts.queue(path, self.edits)
         self.progress.notify()
         if overlay.parse is not None:
-            overlay.parse.deadline = overlay.parse_started + _PATIENCE_SECONDS
+            overlay.parse.deadline = overlay.parse_started + _OUTDATED_PARSE_SECONDS
         if not overlay.is_settling:
             overlay.is_settling = True
             self._tasks.start_soon(self._settle, path, overlay)
@@ -106,8 +106,8 @@ class Overlays:
             receipt.names = await names_in(path, self._open[path].data)
 
     def _check_room(self, path: str, size: int) -> None:
-        others = [len(each.data) for other, each in self._open.items() if other != path]
-        if len(others) >= MAX_OVERLAYS or sum(others) + size > MAX_OVERLAY_BYTES:
+        other_sizes = [len(overlay.data) for other, overlay in self._open.items() if other != path]
+        if len(other_sizes) >= MAX_OVERLAYS or sum(other_sizes) + size > MAX_OVERLAY_BYTES:
             limits = f"{MAX_OVERLAYS:,} overlays, of {MAX_OVERLAY_BYTES >> 20} MiB in all"
             raise GraphdError("bad_request", f"no room for {path}: a connection may have {limits}; drop some")
 
@@ -143,7 +143,7 @@ class Overlays:
             self.drop(path)
 
     async def _parse(self, path: str, overlay: _Overlay, data: bytes) -> PackedFacts | Failure | None:
-        """None if it was given up for a newer text. It goes past the store, which would cache the facts."""
+        """None if it was given up for a newer text. It skips the store, so that unsaved text is never cached."""
         reader, limit = reader_for(path), self._indexer.intake.contents.max_bytes
         assert reader is not None
         if len(data) > limit:
@@ -178,5 +178,5 @@ class Overlays:
 
 
 def _is_ignored(root: Path, path: str) -> bool:
-    directories = {each for each in directories_above(path) if each}
+    directories = {directory for directory in directories_above(path) if directory}
     return bool(discover(root).ignored([path], directories))

@@ -15,7 +15,7 @@ from graphd.graph.run import Run
 from graphd.queries.priming import common_keys, resolve_key
 from graphd.workspace.pacing import Pacer
 
-_GAP_SECONDS = 0.05
+_IDLE_SECONDS = 0.05
 _Result = TypeVar("_Result")
 
 log = logging.getLogger(__name__)
@@ -24,19 +24,19 @@ log = logging.getLogger(__name__)
 async def prime(daemon: Daemon) -> None:
     await daemon.indexer.until_indexed()
     try:
-        for key in await _in_the_gaps(daemon, common_keys):
-            await _in_the_gaps(daemon, partial(resolve_key, key=key))
+        for key in await _run_while_idle(daemon, common_keys):
+            await _run_while_idle(daemon, partial(resolve_key, key=key))
     except Exception:  # nobody asked for this, so the fault is left to a query that meets it
         log.exception("resolving ahead of need failed")
 
 
-async def _in_the_gaps(daemon: Daemon, work: Callable[[Graph], _Result]) -> _Result:
+async def _run_while_idle(daemon: Daemon, work: Callable[[Graph], _Result]) -> _Result:
     pace = Pacer()
     with closing(Run(daemon.indexer.graph, work)) as run:
         while True:
-            while daemon.indexer.paused or daemon.requests or time.monotonic() - daemon.last_used < _GAP_SECONDS:
-                run.close()  # a stopped run keeps the memo from being tidied, and what it has resolved is kept
-                await anyio.sleep(2 if daemon.indexer.paused else _GAP_SECONDS)
+            while daemon.indexer.paused or daemon.requests or time.monotonic() - daemon.last_used < _IDLE_SECONDS:
+                run.close()  # an open run keeps the memo from being tidied; its results so far stay in the memo
+                await anyio.sleep(2 if daemon.indexer.paused else _IDLE_SECONDS)
             await pace.rest()
             if run.advance(pace.due):
                 return run.result

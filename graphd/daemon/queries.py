@@ -1,4 +1,4 @@
-"""The steps around every query: flush, take its diff, wait for its files, and own up to paths that do not exist."""
+"""The steps around every query: flush, take its diff, wait for its files, and report paths that do not exist."""
 
 from collections.abc import Collection, Iterator
 from functools import partial

@@ -73,7 +73,7 @@ class _Connection:
         self._daemon = daemon
         self._tasks = anyio.create_task_group()
         self._in_flight = 0
-        self._jammed = False
+        self._is_full = False
         self._outbox: deque[bytearray] = deque()
         self._unsent = 0
         self._can_write = Signal()
@@ -111,12 +111,12 @@ class _Connection:
             pass
 
     async def _admit(self, request: wire.Request) -> None:
-        if self._in_flight >= MAX_IN_FLIGHT and not self._jammed:
+        if self._in_flight >= MAX_IN_FLIGHT and not self._is_full:
             with anyio.move_on_after(_PATIENCE_SECONDS):
                 while self._in_flight >= MAX_IN_FLIGHT:
                     await self._progress.wait()
-        self._jammed = self._in_flight >= MAX_IN_FLIGHT
-        if self._jammed:
+        self._is_full = self._in_flight >= MAX_IN_FLIGHT
+        if self._is_full:
             why = f"this connection has its limit of {MAX_IN_FLIGHT} requests under way; wait for their answers"
             await self._reply(request, str(GraphdError("bad_request", why)), None)
         else:

@@ -43,7 +43,7 @@ class Store:
         found = {key: self._unsaved[key] for key in wanted if key in self._unsaved}
         if missing := wanted - found.keys():
             found |= await anyio.to_thread.run_sync(self._cache.get_many, missing)
-        self._dirty.notify()  # whoever asks has been reading files, and so making stamps
+        self._dirty.notify()  # the caller has just read files, so there are new stamps to save
         return found
 
     async def extract(self, path: str, content: str, data: bytes, urgent: bool) -> PackedFacts:

@@ -13,9 +13,9 @@ from graphd.queries.walk import walk
 def count_impact(graph: Graph, ids: Sequence[str], depth: int) -> Counts:
     symbols, unresolved = resolve_ids(graph, ids)
     tiers = walk(graph, symbols, depth)
-    possible = {(each.name, site.source, site.line) for each in symbols for site in possible_sites(graph, each)}
+    possible = {(symbol.name, site.source, site.line) for symbol in symbols for site in possible_sites(graph, symbol)}
     return {
-        "dependent_count": sum(map(len, tiers[:1])),
+        "dependent_count": len(tiers[0]) if tiers else 0,
         "total_affected": sum(map(len, tiers)),
         "test_count": sum(is_test(symbol) for tier in tiers for symbol in tier),
         "possible_count": len(possible),

@@ -35,7 +35,7 @@ def symbols_in(graph: Graph, path: str) -> list[Symbol]:
 
 def symbols_named(graph: Graph, name: str) -> list[Symbol]:
     files = [graph.body(path) for path in graph.holding(DECLARES, name)]
-    return [each for file in files if file is not None for each in file.named(name) if each.owner is each]
+    return [symbol for file in files if file is not None for symbol in file.named(name) if symbol.owner is symbol]
 
 
 def _resolve(graph: Graph, text: str) -> tuple[list[Symbol], list[Symbol]]:
@@ -47,11 +47,11 @@ def _resolve(graph: Graph, text: str) -> tuple[list[Symbol], list[Symbol]]:
         path, dotted = "", text
     name = dotted.rpartition(".")[2]
     in_file = symbols_in(graph, path)[1:] if path else []
-    if exact := [each for each in in_file if dotted.endswith(each.name) and each.dotted_name == dotted]:
+    if exact := [symbol for symbol in in_file if dotted.endswith(symbol.name) and symbol.dotted_name == dotted]:
         return exact, []
     like_named = symbols_named(graph, name)
-    matching = [each for each in like_named if f".{each.dotted_name}".endswith(f".{dotted}")]
-    matching = [each for each in matching if not _is_a_title(each)] or matching
+    matching = [symbol for symbol in like_named if f".{symbol.dotted_name}".endswith(f".{dotted}")]
+    matching = [symbol for symbol in matching if not _is_a_title(symbol)] or matching
     if len({symbol.id for symbol in matching}) > 1:  # a function is more often meant than a field of its name
         matching = [symbol for symbol in matching if symbol.kind != "field"] or matching
     if not path and len({symbol.id for symbol in matching}) == 1:

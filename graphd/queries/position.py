@@ -21,8 +21,8 @@ def symbol_at(graph: Graph, path: str, line: int, column: int) -> SymbolsAt:
         return {"symbols": [], "enclosing": None}
     found: list[Symbol] = []
     for name, span in columns.names_at(file, line, column - 1):
-        defined = [each for each in file.named(name) if each.index and graph.position(each).name_line == line]
-        found += [each.owner for each in defined if columns.of_definition(each) == span]
+        defined = [symbol for symbol in file.named(name) if symbol.index and graph.position(symbol).name_line == line]
+        found += [symbol.owner for symbol in defined if columns.of_definition(symbol) == span]
         for link in () if found else links.in_file(graph, path, name):
             spans = (
                 columns.of_name(file, name, line, site.column) for site in link.located(graph) if site.line == line
@@ -30,17 +30,19 @@ def symbol_at(graph: Graph, path: str, line: int, column: int) -> SymbolsAt:
             if link.target and link.target.is_symbol and span in spans:
                 found.append(link.target.owner)
     return {
-        "symbols": [columns.record(each) for each in sorted(set(found), key=lambda symbol: symbol.id)],
+        "symbols": [columns.record(symbol) for symbol in sorted(set(found), key=lambda symbol: symbol.id)],
         "enclosing": columns.record(_enclosing(graph, file, line)),
     }
 
 
 def _enclosing(graph: Graph, file: SourceFile, line: int) -> Symbol:
     around = [
-        each
-        for each in file.symbols
-        if each.is_symbol
-        and each.kind != "field"
-        and graph.position(each).start_line <= line <= graph.position(each).end_line
+        symbol
+        for symbol in file.symbols
+        if symbol.is_symbol
+        and symbol.kind != "field"
+        and graph.position(symbol).start_line <= line <= graph.position(symbol).end_line
     ]
-    return max(around, key=lambda each: (graph.position(each).start_line, each.index), default=file.symbols[0]).owner
+    return max(
+        around, key=lambda symbol: (graph.position(symbol).start_line, symbol.index), default=file.symbols[0]
+    ).owner

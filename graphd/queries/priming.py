@@ -20,11 +20,12 @@ def common_keys(graph: Graph) -> list[Key]:
         for namespace in (USES, PASSES_ON):
             if (count := graph.count_holding(namespace, name)) >= _MIN_FILES:
                 counts[Key(namespace, name)] = count
-    chosen, left = [], MAX_FILES_READ
+    chosen = []
+    files_left = MAX_FILES_READ
     for key, count in counts.most_common():
-        if count <= left:
+        if count <= files_left:
             chosen.append(key)
-            left -= count
+            files_left -= count
     return chosen
 
 

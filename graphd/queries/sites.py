@@ -27,7 +27,7 @@ class _Site(NamedTuple):
 
 def references(graph: Graph, ids: Sequence[str], page: Page) -> Sites:
     symbols, unresolved = resolve_ids(graph, ids)
-    return _answer(graph, symbols, unresolved, (site for each in symbols for site in _into(graph, each)), page)
+    return _answer(graph, symbols, unresolved, (site for symbol in symbols for site in _into(graph, symbol)), page)
 
 
 def dependencies(graph: Graph, ids: Sequence[str], page: Page) -> Sites:

@@ -19,7 +19,7 @@ class Sheet:
 
     def __init__(self, rows: int | None, colour: bool) -> None:
         self.rows = rows
-        self.side_rows = rows and min(rows, SIDE_ROWS)
+        self.side_rows = None if rows is None else min(rows, SIDE_ROWS)
         self._colour = colour
         self._lines: list[str] = []
 
@@ -44,7 +44,8 @@ class Sheet:
         total = len(items) if total is None else total
         if total:
             self.heading(f"{title} ({total:,}):", style)
-            self.listing(items, row, total, self.rows and min(self.rows, most or self.rows))
+            shown = None if self.rows is None else min(self.rows, most or self.rows)
+            self.listing(items, row, total, shown)
 
     def listing(
         self, items: Sequence[_Item], row: Callable[[_Item], Sequence[Span]], total: int, most: int | None

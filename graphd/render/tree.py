@@ -53,7 +53,7 @@ def draw_dependents(sheet: Sheet, answer: Affected) -> None:
 def _worth_showing(
     entries: list[DependentRecord], count: int, direct: bool, placed: set[str], rows: int
 ) -> list[DependentRecord]:
-    """A tier that overflows the default page is only a sample, and a short one serves as well as a long one."""
+    """Entries whose parent is shown come first. A tier that overflows the default page is cut to a short sample."""
     connected = [entry for entry in entries if entry["via"] in placed]
     if count > len(entries) == DEFAULT_LIMIT:
         return entries[: min(rows, DIRECT_SAMPLE)] if direct else (connected or entries)[: min(rows, DEEPER_SAMPLE)]

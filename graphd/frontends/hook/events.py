@@ -53,15 +53,15 @@ def respond(event: dict[str, Any], explicit_root: str | None, deadline: float) -
         briefings = [render_briefing(answer) for answer in answers]
     else:
         briefings = [render_stall(session.written.entries() or params.get("paths", []))]
-    # How deep there was time to look varies, so the changed symbols decide whether a fresh briefing is news.
-    telling = briefings[0] if answers and answers[-1]["complete"] else briefings[-1]
-    if name == "Stop" and telling and not session.is_news(telling):
+    # The depth that was reached in time varies, so a fresh briefing is news only if the changed symbols differ.
+    compared = briefings[0] if answers and answers[-1]["complete"] else briefings[-1]
+    if name == "Stop" and compared and not session.is_news(compared):
         return ""
     return briefings[-1]
 
 
 def _ask(locations: Locations, params: dict[str, Any], deadline: float) -> list[Changes]:
-    """As many as come in time of: the changed symbols alone, their direct dependents, and a deeper walk."""
+    """Asks for the changed symbols, then their direct dependents, then a deeper walk, until time runs out."""
 
     def remaining() -> float:
         return max(deadline - time.monotonic(), 0.001)
@@ -95,7 +95,7 @@ def _ask(locations: Locations, params: dict[str, Any], deadline: float) -> list[
 
 
 def _let_the_query_finish(connection: Connection) -> None:
-    """The daemon drops a query whose client leaves. A child stays on the line, so that the next hook finds it warm."""
+    """The daemon drops a query whose client leaves. A child keeps the connection open, so the work is not lost."""
     if os.fork() == 0:
         try:
             os.closerange(0, 3)

@@ -47,7 +47,7 @@ class Journal:
             rewrite = len(entries) >= MAX_ENTRIES
             kept = entries[-MAX_ENTRIES // 2 :] if rewrite else []
             with open(self._file, "wb" if rewrite else "ab") as file:
-                file.write(b"".join(b"\0" + os.fsencode(each) + b"\0" for each in (*kept, entry)))
+                file.write(b"".join(b"\0" + os.fsencode(text) + b"\0" for text in (*kept, entry)))
         return True
 
     def _make_room(self) -> None:

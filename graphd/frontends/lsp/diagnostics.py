@@ -36,11 +36,11 @@ class Diagnostics:
             # Nothing is published by a commit, or when a lag ends because an edit was undone.
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._changes.wait(), _RECHECK_SECONDS if lagged or self._shown else None)
-            await self._lull()
+            await self._wait_for_quiet()
             if self._editor.link.is_connected:
                 lagged = not await self._check()
 
-    async def _lull(self) -> None:
+    async def _wait_for_quiet(self) -> None:
         with suppress(TimeoutError):
             async with asyncio.timeout(_LONGEST_DELAY_SECONDS):
                 while self._changes.is_set():
@@ -75,13 +75,13 @@ class Diagnostics:
     def _report(self, places: Places, answer: Changes) -> None:
         # Half-typed code hides definitions from the parser, so a file in that state raises no new alarm.
         unparsed = set(answer["syntax_errors"])
-        uses = [use for use in answer["broken"] if use["target"] in self._targets or _home(use) not in unparsed]
+        uses = [use for use in answer["broken"] if use["target"] in self._targets or _target_path(use) not in unparsed]
         self._targets = {use["target"] for use in uses}
         found: dict[str, list[types.Diagnostic]] = {}
         for use in uses:
-            own = found.setdefault(self._editor.files.uri(use["file_path"]), [])
-            if (diagnostic := _diagnostic(places, use)) not in own[-1:]:
-                own.append(diagnostic)
+            in_file = found.setdefault(self._editor.files.uri(use["file_path"]), [])
+            if (diagnostic := _diagnostic(places, use)) not in in_file[-1:]:
+                in_file.append(diagnostic)
         self._publish(found)
 
     def _publish(self, found: dict[str, list[types.Diagnostic]]) -> None:
@@ -92,7 +92,7 @@ class Diagnostics:
         self._shown = found
 
 
-def _home(use: BrokenUse) -> str:
+def _target_path(use: BrokenUse) -> str:
     return use["target"].partition("::")[0]
 
 
@@ -101,7 +101,7 @@ def _diagnostic(places: Places, use: BrokenUse) -> types.Diagnostic:
     spellings = name.split(".")[::-1]  # a constructor is called by its class's name
     return types.Diagnostic(
         range=places.range(places.find(use["file_path"], spellings, use["line"], use["line"])),
-        message=_MESSAGES[use["reason"]].format(name=name, path=_home(use)),
+        message=_MESSAGES[use["reason"]].format(name=name, path=_target_path(use)),
         severity=types.DiagnosticSeverity.Warning,
         code=use["reason"],
         source="graphd",

@@ -15,7 +15,7 @@ from graphd.protocol.limits import MAX_PENDING_FILES
 from graphd.protocol.locations import Locations
 from graphd.protocol.records import QueryAnswer
 
-_LOOK_SECONDS = 2.0
+_POLL_SECONDS = 2.0
 _LONGEST_REST_SECONDS = 60.0
 _ANSWER_SECONDS = 120.0
 
@@ -63,7 +63,7 @@ class Link:
         raise GraphdError("unavailable", f"the daemon keeps closing the connection; see {self._locations.log}")
 
     async def ask(self, query: Query[QueryAnswerT], /, **params: Any) -> QueryAnswerT:
-        """A query. Its label also owns up to the buffers that the daemon would not take."""
+        """A query. Its label also reports the buffers that the daemon would not take."""
         answer: QueryAnswerT = await self.call(query.name, **params)
         if not self._refused:
             return answer
@@ -83,7 +83,7 @@ class Link:
         rest = 0.0
         while True:
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._needed.wait(), _LOOK_SECONDS)
+                await asyncio.wait_for(self._needed.wait(), _POLL_SECONDS)
             start, began = self._needed.is_set(), time.monotonic()
             try:
                 channel = await Channel.open(self._locations, start)
@@ -92,12 +92,12 @@ class Link:
                     continue
                 self._report(error.message if isinstance(error, GraphdError) else f"cannot reach the daemon: {error}")
                 self._needed.clear()
-                await asyncio.sleep(_LOOK_SECONDS)
+                await asyncio.sleep(_POLL_SECONDS)
                 continue
             await self._serve(channel)
             rest = 0 if time.monotonic() - began > _LONGEST_REST_SECONDS else rest
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._needed.wait(), rest + _LOOK_SECONDS)
+                await asyncio.wait_for(self._needed.wait(), rest + _POLL_SECONDS)
             rest = min(2 * rest + 1, _LONGEST_REST_SECONDS)
             # A daemon that was stopped takes its socket along, and stays stopped until the user does something.
             if self._locations.socket.exists():

@@ -114,7 +114,7 @@ class Navigation:
         for site in answer["sites"]:
             if site["edge"] in _CALLS:
                 ranges.setdefault(site[end], []).append(places.range(site))
-        return ((self._item(places, records[other], answer), own) for other, own in ranges.items())
+        return ((self._item(places, records[other], answer), found) for other, found in ranges.items())
 
     def _item(self, places: Places, record: PlacedSymbol, answer: QueryAnswer) -> types.CallHierarchyItem:
         return types.CallHierarchyItem(

@@ -43,7 +43,7 @@ class _Wiring:
     def __init__(self, server: LanguageServer, root: Path | None) -> None:
         self.was_shut_down = False
         self._server, self._root = server, root
-        self._chores: list[Callable[[], Coroutine[None, None, None]]] = []
+        self._background_jobs: list[Callable[[], Coroutine[None, None, None]]] = []
         self._tasks: list[asyncio.Task[None]] = []
         self._on(types.INITIALIZE, self._initialize)
         self._on(types.INITIALIZED, self._start)
@@ -73,10 +73,10 @@ class _Wiring:
 
     def _offer(self, editor: Editor, wanted: set[str]) -> None:
         on, navigation = self._on, Navigation(editor)
-        on(types.TEXT_DOCUMENT_DID_OPEN, lambda it: editor.set_text(it.text_document.uri, it.text_document.text))
+        on(types.TEXT_DOCUMENT_DID_OPEN, partial(_open, editor))
         on(types.TEXT_DOCUMENT_DID_CHANGE, partial(_change, editor))
-        on(types.TEXT_DOCUMENT_DID_CLOSE, lambda it: editor.close(it.text_document.uri))
-        self._chores = [editor.link.run, partial(show_first_indexes, editor)]
+        on(types.TEXT_DOCUMENT_DID_CLOSE, lambda params: editor.close(params.text_document.uri))
+        self._background_jobs = [editor.link.run, partial(show_first_indexes, editor)]
         if "definition" in wanted:
             on(types.TEXT_DOCUMENT_DEFINITION, navigation.definition)
         if "references" in wanted:
@@ -88,20 +88,20 @@ class _Wiring:
             on(types.CALL_HIERARCHY_INCOMING_CALLS, navigation.incoming)
             on(types.CALL_HIERARCHY_OUTGOING_CALLS, navigation.outgoing)
         if "diagnostics" in wanted:
-            self._chores.append(Diagnostics(editor).keep_fresh)
+            self._background_jobs.append(Diagnostics(editor).keep_fresh)
         if "codeLens" in wanted:
             lenses = Lenses(editor)
             on(types.TEXT_DOCUMENT_CODE_LENS, lenses.of_document)
             on(types.CODE_LENS_RESOLVE, lenses.resolve)
-            self._chores.append(lenses.keep_fresh)
+            self._background_jobs.append(lenses.keep_fresh)
 
             @self._server.command(SHOW_IMPACT)
             async def show_impact(symbol: str) -> None:
                 await lenses.show_impact(symbol)
 
     def _start(self, _: object) -> None:
-        while self._chores:
-            self._tasks.append(asyncio.create_task(self._chores.pop()()))
+        while self._background_jobs:
+            self._tasks.append(asyncio.create_task(self._background_jobs.pop()()))
             self._tasks[-1].add_done_callback(_log_fault)
 
     def _stop(self, _: object) -> None:
@@ -118,6 +118,10 @@ def _wanted(options: object) -> set[str]:
     if wrong := [key for key, on in options.items() if key not in FEATURES or type(on) is not bool]:
         raise JsonRpcInvalidParams(f"graphd: cannot take the option {wrong[0]!r}; {advice}")
     return {feature for feature in FEATURES if options.get(feature, True)}
+
+
+def _open(editor: Editor, params: types.DidOpenTextDocumentParams) -> None:
+    editor.set_text(params.text_document.uri, params.text_document.text)
 
 
 def _change(editor: Editor, params: types.DidChangeTextDocumentParams) -> None:

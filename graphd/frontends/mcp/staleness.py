@@ -7,6 +7,8 @@ from pathlib import Path
 
 import graphd
 from graphd.client import Client
+from graphd.frontends.calls import call
+from graphd.protocol.methods.control import CHECK_BUILDS, PING, BuildRecord
 from graphd.render.words import printable
 
 PACKAGE = Path(graphd.__file__).parent
@@ -39,7 +41,7 @@ class StalenessWarnings:
         edited_at = max(file.stat().st_mtime for file in PACKAGE.rglob("*.py"))
         if edited_at > self._started_at:
             running, remedy = "this MCP server", "Run `graphd stop`, then restart the MCP server."
-        elif edited_at > client.call("ping")["started_at"]:
+        elif edited_at > call(client, PING)["started_at"]:
             running, remedy = "the daemon", "Run `graphd stop`; the next call starts it again."
         else:
             return ""
@@ -47,12 +49,14 @@ class StalenessWarnings:
 
 
 def _stale_builds(client: Client) -> str:
-    return "\n".join(
-        printable(
-            f"warning: the build {build['name']} is stale{' (it has no output)' * (build['state'] == 'missing')}. "
-            f"Before you run or test its output, rebuild it with `{build['command']}`"
-            f"{', and remove its orphans with `graphd ensure --clean`' * bool(build['orphans'])}."
-        )
-        for build in client.call("check_builds")["builds"]
-        if build["state"] in ("stale", "missing")
+    builds = call(client, CHECK_BUILDS)["builds"]
+    return "\n".join(_build_warning(build) for build in builds if build["state"] in ("stale", "missing"))
+
+
+def _build_warning(build: BuildRecord) -> str:
+    no_output = " (it has no output)" if build["state"] == "missing" else ""
+    clean_up = ", and remove its orphans with `graphd ensure --clean`" if build["orphans"] else ""
+    return printable(
+        f"warning: the build {build['name']} is stale{no_output}. "
+        f"Before you run or test its output, rebuild it with `{build['command']}`{clean_up}."
     )

@@ -19,10 +19,10 @@ def doctor(arguments: argparse.Namespace) -> int:
 
     findings = list(examine(find_root(arguments.root)))
     if arguments.format == "json":
-        write_data(json.dumps({"findings": [each._asdict() for each in findings]}) + "\n")
+        write_data(json.dumps({"findings": [finding._asdict() for finding in findings]}) + "\n")
     else:
-        for each in findings:
-            write(f"{each.level:<8} {each.check:<8} {printable(each.detail)}\n")
-            if each.remedy:
-                write(f"{'':<17} fix: {printable(each.remedy)}\n")
-    return EXIT_FAILED if any(each.level == "problem" for each in findings) else EXIT_OK
+        for finding in findings:
+            write(f"{finding.level:<8} {finding.check:<8} {printable(finding.detail)}\n")
+            if finding.remedy:
+                write(f"{'':<17} fix: {printable(finding.remedy)}\n")
+    return EXIT_FAILED if any(finding.level == "problem" for finding in findings) else EXIT_OK
