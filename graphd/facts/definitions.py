@@ -88,13 +88,17 @@ INTRODUCED: Final = 1 << 29
 OVERRIDES: Final = 1 << 30
 """A member that says that it overrides or implements another."""
 READ_ONLY: Final = 1 << 31
-"""A field that only its own class can assign to."""
+"""A field that only its own class can assign to, or a method that no subclass may override."""
 # How far a member can be seen, if not from everywhere. The language's rules say what each of these takes in.
 IN_CLASS: Final = 1 << 32
 IN_HEIRS: Final = 1 << 33
 IN_MODULE: Final = 1 << 34
 IN_PARENT_MODULE: Final = 1 << 35
 IN_PACKAGE: Final = 1 << 36
+PER_CLASS: Final = 1 << 37
+"""A member that is declared to belong to its class, and needs no instance."""
+SEALED: Final = 1 << 38
+"""A class whose direct subclasses are all known, so that a match can cover them."""
 
 ONLY_A_TYPE: Final = NOT_A_VALUE | NOT_CALLABLE
 ONLY_A_VALUE: Final = NOT_A_TYPE | NOT_CALLABLE

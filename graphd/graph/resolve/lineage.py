@@ -59,9 +59,15 @@ def class_of(graph: Graph, scope: Symbol | None) -> Symbol | None:
 
 def may_have_more(graph: Graph, symbol: Symbol) -> bool:
     """Whether the class can have members or bases that are not described."""
-    found, described_in_full = of(graph, symbol), semantics_of(symbol.file).vocabulary.top_class
-    described_in_part = (base for base in found.ancestors if base.file.is_library and base.name != described_in_full)
-    return found.has_foreign_base or any(base.members for base in described_in_part)
+    found = of(graph, symbol)
+    return found.has_foreign_base or any(map(is_described_in_part, found.ancestors))
+
+
+def is_described_in_part(symbol: Symbol) -> bool:
+    if not (symbol.file.is_library and symbol.members):
+        return False
+    vocabulary = semantics_of(symbol.file).vocabulary
+    return symbol.name != vocabulary.top_class and symbol.name not in vocabulary.described_in_full
 
 
 def receiver_bindings(graph: Graph, receiver: Value | None, body: Symbol | None) -> dict[Symbol, Type]:

@@ -226,6 +226,8 @@ class Vocabulary:
     """The library file whose names need no import."""
     top_class: str = ""
     """The prelude's class that every object is an instance of. The library describes all its members."""
+    described_in_full: frozenset[str] = frozenset()
+    """The library's other classes of which it describes all the members."""
     tuple_class: str = ""
     """The prelude's class, of one type parameter, that gives tuples their members."""
     call_member: str = ""
