@@ -99,6 +99,10 @@ PER_CLASS: Final = 1 << 37
 """A member that is declared to belong to its class, and needs no instance."""
 SEALED: Final = 1 << 38
 """A class whose direct subclasses are all known, so that a match can cover them."""
+ANNOTATED: Final = 1 << 39
+"""A function that has type annotations although they are optional, and so is probably checked."""
+TRANSPARENT: Final = 1 << 40
+"""A decorator, or a maker of one, after which a function takes the arguments that it did."""
 
 ONLY_A_TYPE: Final = NOT_A_VALUE | NOT_CALLABLE
 ONLY_A_VALUE: Final = NOT_A_TYPE | NOT_CALLABLE
@@ -126,6 +130,8 @@ class Detail(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     parameters: tuple[Parameter, ...] = ()
     bases: tuple[Expr, ...] = ()
     """Instances of the types that it inherits from, in the order in which members are sought."""
+    decorators: tuple[Expr, ...] = ()
+    """Those for which it is flagged WRAPPED, without their arguments."""
 
 
 class Definition(msgspec.Struct, array_like=True, gc=False):

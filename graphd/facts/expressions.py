@@ -183,6 +183,14 @@ class Tagged(_Node, tag=21, frozen=True):
     negated: bool = False
 
 
+class Lookup(_Node, tag=22, frozen=True):
+    """A name that is sought from `base` in a way that only one language has. `way` is a key of its `lookups`."""
+
+    way: str
+    base: "Expr"
+    name: str
+
+
 Expr: TypeAlias = (
     Name
     | Defined
@@ -206,6 +214,7 @@ Expr: TypeAlias = (
     | Narrow
     | Likely
     | Tagged
+    | Lookup
     | None
 )
 

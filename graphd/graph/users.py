@@ -55,7 +55,7 @@ def links_to_class(graph: Graph, symbol: Symbol, among: Namespace = USES) -> Ite
             yield link
             for holder in link.holders() if link.kind == "references" else ():
                 if holder.kind in ("variable", "type") and holder.owner not in stand_ins:
-                    stand_ins += [holder.owner] if _stands_for(graph, holder, symbol) else []
+                    stand_ins += [holder.owner] if stands_for(graph, holder, symbol) else []
 
 
 def is_used_outside(symbol: Symbol, found: Iterable[Link]) -> bool:
@@ -69,7 +69,7 @@ def is_quoted(graph: Graph, language: Language, names: Iterable[str]) -> bool:
     return any(graph.body(path) for name in names for path in graph.holding(QUOTES, name, language.family)[:1])
 
 
-def _stands_for(graph: Graph, holder: Symbol, symbol: Symbol) -> bool:
+def stands_for(graph: Graph, holder: Symbol, symbol: Symbol) -> bool:
     if holder.is_class:
         return False
     instances = [value.instance for value in values_at(graph, (Found((holder,)),)) if isinstance(value, ClassObject)]

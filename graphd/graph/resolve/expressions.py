@@ -92,6 +92,11 @@ def _member(graph: Graph, file: SourceFile, expression: e.Member) -> Places:
     return semantics.unions.members(found) if len(found) > 1 else found
 
 
+@_locates(e.Lookup)
+def _lookup(graph: Graph, file: SourceFile, expression: e.Lookup) -> Places:
+    return semantics_of(file).lookups[expression.way](graph, file, expression)
+
+
 @_locates(e.Either)
 def _either(graph: Graph, file: SourceFile, expression: e.Either) -> Places:
     return [place for option in expression.options for place in locate(graph, file, option)]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Final, NamedTuple, TypeVar
 
-from graphd.facts.expressions import Member, Name
+from graphd.facts.expressions import Lookup, Member, Name
 from graphd.graph.graph import Graph
 from graphd.graph.resolve.evaluation import Arguments
 from graphd.graph.resolve.rules import Rules
@@ -252,6 +252,7 @@ class Semantics:
     extensions: Extensions = field(default_factory=Extensions)
     unions: Unions = field(default_factory=Unions)
     member_access: tuple[MemberAccess, ...] = ()
+    lookups: Mapping[str, Callable[[Graph, SourceFile, Lookup], Places]] = field(default_factory=dict)
     rules: Rules = field(default_factory=Rules)
 
 

@@ -1,8 +1,8 @@
 """Collects the uses in one file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, Final
+from typing import Any, Final, TypeAlias
 
 import msgspec
 from tree_sitter import Node
@@ -50,6 +50,10 @@ def covering(variants: Keywords) -> Usage:
     return Usage("references", "cover", CallShape(0, variants))
 
 
+Revision: TypeAlias = Callable[[Expr, int, Usage], Usage]
+"""Given a site's target, row and usage, the usage that it is to have."""
+
+
 class Uses:
     def __init__(self) -> None:
         self._sites: dict[tuple[str, Expr, Edge, str], list[tuple[int, tuple[int, int], Usage]]] = {}
@@ -79,6 +83,14 @@ class Uses:
         for key in [(name, target, edge, "") for edge in edges]:
             if kept := [(owner, point, usage) for owner, point, usage in self._sites.pop(key, []) if owner != holder]:
                 self._sites[key] = kept
+
+    def revise(self, revisions: Mapping[int, Sequence[Revision]]) -> None:
+        """Put each site to the revisions of its holder. This spares the walk a question at every name."""
+        for (_, target, _, _), sites in self._sites.items() if revisions else ():
+            for position, (holder, point, usage) in enumerate(sites):
+                for revision in revisions.get(holder, ()):
+                    usage = revision(target, point[0], usage)
+                    sites[position] = holder, point, usage
 
     def by_name(self, holders: Sequence[int], start_lines: Sequence[int]) -> dict[str, list[Use]]:
         """For each definition, these give the one that holds its code, and the first line of its symbol."""

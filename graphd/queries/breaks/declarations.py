@@ -54,7 +54,7 @@ def _declaration(graph: Graph, symbol: Symbol) -> Hashable:
     detail = graph.detail(symbol)
     parameters = tuple([(parameter.name, parameter.optional, parameter.passing) for parameter in detail.parameters])
     stands_for = _portable(symbol.file, detail.value) if symbol.kind in ("alias", "wildcard") else None
-    bases = tuple([_portable(symbol.file, base) for base in detail.bases])
+    bases = tuple([_portable(symbol.file, base) for base in (*detail.bases, *detail.decorators)])
     signature = graph.position(symbol).signature_hash
     return symbol.kind, symbol.flags & ~_OF_NO_CONCERN, signature, parameters, stands_for, bases
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Final, NamedTuple, get_args
 
-from graphd.facts.definitions import ABSTRACT, CONSTRUCTOR, LOCAL, SUPPLIED, VARIANT
+from graphd.facts.definitions import ABSTRACT, ADDRESSABLE, CONSTRUCTOR, LOCAL, SUPPLIED, VARIANT
 from graphd.facts.expressions import FILE, Defined, Member, Name
 from graphd.facts.rewriting import parts_of
 from graphd.facts.sites import Role
@@ -105,7 +105,7 @@ class Doubts:
         for heir in hierarchy.descendants(graph, symbol):
             graph.checkpoint()
             self.classes[heir] = None
-            self._add(heir.file, {heir.name, *(link.name for link in users.links_to_class(graph, heir))}, _MAKING)
+            self._add(heir.file, _names_of_class(graph, heir), _MAKING)
             for base in lineage.of(graph, heir).ancestors:
                 self._add(heir.file, (field.name for field in base.members_flagged(SUPPLIED | VARIANT)), _LISTING)
                 self._add(heir.file, (method.name for method in base.members_flagged(CONSTRUCTOR)), _CALLING)
@@ -152,6 +152,15 @@ class Doubts:
         older = versions.before.definitions(scope.path)[scope.index :][:1]
         extended = lineage.class_of(versions.before, older[0]) if older else None
         return extended and versions.later(extended)
+
+
+def _names_of_class(graph: Graph, symbol: Symbol) -> set[str]:
+    """Its own, its aliases, and those of the fields that hold it."""
+    found = list(users.links_to_class(graph, symbol))
+    holders = {holder for link in found if link.kind == "references" for holder in link.holders() if holder.is_class}
+    fields = (field for holder in holders for field in holder.members_flagged(ADDRESSABLE))
+    holding = (field.name for field in fields if users.stands_for(graph, field, symbol))
+    return {symbol.name, *holding, *(link.name for link in found)}
 
 
 def _names_of_bases(graph: Graph, body: Symbol) -> Iterator[str]:

@@ -27,7 +27,7 @@ def fault_of(versions: Versions, use: Occurrence, earlier: Occurrence) -> Fault 
     is_wholly_missing = all(map(_is_nowhere, use.places))
     if is_missing(earlier.places) and not is_wholly_missing:
         return None
-    lost = _definition_behind(versions.before, earlier)
+    lost = _definition_behind(versions.before, earlier) or _deleted_local(versions, earlier)
     if lost is None or use.role in ("fill", "cover", "unpack", "convert"):  # those stand beside another site
         return None
     absence = semantics_of(use.file).rules.absence
@@ -46,6 +46,15 @@ def _definition_behind(graph: Graph, use: Occurrence) -> Symbol | None:
         return None
     scopes = (use.holder, *use.holder.ancestors())
     return next((own for scope in scopes for own in scope.members.get(use.name, ()) if own.kind == "alias"), None)
+
+
+def _deleted_local(versions: Versions, use: Occurrence) -> Symbol | None:
+    """An extractor binds the names inside a function or a class body itself, so no look-up finds one that has gone."""
+    if not isinstance(use.expression, Name) or not is_missing(use.places):
+        return None
+    scopes = [use.holder, *(outer for outer in use.holder.ancestors() if outer.kind in ("function", "method"))]
+    named = (own for scope in scopes if scope.index for own in scope.members.get(use.name, ()))
+    return next((own for own in named if use.expression.space & ~own.flags and not versions.later(own)), None)
 
 
 def _described(versions: Versions, use: Occurrence, lost: Symbol) -> Fault:
