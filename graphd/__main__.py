@@ -1,5 +1,6 @@
 """The `graphd` command."""
 
+import gc
 import os
 import sys
 
@@ -12,7 +13,9 @@ def main() -> int:
             os._exit(run_hook())  # nothing is buffered, and tearing the interpreter down takes time too
         from graphd.frontends.cli.main import run
 
-        return run(sys.argv[1:])
+        status = run(sys.argv[1:])
+        gc.freeze()  # or Python searches every loaded module for garbage on the way out
+        return status
     except KeyboardInterrupt:
         return 130
     except SystemExit:
