@@ -18,7 +18,7 @@ def sites(text, name):
         ("box.size[0] = 1", "read"),
         ("box.size[0] += 1", "read"),
         ("box.size.unit = 1", "read"),
-        ("@size\ndef decorated(): ...", "read"),
+        ("@size\ndef decorated(): ...", "call"),
         ("box.size = 1", "write"),
         ("box.size += 1", "write"),
         ("size += 1", "write"),

@@ -78,10 +78,11 @@ class Absence(ABC):
     """Judges a use that led to a definition, and now leads nowhere."""
 
     @abstractmethod
-    def is_rejected(self, graph: Graph, use: Occurrence, lost: Symbol) -> bool:
-        """False if something unseen may stand in for `lost`, of which only the name, kind and flags may be read.
+    def is_rejected(self, graph: Graph, use: Occurrence, lost: Symbol) -> bool | None:
+        """False if something unseen may stand in for `lost`, and None if something surely does.
 
-        `lost` is the import itself where that brought something from a library.
+        `lost` is of the older version: its declaration and text may be read, but nothing may be resolved from it.
+        It is the import itself where that brought something from a library.
         """
 
 

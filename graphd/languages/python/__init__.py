@@ -1,7 +1,6 @@
 """Python."""
 
 import tokenize
-from collections.abc import Sequence
 
 from graphd.facts.language import (
     External,
@@ -32,24 +31,16 @@ def _encoding(data: bytes) -> str:
 
 
 def _module(files: Files, importer: str, specifier: str) -> Module | External | None:
-    if specifier == suite.FIXTURES:
-        return Module(None, suite.Fixtures(importer))
     found = layout.find(files, importer, specifier)
     if isinstance(found, External) and specifier in layout.LIBRARY:
         return library_module(PYTHON.name, layout.LIBRARY[specifier])
     return found
 
 
-def _providers(files: Files, module: Module, name: str) -> Sequence[str]:
-    if isinstance(module.key, suite.Fixtures):
-        return suite.fixture_providers(files, module.key, name)
-    return layout.providers(files, module, name)
-
-
 def _submodule(files: Files, module: Module, name: str) -> Module | External | None:
     if name == "abc" and module == library_module(PYTHON.name, "collections"):
         return library_module(PYTHON.name, "typing")
-    return None if isinstance(module.key, suite.Fixtures) else layout.submodule(files, module, name)
+    return layout.submodule(files, module, name)
 
 
 PYTHON: Language = Language(
@@ -65,7 +56,7 @@ PYTHON: Language = Language(
     manifests=Manifests(manifests.DIALECTS.get, manifests.read),
     layout=Layout(
         module=_module,
-        providers=_providers,
+        providers=layout.providers,
         submodule=_submodule,
         import_names=lambda files, path: layout.module_parts(path)[-1:],
         companions=lambda files, path: (path + "i",) if path.endswith(".py") and files.exists(path + "i") else (),

@@ -11,8 +11,10 @@ from graphd.languages.python.annotations import annotation, special_form
 from graphd.languages.python.bindings import assign, bind, bind_defined, define, define_field, symbol_flags, unpacked
 from graphd.languages.python.calls import unread_call
 from graphd.languages.python.imports import extend_exports
-from graphd.languages.python.names import is_named_like_a_class, last_name, origin_of, visit_used
+from graphd.languages.python.keywords import use_literal
+from graphd.languages.python.names import last_name, origin_of, visit_used
 from graphd.languages.python.state import IDENTIFIER, Context, Scope
+from graphd.languages.python.vocabulary import is_named_like_a_class
 
 reads = Table()
 
@@ -38,6 +40,8 @@ def assignment(context: Context, node: Node, scope: Scope) -> Expr:
         return None
     declared = annotation(context, child(node, "type"), scope)
     value = context.visit(right, scope)
+    if declared is not None:
+        use_literal(context, right, declared, scope)
     for target in targets:
         if target.kind_id not in IDENTIFIER:
             assign(context, target, value, scope, node, declared)
@@ -53,7 +57,7 @@ def assignment(context: Context, node: Node, scope: Scope) -> Expr:
 @reads("augmented_assignment")
 def augmented_assignment(context: Context, node: Node, scope: Scope) -> None:
     target, *rest = node.named_children
-    _visit_changed(context, target, scope)
+    visit_used(context, target, scope, WRITE)
     for part in rest:
         context.visit(part, scope)
     if scope.frame.kind == "module" and context.text(target) == "__all__":
@@ -64,14 +68,7 @@ def augmented_assignment(context: Context, node: Node, scope: Scope) -> None:
 def delete_statement(context: Context, node: Node, scope: Scope) -> None:
     for targets in parts(node):
         for target, _ in unpacked(targets, None):
-            _visit_changed(context, target, scope)
-
-
-def _visit_changed(context: Context, target: Node, scope: Scope) -> None:
-    if target.type == "subscript":  # the item is written, and the container only read
-        context.visit(target, scope)
-    else:
-        visit_used(context, target, scope, WRITE)
+            visit_used(context, target, scope, WRITE)
 
 
 def _define_member(context: Context, node: Node, target: Node, declared: Expr, value: Expr, scope: Scope) -> None:
@@ -142,6 +139,7 @@ def _contents(context: Context, written_type: Node | None, right: Node | None, s
         return _Contents(_bound_of(context, right, scope), flags=TYPE_VARIABLE)
     if maker == "NewType":
         return _Contents(ClassOf(_bound_of(context, right, scope)))
+    use_literal(context, right, declared, scope)
     return _Contents(context.visit(right, scope), declared)
 
 

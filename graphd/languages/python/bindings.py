@@ -4,7 +4,7 @@ from typing import Final
 
 from tree_sitter import Node
 
-from graphd.facts.definitions import ASSIGNED, ENTRY, INFERRED, NO_WILDCARD, PRIVATE, Kind
+from graphd.facts.definitions import ASSIGNED, CONSTRUCTOR, ENTRY, INFERRED, NO_WILDCARD, PRIVATE, Kind
 from graphd.facts.expressions import (
     FILE,
     Call,
@@ -23,7 +23,8 @@ from graphd.facts.expressions import (
     options_of,
 )
 from graphd.languages.kit import WRITE, bounded, child, has_token, parts
-from graphd.languages.python.state import Context, ReceiverField, Scope
+from graphd.languages.python.names import visit_used
+from graphd.languages.python.state import ClassField, Context, ReceiverField, Scope
 from graphd.languages.python.values import element_of, item_of
 
 _SEQUENCES: Final = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list")
@@ -53,6 +54,12 @@ def define(context: Context, name: str, kind: Kind, scope: Scope, flags: int = 0
 def define_field(context: Context, name: Node, value: Expr, scope: Scope, statement: Node, flags: int = 0) -> None:
     index = define(context, context.text(name), "field", scope, flags, value)
     context.facts.place_field(index, statement, name, context.bytes_of(child(statement, "type")))
+    context.state.class_fields.setdefault(scope.parent, []).append(ClassField(index, statement))
+
+
+def mark(context: Context, name: str, owner: int) -> None:
+    """Give a class or the file one of the marks in `vocabulary`. It may change how the class is made."""
+    context.facts.define(name, "alias", owner, NO_WILDCARD | CONSTRUCTOR)
 
 
 def bind_defined(context: Context, name: str, value: Expr, spelling: str, scope: Scope) -> None:
@@ -107,7 +114,7 @@ def assign(
         elif node.type == "attribute":
             _assign_attribute(context, node, bounded(share), scope, statement or node, declared)
         else:
-            context.visit(node, scope)
+            visit_used(context, node, scope, WRITE)
 
 
 def unpacked(target: Node, value: Expr) -> list[tuple[Node, Expr]]:

@@ -21,8 +21,11 @@ from graphd.facts.expressions import (
     either,
 )
 from graphd.facts.sites import CallShape
-from graphd.languages.kit import Table, Usage, bounded, calling, child, field_parts, first_part
+from graphd.languages.kit import READ, Table, Usage, bounded, calling, child, field_parts, first_part
 from graphd.languages.python.annotations import annotation
+from graphd.languages.python.fixtures import requested
+from graphd.languages.python.guards import PROBE, guard_name
+from graphd.languages.python.keywords import may_be_a_typed_dict, use_key, use_keywords
 from graphd.languages.python.names import identifier, last_name, origin_of, visit_used
 from graphd.languages.python.state import IDENTIFIER, Context, Scope, inner_scope, kinds
 from graphd.languages.python.values import MAX_ITEMS, STR
@@ -32,7 +35,9 @@ reads = Table()
 _ARGUMENT_LIST, _KEYWORD, _LAMBDA = kinds("argument_list"), kinds("keyword_argument"), kinds("lambda")
 _SPREAD, _KEYWORD_SPREAD = kinds("list_splat"), kinds("dictionary_splat")
 _UNUSUAL: Final = _LAMBDA | _SPREAD | _KEYWORD_SPREAD | kinds("comment", "line_continuation")
-_TYPE, _GETATTR = Name("type", PRELUDE), Name("getattr", PRELUDE)
+_TYPE, _GETATTR, _HASATTR = Name("type", PRELUDE), Name("getattr", PRELUDE), Name("hasattr", PRELUDE)
+_BY_STRING: Final = frozenset({_GETATTR, _HASATTR, Name("setattr", PRELUDE)})
+_ASKING_FOR_FIXTURES: Final = (b".usefixtures", b".getfixturevalue")
 _DOTTED_STRING: Final = re.compile(rb"""["'](\w[\w.]*)["']""")
 
 
@@ -43,6 +48,7 @@ def call(context: Context, node: Node, scope: Scope) -> Expr:
     arguments = listed.named_children if listed.kind_id in _ARGUMENT_LIST else [listed]  # or else a lone generator
     values: list[Expr] = []
     keywords: tuple[str, ...] = ()
+    keyword_nodes: list[Node] = []
     lambdas: dict[int, Node] = {}
     spreads = spreads_keywords = False
     for argument in arguments:
@@ -50,6 +56,7 @@ def call(context: Context, node: Node, scope: Scope) -> Expr:
         if kind in _KEYWORD:
             name_and_value = argument.named_children
             keywords += (context.text(name_and_value[0]),)
+            keyword_nodes.append(name_and_value[0])
             argument = name_and_value[-1]
             kind = argument.kind_id
         if kind in IDENTIFIER:  # the commonest argument is spared the cost of `visit`
@@ -73,15 +80,26 @@ def call(context: Context, node: Node, scope: Scope) -> Expr:
         values, keywords, has_more = values[: min(MAX_ITEMS, positional)], (), True
     if lambdas:
         values = _visit_lambdas(context, Call(callee, tuple(values), keywords), lambdas, scope)
+    if values and values[0] is STR and context.source.endswith(_ASKING_FOR_FIXTURES, 0, function.end_byte):
+        _use_fixtures(context, arguments, scope)
     if callee is None:
         return None
+    result = Call(callee, tuple(values), keywords, has_more=has_more)
+    if keyword_nodes:
+        use_keywords(context, function, result, keyword_nodes, scope)
     if isinstance(callee, ClassOf):
         _use_own_class(context, function, callee, usage.shape, scope)
     elif isinstance(callee, Name) and callee.name == "super" and scope.frame.class_index is not None:
         return Super(scope.frame.class_index)
     elif count and (special := _reflection(context, function, callee, arguments, values, count, scope)):
         return special
-    return Call(callee, tuple(values), keywords, has_more=has_more)
+    return result
+
+
+def _use_fixtures(context: Context, arguments: list[Node], scope: Scope) -> None:
+    for argument in arguments:
+        if (name := _quoted_name(context, argument)).isidentifier():
+            context.use(name, requested(name, scope), scope, argument.named_children[1])
 
 
 def _visit_lambdas(context: Context, call: Call, lambdas: dict[int, Node], scope: Scope) -> list[Expr]:
@@ -107,14 +125,20 @@ def _reflection(
 ) -> Expr:
     """The result of `type`, `getattr`, `import_module` or `cast`, which no stub can describe. Otherwise None."""
     if isinstance(callee, Member) and callee.name not in ("cast", "import_module"):
+        if callee.name == "get" and values[:1] == [STR] and may_be_a_typed_dict(context, callee.base):
+            use_key(context, callee.base, arguments[0], scope, PROBE)
         return None
     if count == 1 and callee == _TYPE:
         return ClassOf(values[0])
-    if count >= 2 and callee == _GETATTR:
+    if count >= 2 and callee in _BY_STRING:
         if (name := _quoted_name(context, arguments[1])).isidentifier():
             member = Member(values[0], name)
-            context.use(name, member, scope, arguments[1].named_children[1])  # what the quotes hold
-            return values[0] and either(member, *values[2:])
+            usage = READ if count == 2 and callee == _GETATTR else PROBE
+            if callee == _GETATTR or values[0] is not None:
+                context.use(name, member, scope, arguments[1].named_children[1], usage)  # what the quotes hold
+            if callee == _HASATTR:
+                guard_name(context, name, scope)
+            return values[0] and either(member, *values[2:]) if callee == _GETATTR else None
     elif count == 1 and values[0] is STR and last_name(context, function) == "import_module":
         if origin_of(context, function).startswith("importlib") and (name := _quoted_name(context, arguments[0])):
             return Import(name)

@@ -21,13 +21,15 @@ from graphd.facts.expressions import (
 )
 from graphd.languages.kit import INHERIT, Table, bounded, field_parts, first_part, parts
 from graphd.languages.python.annotations import annotation, generic
-from graphd.languages.python.bindings import bind_defined, define
+from graphd.languages.python.bindings import bind_defined, define, mark
 from graphd.languages.python.functions import function_definition
 from graphd.languages.python.headers import define_type_parameters, read_header
 from graphd.languages.python.names import last_name, origin_of, visit_used
+from graphd.languages.python.records import describe_fields
 from graphd.languages.python.state import Context, Scope, inner_scope
 from graphd.languages.python.statements import visit_errors
 from graphd.languages.python.values import ITEMS
+from graphd.languages.python.vocabulary import ABC_META
 
 reads = Table()
 
@@ -36,6 +38,7 @@ _ENUM_BASES: Final = {
     "enum": ("Enum", "Flag", "IntEnum", "IntFlag", "ReprEnum", "StrEnum"),
 }
 """By package, bases that may not lead to the stub's `Enum`. Django has no stub, and `enum` may be in the repository."""
+_ENUM: Final = InstanceOf(Member(Name("_enum", PRELUDE), "Enum"))
 
 
 @reads("decorated_definition")
@@ -61,6 +64,8 @@ def class_definition(
     context.visit_field(node, "body", body)
     visit_errors(context, node, body)
     hide_shadowed(context, body)
+    is_enum = _ENUM in context.facts[header.index].detail.bases
+    describe_fields(context, node, header.index, decorators, is_enum, scope)
     name = context.facts[header.index].name
     bind_defined(context, name, Defined(header.index), name, scope)
 
@@ -82,7 +87,9 @@ def _inherit(context: Context, arguments: list[Node], index: int, scope: Scope) 
     for node in arguments:
         if node.type == "keyword_argument":
             context.visit(node, scope)
-            if context.text(node).startswith("metaclass") and not context.text(node).endswith("ABCMeta"):
+            if context.text(node).endswith("ABCMeta"):
+                mark(context, ABC_META, index)
+            elif context.text(node).startswith("metaclass"):
                 definition.flags |= ENLISTS
             continue
         head, *items = parts(node) if node.type == "subscript" else [node]
@@ -102,7 +109,7 @@ def _inherit(context: Context, arguments: list[Node], index: int, scope: Scope) 
         if name == "Protocol":
             definition.flags |= STRUCTURAL
         elif name in _ENUM_BASES.get(origin_of(context, head).partition(".")[0], ()):
-            bases.append(InstanceOf(Member(Name("_enum", PRELUDE), "Enum")))
+            bases.append(_ENUM)
     definition.detail.bases = tuple(bases)
     definition.detail.value = TupleOf(tuple(type_variables)) if type_variables else None
 

@@ -3,6 +3,7 @@
 import re
 from typing import Final
 
+from graphd.facts.expressions import FILE
 from graphd.facts.names import words
 from graphd.facts.packed import PackedFacts
 from graphd.languages import kit
@@ -20,9 +21,10 @@ from graphd.languages.python import (
     patterns,
     statements,
 )
-from graphd.languages.python.bindings import define_receiver_fields
+from graphd.languages.python.bindings import define_receiver_fields, mark
 from graphd.languages.python.search_paths import search_paths
 from graphd.languages.python.state import GRAMMAR, State, module_scope
+from graphd.languages.python.vocabulary import ANSWERS
 
 _READERS: Final = (
     assignments,
@@ -45,11 +47,12 @@ _QUOTED_NAME: Final = re.compile(
     rb"""\nf?["'](?:[\w.%{}]*[.:]|%s(?=_)|\{\w*\}(?=_))?([A-Za-z_]\w*)(?:["']|(?<=_)[%{])"""
 )
 """The name that a string ends with, as in "app.views.index", or its fixed part, as in "visit_%s" and "%s_hook"."""
+_WRITES_ITS_NAMES: Final = re.compile(rb"(?:glob|loc)als\(\)(?:\.update|\[.*\] = )|sys\.modules\[__name__\](?:,| =)")
 _TEMPLATE_TAG: Final = re.compile(rb"\{[{%] [^{}\n]*")
 
 
 def extract(source: bytes, dialect: str) -> PackedFacts:
-    context = kit.Context(_TABLE, GRAMMAR, source, State(is_stub=bool(dialect)))
+    context = kit.Context(_TABLE, GRAMMAR, source, State(is_stub=bool(dialect), is_annotated=b") ->" in source))
     scope = module_scope(context.facts)
     context.state.module = scope.frame
     context.state.declared_global.update(closures.declared_in(context, context.root, "global"))
@@ -60,6 +63,9 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
     declarations.hide_shadowed(context, scope)
     context.run_postponed()
     define_receiver_fields(context)
+    context.facts.uses.revise(context.state.revisions)
+    if (b"als()" in source or b"[__name__]" in source) and _WRITES_ITS_NAMES.search(source):
+        mark(context, ANSWERS, FILE)
     strings = b"\n" + b"\n".join(context.state.strings)
     context.facts.quoted.update(words(b" ".join(_QUOTED_NAME.findall(strings) + _TEMPLATE_TAG.findall(strings))))
     context.facts.notes = search_paths(context)

@@ -1,5 +1,6 @@
 """Functions and methods."""
 
+import re
 from collections.abc import Sequence
 from typing import Final
 
@@ -7,13 +8,19 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from graphd.facts.definitions import (
+    ABSTRACT,
+    ANNOTATED,
     CONSTRUCTOR,
     ENLISTS,
     FIXTURE,
     INJECTED,
+    OVERRIDES,
     PROPERTY,
+    READ_ONLY,
     RECEIVER,
+    STRUCTURAL,
     TEST,
+    TRANSPARENT,
     Parameter,
     Passing,
 )
@@ -22,29 +29,33 @@ from graphd.facts.expressions import (
     ClassOf,
     Defined,
     Expr,
-    First,
-    Import,
-    Likely,
-    Member,
     This,
     builtin,
     either,
     options_of,
 )
-from graphd.languages.kit import Roles, Table, bounded, child, field_parts, first_part
+from graphd.languages.kit import Roles, Table, bounded, child, field_parts
 from graphd.languages.python.annotations import annotation
 from graphd.languages.python.bindings import bind_local, visibility
 from graphd.languages.python.closures import share_with_closures
+from graphd.languages.python.fixtures import ask_for_fixtures, fixture_flags, name_fixture
+from graphd.languages.python.forwarding import is_transparent, mark_answers
 from graphd.languages.python.headers import Header, read_header
 from graphd.languages.python.state import Context, Scope, inner_scope
 from graphd.languages.python.statements import visit_errors
-from graphd.languages.python.suite import FIXTURES
 from graphd.languages.python.values import STR, element_of, typing_class
 from graphd.languages.python.vocabulary import CONSTRUCTORS
 
 reads = Table()
 
 _TAKE_THE_CLASS: Final = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
+_FLAGS_BY_DECORATOR: Final = {
+    "abstractmethod": ABSTRACT,
+    "abstractproperty": ABSTRACT,
+    "override": OVERRIDES,
+    "property": READ_ONLY,  # unless a setter follows
+}
+_NO_BODY: Final = re.compile(rb"(?:\.\.\.|\"\"\")\Z")
 _SET_UP: Final = r"(?=[a-z])(?i:(async)?(set_?up|tear_?down)(_?(class|method|module|function|TestData))?)"
 _ROLES: Final = Roles(names={"test.*": TEST, _SET_UP: FIXTURE})
 
@@ -63,12 +74,23 @@ def function_definition(
     parameters = _parameters(context, node, header.scope, body)
     if is_method:
         _make_method(context, header, parameters, body)
+        if context.facts[function.parent].flags & STRUCTURAL and _NO_BODY.search(context.bytes_of(node)):
+            function.flags |= ABSTRACT
     is_run_by_tests = function.flags & (TEST | INJECTED)
+    passed = parameters[1:] if function.flags & RECEIVER else parameters
     if is_run_by_tests:
-        _ask_for_fixtures(context, node, parameters[1:] if is_method else parameters, body)
+        own_name = name_fixture(context, header.index, decorators, body) if function.flags & INJECTED else ""
+        ask_for_fixtures(context, node, own_name, passed, decorators, body)
+    elif is_transparent(context, node, passed):
+        function.flags |= TRANSPARENT
+    if function.name in ("__getattr__", "__getattribute__"):
+        mark_answers(context, node, function.parent)
     body.frame.flow.ever.update(body.names)
     function.detail.parameters = tuple(parameters)
-    body.body.expected = annotation(context, child(node, "return_type"), header.scope)
+    returned_type = child(node, "return_type")
+    body.body.expected = annotation(context, returned_type, header.scope)
+    if returned_type is not None or body.frame.annotated:
+        function.flags |= ANNOTATED
     context.postpone(_read_body, context, node, header, body)
 
     _bind_function(context, header, scope)
@@ -83,8 +105,7 @@ def function_definition(
 
 def _test_role(context: Context, header: Header, decorators: Sequence[Node], scope: Scope) -> int:
     if "fixture" in header.decorators:
-        is_automatic = any("autouse=True" in "".join(context.text(decorator).split()) for decorator in decorators)
-        return INJECTED | (FIXTURE if is_automatic else 0)
+        return fixture_flags(context, decorators)
     role = _ROLES.of(context.facts[header.index].name)
     return 0 if role == TEST and _is_in_a_function(scope) else role
 
@@ -105,6 +126,7 @@ def _make_method(context: Context, header: Header, parameters: list[Parameter], 
     for decorator in header.decorators:
         if decorator.lower().endswith("property") or decorator in ("setter", "deleter", "reify"):
             method.flags |= PROPERTY
+        method.flags |= _FLAGS_BY_DECORATOR.get(decorator, 0)
     if (
         not parameters
         or parameters[0].passing not in ("position", "position_only")
@@ -120,17 +142,6 @@ def _make_method(context: Context, header: Header, parameters: list[Parameter], 
         method.flags |= RECEIVER
     body.frame.annotated.pop(first.name, None)
     body.names[first.name] = receiver if first.type is None else either(receiver, first.type)
-
-
-def _ask_for_fixtures(context: Context, node: Node, parameters: list[Parameter], body: Scope) -> None:
-    name_nodes = [first_part(part) or part for part in field_parts(node, "parameters")]
-    by_name = {context.text(name): name for name in name_nodes}
-    for parameter in parameters:
-        fixture: Expr = Member(Import(FIXTURES), parameter.name)
-        if body.frame.class_index is not None:
-            fixture = First((Member(This(body.frame.class_index), parameter.name), fixture))
-        context.use(parameter.name, Likely(fixture), body, by_name.get(parameter.name, node))
-        body.names[parameter.name] = body.names[parameter.name] or Likely(Call(fixture))
 
 
 def _bind_function(context: Context, header: Header, scope: Scope) -> None:

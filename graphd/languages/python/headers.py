@@ -7,12 +7,13 @@ from typing import Final
 
 from tree_sitter import Node
 
-from graphd.facts.definitions import ENTRY, Kind
+from graphd.facts.definitions import ENTRY, WRAPPED, Kind
 from graphd.facts.expressions import Call, Defined, Expr
-from graphd.languages.kit import bounded, child, parts
+from graphd.facts.sites import CallShape
+from graphd.languages.kit import Usage, bounded, child, parts
 from graphd.languages.python.annotations import annotation
 from graphd.languages.python.bindings import define, symbol_flags
-from graphd.languages.python.names import last_name
+from graphd.languages.python.names import last_name, visit_used
 from graphd.languages.python.state import Context, Scope, inner_scope
 
 _PLAIN_DECORATOR: Final = re.compile(
@@ -20,6 +21,7 @@ _PLAIN_DECORATOR: Final = re.compile(
     r"|dataclass|final|overload|override|runtime_checkable|total_ordering|wraps"
 )
 """Decorators that are known neither to register what they decorate, nor to replace it."""
+_DECORATING: Final = Usage("references", "call", CallShape(1))
 
 
 @dataclass(slots=True)
@@ -58,10 +60,12 @@ def read_header(
         names.append(decorator)
         if decorator in ("getter", "setter", "deleter"):  # `@size.setter` is no use of `size`
             continue
-        applied = context.visit(expression, inner)
+        applied = visit_used(context, expression, inner, _DECORATING)
         if not _PLAIN_DECORATOR.fullmatch(decorator):
             wrapped, is_plain = bounded(Call(applied, (wrapped,))), False
-            context.facts[index].flags |= ENTRY
+            definition = context.facts[index]
+            definition.flags |= ENTRY | WRAPPED
+            definition.detail.decorators += (applied.callee if isinstance(applied, Call) else applied,)
     return Header(index, inner, names, is_plain, wrapped)
 
 

@@ -6,9 +6,11 @@ from typing import Final
 from tree_sitter import Node
 
 from graphd.facts.expressions import PRELUDE, ClassOf, Expr, Index, InstanceOf, Member, Name, either, options_of
-from graphd.languages.kit import READ, Table, Usage, parts
+from graphd.languages.kit import READ, WRITE, Table, Usage, parts
+from graphd.languages.python.keywords import may_be_a_typed_dict, use_key
 from graphd.languages.python.state import ATTRIBUTE, IDENTIFIER, Context, Frame, Scope
 from graphd.languages.python.values import STR, item_of
+from graphd.languages.python.vocabulary import is_named_like_a_class
 
 reads = Table()
 
@@ -91,13 +93,15 @@ def attribute(context: Context, node: Node, scope: Scope, usage: Usage = READ) -
 def subscript(context: Context, node: Node, scope: Scope, usage: Usage = READ) -> Expr:
     head, *items = parts(node)
     if is_named_like_a_class(last_name(context, head)):
-        generic = visit_used(context, head, scope, usage)
+        generic = visit_used(context, head, scope, READ if usage is WRITE else usage)
         return Index(generic, None, tuple([InstanceOf(context.visit(item, scope)) for item in items]))
     base = context.visit(head, scope)
     for item in items:
         context.visit(item, scope)
     if base is None or not items or items[0].type == "slice":
         return base
+    if may_be_a_typed_dict(context, base):
+        use_key(context, base, items[0], scope, WRITE if usage is WRITE else READ)
     index = context.source[items[0].start_byte : items[-1].end_byte]
     is_small_number = len(index) < 4 and index.removeprefix(b"-").isdigit()
     return item_of(base, int(index)) if is_small_number else Index(base)
@@ -116,7 +120,3 @@ def last_name(context: Context, node: Node) -> str:
 def origin_of(context: Context, node: Node) -> str:
     """What the first part of a dotted name was imported as. It is empty if that was not imported."""
     return context.state.origins.get(context.text(node).partition(".")[0], "")
-
-
-def is_named_like_a_class(name: str) -> bool:
-    return name[:1].isupper() and not name.isupper()

@@ -1,6 +1,7 @@
 """How Python resolves names, members and calls."""
 
 from graphd import strategies
+from graphd.languages.python.lookups import LOOKUPS
 from graphd.languages.python.rules import RULES
 from graphd.languages.python.vocabulary import CONSTRUCTORS
 
@@ -19,5 +20,6 @@ SEMANTICS = strategies.Semantics(
     overloads=strategies.FirstFit(),
     dispatch=strategies.CooperativeSuper(),
     types=strategies.DynamicTypes(),
+    lookups=LOOKUPS,
     rules=RULES,
 )

@@ -1,7 +1,7 @@
 """What the extractor remembers about a file, and about each scope in it."""
 
 from dataclasses import dataclass, field
-from typing import Final, Literal, TypeAlias
+from typing import Final, Literal, NamedTuple, TypeAlias
 
 import tree_sitter_python
 from tree_sitter import Language as Grammar
@@ -11,6 +11,7 @@ from graphd.facts.expressions import FILE, Expr, Name
 from graphd.languages import kit
 from graphd.languages.kit.builder import FactsBuilder
 from graphd.languages.kit.flow import Flow
+from graphd.languages.kit.uses import Revision
 
 GRAMMAR: Final = Grammar(tree_sitter_python.language())
 
@@ -44,9 +45,17 @@ class ReceiverField:
     values: list[Expr]
 
 
+class ClassField(NamedTuple):
+    """An attribute that a class's body assigns or annotates."""
+
+    definition: int
+    statement: Node
+
+
 @dataclass(slots=True)
 class State:
     is_stub: bool
+    is_annotated: bool
     module: Frame = field(init=False)
     origins: dict[str, str] = field(default_factory=dict)
     """The dotted name that each imported name stands for."""
@@ -57,6 +66,11 @@ class State:
     """Names of the file that its functions may assign to."""
     receiver_fields: dict[int, dict[str, ReceiverField]] = field(default_factory=dict)
     """By class and by name."""
+    class_fields: dict[int, list[ClassField]] = field(default_factory=dict)
+    record_styles: dict[Expr, str] = field(default_factory=dict)
+    """For each class that is or may be a record, its mark."""
+    revisions: dict[int, list[Revision]] = field(default_factory=dict)
+    """By holder, what turns guarded uses into probes."""
     strings: set[bytes] = field(default_factory=set)
     overloads: set[Expr] = field(default_factory=set)
     globals: dict[str, Name] = field(default_factory=dict)

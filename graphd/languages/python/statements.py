@@ -10,6 +10,8 @@ from graphd.languages.kit import Table, child, first_part, has_token, parts
 from graphd.languages.kit.flow import Values
 from graphd.languages.python.bindings import assign, visibility
 from graphd.languages.python.conditions import narrowings
+from graphd.languages.python.guards import guard_try, guard_with
+from graphd.languages.python.keywords import use_literal
 from graphd.languages.python.state import Context, Scope, kinds
 from graphd.languages.python.values import awaited
 
@@ -41,6 +43,8 @@ def block(context: Context, node: Node, scope: Scope) -> None:
 @reads("return_statement")
 def return_statement(context: Context, node: Node, scope: Scope) -> None:
     values = context.visit_parts(node, scope)
+    if scope.body.expected is not None:
+        use_literal(context, first_part(node), scope.body.expected, scope)
     scope.body.returns.append(values[0] if values else NOTHING)
     scope.frame.flow.stop()
 
@@ -96,13 +100,14 @@ def _prefer_the_newest_version(context: Context, node: Node, ends: list[Values])
 @reads("try_statement")
 def try_statement(context: Context, node: Node, scope: Scope) -> None:
     flow = scope.frame.flow
-    before = flow.snapshot()
+    before, first_new = flow.snapshot(), len(context.facts.definitions)
     clauses: dict[str, list[Node]] = {"except_clause": [], "else_clause": [], "finally_clause": []}
     for part in node.named_children:
         if part.type in clauses:
             clauses[part.type].append(part)
         else:
             context.visit(part, scope)
+    guard_try(context, child(node, "body") or node, clauses["except_clause"], first_new, scope)
     after, can_finish = flow.snapshot(), flow.is_reachable
 
     ends: list[Values] = []
@@ -135,7 +140,9 @@ def _except_clause(context: Context, clause: Node, scope: Scope) -> None:
 
 @reads("with_statement")
 def with_statement(context: Context, node: Node, scope: Scope) -> None:
+    first_new = len(context.facts.definitions)
     context.visit_children(node, scope)
+    guard_with(context, node, first_new, scope)
     body = node.named_children[-1].named_children
     if body and body[-1].type == "raise_statement":  # the manager may swallow it
         scope.frame.flow.is_reachable = True

@@ -4,14 +4,11 @@ import posixpath
 import re
 import shlex
 from collections.abc import Sequence
-from typing import Final, NamedTuple
+from typing import Final
 
 from graphd.facts.language import Declared, Files, TestCase
 from graphd.languages.paths import upwards
 from graphd.languages.python import layout, manifests
-
-FIXTURES: Final = "<fixtures>"
-"""As a specifier: the fixtures that the importing file can ask for."""
 
 _TEST_FILE: Final = re.compile(r"(?:test_.*|.*_tests?|tests?)\.py", re.DOTALL)
 
@@ -61,12 +58,6 @@ _SPELLINGS: Final = {
 }
 
 
-class Fixtures(NamedTuple):
-    """The key of the module that `FIXTURES` finds."""
-
-    path: str
-
-
 def is_test_file(path: str) -> bool:
     return _TEST_FILE.fullmatch(path, path.rfind("/") + 1) is not None
 
@@ -113,11 +104,6 @@ def _label_runner(files: Files, path: str) -> tuple[str, ...] | None:
         if files.exists(found := posixpath.join(root, script)):
             return (_not_an_option(found), *arguments)
     return None
-
-
-def fixture_providers(files: Files, fixtures: Fixtures, name: str) -> Sequence[str]:
-    paths = (fixtures.path, *conftests(files, fixtures.path))
-    return [path for path in paths if name in files.remember(layout.top_level_names, path)][:1]
 
 
 def conftests(files: Files, path: str) -> list[str]:

@@ -3,3 +3,36 @@
 from typing import Final
 
 CONSTRUCTORS: Final = ("__init__", "__new__", "__post_init__")
+
+# Marks are made-up members, which say something of their class or module and are inherited like any other.
+DATACLASS: Final = "<dataclass>"
+"""Its constructor is generated from its fields. Those of an heir count only if that has the mark too."""
+STRUCT: Final = "<struct>"
+"""It and each of its heirs get a constructor from their fields."""
+BY_NAME: Final = "<by name>"
+"""Like a struct, but the constructor takes only keywords."""
+TYPED_DICT: Final = "<typed dict>"
+"""Like `BY_NAME`, and its fields are keys."""
+MODEL: Final = "<model>"
+"""Its constructor takes its fields by name, and it is not known which of them it needs."""
+RECORD_STYLES: Final = (DATACLASS, STRUCT, BY_NAME, TYPED_DICT, MODEL)
+ABC_META: Final = "<abc>"
+ANSWERS: Final = "<answers>"
+"""It may have any member. Followed by a name, its `__getattr__` answers for that one."""
+
+# The ways of a `Lookup`.
+KEYWORD: Final = "="
+"""The field that a keyword sets when the base is called."""
+KEY: Final = "[]"
+"""The field of a `TypedDict`."""
+FIXTURE_NAME: Final = "fixture"
+"""A pytest fixture. The base is the class around the request, or the fixture that asks for the one it overrides."""
+
+
+def is_named_like_a_class(name: str) -> bool:
+    return name[:1].isupper() and not name.isupper()
+
+
+def may_construct(callee: str) -> bool:
+    """Whether the keywords of a call of this name are recorded as uses of fields."""
+    return callee.lstrip("_")[:1].isupper()

@@ -30,8 +30,10 @@ def fault_of(versions: Versions, use: Occurrence, earlier: Occurrence) -> Fault 
     lost = _definition_behind(versions.before, earlier) or _deleted_local(versions, earlier)
     if lost is None or use.role in ("fill", "cover", "unpack", "convert"):  # those stand beside another site
         return None
-    absence = semantics_of(use.file).rules.absence
-    is_sure = is_wholly_missing and use.role != "probe" and absence.is_rejected(versions.now, use, lost)
+    is_rejected = semantics_of(use.file).rules.absence.is_rejected(versions.now, use, lost)
+    if is_rejected is None:
+        return None
+    is_sure = is_wholly_missing and use.role != "probe" and is_rejected
     return _described(versions, use, lost)._replace(is_sure=is_sure)
 
 

@@ -104,6 +104,8 @@ def way_of(symbol: Symbol, edge: str, user: Symbol) -> Way:
         return INHERITS
     if edge != "references":
         return OVERRIDES
+    if symbol.flags & INJECTED:
+        return TAKES
     if symbol.flags & PROPERTY or symbol.kind in ("variable", "field"):
         return READS
     # Outside tests, a class that a function names without calling it is mostly a type.
@@ -157,19 +159,16 @@ def all_leads(graph: Graph, symbol: Symbol) -> tuple[Lead, ...]:
 
 @memoised
 def probable_leads(graph: Graph, symbol: Symbol) -> tuple[Lead, ...]:
-    """The takers of a fixture, and the calls on what a fixture gives."""
-    way = TAKES if symbol.flags & INJECTED else PROBABLY_CALLS
+    """The calls on what a fixture gives."""
     found = (link for link in possible_links(graph, symbol) if link.likely is symbol)
-    return tuple(_leads((user.owner for link in found for user in link.holders()), way))
+    return tuple(_leads((user.owner for link in found for user in link.holders()), PROBABLY_CALLS))
 
 
 def _possible(graph: Graph, symbol: Symbol) -> Iterator[Lead]:
     """Uses of the symbol's name on a receiver whose type is not known."""
-    if not (found := possible_links(graph, symbol)):
+    if symbol.flags & INJECTED or not (found := possible_links(graph, symbol)):
         return
     yield from probable_leads(graph, symbol)
-    if symbol.flags & INJECTED:
-        return
     rivals = len(hierarchy.methods_named(graph, symbol.file.language, symbol.name))
     share = (1.0 if symbol.kind == "method" else _NOT_A_METHOD) / max(1, rivals) ** _RIVAL_DAMPING
     bases = {base.owner for definition in symbol.definitions() for base in hierarchy.overridden(graph, definition)}

@@ -97,7 +97,7 @@ def _tests_met(
 
 
 def _may_serve_unmet_tests(helper: Symbol, is_file_met: bool, is_in_last_tier: bool) -> bool:
-    if helper.flags & (FIXTURE | INJECTED):  # no edge leads from these to their tests
+    if helper.flags & (FIXTURE | INJECTED):  # their tests may lie beyond the walk, or have no edge
         return True
     if helper.file.may_hold_tests:
         return not is_file_met
@@ -138,7 +138,9 @@ def _leads_beyond_walk(graph: Graph, symbol: Symbol) -> tuple[Lead, ...]:
     leads: list[Lead] = []
     if is_test(symbol):
         return ()
-    if symbol.flags & INJECTED or not file.is_test_code:
+    if symbol.flags & INJECTED:
+        leads += evidence.resolved_leads(graph, symbol)
+    elif not file.is_test_code:
         leads += evidence.probable_leads(graph, symbol)
     if evidence.is_shared_set_up(symbol):
         leads += evidence.shared_set_up(graph, symbol)

@@ -1,0 +1,69 @@
+"""Code that allows for a name to be missing, or expects a call to be refused."""
+
+import re
+from typing import Final
+
+from tree_sitter import Node
+
+from graphd.facts.expressions import Expr, Lookup, Member
+from graphd.languages.kit import Usage
+from graphd.languages.python.state import Context, Scope
+
+PROBE: Final = Usage("references", "probe")
+_ERRORS: Final = re.compile(rb"(?:Import|ModuleNotFound|Attribute|Name|Type|FrozenInstance)Error")
+_EXPECTS_AN_ERROR: Final = re.compile(rb"with [\w.]*(?:raises|assertRaises\w*|suppress)\(")
+
+
+def guard_name(context: Context, name: str, scope: Scope) -> None:
+    """`hasattr` has asked for the member, so the function's other uses of the name may depend on that."""
+
+    def revise(target: Expr, row: int, usage: Usage) -> Usage:
+        return _as_probe(usage) if isinstance(target, Member) and target.name == name else usage
+
+    context.state.revisions.setdefault(scope.holder, []).append(revise)
+
+
+def guard_try(context: Context, body: Node, clauses: list[Node], first_new: int, scope: Scope) -> None:
+    """`first_new` is the index of the first definition that the statement made."""
+    caught = b" ".join(
+        context.source[clause.start_byte : clause.named_children[-1].start_byte]
+        for clause in clauses
+        if clause.named_children
+    )
+    errors = set(_ERRORS.findall(caught))
+    if b"," in caught or body.named_child_count > 1:  # then a TypeError is expected of something else
+        errors.discard(b"TypeError")
+    _guard(context, body, errors, first_new, scope)
+
+
+def guard_with(context: Context, statement: Node, first_new: int, scope: Scope) -> None:
+    if start := _EXPECTS_AN_ERROR.match(context.source, statement.start_byte):
+        body = statement.named_children[-1]
+        _guard(context, body, set(_ERRORS.findall(context.source, start.end(), body.start_byte)), first_new, scope)
+
+
+def _guard(context: Context, body: Node, errors: set[bytes], first_new: int, scope: Scope) -> None:
+    if not errors:
+        return
+    rows = range(body.start_point[0], body.end_point[0] + 1)
+
+    def revise(target: Expr, row: int, usage: Usage) -> Usage:
+        if row not in rows:
+            return usage
+        if usage.edge == "imports":
+            is_guarded = b"ImportError" in errors or b"ModuleNotFoundError" in errors
+        elif isinstance(target, Member):
+            is_guarded = b"AttributeError" in errors or b"FrozenInstanceError" in errors
+        else:
+            is_guarded = (b"TypeError" if isinstance(target, Lookup) else b"NameError") in errors
+        if b"TypeError" in errors and usage.role == "call":
+            usage = Usage(usage.edge, usage.role)  # with no shape, no rule judges its arguments
+        return _as_probe(usage) if is_guarded else usage
+
+    made = range(first_new, len(context.facts.definitions))
+    for holder in (scope.holder, *(index for index in made if context.facts[index].kind == "variable")):
+        context.state.revisions.setdefault(holder, []).append(revise)
+
+
+def _as_probe(usage: Usage) -> Usage:
+    return Usage(usage.edge, "probe", usage.shape) if usage.role in ("read", "write", "call", "import") else usage

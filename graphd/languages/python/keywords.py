@@ -1,0 +1,87 @@
+"""Keywords and string keys that name a field."""
+
+import re
+import sys
+from typing import Final
+
+from tree_sitter import Node
+
+from graphd.facts.expressions import PRELUDE, Call, ClassOf, Expr, InstanceOf, Lookup, Member, Name
+from graphd.languages.kit import READ, WRITE, Usage, child, filling, parts
+from graphd.languages.python.state import Context, Scope
+from graphd.languages.python.vocabulary import KEY, KEYWORD, may_construct
+
+_QUOTED_KEY: Final = re.compile(rb"""["']([A-Za-z_]\w*)["']""")
+_COPIERS: Final = frozenset({"replace", "evolve"})
+_SHORTCUTS: Final = frozenset({"get_object_or_404", "get_list_or_404"})
+_QUERIES: Final = {
+    **dict.fromkeys(("filter", "exclude", "get", "aget"), READ),
+    **dict.fromkeys(("create", "acreate", "update", "get_or_create", "update_or_create"), WRITE),
+}
+"""The methods of Django's managers whose keywords are fields."""
+_NAMING_FIELDS: Final = frozenset({*_COPIERS, *_SHORTCUTS, *_QUERIES, "_replace"})
+_SAME_FIELDS: Final = frozenset(
+    {"all", "filter", "exclude", "order_by", "select_related", "select_for_update", "using"}
+)
+
+
+def use_keywords(context: Context, function: Node, call: Call, names: list[Node], scope: Scope) -> None:
+    """Record the keywords of a call that may make, copy or query a record."""
+    callee = call.callee
+    called = callee.name if isinstance(callee, Member | Name) else context.text(function)
+    if not (called in _NAMING_FIELDS or may_construct(called) or isinstance(callee, ClassOf)):
+        return
+    package = context.state.origins.get(context.text(function).partition(".")[0], "").partition(".")[0]
+    usage, first = WRITE, call.arguments[0] if len(call.arguments) > len(call.keywords) else None
+    if isinstance(callee, ClassOf) or may_construct(called):
+        made = None if package in sys.stdlib_module_names or _is_builtin(callee) else callee
+    elif called in _COPIERS and package in ("dataclasses", "attr", "attrs", "msgspec", "copy"):
+        made = first and ClassOf(first)
+    elif called in _SHORTCUTS:
+        made, usage = first, READ
+    elif isinstance(callee, Member) and callee.name == "_replace":
+        made = ClassOf(callee.base)
+    elif isinstance(callee, Member) and callee.name in _QUERIES:
+        made, usage = _queried_model(callee.base), _QUERIES[callee.name]
+    else:
+        return
+    for node in names if made is not None else ():
+        name = context.text(node).partition("__")[0] if usage is READ else context.text(node)
+        context.use(name, Lookup(KEYWORD, made, name), scope, node, usage)
+
+
+def _is_builtin(value: Expr) -> bool:
+    return isinstance(value, Name) and value.scope == PRELUDE
+
+
+def _queried_model(query: Expr) -> Expr:
+    while isinstance(query, Call) and isinstance(query.callee, Member) and query.callee.name in _SAME_FIELDS:
+        query = query.callee.base
+    return query.base if isinstance(query, Member) and query.name == "objects" else None
+
+
+def may_be_a_typed_dict(context: Context, value: Expr) -> bool:
+    """Only a file with annotations is taken to deal in them."""
+    return (
+        context.state.is_annotated and value is not None and not (type(value) is InstanceOf and _is_builtin(value.type))
+    )
+
+
+def use_key(context: Context, mapping: Expr, key: Node, scope: Scope, usage: Usage) -> Lookup | None:
+    match = _QUOTED_KEY.fullmatch(context.source, key.start_byte, key.end_byte)
+    if match is None:
+        return None
+    field = Lookup(KEY, mapping, context.texts[match[1]])
+    context.use(field.name, field, scope, key.named_children[1], usage)  # what the quotes hold
+    return field
+
+
+def use_literal(context: Context, node: Node | None, expected: Expr, scope: Scope) -> None:
+    """A dictionary display that stands where a declared type is expected."""
+    if node is None or node.type != "dictionary" or not may_be_a_typed_dict(context, expected):
+        return
+    entries = parts(node)
+    keys = [key for entry in entries if (key := child(entry, "key")) is not None]
+    fields = {key: field.name for key in keys if (field := use_key(context, expected, key, scope, WRITE))}
+    if fields and len(fields) == len(entries):
+        use_key(context, expected, keys[0], scope, filling(0, tuple(fields.values())))
