@@ -98,9 +98,9 @@ class MostSpecific(Overloads):
             if not inherits and variables_in(own + inherited):
                 continue
             # Of a rest parameter's options, the first is the array.
-            erased = _erased(graph, own[:1], None, method)
-            views = (_erased(graph, inherited[:1], seen_from, base) for seen_from in (Variable(owner), None))
-            if not any(subtyping.are_alike(graph, erased, view) for view in views):
+            own_type = erased(graph, own[:1], None, method)
+            views = (erased(graph, inherited[:1], seen_from, base) for seen_from in (Variable(owner), None))
+            if not any(subtyping.are_alike(graph, own_type, view) for view in views):
                 return False
         return True
 
@@ -124,8 +124,8 @@ class MostSpecific(Overloads):
         phase = _Phase.SPREADING if any(parameter.passing == "rest" for parameter in written) else _Phase.PLAIN
         all_wanted, fits = [], []
         for position, index in enumerate(match.parameter_of):
-            wanted = _erased(graph, types[index or 0], function.receiver, symbol)
-            actual = _argument(arguments, position)
+            wanted = erased(graph, types[index or 0], function.receiver, symbol)
+            actual = argument(arguments, position)
             fit = subtyping.fit(graph, wanted, actual)
             if not fit and (fit := min(subtyping.fit(graph, wanted, self._converted(graph, actual)), Fit.SURE)):
                 phase = max(phase, _Phase.CONVERTING)
@@ -152,7 +152,7 @@ def _inherits_the_unknown(graph: Graph, receiver: Value | None) -> bool:
     )
 
 
-def _argument(arguments: Arguments, position: int) -> Type:
+def argument(arguments: Arguments, position: int) -> Type:
     """A lambda counts by its parameters. A reference to a method may take its receiver as one more."""
     written = arguments.call.arguments[position]
     if isinstance(written, Lambda):
@@ -160,7 +160,7 @@ def _argument(arguments: Arguments, position: int) -> Type:
     return tuple([UNKNOWN[0] if isinstance(value, Signature) else value for value in arguments[position]])
 
 
-def _erased(graph: Graph, type_: Type, receiver: Value | None, symbol: Symbol) -> Type:
+def erased(graph: Graph, type_: Type, receiver: Value | None, symbol: Symbol) -> Type:
     """A parameter's type as the receiver sees it, with other type parameters replaced by their bounds."""
     if variables_in(type_):
         type_ = substitute(type_, lineage.receiver_bindings(graph, receiver, symbol.parent))

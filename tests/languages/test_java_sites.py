@@ -30,9 +30,11 @@ def sites_of(name, text):
         ("run(x instanceof Target);", "match", None),
         ("run(x instanceof Outer.Target<?> found);", "match", None),
         ("run(x instanceof Box<Target> found);", "read", None),
-        ("run(x instanceof Target(var size));", "match", None),
         ("run(x instanceof Box(Target item));", "match", None),
-        ("switch (x) { case Target found -> {} }", "match", None),
+        ("switch (x) { case Target found -> {} default -> {} }", "match", None),
+        ("Target<String, Long> local;", "read", CallShape(2)),
+        ("Target = 1;", "write", None),
+        ("other.Target++;", "write", None),
         ("class Local implements Other, Target<String> {}", "implement", None),
     ],
 )
@@ -85,6 +87,6 @@ def test_declared_fields_are_placed_and_made_up_ones_are_not():
     positions = {field.name: graph.position(field) for field in graph.definitions("A.java") if field.kind == "field"}
     placed = {name: position for name, position in positions.items() if position.name_line}
     assert placed.keys() == {"width", "height", "LIMIT", "SMALL", "LARGE", "count", "labels"}
-    assert positions.keys() - placed.keys() == {"getWidth", "getHeight", "values", "valueOf", "#0", "#1"}
+    assert positions.keys() - placed.keys() == {"values", "valueOf", "#0", "#1"}
     for name, position in placed.items():
         assert lines[position.name_line - 1].index(name) == position.name_column

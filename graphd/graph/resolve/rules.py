@@ -51,6 +51,10 @@ class UseRule(ABC):
     @abstractmethod
     def check(self, graph: Graph, use: Occurrence) -> Fault | None: ...
 
+    def is_borne_out(self, before: Graph, earlier: Occurrence) -> bool:
+        """Asked of a new fault, with the use among the older declarations. If not, the fault is a suspect."""
+        return True
+
 
 class Flaw(NamedTuple):
     """A fault, and the name in the code at which it is reported."""

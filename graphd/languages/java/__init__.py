@@ -7,7 +7,7 @@ from typing import NamedTuple
 from graphd.facts.definitions import ABSTRACT
 from graphd.facts.language import External, Files, Language, Layout, Manifests, Module, Publishing, Syntax, TestRunner
 from graphd.languages.java import builds, layout, suite
-from graphd.languages.java.names import TENTATIVE
+from graphd.languages.java.names import TENTATIVE, implied_names
 
 
 class _Package(NamedTuple):
@@ -22,15 +22,18 @@ def _providers(files: Files, module: Module, name: str) -> Sequence[str]:
 
 
 def _submodule(files: Files, module: Module, name: str) -> External | None:
-    is_a_guess = isinstance(module.key, _Package) and module.key.specifier.startswith(TENTATIVE)
-    return None if is_a_guess else External(name)
+    """A type that no file provides is a library's, unless a file stands where that type's should."""
+    if not isinstance(module.key, _Package):
+        return External(name)
+    specifier = module.key.specifier
+    return None if specifier.startswith(TENTATIVE) or layout.has_file_for(files, specifier, name) else External(name)
 
 
 JAVA = Language(
     name="java",
     package=__name__,
     family="jvm",
-    syntax=Syntax(suffixes=(".java",), grammars=("tree-sitter-java",)),
+    syntax=Syntax(suffixes=(".java",), grammars=("tree-sitter-java",), implied_names=implied_names),
     manifests=Manifests(builds.DIALECTS.get, builds.read),
     layout=Layout(
         module=lambda files, importer, specifier: Module(None, _Package(posixpath.dirname(importer), specifier)),

@@ -9,6 +9,7 @@ from graphd.facts.expressions import (
     CALLABLES,
     NOTHING,
     Call,
+    ClassOf,
     Expected,
     Expr,
     First,
@@ -29,8 +30,8 @@ from graphd.languages.java.expressions import (
     visit_receiver,
 )
 from graphd.languages.java.state import Context, Scope, TypeName
-from graphd.languages.java.types import look_up_type, read_variable, split_type, use_constructor
-from graphd.languages.kit import Table, bounded, calling, child, field_parts, parts
+from graphd.languages.java.types import look_up_type, read_variable, split_type
+from graphd.languages.kit import Table, Usage, bounded, calling, child, field_parts, parts
 
 reads = Table()
 
@@ -116,6 +117,7 @@ def read_lambda(context: Context, node: Node, scope: Scope) -> Expr:
         )
         written_types.append(written)
         inner.names[context.text(name)] = written or (None if expected is None else ParameterOf(expected, position))
+    _use_interface(context, node, scope, expected, CallShape(len(written_types)))
     inner.body.expected = None if expected is None else Call(expected)
     body = child(node, "body")
     result = visit_expecting(context, body, inner, inner.body.expected)
@@ -124,11 +126,19 @@ def read_lambda(context: Context, node: Node, scope: Scope) -> Expr:
     return Lambda(tuple(written_types), result)
 
 
+def _use_interface(context: Context, function: Node, scope: Scope, expected: Expr, takes: CallShape) -> None:
+    """Record that a lambda or a method reference stands for an interface that a declaration names."""
+    if isinstance(expected, InstanceOf) and isinstance(expected.type, Name | Member):
+        context.use(expected.type.name, expected.type, scope, function, Usage("references", "convert", takes))
+
+
 @reads("method_reference")
 def read_method_reference(context: Context, node: Node, scope: Scope) -> Expr:
     qualifier, name_node = node.children[0], node.children[-1]
+    expected = context.expected(node)
+    _use_interface(context, node, scope, expected, CallShape(spreads=True))
     if name_node.type == "new":
-        return _read_constructor_reference(context, qualifier, scope)
+        return _read_constructor_reference(context, qualifier, scope, expected)
     outer_names, _, last_name = context.text(qualifier).rpartition(".")
     if outer_names and last_name == "super":
         receiver = visit_qualified_super(context, qualifier.children[0], scope)
@@ -137,22 +147,26 @@ def read_method_reference(context: Context, node: Node, scope: Scope) -> Expr:
         is_name = qualifier.type in ("identifier", "field_access")
         if is_name and last_name[:1].isupper() and not scope.declaring(last_name):
             receiver = First((InstanceOf(receiver), receiver))  # `Cart::total` is an instance's method or a static one.
-    name, expected = context.text(name_node), context.expected(node)
+        elif qualifier.type == "generic_type":
+            receiver = First((receiver, ClassOf(receiver)))
+    name = context.text(name_node)
     method = Member(receiver, name, CALLABLES)
-    context.use(name, method, scope, name_node)
+    context.use(name, Call(method, expected=expected, has_more=True), scope, name_node)
     if expected is not None and last_name in _CONTAINERS:
         return Member(Narrow(ParameterOf(expected, 0), receiver), name, CALLABLES)
     return method
 
 
-def _read_constructor_reference(context: Context, qualifier: Node, scope: Scope) -> Expr:
+def _read_constructor_reference(context: Context, qualifier: Node, scope: Scope, expected: Expr) -> Expr:
     if qualifier.type == "array_type":
         return Lambda((None,), context.visit(qualifier, scope))
     if qualifier.type == "field_access":  # The grammar takes `Outer.Inner` for an expression here.
         last_name = child(qualifier, "field") or qualifier
-        named = TypeName(context.text(last_name), last_name, as_type_or_value(context.visit(qualifier, scope)))
+        outer = visit_receiver(context, child(qualifier, "object") or last_name, scope)
+        named = TypeName(context.text(last_name), last_name, as_type_or_value(Member(outer, context.text(last_name))))
     else:
         name, _ = split_type(context, qualifier, scope)
         named = look_up_type(context, name, scope)
-    use_constructor(context, named, scope, CallShape(spreads=True))  # Whoever calls it chooses the arguments.
+    usage = Usage("references", "construct", CallShape(spreads=True))  # Whoever calls it chooses the arguments.
+    context.use(named.text, Call(named.target, expected=expected, has_more=True), scope, named.node, usage)
     return named.target

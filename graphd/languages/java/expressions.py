@@ -12,19 +12,19 @@ from graphd.facts.expressions import (
     Expr,
     First,
     Index,
+    InstanceOf,
     Member,
     Name,
     Super,
     This,
     builtin,
     either,
-    member_of,
 )
 from graphd.languages.java.modifiers import note_quoted_names
 from graphd.languages.java.names import in_possible_package
 from graphd.languages.java.state import ClassFrame, Context, Scope
 from graphd.languages.java.types import PRIMITIVES, array_of, look_up_type, use_type
-from graphd.languages.kit import Table, bounded, child, first_part
+from graphd.languages.kit import READ, WRITE, Table, Usage, bounded, child, first_part
 
 _STRING: Final = builtin("String")
 _BOOLEAN, _INT, _LONG, _FLOAT, _DOUBLE = (PRIMITIVES[name] for name in ("boolean", "int", "long", "float", "double"))
@@ -44,11 +44,16 @@ _FUNCTIONS: Final = ("lambda_expression", "method_reference")
 _MAY_HOLD_LAMBDAS: Final = frozenset(
     {"method_invocation", "object_creation_expression", "ternary_expression", "parenthesized_expression"}
 )
+_TOP_PACKAGES: Final = frozenset({"java", "javax", "jakarta", "android", "androidx", "org", "com"})
+"""Before a dot, these are taken for packages, and not for inherited fields."""
+_ARRAY: Final = builtin("$Array").type
+_TYPE_OR_VALUE: Final = Name("", space=VALUES | TYPES)
+"""What is expected of a capitalised name before a dot. Long chains pass through `visit`, which limits their depth."""
 _MAX_PACKAGE_DEPTH: Final = 16
 _MAX_QUOTED_BYTES: Final = 200
 
 reads = Table()
-reads.wrappers("parenthesized_expression", "update_expression")
+reads.wrappers("parenthesized_expression")
 reads.constants({"true false": _BOOLEAN, "character_literal": PRIMITIVES["char"], "null_literal": NOTHING})
 
 
@@ -68,20 +73,20 @@ def needs_expected_type(context: Context, node: Node) -> bool:
 
 
 @reads("identifier")
-def read_identifier(context: Context, node: Node, scope: Scope, may_be_type: bool = False) -> Expr:
+def read_identifier(context: Context, node: Node, scope: Scope, usage: Usage = READ, may_be_type: bool = False) -> Expr:
     name, owner = context.text(node), scope.frame
-    if block := scope.declaring(name):
+    block = scope.declaring(name)
+    is_own_field = name in owner.fields
+    if block is not None and (block.frame is owner or not is_own_field):  # A field hides a local around its class.
         return block.names[name]
-    if name in owner.fields:
-        return owner.fields[name]
-    if source := context.state.static_imports.get(name):  # A field is no symbol, so its users depend on its class.
-        context.use(source.text, source.target, scope, node)
-    if not may_be_type:
-        return Name(name, owner.index, VALUES)
-    target = scope.find_type(name) or Name(name, owner.index, VALUES | TYPES)
-    if not name[:1].islower():
-        context.use(name, target, scope, node)
-    return target
+    target: Expr
+    if may_be_type and not is_own_field:
+        target = scope.find_type(name) or Name(name, owner.index, VALUES | TYPES)
+    else:
+        target = Name(name, owner.index, VALUES)
+    if is_own_field or not (may_be_type and name in _TOP_PACKAGES):
+        context.use(name, target, scope, node, usage)
+    return owner.fields[name] if is_own_field else target
 
 
 def visit_receiver(context: Context, node: Node, scope: Scope) -> Expr:
@@ -89,12 +94,9 @@ def visit_receiver(context: Context, node: Node, scope: Scope) -> Expr:
     kind = node.type
     if kind == "identifier":
         return read_identifier(context, node, scope, may_be_type=True)
-    value = context.visit(node, scope)
-    if kind != "field_access" or not isinstance(value, Member) or value.name[:1].islower():
-        return value
-    target = as_type_or_value(value)
-    context.use(value.name, target, scope, child(node, "field") or node)
-    return target
+    if kind == "field_access" and context.text(child(node, "field"))[:1].isupper():
+        return context.visit_as(node, scope, _TYPE_OR_VALUE)
+    return context.visit(node, scope)
 
 
 def as_type_or_value(dotted: Expr) -> Expr:
@@ -139,7 +141,7 @@ def _enclosing_class(scope: Scope, name: str) -> ClassFrame | None:
 
 
 @reads("field_access")
-def read_field_access(context: Context, node: Node, scope: Scope) -> Expr:
+def read_field_access(context: Context, node: Node, scope: Scope, usage: Usage = READ) -> Expr:
     base, field = child(node, "object"), child(node, "field")
     if base is None or field is None:
         return None
@@ -147,9 +149,26 @@ def read_field_access(context: Context, node: Node, scope: Scope) -> Expr:
     if name == "this":
         outer = _enclosing_class(scope, context.text(base).rpartition(".")[2])
         return None if outer is None else This(outer.index)
+    receiver = visit_receiver(context, base, scope)
+    member: Expr = Member(bounded(receiver), name, VALUES)
+    if context.expected(node) is _TYPE_OR_VALUE:
+        member = as_type_or_value(member)
+    if name[:1].isupper() or not _has_only_library_fields(receiver):
+        context.use(name, member, scope, field, usage)
     if base.type == "this" and name in scope.frame.fields:
         return scope.frame.fields[name]
-    return member_of(visit_receiver(context, base, scope), name, VALUES)
+    return None if receiver is None else member
+
+
+def _has_only_library_fields(receiver: Expr) -> bool:
+    """It is an array, `System` or a package."""
+    while isinstance(receiver, Member) and receiver.name[:1].islower():
+        receiver = receiver.base
+        if not isinstance(receiver, Member | Name):
+            return False
+    if isinstance(receiver, Name):
+        return receiver.name == "System" or receiver.name in _TOP_PACKAGES
+    return isinstance(receiver, InstanceOf) and receiver.type == _ARRAY
 
 
 @reads("this")
@@ -217,9 +236,22 @@ def read_cast(context: Context, node: Node, scope: Scope) -> Expr:
 
 @reads("assignment_expression")
 def read_assignment(context: Context, node: Node, scope: Scope) -> Expr:
-    left = context.visit(child(node, "left"), scope)
+    left = _visit_written(context, child(node, "left"), scope)
     visit_expecting(context, child(node, "right"), scope, left)
     return left
+
+
+@reads("update_expression")
+def read_update(context: Context, node: Node, scope: Scope) -> Expr:
+    return _visit_written(context, first_part(node), scope)
+
+
+def _visit_written(context: Context, node: Node | None, scope: Scope) -> Expr:
+    if node is not None and node.type == "identifier":
+        return read_identifier(context, node, scope, WRITE)
+    if node is not None and node.type == "field_access":
+        return read_field_access(context, node, scope, WRITE)
+    return context.visit(node, scope)
 
 
 @reads("ternary_expression")

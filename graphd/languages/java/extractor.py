@@ -8,14 +8,25 @@ from tree_sitter import Language as Grammar
 from graphd.facts.definitions import LOCAL
 from graphd.facts.expressions import FILE, Import
 from graphd.facts.packed import PackedFacts
-from graphd.languages.java import calls, classes, expressions, imports, methods, modifiers, patterns, statements, types
+from graphd.languages.java import (
+    calls,
+    classes,
+    expressions,
+    imports,
+    methods,
+    modifiers,
+    patterns,
+    statements,
+    switches,
+    types,
+)
 from graphd.languages.java.layout import Notes
-from graphd.languages.java.names import AUXILIARY
+from graphd.languages.java.names import AUXILIARY, implied_names
 from graphd.languages.java.state import ClassFrame, FileState
 from graphd.languages.kit import Context, Scope, Table
 
 _GRAMMAR: Final = Grammar(tree_sitter_java.language())
-_MODULES: Final = (imports, classes, methods, modifiers, types, statements, patterns, expressions, calls)
+_MODULES: Final = (imports, classes, methods, modifiers, types, statements, switches, patterns, expressions, calls)
 _TABLE: Final = Table(*(module.reads for module in _MODULES))
 _SIGNS_OF_REFLECTION: Final = (b"Method(", b"forName(", b"loadClass(", b"MethodHandles")
 
@@ -26,6 +37,7 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
         is_library=bool(dialect),
         uses_reflection=any(sign in source for sign in _SIGNS_OF_REFLECTION),
         annotates_tests=b"org.junit.Test" in source or b"org.junit.jupiter" in source,
+        marks_overrides=b"@Override" in source,
     )
     context = Context(_TABLE, _GRAMMAR, source, state)
     # The later of two wildcards has priority. The file's imports go between the two that stand for its own package.
@@ -35,4 +47,4 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
         context.facts[auxiliary].detail.value = Import(AUXILIARY + state.package)
         context.facts.define("", "wildcard", FILE, LOCAL, Import(state.package))
     context.facts.notes = tuple(Notes(state.package, state.exported, repeats_tests=b"Parameterized.class" in source))
-    return context.pack()
+    return context.pack(implied_names(source))

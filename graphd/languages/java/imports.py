@@ -4,7 +4,6 @@ from tree_sitter import Node
 
 from graphd.facts.definitions import LOCAL, ONLY_A_TYPE
 from graphd.facts.expressions import FILE, Import, Member
-from graphd.facts.sites import CallShape
 from graphd.languages.java.names import qualified_type
 from graphd.languages.java.state import Context, Scope, TypeName
 from graphd.languages.java.types import dotted_parts, look_up_type, use_constructor, use_type
@@ -35,7 +34,6 @@ def read_import(context: Context, node: Node, scope: Scope) -> None:
     use_type(context, imported, scope, IMPORT)
     if member is not None:
         name = context.text(member)
-        context.state.static_imports[name] = imported
         context.facts.define(name, "alias", FILE, LOCAL, Member(imported.target, name))
         context.use(name, Member(imported.target, name), scope, member, IMPORT)
     elif is_wildcard:
@@ -54,7 +52,7 @@ def read_module(context: Context, node: Node, scope: Scope) -> None:
             service, *providers = [look_up_type(context, name, scope) for name in parts(directive)]
             use_type(context, service, scope)
             for provider in providers:  # The service loader constructs it.
-                use_constructor(context, provider, scope, CallShape())
+                use_constructor(context, provider, scope)
 
 
 def _name_in(declaration: Node) -> list[Node]:

@@ -67,6 +67,13 @@ def providers(files: Files, directory: str, specifier: str, name: str) -> Sequen
     return found or ((f"/java/{package}",) if package in LIBRARY else ())
 
 
+def has_file_for(files: Files, package: str, name: str) -> bool:
+    """Whether a file has the type's name, and declares its package or lies in that package's folder."""
+    ending = f"/{package.replace('.', '/')}/{name}.java"
+    by_package = files.remember(_by_file_name, name)
+    return package in by_package or any(f"/{path}".endswith(ending) for paths in by_package.values() for path in paths)
+
+
 def _by_file_name(files: Files, name: str) -> dict[str, Sequence[str]]:
     return _by_package(files, files.manifests(f"{name}.java"))
 

@@ -5,12 +5,23 @@ from typing import Final
 
 from tree_sitter import Node
 
-from graphd.facts.definitions import CONSTRUCTOR, ENTRY, ONLY_CALLABLE, STATIC, UNREACHABLE, Parameter
+from graphd.facts.definitions import (
+    ABSTRACT,
+    CONSTRUCTOR,
+    ENTRY,
+    INTRODUCED,
+    ONLY_CALLABLE,
+    OPTIONAL,
+    OVERRIDES,
+    STATIC,
+    SUPPLIED,
+    UNREACHABLE,
+    Parameter,
+)
 from graphd.facts.expressions import Defined, InstanceOf, either
-from graphd.facts.sites import CallShape
 from graphd.languages.java.calls import visit_arguments
-from graphd.languages.java.modifiers import method_role, read_modifiers, visibility
-from graphd.languages.java.state import Context, Scope, TypeName
+from graphd.languages.java.modifiers import declared_flags, method_role, read_modifiers
+from graphd.languages.java.state import ClassFrame, Context, Modifiers, Scope, TypeName
 from graphd.languages.java.types import read_type_parameters, read_variable, use_constructor, with_dimensions
 from graphd.languages.kit import Table, child, field_parts
 
@@ -39,16 +50,18 @@ def read_method(context: Context, node: Node, scope: Scope) -> None:
     parameters = method.detail.parameters = read_parameters(context, node, inner)
 
     may_be_junit3 = owner.superclass is not None and not parameters and not context.state.annotates_tests
-    method.flags = visibility(modifiers, owner) | method_role(name, modifiers, may_be_junit3)
+    method.flags = declared_flags(modifiers, owner)
+    if not context.state.is_library:
+        method.flags |= method_role(name, modifiers, may_be_junit3)
     if "public" in modifiers.keywords and _property_of(name) in owner.fields:
         method.flags |= ENTRY  # Serialisers and templates find it by the property's name.
     if result is None:
         method.flags |= CONSTRUCTOR | UNREACHABLE
         _start_constructor(context, node, name_node, inner)
     else:
-        method.flags |= ONLY_CALLABLE | (0 if modifiers.keywords.isdisjoint(("static", "private")) else STATIC)
-    is_abstract = body is None and modifiers.keywords.isdisjoint(("static", "default"))
-    if is_abstract and (name, len(parameters)) not in _OF_EVERY_OBJECT:
+        method.flags |= ONLY_CALLABLE | _inheritance_flags(context, node, modifiers, owner, (name, len(parameters)))
+        owner.methods.add((name, len(parameters)))
+    if method.flags & ABSTRACT:
         owner.abstract_methods.append(index)
 
     if b"throws" in signature:
@@ -57,6 +70,25 @@ def read_method(context: Context, node: Node, scope: Scope) -> None:
         context.visit_field(node, "value", inner)  # the default of an annotation's element
     else:
         context.visit_children(body, inner)
+
+
+def _inheritance_flags(
+    context: Context, node: Node, modifiers: Modifiers, owner: ClassFrame, name_and_arity: tuple[str, int]
+) -> int:
+    """How a method stands to those of its class's bases and heirs."""
+    keywords = modifiers.keywords
+    if not keywords.isdisjoint(("static", "private")):
+        return STATIC | INTRODUCED
+    if node.type == "annotation_type_element_declaration":
+        return INTRODUCED | SUPPLIED | (OPTIONAL if child(node, "value") else 0)
+    is_implied = owner.is_interface and "default" not in keywords and name_and_arity not in _OF_EVERY_OBJECT
+    flags = ABSTRACT if "abstract" in keywords or (is_implied and child(node, "body") is None) else 0
+    if "Override" in modifiers.annotations:
+        name, arity = name_and_arity
+        is_accessor = not arity and name in owner.fields and context.facts[owner.index].detail.parameters
+        return flags if is_accessor else flags | OVERRIDES  # A record may mark an accessor so.
+    may_override = not (context.state.marks_overrides or keywords.isdisjoint(("public", "protected")))
+    return flags if may_override and owner.superclass else flags | INTRODUCED
 
 
 def _property_of(method: str) -> str | None:
@@ -93,7 +125,7 @@ def _start_constructor(context: Context, node: Node, name: Node, scope: Scope) -
         context.facts[scope.holder].detail.parameters = context.facts[owner.index].detail.parameters
     statements = field_parts(node, "body")
     if owner.superclass and not any(statement.type == "explicit_constructor_invocation" for statement in statements):
-        use_constructor(context, owner.superclass._replace(node=name), scope, CallShape())  # the implicit `super()`
+        use_constructor(context, owner.superclass._replace(node=name), scope)  # the implicit `super()`
 
 
 @reads("explicit_constructor_invocation")
@@ -103,4 +135,4 @@ def read_this_or_super_call(context: Context, node: Node, scope: Scope) -> None:
     called = TypeName(owner.name, keyword, Defined(owner.index)) if keyword.type == "this" else owner.superclass
     call = visit_arguments(context, node, scope, None if called is None else called.target)
     if called is not None:
-        use_constructor(context, called._replace(node=keyword), scope, CallShape(len(call.arguments)))
+        use_constructor(context, called._replace(node=keyword), scope, call.arguments)

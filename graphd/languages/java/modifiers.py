@@ -5,12 +5,23 @@ from typing import Final
 
 from tree_sitter import Node
 
-from graphd.facts.definitions import ENTRY, FIXTURE, LOCAL, PRIVATE, TEST
-from graphd.facts.expressions import CALLABLES, Member
+from graphd.facts.definitions import (
+    ENTRY,
+    FIXTURE,
+    IN_CLASS,
+    IN_HEIRS,
+    IN_PACKAGE,
+    LOCAL,
+    PER_CLASS,
+    PRIVATE,
+    READ_ONLY,
+    TEST,
+)
+from graphd.facts.expressions import CALLABLES, InstanceOf, Member
 from graphd.facts.names import words
 from graphd.languages.java.state import ClassFrame, Context, Modifiers, Scope
-from graphd.languages.java.types import read_class_type
-from graphd.languages.kit import Roles, Table, child, parts
+from graphd.languages.java.types import look_up_type, use_type
+from graphd.languages.kit import Roles, Table, child, filling, parts
 
 reads = Table()
 
@@ -28,6 +39,7 @@ _INERT_ANNOTATIONS: Final = words(
     b"Deprecated SuppressWarnings SafeVarargs FunctionalInterface VisibleForTesting Nullable NonNull Nonnull NotNull"
     b" CheckReturnValue CanIgnoreReturnValue Retention Target Documented Inherited"
 )
+_STANDARD_ANNOTATIONS: Final = _INERT_ANNOTATIONS | {"Override", "Test"}
 _RUN_BY_THE_PLATFORM: Final = words(
     b"main premain agentmain finalize suite readObject readObjectNoData writeObject readResolve writeReplace"
 )
@@ -56,17 +68,21 @@ def read_modifiers(context: Context, declaration: Node, scope: Scope) -> Modifie
 @reads(*_ANNOTATIONS)
 def read_annotation(context: Context, node: Node, scope: Scope) -> None:
     name, arguments = child(node, "name"), child(node, "arguments")
-    annotation = None if name is None else read_class_type(context, name, scope)
-    if annotation is None or arguments is None:
+    if name is None:
         return
-    if context.spells(arguments, b'"'):  # Frameworks take the names of methods and classes this way.
+    named, given = look_up_type(context, name, scope), []
+    use_type(context, named, scope)
+    if arguments is not None and context.spells(arguments, b'"'):  # Frameworks take names of methods and classes so.
         for string in context.text(arguments).split('"')[1::2]:
             note_quoted_names(context, string)
-    for argument in parts(arguments):
+    for argument in () if arguments is None else parts(arguments):
         key = child(argument, "key")
         element = "value" if key is None else context.text(key)
-        context.use(element, Member(annotation, element, CALLABLES), scope, key or argument)
+        given.append(element)
+        context.use(element, Member(InstanceOf(named.target), element, CALLABLES), scope, key or argument)
         context.visit(argument if key is None else child(argument, "value"), scope)
+    if named.text not in _STANDARD_ANNOTATIONS:
+        use_type(context, named, scope, filling(fields=tuple(given)))
 
 
 def note_quoted_names(context: Context, string: str) -> None:
@@ -75,11 +91,17 @@ def note_quoted_names(context: Context, string: str) -> None:
         context.facts.quoted.update(name for word in _WORD.findall(string)[-2:] for name in word.split("$") if name)
 
 
-def visibility(modifiers: Modifiers, owner: ClassFrame) -> int:
-    if "private" in modifiers.keywords:
-        return LOCAL | PRIVATE
-    is_visible = owner.is_interface or "public" in modifiers.keywords or "protected" in modifiers.keywords
-    return 0 if is_visible and not owner.is_hidden else PRIVATE
+def declared_flags(modifiers: Modifiers, owner: ClassFrame) -> int:
+    """What the keywords say of a class, a method or a field."""
+    keywords = modifiers.keywords
+    flags = (PER_CLASS if "static" in keywords else 0) | (READ_ONLY if "final" in keywords else 0)
+    if "private" in keywords:
+        return flags | LOCAL | PRIVATE | IN_CLASS
+    if "protected" in keywords:
+        flags |= IN_HEIRS
+    elif not (owner.is_interface or "public" in keywords):
+        return flags | PRIVATE | IN_PACKAGE
+    return flags | (PRIVATE if owner.is_hidden else 0)
 
 
 def is_registered(modifiers: Modifiers) -> bool:

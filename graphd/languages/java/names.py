@@ -1,9 +1,10 @@
 """How dotted names divide into packages and types, and the names of members that no source spells."""
 
 from collections.abc import Sequence
-from typing import Final
+from typing import Final, NamedTuple
 
-from graphd.facts.expressions import TYPES, Expr, First, Import, Member
+from graphd.facts.expressions import NOTHING, TYPES, Expr, First, Import, Member
+from graphd.facts.names import words
 
 # A specifier is a package's name, perhaps after one of these marks.
 TENTATIVE: Final = "?"
@@ -13,6 +14,34 @@ AUXILIARY: Final = "+"
 
 CALL_MEMBER: Final = "()"
 """Another name for the one abstract method of an interface, which a lambda can stand for."""
+PERMITTED: Final = "#permitted"
+"""The member under which a sealed class lists the subclasses that it permits."""
+AS_A_BASE: Final = NOTHING
+"""What is expected of a constructor that runs for a subclass's instance, and makes none of its own class."""
+LOMBOK: Final = b"lombok"
+
+
+class AccessorNames(NamedTuple):
+    getter: str
+    setter: str
+    copier: str
+
+
+def accessor_names(field: str, is_boolean: bool) -> AccessorNames:
+    """As Lombok spells them."""
+    has_prefix = is_boolean and field.startswith("is") and field[2:3].isupper()
+    stem = field[2:] if has_prefix else field[:1].upper() + field[1:]
+    return AccessorNames(f"is{stem}" if is_boolean else f"get{stem}", f"set{stem}", f"with{stem}")
+
+
+def implied_names(source: bytes) -> list[str]:
+    """The names that Lombok may give to members of the file's classes."""
+    if LOMBOK not in source:
+        return []
+    names = ["builder", "toBuilder", "build"]
+    for word in words(source):
+        names += (*accessor_names(word, is_boolean=False), *accessor_names(word, is_boolean=True), f"{word}Builder")
+    return names
 
 
 def component_member(position: int) -> str:

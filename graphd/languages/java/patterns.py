@@ -4,11 +4,11 @@ from typing import Final
 
 from tree_sitter import Node
 
-from graphd.facts.expressions import Expr, Member
+from graphd.facts.expressions import Expr, InstanceOf, Member, Name
 from graphd.languages.java.names import component_member
 from graphd.languages.java.state import Context, Scope
 from graphd.languages.java.types import PRIMITIVES, read_class_type, read_variable, visit_type
-from graphd.languages.kit import MATCH, Table, child, parts
+from graphd.languages.kit import MATCH, Table, child, filling, parts
 
 reads = Table()
 
@@ -35,6 +35,9 @@ def read_type_pattern(context: Context, node: Node, scope: Scope, inferred: Expr
 def read_record_pattern(context: Context, node: Node, scope: Scope) -> None:
     written = parts(node)
     record = read_class_type(context, written[0], scope, MATCH)
+    with_its_components = filling(len(parts(written[-1])))
+    if isinstance(record, InstanceOf) and isinstance(record.type, Name | Member):
+        context.use(record.type.name, record.type, scope, written[0], with_its_components)
     for position, component in enumerate(parts(written[-1])):
         if component.type == "record_pattern_component":
             read_type_pattern(context, component, scope, inferred=Member(record, component_member(position)))

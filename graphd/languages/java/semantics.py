@@ -6,7 +6,11 @@ from graphd.languages.java.rules import RULES
 
 SEMANTICS = strategies.Semantics(
     vocabulary=strategies.Vocabulary(
-        prelude="java.lang", top_class="Object", call_member=CALL_MEMBER, index_member="$item"
+        prelude="java.lang",
+        top_class="Object",
+        described_in_full=frozenset({"Enum", "Comparable", "Runnable", "AutoCloseable", "Iterable", "Iterator"}),
+        call_member=CALL_MEMBER,
+        index_member="$item",
     ),
     names=strategies.ImplicitReceiver(),
     wildcards=strategies.OverloadingWildcards(),

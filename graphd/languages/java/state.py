@@ -23,6 +23,14 @@ class Modifiers(NamedTuple):
 
 
 @dataclass(slots=True)
+class Field:
+    index: int
+    name: Node
+    value: Node | None
+    modifiers: Modifiers
+
+
+@dataclass(slots=True)
 class ClassFrame:
     """The class that is being read or, outside any, the file."""
 
@@ -34,6 +42,8 @@ class ClassFrame:
     """Other packages cannot name it."""
     superclass: TypeName | None = None
     fields: dict[str, Expr] = field(default_factory=dict)
+    methods: set[tuple[str, int]] = field(default_factory=set)
+    """The name and the number of parameters of each."""
     abstract_methods: list[int] = field(default_factory=list)
     has_constructor: bool = False
 
@@ -44,10 +54,10 @@ class FileState:
     uses_reflection: bool
     annotates_tests: bool
     """It imports JUnit 4 or 5, so a method's name does not make it a test."""
+    marks_overrides: bool
+    """It uses `@Override`, so a method without it is taken to override nothing."""
     package: str = ""
     exported: list[str] | None = None
-    static_imports: dict[str, TypeName] = field(default_factory=dict)
-    """The class that each imported member comes from."""
     plain_modifiers: dict[bytes, Modifiers] = field(default_factory=dict)
     """The lists without annotations that have been read, by their text. A few make up nearly all."""
 

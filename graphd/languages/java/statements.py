@@ -2,14 +2,15 @@
 
 from tree_sitter import Node
 
-from graphd.facts.expressions import Expr, call_member, either
+from graphd.facts.expressions import Expr, call_member
 from graphd.languages.java.expressions import visit_expecting
 from graphd.languages.java.state import Context, Scope
 from graphd.languages.java.types import read_variable, with_dimensions
-from graphd.languages.kit import Table, bounded, child, field_parts, parts
+from graphd.languages.kit import Table, bounded, child, parts
 
 reads = Table()
 reads.blocks("block", "constructor_body", "for_statement", "catch_clause")
+reads.constants({"break_statement continue_statement": None})  # Their labels are no fields.
 
 
 @reads("local_variable_declaration")
@@ -71,24 +72,3 @@ def read_labeled(context: Context, node: Node, scope: Scope) -> None:
     _label, *statements = node.named_children
     for statement in statements:
         context.visit(statement, scope)
-
-
-@reads("switch_expression")
-def read_switch(context: Context, node: Node, scope: Scope) -> Expr:
-    """Only an arm of the form `case ... -> expression` has a known value."""
-    context.visit_field(node, "condition", scope)
-    shared = scope.block()  # by the arms of the form `case ...:`
-    values: list[Expr] = []
-    for arm in field_parts(node, "body"):
-        if arm.type != "switch_rule":
-            values.append(context.visit(arm, shared))
-            continue
-        inner = scope.block()
-        for part in parts(arm):
-            if part.type == "expression_statement":
-                values += context.visit_parts(part, inner)
-            elif part.type == "block":
-                values.append(context.visit(part, inner))
-            else:
-                context.visit(part, inner)
-    return bounded(either(*values))

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from graphd.facts.definitions import UNREACHABLE
 from graphd.facts.expressions import NOTHING, TYPES, Call, Defined, Expr, InstanceOf, Member, Name, builtin, either
 from graphd.facts.sites import CallShape, Edge
-from graphd.languages.java.names import qualified_type
+from graphd.languages.java.names import AS_A_BASE, qualified_type
 from graphd.languages.java.state import Context, Scope, TypeName
 from graphd.languages.kit import READ, Table, Usage, child, field_parts, parts
 
@@ -46,6 +46,8 @@ def read_simple_type(context: Context, node: Node, scope: Scope) -> Expr:
 def read_class_type(context: Context, node: Node, scope: Scope, usage: Usage = READ) -> Expr:
     name, arguments = split_type(context, node, scope)
     named = look_up_type(context, name, scope)
+    if arguments and usage is READ:  # Its shape counts the type arguments.
+        usage = Usage("references", "read", CallShape(len(arguments)))
     use_type(context, named, scope, usage)
     return InstanceOf(named.target, arguments)
 
@@ -104,10 +106,11 @@ def use_type(context: Context, named: TypeName, scope: Scope, usage: Usage = REA
 
 
 def use_constructor(
-    context: Context, named: TypeName, scope: Scope, shape: CallShape, edge: Edge = "references"
+    context: Context, named: TypeName, scope: Scope, arguments: tuple[Expr, ...] = (), edge: Edge = "references"
 ) -> None:
     """Record that the code runs one of a class's constructors other than through `new Name(...)`."""
-    context.use(named.text, Call(named.target), scope, named.node, Usage(edge, "construct", shape))
+    usage = Usage(edge, "construct", CallShape(len(arguments)))
+    context.use(named.text, Call(named.target, arguments, expected=AS_A_BASE), scope, named.node, usage)
 
 
 @reads("integral_type", "floating_point_type", "boolean_type")

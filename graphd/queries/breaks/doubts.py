@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 from typing import Final, NamedTuple, get_args
 
-from graphd.facts.definitions import ABSTRACT, ADDRESSABLE, CONSTRUCTOR, LOCAL, SUPPLIED, VARIANT
+from graphd.facts.definitions import ABSTRACT, ADDRESSABLE, CONSTRUCTOR, LOCAL, SEALED, SUPPLIED, VARIANT
 from graphd.facts.expressions import FILE, Defined, Member, Name
 from graphd.facts.rewriting import parts_of
 from graphd.facts.sites import Role
 from graphd.graph import Graph, hierarchy, users
 from graphd.graph.resolve import lineage, modules
+from graphd.graph.resolve.semantics import semantics_of
 from graphd.graph.resolve.type_parameters import classes_behind
 from graphd.graph.resolve.values import ModuleValue, Scope
 from graphd.graph.symbols import WILDCARDS, SourceFile, Symbol
@@ -78,8 +79,10 @@ class Doubts:
             self._add_member(scope, symbol.name, flags, is_new=not change.before)
         if symbol.parent is not None and symbol.parent.flags & VARIANT:
             self._add(symbol.file, [symbol.parent.name], _MAKING)
-        if change.before and (own := self._present_class(symbol)) is not None:
-            self._add_class(own)
+        if (own := self._present_class(symbol)) is not None:
+            if change.before:
+                self._add_class(own)
+            self._add_sealed_family(own)
 
     def _add_name(self, symbol: Symbol) -> None:
         is_local = any(outer.kind in ("function", "method") for outer in symbol.ancestors())
@@ -88,10 +91,26 @@ class Doubts:
         if not (is_local or symbol.parent_index) and layout.is_imported_unnamed(self._versions.before, symbol):
             self._add(symbol.file, layout.import_names(self._versions.now, symbol.path))
 
+    def _add_sealed_family(self, symbol: Symbol) -> None:
+        """A match over a sealed class names any of its subclasses."""
+        graph = self._versions.now
+        for base in (base for base in lineage.of(graph, symbol).ancestors if base.flags & SEALED):
+            self._add(symbol.file, (heir.name for heir in hierarchy.descendants(graph, base)), _LISTING)
+
+    def _add_callbacks(self, interface: Symbol) -> None:
+        """A lambda stands for the interface where a declaration names it, or a parameter of what is called does."""
+        graph = self._versions.now
+        holders = (holder for link in users.links_to_class(graph, interface) for holder in link.holders())
+        self._add(interface.file, (holder.name for holder in holders if holder.kind == "method"), _CALLING)
+        self._add(interface.file, [interface.name], frozenset({"convert"}))
+
     def _add_member(self, owner: Symbol, name: str, flags: int, is_new: bool) -> None:
         graph = self._versions.now
         inherited = [other for base in lineage.of(graph, owner).ancestors for other in base.members.get(name, ())]
         is_wanted = bool(flags & ABSTRACT) or any(other.flags & ABSTRACT for other in inherited)
+        call_member = semantics_of(owner.file).vocabulary.call_member
+        if owner.kind == "interface" and (name == call_member or (flags & ABSTRACT and call_member in owner.members)):
+            self._add_callbacks(owner)
         if is_wanted or flags & (CONSTRUCTOR | SUPPLIED | VARIANT):
             self._add_class(owner)
         elif is_new:  # a hub has thousands of heirs, and a new method of its own is nothing to them
@@ -133,7 +152,8 @@ class Doubts:
         if not change.before:
             return
         versions, wildcard = self._versions, change.before[0]
-        if all(own.flags & LOCAL for own in change.before) and (file := versions.now.body(wildcard.path)) is not None:
+        file = versions.now.body(change.either.path)
+        if file is not None and all(own.flags & LOCAL for own in change.before):
             self._add(file, versions.now.used_names(file), only_there=True)
         # A temporary side of the diff is not the older graph's own copy of the file.
         for scope in versions.before.definitions(wildcard.path)[wildcard.parent_index :][:1]:

@@ -88,11 +88,14 @@ def _if_new(versions: Versions, finding: _Finding) -> Fault | None:
     if not _is_ours(earlier.places):
         return None
     earlier_fault = finding.rule.check(versions.before, earlier)
+    fault = finding.fault
+    if not finding.rule.is_borne_out(versions.before, earlier):
+        fault = fault._replace(is_sure=False)
     if earlier_fault is None:
-        return finding.fault
+        return fault
     # Code that was brought halfway to the new declaration fits neither version, in two different ways.
     is_halfway = earlier_fault.detail != finding.fault.detail and not versions.has_same_text(use.holder.owner)
-    return finding.fault if is_halfway else None
+    return fault if is_halfway else None
 
 
 def _as_before(versions: Versions, use: Occurrence) -> Occurrence:

@@ -1,0 +1,19 @@
+"""What javac rejects."""
+
+from graphd.languages.java.rules import access, calls, classes, types
+from graphd.strategies import rules
+
+RULES = rules.Rules(
+    absence=rules.UnlessSupplied(),
+    uses=(
+        calls.CallsFit(),
+        calls.ReferencesFit(),
+        access.NamesUsable(),
+        types.TypeArgumentsCounted(),
+        types.StillFunctional(),
+        types.SubclassesCovered(),
+        rules.VariantsCovered(),
+        rules.FieldsGiven(),
+    ),
+    classes=(classes.MethodsImplemented(), classes.OverridesExist(), classes.OverridesFit(), classes.BasesOpen()),
+)
