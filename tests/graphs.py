@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from graphd.graph import LiveGraph
 from graphd.graph.run import Run
-from graphd.languages import LANGUAGES, reader_for
+from graphd.languages import LANGUAGES, any_reader_for
 from graphd.queries.export import export_graph
 from graphd.queries.impact import explain
 from graphd.queries.page import Page
@@ -13,13 +13,13 @@ from graphd.queries.page import Page
 
 @lru_cache(maxsize=4096)
 def facts_of(path, text):
-    return reader_for(path).extract(text if isinstance(text, bytes) else text.encode())
+    return any_reader_for(path).extract(text if isinstance(text, bytes) else text.encode())
 
 
 def publish(graph, files):
-    """Publish each file that a language reads. None removes it."""
+    """Publish each file that graphd reads. None removes it."""
     for path, text in files.items():
-        if reader_for(path):
+        if any_reader_for(path):
             graph.publish(path, None if text is None else facts_of(path, text))
     return graph
 

@@ -7,7 +7,7 @@ import anyio
 import anyio.to_thread
 
 from graphd.facts.packed import PackedFacts
-from graphd.languages import reader_for
+from graphd.languages import any_reader_for
 from graphd.workspace.cache import FactCache, Key
 from graphd.workspace.contents import Contents
 from graphd.workspace.pacing import Signal
@@ -17,7 +17,7 @@ _SAVE_DELAY_SECONDS = 0.5
 
 
 def key_of(path: str, content: str) -> Key:
-    reader = reader_for(path)
+    reader = any_reader_for(path)
     assert reader is not None
     return content, reader.version
 
@@ -48,7 +48,7 @@ class Store:
 
     async def extract(self, path: str, content: str, data: bytes, urgent: bool) -> PackedFacts:
         """Raises ExtractionFailed."""
-        reader = reader_for(path)
+        reader = any_reader_for(path)
         assert reader is not None
         key = content, reader.version
         if (facts := self._unsaved.get(key)) is None:

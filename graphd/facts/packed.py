@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 
 from graphd.facts.definitions import Definition, Kind
+from graphd.facts.words import NO_WORDS, PackedWords
 
 _COMPRESSED_FROM_BYTES = 512
 _ZLIB_MARK = 0x78
@@ -31,6 +32,8 @@ class PackedFacts(msgspec.Struct, array_like=True, frozen=True, gc=False):
     """A part for each name that is used, in the order of `keys`."""
     text: bytes = b""
     """The source, compressed. Tests are ranked by the words that they share with a change."""
+    words: PackedWords = NO_WORDS
+    """Those outside code."""
     syntax_errors: bool = False
     problem: str = ""
     """Why a manifest could not be understood."""

@@ -33,6 +33,9 @@ class Footprint:
     manifests: set[str] = field(default_factory=set)
     """File names that were searched for in every directory."""
     everything: bool = False
+    """All the code."""
+    is_unknown: bool = False
+    """Any file at all may have been read."""
 
 
 class PackedNames(Collection[str]):
@@ -63,10 +66,12 @@ class Lag(msgspec.Struct, frozen=True, gc=False):
     """It is on disk and not in the index, or the other way round."""
     directories: tuple[str, ...] = ()
     """The directories that may come or go with it."""
+    is_text: bool = False
+    """It is no code, so it matters only to a search for mentions."""
 
 
 def in_scope(footprint: Footprint, lag: Lag) -> bool:
-    if footprint.everything or lag.names is None:
+    if lag.names is None or footprint.is_unknown or (footprint.everything and not lag.is_text):
         return True
     return was_read(footprint, lag) or alters_layout(footprint, lag) or holds_a_name(footprint, lag)
 

@@ -3,19 +3,20 @@
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from heapq import nsmallest
 from typing import Any, Final, TypeVar, TypeVarTuple
 
 import msgspec
 
 from graphd.facts.definitions import Detail
-from graphd.facts.keys import DECLARES, FILE_NAME, SEPARATOR, USES, Key, Namespace, names_in, split_keys
+from graphd.facts.keys import DECLARES, FILE_NAME, SEPARATOR, USES, Key, Namespace, as_mention, names_in, split_keys
 from graphd.facts.language import LIBRARY_ROOT, Files, Language
 from graphd.facts.names import anchor
 from graphd.facts.outline import Position, position_in, start_line_in
 from graphd.facts.packed import PackedFacts, part
 from graphd.facts.sites import Use
+from graphd.facts.words import PackedWords, Standing
 from graphd.freshness.scope import Footprint
 from graphd.graph.index import Index
 from graphd.graph.memo import Memo, memoised
@@ -33,6 +34,10 @@ EXISTS: Final = "exists"
 LISTING: Final = "listing"
 BELOW: Final = "below"
 KEY: Final = "key"
+WORD: Final = "word"
+"""Whether a further file holds a word outside code."""
+TEXT: Final = "text"
+"""The words and the text of any file, code or not."""
 EVERYTHING: Final = "everything"
 
 _decode_uses = msgspec.msgpack.Decoder(list[Use]).decode
@@ -77,7 +82,7 @@ class Graph(ABC):
         """This graph with other facts for some files. It lasts as long as the running query."""
 
     def unparsed_files_read(self) -> set[str]:
-        """The files with syntax errors whose uses the running query has read so far."""
+        """The files with syntax errors, manifests too, that the running query has read so far."""
         return {path for entry in self.memo.tracker.reads if entry.marks for path in entry.marks}
 
     # Files.
@@ -95,7 +100,7 @@ class Graph(ABC):
     def body(self, path: str) -> SourceFile | None:
         """A file, any edit of which then counts as a change to the answer."""
         file = self._index.get(path)
-        self.memo.read(BODY, path, path if file is not None and file._facts.syntax_errors else None)
+        self.memo.read(BODY, path, path if file is not None and _is_amiss(file._facts) else None)
         return file
 
     def facts(self, file: SourceFile) -> PackedFacts:
@@ -166,6 +171,31 @@ class Graph(ABC):
         paths = self._index.holding(key)
         return len(paths) >= count and all(map(self.file, nsmallest(count, paths)))
 
+    # Words outside code: in strings, and in files that are no code.
+
+    def mentioning(self, word: str) -> dict[str, Standing]:
+        """The files that hold the word, sorted."""
+        self.memo.read(WORD, word)
+        found = self._index.words.holding(word)
+        for path in found:
+            self.memo.read(TEXT, path)
+        return dict(sorted(found.items()))
+
+    def words(self, path: str) -> PackedWords:
+        return self._text_facts(path).words
+
+    def text(self, path: str) -> bytes:
+        """Empty if the file is too large for its text to be kept."""
+        text = self._text_facts(path).text
+        return zlib.decompress(text) if text else b""
+
+    def has_text(self, path: str) -> bool:
+        return bool(self._text_facts(path).text)
+
+    def _text_facts(self, path: str) -> PackedFacts:
+        self.memo.read(TEXT, path)
+        return self._index.words.get(path) or PackedFacts()
+
     # The whole graph, or a folder of it.
 
     def all_paths(self) -> list[str]:
@@ -205,6 +235,8 @@ class Graph(ABC):
 
     def notes(self, path: str) -> Any:
         file = self.file(path)
+        if file is not None and file._facts.problem:
+            self.body(path)  # so that the answer lists it among its `problems`
         return None if file is None else file.notes
 
     def declaring(self, name: str, directory: str | None = None) -> Sequence[str]:
@@ -217,6 +249,10 @@ class Graph(ABC):
     def remember(self, function: Callable[[Files, *_Arguments], _Result], *arguments: *_Arguments) -> _Result:
         result: _Result = _remember(self, function, arguments)
         return result
+
+    def is_read_by_a_language(self, path: str) -> bool:
+        """It depends on the path alone."""
+        return _is_read_by_any(self.languages, path.rpartition("/")[2])
 
     def _source_file(self, path: str, facts: PackedFacts) -> SourceFile:
         name = path.rpartition("/")[2]
@@ -232,15 +268,20 @@ def footprint_of(inputs: Mapping[str, set[str]]) -> Footprint:
     """`inputs` has an entry for every kind of input."""
     keys = list(map(Key.parse, inputs[KEY]))
     names = [key.name for key in keys if key.namespace != FILE_NAME]
+    words = {*inputs[WORD], *map(as_mention, inputs[WORD])}
     return Footprint(
-        paths=inputs[DECLARATIONS] | inputs[BODY],
+        paths=inputs[DECLARATIONS] | inputs[BODY] | inputs[TEXT],
         probed=inputs[EXISTS],
         listed=inputs[LISTING],
         walked=inputs[BELOW],
-        names={name if name.isascii() and name.isidentifier() else anchor(name) for name in names},
+        names={name if name.isascii() and name.isidentifier() else anchor(name) for name in names} | words,
         manifests={key.name for key in keys if key.namespace == FILE_NAME},
         everything=bool(inputs[EVERYTHING]),
     )
+
+
+def _is_amiss(facts: PackedFacts) -> bool:
+    return facts.syntax_errors or bool(facts.problem)
 
 
 def _uses_in(facts: PackedFacts, name: str) -> list[Use]:
@@ -257,6 +298,12 @@ def _about_uses(graph: Graph, path: str, name: str, function: Callable[..., Any]
     if file._facts.syntax_errors:
         graph.body(path)  # so that the answer lists the file among its `syntax_errors`
     return function(graph, file, name, _uses_in(file._facts, name))
+
+
+@lru_cache(maxsize=4096)
+def _is_read_by_any(languages: tuple[Language, ...], file_name: str) -> bool:
+    dialects = (read(file_name) for language in languages for read in (language.dialect, language.manifest_dialect))
+    return any(dialect is not None for dialect in dialects)
 
 
 @cache

@@ -4,12 +4,15 @@ from collections.abc import Callable, Collection, Iterable
 
 from graphd.freshness.paths import directories_above
 from graphd.graph.symbols import SourceFile
+from graphd.graph.word_index import WordIndex
 
 
 class Index:
     def __init__(self) -> None:
         self.files: dict[str, SourceFile] = {}
         self.get: Callable[[str], SourceFile | None] = self.files.get
+        self.words = WordIndex()
+        """It alone also holds the files that are no code, so that no layout can take one for a module."""
         # Most names are in one file, and a bare path saves a list each.
         self._postings: dict[str, str | list[str]] = {}
         self._listings: dict[str, set[str]] = {}
@@ -77,6 +80,7 @@ class LayeredIndex(Index):
     def __init__(self, base: Index) -> None:
         super().__init__()
         self.base = base
+        self.words = WordIndex(base.words)
         own = self.files
         self.get = lambda path: own.get(path) or base.get(path)
 

@@ -11,7 +11,7 @@ from graphd.facts.language import Language
 from graphd.facts.packed import PackedFacts, stored_part
 from graphd.freshness.paths import directories_above
 from graphd.freshness.scope import Footprint, Lag
-from graphd.graph.graph import BELOW, BODY, DECLARATIONS, EVERYTHING, EXISTS, KEY, LISTING, Graph
+from graphd.graph.graph import BELOW, BODY, DECLARATIONS, EVERYTHING, EXISTS, KEY, LISTING, TEXT, WORD, Graph
 from graphd.graph.index import Index, LayeredIndex
 from graphd.graph.limits import MAX_MEMO_ENTRIES, MEMO_ENTRIES_PER_KEY, MIN_MEMO_ENTRIES
 from graphd.graph.memo import Entry, Memo, Tracker, is_under
@@ -35,6 +35,9 @@ class LiveGraph(Graph):
     def publish(self, path: str, facts: PackedFacts | None) -> None:
         """Replace one file's facts. With None the file goes or, in an overlay, is its base's again."""
         index = self._index
+        self._publish_words(path, facts)
+        if not self.is_read_by_a_language(path):
+            return
         seen, own = index.get(path), index.files.get(path)  # these differ where an overlay shows its base's file
         if facts == (own and own._facts):
             return
@@ -63,6 +66,20 @@ class LiveGraph(Graph):
             self._invalidate(changed, path, names)
         if own is not None and own is not now:
             own.release()
+
+    def _publish_words(self, path: str, facts: PackedFacts | None) -> None:
+        words = self._index.words
+        was = words.get(path)
+        words.put(path, facts)
+        if (self.memo.size or self._overlays) and (now := words.get(path)) != was:
+            self._invalidate_words(path, now)
+
+    def _invalidate_words(self, path: str, facts: PackedFacts | None) -> None:
+        self.memo.invalidate(TEXT, [path])
+        if facts is not None and self.memo.inputs[WORD]:
+            self.memo.invalidate(WORD, facts.words.all())
+        for overlay in self._overlays or ():
+            overlay._invalidate_words(path, facts)
 
     def overlay(self) -> "LiveGraph":
         """A graph that follows this one, with files of its own on top."""
@@ -127,7 +144,12 @@ class LiveGraph(Graph):
     def lags(self, files: Iterable[tuple[str, Collection[str] | None, bool]]) -> list[Lag]:
         """Describe lagging files, each given as its path, the names in it and whether it is on disk."""
         get = self._index.get
-        lagging = [(path, names, on_disk, get(path) is not None) for path, names, on_disk in files]
+        files = list(files)
+        texts = [
+            Lag(path, names, False, is_text=True) for path, names, _ in files if not self.is_read_by_a_language(path)
+        ]
+        code = (file for file in files if self.is_read_by_a_language(file[0]))
+        lagging = [(path, names, on_disk, get(path) is not None) for path, names, on_disk in code]
         deleted = (path for path, _, on_disk, held in lagging if held and not on_disk)
         deleted_below = Counter(directory for path in deleted for directory in directories_above(path))
         known: dict[str, tuple[str, ...]] = {}
@@ -139,7 +161,7 @@ class LiveGraph(Graph):
                 known[parent] = tuple([it for it in above if self._index.files_below(it) == deleted_below[it]])
             return known[parent]
 
-        return [
+        return texts + [
             Lag(path, names, False) if on_disk == held else Lag(path, names, True, may_come_or_go(path))
             for path, names, on_disk, held in lagging
         ]

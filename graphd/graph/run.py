@@ -61,7 +61,7 @@ class Run(Generic[_Result]):
     def footprint(self, lagging: Collection[str] = ()) -> Footprint:
         """Given the lagging files, it may hold only enough to judge those: a hub's takes as long as its answer."""
         if self.is_outdated():
-            return Footprint(everything=True)
+            return Footprint(everything=True, is_unknown=True)
         reads, answers = [entry for reads in self._reads for entry in reads], self.graph.memo.answers
         if 0 < len(lagging) <= _FEW_FILES and (enough := self.graph.plain_footprint(set(reads), lagging)):
             return enough

@@ -2,20 +2,85 @@
 
 import codecs
 import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.util import find_spec
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from graphd.facts.keys import as_mention
 from graphd.facts.language import Language
-from graphd.facts.names import words
 from graphd.facts.packed import Declarations, PackedFacts, pack
+from graphd.facts.words import ANY_WORD, MAX_WORDS, searchable_words
+from graphd.languages import text
 
 _HERE = Path(__file__).parent
 
 
+class AnyReader(ABC):
+    name: str
+
+    @property
+    @abstractmethod
+    def version(self) -> str:
+        """Changes whenever the same bytes could give other facts."""
+
+    @abstractmethod
+    def extract(self, data: bytes) -> PackedFacts: ...
+
+    def names(self, data: bytes) -> frozenset[str]:
+        """Every name that these bytes could be indexed under."""
+        return self.names_in(self.as_utf8(data), len(data))
+
+    def names_in(self, piece: bytes, size: int) -> frozenset[str]:
+        """Those for which a piece of a file's UTF-8 accounts. `size` is the whole file's."""
+        may_be_too_wordy = size > MAX_WORDS or piece == text.TOO_LARGE
+        return frozenset(map(as_mention, [*searchable_words(piece), *[ANY_WORD] * may_be_too_wordy]))
+
+    def as_saved(self, text: str) -> bytes:
+        """The bytes that an editor would write for this text. Bytes that it could not decode stay as they were."""
+        data = text.encode(errors="surrogateescape")
+        if (encoding := self._encoding(data)).startswith("utf-8"):
+            return data
+        try:
+            return text.encode(encoding, "surrogateescape")
+        except UnicodeError:  # it cannot be saved like this, but the rest of the text still counts
+            return text.encode(encoding, "replace")
+
+    def as_utf8(self, data: bytes) -> bytes:
+        encoding = self._encoding(data)
+        return data if encoding.startswith("utf-8") else data.decode(encoding, "replace").encode(errors="replace")
+
+    def _source(self, data: bytes) -> bytes:
+        return self.as_utf8(data).removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+    def _encoding(self, data: bytes) -> str:
+        return text.encoding_of(data)
+
+
+class TextReader(AnyReader):
+    """For a file that no language reads."""
+
+    name = "text"
+
+    @cached_property
+    def version(self) -> str:
+        return f"{self.name}:{_fingerprint(shaping_files(None), ())}"
+
+    def extract(self, data: bytes) -> PackedFacts:
+        return text.text_facts(self._source(data))
+
+    def as_utf8(self, data: bytes) -> bytes:
+        return b"" if text.is_binary(data) else super().as_utf8(data)
+
+
 @dataclass(frozen=True)
-class Reader:
+class Reader(AnyReader):
+    """For a language's source files, or its manifests."""
+
     name: str
     language: Language
     dialect: str
@@ -23,59 +88,43 @@ class Reader:
 
     @cached_property
     def version(self) -> str:
-        """Changes whenever the same bytes could give other facts."""
-        return f"{self.name}:{_fingerprint(self.language)}"
+        return f"{self.name}:{_fingerprint_of(self.language)}"
 
     def extract(self, data: bytes) -> PackedFacts:
-        source = self._as_utf8(data).removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        manifests = self.language.manifests
+        source, manifests = self._source(data), self.language.manifests
         if manifests is None or not self.is_manifest:
             return self.language.extract(source, self.dialect)
         try:
             notes = manifests.read(source.decode(errors="replace"), self.dialect)
-            return PackedFacts(declarations=pack(Declarations(notes)))
+            return replace(text.text_facts(source), declarations=pack(Declarations(notes)))
         except (ValueError, OverflowError, RecursionError) as error:
-            return PackedFacts(problem=str(error) or type(error).__name__)
+            return replace(text.text_facts(source), problem=str(error) or type(error).__name__)
 
-    def names(self, data: bytes) -> frozenset[str]:
-        """Every name that these bytes could be indexed under."""
+    def names_in(self, piece: bytes, size: int) -> frozenset[str]:
         if self.is_manifest:
-            return frozenset()
-        source = self._as_utf8(data)
-        return words(source).union(self.language.syntax.implied_names(source))
+            return super().names_in(piece, size)
+        return searchable_words(piece).union(self.language.syntax.implied_names(piece))
 
-    def as_saved(self, text: str) -> bytes:
-        """The bytes that an editor would write for this text. Bytes that it could not decode stay as they were."""
-        data = text.encode(errors="surrogateescape")
-        if (encoding := self._encoding(data)) is None:
-            return data
-        try:
-            return text.encode(encoding, "surrogateescape")
-        except UnicodeError:  # it cannot be saved like this, but the rest of the text still counts
-            return text.encode(encoding, "replace")
-
-    def _as_utf8(self, data: bytes) -> bytes:
-        encoding = self._encoding(data)
-        return data if encoding is None else data.decode(encoding, "replace").encode(errors="replace")
-
-    def _encoding(self, data: bytes) -> str | None:
-        """None for UTF-8."""
-        encoding = "utf-8" if self.is_manifest else self.language.syntax.encoding(data)
-        return None if encoding.startswith("utf-8") else encoding
+    def _encoding(self, data: bytes) -> str:
+        return super()._encoding(data) if self.is_manifest else self.language.syntax.encoding(data)
 
 
-def shaping_files(language: Language) -> list[Path]:
+def shaping_files(language: Language | None) -> list[Path]:
     """The source files that a language's facts can depend on: its own folder's, and all that languages share."""
-    trees = (_HERE.parent / "facts", _HERE / "kit", language.folder)
+    trees = (_HERE.parent / "facts", *(() if language is None else (_HERE / "kit", language.folder)))
     return sorted({*_HERE.glob("*.py"), *(path for tree in trees for path in tree.rglob("*.py"))})
 
 
 @cache
-def _fingerprint(language: Language) -> str:
+def _fingerprint_of(language: Language) -> str:
+    return _fingerprint(shaping_files(language), ("tree-sitter", *language.syntax.grammars))
+
+
+def _fingerprint(files: Iterable[Path], distributions: Iterable[str]) -> str:
     digest = hashlib.sha1(usedforsecurity=False)
-    for path in shaping_files(language):
+    for path in files:
         digest.update(path.read_bytes())
-    for distribution in ("tree-sitter", *language.syntax.grammars):
+    for distribution in distributions:
         digest.update(_installed_version(distribution.replace("-", "_")).encode())
     return digest.hexdigest()[:16]
 

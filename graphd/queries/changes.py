@@ -8,7 +8,6 @@ from graphd.graph import Graph
 from graphd.graph.comparison import SymbolChange
 from graphd.protocol.methods.impact import (
     AffectedTests,
-    BrokenUse,
     ChangedSymbol,
     ChangeExtras,
     Changes,
@@ -16,8 +15,7 @@ from graphd.protocol.methods.impact import (
     FileChangeRecord,
 )
 from graphd.queries.breaks import Breakage, breakage_of
-from graphd.queries.breaks.found import Break
-from graphd.queries.columns import Columns
+from graphd.queries.breaks.records import broken_records, suspect_records
 from graphd.queries.dead_code import dead_among
 from graphd.queries.diff_symbols import DiffSymbols, read_diff
 from graphd.queries.ids import resolve_ids
@@ -42,7 +40,7 @@ def detect(
     summary = _summary(graph, changed, page)
     if not with_dependents:
         return summary
-    breakage, columns = breakage_of(graph, changed), Columns(graph)
+    breakage = breakage_of(graph, changed)
     tiers = walk(graph, changed.present, page.depth, breakage.first_steps)
     extras: ChangeExtras = {}
     if with_dead_code:
@@ -52,14 +50,14 @@ def detect(
         extras |= _tests(graph, changed, breakage, page)
     answer: Changes = {
         **summary,
-        "broken": [_broken_use(columns, entry) for entry in page.of(breakage.broken)],
+        "broken": broken_records(graph, breakage, page),
         "broken_count": len(breakage.broken),
-        "suspects": [_broken_use(columns, entry) for entry in page.of(breakage.suspects)],
-        "suspect_count": len(breakage.suspects),
+        "suspects": suspect_records(graph, breakage, page),
+        "suspect_count": breakage.suspect_count,
         **describe(graph, changed.present, tiers, page, breakage),
         **extras,
     }
-    answer["truncated"] |= summary["truncated"] or page.cuts(max(len(breakage.broken), len(breakage.suspects)))
+    answer["truncated"] |= summary["truncated"] or page.cuts(max(len(breakage.broken), breakage.suspect_count))
     changed_tests = [file.path for file in diff if _holds_tests(graph, file.path)]
     answer["test_files"] = list(dict.fromkeys([*sorted(changed_tests), *answer["test_files"]]))
     if changed.unindexed and answer["risk"] == "NONE":
@@ -109,22 +107,6 @@ def _summary(graph: Graph, changed: DiffSymbols, page: Page) -> ChangeSummary:
 
 def _changed_symbol(graph: Graph, change: SymbolChange) -> ChangedSymbol:
     return {**record_of(graph, change.symbol), "change": change.change, "signature_changed": change.signature_changed}
-
-
-def _broken_use(columns: Columns, entry: Break) -> BrokenUse:
-    file, fault = entry.holder.file, entry.fault
-    span = columns.of_name(file, entry.name, entry.line, entry.column)
-    return {
-        "file_path": file.path,
-        "line": entry.line,
-        "column": span.start + 1,
-        "end_column": span.end + 1,
-        "id": entry.holder.id,
-        "target": fault.target.id,
-        "reason": fault.reason,
-        "detail": fault.detail,
-        "text": columns.text(file, entry.line),
-    }
 
 
 def _holds_tests(graph: Graph, path: str) -> bool:

@@ -12,6 +12,12 @@ MAX_TEXT_CHARACTERS = 160
 _NAME = re.compile(r"#?[\w$]+")
 
 
+def excerpt(line: str) -> str:
+    """A line as answers give it: stripped, and cut if it is long."""
+    text = line.strip()
+    return text if len(text) <= MAX_TEXT_CHARACTERS else text[: MAX_TEXT_CHARACTERS - 1] + "…"
+
+
 class Span(NamedTuple):
     """In code points, from 0, without its end."""
 
@@ -58,9 +64,7 @@ class Columns:
         return {**record_of(self._graph, symbol), **self.of_definition(symbol).place(symbol.path, name_line)}
 
     def text(self, file: SourceFile, line: int) -> str:
-        """The line, stripped, and cut if it is long."""
-        text = self._line(file, line).decode(errors="replace").strip()
-        return text if len(text) <= MAX_TEXT_CHARACTERS else text[: MAX_TEXT_CHARACTERS - 1] + "…"
+        return excerpt(self._line(file, line).decode(errors="replace"))
 
     def _line(self, file: SourceFile, line: int) -> bytes:
         if file not in self._lines:

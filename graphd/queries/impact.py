@@ -6,10 +6,11 @@ from heapq import nsmallest
 from graphd.graph import Graph
 from graphd.graph.dependents import importers
 from graphd.graph.symbols import Symbol
-from graphd.protocol.methods.impact import Affected, DependentRecord, Impact, PossibleCalls
+from graphd.protocol.methods.impact import Affected, DependentRecord, Impact, PossibleCalls, Problem
 from graphd.queries import risk
 from graphd.queries.breaks.found import Breakage
 from graphd.queries.ids import resolve_ids
+from graphd.queries.mentions.listing import mentions_of
 from graphd.queries.page import Page
 from graphd.queries.possible import Site, possible_sites
 from graphd.queries.records import record_of
@@ -46,15 +47,22 @@ def describe(graph: Graph, origins: Sequence[Symbol], tiers: list[Tier], page: P
     affected = sum(map(len, tiers))
     code = [[symbol for symbol in tier if not (symbol.file.is_test_code or is_test(symbol))] for tier in tiers]
     outside_tests = [len(symbols) for symbols in code]
+    mentions = mentions_of(graph, [*origins, *breakage.deleted], page.limit)
+    test_files = ranked_test_files(graph, origins, tiers)
+    unparsed, problems = _unreadable(graph)
+    problems += mentions.problems
     level, reason = risk.assess(
         risk.Counts(
             direct=sum(outside_tests[:1]),
             affected=sum(outside_tests),
             tests=affected - sum(outside_tests),
+            is_tested=bool(test_files),
             possible=possible_count,
+            mentioning=len(mentions.files_outside_docs),
+            problems=len(problems),
             importers=len(importing),
             broken=len(breakage.broken),
-            suspects=len(breakage.suspects),
+            suspects=breakage.suspect_count,
         )
     )
     shown = [] if page.summary_only else tiers
@@ -67,15 +75,31 @@ def describe(graph: Graph, origins: Sequence[Symbol], tiers: list[Tier], page: P
         "importers": list(page.of(importing)),
         "importer_count": len(importing),
         "possible": possible,
-        "test_files": ranked_test_files(graph, origins, tiers),
+        "mentions": mentions.groups,
+        "exposed": [],
+        "exposed_count": 0,
+        "problems": problems,
+        "test_files": test_files,
         "risk": level,
         "risk_reason": reason,
-        "syntax_errors": sorted(graph.unparsed_files_read()),
-        "truncated": any(map(page.cuts, listed)) or possible_count > page.limit,
+        "syntax_errors": unparsed,
+        "truncated": any(map(page.cuts, listed)) or possible_count > page.limit or mentions.is_cut,
     }
     if page.summary_only:
         del answer["by_depth"]
     return answer
+
+
+def _unreadable(graph: Graph) -> tuple[list[str], list[Problem]]:
+    """Of the files that the query has read so far: the code with syntax errors, and the manifests that are amiss."""
+    unparsed, problems = [], []
+    for path in sorted(graph.unparsed_files_read()):
+        file = graph.file(path)
+        if file is not None and file.is_manifest:
+            problems.append(Problem(file_path=path, error=graph.facts(file).problem))
+        else:
+            unparsed.append(path)
+    return unparsed, problems
 
 
 def _entries(graph: Graph, tier: Tier, code: list[Symbol], page: Page) -> list[DependentRecord]:

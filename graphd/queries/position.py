@@ -31,11 +31,11 @@ def symbol_at(graph: Graph, path: str, line: int, column: int) -> SymbolsAt:
                 found.append(link.target.owner)
     return {
         "symbols": [columns.record(symbol) for symbol in sorted(set(found), key=lambda symbol: symbol.id)],
-        "enclosing": columns.record(_enclosing(graph, file, line)),
+        "enclosing": columns.record(enclosing(graph, file, line)),
     }
 
 
-def _enclosing(graph: Graph, file: SourceFile, line: int) -> Symbol:
+def enclosing(graph: Graph, file: SourceFile, line: int) -> Symbol:
     around = [
         symbol
         for symbol in file.symbols

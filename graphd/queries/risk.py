@@ -1,11 +1,13 @@
-"""The rule that turns counts into a risk."""
+"""The rule that gives an answer its risk. It follows what is known to be wrong, and what would go unnoticed."""
 
 from typing import Final, NamedTuple
 
 from graphd.protocol.methods.impact import Risk
 
-_LEVELS: Final[tuple[tuple[Risk, int, int], ...]] = (("CRITICAL", 50, 500), ("HIGH", 15, 100), ("MEDIUM", 4, 20))
-"""Each level with the direct dependents, or the affected symbols, that reach it. Tests are not counted."""
+_MANY_BROKEN: Final = 10
+_WIDE_DIRECT: Final = 15
+_WIDE_IN_ALL: Final = 100
+_SEVERAL: Final = 4
 
 
 class Counts(NamedTuple):
@@ -13,30 +15,44 @@ class Counts(NamedTuple):
     affected: int
     """Like `direct`, outside tests."""
     tests: int
+    """Dependents in tests."""
+    is_tested: bool
     possible: int
     importers: int
+    mentioning: int
+    """Files other than docs."""
+    problems: int
+    exposed: int = 0
     broken: int = 0
     suspects: int = 0
+    withdrawn: int = 0
+    """Deleted symbols that were exposed."""
 
 
 def assess(counts: Counts) -> tuple[Risk, str]:
-    """The risk, and a sentence that says why."""
-    reached = (name for name, direct, affected in _LEVELS if counts.direct >= direct or counts.affected >= affected)
-    level: Risk = next(reached, "LOW")
+    """The risk, and a line that says why. The first case that holds decides."""
     reach = f"{_count(counts.direct, 'direct dependent')} and {counts.affected} affected in all, outside tests"
-    if counts.broken:
-        return level if level == "CRITICAL" else "HIGH", f"{_count(counts.broken, 'broken use')}; {reach}"
-    if counts.suspects:
-        return "MEDIUM" if level == "LOW" else level, f"{_count(counts.suspects, 'suspect')}; {reach}"
-    if counts.affected:
-        return level, reach
-    minor = {"dependent in tests": counts.tests, "possible call": counts.possible, "importing file": counts.importers}
-    for noun, count in minor.items():
-        if count:
-            return "LOW", f"only {_count(count, noun)}"
-    return "NONE", "nothing depends on it"
+    is_wide = counts.direct >= _WIDE_DIRECT or counts.affected >= _WIDE_IN_ALL
+    broken, exposed = _count(counts.broken, "broken use"), _count(counts.exposed, "symbol")
+    cases: list[tuple[object, Risk, str]] = [
+        (counts.broken >= _MANY_BROKEN, "CRITICAL", broken),
+        (counts.broken, "HIGH", broken),
+        (counts.withdrawn, "HIGH", f"it deletes {_count(counts.withdrawn, 'symbol')} that outsiders can reach"),
+        (is_wide and not counts.is_tested, "HIGH", f"no test is known to reach it; {reach}"),
+        (counts.suspects, "MEDIUM", f"{_count(counts.suspects, 'suspect')}, which may be broken"),
+        (is_wide, "MEDIUM", f"tests reach it, but so does much else: {reach}"),
+        (counts.exposed and not counts.is_tested, "MEDIUM", f"outsiders can reach {exposed}, and no test is known to"),
+        (counts.affected >= _SEVERAL and not counts.is_tested, "MEDIUM", f"no test is known to reach it; {reach}"),
+        (counts.affected, "LOW", reach),
+        (counts.exposed, "LOW", f"outsiders can reach {exposed}"),
+        (counts.tests, "LOW", f"only {_count(counts.tests, 'dependent')} in tests"),
+        (counts.possible, "LOW", f"only {_count(counts.possible, 'possible use')}"),
+        (counts.mentioning, "LOW", f"only mentions, in {_count(counts.mentioning, 'file')} other than docs"),
+        (counts.importers, "LOW", f"only {_count(counts.importers, 'importing file')}"),
+        (counts.problems, "LOW", f"nothing was found, but {_count(counts.problems, 'file')} could not be read"),
+    ]
+    return next(((level, why) for holds, level, why in cases if holds), ("NONE", "nothing depends on it"))
 
 
 def _count(count: int, noun: str) -> str:
-    head, preposition, tail = noun.partition(" in ")
-    return f"{count} {head}{'' if count == 1 else 's'}{preposition}{tail}"
+    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -32,12 +32,9 @@ def _rows(name: str, value: Any) -> list[Row]:
         return [{"depth": depth, **entry} for depth, entries in value.items() for entry in entries]
     if name == "by_depth_counts":
         return [{"depth": depth, "count": count} for depth, count in value.items()]
-    if name == "possible":
-        return [
-            {"name": calls["name"], "total": calls["total"], **site}
-            for calls in value
-            for site in calls["sites"] or [{}]
-        ]
+    if name in ("possible", "mentions"):
+        heads = [{field: cell for field, cell in group.items() if field != "sites"} for group in value]
+        return [head | site for head, group in zip(heads, value, strict=True) for site in group["sites"] or [{}]]
     if isinstance(value, dict):
         return [value] if value else []
     return [item if isinstance(item, dict) else {COLUMNS.get(name, "path"): item} for item in value]

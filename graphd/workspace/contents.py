@@ -6,10 +6,12 @@ import stat
 import time
 from collections.abc import Collection
 from dataclasses import dataclass
+from io import FileIO
 
 from graphd.freshness.receipts import Failure
 from graphd.freshness.scope import PackedNames
-from graphd.languages import reader_for
+from graphd.languages import TEXT, any_reader_for
+from graphd.languages.text import MAX_SEARCHED_BYTES, SNIFFED_BYTES, TOO_LARGE, is_binary
 from graphd.workspace.cache import Stamp, content_id
 from graphd.workspace.disk import Disk, is_absence, is_racy, signature
 from graphd.workspace.pacing import Pacer
@@ -44,16 +46,25 @@ def _oversize_content(status: os.stat_result) -> str:
 
 
 async def names_in(path: str, data: bytes) -> Collection[str]:
-    reader = reader_for(path)
+    reader = any_reader_for(path)
     assert reader is not None
     if len(data) <= _CHUNK_BYTES:
         return PackedNames(reader.names(data))
     names: set[str] = set()
     pace = Pacer()
-    for start in range(0, len(data), _CHUNK_BYTES):
-        names |= reader.names(data[start : start + _CHUNK_BYTES + _LONGEST_NAME])
+    source = reader.as_utf8(data)
+    for start in range(0, len(source), _CHUNK_BYTES):
+        names |= reader.names_in(source[start : start + _CHUNK_BYTES + _LONGEST_NAME], len(data))
         await pace()
     return PackedNames(names)
+
+
+def _read_text(file: FileIO, size: int) -> bytes:
+    """As much of a file that is no code as its facts depend on. No size makes it fail: data files are often large."""
+    head = file.read(SNIFFED_BYTES)
+    if is_binary(head):
+        return head
+    return TOO_LARGE if size > MAX_SEARCHED_BYTES else head + file.readall()
 
 
 class Contents:
@@ -67,7 +78,9 @@ class Contents:
     def recognise(self, path: str) -> str | None:
         """The file's content id, if its stamp proves it unchanged since it was read."""
         stamp = self.stamps.get(path)
-        if stamp is None or stamp.size > self.max_bytes or is_racy(stamp.mtime_ns, stamp.ctime_ns, stamp.recorded_ns):
+        if stamp is None or is_racy(stamp.mtime_ns, stamp.ctime_ns, stamp.recorded_ns):
+            return None
+        if stamp.size > self.max_bytes and any_reader_for(path) is not TEXT:
             return None
         status = self._disk.status(path)
         unchanged = status and stat.S_ISREG(status.st_mode) and signature(status) == stamp.signature
@@ -77,7 +90,11 @@ class Contents:
         now = time.time_ns()
         try:
             with self._disk.open(path) as (file, status):
-                data = file.readall() if status.st_size <= self.max_bytes else None
+                data: bytes | None
+                if any_reader_for(path) is TEXT:
+                    data = _read_text(file, status.st_size)
+                else:
+                    data = file.readall() if status.st_size <= self.max_bytes else None
         except OSError as error:
             self.forget(path)
             if is_absence(error):

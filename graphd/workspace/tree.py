@@ -15,7 +15,7 @@ import anyio.to_thread
 
 from graphd.freshness.paths import join, name_of, parent_of
 from graphd.freshness.receipts import Failure
-from graphd.languages import reader_for
+from graphd.languages import any_reader_for
 from graphd.workspace.checkout import is_within
 from graphd.workspace.config import Config
 from graphd.workspace.disk import Disk, Kind, is_absence
@@ -32,7 +32,7 @@ _MARKERS = frozenset({".git", *_ENVIRONMENT_MARKERS})
 
 
 def can_hold(path: str) -> bool:
-    return reader_for(path) is not None
+    return any_reader_for(path) is not None
 
 
 def matters(path: str) -> bool:

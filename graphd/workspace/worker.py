@@ -11,7 +11,7 @@ import sys
 from collections.abc import Callable
 
 from graphd.facts.packed import PackedFacts, pack
-from graphd.languages import reader_named
+from graphd.languages import any_reader_named
 from graphd.workspace.heap import give_back_memory
 
 READY = b"."
@@ -31,7 +31,7 @@ class Outdated(Exception):
 
 
 def extract(name: str, version: str, data: bytes) -> PackedFacts:
-    reader = reader_named(name)
+    reader = any_reader_named(name)
     if reader.version != version:
         raise Outdated("graphd has changed on disk since the daemon started; run `graphd stop`")
     return reader.extract(data)

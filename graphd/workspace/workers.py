@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from graphd.facts.packed import PackedFacts, unpack
-from graphd.languages import reader_named
+from graphd.languages import any_reader_named
 from graphd.workspace.worker import JOB, READY, REPLY
 
 MAX_WORKERS = 8
@@ -226,7 +226,7 @@ class WorkerPool:
         self._dispatch()
 
     def _submit(self, reader_name: str, data: bytes, urgent: bool) -> _Job:
-        name, version = reader_name.encode(), reader_named(reader_name).version.encode()
+        name, version = reader_name.encode(), any_reader_named(reader_name).version.encode()
         seconds = self._limits.cpu_seconds + self._limits.cpu_seconds_per_mib * len(data) / (1 << 20)
         message = b"".join((JOB.pack(len(name), len(version), len(data), seconds), name, version, data))
         loop = asyncio.get_running_loop()

@@ -7,7 +7,7 @@ import pytest
 
 from graphd.daemon.judgement import judge
 from graphd.freshness.receipts import Receipts
-from graphd.languages import reader_for
+from graphd.languages import any_reader_for
 from graphd.queries.changes import detect
 from graphd.queries.page import Page
 from tests.break_cases import BREAK_CASES
@@ -49,9 +49,9 @@ def test_the_answer_equals_a_rebuilds_whichever_file_lags(case):
     case = rewritten(case, without_expectations)
     expected, disk, diff = answer_to(case), case.after.files, case.diff()
     graph = graph_of(disk)
-    for path in filter(reader_for, sorted({*disk, *case.before})):
+    for path in filter(any_reader_for, sorted({*disk, *case.before})):
         receipts = Receipts()
-        receipts.queue(path, 1, exists=path in disk).names = reader_for(path).names(disk.get(path, "").encode())
+        receipts.queue(path, 1, exists=path in disk).names = any_reader_for(path).names(disk.get(path, "").encode())
         for stale in (None, "", case.before.get(path)):
             run = finished(publish(graph, {path: stale}), detect, diff, PAGE)
             assert judge(run, receipts, 1, None).blocking or run.result == expected, (path, stale)

@@ -24,14 +24,16 @@ def test_only_changes_that_can_alter_the_answer_label_it(project, watcher_env):
     live = project({**FILES, ".gitignore": "made/\n", "made/juice.py": caller()}, env=watcher_env)
     live.call("pause")
     live.write(
-        {"shed/rake.py": "def rake(peeler): ...\n", "peel.txt": "peel", "orchard/pie.py": FILES["orchard/pie.py"]}
+        {"shed/rake.py": "def rake(peeler): ...\n", "peel.txt": "peeler", "orchard/pie.py": FILES["orchard/pie.py"]}
     )
     live.commit()
     assert lag(live) == []
     live.write({"orchard/table.py": None, ".gitignore": ""})
     assert (lag(live), lag(live, SWEEP)) == (["made/juice.py", "orchard/table.py"], [])
     live.write({"orchard/table.py": FILES["orchard/table.py"], ".gitignore": "made/\n"})
-    assert (lag(live), live.call("status")["pending"]) == ([], 1)
+    assert (lag(live), live.call("status")["pending"]) == ([], 2)
+    live.write({"peel.txt": "peel"})
+    assert (lag(live), lag(live, SWEEP)) == (["peel.txt"], [])
 
 
 def test_a_lagging_answer_waits_is_labelled_and_is_never_riskless(orchard):

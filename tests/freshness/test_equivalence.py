@@ -12,7 +12,7 @@ from graphd.facts.diff import ChangedFile
 from graphd.freshness import scope
 from graphd.freshness.receipts import Receipts
 from graphd.graph import memo
-from graphd.languages import reader_for
+from graphd.languages import any_reader_for, reader_for
 from graphd.protocol.registry import QUERIES
 from tests.cases import CASES, LANGUAGE_NAMES
 from tests.edits import random_edit, without_expectations
@@ -69,6 +69,10 @@ def tangled_edit(rng, files, original):
         indent = lines[at].removesuffix(lines[at].lstrip())
         lines.insert(at, indent + rng.choice(["", "f()", "K().run()", "("]))
         return {path: "\n".join(lines)}
+    if rng.random() < 0.15:
+        mention = rng.choice(["call: p.a.f", "{{ it.run }}", "about K and x", "a.g()\\nL", "nothing", "q/a.py"])
+        path = rng.choice(["jobs.yaml", "p/page.html", "notes.md", "p/b.py"])
+        return {path: rng.choice([None, f"'{mention}'\n", f"x = '{mention}'\n", mention])}
     if rng.random() < 0.05:
         return {"pyproject.toml": rng.choice([None, "[", '[tool.pyright]\nextraPaths = ["p"]\n'])}
     return {rng.choice(paths): rng.choice([None, "", *[tangled_module(rng)] * 4])}
@@ -86,7 +90,7 @@ def receipts_for(paths, disk, are_filed):
     receipts = Receipts()
     for path in paths:
         receipt = receipts.queue(path, 1, exists=path in disk)
-        receipt.names = reader_for(path).names(disk.get(path, "").encode())
+        receipt.names = any_reader_for(path).names(disk.get(path, "").encode())
         if are_filed:
             receipts.file(receipt)
     return receipts
@@ -110,7 +114,7 @@ def play(rng, original, edit, steps):
         for _ in range(rng.randint(1, 2)):
             disk = {path: text for path, text in {**disk, **edit(rng, disk, original)}.items() if text is not None}
         lagging = [path for path in sorted({*disk, *published}) if disk.get(path) != published.get(path)]
-        lagging = [path for path in lagging if reader_for(path)]
+        lagging = [path for path in lagging if any_reader_for(path)]
         for path in rng.sample(lagging, max(0, len(lagging) - rng.randrange(3))):
             lagging.remove(path)
             published[path] = disk.get(path)

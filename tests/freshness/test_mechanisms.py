@@ -269,7 +269,7 @@ def test_a_name_that_is_not_plainly_among_the_words_of_a_file_puts_it_in_scope(p
 def test_a_file_is_indexed_only_under_names_that_would_put_it_in_scope():
     builder = FactsBuilder(b"spelled")
     builder.quoted |= {"spelled", "#spelled", "unspelled", "spelled\0uother"}
-    assert [key[1:] for key in split_keys(builder.pack(syntax_errors=False).keys)] == ["#spelled", "spelled"]
+    assert [key[1:] for key in split_keys(builder.pack(False, (), ()).keys)] == ["#spelled", "spelled"]
 
 
 def test_a_use_whose_name_is_normalised_cannot_slip_past_the_scope_rule():

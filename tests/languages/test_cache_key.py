@@ -10,8 +10,8 @@ from graphd.languages.reader import shaping_files
 
 LIST_WHAT_EXTRACTION_LOADS = """
 import sys
-from graphd.languages import reader_named
-reader_named(sys.argv[1] + ":source:").extract(b"x")
+from graphd.languages import any_reader_named
+any_reader_named(sys.argv[1] + ":source:").extract(b"x")
 for name, module in sys.modules.items():
     if name.startswith(("graphd.facts", "graphd.languages.kit", "graphd.languages." + sys.argv[1])):
         print(module.__file__)

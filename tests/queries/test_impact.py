@@ -113,10 +113,10 @@ def test_an_id_that_names_no_one_symbol_gets_candidates(graph, text, best):
 
 def test_risk_is_none_only_when_nothing_can_depend_on_it(graph):
     assert impact(graph, "zoo/keys.py::spare")["risk"] == "NONE"
-    assert impact(graph, "Gate.swing")["risk_reason"] == "only 1 possible call"
+    assert impact(graph, "Gate.swing")["risk_reason"] == "only 1 possible use"
 
 
-@pytest.mark.parametrize(("callers", "risk"), [(3, "LOW"), (4, "MEDIUM"), (15, "HIGH"), (50, "CRITICAL")])
+@pytest.mark.parametrize(("callers", "risk"), [(3, "LOW"), (4, "MEDIUM"), (15, "HIGH"), (50, "HIGH")])
 def test_risk_grows_with_the_callers_outside_tests(callers, risk):
     text = "from a import f\n" + "".join(f"def test_{number}(): f()\n" for number in range(callers))
     assert impact(graph_of({"a.py": "def f(): ...", "b.py": text}), "f")["risk"] == risk

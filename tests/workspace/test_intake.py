@@ -86,14 +86,14 @@ async def test_git_decides_what_is_held(project):
     held = sources("a.py", "keep/kept.py", ":odd *[name].py", "größe.py")
     made = project({**held, ".gitignore": "build/\nkeep/*\n!keep/kept.py\n*_pb2.py\n"}, start=False)
     made.write(sources("build/forced.py", "build/out.py", "keep/no.py", "a_pb2.py", "new/deep/er.py", ":(top)x.py"))
-    made.write({"notes.txt": "", "other/inner.py": ""})
+    made.write({"notes.txt": "", "yarn.lock": "", "logo.png": "", "other/inner.py": ""})
     made.git("add", "-f", "build/forced.py")
     made.git("init", "-q", "other")
     made.git("worktree", "add", "-q", "tree")
     (made.root / "link.py").symlink_to("a.py")
     os.mkfifo(made.root / "pipe.py")
     async with watching(made.root) as watched:
-        assert await watched.held() == {*held, "build/forced.py", "new/deep/er.py", ":(top)x.py"}
+        assert await watched.held() == {*held, "build/forced.py", "new/deep/er.py", ":(top)x.py", "notes.txt"}
 
 
 async def test_outside_git_until_there_is_a_repository(project):

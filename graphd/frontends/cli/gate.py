@@ -9,7 +9,7 @@ from graphd.protocol.methods.impact import DETECT_CHANGES, Changes
 from graphd.render.words import counted, missing_paths, relations_line
 
 RISKS = ("low", "medium", "high", "critical")
-CONDITIONS = ("broken", *RISKS, "unknown")
+CONDITIONS = ("broken", "suspect", *RISKS, "unknown")
 
 
 def add_gate(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +18,7 @@ def add_gate(parser: argparse.ArgumentParser) -> None:
         action="append",
         type=str.lower,
         choices=CONDITIONS,
-        help="exit 1 on broken callers, or on this risk or higher, and always on lag or a missing path; repeatable",
+        help="exit 1 on broken uses, suspects too, or this risk or higher; always on lag or a missing path; repeatable",
     )
     parser.set_defaults(run=_report_changes)
 
@@ -43,7 +43,9 @@ def objections(answer: Changes, conditions: list[str]) -> list[str]:
         found.append(f"the answer lags ({relations_line(answer)})")
     if "missing_paths" in answer:
         found.append(missing_paths(answer))
-    if "broken" in conditions and answer["broken_count"]:
+    if "suspect" in conditions and answer["suspect_count"]:
+        found.append(counted(answer["suspect_count"], "suspect"))
+    if {"broken", "suspect"}.intersection(conditions) and answer["broken_count"]:
         found.append(counted(answer["broken_count"], "broken caller"))
     risk = answer["risk"].lower()
     conditions_met = RISKS[: RISKS.index(risk) + 1] if risk in RISKS else (risk,)

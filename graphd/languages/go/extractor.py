@@ -20,6 +20,7 @@ _LINK_DIRECTIVE: Final = re.compile(rb"\n//(?:export|go:linkname|go:wasmexport) 
 _REFLECTED_METHOD: Final = re.compile(rb'MethodByName\("(\w+)"')
 _TEMPLATE_ACTION: Final = re.compile(rb"\{\{[^{}]*\}\}")
 _TEMPLATE_MEMBER: Final = re.compile(rb"\.([A-Z]\w*)")
+_STRINGS = "[(interpreted_string_literal_content) (raw_string_literal_content)] @text"
 
 
 def extract(source: bytes, dialect: str) -> PackedFacts:
@@ -32,7 +33,7 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
         context.facts.define("*", "wildcard", FILE, LOCAL, Import(OWN_PACKAGE))
     context.facts.notes = notes
     context.facts.quoted.update(_names_in_strings(source))
-    return context.pack(syntax_errors=grammar.is_broken(context.root))
+    return context.pack(_STRINGS, syntax_errors=grammar.is_broken(context.root))
 
 
 def _names_in_strings(source: bytes) -> list[str]:

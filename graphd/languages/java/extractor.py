@@ -29,6 +29,7 @@ _GRAMMAR: Final = Grammar(tree_sitter_java.language())
 _MODULES: Final = (imports, classes, methods, modifiers, types, statements, switches, patterns, expressions, calls)
 _TABLE: Final = Table(*(module.reads for module in _MODULES))
 _SIGNS_OF_REFLECTION: Final = (b"Method(", b"forName(", b"loadClass(", b"MethodHandles")
+_STRINGS = "[(string_fragment) (multiline_string_fragment)] @text"
 
 
 def extract(source: bytes, dialect: str) -> PackedFacts:
@@ -47,4 +48,4 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
         context.facts[auxiliary].detail.value = Import(AUXILIARY + state.package)
         context.facts.define("", "wildcard", FILE, LOCAL, Import(state.package))
     context.facts.notes = tuple(Notes(state.package, state.exported, repeats_tests=b"Parameterized.class" in source))
-    return context.pack(implied_names(source))
+    return context.pack(_STRINGS, implied_names(source))

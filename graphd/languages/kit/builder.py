@@ -9,6 +9,7 @@ from graphd.facts.expressions import FILE, Expr
 from graphd.facts.keys import DECLARES, EXTENDS, PASSES_ON, QUOTES, REQUIRES, SEPARATOR, USES, Namespace, join_keys
 from graphd.facts.names import anchor, words
 from graphd.facts.packed import PackedFacts, pack_definitions, pack_parts
+from graphd.facts.words import words_of_spans
 from graphd.languages.kit.outliner import Outliner
 from graphd.languages.kit.uses import Uses
 
@@ -41,7 +42,9 @@ class FactsBuilder:
         self.definitions.append(Definition(name, kind, parent, flags, Detail(value)))
         return len(self.definitions) - 1
 
-    def pack(self, syntax_errors: bool, implied_names: Iterable[str] = ()) -> PackedFacts:
+    def pack(
+        self, syntax_errors: bool, implied_names: Iterable[str], strings: Iterable[tuple[int, int]]
+    ) -> PackedFacts:
         self._flag_generics()
         self._flag_addressable_fields()
         holders = self._holders()
@@ -62,6 +65,7 @@ class FactsBuilder:
             outline=self._outliner.pack(self.definitions),
             uses=pack_parts([uses[name] for name in used]),
             text=compress(self.source, 1),
+            words=words_of_spans(self.source, strings),
             syntax_errors=syntax_errors,
         )
 

@@ -15,6 +15,7 @@ from graphd.languages.kit.bounds import bounded
 from graphd.languages.kit.builder import FactsBuilder
 from graphd.languages.kit.nodes import parts
 from graphd.languages.kit.scope import Scope
+from graphd.languages.kit.strings import string_spans
 from graphd.languages.kit.table import Table, handlers_by_id
 
 MAX_DEPTH: Final = 90
@@ -45,6 +46,7 @@ class Context(Generic[State]):
         self.facts = FactsBuilder(source)
         self.use = self.facts.uses.add
         self.texts = _Texts()
+        self._grammar = grammar
         self._handlers = handlers_by_id(table, grammar)
         self._depth = 0
         self._expected: dict[int, Expr] = {}
@@ -155,7 +157,8 @@ class Context(Generic[State]):
         self.facts.place_field(index, whole, name, self.bytes_of(written_type))
         return index
 
-    def pack(self, implied_names: Iterable[str] = (), syntax_errors: bool | None = None) -> PackedFacts:
-        """Finish the walk. Give `syntax_errors` if the grammar rejects valid code."""
+    def pack(self, strings: str, implied_names: Iterable[str] = (), syntax_errors: bool | None = None) -> PackedFacts:
+        """Finish the walk. `strings` is for `string_spans`. Give `syntax_errors` if the grammar rejects valid code."""
         self.run_postponed()
-        return self.facts.pack(self.root.has_error if syntax_errors is None else syntax_errors, implied_names)
+        is_broken = self.root.has_error if syntax_errors is None else syntax_errors
+        return self.facts.pack(is_broken, implied_names, string_spans(self._grammar, self.root, strings, is_broken))

@@ -49,6 +49,7 @@ _QUOTED_NAME: Final = re.compile(
 """The name that a string ends with, as in "app.views.index", or its fixed part, as in "visit_%s" and "%s_hook"."""
 _WRITES_ITS_NAMES: Final = re.compile(rb"(?:glob|loc)als\(\)(?:\.update|\[.*\] = )|sys\.modules\[__name__\](?:,| =)")
 _TEMPLATE_TAG: Final = re.compile(rb"\{[{%] [^{}\n]*")
+_STRINGS = "(string_content) @text (expression_statement . (string (string_content) @doc) .)"
 
 
 def extract(source: bytes, dialect: str) -> PackedFacts:
@@ -69,4 +70,4 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
     strings = b"\n" + b"\n".join(context.state.strings)
     context.facts.quoted.update(words(b" ".join(_QUOTED_NAME.findall(strings) + _TEMPLATE_TAG.findall(strings))))
     context.facts.notes = search_paths(context)
-    return context.pack()
+    return context.pack(_STRINGS)

@@ -33,6 +33,7 @@ _TABLE: Final = kit.Table(
     *(calls.reads, expressions.reads, paths.reads, statements.reads, types.reads),
     *(macros.reads, templates.reads, tokens.reads),
 )
+_STRINGS = "(string_content) @text"
 
 
 def extract(source: bytes, dialect: str) -> PackedFacts:
@@ -46,4 +47,4 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
     items.declare_children(context, context.root, kit.Scope(Frame(Items(FILE, None, is_module=True))))
     context.run_postponed()
     context.facts.notes = state.notes or None
-    return context.pack(implied_names(source))
+    return context.pack(_STRINGS, implied_names(source))

@@ -43,6 +43,7 @@ _RUNNERS: Final = {
     "bun:test": "bun",
     "@playwright/test": "playwright",
 }
+_STRINGS = "[(string_fragment) (regex_pattern)] @text"
 
 
 def extract(source: bytes, dialect: str) -> PackedFacts:
@@ -66,7 +67,7 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
     if runner := _imported_runner(source):
         notes["runner"] = runner
     context.facts.notes = notes or None
-    return context.pack(implied_names(source))
+    return context.pack(_STRINGS, implied_names(source))
 
 
 def _read_file(context: Context) -> bool:

@@ -21,6 +21,29 @@ class PossibleCalls(TypedDict):
     sites: list[Use]
 
 
+class MentionSite(TypedDict):
+    file_path: str
+    line: int
+    kind: Literal["string", "docs", "other"]
+    text: str
+
+
+class Mentioned(TypedDict):
+    name: str
+    file_count: int
+    sites: list[MentionSite]
+
+
+class Exposed(TypedDict):
+    id: str
+    how: str
+
+
+class Problem(TypedDict):
+    file_path: str
+    error: str
+
+
 class Affected(QueryAnswer):
     """What depends on some symbols, whether they were named or found in a diff."""
 
@@ -30,6 +53,10 @@ class Affected(QueryAnswer):
     importers: list[str]
     importer_count: int
     possible: list[PossibleCalls]
+    mentions: list[Mentioned]
+    exposed: list[Exposed]
+    exposed_count: int
+    problems: list[Problem]
     test_files: list[str]
     risk: Risk
     risk_reason: str

@@ -2,7 +2,7 @@
 
 `doubts` works out from the changed declarations which names and classes to look at. `uses` and `classes` put those to
 the language's rules, in both `versions` of the graph. `deleted` finds who depends on what is no longer there.
-`unresolved` and `retyped` add the suspects that no rule can judge.
+`unresolved`, `retyped` and `mentioned` add the suspects that no rule can judge.
 """
 
 from graphd.graph import Graph
@@ -11,6 +11,7 @@ from graphd.queries.breaks.classes import broken_classes
 from graphd.queries.breaks.deleted import Deleted
 from graphd.queries.breaks.doubts import Doubts
 from graphd.queries.breaks.found import Break, Breakage
+from graphd.queries.breaks.mentioned import strays_of_lost, strays_of_resigned
 from graphd.queries.breaks.retyped import uses_of_retyped
 from graphd.queries.breaks.unresolved import probable_misfits, probable_uses_of_deleted
 from graphd.queries.breaks.uses import broken_uses
@@ -28,10 +29,13 @@ def breakage_of(graph: Graph, changed: DiffSymbols) -> Breakage:
     deleted = Deleted(graph, changed.gone)
     resolved = [*broken_uses(versions, doubts), *broken_classes(versions, doubts), *deleted.uses_of_gone_files()]
     found = [*resolved, *probable_uses_of_deleted(graph, deleted)]
+    lost_names = [change.before[0] for change in doubts.redeclared if not change.after]
+    strays = list(strays_of_lost(versions, [*changed.gone, *(name for name in lost_names if name.kind == "alias")]))
     for change in changed.changes:
         symbol = versions.later(change.symbol) if change.signature_changed else None
         if symbol is not None and (earlier := versions.earlier(symbol)) is not None:
             found += [*probable_misfits(versions, earlier, symbol), *uses_of_retyped(versions, earlier, symbol)]
+            strays += strays_of_resigned(versions, earlier, symbol)
 
     broken = _in_order([entry for entry in found if entry.fault.is_sure])
     broken_lines = {(entry.holder.path, entry.line) for entry in broken}
@@ -40,7 +44,11 @@ def breakage_of(graph: Graph, changed: DiffSymbols) -> Breakage:
         *(_step(graph, entry) for entry in resolved if entry.edge != "imports"),
         *(maker for symbol in changed.remade for maker in makers(graph, symbol)),
     ]
+    judged_lines = {(entry.holder.path, entry.line) for entry in found}
+    one_for_each_line = {(stray.hit.path, stray.hit.line): stray for stray in strays}
     breakage = Breakage(
+        strays=[stray for line, stray in one_for_each_line.items() if line not in judged_lines],
+        deleted=deleted.symbols,
         broken=broken,
         suspects=_in_order([entry for entry in found if (entry.holder.path, entry.line) not in broken_lines]),
         importers=deleted.importers() | {entry.holder.path for entry in resolved if entry.edge == "imports"},

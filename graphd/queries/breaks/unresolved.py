@@ -14,10 +14,10 @@ from graphd.graph.resolve.semantics import semantics_of
 from graphd.graph.symbols import Symbol
 from graphd.queries.breaks.deleted import Deleted
 from graphd.queries.breaks.found import Break
+from graphd.queries.breaks.spelling import is_distinctive, last_word
 from graphd.queries.breaks.versions import Versions
 from graphd.queries.possible import Guess, Site, passed_parameters, possible_sites
 
-_WORD: Final = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _RECEIVER: Final = re.compile(rb"(\w+)(?:\(\))?[?!]?(?:\.|->|::)\s*\Z")
 
 
@@ -61,7 +61,7 @@ class _Likelihood:
             other for file in files for other in file.named(name) if other.id != symbol.id and may_be_a_member(other)
         ]
         self._is_a_librarys = bool(links.named(graph, language, name).foreign) or name in language.library_words
-        self._is_distinctive = len(_WORD.findall(name)) > 1
+        self._is_distinctive = is_distinctive(name)
 
     def is_probable(self, site: Site) -> bool:
         if site.doubt.guess != Guess.NONE:
@@ -80,9 +80,9 @@ class _Likelihood:
         receiver = _RECEIVER.search(line[max(0, site.column - 100) : site.column])
         if receiver is None or self._owner is None:
             return False
-        last_word = _last_word(receiver[1].decode())
-        is_a_rivals_too = any(rival.parent and _last_word(rival.parent.name) == last_word for rival in self._rivals)
-        return bool(last_word) and last_word == _last_word(self._owner.name) and not is_a_rivals_too
+        word = last_word(receiver[1].decode())
+        is_a_rivals_too = any(rival.parent and last_word(rival.parent.name) == word for rival in self._rivals)
+        return bool(word) and word == last_word(self._owner.name) and not is_a_rivals_too
 
     def _takes(self, rival: Symbol, site: Site) -> bool:
         return rival.kind not in ("function", "method") or accepts(passed_parameters(self._graph, rival), site.shape)
@@ -90,10 +90,6 @@ class _Likelihood:
     def _knows(self, path: str, rival: Symbol) -> bool:
         owner = rival.parent
         return path == rival.path or (owner is not None and path in self._graph.holding(USES, owner.name))
-
-
-def _last_word(name: str) -> str:
-    return "".join(_WORD.findall(name)[-1:]).lower()
 
 
 def _is_still_inherited(graph: Graph, deleted: Deleted, symbol: Symbol) -> bool:

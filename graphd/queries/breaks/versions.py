@@ -39,6 +39,7 @@ class Versions:
         self._older_facts = {file.previous_path or file.path: file.before for file in diff if file.before is not None}
         self._older_paths = {file.path: file.previous_path or file.path for file in diff if file.before is not None}
         self._newer_paths = {older: newer for newer, older in self._older_paths.items()}
+        self._kinds = {file.path: file.kind for file in diff}
         self._counterparts: dict[tuple[SourceFile, SourceFile], list[Symbol | None]] = {}
 
     @cached_property
@@ -48,6 +49,12 @@ class Versions:
 
     def is_edited(self, file: SourceFile) -> bool:
         return file.path in self._older_paths
+
+    def is_in_the_diff(self, path: str) -> bool:
+        return path in self._kinds
+
+    def is_added(self, path: str) -> bool:
+        return self._kinds.get(path) == "added"
 
     def older_file(self, file: SourceFile) -> SourceFile:
         return self.before.file(self._older_paths.get(file.path, file.path)) or file

@@ -17,7 +17,7 @@ from graphd.render.sheet import (
 )
 from graphd.render.tree import draw_dependents
 from graphd.render.views.shared import draw_nothing_found, draw_unresolved, kind_row
-from graphd.render.words import affected_summary, breakage, change_of
+from graphd.render.words import affected_summary, breakage, change_of, counted
 
 RISK_STYLES = {"NONE": GREEN, "LOW": GREEN, "HIGH": RED, "CRITICAL": RED}
 MINOR_ROWS = 5
@@ -102,9 +102,27 @@ def _draw_affected(sheet: Sheet, answer: Affected) -> None:
         total=sum(calls["total"] for calls in answer["possible"]),
         most=MINOR_ROWS,
     )
+    _draw_mentions(sheet, answer)
     sheet.section("imported by", answer["importers"], path_row, total=answer["importer_count"], most=MINOR_ROWS)
     sheet.section("test files", answer["test_files"], path_row)
+    problems = [f"{problem['file_path']}: {problem['error']}" for problem in answer["problems"]]
+    sheet.section("could not be read, so uses may be missing", problems, plain_row, style=YELLOW)
     sheet.section("syntax errors, so uses may be missing", answer["syntax_errors"], path_row, style=YELLOW)
+
+
+def _draw_mentions(sheet: Sheet, answer: Affected) -> None:
+    sites = [site for group in answer["mentions"] for site in group["sites"]]
+    if not sites:
+        return
+    counts = [f"{group['name']} in {counted(group['file_count'], 'file')}" for group in answer["mentions"]]
+    sheet.heading(f"mentions, likeliest first ({', '.join(counts[:MINOR_ROWS])}{', …' * (len(counts) > MINOR_ROWS)}):")
+    most = None if sheet.rows is None else min(sheet.rows, MINOR_ROWS)
+    sheet.listing(
+        sites,
+        lambda site: [(f"{site['file_path']}:{site['line']}", CYAN), (f"  {site['text']}", DIM)],
+        len(sites),
+        most,
+    )
 
 
 def _file_row(change: FileChangeRecord, unindexed: set[str]) -> list[Span]:

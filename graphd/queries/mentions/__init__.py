@@ -1,0 +1,5 @@
+"""Names in strings, and in files that are no code: what a text search finds and no edge accounts for.
+
+`hits` finds a name in one file, `addresses` says whether a path in front of it leads to a symbol, and `listing` ranks
+them for an answer.
+"""

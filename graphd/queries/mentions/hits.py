@@ -1,0 +1,144 @@
+"""Where a name stands in one file's strings or text, and what stands around it."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from itertools import islice
+from typing import Final, Literal, NamedTuple
+
+from graphd.facts.names import anchor
+from graphd.facts.words import Span, Standing
+from graphd.graph import Graph
+from graphd.graph.memo import memoised
+from graphd.queries.columns import excerpt
+
+Kind = Literal["string", "docs", "other"]
+
+MAX_HITS: Final = 200
+"""Of one name in one file."""
+_REACH: Final = 160
+"""Bytes read on each side of a name."""
+
+_DOCS: Final = re.compile(
+    r".*\.(?:md|markdown|rst|txt|adoc|asciidoc|org|rdoc|pod|tex|[1-9])"
+    r"|(?:.*/)?(?:README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CONTRIBUTORS|CHANGE(?:S|LOG)|HISTORY|NEWS|TODO|PKG-INFO)[\w-]*",
+    re.IGNORECASE | re.DOTALL,
+)
+_NOT_DOCS: Final = re.compile(
+    r"(?:^|/)(?:templates?|jinja2?|layouts|META-INF)/|(?:^|/)(?:CMakeLists|entry_points|requirements[^/]*)\.txt\Z"
+)
+_HOLDS_SECRETS: Final = re.compile(r"\.env(?:\.[^/]*)?\Z")
+_PATH_BACKWARDS: Final = re.compile(r"(?:(?:\.|::?|[/#$]|>-)[\w@~-]+)+")
+_WORD: Final = re.compile(r"\w+")
+_OPENS_A_VALUE: Final = re.compile(r"""(?:^|[:=>,\[("'`]|^\s*-)\s*\Z""")
+_CLOSES_A_VALUE: Final = re.compile(r"""\s*(?:["'`<,\])]|\Z)""")
+_IN_A_TAG: Final = re.compile(r"(?:\{\{|\{%|[$#*]\{|<%)(?:(?!\}|%>).)*\Z")
+_IN_A_COMMENT: Final = re.compile(r"\s*(?:#(?!!)|//|--|;|/?\*|<!--|\{#)")
+
+
+class Form(IntEnum):
+    """From the most like a use to the least."""
+
+    MEMBER = 0
+    """Behind a dot or the like, as in `shop.price`."""
+    ALONE = 1
+    """It is a whole string, or a whole value."""
+    CODE = 2
+    PART = 3
+    """Of a URL, a file's name or a hyphenated word."""
+    PROSE = 4
+
+
+class Hit(NamedTuple):
+    path: str
+    line: int
+    column: int
+    """In characters, from 0."""
+    form: Form
+    qualifier: tuple[str, ...]
+    """The words of the dotted path, or the file's path, that ends in the name."""
+    is_called: bool
+    is_in_a_tag: bool
+    """Of a template."""
+    text: str
+
+
+def kind_of(graph: Graph, path: str) -> Kind:
+    if graph.words(path).spans:
+        return "string"
+    return "docs" if _DOCS.fullmatch(path) and not _NOT_DOCS.search(path) else "other"
+
+
+def files_mentioning(graph: Graph, name: str) -> dict[str, Standing]:
+    word = anchor(name)
+    found = graph.mentioning(word) if word else {}
+    return found if word == name else {path: standing for path, standing in found.items() if hits(graph, path, name)}
+
+
+@memoised
+def hits(graph: Graph, path: str, name: str) -> tuple[Hit, ...]:
+    text, words = graph.text(path), graph.words(path)
+    found = _in_spans(text, _starts(text, name.encode()), words.unpack_spans() if words.spans else None)
+    result, line, counted_to = [], 1, 0
+    for start, around in islice(found, MAX_HITS):
+        line, counted_to = line + text.count(b"\n", counted_to, start), start
+        result.append(_hit(path, text, line, Span(start, start + len(name.encode())), around, bool(words.spans)))
+    return tuple(result)
+
+
+def _starts(text: bytes, name: bytes) -> Iterator[int]:
+    """Where the name stands as a whole word. An escape such as `\\n` is no part of the word after it."""
+    for match in re.finditer(re.escape(name) + rb"(?!\w)", text):
+        start, end = match.span()
+        before, after = (
+            text[max(0, start - 4) : start].decode(errors="ignore"),
+            text[end : end + 4].decode(errors="ignore"),
+        )
+        starts_a_word = not _WORD.match(before[-1:]) or before.endswith(("\\n", "\\r", "\\t"))
+        if starts_a_word and not _WORD.match(after):
+            yield start
+
+
+def _in_spans(text: bytes, starts: Iterator[int], spans: Iterator[Span] | None) -> Iterator[tuple[int, Span]]:
+    """Each start that lies in a span, with that span. Both are in order."""
+    span = Span(0, len(text)) if spans is None else Span(0, 0)
+    for start in starts:
+        while span.end <= start:
+            if spans is None or (following := next(spans, None)) is None:
+                return
+            span = following
+        if span.start <= start:
+            yield start, span
+
+
+def _hit(path: str, text: bytes, line: int, name: Span, around: Span, is_in_a_string: bool) -> Hit:
+    line_start = text.rfind(b"\n", 0, name.start) + 1
+    line_end = text.find(b"\n", name.end, name.end + _REACH)
+    line_end = name.end + _REACH if line_end < 0 else line_end
+    shown_from = max(line_start, name.start - _REACH)
+    before = text[max(shown_from, around.start) : name.start].decode(errors="replace")
+    after = text[name.end : min(line_end, around.end)].decode(errors="replace")
+    path_in_front = _PATH_BACKWARDS.match(before[::-1])
+    qualifier = tuple(_WORD.findall(path_in_front[0][::-1])) if path_in_front else ()
+    is_in_a_tag = bool(_IN_A_TAG.search(before))
+    is_a_comment = not is_in_a_string and bool(_IN_A_COMMENT.match(before))
+    form = Form.PROSE if is_a_comment else _form(before, after, bool(qualifier), is_in_a_tag)
+    is_far_in = name.start - line_start > _REACH  # so that a long line is shown, and read, only near the name
+    column = name.start - line_start if is_far_in else len(text[line_start : name.start].decode(errors="replace"))
+    shown = text[name.start - _REACH // 4 if is_far_in else line_start : line_end].decode(errors="replace")
+    if _HOLDS_SECRETS.search(path):  # answers are pasted into chats and pull requests
+        shown = shown.partition("=")[0] + "=…"
+    return Hit(path, line, column, form, qualifier, after.startswith("("), is_in_a_tag, excerpt(shown))
+
+
+def _form(before: str, after: str, is_qualified: bool, is_in_a_tag: bool) -> Form:
+    if before.endswith("/") or re.search(r"\w-\Z", before) or re.match(r"/(?!>)|-\w", after):
+        return Form.PART
+    if is_qualified or (is_in_a_tag and before.endswith(".")):
+        return Form.MEMBER
+    if is_in_a_tag:
+        return Form.CODE
+    if _OPENS_A_VALUE.search(before) and _CLOSES_A_VALUE.match(after):
+        return Form.ALONE
+    is_between_words = re.search(r"(?:^|\s)\Z", before) and re.match(r"[.,;:!?]?(?:\s+[^\W\d]|\s*\Z)", after)
+    return Form.PROSE if is_between_words else Form.CODE
