@@ -1,7 +1,7 @@
 """Imports that find nothing, but may reach a symbol through an alias that only a bundler knows. None is an edge."""
 
 from graphd.facts.definitions import LOCAL
-from graphd.facts.expressions import First, Import
+from graphd.facts.expressions import First, Import, Lookup
 from graphd.facts.sites import UNNAMED
 from graphd.graph import Graph, links, users
 from graphd.graph.links import Link
@@ -51,7 +51,8 @@ def _module_taken(graph: Graph, link: Link) -> str:
     """The specifier, unless the import picks a name."""
     expression = link.expression(graph)
     last = expression.options[-1] if isinstance(expression, First) else expression
-    return last.specifier if isinstance(last, Import) else ""
+    module = last.base if isinstance(last, Lookup) else last
+    return module.specifier if isinstance(module, Import) else ""
 
 
 def _exports_its_alias(link: Link) -> bool:

@@ -88,7 +88,7 @@ def _is_a_guess(graph: Graph, function: Function, chosen: Symbol, arguments: Arg
     """Whether the overload asks for a class where an argument's is not known."""
     written, types = explicit_parameters(graph, chosen, function.receiver)
     return any(
-        all(isinstance(wanted, Instance) for wanted in types[index or 0])
+        all(isinstance(wanted, Instance) and wanted.symbol.kind != "anonymous" for wanted in types[index or 0])
         and arguments[position]
         and not is_known(arguments[position])
         for position, index in enumerate(arguments.match(written).parameter_of)
@@ -104,6 +104,8 @@ def _may_accept(graph: Graph, wanted: Type, actual: Type) -> bool:
 
 def _may_accept_value(graph: Graph, wanted: Value, actual: Value) -> bool:
     if isinstance(wanted, (Unknown, Variable, Record)) or isinstance(actual, Unknown):
+        return True
+    if isinstance(wanted, Instance) and wanted.symbol.kind == "anonymous":  # an object type, as a record is
         return True
     if isinstance(actual, Variable):
         return any(_may_accept_value(graph, wanted, instance) for instance in instances_of(graph, actual))

@@ -1,24 +1,36 @@
 """What it means that a value has several options."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TypeVar
 
+from graphd.facts.definitions import STRUCTURAL
 from graphd.facts.expressions import VALUES
 from graphd.graph.graph import Graph
 from graphd.graph.resolve import lineage
 from graphd.graph.resolve.semantics import Unions
-from graphd.graph.resolve.values import Absent, Found, ModuleValue, Place, Places, Record, Scope, Type
+from graphd.graph.resolve.values import Absent, Found, Instance, ModuleValue, Place, Places, Record, Scope, Type
 from graphd.graph.symbols import Symbol
 
 _Place = TypeVar("_Place", bound=Place)
 
 
+@dataclass(frozen=True)
 class Intersections(Unions):
     """A value may be all its options at once, so those that lack a member or cannot be called yield to the rest."""
 
+    marks: frozenset[str] = frozenset()
+    """The prelude's types that stand among the options only to say something about the others."""
+
+    def without_marks(self, values: Type) -> Type:
+        return tuple([value for value in values if not self._is_a_mark(value)])
+
+    def _is_a_mark(self, place: Place) -> bool:
+        return isinstance(place, Instance) and place.symbol.name in self.marks
+
     def receivers(self, values: Type, space: int) -> Type:
         if space & VALUES:
-            return values
+            return self.without_marks(values)
         # Types are found in the namespace of that name. Searching the class too could ask for its own bases.
         return tuple([value for value in values if isinstance(value, (Scope, ModuleValue))]) or values
 
@@ -27,7 +39,7 @@ class Intersections(Unions):
 
     def callable(self, places: Sequence[_Place]) -> Sequence[_Place]:
         # The others only hold further properties of the function or the class.
-        return [place for place in places if not isinstance(place, (Scope, Record))] or places
+        return [place for place in places if not (_only_holds_properties(place) or self._is_a_mark(place))] or places
 
     def reached_by_dispatch(self, graph: Graph, places: Places) -> set[Symbol]:
         # A call names one option's method: a base's before its heirs', and then the first declared.
@@ -42,3 +54,9 @@ class Intersections(Unions):
         ] or found
         named = min((method for method in topmost if method.file is topmost[0].file), key=lambda method: method.index)
         return owners.keys() - {named}
+
+
+def _only_holds_properties(place: Place) -> bool:
+    if isinstance(place, Instance):
+        return place.symbol.kind == "anonymous" and bool(place.symbol.flags & STRUCTURAL)
+    return isinstance(place, (Scope, Record))

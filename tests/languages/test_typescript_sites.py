@@ -63,7 +63,8 @@ def test_a_site_has_its_role_and_the_column_of_its_name(code, role):
     ],
 )
 def test_a_call_has_its_shape(code, shape):
-    [site] = sites(f"function make() {{}}\nexport async function go(rest) {{ {code} }}", "make")
+    found = sites(f"function make() {{}}\nexport async function go(rest) {{ {code} }}", "make")
+    [site] = [site for site in found if site.role != "fill"]
     assert site.shape == shape
 
 

@@ -90,7 +90,7 @@ def test_overloads_may_change_places():
     "around, member",
     [
         ("class K {\n%s}", "  %s = () => 1;\n"),
-        ("interface K {\n%s}", "  %s(): void;\n"),
+        ("interface K {\n%s}", "  %s?(): void;\n"),
         ("let K = {\n%s}", "  %s() {},\n"),
     ],
 )

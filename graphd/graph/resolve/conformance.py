@@ -21,6 +21,8 @@ def can_override(graph: Graph, member: Symbol, base: Symbol, structurally: bool 
 @inferred(False)
 def implements(graph: Graph, symbol: Symbol, interface: Symbol) -> bool:
     """Whether a class has every member that a structural type asks for."""
+    if interface.kind == "anonymous" and all(own.flags & OPTIONAL for own, *_ in interface.members.values()):
+        return False  # everything fits a type that asks for nothing
     for ancestor in lineage.of(graph, interface).ancestors:
         for name, (wanted, *_) in ancestor.members.items():
             if wanted.kind not in ("method", "field") or wanted.flags & OPTIONAL:

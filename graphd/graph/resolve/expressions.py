@@ -147,7 +147,7 @@ def _call(graph: Graph, file: SourceFile, call: e.Call) -> Type:
 @evaluates(e.Expected)
 def _expected(graph: Graph, file: SourceFile, expression: e.Expected) -> Type:
     arguments, position = Arguments(graph, file, expression.call), expression.position
-    callees = values_at(graph, calls.locate_callee(graph, arguments))
+    callees = semantics_of(file).unions.callable(values_at(graph, calls.locate_callee(graph, arguments)))
     return union([value for callee in callees for value in calls.expected(graph, callee, arguments, position)])
 
 
@@ -214,7 +214,7 @@ def _record_of(graph: Graph, file: SourceFile, expression: e.RecordOf) -> Type:
 def _index(graph: Graph, file: SourceFile, expression: e.Index) -> Type:
     values: list[Value] = []
     position = expression.position
-    for value in evaluate(graph, file, expression.base):
+    for value in semantics_of(file).unions.without_marks(evaluate(graph, file, expression.base)):
         if isinstance(value, Tuple) and position is not None and -len(value.items) <= position < len(value.items):
             values += value.items[position]
         elif isinstance(value, ClassObject):

@@ -105,6 +105,8 @@ def _lineage(graph: Graph, symbol: Symbol) -> Lineage | None:
     """For each base that is or has a foreign one, the ancestor just before that."""
     has_unknown_base = False
     for body, values in listed:
+        if len(values) > 1:
+            values = semantics.unions.without_marks(values)
         if bodies[body]:
             values = substitute(values, bodies[body])
         bases = [value for value in values if type(value) is Instance and value.symbol is not symbol]

@@ -5,7 +5,7 @@ what is new. So a rule may misjudge code that it does not understand, as long as
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal, NamedTuple, TypeAlias
 
@@ -47,6 +47,8 @@ class UseRule(ABC):
 
     roles: ClassVar[frozenset[Role]]
     """Of the sites that it is asked about."""
+    tells_halfway: ClassVar[bool] = True
+    """Edited code that it faults in both versions, in two different ways, is broken rather than misjudged."""
 
     @abstractmethod
     def check(self, graph: Graph, use: Occurrence) -> Fault | None: ...
@@ -100,3 +102,5 @@ class Rules:
     absence: Absence = field(default_factory=_NeverSure)
     uses: tuple[UseRule, ...] = ()
     classes: tuple[ClassRule, ...] = ()
+    is_unchecked: Callable[[Graph, SourceFile, int, int, Fault], bool] | None = None
+    """Whether the checker lets a fault pass at a line and column, as after a directive. It is then a suspect."""

@@ -73,6 +73,10 @@ class MemberAccess:
 class Unions:
     """What it means that a value has several options. Here, it is any one of them."""
 
+    def without_marks(self, values: Type) -> Type:
+        """The options, less any that only say something about the others."""
+        return values
+
     def receivers(self, values: Type, space: int) -> Type:
         """Those on which a member in this name space is sought."""
         return values
@@ -228,6 +232,8 @@ class Vocabulary:
     """The prelude's class that every object is an instance of. The library describes all its members."""
     described_in_full: frozenset[str] = frozenset()
     """The library's other classes of which it describes all the members."""
+    empty_literal: str = ""
+    """The implied name that indexes a literal with no key."""
     tuple_class: str = ""
     """The prelude's class, of one type parameter, that gives tuples their members."""
     call_member: str = ""

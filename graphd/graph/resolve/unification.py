@@ -83,6 +83,8 @@ def _argument_pairs(graph: Graph, pattern: Instance, value: Value) -> _Pairs | N
     pairs = []
     for name in names:
         if not is_known(given := read_member(graph, value, name)):
+            if pattern.symbol.kind == "anonymous":  # as with a record, whatever is known counts
+                continue
             return None
         pairs.append((_functions_as_signatures(graph, read_member(graph, pattern, name)), given))
     return pairs or None

@@ -1,4 +1,4 @@
-"""Calls, `new`, and the elements of JSX."""
+"""Calls and `new`."""
 
 from functools import partial
 from typing import Final
@@ -10,39 +10,41 @@ from graphd.facts.expressions import (
     VALUES,
     Call,
     ClassOf,
+    Expected,
     Expr,
     First,
     Import,
     Member,
     Name,
-    ParameterOf,
+    RecordOf,
     This,
     TupleOf,
     builtin,
-    either,
-    member_of,
 )
 from graphd.facts.names import words
-from graphd.languages.kit import IMPORT, Table, Usage, child, constructing, parts
+from graphd.languages.kit import IMPORT, Table, child, constructing, parts
 from graphd.languages.typescript.blocks import BLOCK_START, read_test_block
 from graphd.languages.typescript.conventions import key_of
 from graphd.languages.typescript.expressions import call_usage, visit_used
+from graphd.languages.typescript.literals import use_held_literal
 from graphd.languages.typescript.names import use_whole_module
 from graphd.languages.typescript.nodes import FUNCTIONS, loaded_specifier, may_define, parent_kind, path_of, unwrapped
 from graphd.languages.typescript.state import Context, Scope
 from graphd.languages.typescript.types import type_arguments
-from graphd.languages.typescript.values import awaited, required, shared
+from graphd.languages.typescript.values import awaited, joined, required, shared
 
 reads = Table()
 
 _MAY_CARRY_FUNCTIONS: Final = words(
     b"object array ternary_expression binary_expression parenthesized_expression call_expression new_expression"
 )
+_ASSERTIONS: Final = words(
+    b"toBe toEqual toStrictEqual toMatchObject toHaveBeenCalledWith toContainEqual equal eql deepEqual deepStrictEqual"
+)
 _SELECTING: Final = frozenset({"filter", "find", "findLast"})
 _OBJECT_ASSIGN: Final = Member(Name("Object", PRELUDE, VALUES), "assign", VALUES)
 _PROMISE_ALL: Final = Member(Name("Promise", PRELUDE, VALUES), "all", VALUES)
-_RENDERED: Final = Usage("references", "construct")
-"""An element names its component, and it is the framework that calls it."""
+_MAY_BE_LITERALS: Final = frozenset({"object", "array", "ternary_expression", "identifier"})
 
 
 @reads("call_expression")
@@ -102,7 +104,7 @@ def _built_in_result(context: Context, callee: Member, call: Call) -> Expr:
         function = shared(context, callee.base)
         return First((Call(Member(function, name)), function if name == "bind" else Call(function)))
     if name == "assign" and callee == _OBJECT_ASSIGN:
-        return either(*call.arguments)
+        return joined(*call.arguments)
     if name == "all" and callee == _PROMISE_ALL and call.arguments and isinstance(call.arguments[0], TupleOf):
         return builtin("Promise", TupleOf(tuple(map(awaited, call.arguments[0].items))))
     return None
@@ -133,6 +135,8 @@ def _result(context: Context, callee: Expr, node: Node, arguments: list[Node], s
         ):
             callbacks[len(values)] = argument
             values.append(None)
+        elif kind in _MAY_BE_LITERALS and callee is not None:
+            values.append(_argument(context, argument, scope, callee, types, len(values), len(arguments)))
         else:
             values.append(context.visit(argument, scope))
     if callee is None:
@@ -146,15 +150,24 @@ def _result(context: Context, callee: Expr, node: Node, arguments: list[Node], s
     return Call(callee, passed, (), types, None, has_more)
 
 
-@reads("jsx_opening_element", "jsx_self_closing_element")
-def _element(context: Context, node: Node, scope: Scope) -> None:
-    name, component = child(node, "name"), None
-    if name is not None and name.type != "jsx_namespace_name":
-        is_html = name.type == "identifier" and context.text(name)[:1].islower()
-        component = None if is_html else visit_used(context, name, scope, _RENDERED)
-    type_arguments(context, node, scope)
-    props = component and ParameterOf(component, 0)
-    for attribute in node.children_by_field_name("attribute"):
-        key, *values = attribute.named_children if attribute.type == "jsx_attribute" else (attribute, attribute)
-        for value in values:
-            context.visit_as(value, scope, member_of(props, context.text(key)))
+def _argument(
+    context: Context, node: Node, scope: Scope, callee: Expr, types: tuple[Expr, ...], position: int, count: int
+) -> Expr:
+    """Visit an argument that may be a literal of the parameter's type."""
+
+    def expected() -> Expr:
+        return None if _takes_anything(callee) else Expected(Call(callee, (None,) * count, (), types), position)
+
+    if node.type != "identifier":
+        return context.visit_as(node, scope, expected() if context.spells(node, b"{") else None)
+    value = context.visit(node, scope)
+    if isinstance(value, RecordOf):
+        use_held_literal(context, node, value, scope, expected())
+    return value
+
+
+def _takes_anything(callee: Expr) -> bool:
+    """Whether it is a method of `JSON`, `Object` or the like, or a test's assertion, as in `expect(x).toEqual`."""
+    if not isinstance(callee, Member):
+        return False
+    return (isinstance(callee.base, Name) and callee.base.scope == PRELUDE) or callee.name in _ASSERTIONS

@@ -5,22 +5,35 @@ from typing import Final
 
 from tree_sitter import Node
 
-from graphd.facts.definitions import ENTRY, OPTIONAL, PRIVATE, STATIC, STRUCTURAL, TYPE_ALIAS, UNREACHABLE
-from graphd.facts.expressions import NOTHING, ClassOf, Defined, Expr, InstanceOf, Lambda, This
+from graphd.facts.definitions import (
+    ABSTRACT,
+    ENTRY,
+    INTRODUCED,
+    OPTIONAL,
+    PRIVATE,
+    PROPERTY,
+    READ_ONLY,
+    STATIC,
+    STRUCTURAL,
+    SUPPLIED,
+    TYPE_ALIAS,
+    UNREACHABLE,
+    VARIANT,
+)
+from graphd.facts.expressions import FILE, NOTHING, ClassOf, Defined, Expr, InstanceOf, Lambda, This
 from graphd.languages.kit import INHERIT, Table, bounded, child, field_parts, has_token, parts
-from graphd.languages.typescript.conventions import CALL, DEFAULT, INDEX, TAGS_OF
+from graphd.languages.typescript.conventions import CALL, DEFAULT, INDEX
 from graphd.languages.typescript.expressions import visit_used
 from graphd.languages.typescript.functions import read_function
 from graphd.languages.typescript.jsdoc import declared_type, define_templates, doc_of, documented_type
 from graphd.languages.typescript.members import member_flags, place_function
 from graphd.languages.typescript.names import NESTED, member_name, use_as_value
 from graphd.languages.typescript.nodes import FUNCTIONS, operands, property_name, unwrapped
+from graphd.languages.typescript.object_types import copied_type, define_tags, define_typed_field
 from graphd.languages.typescript.state import Binding, Context, Frame, ReceiverField, Scope, Superclass
-from graphd.languages.typescript.tags import allowed_tags
 from graphd.languages.typescript.types import (
     NAMED_TYPES,
     base_type,
-    copied_type,
     define_type_parameters,
     type_arguments,
 )
@@ -85,7 +98,12 @@ def _class(context: Context, index: int, node: Node, whole: Node, scope: Scope) 
         decorators = whole.children_by_field_name("decorator") + decorators
     _decorate(context, index, decorators, inner)
     bases: list[Expr] = []
-    for clause in _parts_of_clauses(node, "class_heritage"):
+    clauses = _parts_of_clauses(node, "class_heritage")
+    if all(clause.type == "implements_clause" for clause in clauses):
+        definition.flags |= INTRODUCED  # It has no superclass. Its members take the flag from it.
+    if node.type == "abstract_class_declaration":
+        definition.flags |= ABSTRACT
+    for clause in clauses:
         if clause.type == "implements_clause":
             bases += [base_type(context, part, inner) for part in parts(clause)]
         else:
@@ -150,7 +168,9 @@ def _member(context: Context, node: Node, leading: list[Node], overloaded: set[t
     if key is None:
         return
     name = member_name(context, key, scope)
-    flags = member_flags(context, node, name)
+    flags = member_flags(context, node, name) | context.facts[owner].flags & INTRODUCED
+    if name and context.facts[owner].kind in ("interface", "type"):
+        flags |= SUPPLIED
     is_static = bool(flags & STATIC)
     frame = Frame(ClassOf(This(owner)) if is_static else This(owner), owner)
     decorators = leading + node.children_by_field_name("decorator")
@@ -160,7 +180,7 @@ def _member(context: Context, node: Node, leading: list[Node], overloaded: set[t
         if function.type not in FUNCTIONS:
             _field(context, node, key, name, flags, decorators, scope.inside(frame=frame))
             return
-    if node.type == "method_signature":
+    if node.type == "method_signature" and not flags & PROPERTY:
         overloaded.add((name, is_static))
     elif (name, is_static) in overloaded:
         flags |= UNREACHABLE  # callers see only the overloads
@@ -177,18 +197,22 @@ def _field(
     for decorator in decorators:
         context.visit(decorator, scope)
     annotation, initial = child(node, "type"), child(node, "value")
-    declared = declared_type(context, node, scope)
+    if annotation is None:
+        index, declared = FILE, declared_type(context, node, scope)
+    else:
+        index = define_typed_field(context, node, key, name, flags, scope, decorators)
+        declared = context.facts[index].detail.value
     value = context.visit_as(initial, scope, declared)
-    is_constant = initial is not None and (initial.type == "as_expression" or has_token(node, "readonly"))
-    if tags := allowed_tags(context, annotation or (initial if is_constant else None), node):
-        context.facts.define(TAGS_OF + name, "alias", scope.parent, flags, tags)
-    if annotation is not None or declared is not None:
-        value = declared
-    elif initial is None or value is NOTHING:
-        context.state.receiver_fields.setdefault((scope.parent, name), ReceiverField(key, node))
+    if index:
         return
-    index = context.facts.define(name, "field", scope.parent, flags, bounded(value))
-    context.facts.place_field(index, node, key, context.bytes_of(annotation))
+    is_constant = initial is not None and (initial.type == "as_expression" or has_token(node, "readonly"))
+    define_tags(context, name, initial if is_constant else None, node, flags, scope)
+    if declared is None and (initial is None or value is NOTHING):
+        found = context.state.receiver_fields.setdefault((scope.parent, name), ReceiverField(key, node))
+        found.name, found.declaration, found.flags = key, node, flags
+        return
+    index = context.facts.define(name, "field", scope.parent, flags, bounded(declared or value))
+    context.facts.place_field(index, node, key, first=decorators[0] if decorators else None)
 
 
 def _interface(context: Context, index: int, node: Node, scope: Scope) -> None:
@@ -229,5 +253,5 @@ def _enum(context: Context, index: int, node: Node, scope: Scope) -> None:
         name = property_name(context, key)
         context.visit_field(member, "value", inner)
         inner.names[name] = Binding()
-        variant = context.facts.define(name, "field", index, STATIC, InstanceOf(Defined(index)))
+        variant = context.facts.define(name, "field", index, STATIC | VARIANT | READ_ONLY, InstanceOf(Defined(index)))
         context.facts.place_field(variant, member, key)

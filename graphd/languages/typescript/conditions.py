@@ -143,17 +143,19 @@ def _binary(context: Context, node: Node, scope: Scope) -> Expr:
         if typeof_operand is not None and right.type == "string":
             equal = _type_test(context, typeof_operand, left_value, _TYPEOF.get(string_value(context, right)), scope)
         elif tag := tag_of(context, right):
-            equal = tag_test(context, left, left_value, _equal_to(tag, operator), scope)
+            equal = _equality(context, left, left_value, tag, operator, scope)
         else:
-            equal = tag_test(context, right, right_value, _equal_to(tag_of(context, left), operator), scope)
+            equal = _equality(context, right, right_value, tag_of(context, left), operator, scope)
         context.state.outcomes[node.id] = equal.negated() if operator.startswith("!") else equal
     if operator in _COMPARISONS:
         return BOOLEAN
     return STRING if STRING in (left_value, right_value) else NUMBER
 
 
-def _equal_to(tag: str, operator: str) -> tuple[str, ...]:
-    return NULLISH if tag in NULLISH and operator in ("==", "!=") else (tag,)
+def _equality(context: Context, node: Node, value: Expr, tag: str, operator: str, scope: Scope) -> Outcomes:
+    if tag and tag not in scope.frame.compared:
+        scope.frame.compared += (tag,)
+    return tag_test(context, node, value, NULLISH if tag in NULLISH and operator in ("==", "!=") else (tag,), scope)
 
 
 def _logical(context: Context, node: Node, left: Node, operator: str, right: Node, scope: Scope) -> Expr:

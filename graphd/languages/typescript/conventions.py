@@ -19,15 +19,43 @@ PROVEN_OF_THIS: Final = "__proven_of_this"
 TAGS_OF: Final = "__tags_of_"
 """With a property's name: the literals that its type allows, by which a union's members are told apart."""
 
+# The language's own look-ups.
+AS_DEFAULT: Final = "default"
+"""A module that is its own default export, as one of CommonJS is."""
+KEY: Final = "key"
+"""The property that a literal's key gives, in the type that is expected of the literal."""
+PROPS: Final = "props"
+"""What a component expects of its elements."""
+LITERAL: Final = "literal"
+"""The type that is expected of a literal. The base is a tuple of that type and of what the literal spreads."""
+SWITCH: Final = "switch"
+"""What a switch tests. The base is a tuple of that and of the function that is given what no case takes."""
+
+# Marks are empty interfaces of the prelude. One stands among a type's options, and says what was done to the others.
+JOINED: Final = "__Joined"
+"""As many options as it has type arguments are an intersection."""
+OPTIONALLY: Final = "__Optionally"
+"""Any property may be left out."""
+WITHOUT: Final = "__Without"
+ONLY: Final = "__Only"
+LOOSELY: Final = "__Loosely"
+"""The type is only roughly known, at any depth, or is not checked."""
+MARKS: Final = frozenset({JOINED, OPTIONALLY, WITHOUT, ONLY, LOOSELY})
+
 WHOLE: Final = "export="
 """The export that `module.exports = x` and `export = x` make."""
 GLOBALS: Final = "<globals>"
 """As a specifier: what scripts and ambient declarations give to every file of a project."""
 NAMELESS: Final = "__nameless"
 """Indexes a use of a default export that spells no name of its file, as in `from ".."` or `module.default`."""
+EMPTY_LITERAL: Final = "__empty"
+"""Indexes a literal that has no key to be indexed under."""
+CHILDREN: Final = "children"
+"""The prop that an element gives by having any."""
 
 _EXTENSION: Final = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
 _NAMELESS_SPECIFIER: Final = re.compile(rb"""["'`][./@~#$]+["'`]|/\.\.?/?["'`]""")
+_KEYLESS: Final = re.compile(rb"\{\s*(?:\}|\.\.\.)")
 
 
 def without_extension(path: str) -> str:
@@ -42,7 +70,8 @@ def key_of(specifier: str) -> str:
 
 def implied_names(source: bytes) -> tuple[str, ...]:
     may_be_nameless = b".default" in source or b"default:" in source or _NAMELESS_SPECIFIER.search(source)
-    return (NAMELESS,) if may_be_nameless else ()
+    conditions = {NAMELESS: may_be_nameless, EMPTY_LITERAL: _KEYLESS.search(source), CHILDREN: b"</" in source}
+    return tuple([name for name, holds in conditions.items() if holds])
 
 
 def indexed_name(property_name: str) -> str:

@@ -24,7 +24,7 @@ from graphd.languages.typescript.names import constant_key, identifier, use_prop
 from graphd.languages.typescript.nodes import path_of, string_value, tuple_position
 from graphd.languages.typescript.state import Context, Scope
 from graphd.languages.typescript.types import type_arguments
-from graphd.languages.typescript.values import BOOLEAN, NUMBER, STRING, awaited, element_of, shared
+from graphd.languages.typescript.values import BOOLEAN, NUMBER, STRING, awaited, element_of, loosely, shared
 
 reads = Table()
 reads.constants({"string": STRING, "number": NUMBER, "true false": BOOLEAN, "null undefined": NOTHING})
@@ -137,14 +137,14 @@ def _as(context: Context, node: Node, scope: Scope) -> Expr:
     if not types:  # `as const`
         return context.visit_as(operand, scope, context.expected(node))
     asserted = context.visit(types[-1], scope)
-    value = context.visit_as(operand, scope, asserted)
+    value = context.visit_as(operand, scope, loosely(asserted) if node.type == "as_expression" else asserted)
     return asserted if node.type == "as_expression" else value
 
 
 @reads("type_assertion")
 def _type_assertion(context: Context, node: Node, scope: Scope) -> Expr:
     asserted = context.visit(first_part(node.named_children[0]), scope)
-    context.visit_as(node.named_children[-1], scope, asserted)
+    context.visit_as(node.named_children[-1], scope, loosely(asserted))
     return asserted
 
 

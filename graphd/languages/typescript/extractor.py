@@ -13,13 +13,16 @@ from graphd.languages.typescript import (
     classes,
     conditions,
     declarations,
+    elements,
     exports,
     expressions,
     functions,
     imports,
     names,
+    object_types,
     objects,
     statements,
+    switches,
     types,
     variables,
 )
@@ -33,6 +36,7 @@ from graphd.languages.typescript.syntax import grammar_of, parse, parse_javascri
 _TABLE: Final = Table(
     *(module.reads for module in (names, types, expressions, conditions, calls, objects, functions, classes)),
     *(module.reads for module in (imports, exports, variables, assignments, declarations, statements)),
+    *(module.reads for module in (object_types, elements, switches)),
 )
 _COMMONJS: Final = re.compile(rb"exports\b(?:\.|\s*=[^=]|\s*,\s*\{)")
 _QUOTED_NAME: Final = re.compile(rb"""["']([A-Za-z_$][\w$]*)["']""")
@@ -64,6 +68,8 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
     notes: dict[str, Any] = dict(state.notes)
     if is_script:
         notes["is_script"] = True
+    if state.is_commonjs:
+        notes["is_commonjs"] = True
     if runner := _imported_runner(source):
         notes["runner"] = runner
     context.facts.notes = notes or None

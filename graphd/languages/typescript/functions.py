@@ -2,9 +2,10 @@
 
 from typing import Final
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
-from graphd.facts.definitions import Parameter
+from graphd.facts.definitions import INTRODUCED, OPTIONAL, WRAPPED, Parameter
 from graphd.facts.expressions import (
     FILE,
     NOTHING,
@@ -23,7 +24,9 @@ from graphd.facts.expressions import (
 from graphd.languages.kit import Table, bounded, child, field_parts, first_part
 from graphd.languages.typescript.conditions import assume, inferred_guard
 from graphd.languages.typescript.jsdoc import Doc, define_templates, doc_of, documented_parameter, documented_type
-from graphd.languages.typescript.nodes import FUNCTIONS_AND_METHODS, is_empty_literal, literal_in
+from graphd.languages.typescript.literals import use_held_literal
+from graphd.languages.typescript.members import member_flags
+from graphd.languages.typescript.nodes import FUNCTIONS_AND_METHODS, is_empty_literal, is_optional_parameter, literal_in
 from graphd.languages.typescript.objects import define_object, holds_code
 from graphd.languages.typescript.patterns import bind_local, destructure
 from graphd.languages.typescript.reassignments import enter_closure, widen_if_reassigned
@@ -80,13 +83,25 @@ def read_function(
     doc = doc_of(context, node)
     define_templates(context, doc, inner)
     expected = expected or documented_type(context, doc, "type", inner)
+    if expected is not None:  # Callers see the declared type, which may take more arguments.
+        definition.flags |= WRAPPED
     definition.detail.parameters = _parameters(context, node, inner, expected, doc)
+    if expected is not None and definition.kind == "function":
+        definition.detail.parameters = _with_props(definition.detail.parameters, expected)
     is_inferred = False
     if definition.kind != "class":
         definition.detail.value = bounded(_declared_result(context, node, inner, expected, doc))
         is_inferred = definition.detail.value is None and child(node, "return_type") is None
     if child(node, "body") is not None:
         context.postpone(_read_postponed_body, context, node, inner, is_inferred, expected)
+
+
+def _with_props(parameters: tuple[Parameter, ...], expected: Expr) -> tuple[Parameter, ...]:
+    """A component that is declared as `FC<Props>` takes those, whether or not it names them."""
+    first, *others = parameters or (Parameter("", optional=True),)
+    if first.passing == "rest":
+        return parameters
+    return replace(first, type=bounded(first_known(ParameterOf(expected, 0), first.type))), *others
 
 
 def _read_postponed_body(context: Context, node: Node, scope: Scope, is_inferred: bool, expected: Expr) -> None:
@@ -105,11 +120,14 @@ def _declared_result(context: Context, node: Node, scope: Scope, expected: Expr,
 
 def _read_body(context: Context, function: Node, scope: Scope) -> Expr:
     """Returns what a call of the function gives."""
-    code, body = child(function, "body"), scope.body
+    code, body, state = child(function, "body"), scope.body, context.state
+    inlined_before, state.inlines_types = state.inlines_types, True
     is_plain_arrow = context.source.startswith(b"(", function.start_byte)
     tokens = () if is_plain_arrow else [token.type for token in function.children]
     is_async, is_selector = "async" in tokens, function.id in context.state.selectors
-    if is_async:
+    if "*" in tokens:
+        body.expected = None
+    elif is_async:
         body.expected = awaited(body.expected)
     if code is not None and code.type != "statement_block":
         body.returns.append(inferred_guard(context, code, scope) if is_selector else _returned(context, code, scope))
@@ -117,6 +135,7 @@ def _read_body(context: Context, function: Node, scope: Scope) -> Expr:
         context.visit(code, scope)
         if is_selector:  # It may return what a guard says of something other than the item.
             body.returns = [BOOLEAN]
+    state.inlines_types = inlined_before
     if "*" in tokens:
         return builtin("AsyncIterator" if is_async else "Iterator", either(*body.yields))
     result = either(*body.returns) if body.returns else NOTHING
@@ -132,7 +151,9 @@ def _return(context: Context, node: Node, scope: Scope) -> None:
 def _returned(context: Context, node: Node, scope: Scope) -> Expr:
     if scope.frame.is_named and holds_code(context, literal_in(context, node), scope):
         return InstanceOf(define_object(context, node, scope, scope.parent, scope.body.expected))
-    return context.visit_as(node, scope, scope.body.expected)
+    value = context.visit_as(node, scope, scope.body.expected)
+    use_held_literal(context, node, value, scope, scope.body.expected)
+    return value
 
 
 def _parameters(context: Context, function: Node, scope: Scope, expected: Expr, doc: Doc) -> tuple[Parameter, ...]:
@@ -170,11 +191,13 @@ def _parameters(context: Context, function: Node, scope: Scope, expected: Expr, 
             destructure(context, pattern, value, scope, bind_local)
         is_marked = node.start_byte < pattern.start_byte and any(mark.type in _PROPERTY_MARKS for mark in node.children)
         if is_marked and scope.frame.class_index:
-            context.define_field(pattern, scope.frame.class_index, node, value, written_type=annotation)
+            owner = scope.frame.class_index
+            flags = member_flags(context, node, name) & ~OPTIONAL | context.facts[owner].flags & INTRODUCED
+            context.define_field(pattern, owner, node, value, flags, annotation)
         if is_rest:
             found.append(Parameter(name, bounded(declared and Index(declared)), True, "rest"))
         else:
             # JavaScript lets a caller leave out any argument.
-            is_optional = context.state.is_javascript or default is not None or node.type == "optional_parameter"
+            is_optional = context.state.is_javascript or default is not None or is_optional_parameter(context, node)
             found.append(Parameter(name, bounded(declared), is_optional))
     return tuple(found)

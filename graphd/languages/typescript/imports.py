@@ -3,9 +3,9 @@
 from tree_sitter import Node
 
 from graphd.facts.definitions import LOCAL
-from graphd.facts.expressions import Expr, First, Import, Member
+from graphd.facts.expressions import Expr, First, Import, Lookup, Member
 from graphd.languages.kit import IMPORT, Table, child, first_part, parts
-from graphd.languages.typescript.conventions import WHOLE, key_of
+from graphd.languages.typescript.conventions import AS_DEFAULT, WHOLE, key_of
 from graphd.languages.typescript.names import declare, type_named
 from graphd.languages.typescript.nodes import parent_kind, property_name, string_value
 from graphd.languages.typescript.state import Context, Scope
@@ -70,5 +70,7 @@ def export_of(specifier: str, name: str) -> tuple[str, Expr]:
     """The name under which a use of another module's export is indexed, and the export."""
     module = Import(specifier)
     if name == "default":
-        return key_of(specifier), First((Member(module, "default"), Member(module, WHOLE), module))
+        return key_of(specifier), First(
+            (Member(module, "default"), Member(module, WHOLE), Lookup(AS_DEFAULT, module, ""))
+        )
     return name, Member(module, name)

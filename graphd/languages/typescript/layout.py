@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import Final
 
-from graphd.facts.definitions import LOCAL
-from graphd.facts.language import External, Files, Module
+from graphd.facts.definitions import ENTRY, LOCAL
+from graphd.facts.language import Declared, External, Files, Module
 from graphd.facts.names import words
 from graphd.languages.declared import top_level
 from graphd.languages.paths import is_within, joined, nearest
@@ -262,3 +262,12 @@ def _linked_names(files: Files) -> dict[str, list[str]]:
             if wanted.startswith(_LOCAL_PROTOCOLS):
                 names.setdefault(joined(home, wanted.partition(":")[2]), []).append(key_of(name))
     return names
+
+
+def may_augment(files: Files, member: Declared) -> bool:
+    """Whether a member may be added to a type that is declared elsewhere."""
+    owner = member.parent
+    if owner is None or owner.kind != "interface":
+        return False
+    # The extractor flags all that `declare global` and `declare module` hold. A script's interfaces are global.
+    return bool(owner.flags & ENTRY) or is_script(files, member.path)

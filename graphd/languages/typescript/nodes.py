@@ -16,6 +16,7 @@ FUNCTIONS_AND_CLASSES: Final = FUNCTIONS | {"class"}
 PATTERN_NAMES: Final = frozenset({"identifier", "shorthand_property_identifier_pattern"})
 
 _WRAPPERS: Final = words(b"parenthesized_expression as_expression satisfies_expression non_null_expression")
+_JUMPS: Final = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})
 _INNER_PATTERN: Final = {"pair_pattern": "value", "assignment_pattern": "left", "object_assignment_pattern": "left"}
 _FUNCTION_SYNTAX: Final = re.compile(rb"=>|function\b|class\b|\)\s*[:{]")
 _ESCAPE: Final = re.compile(r"\\(u\{[\da-fA-F]{1,5}\}|u[\da-fA-F]{4}|x[\da-fA-F]{2}|.)", re.DOTALL)
@@ -136,6 +137,16 @@ def may_define(context: Context, node: Node) -> bool:
 def is_empty_literal(node: Node | None) -> bool:
     """A fallback such as `[]` adds nothing to the type of what it stands in for."""
     return node is not None and node.type in ("array", "object") and not node.named_child_count
+
+
+def is_optional_parameter(context: Context, node: Node) -> bool:
+    return node.type == "optional_parameter" or context.source.endswith((b": void", b"| void"), 0, node.end_byte)
+
+
+def ends_in_a_jump(statement: Node | None) -> bool:
+    while statement is not None and statement.type in ("statement_block", "else_clause"):
+        statement = next(reversed(parts(statement)), None)
+    return statement is not None and statement.type in _JUMPS
 
 
 def parent_kind(node: Node) -> str:

@@ -19,6 +19,7 @@ from graphd.facts.expressions import (
 )
 from graphd.languages.kit import READ, Table, bounded, parts
 from graphd.languages.typescript.expressions import visit_used
+from graphd.languages.typescript.literals import use_keys
 from graphd.languages.typescript.members import member_flags, place_function
 from graphd.languages.typescript.names import names_a_definition, use_as_value
 from graphd.languages.typescript.nodes import (
@@ -31,7 +32,7 @@ from graphd.languages.typescript.nodes import (
 )
 from graphd.languages.typescript.state import Context, Frame, Property, Scope
 from graphd.languages.typescript.types import base_type
-from graphd.languages.typescript.values import shared
+from graphd.languages.typescript.values import loosely, shared
 
 reads = Table()
 
@@ -46,13 +47,14 @@ def _object(context: Context, node: Node, scope: Scope) -> Expr:
         index = context.facts.define("", "anonymous", scope.parent, UNREACHABLE)
         define_properties(context, index, node, scope)
         return MembersOf(index)
-    expected = context.expected(node)
-    expected = shared(context, expected) if expected is not None and may_define(context, node) else None
+    expected = wanted = context.expected(node)
+    if expected is not None and may_define(context, node):
+        expected = shared(context, expected)
     members: dict[str, Expr] = {}
     spread: list[Expr] = []
     for _, key, value in entries(node):
         if key is None:
-            spread.append(context.visit_as(value, scope, expected))
+            spread.append(context.visit_as(value, scope, loosely(expected)))
         elif name := property_name(context, key):
             members[name] = context.visit_as(value, scope, member_of(expected, name, VALUES))
         else:
@@ -60,6 +62,7 @@ def _object(context: Context, node: Node, scope: Scope) -> Expr:
             context.visit(value, scope)
     if len(members) > _MAX_RECORD:
         return None
+    use_keys(context, node, scope, wanted, spread)
     return either(RecordOf(tuple(members), tuple(members.values())), *spread)
 
 
@@ -87,28 +90,36 @@ def define_object(
     """Define an anonymous class for a literal that `holds_code`. Its members' ids start with that of `parent`."""
     index = context.facts.define("", "anonymous", parent, UNREACHABLE)
     literal = literal_in(context, node)
-    wrapper = literal.parent if literal != node else None
+    wrapper, is_asserted = literal.parent if literal != node else None, False
     if annotation is None and wrapper is not None and wrapper.type in ("as_expression", "satisfies_expression"):
         annotation = next(iter(parts(wrapper)[1:]), None)
+        is_asserted = annotation is not None and wrapper.type == "as_expression"
     if annotation is not None:
         header = scope.block()
         header.holder = index
         expected = base_type(context, annotation, header)
         context.facts[index].detail.bases = (bounded(expected),)
-    define_properties(context, index, literal, scope, shared(context, expected))
+    if is_asserted:
+        expected = loosely(expected)
+    spreads = define_properties(context, index, literal, scope, shared(context, expected))
+    use_keys(context, literal, scope, expected, spreads)
     return Defined(index)
 
 
-def define_properties(context: Context, owner: int, literal: Node, scope: Scope, expected: Expr = None) -> None:
+def define_properties(context: Context, owner: int, literal: Node, scope: Scope, expected: Expr = None) -> list[Expr]:
+    """Returns the values that the literal spreads."""
+    spreads = []
     for part, key, value in entries(literal):
         if key is None:
+            spreads.append(bounded(context.visit(value, scope)))
             detail = context.facts[owner].detail
-            detail.bases = (bounded(context.visit(value, scope)), *detail.bases)
+            detail.bases = (spreads[-1], *detail.bases)
         elif value is not None and (name := property_name(context, key)):
             define_property(context, owner, key, value, part, scope, member_of(expected, name, VALUES))
         else:
             context.visit(key, scope)
             context.visit(value, scope)
+    return spreads
 
 
 def define_property(

@@ -46,6 +46,8 @@ class Frame:
     class_index: int = FILE
     is_named: bool = False
     """It is a function that is a symbol, or is called where it stands."""
+    compared: tuple[str, ...] = ()
+    """The tags that its code has compared anything with so far."""
 
 
 Scope: TypeAlias = kit.Scope[Binding, Frame]
@@ -92,6 +94,7 @@ class ReceiverField:
 
     name: Node
     declaration: Node | None
+    flags: int = 0
     values: list[Expr] = field(default_factory=list)
 
 
@@ -111,6 +114,8 @@ class State:
     """The top scopes whose definitions are visible outside without `export`."""
     namespaces: dict[tuple[int, str], Scope] = field(default_factory=dict)
     """By parent and name."""
+    inlines_types: bool = False
+    """Object types are plain values here, as inside a function's body. Elsewhere their properties are defined."""
     narrowed: Narrowed = field(default_factory=dict)
     """What holds at the point that is being read."""
     read_before_set: list[Binding] = field(default_factory=list)

@@ -1,7 +1,7 @@
 """Types. Each evaluates to an instance of itself."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Final
 
 from tree_sitter import Node
@@ -9,6 +9,8 @@ from tree_sitter import Node
 from graphd.facts.definitions import ONLY_A_TYPE
 from graphd.facts.expressions import (
     NOTHING,
+    PRELUDE,
+    TYPES,
     Call,
     ClassOf,
     Defined,
@@ -16,6 +18,8 @@ from graphd.facts.expressions import (
     Index,
     InstanceOf,
     Lambda,
+    MembersOf,
+    Name,
     ParameterOf,
     RecordOf,
     This,
@@ -24,12 +28,11 @@ from graphd.facts.expressions import (
     either,
 )
 from graphd.languages.kit import INHERIT, READ, Table, Usage, child, field_parts, first_part, parts
-from graphd.languages.typescript.conventions import TAGS_OF
-from graphd.languages.typescript.names import member_name, type_named, use_property
-from graphd.languages.typescript.nodes import operands, property_name, tuple_position
+from graphd.languages.typescript.names import type_named, use_property
+from graphd.languages.typescript.nodes import operands, tuple_position
 from graphd.languages.typescript.state import Binding, Context, Scope
-from graphd.languages.typescript.tags import allowed_tags
-from graphd.languages.typescript.values import BOOLEAN, NUMBER, STRING, THIS_POSITION, awaited
+from graphd.languages.typescript.tags import tag_of
+from graphd.languages.typescript.values import BOOLEAN, NUMBER, STRING, THIS_POSITION, awaited, joined, loosely
 
 reads = Table()
 
@@ -41,6 +44,8 @@ _PREDEFINED: Final[dict[str, Expr]] = {
     **dict.fromkeys(("number", "bigint"), NUMBER),
     **dict.fromkeys(("void", "never", "undefined"), NOTHING),
 }
+_PICK: Final = Name("Pick", PRELUDE, TYPES)
+_MAX_TEXTS: Final = 60
 _PARAMETERS_KEPT: Final = 3
 """How many parameters are spelled out for a rest parameter, and for `Parameters<F>`."""
 _OPERATORS: Final[dict[str, Callable[[Expr], Expr]]] = {
@@ -48,18 +53,13 @@ _OPERATORS: Final[dict[str, Callable[[Expr], Expr]]] = {
     "InstanceType": Call,
     "Awaited": awaited,
     "Parameters": lambda function: TupleOf(tuple([ParameterOf(function, index) for index in range(_PARAMETERS_KEPT)])),
-    "Exclude": lambda union: union,
+    "Exclude": loosely,
     "Extract": lambda union: None,
 }
-_COPYING_MAPPED_TYPE: Final = re.compile(
-    rb"\{\s*(?:[-+]?readonly\s+)?\[(?P<key>\w+) in keyof (?P<type>\w+)\][-+]?\??:\s*"
-    rb"(?P<wrapper>(?:Deep|Recursive|NonNullable)\w*<)?(?P=type)\[(?P=key)\](?(wrapper)>)"
-    rb"(?:\s*\|\s*(?:null|undefined))*[\s;,]*\}"
-)
 
 
 @reads("type_annotation", "opting_type_annotation", "omitting_type_annotation", "adding_type_annotation")
-@reads("parenthesized_type", "readonly_type", "optional_type", "literal_type", "rest_type", "flow_maybe_type")
+@reads("parenthesized_type", "readonly_type", "optional_type", "rest_type", "flow_maybe_type")
 @reads("constraint", "default_type", "type_query", "type_predicate_annotation", "asserts_annotation", "asserts")
 def _inner_type(context: Context, node: Node, scope: Scope) -> Expr:
     return context.visit(first_part(node), scope)
@@ -83,7 +83,16 @@ def _generic(context: Context, node: Node, scope: Scope, usage: Usage = READ) ->
     if arguments and (name := context.text(head)) in _OPERATORS and scope.find_type(name) is None:
         return arguments[0] and _OPERATORS[name](arguments[0])
     named = type_named(context, head, scope, usage)
+    if named == _PICK and len(arguments) == 2:
+        _use_picked(context, node, arguments[0], scope)
     return named and InstanceOf(named, arguments)
+
+
+def _use_picked(context: Context, pick: Node, whole: Expr, scope: Scope) -> None:
+    keys = field_parts(pick, "type_arguments")[-1]
+    for key in operands(keys) if keys.type == "union_type" else [keys]:
+        if key.type == "literal_type" and (literal := first_part(key)) is not None and literal.type == "string":
+            use_property(context, whole, literal, scope)
 
 
 def base_type(context: Context, node: Node, scope: Scope) -> Expr:
@@ -108,9 +117,33 @@ def _array(context: Context, node: Node, scope: Scope) -> Expr:
     return builtin("Array", context.visit(first_part(node), scope))
 
 
-@reads("union_type", "intersection_type")
+@reads("intersection_type")
+def _intersection(context: Context, node: Node, scope: Scope) -> Expr:
+    return joined(*[context.visit(operand, scope) for operand in operands(node)])
+
+
+@reads("union_type")
 def _union(context: Context, node: Node, scope: Scope) -> Expr:
-    return either(*[context.visit(operand, scope) for operand in operands(node)])
+    options, texts = [], []
+    for operand in operands(node):
+        if operand.type == "literal_type" and (tag := tag_of(context, operand)).startswith("'"):
+            texts.append(tag[1:])
+        else:
+            options.append(context.visit(operand, scope))
+    return either(_one_of(texts, scope), *options) if texts else either(*options)
+
+
+@reads("literal_type")
+def _literal(context: Context, node: Node, scope: Scope) -> Expr:
+    tag = tag_of(context, node)
+    return _one_of([tag[1:]], scope) if tag.startswith("'") else context.visit(first_part(node), scope)
+
+
+def _one_of(texts: list[str], scope: Scope) -> Expr:
+    """A string whose type arguments are the texts that it may be, and the definition that lists them."""
+    if len(texts) > _MAX_TEXTS:
+        return STRING
+    return builtin("String", RecordOf(tuple(texts), (NOTHING,) * len(texts)), MembersOf(scope.parent))
 
 
 @reads("tuple_type")
@@ -155,8 +188,9 @@ def _predicate(context: Context, node: Node, scope: Scope) -> Expr:
 @reads("conditional_type")
 def _conditional(context: Context, node: Node, scope: Scope) -> Expr:
     """It is known only where the test makes no difference."""
-    branches = context.visit_parts(node, scope.block())[2:]
-    telling = set(branches) - {NOTHING}
+    with inlined_types(context):
+        branches = context.visit_parts(node, scope.block())[2:]
+    telling = {loosely(branch) for branch in branches if branch != NOTHING}
     return telling.pop() if len(telling) == 1 else None
 
 
@@ -179,39 +213,8 @@ def _index_signature(context: Context, node: Node, scope: Scope) -> Expr:
     return context.visit_field(node, "type", inner)
 
 
-def copied_type(context: Context, node: Node) -> str:
-    """The `T` of a mapped type that keeps the names and the types of `T`'s members, such as a deep `Partial`."""
-    match = _COPYING_MAPPED_TYPE.match(context.source, node.start_byte, node.end_byte)
-    return match["type"].decode() if match else ""
-
-
-@reads("object_type")
-def _object(context: Context, node: Node, scope: Scope) -> Expr:
-    if (copied := copied_type(context, node)) and (binding := scope.find_type(copied)):
-        context.visit_children(node, scope)
-        return binding.value and InstanceOf(binding.value)
-    members: dict[str, Expr] = {}
-    others: list[Expr] = []
-    for part in parts(node):
-        kind, key = part.type, child(part, "name")
-        if kind == "index_signature":
-            others.append(builtin("Record", STRING, context.visit(part, scope)))
-        elif key is None:
-            others.append(context.visit(part, scope))
-        elif kind == "property_signature":
-            name, annotation = member_name(context, key, scope), child(part, "type")
-            members[name] = context.visit(annotation, scope)
-            if tags := allowed_tags(context, annotation, part):
-                members[TAGS_OF + name] = tags
-        else:
-            members.setdefault(property_name(context, key), _function(context, part, scope))
-    if members or not others:
-        others.append(RecordOf(tuple(members), tuple(members.values())))
-    return either(*others)
-
-
 @reads("function_type", "constructor_type", "call_signature", "construct_signature")
-def _function(context: Context, node: Node, scope: Scope) -> Expr:
+def function_type(context: Context, node: Node, scope: Scope) -> Expr:
     inner = with_erased_type_parameters(context, node, scope)
     parameters = field_parts(node, "parameters")
     types = [context.visit_field(parameter, "type", inner) for parameter in parameters]
@@ -244,7 +247,7 @@ def with_erased_type_parameters(context: Context, node: Node, scope: Scope) -> S
         scope = scope.block()
         binding = scope.types[name] = Binding()
         bound = _bound(context, parameter, scope)
-        binding.value = bound and ClassOf(bound)
+        binding.value = bound and ClassOf(loosely(bound))
     return scope
 
 
@@ -254,6 +257,15 @@ def _type_parameters(context: Context, node: Node) -> list[tuple[str, Node]]:
 
 
 def _bound(context: Context, parameter: Node, scope: Scope) -> Expr:
-    constraint = context.visit_field(parameter, "constraint", scope)
-    default = context.visit_field(parameter, "value", scope)
+    with inlined_types(context):
+        constraint = context.visit_field(parameter, "constraint", scope)
+        default = context.visit_field(parameter, "value", scope)
     return constraint or default
+
+
+@contextmanager
+def inlined_types(context: Context) -> Iterator[None]:
+    """An object type that is only compared with declares nothing."""
+    before, context.state.inlines_types = context.state.inlines_types, True
+    yield
+    context.state.inlines_types = before

@@ -8,6 +8,7 @@ from graphd.facts.definitions import UNREACHABLE
 from graphd.facts.expressions import (
     ANY_SPACE,
     FILE,
+    NOTHING,
     Defined,
     Expr,
     First,
@@ -17,14 +18,16 @@ from graphd.facts.expressions import (
     Unwrap,
     builtin,
     call_member,
+    either,
 )
 from graphd.languages.kit import bounded
-from graphd.languages.typescript.conventions import AWAITED, ELEMENT, WHOLE
+from graphd.languages.typescript.conventions import AWAITED, ELEMENT, JOINED, LOOSELY, WHOLE
 from graphd.languages.typescript.state import Context
 
 STRING: Final = builtin("String")
 NUMBER: Final = builtin("Number")
 BOOLEAN: Final = builtin("Boolean")
+LOOSE: Final = builtin(LOOSELY)
 
 THIS_POSITION: Final = 7
 """Where a function type keeps the type of `this`, past the parameters that callbacks really have."""
@@ -38,6 +41,16 @@ def shared(context: Context, value: Expr) -> Expr:
     if value is None or isinstance(value, (Name, Defined)) or len(_encode(value)) <= _MAX_INLINE_BYTES:
         return value
     return Defined(context.facts.define("", "field", FILE, UNREACHABLE, bounded(value)))
+
+
+def joined(*operands: Expr) -> Expr:
+    """A value that is all the operands at once."""
+    return either(*operands, builtin(JOINED, *[NOTHING] * len(operands)))
+
+
+def loosely(type_: Expr) -> Expr:
+    """The type, as one that a literal need not keep to."""
+    return type_ and either(type_, LOOSE)
 
 
 def awaited(value: Expr) -> Expr:

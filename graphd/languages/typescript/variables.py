@@ -20,6 +20,7 @@ from graphd.languages.typescript.nodes import (
     may_define,
     names_in,
 )
+from graphd.languages.typescript.object_types import written_parameters
 from graphd.languages.typescript.objects import define_object, holds_code
 from graphd.languages.typescript.patterns import bind_local, destructure, set_local
 from graphd.languages.typescript.reassignments import widen_if_reassigned
@@ -53,7 +54,8 @@ def hoist_variable(context: Context, node: Node, whole: Node, scope: Scope, expo
         elif initial is not None and _required_specifier(context, initial) is not None:
             declare(context, name, "alias", scope, 0, exported)
         else:
-            context.facts.place(declare(context, name, "variable", scope, NOT_A_TYPE, exported), whole, name_node)
+            index = declare(context, name, "variable", scope, NOT_A_TYPE, exported)
+            context.facts.place(index, whole, name_node, context.bytes_of(child(node, "type")))
             scope.names[name].is_open = initial is None
 
 
@@ -102,6 +104,8 @@ def _variable(context: Context, node: Node, name: Node, initial: Node | None, sc
                 binding.is_open = True
             return
     _initialise(context, name, value, inner)
+    if symbol and annotation is not None:
+        context.facts[symbol].detail.parameters = written_parameters(context, annotation)
     if initial is None:
         return
     export_chained(context, targets, name, scope)

@@ -7,6 +7,7 @@ the language's rules, in both `versions` of the graph. `deleted` finds who depen
 
 from graphd.graph import Graph
 from graphd.graph.dependents import Dependent, makers
+from graphd.graph.resolve.semantics import semantics_of
 from graphd.queries.breaks.classes import broken_classes
 from graphd.queries.breaks.deleted import Deleted
 from graphd.queries.breaks.doubts import Doubts
@@ -37,6 +38,7 @@ def breakage_of(graph: Graph, changed: DiffSymbols) -> Breakage:
             found += [*probable_misfits(versions, earlier, symbol), *uses_of_retyped(versions, earlier, symbol)]
             strays += strays_of_resigned(versions, earlier, symbol)
 
+    found = [_as_checked(graph, entry) for entry in found]
     broken = _in_order([entry for entry in found if entry.fault.is_sure])
     broken_lines = {(entry.holder.path, entry.line) for entry in broken}
     steps = [
@@ -57,6 +59,14 @@ def breakage_of(graph: Graph, changed: DiffSymbols) -> Breakage:
     for step in steps:
         breakage.first_steps.setdefault(step.symbol, step)
     return breakage
+
+
+def _as_checked(graph: Graph, entry: Break) -> Break:
+    file, fault = entry.holder.file, entry.fault
+    is_unchecked = semantics_of(file).rules.is_unchecked
+    if fault.is_sure and is_unchecked is not None and is_unchecked(graph, file, entry.line, entry.column, fault):
+        return entry._replace(fault=fault._replace(is_sure=False))
+    return entry
 
 
 def _step(graph: Graph, entry: Break) -> Dependent:

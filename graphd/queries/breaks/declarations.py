@@ -1,5 +1,6 @@
 """Which definitions of a file declare something else than they did. Bodies and positions do not count."""
 
+from collections import Counter
 from collections.abc import Hashable
 from typing import Final, NamedTuple
 
@@ -46,8 +47,8 @@ def _can_be_named(symbol: Symbol) -> bool:
     return symbol.is_symbol or symbol.kind == "extension" or symbol.flags & UNREACHABLE != UNREACHABLE
 
 
-def _declarations(graph: Graph, definitions: list[Symbol]) -> set[Hashable]:
-    return {_declaration(graph, symbol) for symbol in definitions}
+def _declarations(graph: Graph, definitions: list[Symbol]) -> Counter[Hashable]:
+    return Counter(_declaration(graph, symbol) for symbol in definitions)
 
 
 def _declaration(graph: Graph, symbol: Symbol) -> Hashable:

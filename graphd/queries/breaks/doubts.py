@@ -3,16 +3,18 @@
 from collections.abc import Iterable, Iterator
 from typing import Final, NamedTuple, get_args
 
-from graphd.facts.definitions import ABSTRACT, ADDRESSABLE, CONSTRUCTOR, LOCAL, SEALED, SUPPLIED, VARIANT
+from graphd.facts.definitions import ABSTRACT, ADDRESSABLE, CONSTRUCTOR, LOCAL, SEALED, SUPPLIED, TYPE_ALIAS, VARIANT
 from graphd.facts.expressions import FILE, Defined, Member, Name
 from graphd.facts.rewriting import parts_of
 from graphd.facts.sites import Role
 from graphd.graph import Graph, hierarchy, users
 from graphd.graph.resolve import lineage, modules
+from graphd.graph.resolve.evaluation import declared
 from graphd.graph.resolve.semantics import semantics_of
 from graphd.graph.resolve.type_parameters import classes_behind
 from graphd.graph.resolve.values import ModuleValue, Scope
 from graphd.graph.symbols import WILDCARDS, SourceFile, Symbol
+from graphd.queries.breaks.carriers import listed_in, names_of_carriers
 from graphd.queries.breaks.declarations import Redeclared, redeclared
 from graphd.queries.breaks.versions import Versions
 
@@ -37,6 +39,7 @@ class Doubts:
         """As they are now."""
         self.redeclared: list[Redeclared] = []
         self._versions = versions
+        self._carried: set[Symbol] = set()
 
     def add_file(self, before: SourceFile | None, after: SourceFile | None) -> None:
         """Given the two sides of one file in the diff."""
@@ -77,12 +80,32 @@ class Doubts:
             flags |= definition.flags
         if scope is not None:
             self._add_member(scope, symbol.name, flags, is_new=not change.before)
+        if change.before and change.after and flags & (TYPE_ALIAS | SUPPLIED):
+            self._add_options(symbol)
         if symbol.parent is not None and symbol.parent.flags & VARIANT:
             self._add(symbol.file, [symbol.parent.name], _MAKING)
         if (own := self._present_class(symbol)) is not None:
             if change.before:
                 self._add_class(own)
             self._add_sealed_family(own)
+
+    def _add_options(self, symbol: Symbol) -> None:
+        """An alias or a field of a language with unions may now have other options, with other members."""
+        versions = self._versions
+        now = versions.later(symbol)
+        earlier = now and versions.earlier(now)
+        if now is None or earlier is None or not semantics_of(now.file).vocabulary.empty_literal:
+            return
+        self._add(now.file, listed_in(versions.now, declared(versions.now, now)), _LISTING)
+        if now.flags & TYPE_ALIAS:
+            self._add_carriers(now)
+            self._add(now.file, listed_in(versions.before, declared(versions.before, earlier)))
+
+    def _add_carriers(self, symbol: Symbol) -> None:
+        empty_literal = semantics_of(symbol.file).vocabulary.empty_literal
+        if empty_literal and symbol not in self._carried:
+            self._carried.add(symbol)
+            self._add(symbol.file, {empty_literal, *names_of_carriers(self._versions.now, symbol)}, _LISTING)
 
     def _add_name(self, symbol: Symbol) -> None:
         is_local = any(outer.kind in ("function", "method") for outer in symbol.ancestors())
@@ -124,6 +147,8 @@ class Doubts:
         for heir in hierarchy.descendants(graph, symbol):
             graph.checkpoint()
             self.classes[heir] = None
+            if heir.kind != "class":
+                self._add_carriers(heir)
             self._add(heir.file, _names_of_class(graph, heir), _MAKING)
             for base in lineage.of(graph, heir).ancestors:
                 self._add(heir.file, (field.name for field in base.members_flagged(SUPPLIED | VARIANT)), _LISTING)

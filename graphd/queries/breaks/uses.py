@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from graphd.facts.expressions import Call, Expr
+from graphd.facts.expressions import Call, Expr, Lookup
 from graphd.facts.keys import USES
 from graphd.facts.sites import UNNAMED, Role, Site, Use
 from graphd.graph import Graph
@@ -11,7 +11,7 @@ from graphd.graph.memo import memoised
 from graphd.graph.resolve.evaluation import locate
 from graphd.graph.resolve.rules import Fault, Occurrence, UseRule
 from graphd.graph.resolve.semantics import semantics_of
-from graphd.graph.resolve.values import Found, Places
+from graphd.graph.resolve.values import Found, Instance, Places
 from graphd.graph.symbols import SourceFile
 from graphd.queries.breaks import lost
 from graphd.queries.breaks.doubts import Doubt, Doubts
@@ -71,7 +71,7 @@ def _check(graph: Graph, path: str, name: str, roles: frozenset[Role]) -> _Check
 
 def _findings(graph: Graph, file: SourceFile, name: str, use: Use, sites: list[Site]) -> Iterator[_Finding]:
     places = _places(graph, file, use.target)
-    is_missing, is_found = lost.is_missing(places), _is_ours(places)
+    is_missing, is_found = lost.is_missing(places), _is_ours(use.target, places)
     for site in sites if is_missing or is_found else ():
         occurrence = Occurrence(file, name, use.target, file.symbols[site.holder], site.role, site.shape, places)
         if is_missing:
@@ -85,7 +85,7 @@ def _if_new(versions: Versions, finding: _Finding) -> Fault | None:
     use, earlier = finding.use, _as_before(versions, finding.use)
     if finding.rule is None or finding.fault is None:
         return lost.fault_of(versions, use, earlier)
-    if not _is_ours(earlier.places):
+    if not _is_ours(earlier.expression, earlier.places):
         return None
     earlier_fault = finding.rule.check(versions.before, earlier)
     fault = finding.fault
@@ -95,7 +95,7 @@ def _if_new(versions: Versions, finding: _Finding) -> Fault | None:
         return fault
     # Code that was brought halfway to the new declaration fits neither version, in two different ways.
     is_halfway = earlier_fault.detail != finding.fault.detail and not versions.has_same_text(use.holder.owner)
-    return fault if is_halfway else None
+    return fault if is_halfway and finding.rule.tells_halfway else None
 
 
 def _as_before(versions: Versions, use: Occurrence) -> Occurrence:
@@ -109,5 +109,7 @@ def _places(graph: Graph, file: SourceFile, expression: Expr) -> Places:
     return tuple(locate(graph, file, expression.callee if isinstance(expression, Call) else expression))
 
 
-def _is_ours(places: Places) -> bool:
+def _is_ours(expression: Expr, places: Places) -> bool:
+    if isinstance(expression, Lookup) and any(isinstance(place, Instance) for place in places):
+        return True  # it leads to the type of a literal or of a match, which has no name there
     return any(isinstance(place, Found) and not place.symbols[0].file.is_library for place in places)

@@ -1,0 +1,73 @@
+"""The look-ups behind default imports, literals, elements and switches. `conventions` says what each finds."""
+
+from typing import Final
+
+from graphd.facts.expressions import VALUES, Lookup, TupleOf
+from graphd.graph.graph import Graph
+from graphd.graph.resolve import members
+from graphd.graph.resolve.evaluation import evaluate
+from graphd.graph.resolve.signatures import signature_of
+from graphd.graph.resolve.values import (
+    UNKNOWN,
+    Absent,
+    ClassObject,
+    Found,
+    Function,
+    Instance,
+    ModuleValue,
+    Place,
+    Places,
+    Value,
+    union,
+)
+from graphd.graph.symbols import SourceFile
+from graphd.languages.typescript.conventions import AS_DEFAULT, DECLARATION_SUFFIXES, KEY, LITERAL, PROPS, SWITCH
+from graphd.languages.typescript.outlines import alternatives, is_mark
+from graphd.languages.typescript.values import LOOSE
+
+
+def _as_default(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
+    def may_be_commonjs(path: str) -> bool:
+        notes = graph.notes(path) or {}
+        return path.endswith(DECLARATION_SUFFIXES) or "is_commonjs" in notes or "is_script" in notes
+
+    places: list[Place] = []
+    for value in evaluate(graph, file, lookup.base):
+        path = value.module.file if isinstance(value, ModuleValue) and not value.module.is_library else None
+        places.append(Absent(value) if path and not may_be_commonjs(path) else value)
+    return places
+
+
+def _key(graph: Graph, file: SourceFile, key: Lookup) -> Places:
+    """Unlike other members, one of an unknown type leads nowhere: most literals are for no type of ours."""
+    expected = evaluate(graph, file, key.base)
+    ours = [value for value in expected if isinstance(value, Instance) and not value.symbol.file.is_library]
+    places = [place for value in ours for place in members.member(graph, value, key.name, VALUES)]
+    if found := [place for place in places if isinstance(place, Found)]:
+        return found
+    is_named_elsewhere = ours and any(key.name in outline.names for outline in alternatives(graph, expected))
+    return () if is_named_elsewhere else [Absent(value, foreign=True) for value in ours[:1]]
+
+
+def _props(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
+    components = [value for value in evaluate(graph, file, lookup.base) if not is_mark(value)]
+    props: list[Value] = []
+    for component in components:
+        if isinstance(component, ClassObject):
+            props += members.read_member(graph, component.instance, "props")
+        elif (signature := signature_of(graph, component)) is not None:
+            props += signature.parameters[0] if signature.parameters else UNKNOWN
+        is_overloaded = isinstance(component, Function) and len(component.overloads) > 1
+        defaults = members.member(graph, component, "defaultProps")
+        if is_overloaded or any(isinstance(place, Found) for place in defaults):
+            props += evaluate(graph, file, LOOSE)
+    return union(props) or UNKNOWN
+
+
+def _judged(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
+    """Only instances, so that the site is no edge and no possible use."""
+    subject = lookup.base.items[0] if isinstance(lookup.base, TupleOf) else None
+    return [value for value in evaluate(graph, file, subject) if isinstance(value, Instance)]
+
+
+LOOKUPS: Final = {AS_DEFAULT: _as_default, KEY: _key, PROPS: _props, LITERAL: _judged, SWITCH: _judged}

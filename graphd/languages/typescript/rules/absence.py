@@ -1,0 +1,68 @@
+"""Whether a name that has lost its definition is surely an error."""
+
+from graphd.facts.expressions import Lookup
+from graphd.facts.keys import DECLARES
+from graphd.graph import hierarchy
+from graphd.graph.graph import Graph
+from graphd.graph.resolve.evaluation import evaluate
+from graphd.graph.resolve.rules import Occurrence
+from graphd.graph.resolve.type_parameters import classes_behind
+from graphd.graph.resolve.values import Absent, ModuleValue, Record, Value
+from graphd.graph.symbols import Symbol
+from graphd.languages.typescript.layout import may_augment
+from graphd.languages.typescript.outlines import alternatives
+from graphd.languages.typescript.rules.expectations import Strictness, strictness
+from graphd.languages.typescript.rules.leniency import is_javascript
+from graphd.strategies.rules import UnlessSupplied
+
+
+class Undeclared(UnlessSupplied):
+    def is_rejected(self, graph: Graph, use: Occurrence, lost: Symbol) -> bool:
+        if _is_declared_again(graph, lost):
+            return False
+        if isinstance(use.expression, Lookup):
+            return not is_javascript(use.file) and _is_excess(graph, use, use.expression)
+        if is_javascript(use.file) and not _fails_when_run(graph, use, lost):
+            return False
+        return super().is_rejected(graph, use, lost)
+
+    def may_have(self, graph: Graph, place: Absent, lost: Symbol) -> bool:
+        # A literal has all that it spreads, and a test may have shown that a value has more.
+        return isinstance(place.receiver, Record) or super().may_have(graph, place, lost)
+
+
+def _is_excess(graph: Graph, use: Occurrence, key: Lookup) -> bool:
+    """Whether a literal may not have a key that its type lacks. A type with no properties takes any literal."""
+    if strictness(graph, use.file, key.base) != Strictness.EXACT:
+        return False
+    outlines = alternatives(graph, evaluate(graph, use.file, key.base))
+    is_an_element = isinstance(key.base, Lookup)
+    return all((outline.names or is_an_element) and not outline.is_open for outline in outlines)
+
+
+def _fails_when_run(graph: Graph, use: Occurrence, lost: Symbol) -> bool:
+    """In JavaScript a missing property is only `undefined`, and a class may call what its subclasses define."""
+    receivers = [place.receiver for place in use.places if isinstance(place, Absent)]
+    if not receivers or (use.role != "write" and all(isinstance(receiver, ModuleValue) for receiver in receivers)):
+        return True
+    if use.role not in ("call", "construct", "implement", "import"):
+        return False
+    uses = [other for other in graph.uses(use.file, use.name) if other.target == use.expression]
+    sites = (site for other in uses for site in other.sites.unpack())
+    is_tested_or_set = any(site.role in ("read", "write") and site.holder == use.holder.index for site in sites)
+    is_optional = any(f"{use.name}?.(".encode() in line for line in graph.lines(use.file))
+    heirs = [heir for receiver in receivers for heir in _heirs(graph, receiver)]
+    return not (is_tested_or_set or is_optional or any(lost.name in heir.members for heir in heirs))
+
+
+def _heirs(graph: Graph, receiver: Value) -> list[Symbol]:
+    return [heir for owner in classes_behind(graph, receiver) for heir in hierarchy.descendants(graph, owner)]
+
+
+def _is_declared_again(graph: Graph, lost: Symbol) -> bool:
+    """Whether an interface in another file may give the member to its namesake, by augmenting it."""
+    if lost.parent is None or not lost.parent.is_class:
+        return False
+    files = (graph.file(path) for path in graph.holding(DECLARES, lost.name) if path != lost.path)
+    namesakes = (other for file in files if file is not None for other in file.named(lost.name))
+    return any(other.dotted_name.endswith(lost.dotted_name) and may_augment(graph, other) for other in namesakes)

@@ -1,0 +1,37 @@
+"""The places in which the compiler reports nothing."""
+
+import re
+from typing import Final
+
+from graphd.graph.graph import Graph
+from graphd.graph.resolve.rules import Fault
+from graphd.graph.symbols import SourceFile
+
+_COMMENT: Final = re.compile(rb"\s*(?:\{?\s*/[/*]|$)")
+_SUPPRESSION: Final = re.compile(rb"/[/*]+\s*@ts-(?:ignore|expect-error)")
+
+
+def is_javascript(file: SourceFile) -> bool:
+    return file.path.endswith(("js", "jsx"))
+
+
+def is_unchecked(graph: Graph, file: SourceFile, line: int, column: int, fault: Fault) -> bool:
+    if is_javascript(file):  # Only what is not there stops it.
+        return fault.reason in ("signature", "unimplemented") or (fault.reason == "hidden" and _is_a_member(fault))
+    lines = graph.lines(file)
+    if any(b"@ts-nocheck" in text for text in lines[:20]):
+        return True
+    # `box["item"]` may name what is private, or missing.
+    if _is_a_member(fault) and b"".join(lines[line - 1 : line])[:column].endswith(b"["):
+        return fault.reason in ("deleted", "hidden")
+    for text in reversed(lines[: line - 1]):
+        if _SUPPRESSION.search(text):
+            return True
+        if not _COMMENT.match(text):
+            break
+    return False
+
+
+def _is_a_member(fault: Fault) -> bool:
+    parent = fault.target.parent
+    return parent is not None and parent.is_class and fault.target.kind in ("field", "method")
