@@ -83,6 +83,16 @@ def test_direct_callers_come_first_then_resolved_paths_then_weak_evidence_and_no
             "takes the fixture rate, which calls tax",
         ),
         (
+            "tax",
+            {
+                "conftest": "import pytest\n@pytest.fixture\ndef rate(): pass\n@pytest.fixture\ndef bill(rate): pass",
+                "test_a": "import pytest, shop\n@pytest.fixture\ndef rate(): shop.tax()\ndef test_it(bill): pass",
+                "test_b": "def test_elsewhere(bill): pass",
+            },
+            "test_it",
+            "runs with the set-up rate, which calls tax",
+        ),
+        (
             "Cart.total",
             {
                 "conftest": "import pytest, shop\n@pytest.fixture\ndef cart(): return shop.Cart()",

@@ -156,6 +156,8 @@ def _bind_function(context: Context, header: Header, scope: Scope) -> None:
         value = either(earlier, value) if follows_overload else value
     elif follows_overload or (earlier is not None and not {"setter", "deleter"}.isdisjoint(header.decorators)):
         return
+    elif "setter" in header.decorators:  # its getter has to be a base's
+        context.facts[header.index].flags |= OVERRIDES
     scope.frame.defined.add(name)
     bind_local(context, name, value, scope)
 

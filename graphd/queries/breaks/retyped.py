@@ -77,10 +77,8 @@ def _are_apart(versions: Versions, before: Value, now: Value) -> bool:
 def _may_be_a(graph: Graph, value: Value, other: Value) -> bool:
     if isinstance(other, Instance) and other.symbol.flags & STRUCTURAL:
         return True
-    if isinstance(value, Foreign):  # nothing is known of its bases, if it has any
-        return value.opaque and (
-            isinstance(other, Foreign) or (isinstance(other, Instance) and other.symbol.file.is_library)
-        )
+    if isinstance(value, Foreign):  # nothing is known of its bases, and it may be an alias
+        return value.opaque and (not isinstance(other, Instance) or other.symbol.file.is_library)
     if not isinstance(value, Instance):
         return False
     found = lineage.of(graph, value.symbol)

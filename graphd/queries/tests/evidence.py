@@ -9,7 +9,7 @@ import msgspec
 from graphd.facts.definitions import CONSTRUCTOR, ENTRY, FIXTURE, INJECTED, PROPERTY
 from graphd.facts.keys import DECLARES, QUOTES
 from graphd.freshness.paths import parent_of
-from graphd.graph import Graph, hierarchy, users
+from graphd.graph import Graph, hierarchy, links, users
 from graphd.graph.dependents import dependents
 from graphd.graph.memo import memoised
 from graphd.graph.resolve import lineage
@@ -180,11 +180,25 @@ def _possible(graph: Graph, symbol: Symbol) -> Iterator[Lead]:
 
 def set_up(graph: Graph, symbol: Symbol) -> Iterator[Lead]:
     """The tests that a piece of test code runs for, although they do not name it."""
-    if symbol.flags & FIXTURE and (scope := symbol.parent) is not None:
+    if _runs_unasked(graph, symbol) and (scope := symbol.parent) is not None:
         scopes = hierarchy.descendants(graph, scope) if scope.is_class else (scope,)
         yield from _leads((test for served in scopes for test in _tests_run_by(graph, served)), SET_UP)
     elif symbol.file.may_hold_tests and not is_test(symbol) and (symbol.members or symbol.is_class):
         yield from _leads(_tests_run_by(graph, symbol), IN_SUITE if symbol.index else IN_FILE)
+
+
+def _runs_unasked(graph: Graph, symbol: Symbol) -> bool:
+    """Set-up does, and so does a fixture that takes the place of one that other fixtures ask for."""
+    if symbol.flags & FIXTURE or not symbol.flags & INJECTED:
+        return bool(symbol.flags & FIXTURE)
+    for rival, found in links.named(graph, symbol.file.language, symbol.name).by_target.items():
+        is_further_out = symbol.path.startswith(parent_of(rival.path)) and (
+            not rival.file.may_hold_tests or (rival.file is symbol.file and not rival.parent_index)
+        )
+        takers = (taker for link in found for taker in link.holders() if taker is not symbol)
+        if rival is not symbol and is_further_out and any(taker.flags & INJECTED for taker in takers):
+            return True
+    return False
 
 
 def _tests_run_by(graph: Graph, scope: Symbol) -> Iterator[Symbol]:
@@ -194,9 +208,9 @@ def _tests_run_by(graph: Graph, scope: Symbol) -> Iterator[Symbol]:
         yield from tests_within(holder)
 
 
-def is_shared_set_up(symbol: Symbol) -> bool:
+def is_shared_set_up(graph: Graph, symbol: Symbol) -> bool:
     """Set-up at the top of a file that has no tests of its own, such as a `conftest.py`."""
-    return bool(symbol.flags & FIXTURE) and not symbol.parent_index and not symbol.file.may_hold_tests
+    return not symbol.parent_index and not symbol.file.may_hold_tests and _runs_unasked(graph, symbol)
 
 
 @memoised

@@ -142,7 +142,7 @@ def _leads_beyond_walk(graph: Graph, symbol: Symbol) -> tuple[Lead, ...]:
         leads += evidence.resolved_leads(graph, symbol)
     elif not file.is_test_code:
         leads += evidence.probable_leads(graph, symbol)
-    if evidence.is_shared_set_up(symbol):
+    if evidence.is_shared_set_up(graph, symbol):
         leads += evidence.shared_set_up(graph, symbol)
     elif file.is_test_code:
         suite = symbol.parent if symbol.flags & FIXTURE else symbol

@@ -105,7 +105,7 @@ def search(graph: Graph, starts: Sequence[Path], weak: bool) -> Reach:
         passed[symbol] = path
         leads = evidence.all_leads(graph, symbol) if weak else evidence.resolved_leads(graph, symbol)
         # Shared set-up leads to whole folders of tests, so a weak path takes it only as a last resort.
-        if weak and evidence.is_shared_set_up(symbol) and not (path.is_weak and tests):
+        if weak and evidence.is_shared_set_up(graph, symbol) and not (path.is_weak and tests):
             leads = (*leads, *evidence.shared_set_up(graph, symbol))
         for lead in leads:
             offer(path.extended(lead, len(leads)))

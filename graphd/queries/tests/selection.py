@@ -49,7 +49,7 @@ def reaches_a_test(graph: Graph, symbol: Symbol) -> bool:
     waiting, seen = [symbol], {symbol}
     for each in waiting:
         graph.checkpoint()
-        if is_runnable(graph, each) or evidence.is_shared_set_up(each):
+        if is_runnable(graph, each) or evidence.is_shared_set_up(graph, each):
             return True
         weak = (lead for lead in evidence.all_leads(graph, each) if lead.way.weight > evidence.GOOD)
         fresh = dict.fromkeys(lead.symbol for lead in (*evidence.resolved_leads(graph, each), *weak))
