@@ -38,6 +38,8 @@ _ENUM_BASES: Final = {
     "enum": ("Enum", "Flag", "IntEnum", "IntFlag", "ReprEnum", "StrEnum"),
 }
 """By package, bases that may not lead to the stub's `Enum`. Django has no stub, and `enum` may be in the repository."""
+_NETWORK_LIBRARIES: Final = ("asyncio", "twisted")
+"""Their `Protocol` is an ordinary class."""
 _ENUM: Final = InstanceOf(Member(Name("_enum", PRELUDE), "Enum"))
 
 
@@ -106,7 +108,7 @@ def _inherit(context: Context, arguments: list[Node], index: int, scope: Scope) 
         elif name == "NamedTuple":
             context.postpone(_define_items, context, index)
         bases.append(bounded(base if items or base is None else InstanceOf(base)))
-        if name == "Protocol":
+        if name == "Protocol" and not origin_of(context, head).startswith(_NETWORK_LIBRARIES):
             definition.flags |= STRUCTURAL
         elif name in _ENUM_BASES.get(origin_of(context, head).partition(".")[0], ()):
             bases.append(_ENUM)

@@ -94,7 +94,7 @@ def _may_have_overridden(graph: Graph, owner: Symbol, lost: Symbol) -> bool:
     """It said so, it called `super`, or an unrelated class on the same library's base has a namesake."""
     if lost.flags & OVERRIDES or re.search(rb"super\(.*\)\.%s\b" % re.escape(lost.name.encode()), _text(graph, lost)):
         return True
-    bases = library_bases(graph, owner) - {"Generic", "ABC", "Protocol"}
+    bases = {base for base in library_bases(graph, owner) if not base.is_standard}
     classes = (namesake.parent for namesake in _namesakes(graph, lost) if namesake.parent and namesake.parent.is_class)
     unrelated = (other for other in classes if lost.parent and lost.parent.id not in _ancestor_ids(graph, other))
     return any(bases & library_bases(graph, other) for other in unrelated)

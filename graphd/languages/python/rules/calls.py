@@ -17,7 +17,7 @@ from graphd.graph.resolve.type_parameters import classes_behind
 from graphd.graph.resolve.values import ClassObject, Foreign, Found, Function, Instance, Place, Value
 from graphd.graph.symbols import SourceFile, Symbol
 from graphd.languages.python.constructors import Generated, generated
-from graphd.languages.python.rules.libraries import library_bases
+from graphd.languages.python.rules.libraries import LibraryBase, library_bases
 from graphd.languages.python.vocabulary import ABC_META, may_construct
 from graphd.strategies.rules.arguments import Overload, misfit, overloads_of
 from graphd.strategies.rules.wording import listed, named
@@ -29,8 +29,13 @@ _KEEPS_THE_SIGNATURE: Final = re.compile(
     r"|alru_cache|cached|skip\w*|xfail|inlineCallbacks|(field_|model_)?validator|unique|define|frozen|mutable|s"
 )
 """The decorators of well-known libraries that leave a function's parameters as they are."""
-_HAVE_ABC_META: Final = frozenset({"ABC", "Protocol", "BaseModel"})
-_PLAIN_ERRORS: Final = frozenset({"BaseException", "Exception", "KeyError", "RuntimeError", "TypeError", "ValueError"})
+_HAVE_ABC_META: Final = frozenset(
+    {LibraryBase("ABC", True), LibraryBase("Protocol", True), LibraryBase("BaseModel", False)}
+)
+_PLAIN_ERRORS: Final = frozenset(
+    LibraryBase(name, True)
+    for name in ("BaseException", "Exception", "KeyError", "RuntimeError", "TypeError", "ValueError")
+)
 
 
 class CallsFit(UseRule):

@@ -34,7 +34,7 @@ class OverridesFit(ClassRule):
     def check(self, graph: Graph, symbol: Symbol) -> Iterator[Flaw]:
         left = set(symbol.members)
         for ancestor in list(lineage.of(graph, symbol).ancestors)[1:]:
-            shared = sorted(left.intersection(ancestor.members))
+            shared = sorted(ancestor.members.keys() & left)
             left.difference_update(shared)
             for name in shared if not ancestor.file.is_library else ():
                 own, base = symbol.members[name], ancestor.members[name]
