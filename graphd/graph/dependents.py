@@ -58,7 +58,7 @@ def links_into(graph: Graph, symbol: Symbol) -> list[tuple[Link, str]]:
     return [*found, *zip(indirect, repeat("dispatch"))]
 
 
-def makers(graph: Graph, symbol: Symbol) -> list[Dependent]:
+def makers(graph: Graph, symbol: Symbol, by_any_use: bool = False) -> list[Dependent]:
     """The code that constructs a class or an heir. For an enum, the code that uses it other than to name a variant."""
     variants = symbol.members_flagged(VARIANT)
     picking = (link for variant in variants for link in users.direct_links(graph, variant))
@@ -66,7 +66,7 @@ def makers(graph: Graph, symbol: Symbol) -> list[Dependent]:
     found = []
     for heir in hierarchy.descendants(graph, symbol):
         for link in users.links_to_class(graph, heir):
-            if link.kind != "imports" and (variants or link.passes_arguments):
+            if link.kind != "imports" and (variants or by_any_use or link.passes_arguments):
                 sites = [site for site in link.offsets() if site not in picks]
                 found += [Dependent(holder.owner, link.edge, offset, symbol) for holder, offset in sites]
     return [maker for maker in found if maker.symbol is not symbol]

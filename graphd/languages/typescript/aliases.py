@@ -19,7 +19,7 @@ def may_be_one(files: Files, directory: str, specifier: str) -> bool:
     name, _ = projects.package_name(specifier)
     wanted = (name, "@types/" + name.removeprefix("@").replace("/", "__"))
     packages = manifests.packages_above(files, directory)
-    if any(each in package["dependencies"] for _, package in packages for each in wanted):
+    if any(name in package["dependencies"] for _, package in packages for name in wanted):
         return False
     stem = _last_step(specifier)
     is_a_file = any(files.manifests(stem + suffix) for suffix in (*SUFFIXES, ".d.ts"))

@@ -156,7 +156,9 @@ def _argument(
     """Visit an argument that may be a literal of the parameter's type."""
 
     def expected() -> Expr:
-        return None if _takes_anything(callee) else Expected(Call(callee, (None,) * count, (), types), position)
+        return (
+            None if _expects_nothing_of_ours(callee) else Expected(Call(callee, (None,) * count, (), types), position)
+        )
 
     if node.type != "identifier":
         return context.visit_as(node, scope, expected() if context.spells(node, b"{") else None)
@@ -166,8 +168,10 @@ def _argument(
     return value
 
 
-def _takes_anything(callee: Expr) -> bool:
-    """Whether it is a method of `JSON`, `Object` or the like, or a test's assertion, as in `expect(x).toEqual`."""
+def _expects_nothing_of_ours(callee: Expr) -> bool:
+    """Whether it is the runtime's own, as `JSON.stringify` is, or a test's assertion, as `expect(x).toEqual` is."""
+    if isinstance(callee, First):
+        return isinstance(name := callee.options[-1], Name) and name.name in ("fetch", "Request", "Response", "Headers")
     if not isinstance(callee, Member):
         return False
     return (isinstance(callee.base, Name) and callee.base.scope == PRELUDE) or callee.name in _ASSERTIONS

@@ -65,10 +65,10 @@ def _find(files: Files, directory: str, specifier: str) -> Module | External | N
     is_mapped = False
     for project in files.remember(projects.governing, directory):
         targets = manifests.matching(project.paths, specifier)
-        is_mapped |= bool(targets) and "*" not in project.paths and not any("node_modules" in each for each in targets)
+        is_mapped |= bool(targets) and "*" not in project.paths and not any("node_modules" in to for to in targets)
         if project.base_url is not None:
             targets = [*targets, joined(project.base_url, specifier)]
-        if found := _first(files.remember(source_at, each) for each in targets):
+        if found := _first(files.remember(source_at, target) for target in targets):
             return Module(found)
     if specifier.startswith("#"):
         home, package = next(manifests.packages_above(files, directory), ("", {"imports": {}}))
@@ -125,7 +125,7 @@ def source_at(files: Files, path: str) -> str | None:
 def _file_at(files: Files, path: str) -> str | None:
     stem = without_extension(path)
     suffix = path[len(stem) :]
-    return _first(stem + each for each in _TRIED_FOR.get(suffix, (suffix,)) if files.exists(stem + each))
+    return _first(stem + ending for ending in _TRIED_FOR.get(suffix, (suffix,)) if files.exists(stem + ending))
 
 
 def _in_directory(files: Files, directory: str) -> str | None:
@@ -146,7 +146,7 @@ def package_entry(files: Files, home: str, subpath: str) -> str | None:
 
 def _entry(files: Files, home: str, targets: Sequence[str]) -> str | None:
     """The source of the first target that has one. A build's output comes last, even if it is checked in."""
-    for path in [each for target in targets for each in places_of(files, home, target)]:
+    for path in [place for target in targets for place in places_of(files, home, target)]:
         if found := _file_at(files, path) or _file_at(files, posixpath.join(path, "index")):
             return found
     return None
@@ -165,8 +165,8 @@ def places_of(files: Files, home: str, target: str) -> Iterator[str]:
         rests.append(rest := rest[match.end() :])
     # `lib` holds sources as often as it holds a build.
     is_built = not inside.startswith(("lib/", "types/"))
-    sources = [joined(home, folder, each) for folder in ("src", "source") for each in rests]
-    others = [joined(home, folder, each) for folder in ("lib", ".") for each in rests]
+    sources = [joined(home, folder, inner) for folder in ("src", "source") for inner in rests]
+    others = [joined(home, folder, inner) for folder in ("lib", ".") for inner in rests]
     yield from (*sources, path, *others) if is_built else (path, *sources, *others)
     if rests and "*" not in target and target in files.remember(manifests.package_at, home).get("main", ()):
         yield joined(home, "src/index")  # a bundle, named after its package
@@ -183,7 +183,7 @@ def providers(files: Files, module: Module, name: str) -> Sequence[str]:
 
 
 def _exported(files: Files, path: str) -> frozenset[str]:
-    return frozenset(each.name for each in top_level(files, path) if not each.flags & LOCAL)
+    return frozenset(symbol.name for symbol in top_level(files, path) if not symbol.flags & LOCAL)
 
 
 def declarations_of(files: Files, path: str) -> Sequence[str]:
@@ -209,7 +209,7 @@ def _declaring_globally(files: Files, module: Module, name: str) -> Sequence[str
         is_global = name in notes.get("globals", ()) or (is_visible and name in files.remember(_exported, path))
         if is_global and files.remember(_home, posixpath.dirname(path)) == home:
             found.append(path)
-    return sorted(found) if len(found) == 1 or all(each.endswith(DECLARATION_SUFFIXES) for each in found) else ()
+    return sorted(found) if len(found) == 1 or all(path.endswith(DECLARATION_SUFFIXES) for path in found) else ()
 
 
 def is_script(files: Files, path: str) -> bool:
@@ -230,9 +230,9 @@ def import_names(files: Files, path: str) -> list[str]:
         return names
     steps = without_extension(path).split("/")
     for pattern, targets in files.remember(_renaming_paths):
-        if "*" in pattern and any("*" in each for each in targets):
+        if "*" in pattern and any("*" in target for target in targets):
             names += [key_of(pattern.replace("*", step)) for step in steps]
-        elif any(files.remember(source_at, each) == path for each in targets):
+        elif any(files.remember(source_at, target) == path for target in targets):
             names.append(key_of(pattern))
     for home, package in manifests.packages_above(files, directory):
         if path in (package_entry(files, home, "."), files.remember(_in_directory, home)):
@@ -250,14 +250,15 @@ def _keeps_the_name(pattern: str, targets: Sequence[str]) -> bool:
 
 
 def _renaming_paths(files: Files) -> list[tuple[str, tuple[str, ...]]]:
-    entries = ((key, tuple(targets)) for each in projects.every_project(files) for key, targets in each.paths.items())
+    mappings = (project.paths for project in projects.every_project(files))
+    entries = ((key, tuple(targets)) for paths in mappings for key, targets in paths.items())
     return [entry for entry in dict.fromkeys(entries) if not _keeps_the_name(*entry)]
 
 
 def _linked_names(files: Files) -> dict[str, list[str]]:
     """The names under which other packages depend on a directory."""
     names: dict[str, list[str]] = {}
-    for home in (each for homes in files.remember(manifests.packages_by_name).values() for each in homes):
+    for home in (folder for homes in files.remember(manifests.packages_by_name).values() for folder in homes):
         for name, wanted in files.remember(manifests.package_at, home)["dependencies"].items():
             if wanted.startswith(_LOCAL_PROTOCOLS):
                 names.setdefault(joined(home, wanted.partition(":")[2]), []).append(key_of(name))

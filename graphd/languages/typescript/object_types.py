@@ -20,6 +20,7 @@ from graphd.languages.typescript.values import STRING, joined, loosely
 
 reads = Table()
 
+_BRACED: Final = re.compile(rb"\{.*\}", re.DOTALL)
 _COPYING_MAPPED_TYPE: Final = re.compile(
     rb"\{\s*(?:[-+]?readonly\s+)?\[(?P<key>\w+) in keyof (?P<type>\w+)\][-+]?\??:\s*"
     rb"(?P<wrapper>(?:Deep|Recursive|NonNullable)\w*<)?(?P=type)\[(?P=key)\](?(wrapper)>)"
@@ -102,11 +103,14 @@ def define_typed_field(
     is_method = node.type == "method_signature"
     annotation = node if is_method else child(node, "type")
     index = context.facts.define(name, "field", scope.parent, flags)
-    context.facts.place_field(index, node, key, context.bytes_of(annotation), decorators[0] if decorators else None)
     inner, detail = scope.block(), context.facts[index].detail
     inner.parent = index
     detail.value = bounded(function_type(context, node, inner) if is_method else context.visit(annotation, inner))
     detail.parameters = written_parameters(context, annotation)
+    signature, has_own_fields = context.bytes_of(annotation), len(context.facts.definitions) > index + 1
+    if has_own_fields:  # An edit of one of those changes that alone.
+        signature = _BRACED.sub(b"{}", signature)
+    context.facts.place_field(index, node, key, signature, decorators[0] if decorators else None)
     define_tags(context, name, None if is_method else annotation, node, flags, scope)
     return index
 

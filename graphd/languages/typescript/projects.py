@@ -23,7 +23,7 @@ class Project(NamedTuple):
     references: list[str]
 
     def covers(self, directory: str) -> bool:
-        return any(is_within(directory, each) for each in self.included)
+        return any(is_within(directory, folder) for folder in self.included)
 
 
 def governing(files: Files, directory: str) -> list[Project]:
@@ -31,7 +31,7 @@ def governing(files: Files, directory: str) -> list[Project]:
     nearest: list[Project] = []
     for above in upwards(directory):
         projects = files.remember(in_directory, above)
-        if covering := [each for each in projects if each.covers(directory)]:
+        if covering := [project for project in projects if project.covers(directory)]:
             return [*covering, *nearest]
         nearest = nearest or projects[:1]
     return nearest
@@ -42,7 +42,7 @@ def in_directory(files: Files, directory: str) -> list[Project]:
     paths = [posixpath.join(directory, name) for name in _OWN_CONFIGS]
     paths = [path for path in paths if files.exists(path)][:1]
     for path in paths:
-        paths += [each for each in files.remember(_project, path).references if each not in paths]
+        paths += [other for other in files.remember(_project, path).references if other not in paths]
     return [files.remember(_project, path) for path in paths]
 
 
@@ -65,13 +65,13 @@ def _project(files: Files, path: str) -> Project:
     )
     origin, patterns = settings.get("paths", ("", {}))
     origin = origin if base_url is None else base_url
-    paths = {pattern: [absolute(origin, each) for each in targets] for pattern, targets in patterns.items()}
+    paths = {pattern: [absolute(origin, target) for target in targets] for pattern, targets in patterns.items()}
     listed = [settings[key] for key in ("include", "files") if key in settings] or [(directory, ["."])]
-    included = [_fixed_directory(absolute(origin, each)) for origin, globs in listed for each in globs]
+    included = [_fixed_directory(absolute(origin, glob)) for origin, globs in listed for glob in globs]
     references = [
-        _config_at(files, joined(directory, each)) for each in (files.notes(path) or {}).get("references", ())
+        _config_at(files, joined(directory, reference)) for reference in (files.notes(path) or {}).get("references", ())
     ]
-    return Project(directory, paths, base_url, root_dir, out_dir, included, [each for each in references if each])
+    return Project(directory, paths, base_url, root_dir, out_dir, included, [found for found in references if found])
 
 
 def _fixed_directory(glob: str) -> str:
@@ -100,7 +100,7 @@ def _extended(files: Files, directory: str, specifier: str) -> str | None:
 
 def _config_at(files: Files, path: str) -> str | None:
     candidates = (path, f"{path}.json", posixpath.join(path, "tsconfig.json"))
-    return next((each for each in candidates if each.endswith(".json") and files.exists(each)), None)
+    return next((config for config in candidates if config.endswith(".json") and files.exists(config)), None)
 
 
 def package_name(specifier: str) -> tuple[str, str]:

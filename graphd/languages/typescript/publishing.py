@@ -57,13 +57,13 @@ def _entries_of(files: Files, home: str) -> list[str]:
     targets = list(package["run"])
     found = []
     if not package["private"]:
-        targets += [*package["main"], *(each for listed in (package["exports"] or {}).values() for each in listed)]
+        targets += [*package["main"], *(target for listed in (package["exports"] or {}).values() for target in listed)]
         found.append(layout.package_entry(files, home, "."))
     for target in targets:
         for place in layout.places_of(files, home, target):
             if "*" in place:
                 prefix = place.partition("*")[0]
-                found += [each for each in _files_below(files, posixpath.dirname(prefix)) if each.startswith(prefix)]
+                found += [below for below in _files_below(files, posixpath.dirname(prefix)) if below.startswith(prefix)]
             else:
                 found.append(layout.source_at(files, place))
     return [path for path in found if path]

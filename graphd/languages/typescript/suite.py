@@ -40,7 +40,7 @@ def is_test_code(path: str) -> bool:
 
 def titles(test: Declared) -> list[str]:
     """Those of the blocks around a test, and its own."""
-    return [each.name for each in outwards(test) if each.flags & UNREACHABLE == UNREACHABLE][::-1]
+    return [block.name for block in outwards(test) if block.flags & UNREACHABLE == UNREACHABLE][::-1]
 
 
 def commands(files: Files, tests: Sequence[TestCase]) -> list[str]:

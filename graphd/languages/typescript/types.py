@@ -6,7 +6,7 @@ from typing import Final
 
 from tree_sitter import Node
 
-from graphd.facts.definitions import ONLY_A_TYPE
+from graphd.facts.definitions import ONLY_A_TYPE, OPTIONAL
 from graphd.facts.expressions import (
     NOTHING,
     PRELUDE,
@@ -27,6 +27,7 @@ from graphd.facts.expressions import (
     builtin,
     either,
 )
+from graphd.facts.sites import CallShape
 from graphd.languages.kit import INHERIT, READ, Table, Usage, child, field_parts, first_part, parts
 from graphd.languages.typescript.names import type_named, use_property
 from graphd.languages.typescript.nodes import operands, tuple_position
@@ -82,7 +83,7 @@ def _generic(context: Context, node: Node, scope: Scope, usage: Usage = READ) ->
     arguments = type_arguments(context, node, scope)
     if arguments and (name := context.text(head)) in _OPERATORS and scope.find_type(name) is None:
         return arguments[0] and _OPERATORS[name](arguments[0])
-    named = type_named(context, head, scope, usage)
+    named = type_named(context, head, scope, Usage(usage.edge, usage.role, CallShape(len(arguments))))
     if named == _PICK and len(arguments) == 2:
         _use_picked(context, node, arguments[0], scope)
     return named and InstanceOf(named, arguments)
@@ -239,6 +240,8 @@ def define_type_parameters(context: Context, node: Node, scope: Scope) -> None:
     indexes = [define_type_parameter(context, name, scope) for name, _ in listed]
     for index, (_, parameter) in zip(indexes, listed, strict=True):
         context.facts[index].detail.value = _bound(context, parameter, scope)
+        if child(parameter, "value") is not None:
+            context.facts[index].flags |= OPTIONAL
 
 
 def with_erased_type_parameters(context: Context, node: Node, scope: Scope) -> Scope:

@@ -5,9 +5,11 @@ the language's rules, in both `versions` of the graph. `deleted` finds who depen
 `unresolved`, `retyped` and `mentioned` add the suspects that no rule can judge.
 """
 
+from graphd.facts.definitions import OPTIONAL, STRUCTURAL, SUPPLIED
 from graphd.graph import Graph
 from graphd.graph.dependents import Dependent, makers
 from graphd.graph.resolve.semantics import semantics_of
+from graphd.graph.symbols import Symbol
 from graphd.queries.breaks.classes import broken_classes
 from graphd.queries.breaks.deleted import Deleted
 from graphd.queries.breaks.doubts import Doubts
@@ -44,7 +46,7 @@ def breakage_of(graph: Graph, changed: DiffSymbols) -> Breakage:
     steps = [
         *deleted.dependents(),
         *(_step(graph, entry) for entry in resolved if entry.edge != "imports"),
-        *(maker for symbol in changed.remade for maker in makers(graph, symbol)),
+        *(maker for symbol in changed.remade for maker in makers(graph, symbol, _asks_for_more(versions, symbol))),
     ]
     judged_lines = {(entry.holder.path, entry.line) for entry in found}
     one_for_each_line = {(stray.hit.path, stray.hit.line): stray for stray in strays}
@@ -59,6 +61,16 @@ def breakage_of(graph: Graph, changed: DiffSymbols) -> Breakage:
     for step in steps:
         breakage.first_steps.setdefault(step.symbol, step)
     return breakage
+
+
+def _asks_for_more(versions: Versions, symbol: Symbol) -> bool:
+    """Whether a structural type requires more fields, so that any value that is used as one may fall short."""
+
+    def required(side: Symbol) -> int:
+        return sum(not field.flags & OPTIONAL for field in side.members_flagged(SUPPLIED))
+
+    earlier = versions.earlier(symbol) if symbol.flags & STRUCTURAL else None
+    return earlier is not None and required(symbol) > required(earlier)
 
 
 def _as_checked(graph: Graph, entry: Break) -> Break:

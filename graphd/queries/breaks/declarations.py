@@ -54,12 +54,12 @@ def _declarations(graph: Graph, definitions: list[Symbol]) -> Counter[Hashable]:
 def _declaration(graph: Graph, symbol: Symbol) -> Hashable:
     detail = graph.detail(symbol)
     parameters = tuple([(parameter.name, parameter.optional, parameter.passing) for parameter in detail.parameters])
-    stands_for = _portable(symbol.file, detail.value) if symbol.kind in ("alias", "wildcard") else None
-    bases = tuple([_portable(symbol.file, base) for base in (*detail.bases, *detail.decorators)])
+    stands_for = portable(symbol.file, detail.value) if symbol.kind in ("alias", "wildcard") else None
+    bases = tuple([portable(symbol.file, base) for base in (*detail.bases, *detail.decorators)])
     signature = graph.position(symbol).signature_hash
     return symbol.kind, symbol.flags & ~_OF_NO_CONCERN, signature, parameters, stands_for, bases
 
 
-def _portable(file: SourceFile, expression: Expr) -> Expr:
+def portable(file: SourceFile, expression: Expr) -> Expr:
     """Indices shift with most edits, so each is replaced by a number that stands for its definition's name."""
     return with_indices(expression, lambda index: hash(file.symbols[index].dotted_name), lambda index: FILE)

@@ -98,7 +98,8 @@ def _name_of(value: Value) -> str:
 
 def spelled(type_: Type) -> str:
     def one(value: Value) -> str:
-        inner = ", ".join(map(spelled, inner_types(value)))
-        return (_name_of(value) or "?") + (f"[{inner}]" if inner else "")
+        inner = ", ".join(map(spelled, inner_types(value))) if _name_of(value) else ""
+        return (_name_of(value) or "?") + (f"[{inner}]" if inner.strip("?,[] ") else "")
 
-    return " | ".join(map(one, type_)) or "nothing"
+    # The library's private types are marks on the others.
+    return " | ".join(dict.fromkeys(one(value) for value in type_ if not _name_of(value).startswith("__"))) or "nothing"

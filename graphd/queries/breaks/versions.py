@@ -10,6 +10,7 @@ from graphd.facts.expressions import FILE, Expr
 from graphd.facts.rewriting import with_indices
 from graphd.graph import Graph
 from graphd.graph.symbols import SourceFile, Symbol
+from graphd.queries.breaks.declarations import portable
 
 
 class Slot(NamedTuple):
@@ -79,10 +80,17 @@ class Versions:
             return expression
 
         def definition(index: int) -> int | None:
-            found = self.earlier(file.symbols[index])
+            symbol = file.symbols[index]
+            found = self.earlier(symbol) if symbol.name or symbol.kind != "field" else self._same_value(symbol)
             return None if found is None else found.index
 
         return with_indices(expression, definition, lambda index: self.earlier_scope(file.symbols[index]).index)
+
+    def _same_value(self, field: Symbol) -> Symbol | None:
+        """A field with no name only keeps a large expression, and is known by that rather than by its place."""
+        older, value = self.older_file(field.file), portable(field.file, self.now.detail(field).value)
+        nameless = (other for other in older.symbols if other.kind == "field" and not other.name)
+        return next((other for other in nameless if portable(older, self.before.detail(other).value) == value), None)
 
     def has_same_text(self, symbol: Symbol) -> bool:
         """Whether the diff left the code of a present symbol as it was."""

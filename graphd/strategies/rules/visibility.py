@@ -31,7 +31,8 @@ class Visible(UseRule):
         return [symbol for place in use.places if isinstance(place, Found) for symbol in place.symbols]
 
     def constructors(self, graph: Graph, use: Occurrence) -> list[Symbol]:
-        classes = [symbol for symbol in self.meant(graph, use) if symbol.is_class and use.shape is not None]
+        is_called = use.shape is not None and use.role not in ("read", "implement")
+        classes = [symbol for symbol in self.meant(graph, use) if symbol.is_class and is_called]
         return [constructor for made in classes for constructor in members.constructors(graph, made)]
 
 

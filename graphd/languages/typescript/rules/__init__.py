@@ -3,6 +3,7 @@
 from graphd.languages.typescript.rules.absence import Undeclared
 from graphd.languages.typescript.rules.calls import CallsFit
 from graphd.languages.typescript.rules.classes import KeepsToBases
+from graphd.languages.typescript.rules.generics import TypeArgumentsFit
 from graphd.languages.typescript.rules.leniency import is_unchecked
 from graphd.languages.typescript.rules.literals import PropertiesGiven
 from graphd.languages.typescript.rules.properties import PropertyExists, PropertyWritable
@@ -11,7 +12,15 @@ from graphd.strategies import rules
 
 RULES = rules.Rules(
     absence=Undeclared(),
-    uses=(CallsFit(), rules.ClassAccess(), PropertyExists(), PropertyWritable(), PropertiesGiven(), CasesCover()),
+    uses=(
+        CallsFit(),
+        rules.ClassAccess(),
+        PropertyExists(),
+        PropertyWritable(),
+        PropertiesGiven(),
+        CasesCover(),
+        TypeArgumentsFit(),
+    ),
     classes=(KeepsToBases(),),
     is_unchecked=is_unchecked,
 )

@@ -1,5 +1,8 @@
 """Whether a name that has lost its definition is surely an error."""
 
+import re
+from typing import Final
+
 from graphd.facts.expressions import Lookup
 from graphd.facts.keys import DECLARES
 from graphd.graph import hierarchy
@@ -15,10 +18,24 @@ from graphd.languages.typescript.rules.expectations import Strictness, strictnes
 from graphd.languages.typescript.rules.leniency import is_javascript
 from graphd.strategies.rules import UnlessSupplied
 
+_GLOBAL: Final = re.compile(
+    r"(?:HTML|SVG|CSS|DOM|RTC|IDB|WebGL|URL|Abort|Audio|Media|Performance|Readable|Writable|Text)\w*"
+    r"|\w*(?:Event|EventListener|EventTarget|Observer|Storage|Worker|Init|Callback)"
+    r"|Animation|Attr|Blob|Body|Buffer|Cache|Clipboard|Comment|Credential|Crypto\w*|Disposable|Document|Element|File"
+    r"|FormData|Headers|History|Image|ImageData|JSX|Location|Lock|Navigator|Node|Notification|Option|Permissions|Plugin"
+    r"|Position|Range|Report|Request|Response|Screen|Selection|Touch|Transformer|WebSocket|Window"
+    r"|alert|atob|blur|btoa|caches|close|confirm|crypto|escape|event|fetch|focus|history|length|location|name|navigator"
+    r"|open|origin|parent|performance|print|prompt|screen|scroll\w*|status|stop|top|unescape|isNaN|isFinite"
+    r"|(?:set|clear)(?:Interval|Immediate)|\w+AnimationFrame|(?:en|de)codeURI\w*|queueMicrotask|expect|jest|vi"
+)
+"""Names that a browser, Node or a test runner commonly has, so that a use may outlive the definition that hid one."""
+
 
 class Undeclared(UnlessSupplied):
     def is_rejected(self, graph: Graph, use: Occurrence, lost: Symbol) -> bool:
         if _is_declared_again(graph, lost):
+            return False
+        if not any(isinstance(place, Absent) for place in use.places) and _GLOBAL.fullmatch(use.name):
             return False
         if isinstance(use.expression, Lookup):
             return not is_javascript(use.file) and _is_excess(graph, use, use.expression)
