@@ -1,7 +1,9 @@
 """What a language supplies. The graph asks a `Language`, and never which language it is."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
+from enum import Enum
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -174,12 +176,39 @@ class TestRunner:
     """A regular expression for a test's code that runs a method of this name without naming it, as an operator does."""
 
 
+class Audience(Enum):
+    """Who can import a file."""
+
+    REPOSITORY = "repository"
+    """It is an application's, or a tool's."""
+    PACKAGE = "package"
+    """It is inside a published package, which may re-export from it."""
+    EVERYONE = "everyone"
+
+
 class Publishing(NamedTuple):
-    """What code outside the repository, or a tool, may use. It is never dead."""
+    """What code outside the repository, or a tool, may use."""
 
     is_published: Callable[[Files, Declared], bool] = _never
+    """It is never dead. Any doubt counts, and only the search for dead code asks, so this may read widely."""
     public_modules: Callable[[Files], Sequence[str]] = _nothing
-    """Files whose exports, wherever they are defined, are a published API."""
+    """Files whose exports, wherever they are defined, are a published API. Only the search for dead code asks."""
+    audience: Callable[[Files, str], Audience] = lambda files, path: Audience.REPOSITORY
+    """Every impact answer asks this and `entry_point`, so they must read little."""
+    entry_point: Callable[[Files, Declared], str] = lambda files, symbol: ""
+    """A phrase that says how a manifest or a convention makes the symbol a way in, if one does."""
+    re_exports: re.Pattern[str] | None = None
+    """Found in the paths of the files whose public imports are exports."""
+    marker: re.Pattern[str] | None = None
+    """Finds a decorator, an annotation or an attribute, as far as the end of its name."""
+    hooks: re.Pattern[str] | None = None
+    """The methods that frameworks call on a class that a setting names, although it has no base of theirs."""
+    field_tag: re.Pattern[str] | None = None
+    """Finds, in a field's declaration, a note for a serialiser. Its group is the format."""
+    may_be_serialised: Callable[[Declared], bool] = _never
+    """Whether the usual serialisers read a field with no note at all."""
+    reflection: tuple[str, ...] = ()
+    """Names through which code goes over all of an object's fields, or all of an enum's members."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

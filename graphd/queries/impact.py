@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from heapq import nsmallest
+from operator import attrgetter
 
 from graphd.graph import Graph
 from graphd.graph.dependents import importers
@@ -9,6 +10,8 @@ from graphd.graph.symbols import Symbol
 from graphd.protocol.methods.impact import Affected, DependentRecord, Impact, PossibleCalls, Problem
 from graphd.queries import risk
 from graphd.queries.breaks.found import Breakage
+from graphd.queries.exposure import exposed_among
+from graphd.queries.exposure.members import configured_class
 from graphd.queries.ids import resolve_ids
 from graphd.queries.mentions.listing import mentions_of
 from graphd.queries.page import Page
@@ -48,7 +51,9 @@ def describe(graph: Graph, origins: Sequence[Symbol], tiers: list[Tier], page: P
     code = [[symbol for symbol in tier if not (symbol.file.is_test_code or is_test(symbol))] for tier in tiers]
     outside_tests = [len(symbols) for symbols in code]
     mentions = mentions_of(graph, [*origins, *breakage.deleted], page.limit)
-    test_files = ranked_test_files(graph, origins, tiers)
+    test_files = _test_files(graph, origins, tiers, page)
+    by_place = (symbol for symbols in code for symbol in sorted(symbols, key=attrgetter("path", "index")))
+    exposed = [*breakage.withdrawn, *exposed_among(graph, origins, by_place)]
     unparsed, problems = _unreadable(graph)
     problems += mentions.problems
     level, reason = risk.assess(
@@ -61,13 +66,15 @@ def describe(graph: Graph, origins: Sequence[Symbol], tiers: list[Tier], page: P
             mentioning=len(mentions.files_outside_docs),
             problems=len(problems),
             importers=len(importing),
+            exposed=len(exposed),
+            withdrawn=sum(exposure.is_sure for exposure in breakage.withdrawn),
             broken=len(breakage.broken),
             suspects=breakage.suspect_count,
         )
     )
     shown = [] if page.summary_only else tiers
     by_depth = {str(depth + 1): _entries(graph, tier, code[depth], page) for depth, tier in enumerate(shown)}
-    listed = [len(importing), *map(len, shown)]
+    listed = [len(importing), len(exposed), *map(len, shown)]
     answer: Affected = {
         "by_depth": by_depth,
         "by_depth_counts": {str(depth): len(tier) for depth, tier in enumerate(tiers, 1)},
@@ -76,8 +83,8 @@ def describe(graph: Graph, origins: Sequence[Symbol], tiers: list[Tier], page: P
         "importer_count": len(importing),
         "possible": possible,
         "mentions": mentions.groups,
-        "exposed": [],
-        "exposed_count": 0,
+        "exposed": [{"id": exposure.symbol.id, "how": exposure.how} for exposure in page.of(exposed)],
+        "exposed_count": len(exposed),
         "problems": problems,
         "test_files": test_files,
         "risk": level,
@@ -88,6 +95,15 @@ def describe(graph: Graph, origins: Sequence[Symbol], tiers: list[Tier], page: P
     if page.summary_only:
         del answer["by_depth"]
     return answer
+
+
+def _test_files(graph: Graph, origins: Sequence[Symbol], tiers: list[Tier], page: Page) -> list[str]:
+    """No edge leads to a field that a library reads, so the tests of its class come after its own."""
+    found = ranked_test_files(graph, origins, tiers)
+    configured = dict.fromkeys(configured_class(graph, symbol) for symbol in origins)
+    if classes := [symbol for symbol in configured if symbol is not None and symbol not in origins]:
+        found += ranked_test_files(graph, classes, walk(graph, classes, page.depth))
+    return list(dict.fromkeys(found))
 
 
 def _unreadable(graph: Graph) -> tuple[list[str], list[Problem]]:

@@ -26,7 +26,7 @@ class Counts(NamedTuple):
     broken: int = 0
     suspects: int = 0
     withdrawn: int = 0
-    """Deleted symbols that were exposed."""
+    """Symbols that were surely exposed, and are now deleted or shut in."""
 
 
 def assess(counts: Counts) -> tuple[Risk, str]:
@@ -37,7 +37,7 @@ def assess(counts: Counts) -> tuple[Risk, str]:
     cases: list[tuple[object, Risk, str]] = [
         (counts.broken >= _MANY_BROKEN, "CRITICAL", broken),
         (counts.broken, "HIGH", broken),
-        (counts.withdrawn, "HIGH", f"it deletes {_count(counts.withdrawn, 'symbol')} that outsiders can reach"),
+        (counts.withdrawn, "HIGH", f"it withdraws {_count(counts.withdrawn, 'symbol')} that outsiders can reach"),
         (is_wide and not counts.is_tested, "HIGH", f"no test is known to reach it; {reach}"),
         (counts.suspects, "MEDIUM", f"{_count(counts.suspects, 'suspect')}, which may be broken"),
         (is_wide, "MEDIUM", f"tests reach it, but so does much else: {reach}"),

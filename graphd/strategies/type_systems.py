@@ -1,9 +1,10 @@
 """How much a declaration, or the lack of one, tells."""
 
 from collections.abc import Sequence
+from itertools import chain, takewhile
 
 from graphd.facts.arguments import is_required
-from graphd.facts.definitions import LOCAL, PRIVATE
+from graphd.facts.definitions import ASSIGNED, IN_CLASS, LOCAL, PRIVATE
 from graphd.graph import hierarchy, links, users
 from graphd.graph.graph import Graph
 from graphd.graph.resolve import lineage
@@ -70,6 +71,15 @@ class DynamicTypes(TypeSystem):
         return owner is not None and any(
             _may_override(graph, heir, symbol) for heir in hierarchy.descendants(graph, owner)
         )
+
+    def may_be_read_by_a_library(self, graph: Graph, field: Symbol) -> bool:
+        owner = lineage.class_of(graph, field.parent)
+        if owner is None or (field.flags & PRIVATE and field.flags & (ASSIGNED | IN_CLASS)):
+            return False
+        # A class inside another, such as `Meta`, holds options for the outer one's framework.
+        classes = [owner, *takewhile(lambda outer: outer.is_class, owner.ancestors())]
+        heirs = (heir for symbol in classes for heir in hierarchy.descendants(graph, symbol))
+        return any(lineage.of(graph, heir).has_foreign_base for heir in chain(classes, heirs))
 
 
 class StaticTypes(TypeSystem):

@@ -217,6 +217,10 @@ class TypeSystem(ABC):
         """Whether code may reach a symbol to which no use leads."""
         return False
 
+    def may_be_read_by_a_library(self, graph: Graph, field: Symbol) -> bool:
+        """Whether a library's base class may find the field by its name, as a setting or a column."""
+        return False
+
     def given_arguments(self, graph: Graph, given: dict[Symbol, Type]) -> dict[Symbol, Type]:
         """An instance's type arguments, by parameter, as its members see them."""
         return given

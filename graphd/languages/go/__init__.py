@@ -7,12 +7,12 @@ from graphd.facts.language import (
     Layout,
     Manifests,
     Module,
-    Publishing,
     Syntax,
     TestRunner,
     library_module,
 )
 from graphd.languages.go import manifests, packages, suite, vocabulary
+from graphd.languages.go.publishing import PUBLISHING
 
 
 def _module(files: Files, importer: str, specifier: str) -> Module | External | None:
@@ -44,5 +44,5 @@ GO: Language = Language(
         test_name=suite.test_name,
         commands=suite.commands,
     ),
-    publishing=Publishing(packages.is_published),
+    publishing=PUBLISHING,
 )

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from graphd.facts.definitions import ABSTRACT
-from graphd.facts.language import External, Files, Language, Layout, Manifests, Module, Publishing, Syntax, TestRunner
+from graphd.facts.language import External, Files, Language, Layout, Manifests, Module, Syntax, TestRunner
 from graphd.languages.java import builds, layout, suite
 from graphd.languages.java.names import TENTATIVE, implied_names
+from graphd.languages.java.publishing import PUBLISHING
 
 
 class _Package(NamedTuple):
@@ -47,5 +48,5 @@ JAVA = Language(
         commands=suite.commands,
         collects=lambda test_class, has_foreign_base: not test_class.flags & ABSTRACT,
     ),
-    publishing=Publishing(layout.is_published),
+    publishing=PUBLISHING,
 )

@@ -9,7 +9,6 @@ from graphd.facts.language import (
     Layout,
     Manifests,
     Module,
-    Publishing,
     Syntax,
     TestRunner,
     library_module,
@@ -71,5 +70,5 @@ PYTHON: Language = Language(
         fixture_files=suite.conftests,
         implicit_call_pattern=suite.implicit_call_pattern,
     ),
-    publishing=Publishing(publishing.is_published),
+    publishing=publishing.PUBLISHING,
 )

@@ -34,7 +34,9 @@ _INI_ROOT_SETTINGS: Final = (
     ("pytest", "pythonpath"),
     ("tool:pytest", "pythonpath"),
 )
-_ENTRY_NAME: Final = re.compile(r"[:.](\w+)")
+_ENTRY_POINT: Final = re.compile(r"([\w.]+) ?: ?([\w.]+)")
+_SERVER: Final = re.compile(r"(?i)(?:django|fastapi|flask|gunicorn|litestar|streamlit|uvicorn)(?![\w-])")
+_FOR_AN_INDEX: Final = ("project.classifiers", "project.urls", "tool.poetry.classifiers", "tool.poetry.repository")
 
 
 def read(text: str, dialect: str) -> dict[str, Any]:
@@ -49,9 +51,17 @@ def _read_toml(text: str) -> dict[str, Any]:
     return {
         "roots": [*_strings(data, _ROOT_SETTINGS), *map(posixpath.dirname, _strings(data, _PACKAGE_SETTINGS))],
         "packages": {name: path for table in tables for name, path in table.items() if isinstance(path, str)},
-        "entries": _ENTRY_NAME.findall(" ".join(_strings(data, _ENTRY_SETTINGS))),
-        "is_built": "build-system" in data and not is_opted_out,
+        "entries": _ENTRY_POINT.findall("\n".join(_strings(data, _ENTRY_SETTINGS))),
+        "is_built": "build-system" in data and not is_opted_out and not _is_an_application(data),
     }
+
+
+def _is_an_application(data: dict[str, Any]) -> bool:
+    """A web application often has a build system, but says nothing that a package index would show."""
+    described = _strings(data, _FOR_AN_INDEX)
+    if any(text.startswith("Private ::") for text in described):
+        return True
+    return not described and any(map(_SERVER.match, _strings(data, ["project.dependencies"])))
 
 
 def _read_ini(text: str) -> dict[str, Any]:
@@ -64,7 +74,7 @@ def _read_ini(text: str) -> dict[str, Any]:
     roots = [word.lstrip("=") for value in values for word in value.split() if word != "="]
     section = "options.entry_points"
     entries = " ".join(value or "" for _, value in parser.items(section)) if parser.has_section(section) else ""
-    return {"roots": roots, "entries": _ENTRY_NAME.findall(entries), "is_built": parser.has_section("metadata")}
+    return {"roots": roots, "entries": _ENTRY_POINT.findall(entries), "is_built": parser.has_section("metadata")}
 
 
 def _values(data: Any, setting: str) -> list[Any]:
@@ -98,5 +108,10 @@ def all_notes(files: Files) -> list[tuple[str, dict[str, Any]]]:
     return found + [(posixpath.dirname(path), {"is_built": True}) for path in files.manifests("setup.py")]
 
 
-def entry_points(files: Files) -> frozenset[str]:
-    return frozenset(name for _, notes in files.remember(all_notes) for name in notes.get("entries", ()))
+def entry_points(files: Files) -> dict[str, list[str]]:
+    """For each dotted name that a script or a plugin starts from, the modules that it is taken from."""
+    found: dict[str, list[str]] = {}
+    for _, notes in files.remember(all_notes):
+        for module, name in notes.get("entries", ()):
+            found.setdefault(name, []).append(module)
+    return found

@@ -7,12 +7,12 @@ from graphd.facts.language import (
     Layout,
     Manifests,
     Module,
-    Publishing,
     Syntax,
     TestRunner,
     library_module,
 )
 from graphd.languages.rust import implied, layout, manifests, suite
+from graphd.languages.rust.publishing import PUBLISHING
 
 
 def _module(files: Files, importer: str, specifier: str) -> Module | None:
@@ -40,5 +40,5 @@ RUST: Language = Language(
         test_name=suite.test_name,
         commands=suite.commands,
     ),
-    publishing=Publishing(layout.is_published),
+    publishing=PUBLISHING,
 )

@@ -7,7 +7,6 @@ from graphd.facts.language import (
     Layout,
     Manifests,
     Module,
-    Publishing,
     Syntax,
     TestRunner,
     library_module,
@@ -56,5 +55,5 @@ TYPESCRIPT: Language = Language(
         test_name=lambda files, test: " ".join(suite.titles(test)),
         commands=suite.commands,
     ),
-    publishing=Publishing(publishing.is_published, lambda files: files.remember(publishing.entry_files)),
+    publishing=publishing.PUBLISHING,
 )

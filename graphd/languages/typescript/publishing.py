@@ -2,13 +2,14 @@
 
 import posixpath
 import re
+from fnmatch import fnmatchcase
 from typing import Final
 
 from graphd.facts.definitions import LOCAL, PRIVATE
-from graphd.facts.language import Declared, Files
+from graphd.facts.language import Audience, Declared, Files, Publishing
 from graphd.languages.paths import is_within
 from graphd.languages.typescript import layout, manifests
-from graphd.languages.typescript.conventions import DECLARATION_SUFFIXES, SUFFIXES
+from graphd.languages.typescript.conventions import DECLARATION_SUFFIXES, SUFFIXES, without_extension
 
 _LOADED_BY_A_TOOL: Final = re.compile(
     r"(?:^|/)(?:pages|routes|api|migrations|seeds|__mocks__|\.storybook|\.vitepress)/"
@@ -16,6 +17,12 @@ _LOADED_BY_A_TOOL: Final = re.compile(
     r"|(?:^|/)(?:middleware|instrumentation|gulpfile|Gruntfile|gatsby-\w+|\.\w+rc|\+[\w.]+)\.\w+$"
     r"|(?:^|[/.-])(?:umd|iife|entry[.-](?:client|server))\.\w+$"
     r"|\.(?:config|conf|setup|stories|story)\.\w+$"
+)
+_ROUTE_FILE: Final = re.compile(
+    r"(?:^|/)(?:pages/|server/(?:api|routes)/|app/routes/|app/(?:.*/)?(?:page|layout|route)\.\w+$|\+[\w.]+$)"
+)
+_ROUTE_EXPORT: Final = re.compile(
+    r"GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|load|loader|actions?|get(?:ServerSide|Static)\w+|generate[A-Z]\w+|metadata"
 )
 
 
@@ -74,3 +81,51 @@ def _files_below(files: Files, directory: str) -> list[str]:
     barrels = [path for suffix in SUFFIXES for path in files.manifests(f"index{suffix}")]
     below = [path for path in barrels if is_within(path, directory)]
     return [*below, *(path for path in files.listing(directory) if path.endswith(SUFFIXES))]
+
+
+def _audience(files: Files, path: str) -> Audience:
+    for home, package in manifests.packages_above(files, posixpath.dirname(path)):
+        if not package["private"] and (package["main"] or package["exports"]):
+            places = files.remember(_places_offered, home)
+            is_offered = any(fnmatchcase(without_extension(path), place) for place in places)
+            return Audience.EVERYONE if is_offered else Audience.PACKAGE
+    return Audience.REPOSITORY
+
+
+def _places_offered(files: Files, home: str) -> list[str]:
+    """Patterns for the paths, without extensions, that others can import from a package."""
+    package = files.remember(manifests.package_at, home)
+    targets = [*package["main"], *(target for listed in (package["exports"] or {}).values() for target in listed)]
+    places = [place for target in targets for place in layout.places_of(files, home, target)]
+    found = [layout.package_entry(files, home, ".")]
+    found += [place if "*" in place else layout.source_at(files, place) for place in places]
+    return [without_extension(place).replace("[", "[[]") for place in found if place]
+
+
+def _programs(files: Files, home: str) -> list[str | None]:
+    targets = files.remember(manifests.package_at, home)["run"]
+    return [layout.source_at(files, place) for target in targets for place in layout.places_of(files, home, target)]
+
+
+def _entry_point(files: Files, symbol: Declared) -> str:
+    if symbol.parent is None:
+        homes = [home for home, _ in manifests.packages_above(files, posixpath.dirname(symbol.path))]
+        is_run = any(symbol.path in files.remember(_programs, home) for home in homes)
+        return "a program that package.json runs" if is_run else ""
+    if symbol.parent.kind != "file" or symbol.flags & PRIVATE:
+        return ""
+    if _ROUTE_EXPORT.fullmatch(symbol.name) and not symbol.flags & LOCAL and _ROUTE_FILE.search(symbol.path):
+        return "a route, by its file's path"
+    is_default = symbol.name in (files.notes(symbol.path) or {}).get("unnamed", ())
+    return "a route or a page, by its file's path" if is_default and _ROUTE_FILE.search(symbol.path) else ""
+
+
+PUBLISHING: Final = Publishing(
+    is_published,
+    lambda files: files.remember(entry_files),
+    audience=_audience,
+    entry_point=_entry_point,
+    re_exports=re.compile(""),
+    marker=re.compile(r"(?<![\w\"'`/])@[\w.]+"),
+    reflection=("stringify", "keys", "entries", "values", "assign", "structuredClone"),
+)

@@ -19,6 +19,7 @@ from graphd.queries.breaks.retyped import uses_of_retyped
 from graphd.queries.breaks.unresolved import probable_misfits, probable_uses_of_deleted
 from graphd.queries.breaks.uses import broken_uses
 from graphd.queries.breaks.versions import Versions
+from graphd.queries.breaks.withdrawn import withdrawn_by
 from graphd.queries.diff_symbols import DiffSymbols
 
 __all__ = ["Breakage", "breakage_of"]
@@ -53,6 +54,7 @@ def breakage_of(graph: Graph, changed: DiffSymbols) -> Breakage:
     breakage = Breakage(
         strays=[stray for line, stray in one_for_each_line.items() if line not in judged_lines],
         deleted=deleted.symbols,
+        withdrawn=withdrawn_by(versions, changed, {step.via.id for step in steps}),
         broken=broken,
         suspects=_in_order([entry for entry in found if (entry.holder.path, entry.line) not in broken_lines]),
         importers=deleted.importers() | {entry.holder.path for entry in resolved if entry.edge == "imports"},

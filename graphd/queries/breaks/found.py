@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from graphd.graph.resolve.rules import Fault, Reason
 from graphd.graph.symbols import Symbol
+from graphd.queries.exposure import Exposure
 from graphd.queries.mentions.hits import Hit
 from graphd.queries.possible import Site
 from graphd.queries.walk import Tier
@@ -42,6 +43,7 @@ class Breakage:
     suspects: list[Break] = field(default_factory=list)
     strays: list[Stray] = field(default_factory=list)
     deleted: list[Symbol] = field(default_factory=list)
+    withdrawn: list[Exposure] = field(default_factory=list)
     first_steps: Tier = field(default_factory=dict)
     importers: set[str] = field(default_factory=set)
     possible: list[tuple[str, Site]] = field(default_factory=list)

@@ -75,6 +75,10 @@ def files_mentioning(graph: Graph, name: str) -> dict[str, Standing]:
     return found if word == name else {path: standing for path, standing in found.items() if hits(graph, path, name)}
 
 
+def is_mentioned_outside_docs(graph: Graph, name: str) -> bool:
+    return any(kind_of(graph, path) != "docs" for path in files_mentioning(graph, name))
+
+
 @memoised
 def hits(graph: Graph, path: str, name: str) -> tuple[Hit, ...]:
     text, words = graph.text(path), graph.words(path)

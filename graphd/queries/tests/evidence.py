@@ -14,6 +14,7 @@ from graphd.graph.dependents import dependents
 from graphd.graph.memo import memoised
 from graphd.graph.resolve import lineage
 from graphd.graph.symbols import Symbol
+from graphd.queries.exposure.members import configured_class
 from graphd.queries.ids import symbols_named
 from graphd.queries.possible import possible_links
 from graphd.queries.tests import source
@@ -76,6 +77,7 @@ IN_SUITE: Final = _weak("in_suite", "belongs to {}", 0.6)
 IN_FILE: Final = _weak("in_file", "is in {}", 0.1)
 ENCLOSES: Final = _weak("encloses", "defines {}", 0.7)
 HAS_HOOK: Final = _weak("has_hook", "may implicitly call {}", 0.45)
+HAS_SETTING: Final = _weak("has_setting", "lets a library read {}", 0.6)
 HAS_STAND_IN: Final = _weak("has_stand_in", "has the method {}", 0.6)
 HAS_METHOD: Final = _weak("has_method", "has the method {}", 0.08)
 QUOTING: Final = _weak("quoting", "has a string that may name {}", 0.4)
@@ -230,6 +232,8 @@ def _surrounding(graph: Graph, symbol: Symbol) -> Iterator[Lead]:
         yield from _leads((link.file.symbols[0] for link in users.direct_links(graph, symbol)), IMPORTS)
     elif is_test(symbol) or symbol.flags & (FIXTURE | INJECTED):
         return
+    elif (configured := configured_class(graph, symbol)) is not None:
+        yield from _leads([configured], HAS_SETTING)
     elif (owner := lineage.class_of(graph, parent)) is not None:
         if owner.file.is_library:
             return

@@ -1,0 +1,70 @@
+"""What is reached from outside the repository, and how.
+
+Each module asks one question about one symbol, and goes backwards from it, so an answer reads little more than it did.
+`exports` asks whether a published package offers it, `markers` whether a decorator or the like registers it, and
+`members` whether a library calls or reads it through its class.
+"""
+
+from collections.abc import Iterable, Iterator
+
+from graphd.facts.definitions import CONSTRUCTOR, ENTRY, FIXTURE, INJECTED, TEST
+from graphd.graph import Graph
+from graphd.graph.dependents import dependents
+from graphd.graph.symbols import Symbol
+from graphd.queries.exposure import exports, markers, members
+from graphd.queries.exposure.found import Exposure
+
+__all__ = ["Exposure", "exposed_among", "exposure_of", "signs_of"]
+
+_SYMBOLS_PER_CHECKPOINT = 64
+
+
+def exposed_among(graph: Graph, origins: Iterable[Symbol], affected: Iterable[Symbol]) -> list[Exposure]:
+    found = [exposure_of(graph, symbol, is_origin=True) for symbol in origins]
+    for count, symbol in enumerate(affected):
+        if not count % _SYMBOLS_PER_CHECKPOINT:
+            graph.checkpoint()
+        found.append(exposure_of(graph, symbol, is_origin=False))
+    return [exposure for exposure in found if exposure is not None]
+
+
+def exposure_of(graph: Graph, symbol: Symbol, is_origin: bool = True) -> Exposure | None:
+    """A doubtful sign counts only where no use in the repository explains why the symbol is there."""
+    for sign in signs_of(graph, symbol, is_origin):
+        if sign.is_sure or symbol.kind == "field" or not _is_used(graph, symbol):
+            return sign
+    return None
+
+
+def signs_of(graph: Graph, symbol: Symbol, is_origin: bool = True) -> Iterator[Exposure]:
+    """The surest first. The faintest are sought only for an origin: a symbol that was asked about, or has changed."""
+    if _serves_tests(symbol):
+        return
+    if how := symbol.file.language.publishing.entry_point(graph, symbol):
+        yield Exposure(symbol, how)
+    marked = markers.registration(graph, symbol)
+    if marked is not None and marked.is_sure:
+        yield marked
+    if (symbol.index or is_origin) and exports.is_exported(graph, symbol):
+        yield Exposure(symbol, "part of a published package's API")
+    if symbol.kind == "field":
+        yield from members.readers(graph, symbol)
+    elif symbol.kind == "method":
+        yield from members.callers(graph, symbol, with_heirs=is_origin)
+    if marked is not None and not marked.is_sure:
+        yield marked
+    if not is_origin:
+        return
+    if any(own.flags & ENTRY and not own.flags & CONSTRUCTOR for own in symbol.definitions()):
+        yield Exposure(symbol, "the runtime or a library may use it without naming it", is_sure=False)
+    if exports.may_be_handed_out(graph, symbol):
+        yield Exposure(symbol, "a published package may hand out its class", is_sure=False)
+
+
+def _serves_tests(symbol: Symbol) -> bool:
+    return symbol.file.is_test_code or bool(symbol.flags & (TEST | FIXTURE | INJECTED) and symbol.file.may_hold_tests)
+
+
+def _is_used(graph: Graph, symbol: Symbol) -> bool:
+    steps = dependents(graph, symbol)
+    return any(step.edge != "overrides" and not _serves_tests(step.symbol) for step in steps)
