@@ -17,7 +17,8 @@ from graphd.daemon.indexer import Indexer
 from graphd.facts.packed import PackedFacts
 from graphd.freshness.paths import directories_above
 from graphd.freshness.receipts import Failure, Receipt, Receipts, State
-from graphd.languages import reader_for
+from graphd.languages import TEXT, any_reader_for
+from graphd.languages.text import MAX_SEARCHED_BYTES, TOO_LARGE
 from graphd.protocol.errors import GraphdError
 from graphd.workspace.contents import names_in, oversize
 from graphd.workspace.git import GitError
@@ -72,7 +73,7 @@ class Overlays:
 
         The receipt is queued before anything is awaited, and so before the connection's next request starts.
         """
-        if (reader := reader_for(path)) is None:
+        if (reader := any_reader_for(path)) is None:
             return None
         data = reader.as_saved(utf8.decode(errors="surrogateescape"))
         self._check_room(path, len(data))
@@ -144,9 +145,11 @@ class Overlays:
 
     async def _parse(self, path: str, overlay: _Overlay, data: bytes) -> PackedFacts | Failure | None:
         """None if it was given up for a newer text. It skips the store, so that unsaved text is never cached."""
-        reader, limit = reader_for(path), self._indexer.intake.contents.max_bytes
+        reader, limit = any_reader_for(path), self._indexer.intake.contents.max_bytes
         assert reader is not None
-        if len(data) > limit:
+        if reader is TEXT:  # as on disk, no size makes it fail
+            data = TOO_LARGE if len(data) > MAX_SEARCHED_BYTES else data
+        elif len(data) > limit:
             return oversize(len(data), limit)
         overlay.parse_started = anyio.current_time()
         try:

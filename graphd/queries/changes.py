@@ -5,10 +5,8 @@ from collections.abc import Sequence
 from graphd.facts.diff import ChangedFile
 from graphd.freshness.scope import Lag
 from graphd.graph import Graph
-from graphd.graph.comparison import SymbolChange
 from graphd.protocol.methods.impact import (
     AffectedTests,
-    ChangedSymbol,
     ChangeExtras,
     Changes,
     ChangeSummary,
@@ -16,12 +14,13 @@ from graphd.protocol.methods.impact import (
 )
 from graphd.queries.breaks import Breakage, breakage_of
 from graphd.queries.breaks.records import broken_records, suspect_records
+from graphd.queries.changed_symbols import ChangedSymbols
 from graphd.queries.dead_code import dead_among
 from graphd.queries.diff_symbols import DiffSymbols, read_diff
 from graphd.queries.ids import resolve_ids
 from graphd.queries.impact import describe
 from graphd.queries.page import Page
-from graphd.queries.records import record_of
+from graphd.queries.renames import Identity, Rename, renames_in
 from graphd.queries.tests.selection import reaches_a_test, select, starts_of
 from graphd.queries.tests.suite import is_test, is_test_code
 from graphd.queries.walk import walk
@@ -37,7 +36,8 @@ def detect(
     with_dependents: bool = True,
 ) -> Changes | ChangeSummary:
     changed = read_diff(graph, diff)
-    summary = _summary(graph, changed, page)
+    renames = renames_in(graph, changed)
+    summary = _summary(graph, changed, renames, page)
     if not with_dependents:
         return summary
     breakage = breakage_of(graph, changed)
@@ -50,9 +50,9 @@ def detect(
         extras |= _tests(graph, changed, breakage, page)
     answer: Changes = {
         **summary,
-        "broken": broken_records(graph, breakage, page),
+        "broken": broken_records(graph, breakage, renames, page),
         "broken_count": len(breakage.broken),
-        "suspects": suspect_records(graph, breakage, page),
+        "suspects": suspect_records(graph, breakage, renames, page),
         "suspect_count": breakage.suspect_count,
         **describe(graph, changed.present, tiers, page, breakage),
         **extras,
@@ -90,23 +90,17 @@ def _tests(graph: Graph, changed: DiffSymbols, breakage: Breakage, page: Page) -
     }
 
 
-def _summary(graph: Graph, changed: DiffSymbols, page: Page) -> ChangeSummary:
-    def by_place(change: SymbolChange) -> tuple[str, int, str]:
-        return change.symbol.path, graph.position(change.symbol).start_line, change.symbol.id
-
-    ordered = sorted(changed.changes, key=by_place)
+def _summary(graph: Graph, changed: DiffSymbols, renames: dict[Identity, Rename], page: Page) -> ChangeSummary:
+    symbols = ChangedSymbols(graph, changed.changes, renames)
     return {
         "changed_files": sorted({path for file in changed.files for path in (file.path, file.previous_path) if path}),
         "file_changes": [_file_change(file) for file in sorted(changed.files, key=lambda file: file.path)],
         "unindexed_files": sorted(changed.unindexed),
-        "changed_symbols": [_changed_symbol(graph, change) for change in page.of(ordered)],
-        "changed_symbol_count": len(ordered),
-        "truncated": page.cuts(len(ordered)),
+        "changed_symbols": symbols.records(page),
+        "changed_symbol_count": len(changed.changes),
+        "implied_symbol_count": symbols.implied_count(),
+        "truncated": page.cuts(len(changed.changes)),
     }
-
-
-def _changed_symbol(graph: Graph, change: SymbolChange) -> ChangedSymbol:
-    return {**record_of(graph, change.symbol), "change": change.change, "signature_changed": change.signature_changed}
 
 
 def _holds_tests(graph: Graph, path: str) -> bool:

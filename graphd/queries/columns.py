@@ -1,6 +1,7 @@
 """Where on its line a name stands, in characters. Facts count bytes, and know where a name starts but not its end."""
 
 import re
+import zlib
 from typing import NamedTuple
 
 from graphd.graph import Graph
@@ -9,6 +10,7 @@ from graphd.protocol.methods.places import NamePlace, PlacedSymbol
 from graphd.queries.records import record_of
 
 MAX_TEXT_CHARACTERS = 160
+_CHUNK_BYTES = 2048
 _NAME = re.compile(r"#?[\w$]+")
 
 
@@ -28,12 +30,27 @@ class Span(NamedTuple):
         return {"file_path": path, "line": line, "column": self.start + 1, "end_column": self.end + 1}
 
 
+class _Text:
+    """A file's lines, unpacked only as far as they are asked for: an answer may quote one line each of 150 files."""
+
+    def __init__(self, compressed: bytes) -> None:
+        self._unread, self._inflater = memoryview(compressed), zlib.decompressobj()
+        self._lines = [b""]
+        """The last may be incomplete."""
+
+    def line(self, number: int) -> bytes:
+        while len(self._lines) <= number and self._unread:
+            chunk, self._unread = self._unread[:_CHUNK_BYTES], self._unread[_CHUNK_BYTES:]
+            self._lines += (self._lines.pop() + self._inflater.decompress(chunk)).split(b"\n")
+        return b"".join(self._lines[number - 1 : number])
+
+
 class Columns:
     """For one query. It keeps the lines of the files that it was asked about."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._lines: dict[SourceFile, list[bytes]] = {}
+        self._texts: dict[SourceFile, _Text] = {}
 
     def names_at(self, file: SourceFile, line: int, offset: int) -> list[tuple[str, Span]]:
         """The name that holds or ends at the offset. A leading `#` is part of a name in some languages only."""
@@ -67,6 +84,6 @@ class Columns:
         return excerpt(self._line(file, line).decode(errors="replace"))
 
     def _line(self, file: SourceFile, line: int) -> bytes:
-        if file not in self._lines:
-            self._lines[file] = self._graph.lines(file)
-        return b"".join(self._lines[file][line - 1 : line])
+        if file not in self._texts:
+            self._texts[file] = _Text(self._graph.facts(file).text)
+        return self._texts[file].line(line)

@@ -58,8 +58,8 @@ def _is_within(symbol: Symbol, reading: _Reading) -> bool:
     return reading.path in symbol.path and reading.owner.casefold() in owner.casefold()
 
 
-def _prominence(symbol: Symbol) -> tuple[bool, int, int, str]:
-    return is_test_code(symbol), len(symbol.name), symbol.dotted_name.count("."), symbol.id
+def _prominence(symbol: Symbol) -> tuple[bool, bool, int, int, str]:
+    return symbol.kind == "field", is_test_code(symbol), len(symbol.name), symbol.dotted_name.count("."), symbol.id
 
 
 def _closeness(candidate: str, name: str, words: list[str]) -> int | None:

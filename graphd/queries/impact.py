@@ -10,6 +10,7 @@ from graphd.graph.symbols import Symbol
 from graphd.protocol.methods.impact import Affected, DependentRecord, Impact, PossibleCalls, Problem
 from graphd.queries import risk
 from graphd.queries.breaks.found import Breakage
+from graphd.queries.columns import Columns
 from graphd.queries.exposure import exposed_among
 from graphd.queries.exposure.members import configured_class
 from graphd.queries.ids import resolve_ids
@@ -73,7 +74,8 @@ def describe(graph: Graph, origins: Sequence[Symbol], tiers: list[Tier], page: P
         )
     )
     shown = [] if page.summary_only else tiers
-    by_depth = {str(depth + 1): _entries(graph, tier, code[depth], page) for depth, tier in enumerate(shown)}
+    columns = Columns(graph)
+    by_depth = {str(depth + 1): _entries(graph, tier, code[depth], page, columns) for depth, tier in enumerate(shown)}
     listed = [len(importing), len(exposed), *map(len, shown)]
     answer: Affected = {
         "by_depth": by_depth,
@@ -118,14 +120,20 @@ def _unreadable(graph: Graph) -> tuple[list[str], list[Problem]]:
     return unparsed, problems
 
 
-def _entries(graph: Graph, tier: Tier, code: list[Symbol], page: Page) -> list[DependentRecord]:
+def _entries(graph: Graph, tier: Tier, code: list[Symbol], page: Page, columns: Columns) -> list[DependentRecord]:
     """Code before tests, and then by place."""
     end = page.offset + page.limit
     ordered = _first_by_place(graph, tier, code, end)
     if len(ordered) < end:
         ordered += _first_by_place(graph, tier, list(tier.keys() - code), end - len(ordered))
     return [
-        {**record_of(graph, symbol), "via": tier[symbol].via.id, "edge": tier[symbol].edge, "line": line}
+        {
+            **record_of(graph, symbol),
+            "via": tier[symbol].via.id,
+            "edge": tier[symbol].edge,
+            "line": line,
+            "text": columns.text(symbol.file, line),
+        }
         for line, symbol in page.of(ordered)
     ]
 

@@ -7,22 +7,28 @@ from typing import TYPE_CHECKING
 
 from graphd.render.words import (
     affected_summary,
-    breakage,
+    by_detail,
     change_of,
     clip,
     dotted_name,
+    has_new_header,
+    other_mentions,
     place,
     printable,
     relations_line,
     short_name,
+    told_changes,
 )
 
 if TYPE_CHECKING:  # the hook has no time to load the declarations
-    from graphd.protocol.methods.impact import Changes
+    from graphd.protocol.methods.impact import BrokenUse, ChangedSymbol, Changes
     from graphd.protocol.records import Use
 
-# With these, the longest briefing stays under the 10,000 characters that Claude Code accepts.
-MAX_ITEMS = 8
+MAX_CHARACTERS = 10_000
+"""Claude Code accepts no more."""
+ITEM_STEPS = (8, 5, 3, 1)
+"""The most entries in a list: the first of these with which the briefing fits."""
+MAX_MINOR_ITEMS = 3
 MAX_ITEM_CHARACTERS = 155
 
 
@@ -30,71 +36,110 @@ def render_briefing(answer: Changes) -> str:
     """Empty when there is nothing to say."""
     if not answer["changed_files"]:
         return ""
-    if not answer["complete"]:
-        lines = [relations_line(answer), *_inline("changed files", answer["changed_files"])]
-        if hint := answer.get("recovery_hint"):
-            lines.append(clip(printable(hint), 4 * MAX_ITEM_CHARACTERS))
-        return "\n".join(lines)
-
-    changed = _inline(
-        "changed",
-        [f"{symbol['id']} ({change_of(symbol)})" for symbol in answer["changed_symbols"]],
-        answer["changed_symbol_count"],
-    )
-    if "by_depth" not in answer:
-        advice = "dependents: not traced in time; `graphd changes` lists them, with broken callers and tests"
-        return "\n".join([relations_line(answer), *changed, advice]) if changed else ""
-
-    unknown = set(answer.get("pending_unknown", ()))
-    broken = answer["broken"]
-    named = {use["id"] for use in broken[:MAX_ITEMS]}
-    reached = [entry for tier in answer["by_depth"].values() for entry in tier]
-    dependents = [entry for entry in reached if entry["id"] not in named]
-    findings = [
-        *_block(
-            "broken callers, to fix first",
-            [f"{_located(use)} {breakage(use)}" for use in broken],
-            answer["broken_count"],
-        ),
-        *_inline("syntax errors", [path for path in answer["syntax_errors"] if path in answer["changed_files"]]),
-        *changed,
-        *_block(
-            f"dependents: {affected_summary(answer)}, risk {answer['risk']}",
-            [f"{_located(entry)} -> {short_name(entry['via'])}" for entry in dependents],
-            answer["total_affected"] - (len(reached) - len(dependents)),
-        ),
-        *_inline(
-            "possible callers, on receivers of unknown type",
-            [place(site) for calls in answer["possible"] for site in calls["sites"]],
-            sum(calls["total"] for calls in answer["possible"]),
-        ),
-        *_inline("tests to run", answer["test_files"]),
-        *_inline("dead code", [symbol["id"] for symbol in answer.get("dead_code", ()) if symbol["id"] not in unknown]),
-    ]
-    return "\n".join([relations_line(answer), *findings]) if findings else ""
+    drafts = (_draft(answer, _Lists(most)) for most in ITEM_STEPS)
+    return next(draft for draft in drafts if len(draft) < MAX_CHARACTERS)
 
 
 def render_stall(written: Sequence[str]) -> str:
     """For when the daemon gave no answer in time. `written` is oldest first."""
     if not written:
         return ""
-    lines = [f"relations: pending ({len(written)} files)"]
-    return "\n".join(lines + _inline("graphd could not check these edits in time", written[::-1]))
+    unchecked = _Lists(max(ITEM_STEPS)).inline("graphd could not check these edits in time", written[::-1])
+    return "\n".join([f"relations: pending ({len(written)} files)", *unchecked])
+
+
+class _Lists:
+    """Writes lists of at most `most` entries. An empty list takes no line."""
+
+    def __init__(self, most: int) -> None:
+        self.most = most
+
+    def inline(self, title: str, items: Sequence[str], total: int | None = None) -> list[str]:
+        return [f"{title}: {', '.join(self._shown(items, total))}"] if items else []
+
+    def block(self, title: str, items: Sequence[str], total: int) -> list[str]:
+        return [title, *(f"  {item}" for item in self._shown(items, total))] if items else []
+
+    def faults(self, title: str, uses: Sequence[BrokenUse], total: int) -> list[str]:
+        shown = uses[: self.most]
+        lines = [title] if shown else []
+        for detail, alike in by_detail(shown).items():
+            lines.append(f"  {_fitted(detail, 2)}")
+            lines += [f"    {_fitted(_located(use))}  {_fitted(use['text'])}" for use in alike]
+        return lines + ([f"  and {total - len(shown):,} more"] if total > len(shown) else [])
+
+    def _shown(self, items: Sequence[str], total: int | None) -> list[str]:
+        shown = [_fitted(item) for item in items[: self.most]]
+        left_out = (total or len(items)) - len(shown)
+        return [*shown, f"and {left_out:,} more"] if left_out > 0 else shown
+
+
+def _draft(answer: Changes, lists: _Lists) -> str:
+    if not answer["complete"]:
+        lines = [relations_line(answer), *lists.inline("changed files", answer["changed_files"])]
+        if hint := answer.get("recovery_hint"):
+            lines.append(_fitted(hint, 4))
+        return "\n".join(lines)
+
+    symbols, total = told_changes(answer)
+    changed = lists.inline("changed", [_change(symbol) for symbol in symbols], total)
+    if "by_depth" not in answer:
+        advice = "dependents: not traced in time; `graphd changes` lists them, with broken uses and tests"
+        return "\n".join([relations_line(answer), *changed, advice]) if changed else ""
+
+    unknown = set(answer.get("pending_unknown", ()))
+    dead = [symbol["id"] for symbol in answer.get("dead_code", ()) if symbol["id"] not in unknown]
+    findings = [
+        *lists.faults("broken uses, to fix first", answer["broken"], answer["broken_count"]),
+        *lists.faults("suspects, to check", answer["suspects"], answer["suspect_count"]),
+        *lists.inline("syntax errors", [path for path in answer["syntax_errors"] if path in answer["changed_files"]]),
+        *changed,
+        *_dependents(answer, lists),
+        *(_unresolved(answer, _Lists(min(lists.most, MAX_MINOR_ITEMS))) if changed or answer["problems"] else ()),
+        *lists.inline("tests to run", answer["test_files"]),
+        *lists.inline("dead code", dead),
+    ]
+    return "\n".join([relations_line(answer), *findings]) if findings else ""
+
+
+def _dependents(answer: Changes, lists: _Lists) -> list[str]:
+    named = {use["id"] for use in answer["broken"][: lists.most]}
+    reached = [entry for tier in answer["by_depth"].values() for entry in tier]
+    dependents = [entry for entry in reached if entry["id"] not in named]
+    return [
+        *lists.block(
+            f"dependents: {affected_summary(answer)}, risk {answer['risk']}",
+            [f"{_located(entry)} -> {short_name(entry['via'])}" for entry in dependents],
+            answer["total_affected"] - (len(reached) - len(dependents)),
+        ),
+        *lists.inline(
+            "possible uses, on receivers of unknown type",
+            [place(site) for calls in answer["possible"] for site in calls["sites"]],
+            sum(calls["total"] for calls in answer["possible"]),
+        ),
+    ]
+
+
+def _unresolved(answer: Changes, lists: _Lists) -> list[str]:
+    """What may depend on the change without an edge to show for it."""
+    mentions = [place(site) for site in other_mentions(answer, answer["suspects"]) if site["kind"] != "docs"]
+    exposed = [f"{short_name(entry['id'])} ({entry['how']})" for entry in answer["exposed"]]
+    problems = [f"{problem['file_path']} ({problem['error']})" for problem in answer["problems"]]
+    return [
+        *lists.inline("mentioned in strings or settings", mentions),
+        *lists.inline("exposed", exposed, answer["exposed_count"]),
+        *lists.inline("could not be read, so uses may be missing", problems),
+    ]
+
+
+def _change(symbol: ChangedSymbol) -> str:
+    header = f": {symbol['signature']}" if has_new_header(symbol) else ""
+    return f"{symbol['id']} ({change_of(symbol)}{header})"
 
 
 def _located(use: Use) -> str:
-    return f"{place(use)} {dotted_name(use['id'])}"
+    return f"{place(use)} {dotted_name(use['id'])}" if "::" in use["id"] else place(use)
 
 
-def _shown(items: Sequence[str], total: int | None) -> list[str]:
-    shown = [clip(printable(item), MAX_ITEM_CHARACTERS) for item in items[:MAX_ITEMS]]
-    left_out = (total or len(items)) - len(shown)
-    return [*shown, f"and {left_out:,} more"] if left_out > 0 else shown
-
-
-def _inline(title: str, items: Sequence[str], total: int | None = None) -> list[str]:
-    return [f"{title}: {', '.join(_shown(items, total))}"] if items else []
-
-
-def _block(title: str, items: Sequence[str], total: int) -> list[str]:
-    return [title, *(f"  {item}" for item in _shown(items, total))] if items else []
+def _fitted(text: str, items: int = 1) -> str:
+    return clip(printable(text), items * MAX_ITEM_CHARACTERS)

@@ -2,25 +2,32 @@
 
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 
-from graphd.protocol.methods.impact import Changes
+from graphd.protocol.methods.impact import BrokenUse, ChangedSymbol, Changes
 from graphd.protocol.records import SymbolRecord, Use
 from graphd.render.mermaid import draw_diagram
 from graphd.render.words import (
     MISSING_PATHS,
     affected_summary,
-    breakage,
+    by_detail,
     change_of,
     clip,
     counted,
     dotted_name,
+    has_new_header,
+    mention_counts,
+    other_mentions,
     place,
     printable,
     relations_line,
+    told_changes,
 )
 
 # With these, a report fits in a GitHub comment (65,536 characters).
 MAX_ROWS = 20
+MAX_MINOR_ROWS = 5
+MAX_SECTION_CHARACTERS = 5500
 MAX_NAME_CHARACTERS = 160
 
 
@@ -35,20 +42,17 @@ def render_markdown(answer: Changes) -> str:
 
 
 def _report(answer: Changes) -> list[str]:
-    changed = answer["changed_symbols"]
-    changed_count = answer["changed_symbol_count"]
+    changed, changed_count = told_changes(answer)
     diagram, left_out = draw_diagram(answer)
     blocks = [
         f"## Change risk: {answer['risk']}",
         _prose(answer["risk_reason"]),
         f"Changed: {counted(changed_count, 'symbol')} in {counted(len(answer['changed_files']), 'file')}. "
         f"Affected: {affected_summary(answer)}.",
-        *_section(
-            "Broken callers",
-            [f"{_symbol(use)} {breakage(use, _code)}" for use in answer["broken"]],
-            answer["broken_count"],
-        ),
-        *_section("Changed symbols", [f"{_symbol(symbol)}: {change_of(symbol)}" for symbol in changed], changed_count),
+        *_faults("Broken uses", answer["broken"], answer["broken_count"]),
+        *_faults("Suspects", answer["suspects"], answer["suspect_count"]),
+        *_section("Changed symbols", [_change(symbol) for symbol in changed], changed_count),
+        *_unresolved(answer),
         *_section(
             "Tests to run",
             [f"{_code(test['run'])}: {_prose(test['reason'])}" for test in answer["tests"]],
@@ -67,10 +71,48 @@ def _report(answer: Changes) -> list[str]:
 
 def _section(title: str, rows: Sequence[str], total: int | None = None) -> list[str]:
     total = total or len(rows)
-    shown = list(rows[:MAX_ROWS])
+    shown = list(rows[: _fitting(rows)])
     if total > len(shown):
         shown.append(f"and {total - len(shown):,} more")
     return [f"### {title} ({total:,})", "\n".join(f"- {row}" for row in shown)] if total else []
+
+
+def _fitting(rows: Sequence[str]) -> int:
+    """How many of the rows a section has room for."""
+    return sum(length <= MAX_SECTION_CHARACTERS for length in accumulate(map(len, rows[:MAX_ROWS])))
+
+
+def _faults(title: str, uses: Sequence[BrokenUse], total: int) -> list[str]:
+    """Each detail once, above the uses that share it."""
+    rows = []
+    for detail, alike in by_detail(uses[:MAX_ROWS]).items():
+        first, *others = (f"{_symbol(use)}: {_code(use['text'])}" for use in alike)
+        rows += [f"- {_prose(detail)}\n  - {first}", *(f"  - {row}" for row in others)]
+    shown = rows[: _fitting(rows)]
+    if total > len(shown):
+        shown.append(f"- and {total - len(shown):,} more")
+    return [f"### {title} ({total:,})", "\n".join(shown)] if total else []
+
+
+def _change(symbol: ChangedSymbol) -> str:
+    row = f"{_symbol(symbol)}: {change_of(symbol, _code)}"
+    if has_new_header(symbol):
+        row += f"; was {_code(symbol['previous_signature'])}, now {_code(symbol['signature'])}"
+    return row
+
+
+def _unresolved(answer: Changes) -> list[str]:
+    """What may depend on the change without an edge to show for it."""
+    exposed = [f"{_code(entry['id'])}: {_prose(entry['how'])}" for entry in answer["exposed"][:MAX_MINOR_ROWS]]
+    problems = [f"{_code(problem['file_path'])}: {_prose(problem['error'])}" for problem in answer["problems"]]
+    blocks = [
+        *_section("Exposed to code outside the repository", exposed, answer["exposed_count"]),
+        *_section("Files that could not be read", problems[:MAX_MINOR_ROWS], len(problems)),
+    ]
+    if sites := other_mentions(answer, answer["suspects"])[:MAX_MINOR_ROWS]:
+        rows = "\n".join(f"- {_code(place(site))}: {_code(site['text'])}" for site in sites)
+        blocks += ["### Mentions", f"{mention_counts(answer, _code)}. The likeliest:", rows]
+    return blocks
 
 
 def _symbol(record: Use | SymbolRecord) -> str:
@@ -90,12 +132,14 @@ def _code(text: str) -> str:
 
 
 def _prose(text: str) -> str:
-    """A sentence from the daemon, which may quote names. A word that is not plain becomes a code span."""
-    words = clip(printable(text), 3 * MAX_NAME_CHARACTERS).split()
+    """A sentence from the daemon, which may quote names. Those, and any word that is not plain, become code spans."""
+    words = re.findall(r"`[^`]+`[.,;:]?(?!\S)|\S+", clip(printable(text), 3 * MAX_NAME_CHARACTERS))
     return " ".join(map(_word, words))
 
 
 def _word(word: str) -> str:
     if re.fullmatch(r"\(?[^\W_]+([-,'][^\W_]+)*\)?[.,;:]?", word):
         return word
+    if quoted := re.fullmatch(r"`([^`]+)`([.,;:]?)", word):
+        return _code(quoted[1]) + quoted[2]
     return _code(word[:-1]) + "," if len(word) > 1 and word.endswith(",") else _code(word)

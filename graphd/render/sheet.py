@@ -53,8 +53,11 @@ class Sheet:
         shown = items[:most]
         for item in shown:
             self.line("  ", *row(item))
-        if total > len(shown):
-            self.line((f"  … {total - len(shown):,} more not shown", DIM))
+        self.left_out(total - len(shown))
+
+    def left_out(self, count: int) -> None:
+        if count > 0:
+            self.line((f"  … {count:,} more not shown", DIM))
 
     def __str__(self) -> str:
         return "\n".join(self._lines) + "\n"

@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING, cast
 
 if TYPE_CHECKING:  # the hook has no time to load the declarations
-    from graphd.protocol.methods.impact import Affected, BrokenUse, ChangedSymbol
+    from graphd.protocol.methods.impact import Affected, BrokenUse, ChangedSymbol, ChangeSummary, MentionSite
     from graphd.protocol.records import QueryAnswer, SymbolRecord, Use
 
-_BREAKAGES = {
-    "deleted": "which was deleted",
-    "signature": "whose signature changed",
-    "hidden": "which it can no longer see",
-    "unimplemented": "which it lacks",
-}
+_COUNTED_NAMES = 5
 MISSING_PATHS = "paths that do not exist, so check their spelling"
 
 
@@ -61,7 +57,7 @@ def short_name(symbol_id: str) -> str:
     return symbol_id.partition("::")[2] or symbol_id
 
 
-def place(record: Use | SymbolRecord) -> str:
+def place(record: Use | SymbolRecord | MentionSite) -> str:
     """`path:line` of a use, or else of a definition."""
     return f"{record['file_path']}:{record.get('line') or record.get('start_line')}"
 
@@ -80,14 +76,70 @@ def affected_summary(answer: Affected) -> str:
     return counted(answer["total_affected"], "symbol") + (f" ({', '.join(tiers)})" if tiers else "")
 
 
-def change_of(symbol: ChangedSymbol) -> str:
+def told_changes(answer: ChangeSummary) -> tuple[list[ChangedSymbol], int]:
+    """The changed symbols that no other change implies, and how many there are in all."""
+    total = answer["changed_symbol_count"] - answer["implied_symbol_count"]
+    told = answer["changed_symbols"][:total]
+    moves = {symbol["id"]: symbol["previous_id"] for symbol in told if "previous_id" in symbol}
+    return [_as_edited(symbol) if _came_along(symbol, moves) else symbol for symbol in told], total
+
+
+def _came_along(symbol: ChangedSymbol, moves: Mapping[str, str]) -> bool:
+    """Whether it has its new id from a class or a file that has moved. `moves` has the old id for each new one."""
+    symbol_id = symbol["id"]
+    owners = (symbol_id[:end] for end, character in enumerate(symbol_id) if character in ".:")
+    return any(
+        moves[owner] + symbol_id[len(owner) :] == symbol.get("previous_id") for owner in owners if owner in moves
+    )
+
+
+def _as_edited(symbol: ChangedSymbol) -> ChangedSymbol:
+    edited = symbol.copy()
+    del edited["previous_id"]
+    edited["change"] = "modified"
+    return edited
+
+
+def change_of(symbol: ChangedSymbol, quote: Callable[[str], str] = str) -> str:
     """What happened to a changed symbol."""
-    return "new signature" if symbol["change"] == "modified" and symbol["signature_changed"] else symbol["change"]
+    if (previous_id := symbol.get("previous_id")) is None:
+        return "new signature" if symbol["change"] == "modified" and symbol["signature_changed"] else symbol["change"]
+    previous_path = previous_id.partition("::")[0]
+    if previous_path == symbol["file_path"]:
+        return f"renamed from {quote(dotted_name(previous_id))}"
+    return (
+        f"moved from {quote(previous_path if dotted_name(previous_id) == dotted_name(symbol['id']) else previous_id)}"
+    )
 
 
-def breakage(use: BrokenUse, quote: Callable[[str], str] = str) -> str:
-    """Why an entry of `broken` is broken."""
-    return f"uses {quote(short_name(use['target']))}, {_BREAKAGES[use['reason']]}"
+def has_new_header(symbol: ChangedSymbol) -> bool:
+    """Whether its declaration is worth showing: it reads otherwise than it did, and not only for its name."""
+    before, now = symbol["previous_signature"], symbol["signature"]
+    if previous_id := symbol.get("previous_id"):
+        before = before.replace(dotted_name(previous_id).rpartition(".")[2], symbol["name"], 1)
+    return bool(before and now) and now not in (before, symbol["previous_signature"])
+
+
+def by_detail(uses: Sequence[BrokenUse]) -> dict[str, list[BrokenUse]]:
+    """So that what is wrong with many uses is said once."""
+    groups: dict[str, list[BrokenUse]] = {}
+    for use in uses:
+        groups.setdefault(use["detail"], []).append(use)
+    return groups
+
+
+def other_mentions(answer: Affected, suspects: Sequence[BrokenUse] = ()) -> list[MentionSite]:
+    """The mentions that are not told as suspects, a line once. Names take turns, so each has its likeliest early."""
+    turns = zip_longest(*(group["sites"] for group in answer["mentions"]))
+    sites = {place(site): site for turn in turns for site in turn if site is not None}
+    told = set(map(place, suspects))
+    return [site for where, site in sites.items() if where not in told]
+
+
+def mention_counts(answer: Affected, quote: Callable[[str], str] = str) -> str:
+    """For example `price in 3 files, total in 1 file`."""
+    counts = [f"{quote(group['name'])} in {counted(group['file_count'], 'file')}" for group in answer["mentions"]]
+    return ", ".join(counts[:_COUNTED_NAMES]) + (", …" if counts[_COUNTED_NAMES:] else "")
 
 
 def first_of(paths: Sequence[str]) -> str:

@@ -94,7 +94,7 @@ async def test_lenses_and_calls_own_up_to_lag(project, edit):
     lenses = await editor.lenses("oven.py")
     assert [(lens.range.start.line, lens.command) for lens in lenses] == [(at, None) for at in (0, 4, 5, 8, 12, 13)]
     assert await editor.title(lenses[0]) == "2 dependents, 1 test"
-    assert await editor.title(lenses[3]) == "2 dependents, 1 test, 1 possible call"
+    assert await editor.title(lenses[3]) == "2 dependents, 1 test, 1 possible use"
     heat = await editor.item(*HEAT)
 
     await soon(lambda: editor.refreshes)
@@ -135,6 +135,18 @@ async def test_diagnostics_come_and_go(project, edit):
     bakery.write({"oven.py": OVEN_RENAMED})
     bakery.commit()
     await soon(lambda: not editor.warnings("bread.py"))
+
+
+async def test_a_suspect_in_a_file_that_is_no_code_is_a_warning_and_a_broken_use_an_error(project, edit):
+    editor = await edit(project(FILES | {"jobs.yaml": "\N{BREAD}: oven.heat\n"}))
+    editor.type("oven.py", OVEN_RENAMED)
+    await soon(lambda: editor.warnings("jobs.yaml") and editor.warnings("bread.py"))
+    assert editor.warnings("jobs.yaml") == [(0, 9, 13)]  # in UTF-16, where the bread takes two units
+    suspect, broken = (editor.client.diagnostics[editor.uri(path)][0] for path in ("jobs.yaml", "bread.py"))
+    assert (suspect.severity, broken.severity) == (types.DiagnosticSeverity.Warning, types.DiagnosticSeverity.Error)
+    assert broken.message == "`heat` is now called `fire`."
+    editor.type("jobs.yaml", "call: oven.fire\n")
+    await soon(lambda: not editor.warnings("jobs.yaml"))
 
 
 async def test_the_first_index_has_a_progress_bar(project, edit):

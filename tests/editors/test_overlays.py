@@ -97,10 +97,20 @@ def test_only_what_can_change_the_answer_lags(project):
     assert editor.call("explain_change_impact", ids=[HEAT])["pending_files"] == ["bun.py", "till.py"]
 
 
+def test_an_overlay_of_a_file_that_is_no_code_is_searched(project):
+    editor = project(FILES).connect()
+    assert editor.call("set_overlay", path="jobs.yaml", text="\ncall: oven.heat\n")["state"] == "published"
+    [mentioned] = editor.call("explain_change_impact", ids=[HEAT], require_fresh=True)["mentions"]
+    assert [(site["file_path"], site["line"]) for site in mentioned["sites"]] == [("jobs.yaml", 2)]
+    assert editor.call("count_impact", ids=[HEAT])["mention_count"] == 1
+    editor.call("drop_overlay", path="jobs.yaml")
+    assert editor.call("explain_change_impact", ids=[HEAT])["mentions"] == []
+
+
 def test_an_overlay_counts_only_where_the_saved_file_would(project):
     files = {"build/old.py": "", "graphd.toml": 'exclude = ["vendor/"]\n'}
     editor = project(FILES | files).connect()
-    for path in ("build/old.py", "build/new.py", "vendor/new.py", "notes.txt"):
+    for path in ("build/old.py", "build/new.py", "vendor/new.py", "logo.png"):
         assert editor.call("set_overlay", path=path, text=TOAST)["state"] == "ignored"
     assert editor.call("set_overlay", path="new/toast.py", text=TOAST)["state"] == "published"
     assert callers(editor) == CALLERS | {"new/toast.py::toast"}

@@ -86,4 +86,12 @@ def test_file_symbols_point_at_names_below_decorators():
 
 def test_counts():
     answer = ask(FILES, count_impact, ["oven.py::Oven.bake"], 3)
-    assert answer == {"dependent_count": 2, "total_affected": 3, "test_count": 1, "possible_count": 1, "unresolved": []}
+    assert answer == {
+        "dependent_count": 2,
+        "total_affected": 3,
+        "test_count": 1,
+        "possible_count": 1,
+        "mention_count": 0,
+        "exposed_count": 0,
+        "unresolved": [],
+    }

@@ -118,8 +118,8 @@ def test_the_gate_fails_a_half_done_rename_and_still_prints_the_report(project):
     assert bank.run("changes", "--fail-on", "broken", "--fail-on", "HIGH").returncode == 0
     bank.write(RENAMED_FEE)
     done = bank.run("changes", "--fail-on", "broken", "--format", "markdown")
-    assert done.returncode == 1 and "broken caller" in done.stderr
-    assert "`send` at `bank/transfer.py:5` uses `fee`, which was deleted" in done.stdout
+    assert done.returncode == 1 and "broken use" in done.stderr
+    assert "`send` at `bank/transfer.py:5`: `return " in done.stdout
 
 
 def test_an_unknown_risk_is_never_passed_in_silence(project):

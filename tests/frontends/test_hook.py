@@ -39,7 +39,7 @@ def test_a_briefing_starts_with_what_the_edit_broke(project):
     bank.settle()
     lines = in_time(lambda: edited(bank, "fees.py")).splitlines()
     assert lines[0] == "relations: fresh (0 files)"
-    assert "  bank/transfer.py:5 send uses fee, which was deleted" in lines[2:4]
+    assert lines[1] == "broken uses, to fix first" and lines[4].startswith("    bank/transfer.py:5 send  return ")
 
 
 def test_stop_tells_of_dead_code_once_to_each_session(project):

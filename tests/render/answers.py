@@ -76,9 +76,17 @@ def impact(paths, total=None, label=FRESH):
 
 
 def changes(paths, total=None, label=FRESH, name="fee"):
-    target = symbol("bank.py", name, change="deleted", signature_changed=False)
+    target = symbol(
+        "bank.py", name, change="deleted", signature_changed=False, signature="", previous_signature="def f()"
+    )
     total = total or len(paths)
-    use = {"line": 9, "target": target["id"], "reason": "deleted"}
+    use = {
+        "line": 9,
+        "target": target["id"],
+        "reason": "deleted",
+        "detail": f"`{name}` no longer exists.",
+        "text": "fee()",
+    }
     return {
         **label,
         "changed_files": ["bank.py"],
@@ -86,6 +94,7 @@ def changes(paths, total=None, label=FRESH, name="fee"):
         "unindexed_files": [],
         "changed_symbols": [target],
         "changed_symbol_count": 1,
+        "implied_symbol_count": 0,
         "broken": [{"id": f"{path}::user1", "file_path": path, **use} for path in paths],
         "broken_count": total,
         "suspects": [],
@@ -94,6 +103,26 @@ def changes(paths, total=None, label=FRESH, name="fee"):
         "test_count": total,
         "untested": [target["id"]],
         **reach(target["id"], paths, total),
+    }
+
+
+def everything(text, count):
+    """A diff's answer in which each list has `count` entries, and each string holds `text`."""
+    paths = [f"{text}{number}.py" for number in range(count)]
+    answer = changes(paths, name=text)
+    uses = [use | {"detail": f"`{use['id']}` is {text}.", "text": text} for use in answer["broken"]]
+    headers = {"signature": f"{text}(b)", "previous_signature": f"{text}(a)", "previous_id": f"old::{text}"}
+    sites = [{"file_path": path, "line": 1, "kind": "other", "text": text} for path in paths]
+    return answer | {
+        "broken": uses,
+        "suspects": uses,
+        "suspect_count": count,
+        "changed_symbols": [symbol(path, text, change="added", signature_changed=False, **headers) for path in paths],
+        "changed_symbol_count": count,
+        "mentions": [{"name": text, "file_count": count, "sites": sites}],
+        "exposed": [{"id": path, "how": f"a {text}"} for path in paths],
+        "exposed_count": count,
+        "problems": [{"file_path": path, "error": f"a {text}"} for path in paths],
     }
 
 

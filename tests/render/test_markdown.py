@@ -4,7 +4,7 @@ import re
 from markdown_it import MarkdownIt
 
 from graphd.render.words import printable
-from tests.render.answers import LAGGING, changes, odd_text, render
+from tests.render.answers import LAGGING, changes, everything, odd_text, render
 
 
 def report(answer):
@@ -16,7 +16,7 @@ def test_the_report_has_each_part_in_order():
     assert text.startswith("relations: fresh (0 files)\n")
     assert re.findall("^#+ (.*)", text, re.MULTILINE) == [
         "Change risk: HIGH",
-        "Broken callers (1)",
+        "Broken uses (1)",
         "Changed symbols (1)",
         "Tests to run (1)",
         "Changed symbols that no test reaches (1)",
@@ -49,6 +49,21 @@ def test_names_stay_text():
         [diagram] = [token.content for token in tokens if token.type == "fence"]
         for node in re.findall(r"^  n\d+\[.*", diagram, re.MULTILINE):
             assert re.fullmatch(r'  n\d+\["([^\W_]|[/…]|#\d+;|<br>)*"\](:::\w+)?', node)
+
+
+def test_a_report_of_everything_fits_a_comment():
+    text = report(everything("`" * 500, 60))
+    assert len(text) < 65_536
+    assert {"Suspects", "Mentions", "Exposed", "Files"} <= set(re.findall(r"^### (\w+)", text, re.MULTILINE))
+
+
+def test_lines_of_source_stay_text():
+    generator, parser = random.Random(3), MarkdownIt()
+    plain = [token.type for token in parser.parse(report(everything("a", 1)))]
+    for _ in range(200):
+        tokens = parser.parse(report(everything(odd_text(generator), 1)))
+        assert [token.type for token in tokens] == plain
+        assert {child.type for token in tokens for child in token.children or ()} == {"text", "code_inline"}
 
 
 def test_a_comma_stays_outside_the_name_before_it():

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from graphd.render.briefing import render_briefing
-from tests.render.answers import FRESH, LAGGING, changes, impact, odd_text, render, symbol
+from tests.render.answers import FRESH, LAGGING, changes, everything, impact, odd_text, render, symbol
 
 IMPACT = "explain_change_impact"
 
@@ -49,9 +49,9 @@ def test_a_lagging_answer_starts_with_its_label_files_and_remedy():
     assert (lines[0], lines[2], lines[3]) == ("relations: failed (1 files)", "  big.py", LAGGING["recovery_hint"])
 
 
-def test_broken_callers_come_first():
+def test_broken_uses_come_first():
     text = render("detect_changes", changes(["a.py"]), "text")
-    assert text.index("a.py:9 user1  uses fee, which was deleted") < text.index("changed symbols")
+    assert text.index("  `fee` no longer exists.\n    a.py:9 user1  fee()") < text.index("changed symbols")
 
 
 def test_names_cannot_drive_a_terminal_or_add_lines():
@@ -66,8 +66,7 @@ def test_names_cannot_drive_a_terminal_or_add_lines():
 
 def test_the_longest_briefing_fits_what_an_agent_accepts():
     paths = numbered(50, 500)
-    answer = changes(paths, total=10**6)
-    answer["changed_symbols"] = [symbol(path, "f", change="added", signature_changed=False) for path in paths]
+    answer = everything("d" * 500, 50)
     answer |= {"changed_files": paths, "syntax_errors": paths, "dead_code": answer["changed_symbols"]}
     assert len(render_briefing(answer)) < 10_000
 
@@ -95,7 +94,7 @@ def test_symbols_of_one_name_head_their_trees_with_their_ids():
     [
         ("references", {"ids": "fee"}, ["uses (80):", "  b.py:3:5 user0 calls a.py::fee", "  … 30 more not shown"]),
         ("dependencies", {"ids": "fee"}, ["No uses."]),
-        ("count_impact", {"ids": "fee"}, ["affected: 79 symbols (79 direct, 0 tests), 0 possible calls"]),
+        ("count_impact", {"ids": "fee"}, ["affected: 79 symbols (79 direct, 0 tests), 0 possible uses"]),
         ("symbol_at", {"path": "b.py", "line": 3, "column": 5}, ["inside: b.py:2 user0  function"]),
         ("file_symbols", {"path": "b.py"}, ["  b.py:2 user0  function", "  … 30 more not shown"]),
     ],
@@ -117,3 +116,11 @@ def test_a_limit_of_0_keeps_the_counts(project):
 def test_a_daemon_with_a_failed_file_is_not_called_up_to_date(project):
     served = project({"a.py": "x = 1\n" * 9, "graphd.toml": "max_file_bytes = 50\n"})
     assert "indexed, with failures" in served.call("status", format="text")
+
+
+def test_an_answer_with_everything_in_it_is_short_and_has_each_part():
+    answer = everything("long/" * 90, 50)
+    text, briefing = render("detect_changes", answer, "text"), render_briefing(answer)
+    assert len(text) < 12_000 and len(briefing) < 10_000
+    for part in ("broken uses", "suspects", "mention", "exposed", "could not be read"):
+        assert f"\n{part}" in text and f"\n{part}" in briefing

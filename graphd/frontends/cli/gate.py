@@ -46,7 +46,7 @@ def objections(answer: Changes, conditions: list[str]) -> list[str]:
     if "suspect" in conditions and answer["suspect_count"]:
         found.append(counted(answer["suspect_count"], "suspect"))
     if {"broken", "suspect"}.intersection(conditions) and answer["broken_count"]:
-        found.append(counted(answer["broken_count"], "broken caller"))
+        found.append(counted(answer["broken_count"], "broken use"))
     risk = answer["risk"].lower()
     conditions_met = RISKS[: RISKS.index(risk) + 1] if risk in RISKS else (risk,)
     if any(condition in conditions_met for condition in conditions):

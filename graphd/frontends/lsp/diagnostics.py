@@ -1,4 +1,4 @@
-"""Warnings at the uses that the working diff has broken, in open and closed files alike."""
+"""Errors at the uses that the working diff has broken, and warnings at suspects, in open and closed files alike."""
 
 import asyncio
 from contextlib import suppress
@@ -8,18 +8,16 @@ from lsprotocol import types
 from graphd.frontends.lsp.editor import Editor
 from graphd.frontends.lsp.places import Places
 from graphd.protocol.errors import GraphdError
-from graphd.protocol.methods.impact import DETECT_CHANGES, BrokenUse, Changes
-from graphd.render.words import dotted_name
+from graphd.protocol.methods.impact import DETECT_CHANGES, BrokenUse, Changes, Problem
+from graphd.render.words import as_unicode
 
 MAX_DIAGNOSTICS = 1000
 
 _QUIET_SECONDS = 0.15
 _LONGEST_DELAY_SECONDS = 1.5
 _RECHECK_SECONDS = 2.0
-_MESSAGES = {
-    "deleted": "`{name}` was deleted or renamed in {path}",
-    "signature": "this call does not fit the new signature of `{name}` in {path}",
-}
+_BROKEN = types.DiagnosticSeverity.Error
+_SUSPECT = types.DiagnosticSeverity.Warning
 
 
 class Diagnostics:
@@ -75,13 +73,20 @@ class Diagnostics:
     def _report(self, places: Places, answer: Changes) -> None:
         # Half-typed code hides definitions from the parser, so a file in that state raises no new alarm.
         unparsed = set(answer["syntax_errors"])
-        uses = [use for use in answer["broken"] if use["target"] in self._targets or _target_path(use) not in unparsed]
-        self._targets = {use["target"] for use in uses}
+        graded = [
+            (use, severity)
+            for uses, severity in ((answer["broken"], _BROKEN), (answer["suspects"], _SUSPECT))
+            for use in uses
+            if use["target"] in self._targets or _target_path(use) not in unparsed
+        ]
+        self._targets = {use["target"] for use, _ in graded}
         found: dict[str, list[types.Diagnostic]] = {}
-        for use in uses:
+        for use, severity in graded[:MAX_DIAGNOSTICS]:
             in_file = found.setdefault(self._editor.files.uri(use["file_path"]), [])
-            if (diagnostic := _diagnostic(places, use)) not in in_file[-1:]:
+            if (diagnostic := _diagnostic(places, use, severity)) not in in_file[-1:]:
                 in_file.append(diagnostic)
+        for problem in answer["problems"]:
+            found.setdefault(self._editor.files.uri(problem["file_path"]), []).append(_unread(problem))
         self._publish(found)
 
     def _publish(self, found: dict[str, list[types.Diagnostic]]) -> None:
@@ -96,13 +101,11 @@ def _target_path(use: BrokenUse) -> str:
     return use["target"].partition("::")[0]
 
 
-def _diagnostic(places: Places, use: BrokenUse) -> types.Diagnostic:
-    name = dotted_name(use["target"])
-    spellings = name.split(".")[::-1]  # a constructor is called by its class's name
-    return types.Diagnostic(
-        range=places.range(places.find(use["file_path"], spellings, use["line"], use["line"])),
-        message=_MESSAGES[use["reason"]].format(name=name, path=_target_path(use)),
-        severity=types.DiagnosticSeverity.Warning,
-        code=use["reason"],
-        source="graphd",
-    )
+def _diagnostic(places: Places, use: BrokenUse, severity: types.DiagnosticSeverity) -> types.Diagnostic:
+    return types.Diagnostic(places.range(use), as_unicode(use["detail"]), severity, code=use["reason"], source="graphd")
+
+
+def _unread(problem: Problem) -> types.Diagnostic:
+    start, message = types.Position(0, 0), as_unicode(f"Uses may be missing from graphd's answers: {problem['error']}")
+    severity = types.DiagnosticSeverity.Information
+    return types.Diagnostic(types.Range(start, start), message, severity, code="problem", source="graphd")

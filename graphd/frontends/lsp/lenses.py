@@ -78,6 +78,10 @@ class Lenses:
 def _title(answer: Counts) -> str:
     parts = [counted(answer["dependent_count"], "dependent"), counted(answer["test_count"], "test")]
     if answer["possible_count"]:
-        parts.append(counted(answer["possible_count"], "possible call"))
+        parts.append(counted(answer["possible_count"], "possible use"))
+    if answer["mention_count"]:
+        parts.append(f"mentioned in {counted(answer['mention_count'], 'file')}")
+    if answer["exposed_count"]:
+        parts.append("exposed")
     title = "not in the graph" if answer["unresolved"] else ", ".join(parts)
     return title if answer["complete"] else f"{title}; {relations_line(answer)}"

@@ -33,6 +33,7 @@ _KINDS = {
     "interface": types.SymbolKind.Interface,
     "type": types.SymbolKind.Struct,
     "variable": types.SymbolKind.Variable,
+    "field": types.SymbolKind.Field,
     "file": types.SymbolKind.File,
 }
 

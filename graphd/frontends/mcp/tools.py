@@ -1,4 +1,4 @@
-"""The tools as an agent sees them. Every session pays for these words, so they stay under 8,000 characters.
+"""The tools as an agent sees them. Every session pays for these words, so they stay under 10,000 characters.
 
 Each tool is the socket method of the same name, and the daemon checks its arguments.
 """
@@ -12,7 +12,8 @@ from graphd.protocol.registry import METHODS
 
 INSTRUCTIONS = (
     "graphd keeps a code graph of this repository in step with the files on disk. Prefer it to grep for finding who "
-    "uses a symbol. Each answer starts with `relations: fresh`, `pending` or `failed`. Only fresh (`complete: true`) "
+    "uses a symbol: it searches strings, templates and settings too. "
+    "Each answer starts with `relations: fresh`, `pending` or `failed`. Only fresh (`complete: true`) "
     "includes every edit so far. On pending, ask again with require_fresh; on failed, follow the hint. Never conclude "
     "that something is unused or safe from an answer that is not fresh."
 )

@@ -13,6 +13,7 @@ class DependentRecord(SymbolRecord):
     via: str
     edge: str
     line: int
+    text: str
 
 
 class PossibleCalls(TypedDict):
@@ -86,8 +87,9 @@ EXPLAIN_CHANGE_IMPACT = Query(
             "graphd impact shop/money.py --summary-only",
         ),
     ),
-    tool="Call before you change, rename or delete a symbol. Lists its direct and indirect dependents with path:line, "
-    "through imports, re-exports and inheritance, with a risk and the test files.",
+    tool="Call before you change, rename or delete a symbol or a field. Lists its direct and indirect dependents "
+    "with path:line, through imports, re-exports and inheritance; possible uses; mentions in strings, templates and "
+    "settings; whether it is exposed outside the repository; a risk and the test files.",
 )
 
 
@@ -97,9 +99,17 @@ class FileChangeRecord(TypedDict):
     previous_path: NotRequired[str]
 
 
-class ChangedSymbol(SymbolRecord):
+class Origin(TypedDict, total=False):
+    """Of a symbol that was renamed or moved."""
+
+    previous_id: str
+
+
+class ChangedSymbol(SymbolRecord, Origin):
     change: str
     signature_changed: bool
+    signature: str
+    previous_signature: str
 
 
 class BrokenUse(Use):
@@ -126,6 +136,8 @@ class ChangeSummary(QueryAnswer):
     unindexed_files: list[str]
     changed_symbols: list[ChangedSymbol]
     changed_symbol_count: int
+    implied_symbol_count: int
+    """How many of them, at the end of the list, follow from a rename or from a class that came or went."""
     truncated: bool
 
 
@@ -181,8 +193,10 @@ DETECT_CHANGES = Query(
         ),
         extend="graphd.frontends.cli.gate:add_gate",
     ),
-    tool="Call after editing and before you commit. From the git diff: callers left broken by a deletion or a new "
-    "signature, the changed symbols, their dependents and the test files.",
+    tool="Call after editing and before you commit. From the git diff: broken uses, which a compiler or a run would "
+    "reject, each with the reason and its source line: fix them. Suspects, such as strings and templates that probably "
+    "meant something deleted, renamed or re-signed: check them. Then the changed symbols, their dependents, mentions "
+    "and the test files.",
 )
 
 

@@ -58,6 +58,10 @@ class Counts(QueryAnswer):
     total_affected: int
     test_count: int
     possible_count: int
+    mention_count: int
+    """Files other than docs."""
+    exposed_count: int
+    """Of the symbols asked about."""
     unresolved: list[Unresolved]
 
 

@@ -1,24 +1,52 @@
 """Breaks and suspects as answers give them."""
 
+from collections.abc import Mapping
+
 from graphd.graph import Graph
+from graphd.graph.comparison import identity
+from graphd.graph.symbols import Symbol
 from graphd.protocol.methods.impact import BrokenUse
 from graphd.queries.breaks.found import Break, Breakage, Stray
 from graphd.queries.columns import Columns
 from graphd.queries.page import Page
 from graphd.queries.position import enclosing
+from graphd.queries.renames import Identity, Rename
 
 
-def broken_records(graph: Graph, breakage: Breakage, page: Page) -> list[BrokenUse]:
-    columns = Columns(graph)
-    return [_of_break(columns, entry) for entry in page.of(breakage.broken)]
+def broken_records(graph: Graph, breakage: Breakage, renames: Mapping[Identity, Rename], page: Page) -> list[BrokenUse]:
+    columns, records = Columns(graph), []
+    for entry in page.of(breakage.broken):
+        records.append(record := _of_break(columns, entry))
+        if record["reason"] == "deleted" and (rename := renames.get(identity(entry.fault.target))):
+            record["detail"] = f"{_named(rename.old)} {_fate(rename)}."
+    return records
 
 
-def suspect_records(graph: Graph, breakage: Breakage, page: Page) -> list[BrokenUse]:
-    columns = Columns(graph)
+def suspect_records(
+    graph: Graph, breakage: Breakage, renames: Mapping[Identity, Rename], page: Page
+) -> list[BrokenUse]:
+    columns, records = Columns(graph), []
     ordered: list[Break | Stray] = sorted([*breakage.suspects, *breakage.strays], key=_place)
-    return [
-        _of_break(columns, entry) if isinstance(entry, Break) else _of_stray(graph, entry) for entry in page.of(ordered)
-    ]
+    for entry in page.of(ordered):
+        if isinstance(entry, Break):
+            record, target = _of_break(columns, entry), entry.fault.target
+        else:
+            record, target = _of_stray(graph, entry), entry.target
+        if record["reason"] == "deleted" and (rename := renames.get(identity(target))):
+            record["detail"] = f"This probably means {_named(rename.old)}, which {_fate(rename)}."
+        records.append(record)
+    return records
+
+
+def _named(symbol: Symbol) -> str:
+    return f"`{symbol.dotted_name or symbol.path}`"
+
+
+def _fate(rename: Rename) -> str:
+    old, new = rename.old, rename.new
+    if old.dotted_name == new.dotted_name:
+        return f"has moved to `{new.path}`"
+    return f"is now called {_named(new)}" + ("" if old.path == new.path else f", in `{new.path}`")
 
 
 def _place(entry: Break | Stray) -> tuple[str, int]:

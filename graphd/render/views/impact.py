@@ -1,6 +1,17 @@
 """The text of the queries about what a change affects."""
 
-from graphd.protocol.methods.impact import Affected, AffectedTests, Changes, FileChangeRecord, Impact, TestRecord
+from collections.abc import Sequence
+
+from graphd.protocol.methods.impact import (
+    Affected,
+    AffectedTests,
+    BrokenUse,
+    Changes,
+    FileChangeRecord,
+    Impact,
+    MentionSite,
+    TestRecord,
+)
 from graphd.render.sheet import (
     BOLD,
     CYAN,
@@ -17,7 +28,17 @@ from graphd.render.sheet import (
 )
 from graphd.render.tree import draw_dependents
 from graphd.render.views.shared import draw_nothing_found, draw_unresolved, kind_row
-from graphd.render.words import affected_summary, breakage, change_of, counted
+from graphd.render.words import (
+    affected_summary,
+    by_detail,
+    change_of,
+    dotted_name,
+    has_new_header,
+    mention_counts,
+    other_mentions,
+    place,
+    told_changes,
+)
 
 RISK_STYLES = {"NONE": GREEN, "LOW": GREEN, "HIGH": RED, "CRITICAL": RED}
 MINOR_ROWS = 5
@@ -38,31 +59,12 @@ def draw_changes(sheet: Sheet, answer: Changes) -> None:
         draw_nothing_found(sheet, answer, "No changes.")
         return
     _draw_summary(sheet, answer)
-    sheet.section(
-        "broken callers",
-        answer["broken"],
-        lambda use: symbol_row(use, breakage(use)),
-        total=answer["broken_count"],
-        most=None,
-        style=RED,
-    )
-    sheet.section(
-        "suspects",
-        answer["suspects"],
-        lambda use: symbol_row(use, use["detail"]),
-        total=answer["suspect_count"],
-        style=YELLOW,
-    )
-    sheet.section(
-        "changed symbols",
-        answer["changed_symbols"],
-        lambda symbol: symbol_row(symbol, change_of(symbol)),
-        total=answer["changed_symbol_count"],
-        most=None,
-    )
+    _draw_faults(sheet, "broken uses", answer["broken"][: sheet.rows], answer["broken_count"], RED)
+    _draw_faults(sheet, "suspects", answer["suspects"][: sheet.side_rows], answer["suspect_count"], YELLOW)
+    _draw_changed_symbols(sheet, answer)
     unindexed = set(answer["unindexed_files"])
     sheet.section("changed files", answer["file_changes"], lambda change: _file_row(change, unindexed))
-    _draw_affected(sheet, answer)
+    _draw_affected(sheet, answer, answer["suspects"])
     sheet.section("tests to run", answer.get("tests", []), _test_row, total=answer.get("test_count"))
     sheet.section("reached by no test", answer.get("untested", []), path_row)
     sheet.section("dead code", answer.get("dead_code", []), kind_row)
@@ -93,16 +95,48 @@ def _draw_summary(sheet: Sheet, answer: Affected) -> None:
     sheet.line("affected: ", (affected_summary(answer), BOLD))
 
 
-def _draw_affected(sheet: Sheet, answer: Affected) -> None:
+def _draw_faults(sheet: Sheet, title: str, shown: list[BrokenUse], total: int, style: str) -> None:
+    if not total:
+        return
+    sheet.heading(f"{title} ({total:,}):", style)
+    for detail, uses in by_detail(shown).items():
+        sheet.line("  ", detail)
+        for use in uses:
+            sheet.line("    ", *_quoted_row(use, f" {dotted_name(use['id'])}" if "::" in use["id"] else ""))
+    sheet.left_out(total - len(shown))
+
+
+def _draw_changed_symbols(sheet: Sheet, answer: Changes) -> None:
+    symbols, total = told_changes(answer)
+    if not total:
+        return
+    sheet.heading(f"changed symbols ({total:,}):")
+    shown = symbols[: sheet.rows]
+    for symbol in shown:
+        sheet.line("  ", *symbol_row(symbol, change_of(symbol)))
+        if has_new_header(symbol):
+            sheet.line(("    was: ", DIM), symbol["previous_signature"])
+            sheet.line(("    now: ", DIM), symbol["signature"])
+    sheet.left_out(total - len(shown))
+
+
+def _draw_affected(sheet: Sheet, answer: Affected, suspects: Sequence[BrokenUse] = ()) -> None:
     draw_dependents(sheet, answer)
     sheet.section(
-        "possible callers, on receivers of unknown type",
+        "possible uses, on receivers of unknown type",
         [symbol_row(site, f".{calls['name']}") for calls in answer["possible"] for site in calls["sites"]],
         lambda row: row,
         total=sum(calls["total"] for calls in answer["possible"]),
         most=MINOR_ROWS,
     )
-    _draw_mentions(sheet, answer)
+    _draw_mentions(sheet, answer, suspects)
+    sheet.section(
+        "exposed to code outside the repository",
+        answer["exposed"],
+        lambda entry: [(entry["id"], CYAN), (f"  {entry['how']}", DIM)],
+        total=answer["exposed_count"],
+        most=MINOR_ROWS,
+    )
     sheet.section("imported by", answer["importers"], path_row, total=answer["importer_count"], most=MINOR_ROWS)
     sheet.section("test files", answer["test_files"], path_row)
     problems = [f"{problem['file_path']}: {problem['error']}" for problem in answer["problems"]]
@@ -110,19 +144,14 @@ def _draw_affected(sheet: Sheet, answer: Affected) -> None:
     sheet.section("syntax errors, so uses may be missing", answer["syntax_errors"], path_row, style=YELLOW)
 
 
-def _draw_mentions(sheet: Sheet, answer: Affected) -> None:
-    sites = [site for group in answer["mentions"] for site in group["sites"]]
-    if not sites:
-        return
-    counts = [f"{group['name']} in {counted(group['file_count'], 'file')}" for group in answer["mentions"]]
-    sheet.heading(f"mentions, likeliest first ({', '.join(counts[:MINOR_ROWS])}{', …' * (len(counts) > MINOR_ROWS)}):")
-    most = None if sheet.rows is None else min(sheet.rows, MINOR_ROWS)
-    sheet.listing(
-        sites,
-        lambda site: [(f"{site['file_path']}:{site['line']}", CYAN), (f"  {site['text']}", DIM)],
-        len(sites),
-        most,
-    )
+def _draw_mentions(sheet: Sheet, answer: Affected, suspects: Sequence[BrokenUse]) -> None:
+    if sites := other_mentions(answer, suspects):
+        sheet.heading(f"mentions, likeliest first ({mention_counts(answer)}):")
+        sheet.listing(sites, _quoted_row, len(sites), None if sheet.rows is None else min(sheet.rows, MINOR_ROWS))
+
+
+def _quoted_row(site: BrokenUse | MentionSite, holder: str = "") -> list[Span]:
+    return [(place(site), CYAN), holder, (f"  {site['text']}", DIM)]
 
 
 def _file_row(change: FileChangeRecord, unindexed: set[str]) -> list[Span]:

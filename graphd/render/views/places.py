@@ -16,8 +16,12 @@ def draw_sites(sheet: Sheet, answer: Sites) -> None:
 def draw_counts(sheet: Sheet, answer: Counts) -> None:
     sheet.line(
         f"affected: {counted(answer['total_affected'], 'symbol')} ({answer['dependent_count']:,} direct, "
-        f"{counted(answer['test_count'], 'test')}), {counted(answer['possible_count'], 'possible call')}"
+        f"{counted(answer['test_count'], 'test')}), {counted(answer['possible_count'], 'possible use')}"
     )
+    if answer["mention_count"]:
+        sheet.line(f"mentioned in {counted(answer['mention_count'], 'file')} other than docs")
+    if answer["exposed_count"]:
+        sheet.line("exposed to code outside the repository")
     draw_unresolved(sheet, answer["unresolved"])
 
 
