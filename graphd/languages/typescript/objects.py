@@ -1,5 +1,6 @@
 """Object literals. One that is named or returned has its functions as symbols; any other is only a value."""
 
+import re
 from typing import Final
 
 from tree_sitter import Node
@@ -39,6 +40,7 @@ reads = Table()
 _MAX_RECORD: Final = 64
 """A literal with more properties than this is data, and its value is unknown."""
 _MAX_NESTING: Final = 4
+_ASSERTION: Final = re.compile(rb"\bas\s+(?!const\b)")
 
 
 @reads("object")
@@ -90,10 +92,10 @@ def define_object(
     """Define an anonymous class for a literal that `holds_code`. Its members' ids start with that of `parent`."""
     index = context.facts.define("", "anonymous", parent, UNREACHABLE)
     literal = literal_in(context, node)
-    wrapper, is_asserted = literal.parent if literal != node else None, False
+    wrapper = literal.parent if literal != node else None
+    is_asserted = _ASSERTION.search(context.source, literal.end_byte, node.end_byte)
     if annotation is None and wrapper is not None and wrapper.type in ("as_expression", "satisfies_expression"):
         annotation = next(iter(parts(wrapper)[1:]), None)
-        is_asserted = annotation is not None and wrapper.type == "as_expression"
     if annotation is not None:
         header = scope.block()
         header.holder = index

@@ -1,5 +1,6 @@
 """What tsc rejects and, in JavaScript, what fails when it runs."""
 
+from graphd.languages.typescript.conventions import DEFAULT
 from graphd.languages.typescript.rules.absence import Undeclared
 from graphd.languages.typescript.rules.calls import CallsFit
 from graphd.languages.typescript.rules.classes import KeepsToBases
@@ -11,7 +12,7 @@ from graphd.languages.typescript.rules.switches import CasesCover
 from graphd.strategies import rules
 
 RULES = rules.Rules(
-    absence=Undeclared(),
+    absence=Undeclared(fallback_member=DEFAULT),
     uses=(
         CallsFit(),
         rules.ClassAccess(),

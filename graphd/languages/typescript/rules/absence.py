@@ -3,24 +3,26 @@
 import re
 from typing import Final
 
-from graphd.facts.expressions import Lookup
+from graphd.facts.expressions import Defined, Either, Expr, First, Lookup, Member, Narrow, Tagged
 from graphd.facts.keys import DECLARES
 from graphd.graph import hierarchy
 from graphd.graph.graph import Graph
 from graphd.graph.resolve.evaluation import evaluate
 from graphd.graph.resolve.rules import Occurrence
 from graphd.graph.resolve.type_parameters import classes_behind
-from graphd.graph.resolve.values import Absent, ModuleValue, Record, Value
+from graphd.graph.resolve.values import Absent, Function, ModuleValue, Record, Signature, Value
 from graphd.graph.symbols import Symbol
+from graphd.languages.typescript.conventions import JOINED
 from graphd.languages.typescript.layout import may_augment
-from graphd.languages.typescript.outlines import alternatives
+from graphd.languages.typescript.outlines import alternatives, has_mark, whole
 from graphd.languages.typescript.rules.expectations import Strictness, strictness
 from graphd.languages.typescript.rules.leniency import is_javascript
 from graphd.strategies.rules import UnlessSupplied
 
 _GLOBAL: Final = re.compile(
-    r"(?:HTML|SVG|CSS|DOM|RTC|IDB|WebGL|URL|Abort|Audio|Media|Performance|Readable|Writable|Text)\w*"
+    r"(?:HTML|SVG|Canvas|CSS|DOM|RTC|IDB|WebGL|URL|Abort|Audio|Media|Performance|Readable|Writable|Text)\w*"
     r"|\w*(?:Event|EventListener|EventTarget|Observer|Storage|Worker|Init|Callback)"
+    r"|Array|String|Number|Object|Function|Promise|Error|Date|Math|Map|Set|ImportMeta|ProcessEnv"
     r"|Animation|Attr|Blob|Body|Buffer|Cache|Clipboard|Comment|Credential|Crypto\w*|Disposable|Document|Element|File"
     r"|FormData|Headers|History|Image|ImageData|JSX|Location|Lock|Navigator|Node|Notification|Option|Permissions|Plugin"
     r"|Position|Range|Report|Request|Response|Screen|Selection|Touch|Transformer|WebSocket|Window"
@@ -29,11 +31,12 @@ _GLOBAL: Final = re.compile(
     r"|(?:set|clear)(?:Interval|Immediate)|\w+AnimationFrame|(?:en|de)codeURI\w*|queueMicrotask|expect|jest|vi"
 )
 """Names that a browser, Node or a test runner commonly has, so that a use may outlive the definition that hid one."""
+_OF_EVERY_OBJECT: Final = frozenset({"toString", "valueOf", "toLocaleString", "hasOwnProperty", "constructor"})
 
 
 class Undeclared(UnlessSupplied):
     def is_rejected(self, graph: Graph, use: Occurrence, lost: Symbol) -> bool:
-        if _is_declared_again(graph, lost):
+        if _is_declared_again(graph, lost) or _may_be_in_a_dropped_part(graph, use):
             return False
         if not any(isinstance(place, Absent) for place in use.places) and _GLOBAL.fullmatch(use.name):
             return False
@@ -44,8 +47,32 @@ class Undeclared(UnlessSupplied):
         return super().is_rejected(graph, use, lost)
 
     def may_have(self, graph: Graph, place: Absent, lost: Symbol) -> bool:
-        # A literal has all that it spreads, and a test may have shown that a value has more.
-        return isinstance(place.receiver, Record) or super().may_have(graph, place, lost)
+        if isinstance(place.receiver, Record | Function | Signature):  # It has more than it is known by.
+            return True
+        return super().may_have(graph, place, lost)
+
+    def class_may_have(self, graph: Graph, owner: Symbol, lost: Symbol) -> bool:
+        adds_to_a_global = _GLOBAL.fullmatch(owner.name) and may_augment(graph, lost)
+        return bool(adds_to_a_global) or lost.name in _OF_EVERY_OBJECT or super().class_may_have(graph, owner, lost)
+
+
+def _may_be_in_a_dropped_part(graph: Graph, use: Occurrence) -> bool:
+    """A test of an intersection keeps only the parts that pass it, where the compiler keeps them all."""
+    if not isinstance(use.expression, Member):
+        return False
+    waiting, is_narrowed = [use.expression.base], False
+    for value in waiting:
+        is_narrowed |= isinstance(value, Narrow)
+        inner: tuple[Expr, ...] = ()
+        if isinstance(value, Narrow | Tagged):
+            inner = (value.base,)
+        elif isinstance(value, First | Either):
+            inner = value.options
+        elif isinstance(value, Defined) and not use.file.symbols[value.index].name:
+            inner = (graph.detail(use.file.symbols[value.index]).value,)
+        waiting += [part for part in inner if part not in waiting]
+    types = (evaluate(graph, use.file, value) for value in (waiting if is_narrowed else ()))
+    return any(has_mark(type_, JOINED) and use.name in whole(graph, type_).names for type_ in types)
 
 
 def _is_excess(graph: Graph, use: Occurrence, key: Lookup) -> bool:

@@ -11,7 +11,7 @@ from graphd.graph.resolve import members
 from graphd.graph.resolve.evaluation import evaluate
 from graphd.graph.resolve.rules import Fault, Occurrence, UseRule
 from graphd.graph.resolve.type_parameters import classes_behind
-from graphd.graph.resolve.values import ClassObject, Found, Instance, Record, Scope, Type, Value
+from graphd.graph.resolve.values import Above, ClassObject, Found, Instance, Record, Scope, Type, Value
 from graphd.graph.symbols import Symbol
 from graphd.languages.typescript.conventions import JOINED, LOOSELY, TAGS_OF
 from graphd.languages.typescript.outlines import has_mark, whole
@@ -55,7 +55,8 @@ def _lacking(graph: Graph, receiver: Value, name: str) -> Symbol | None:
     is_static = isinstance(receiver, ClassObject)
     if owner.kind == "class":
         chain = chain_of(graph, owner)
-        has_it = any(bool(member.flags & STATIC) == is_static for member in chain.named(name))
+        sides = {bool(member.flags & STATIC) for member in chain.named(name)}
+        has_it = sides if isinstance(receiver, Above) else is_static in sides
         return owner if chain.is_complete and not has_it else None
     if is_static or any(isinstance(place, Found) for place in members.member(graph, receiver, name)):
         return None

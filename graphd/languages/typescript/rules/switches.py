@@ -10,8 +10,9 @@ from graphd.graph.resolve.rules import Fault, Occurrence, UseRule
 from graphd.graph.resolve.signatures import signature_of
 from graphd.graph.resolve.values import Instance, Record, Scope, Type
 from graphd.graph.symbols import SourceFile, Symbol
-from graphd.languages.typescript.conventions import LOOSELY, TAGS_OF
-from graphd.languages.typescript.outlines import has_mark, texts_of
+from graphd.languages.typescript.conventions import TAGS_OF
+from graphd.languages.typescript.outlines import texts_of
+from graphd.languages.typescript.rules.expectations import Strictness, strictness
 from graphd.languages.typescript.tags import ENUM, NULLISH
 from graphd.strategies.rules.wording import listed
 
@@ -30,7 +31,7 @@ class CasesCover(UseRule):
             return None
         choices = _tags_of_union(graph, use.file, tested) or choices_of(evaluate(graph, use.file, tested))
         missing = [tag for tag in choices if tag not in (*use.shape.keywords, *NULLISH, ENUM)]
-        if not missing:
+        if not missing or strictness(graph, use.file, tested) == Strictness.NONE:
             return None
         names = [tag.removeprefix(ENUM).removeprefix("'") for tag in missing]
         detail = f"The switch has no case for {listed(names)}."
@@ -55,11 +56,11 @@ def choices_of(type_: Type) -> dict[str, Symbol]:
 
 def _tags_of_union(graph: Graph, file: SourceFile, tested: Expr) -> dict[str, Symbol]:
     """For `shape.kind`, the tag of each member of the union."""
-    if not isinstance(tested, Member) or has_mark(options := evaluate(graph, file, tested.base), LOOSELY):
+    if not isinstance(tested, Member):
         return {}
     return {
         tag: option.symbol.owner
-        for option in options
+        for option in evaluate(graph, file, tested.base)
         if isinstance(option, Instance)
         for tags in members.read_member(graph, option, TAGS_OF + tested.name)
         if isinstance(tags, Record)
