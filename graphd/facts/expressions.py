@@ -191,6 +191,12 @@ class Lookup(_Node, tag=22, frozen=True):
     name: str
 
 
+class Pointer(_Node, tag=23, frozen=True):
+    """A pointer to `value`. It has the same members, so it evaluates to the same; only rules tell the two apart."""
+
+    value: "Expr"
+
+
 Expr: TypeAlias = (
     Name
     | Defined
@@ -214,6 +220,7 @@ Expr: TypeAlias = (
     | Narrow
     | Likely
     | Tagged
+    | Pointer
     | Lookup
     | None
 )

@@ -5,7 +5,8 @@ from typing import Final
 
 import msgspec
 
-from graphd.facts.definitions import VARIANT
+from graphd.facts.definitions import OPTIONAL, SUPPLIED, VARIANT
+from graphd.facts.sites import pack_sites
 from graphd.graph import hierarchy, users
 from graphd.graph.graph import Graph
 from graphd.graph.links import Link
@@ -52,10 +53,22 @@ def dependents(graph: Graph, symbol: Symbol) -> tuple[Dependent, ...]:
 def links_into(graph: Graph, symbol: Symbol) -> list[tuple[Link, str]]:
     """Every use that can reach a symbol, with its edge."""
     found = [(link, link.edge) for link in users.direct_links(graph, symbol)]
+    if symbol.flags & SUPPLIED and symbol.parent is not None and symbol.parent.is_class:
+        found += [(link, "references") for link in literals_in_order(graph, symbol.parent)]
     indirect = users.links_in_other_builds(graph, symbol)
     for definition in symbol.definitions() if symbol.kind in ("method", "field") else ():
         indirect += hierarchy.dispatched(graph, definition)
     return [*found, *zip(indirect, repeat("dispatch"))]
+
+
+def literals_in_order(graph: Graph, symbol: Symbol) -> list[Link]:
+    """The literals that give all the fields of a class, and name none."""
+    found = []
+    for link in users.links_to_class(graph, symbol):
+        fillings = (site for site in link.sites.unpack() if site.role == "fill")
+        if sites := [site for site in fillings if site.shape and site.shape.positional]:
+            found.append(msgspec.structs.replace(link, sites=pack_sites(sites)))
+    return found
 
 
 def makers(graph: Graph, symbol: Symbol, by_any_use: bool = False) -> list[Dependent]:
@@ -63,13 +76,21 @@ def makers(graph: Graph, symbol: Symbol, by_any_use: bool = False) -> list[Depen
     variants = symbol.members_flagged(VARIANT)
     picking = (link for variant in variants for link in users.direct_links(graph, variant))
     picks = {(holder, offset) for link in picking for holder, offset in link.offsets()}
-    found = []
+    found = literals_in_order(graph, symbol)
+    # A literal that names its fields is not concerned with their order.
+    requires_none = all(field.flags & OPTIONAL for field in symbol.members_flagged(SUPPLIED))
     for heir in hierarchy.descendants(graph, symbol):
         for link in users.links_to_class(graph, heir):
-            if link.kind != "imports" and (variants or by_any_use or link.passes_arguments):
-                sites = [site for site in link.offsets() if site not in picks]
-                found += [Dependent(holder.owner, link.edge, offset, symbol) for holder, offset in sites]
-    return [maker for maker in found if maker.symbol is not symbol]
+            is_making = link.passes_arguments and not (requires_none and _are_literals(link))
+            if link.kind != "imports" and (variants or by_any_use or is_making):
+                found.append(link)
+    sites = ((link, *site) for link in found for site in link.offsets() if site not in picks)
+    steps = [Dependent(holder.owner, link.edge, offset, symbol) for link, holder, offset in sites]
+    return [maker for maker in steps if maker.symbol is not symbol]
+
+
+def _are_literals(link: Link) -> bool:
+    return link.kind == "calls" and all(site.role == "fill" or site.shape is None for site in link.sites.unpack())
 
 
 def importers(graph: Graph, symbol: Symbol) -> set[str]:

@@ -32,7 +32,7 @@ def sites_of(name, text):
         ("switch a.(type) { case Target[int]: }", "match"),
         ("switch a.(type) { case []Target: }", "read"),
         ("a.Target()", "call"),
-        ("_ = &b.Target{1, 2}", "construct"),
+        ("_ = &b.Target{X: 1}", "construct"),
         ("_ = Target[int]{}", "construct"),
         ("_ = []Target{}", "read"),
         ("type T struct { *b.Target }", "implement"),

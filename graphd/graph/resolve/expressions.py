@@ -200,6 +200,11 @@ def _class_of(graph: Graph, file: SourceFile, expression: e.ClassOf) -> Type:
     return classes_of(evaluate(graph, file, expression.instance))
 
 
+@evaluates(e.Pointer)
+def _pointer(graph: Graph, file: SourceFile, expression: e.Pointer) -> Type:
+    return evaluate(graph, file, expression.value)
+
+
 @evaluates(e.TupleOf)
 def _tuple_of(graph: Graph, file: SourceFile, expression: e.TupleOf) -> Type:
     return (Tuple(evaluate_all(graph, file, expression.items)),)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal, NamedTuple, TypeAlias
 
+from graphd.facts.demands import Demand
 from graphd.facts.expressions import Expr
 from graphd.facts.sites import CallShape, Role
 from graphd.graph.graph import Graph
@@ -80,6 +81,21 @@ class ClassRule(ABC):
     def check(self, graph: Graph, symbol: Symbol) -> Iterable[Flaw]: ...
 
 
+class DemandRule(ABC):
+    """Judges what code takes for granted of values, which need have no name: that one can be passed as a type, say."""
+
+    @abstractmethod
+    def paths_in_doubt(self, before: Graph, earlier: Symbol | None, graph: Graph, symbol: Symbol) -> Iterable[str]:
+        """The files whose demands a definition may fail, now that it or one of its members is declared otherwise."""
+
+    @abstractmethod
+    def demands(self, graph: Graph, file: SourceFile) -> Iterable[Demand]: ...
+
+    @abstractmethod
+    def check(self, graph: Graph, file: SourceFile, demand: Demand) -> list[Fault] | None:
+        """None if too little is known to tell."""
+
+
 class Absence(ABC):
     """Judges a use that led to a definition, and now leads nowhere."""
 
@@ -90,6 +106,10 @@ class Absence(ABC):
         `lost` is of the older version: its declaration and text may be read, but nothing may be resolved from it.
         It is the import itself where that brought something from a library.
         """
+
+    def is_only_hidden(self, graph: Graph, use: Occurrence, lost: Symbol) -> bool:
+        """Whether `lost` lives on under a name that the use cannot see, where a name's spelling decides that."""
+        return False
 
 
 class _NeverSure(Absence):
@@ -104,3 +124,4 @@ class Rules:
     classes: tuple[ClassRule, ...] = ()
     is_unchecked: Callable[[Graph, SourceFile, int, int, Fault], bool] | None = None
     """Whether the checker lets a fault pass at a line and column, as after a directive. It is then a suspect."""
+    demands: DemandRule | None = None

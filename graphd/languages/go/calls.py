@@ -1,20 +1,30 @@
-"""Calls, conversions and composite literals."""
+"""Calls and conversions."""
 
 from typing import Final
 
 from tree_sitter import Node
 
 from graphd.facts.definitions import TEST
-from graphd.facts.expressions import NOTHING, Call, ClassOf, Expr, First, Index, InstanceOf, Member, Name, Unwrap
-from graphd.languages.go.names import as_type, is_package_level, unwrapped, visit_name, visit_type
-from graphd.languages.go.state import Context, Scope
-from graphd.languages.go.vocabulary import KEY, KEYED_BY_VALUES, is_exported
-from graphd.languages.kit import Table, Usage, bounded, calling, child, constructing, field_parts, parts
+from graphd.facts.expressions import NOTHING, Call, ClassOf, Expr, Index, InstanceOf, Lambda, Member, Name, builtin
+from graphd.languages.go.names import (
+    BRACKETS,
+    as_type,
+    is_package_level,
+    pointee,
+    pointer_to,
+    unwrapped,
+    visit_name,
+    visit_type,
+)
+from graphd.languages.go.state import Context, Scope, demand, result_types
+from graphd.languages.kit import Table, Usage, bounded, calling, child, field_parts, named_in, parts
 
 reads = Table()
 
 CALLS: Final = ("call_expression", "type_conversion_expression")
 """The grammar takes some calls of generic functions for conversions."""
+_GIVES_ONE_VALUE: Final = Lambda((), builtin("any"))
+_DISCARDING: Final = ("expression_statement", "defer_statement", "go_statement", "type_conversion_expression")
 
 
 @reads("call_expression")
@@ -35,11 +45,15 @@ def read_conversion(context: Context, node: Node, scope: Scope) -> Expr:
 def _call(context: Context, function: Node, nodes: list[Node], type_arguments: tuple[Expr, ...], scope: Scope) -> Expr:
     callee = visit_name(context, function, scope, _usage(nodes))
     arguments = [context.visit(argument, scope) for argument in nodes]
+    if context.state.demands is not None:
+        _demand_of_call(context, function, callee, nodes, arguments, scope)
     if callee is None or isinstance(callee, ClassOf):
         return as_type(callee)
+    if context.source.startswith(b"(*", function.start_byte) and function.type in BRACKETS:
+        return pointer_to(Call(callee))  # most likely the conversion `(*T)(value)`
     if isinstance(callee, Name) and arguments:
         if callee.name in ("new", "make") and arguments[0] != NOTHING:
-            return as_type(arguments[0])
+            return pointer_to(as_type(arguments[0])) if callee.name == "new" else as_type(arguments[0])
         if callee.name == "append":
             return arguments[0]
     if not _may_be_generic(context, callee):  # Then its result does not depend on its arguments.
@@ -47,7 +61,7 @@ def _call(context: Context, function: Node, nodes: list[Node], type_arguments: t
     if isinstance(callee, Index):
         type_arguments = callee.arguments
     elif isinstance(callee, Member) and callee.name in ("Run", "Suite") and arguments:
-        _note_suite(context, arguments[-1], scope)
+        _note_suite(context, pointee(arguments[-1]), scope)
     if nodes and nodes[-1].type == "variadic_argument":
         arguments[-1] = Index(arguments[-1])
     kept = tuple([argument if argument is NOTHING else bounded(argument) for argument in arguments])
@@ -57,9 +71,52 @@ def _call(context: Context, function: Node, nodes: list[Node], type_arguments: t
 def _usage(arguments: list[Node]) -> Usage:
     if arguments and arguments[-1].type == "variadic_argument":
         return calling(len(arguments) - 1, spreads=True)
-    if len(arguments) == 1 and unwrapped(arguments[0]).type in CALLS:  # `f(g())` passes all the results of `g`.
-        return calling(0, spreads=True)
-    return calling(len(arguments))
+    return calling(0, spreads=True) if _is_one_call(arguments) else calling(len(arguments))
+
+
+def _is_one_call(arguments: list[Node]) -> bool:
+    """`f(g())` passes all the results of `g`."""
+    return len(arguments) == 1 and unwrapped(arguments[0]).type in CALLS
+
+
+def _demand_of_call(
+    context: Context, function: Node, callee: Expr, nodes: list[Node], arguments: list[Expr], scope: Scope
+) -> None:
+    name = child(function, "field") or function
+    if function.parent is not None and (count := _results_taken(function.parent, scope)):
+        demand(context, "unpack", name, scope, callee, number=count)
+    is_spread = bool(nodes) and nodes[-1].type == "variadic_argument"
+    if not (is_spread or _is_one_call(nodes)):
+        demand(context, "call", name, scope, callee, number=len(nodes))
+    elif not is_spread:
+        only = pointee(arguments[0])
+        # A conversion, and a call of `new`, `make` or `append`, has been replaced by the one value that it gives.
+        inner = only.callee if isinstance(only, Call) else None if only is None else _GIVES_ONE_VALUE
+        demand(context, "forward", name, scope, inner, callee)
+    for position in range(len(nodes) - is_spread):
+        if callee != Name("append"):
+            demand(context, "pass", nodes[position], scope, arguments[position], callee, position)
+        elif position:
+            demand(context, "convert", nodes[position], scope, arguments[position], Index(arguments[0]))
+
+
+def _results_taken(call: Node, scope: Scope) -> int:
+    """How many values the code around a call takes from it. Zero if any number will do, or a callee decides."""
+    around = call.parent
+    while around is not None and around.type in BRACKETS:
+        around = around.parent
+    if around is None or around.type in _DISCARDING:
+        return 0
+    if around.type not in ("argument_list", "expression_list") or len(parts(around)) > 1:
+        return 1
+    statement = around.parent
+    if statement is None or around.type == "argument_list":
+        return 0
+    if statement.type == "return_statement":
+        return len(result_types(scope))
+    if statement.type in ("short_var_declaration", "assignment_statement"):
+        return len(field_parts(statement, "left"))
+    return len(named_in(statement, "name")) or 1
 
 
 def _may_be_generic(context: Context, callee: Expr) -> bool:
@@ -73,43 +130,3 @@ def _note_suite(context: Context, suite: Expr, scope: Scope) -> None:
     runner = context.facts[scope.holder]
     if runner.flags & TEST and isinstance(suite, InstanceOf) and isinstance(suite.type, Name):
         context.state.notes["suites"].setdefault(suite.type.name, runner.name)
-
-
-@reads("composite_literal")
-def read_composite_literal(context: Context, node: Node, scope: Scope) -> Expr:
-    literal_type = as_type(visit_name(context, child(node, "type"), scope, constructing()))
-    if body := child(node, "body"):
-        _read_elements(context, body, literal_type, scope)
-    return literal_type
-
-
-def _read_elements(context: Context, outermost: Node, outermost_type: Expr, scope: Scope) -> None:
-    """The literals inside a literal may leave out their types. They can nest too deep for recursion."""
-    waiting = [(outermost, outermost_type)]
-    while waiting:
-        body, body_type = waiting.pop()
-        for element in body.named_children:
-            is_keyed = element.type == "keyed_element"
-            for position, side in enumerate(parts(element) if is_keyed else [element]):
-                is_key = is_keyed and position == 0
-                for value in side.named_children:
-                    if value.type == "literal_value":
-                        inner_type = Member(body_type, KEY) if is_key else Index(body_type)
-                        waiting.append((value, None if body_type is None else bounded(inner_type)))
-                    elif is_key and value.type == "identifier":
-                        _read_key(context, value, body_type, scope)
-                    else:
-                        context.visit(value, scope)
-
-
-def _read_key(context: Context, node: Node, literal_type: Expr, scope: Scope) -> None:
-    """A name before a colon is a field in a struct's literal, but a constant or a variable in any other."""
-    name = context.text(node)
-    if literal_type is None or scope.declaring(name):
-        return
-    is_from_another_package = isinstance(literal_type, InstanceOf) and isinstance(literal_type.type, Member)
-    target: Expr = Name(name)
-    if is_exported(name) or not is_from_another_package:
-        # For a struct the first option is known, which hides the name. It leads to no definition.
-        target = First((Unwrap(literal_type, KEYED_BY_VALUES), target))
-    context.use(name, target, scope, node)

@@ -5,8 +5,8 @@ from typing import Final
 from tree_sitter import Node
 
 from graphd.facts.expressions import NOTHING, Expr, First, member_of
-from graphd.languages.go.names import BRACKETS, is_package_level, visit_type
-from graphd.languages.go.state import Context, Scope
+from graphd.languages.go.names import BRACKETS, is_package_level, pointee, pointer_to, visit_type
+from graphd.languages.go.state import Context, Scope, demand
 from graphd.languages.go.vocabulary import RANGE_VARIABLES
 from graphd.languages.kit import Table, child
 
@@ -24,7 +24,7 @@ def read_unary(context: Context, node: Node, scope: Scope) -> Expr:
     operand = context.visit_field(node, "operand", scope)
     if context.source.startswith(b"<-", node.start_byte):  # A channel gives the same to `<-` as to `range`.
         return member_of(operand, RANGE_VARIABLES[0])
-    return operand
+    return pointer_to(operand) if context.source.startswith(b"&", node.start_byte) else pointee(operand)
 
 
 @reads("binary_expression")
@@ -50,5 +50,7 @@ def read_slicing(context: Context, node: Node, scope: Scope) -> Expr:
 
 @reads("type_assertion_expression")
 def read_type_assertion(context: Context, node: Node, scope: Scope) -> Expr:
-    context.visit_field(node, "operand", scope)
-    return visit_type(context, child(node, "type"), scope)
+    operand, written_type = context.visit_field(node, "operand", scope), child(node, "type")
+    asserted = visit_type(context, written_type, scope)
+    demand(context, "assert", written_type or node, scope, asserted, operand)
+    return asserted

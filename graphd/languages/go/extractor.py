@@ -4,16 +4,31 @@ import re
 from typing import Final
 
 from graphd.facts.definitions import LOCAL
+from graphd.facts.demands import Demand
 from graphd.facts.expressions import FILE, Import
 from graphd.facts.packed import PackedFacts
-from graphd.languages.go import calls, expressions, functions, grammar, imports, names, statements, types, variables
+from graphd.languages.go import (
+    calls,
+    expressions,
+    functions,
+    grammar,
+    imports,
+    literals,
+    names,
+    statements,
+    types,
+    variables,
+)
 from graphd.languages.go.packages import Notes
 from graphd.languages.go.state import FileState
 from graphd.languages.go.vocabulary import OWN_PACKAGE
 from graphd.languages.kit import Context, Scope, Table
 
 _TABLE: Final = Table(
-    *(module.reads for module in (imports, types, functions, variables, statements, expressions, calls, names))
+    *(
+        module.reads
+        for module in (imports, types, functions, variables, statements, expressions, calls, literals, names)
+    )
 )
 
 _LINK_DIRECTIVE: Final = re.compile(rb"\n//(?:export|go:linkname|go:wasmexport) +(\w+)")
@@ -25,15 +40,27 @@ _STRINGS = "[(interpreted_string_literal_content) (raw_string_literal_content)] 
 
 def extract(source: bytes, dialect: str) -> PackedFacts:
     """Only the stubs in library/ have a dialect."""
-    notes = Notes(package="", constraint="", imports=[], suites={})
-    state = FileState(notes, linked_names={name.decode() for name in _LINK_DIRECTIVE.findall(source)})
-    context = Context(_TABLE, grammar.GO, source, state, grammar.parse(source))
-    context.visit_children(context.root, Scope(None))
+    context = _read(source, demands=None)
     if not dialect:  # A file sees what the other files of its package declare.
         context.facts.define("*", "wildcard", FILE, LOCAL, Import(OWN_PACKAGE))
-    context.facts.notes = notes
+    context.facts.notes = context.state.notes
     context.facts.quoted.update(_names_in_strings(source))
     return context.pack(_STRINGS, syntax_errors=grammar.is_broken(context.root))
+
+
+def extract_demands(source: bytes) -> list[Demand]:
+    """The walk is the one that `extract` makes, so definitions have the same indices."""
+    demands: list[Demand] = []
+    _read(source, demands).run_postponed()
+    return demands
+
+
+def _read(source: bytes, demands: list[Demand] | None) -> Context[FileState]:
+    notes = Notes(package="", constraint="", imports=[], suites={})
+    state = FileState(notes, {name.decode() for name in _LINK_DIRECTIVE.findall(source)}, demands)
+    context = Context(_TABLE, grammar.GO, source, state, grammar.parse(source))
+    context.visit_children(context.root, Scope(None))
+    return context
 
 
 def _names_in_strings(source: bytes) -> list[str]:

@@ -5,17 +5,30 @@ from typing import Final
 from tree_sitter import Node
 
 from graphd.facts.definitions import RECEIVER, Parameter
-from graphd.facts.expressions import FILE, NOTHING, ClassOf, Defined, Expr, InstanceOf, Lambda, Name, TupleOf, builtin
+from graphd.facts.expressions import (
+    FILE,
+    NOTHING,
+    ClassOf,
+    Defined,
+    Expr,
+    InstanceOf,
+    Lambda,
+    Name,
+    Pointer,
+    TupleOf,
+    builtin,
+)
 from graphd.languages import kit
 from graphd.languages.go.discovery import function_role, method_role
 from graphd.languages.go.names import read_identifier, unwrapped, visit_type
 from graphd.languages.go.state import Context, Scope, declare
-from graphd.languages.go.vocabulary import visibility
+from graphd.languages.go.vocabulary import REST, visibility
 from graphd.languages.kit import Table, child, field_parts, named_in
 
 reads = Table()
 
 _THE_RECEIVER: Final = Parameter("")
+_A_POINTER_RECEIVER: Final = Parameter("", Pointer(None))
 
 
 @reads("function_declaration")
@@ -35,6 +48,7 @@ def read_method(context: Context, node: Node, scope: Scope) -> None:
     if name is None or receiver_type is None:
         context.visit_children(node, scope.block())
         return
+    is_pointer = unwrapped(receiver_type).type == "pointer_type"
     receiver_type = unwrapped(receiver_type, ("pointer_type", "parenthesized_type"))
     type_name = child(receiver_type, "type") or receiver_type
     type_parameters = [context.text(part) for part in field_parts(receiver_type, "type_arguments")]
@@ -43,9 +57,10 @@ def read_method(context: Context, node: Node, scope: Scope) -> None:
     flags = RECEIVER | visibility(text) | method_role(node, text)
     inner = extension.inside(context.facts.define(text, "method", extension.holder, flags))
     read_identifier(context, type_name, inner)
+    receiver = context.facts[extension.holder].detail.value
     for receiver_name in named_in(receivers[0], "name"):
-        declare(inner, context.text(receiver_name), context.facts[extension.holder].detail.value)
-    describe_function(context, node, name, inner)
+        declare(inner, context.text(receiver_name), Pointer(receiver) if is_pointer else receiver)
+    describe_function(context, node, name, inner, is_pointer)
 
 
 def _extension_scope(context: Context, type_name: str, type_parameters: list[str]) -> Scope:
@@ -58,20 +73,22 @@ def _extension_scope(context: Context, type_name: str, type_parameters: list[str
     return extensions[key]
 
 
-def describe_function(context: Context, node: Node, name: Node, scope: Scope) -> None:
+def describe_function(context: Context, node: Node, name: Node, scope: Scope, on_a_pointer: bool = False) -> None:
     """Place the function or method that holds `scope`, and read its signature and its body."""
     body = child(node, "body")
     signature = context.source[name.end_byte : body.start_byte if body else node.end_byte]
-    context.facts.place(scope.holder, node, name, signature)
+    context.facts.place(scope.holder, node, name, b"*" + signature if on_a_pointer else signature)
     definition = context.facts[scope.holder]
     parameters, definition.detail.value = _read_signature_and_body(context, node, scope)
-    definition.detail.parameters = (_THE_RECEIVER, *parameters) if definition.flags & RECEIVER else tuple(parameters)
+    receiver = _A_POINTER_RECEIVER if on_a_pointer else _THE_RECEIVER
+    definition.detail.parameters = (receiver, *parameters) if definition.flags & RECEIVER else tuple(parameters)
 
 
 @reads("func_literal")
 def read_function_literal(context: Context, node: Node, scope: Scope) -> Expr:
-    parameters, result = _read_signature_and_body(context, node, scope.block())
-    return Lambda(tuple([parameter.type for parameter in parameters]), result)
+    parameters, result = _read_signature_and_body(context, node, scope.inside())
+    types = [builtin(REST, taken.type) if taken.passing == "rest" else taken.type for taken in parameters]
+    return Lambda(tuple(types), result)
 
 
 @reads("function_type")
@@ -87,14 +104,14 @@ def _read_signature_and_body(context: Context, node: Node, scope: Scope) -> tupl
         results = _read_parameters(context, field_parts(node, "result"), scope)
     else:
         results = [Parameter("", visit_type(context, written_result, scope))]
+    result_types = tuple([result.type for result in results])
+    scope.body.expected = TupleOf(result_types) if len(results) > 1 else result_types[0] if results else NOTHING
     if body := child(node, "body"):
         for local in parameters + results:
             if local.name:
                 declare(scope, local.name, builtin("slice", local.type) if local.passing == "rest" else local.type)
         context.visit_children(body, scope)
-    if len(results) > 1:
-        return parameters, TupleOf(tuple([result.type for result in results]))
-    return parameters, results[0].type if results else NOTHING
+    return parameters, scope.body.expected
 
 
 def _read_parameters(context: Context, groups: list[Node], scope: Scope) -> list[Parameter]:

@@ -7,8 +7,20 @@ from typing import Final
 
 from tree_sitter import Node
 
-from graphd.facts.expressions import ClassOf, Defined, Expr, First, Import, Index, InstanceOf, Member, Name, builtin
-from graphd.languages.go.state import Context, Scope
+from graphd.facts.expressions import (
+    ClassOf,
+    Defined,
+    Expr,
+    First,
+    Import,
+    Index,
+    InstanceOf,
+    Member,
+    Name,
+    Pointer,
+    builtin,
+)
+from graphd.languages.go.state import Context, Scope, demand
 from graphd.languages.go.vocabulary import BASIC_TYPES, NAMED
 from graphd.languages.kit import READ, Table, Usage, parts
 
@@ -23,7 +35,11 @@ BRACKETS: Final = ("parenthesized_expression", "parenthesized_type")
 
 def visit_type(context: Context, node: Node | None, scope: Scope) -> Expr:
     """An instance of the type that a node spells."""
-    return as_type(context.visit(node, scope))
+    named = context.visit(node, scope)
+    if context.state.demands is not None and node is not None and is_package_level(named):
+        generic, count = (named.base, len(named.arguments)) if isinstance(named, Index) else (named, 0)
+        demand(context, "instantiate", node, scope, generic, number=count)
+    return as_type(named)
 
 
 def as_type(named: Expr) -> Expr:
@@ -33,6 +49,15 @@ def as_type(named: Expr) -> Expr:
     if isinstance(named, Index):
         return InstanceOf(named.base, named.arguments)
     return None if named is None else InstanceOf(named)
+
+
+def pointer_to(value: Expr) -> Expr:
+    return None if value is None else Pointer(value)
+
+
+def pointee(value: Expr) -> Expr:
+    """What a pointer points to. Any other value as it is."""
+    return value.value if type(value) is Pointer else value
 
 
 def is_package_level(named: Expr) -> bool:
@@ -89,7 +114,7 @@ def read_selector(context: Context, node: Node, scope: Scope, usage: Usage = REA
     children = node.named_children
     if len(children) < 2:
         return None
-    base, member = _visit_qualifier(context, children[0], scope), children[-1]
+    base, member = pointee(_visit_qualifier(context, children[0], scope)), children[-1]
     name = context.text(member)
     target = Member(base, name)
     context.use(name, target, scope, member, usage)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from graphd.facts.expressions import NOTHING, Expr, First, Member, ParameterOf
-from graphd.languages.go.names import as_type, unwrapped, visit_name
-from graphd.languages.go.state import Context, Scope, declare
-from graphd.languages.go.variables import listed, values_of_names
+from graphd.facts.expressions import NOTHING, Expr, First, Member, ParameterOf, member_of
+from graphd.languages.go.names import as_type, pointer_to, unwrapped, visit_name
+from graphd.languages.go.state import Context, Scope, declare, demand, result_types
+from graphd.languages.go.variables import demand_conversions, listed, values_of_names
 from graphd.languages.go.vocabulary import RANGE_VARIABLES
-from graphd.languages.kit import MATCH, READ, WRITE, Table, child, has_token, named_in
+from graphd.languages.kit import MATCH, READ, WRITE, Table, child, has_token, named_in, parts
 
 reads = Table()
 reads.blocks("block", "if_statement", "for_statement", "default_case", "communication_case")
@@ -25,10 +25,22 @@ def read_short_declaration(context: Context, node: Node, scope: Scope) -> None:
 @reads("assignment_statement", "inc_statement", "dec_statement")
 def read_assignment(context: Context, node: Node, scope: Scope) -> None:
     targets, *rest = node.named_children
-    for target in listed(targets):
-        visit_name(context, target, scope, WRITE)
-    for value in rest:
-        context.visit(value, scope)
+    types = [visit_name(context, target, scope, WRITE) for target in listed(targets)]
+    nodes = [value for side in rest if not side.is_extra for value in listed(side)]
+    demand_conversions(context, nodes, [context.visit(value, scope) for value in nodes], types, scope)
+
+
+@reads("return_statement")
+def read_return(context: Context, node: Node, scope: Scope) -> None:
+    nodes = [value for side in parts(node) for value in listed(side)]
+    values = [context.visit(value, scope) for value in nodes]
+    demand_conversions(context, nodes, values, result_types(scope), scope)
+
+
+@reads("send_statement")
+def read_send(context: Context, node: Node, scope: Scope) -> None:
+    channel, sent = context.visit_field(node, "channel", scope), child(node, "value")
+    demand(context, "convert", sent or node, scope, context.visit(sent, scope), member_of(channel, RANGE_VARIABLES[0]))
 
 
 @reads("receive_statement")
@@ -92,7 +104,10 @@ def read_type_switch(context: Context, node: Node, scope: Scope) -> None:
 def _matched_type(context: Context, label: Node, subject: Expr, scope: Scope) -> Expr:
     if context.text(label) == "nil":
         return subject
-    return as_type(visit_name(context, unwrapped(label, ("pointer_type",)), scope, MATCH))
+    named = as_type(visit_name(context, unwrapped(label, ("pointer_type",)), scope, MATCH))
+    matched = pointer_to(named) if label.type == "pointer_type" else named
+    demand(context, "assert", label, scope, matched, subject)
+    return matched
 
 
 def _visit_statements(context: Context, case: Node, labels: Sequence[Node | None], scope: Scope) -> None:

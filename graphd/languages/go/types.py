@@ -4,22 +4,38 @@ from typing import Final
 
 from tree_sitter import Node
 
-from graphd.facts.definitions import ENTRY, OPTIONAL, PRIVATE, RECEIVER, STRUCTURAL, TYPE_ALIAS, UNREACHABLE, Kind
+from graphd.facts.definitions import (
+    ENTRY,
+    OPTIONAL,
+    PRIVATE,
+    RECEIVER,
+    STRUCTURAL,
+    SUPPLIED,
+    TYPE_ALIAS,
+    UNREACHABLE,
+    Kind,
+)
 from graphd.facts.expressions import ClassOf, Defined, Expr, InstanceOf, builtin
 from graphd.languages.go.functions import describe_function, read_type_parameters
 from graphd.languages.go.grammar import whole_declaration
-from graphd.languages.go.names import as_type, visit_name, visit_type
+from graphd.languages.go.names import as_type, pointer_to, visit_name, visit_type
 from graphd.languages.go.state import Context, Scope, declare, is_top_level
-from graphd.languages.go.vocabulary import SIGNATURE, UNDERLYING, visibility
-from graphd.languages.kit import INHERIT, Table, child, named_in, parts
+from graphd.languages.go.vocabulary import BASIC_TYPES, SIGNATURE, UNDERLYING, visibility
+from graphd.languages.kit import INHERIT, Table, child, first_part, has_token, named_in, parts
 
 reads = Table()
-# A pointer has the members of what it points to, so `*T` is read as `T`. So is the constraint `~T`.
-reads.wrappers("pointer_type", "negated_type")
+reads.wrappers("negated_type")  # The constraint `~T` is read as `T`.
 
 _KINDS: Final[dict[str, Kind]] = {"struct_type": "class", "interface_type": "interface"}
 _CONTAINERS: Final = ("slice_type", "array_type", "map_type", "channel_type")
+_WITHOUT_MEMBERS: Final = BASIC_TYPES.keys() - {"any", "comparable", "error"}
 _EMBEDDABLE: Final = ("type_identifier", "qualified_type", "generic_type")
+
+
+@reads("pointer_type")
+def read_pointer_type(context: Context, node: Node, scope: Scope) -> Expr:
+    pointer = pointer_to(visit_type(context, first_part(node), scope))
+    return None if pointer is None else ClassOf(pointer)
 
 
 @reads("type_elem", "type_constraint")
@@ -102,6 +118,8 @@ def _read_underlying_type(context: Context, literal: Node, scope: Scope) -> None
         _read_interface_elements(context, literal, scope)
     elif literal.type in _CONTAINERS:
         declared.detail.bases = (visit_type(context, literal, scope),)
+    elif context.text(literal) in _WITHOUT_MEMBERS:
+        context.visit(literal, scope)
     else:
         # It has the fields and operators of the other type, but implements nothing through that type's methods.
         member = SIGNATURE if literal.type == "function_type" else UNDERLYING
@@ -118,11 +136,13 @@ def _read_fields(context: Context, struct: Node, scope: Scope) -> None:
         if names or written_type is None:
             field_type = visit_type(context, written_type, scope)
         else:  # An embedded `pkg.Base[T]` is also a field, named `Base`.
-            field_type = _embed(context, written_type, scope)
+            base = _embed(context, written_type, scope)
+            field_type = pointer_to(base) if has_token(field, "*") else base
             without_arguments = child(written_type, "type") or written_type
             names = [child(without_arguments, "name") or without_arguments]
         for name in names:
-            context.define_field(name, scope.holder, field, field_type, written_type=written_type)
+            flags = SUPPLIED | OPTIONAL | visibility(context.text(name))
+            context.define_field(name, scope.holder, field, field_type, flags, written_type)
 
 
 def _read_interface_elements(context: Context, interface: Node, scope: Scope) -> None:

@@ -1,5 +1,7 @@
 """Declarations with `var` and `const`."""
 
+from collections.abc import Sequence
+
 from tree_sitter import Node
 
 from graphd.facts.definitions import ENTRY
@@ -7,7 +9,7 @@ from graphd.facts.expressions import FILE, NOTHING, Expr, Index
 from graphd.languages.go.calls import CALLS
 from graphd.languages.go.grammar import whole_declaration
 from graphd.languages.go.names import visit_type
-from graphd.languages.go.state import Context, Scope, declare, is_top_level
+from graphd.languages.go.state import Context, Scope, declare, demand, is_top_level
 from graphd.languages.go.vocabulary import visibility
 from graphd.languages.kit import Table, bounded, child, named_in, parts
 
@@ -59,7 +61,19 @@ def _read_values(context: Context, spec: Node, scopes: list[Scope]) -> list[Expr
     if written_type is None:
         return values_of_names(len(scopes), nodes, values) if nodes else []
     types = {holder: visit_type(context, written_type, scope) for holder, scope in by_holder.items()}
-    return [types[scope.holder] for scope in scopes]
+    wanted = [types[scope.holder] for scope in scopes]
+    demand_conversions(context, nodes, values, wanted, scopes[0])
+    return wanted
+
+
+def demand_conversions(
+    context: Context, nodes: list[Node], values: list[Expr], types: Sequence[Expr], scope: Scope
+) -> None:
+    """A right side, which has these nodes with these values, is given to places of these types."""
+    if context.state.demands is None or len(nodes) not in (1, len(types)):
+        return
+    for position, (value, wanted) in enumerate(zip(values_of_names(len(types), nodes, values), types, strict=False)):
+        demand(context, "convert", nodes[min(position, len(nodes) - 1)], scope, value, wanted)
 
 
 def values_of_names(count: int, nodes: list[Node], values: list[Expr]) -> list[Expr]:

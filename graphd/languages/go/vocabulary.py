@@ -13,6 +13,9 @@ RANGE_VARIABLES: Final = ("_first", "_second")
 KEY: Final = "_key"
 KEYED_BY_VALUES: Final = "_keyedByValues"
 
+REST: Final = "_rest"
+"""The stub's type for the parameter `...T` of a function type."""
+
 # An import specifier is an import path, or one of these.
 OWN_PACKAGE: Final = ""
 NAMED: Final = "="
@@ -23,6 +26,9 @@ LIBRARY: Final = {
     **dict.fromkeys(("fmt", "io"), "io"),
     **dict.fromkeys(("slices", "golang.org/x/exp/slices"), "slices"),
     "maps": "maps",
+    "net/http": "http",
+    "sort": "sort",
+    "container/heap": "heap",
 }
 """The packages that are described, and the stub that does it."""
 

@@ -1,7 +1,7 @@
 """What a diff breaks: the faults that the code has now, less those that it had before.
 
-`doubts` works out from the changed declarations which names and classes to look at. `uses` and `classes` put those to
-the language's rules, in both `versions` of the graph. `deleted` finds who depends on what is no longer there.
+`doubts` works out from the changed declarations which names and classes to look at. `uses`, `classes` and `demands` put
+those to the language's rules, in both `versions` of the graph. `deleted` finds who depends on what is no longer there.
 `unresolved`, `retyped` and `mentioned` add the suspects that no rule can judge.
 """
 
@@ -12,6 +12,7 @@ from graphd.graph.resolve.semantics import semantics_of
 from graphd.graph.symbols import Symbol
 from graphd.queries.breaks.classes import broken_classes
 from graphd.queries.breaks.deleted import Deleted
+from graphd.queries.breaks.demands import broken_demands
 from graphd.queries.breaks.doubts import Doubts
 from graphd.queries.breaks.found import Break, Breakage
 from graphd.queries.breaks.mentioned import strays_of_lost, strays_of_resigned
@@ -32,6 +33,7 @@ def breakage_of(graph: Graph, changed: DiffSymbols) -> Breakage:
         doubts.add_file(before, after)
     deleted = Deleted(graph, changed.gone)
     resolved = [*broken_uses(versions, doubts), *broken_classes(versions, doubts), *deleted.uses_of_gone_files()]
+    resolved += broken_demands(versions, doubts)
     found = [*resolved, *probable_uses_of_deleted(graph, deleted)]
     lost_names = [change.before[0] for change in doubts.redeclared if not change.after]
     strays = list(strays_of_lost(versions, [*changed.gone, *(name for name in lost_names if name.kind == "alias")]))

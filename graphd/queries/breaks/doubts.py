@@ -37,6 +37,8 @@ class Doubts:
         """Each with the roles of the sites that are in doubt."""
         self.classes: dict[Symbol, None] = {}
         """As they are now."""
+        self.reshaped: dict[Symbol, None] = {}
+        """The classes whose own members have changed, as they are now."""
         self.redeclared: list[Redeclared] = []
         self._versions = versions
         self._carried: set[Symbol] = set()
@@ -79,6 +81,7 @@ class Doubts:
         for definition in (*change.before, *change.after):
             flags |= definition.flags
         if scope is not None:
+            self.reshaped[scope] = None
             self._add_member(scope, symbol.name, flags, is_new=not change.before)
         if change.before and change.after and flags & (TYPE_ALIAS | SUPPLIED):
             self._add_options(symbol)

@@ -30,10 +30,12 @@ def fault_of(versions: Versions, use: Occurrence, earlier: Occurrence) -> Fault 
     lost = _definition_behind(versions.before, earlier) or _deleted_local(versions, earlier)
     if lost is None or use.role in ("fill", "cover", "unpack", "convert"):  # those stand beside another site
         return None
-    is_rejected = semantics_of(use.file).rules.absence.is_rejected(versions.now, use, lost)
-    if is_rejected is None:
+    absence = semantics_of(use.file).rules.absence
+    if (is_rejected := absence.is_rejected(versions.now, use, lost)) is None:
         return None
     is_sure = is_wholly_missing and use.role != "probe" and is_rejected
+    if absence.is_only_hidden(versions.now, use, lost):
+        return Fault("hidden", lost, f"`{lost.dotted_name}` is no longer exported.", is_sure)
     return _described(versions, use, lost)._replace(is_sure=is_sure)
 
 

@@ -1,8 +1,0 @@
-"""What the Go compiler rejects."""
-
-from graphd.strategies import rules
-
-RULES = rules.Rules(
-    absence=rules.UnlessSupplied(),
-    uses=(rules.ArgumentsFit(), rules.FieldsGiven()),
-)
