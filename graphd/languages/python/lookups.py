@@ -33,15 +33,12 @@ def _field_set_by(graph: Graph, made: Symbol, keyword: str) -> Places:
         own = graph.detail(record.initialiser).parameters
         if not (own and own[-1].passing == "keywords") or any(parameter.name == keyword for parameter in own):
             return ()
-    named: tuple[Symbol, ...]
-    if record.style in (DATACLASS, STRUCT):
-        named = (record.fields[keyword],) if keyword in record.fields else ()
-    else:
-        named = tuple(
-            [own for own in members.in_class(graph, made, keyword) if own.kind == "field" or own.flags & PROPERTY]
-        )
-    if named:
-        return (Found(named, Instance(made)),)
+    if record.style not in (DATACLASS, STRUCT):
+        found = (place for place in members.member(graph, Instance(made), keyword) if isinstance(place, Found))
+        if settable := [own for own in found if own.symbols[0].kind == "field" or own.symbols[0].flags & PROPERTY]:
+            return settable
+    elif keyword in record.fields:
+        return (Found((record.fields[keyword],), Instance(made)),)
     is_an_alias = any(parameter.name == keyword for parameter in record.parameters.values())
     return () if is_an_alias or record.initialiser else (Absent(Instance(made), foreign=True),)
 

@@ -1,21 +1,20 @@
 """`match` statements and their patterns."""
 
-import re
 from collections.abc import Iterator
 from typing import Final
 
 from tree_sitter import Node
 
 from graphd.facts.expressions import Expr, Index, InstanceOf, Member, Narrow, TupleOf, either
-from graphd.languages.kit import MATCH, READ, Table, bounded, child, covering, field_parts, first_part, parts
+from graphd.languages.kit import MATCH, READ, Table, bounded, field_parts, first_part, parts
 from graphd.languages.python.bindings import bind
+from graphd.languages.python.exhaustion import cover_match
 from graphd.languages.python.names import visit_used
 from graphd.languages.python.state import Context, Scope
 
 reads = Table()
 
 _MAX_DEPTH: Final = 30
-_UNREACHABLE_CASE: Final = re.compile(rb"case [\w ]+:(?:\s|#.*\n)*(?:return |raise )?[\w.]*assert_never\(")
 
 
 @reads("match_statement")
@@ -36,27 +35,7 @@ def match_statement(context: Context, node: Node, scope: Scope) -> None:
                 flow.narrow({context.text(subjects[0]): bounded(matched)})
         flow.end_branch(ends)
     flow.join(ends)
-    if context.spells(node, b"assert_never("):
-        _cover(context, field_parts(node, "body"), scope)
-
-
-def _cover(context: Context, cases: list[Node], scope: Scope) -> None:
-    """A match whose last case is `assert_never` has to name every member of its enum."""
-    if not cases or not _UNREACHABLE_CASE.match(context.bytes_of(cases[-1])):
-        return
-    unguarded = [case for case in cases[:-1] if child(case, "guard") is None]
-    waiting = [part for case in unguarded for part in case.named_children if part.type == "case_pattern"]
-    members = []
-    for pattern in waiting:
-        if pattern.type in ("case_pattern", "union_pattern", "as_pattern"):
-            waiting += parts(pattern)
-        elif pattern.type == "dotted_name" and pattern.named_child_count > 1:
-            members.append(pattern)
-    if members:
-        with context.facts.uses.muted():
-            first = _dotted_name(context, members[0], scope)
-        names = tuple([context.text(member.named_children[-1]) for member in members])
-        context.use(names[0], first, scope, members[0].named_children[-1], covering(names))
+    cover_match(context, node, scope)
 
 
 def _pattern(context: Context, node: Node, value: Expr, scope: Scope, depth: int) -> Expr:

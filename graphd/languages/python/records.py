@@ -13,7 +13,7 @@ from tree_sitter import Node
 
 from graphd.facts.definitions import INTRODUCED, OPTIONAL, READ_ONLY, STRUCTURAL, SUPPLIED, VARIANT, Parameter
 from graphd.facts.expressions import Defined
-from graphd.languages.kit import child, field_parts, parts
+from graphd.languages.kit import IMPORT, child, field_parts, parts
 from graphd.languages.python.bindings import mark
 from graphd.languages.python.names import last_name, origin_of
 from graphd.languages.python.state import ClassField, Context, Scope
@@ -39,6 +39,7 @@ _COLUMN: Final = re.compile(
     r"(\w+\.)*(models|db|peewee|tortoise|mongoengine)\.(\w+\.)*(\w+Field|ForeignKey)"
     r"|(\w+\.)*(sqlalchemy|db)\.(\w+\.)*(Column|mapped_column|relationship|column_property)"
 )
+_RELATION: Final = re.compile(rb"[\w.]*(ForeignKey|OneToOneField)\(")
 _USUALLY_INHERITED: Final = frozenset(
     {"id", "username", "password", "email", "first_name", "last_name", "last_login", "date_joined", "groups"}
     | {"is_active", "is_staff", "is_superuser", "user_permissions"}
@@ -85,6 +86,7 @@ def describe_fields(
         elif record.style and _is_a_column(context, value):
             record.style = MODEL
             definition.flags |= 0 if definition.name in _USUALLY_INHERITED else INTRODUCED
+            _define_key(context, field, index, scope)
         elif record.style and (written_type or record.is_attrs) and not _CLASS_VARIABLE.match(written_type):
             _make_parameter(context, field, record, written_type, value)
         elif not record.style and _is_a_column(context, value):  # in a mixin
@@ -152,6 +154,14 @@ def _is_a_column(context: Context, value: Node | None) -> bool:
     callee = value.named_children[0]
     first, dot, rest = context.text(callee).partition(".")
     return _COLUMN.fullmatch((origin_of(context, callee).lstrip(".") or first) + dot + rest) is not None
+
+
+def _define_key(context: Context, field: ClassField, model: int, scope: Scope) -> None:
+    """Django gives the foreign key `owner` a second name, `owner_id`. It is recorded as an import is."""
+    name = context.facts[field.definition].name
+    if _RELATION.match(context.bytes_of(child(field.statement, "right"))):
+        context.facts.define(f"{name}_id", "alias", model, 0, Defined(field.definition))
+        context.use(name, Defined(field.definition), scope, field.statement, IMPORT, f"{name}_id")
 
 
 def _make_parameter(

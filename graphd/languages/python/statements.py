@@ -10,6 +10,7 @@ from graphd.languages.kit import Table, child, first_part, has_token, parts
 from graphd.languages.kit.flow import Values
 from graphd.languages.python.bindings import assign, visibility
 from graphd.languages.python.conditions import narrowings
+from graphd.languages.python.exhaustion import cover_if
 from graphd.languages.python.guards import guard_try, guard_with
 from graphd.languages.python.keywords import use_literal
 from graphd.languages.python.state import Context, Scope, kinds
@@ -66,7 +67,10 @@ def assert_statement(context: Context, node: Node, scope: Scope) -> None:
 def if_statement(context: Context, node: Node, scope: Scope) -> None:
     flow = scope.frame.flow
     ends: list[Values] = []
-    for clause in (node, *node.children_by_field_name("alternative")):
+    clauses = [node, *node.children_by_field_name("alternative")]
+    if len(clauses) > 1:
+        cover_if(context, clauses, scope)
+    for clause in clauses:
         condition = child(clause, "condition")
         if condition is None:
             context.visit_children(clause, scope)
