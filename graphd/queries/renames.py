@@ -31,8 +31,10 @@ Identity: TypeAlias = tuple[str, bool]
 class Rename(NamedTuple):
     old: Symbol
     new: Symbol
+    cause: "Rename | None" = None
+    """That of the outermost class or file with which it has come along."""
     is_implied: bool = False
-    """It has only come along with its class or its file."""
+    """It has come along, and is otherwise as it was."""
 
 
 def renames_in(graph: Graph, changed: DiffSymbols) -> dict[Identity, Rename]:
@@ -82,7 +84,7 @@ class _Search:
                 continue
             new_id = f"{owner.new.id}{'.' if owner.new.index else '::'}{old.name}"
             if (new := self.added.get((new_id, old.kind == "field"))) is not None:
-                self._pair(Rename(old, new, is_implied=self._is_unedited(old, new, owner)))
+                self._pair(Rename(old, new, owner.cause or owner, self._is_unedited(old, new, owner)))
 
     def in_the_same_place(self, sorts: tuple[str, ...]) -> Iterator[Rename]:
         """Between the same neighbours, where even a short text is evidence."""

@@ -11,8 +11,10 @@ from graphd.render.words import (
     change_of,
     clip,
     dotted_name,
+    exposures,
     has_new_header,
     other_mentions,
+    other_possible_uses,
     place,
     printable,
     relations_line,
@@ -103,7 +105,8 @@ def _draft(answer: Changes, lists: _Lists) -> str:
 
 
 def _dependents(answer: Changes, lists: _Lists) -> list[str]:
-    named = {use["id"] for use in answer["broken"][: lists.most]}
+    named = {use["id"] for use in answer["broken"]}
+    possible, possible_count = other_possible_uses(answer, [*answer["broken"], *answer["suspects"]])
     reached = [entry for tier in answer["by_depth"].values() for entry in tier]
     dependents = [entry for entry in reached if entry["id"] not in named]
     return [
@@ -114,8 +117,8 @@ def _dependents(answer: Changes, lists: _Lists) -> list[str]:
         ),
         *lists.inline(
             "possible uses, on receivers of unknown type",
-            [place(site) for calls in answer["possible"] for site in calls["sites"]],
-            sum(calls["total"] for calls in answer["possible"]),
+            [place(site) for _, site in possible],
+            possible_count,
         ),
     ]
 
@@ -123,11 +126,11 @@ def _dependents(answer: Changes, lists: _Lists) -> list[str]:
 def _unresolved(answer: Changes, lists: _Lists) -> list[str]:
     """What may depend on the change without an edge to show for it."""
     mentions = [place(site) for site in other_mentions(answer, answer["suspects"]) if site["kind"] != "docs"]
-    exposed = [f"{short_name(entry['id'])} ({entry['how']})" for entry in answer["exposed"]]
+    exposed = [f"{names} ({how})" for how, names in exposures(answer).items()]
     problems = [f"{problem['file_path']} ({problem['error']})" for problem in answer["problems"]]
     return [
         *lists.inline("mentioned in strings or settings", mentions),
-        *lists.inline("exposed", exposed, answer["exposed_count"]),
+        *lists.inline("exposed", exposed),
         *lists.inline("could not be read, so uses may be missing", problems),
     ]
 

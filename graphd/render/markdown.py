@@ -15,6 +15,7 @@ from graphd.render.words import (
     clip,
     counted,
     dotted_name,
+    exposures,
     has_new_header,
     mention_counts,
     other_mentions,
@@ -84,14 +85,18 @@ def _fitting(rows: Sequence[str]) -> int:
 
 def _faults(title: str, uses: Sequence[BrokenUse], total: int) -> list[str]:
     """Each detail once, above the uses that share it."""
+    shown = _fitting([_prose(use["detail"]) + _quoted(use) for use in uses[:MAX_ROWS]])
     rows = []
-    for detail, alike in by_detail(uses[:MAX_ROWS]).items():
-        first, *others = (f"{_symbol(use)}: {_code(use['text'])}" for use in alike)
-        rows += [f"- {_prose(detail)}\n  - {first}", *(f"  - {row}" for row in others)]
-    shown = rows[: _fitting(rows)]
-    if total > len(shown):
-        shown.append(f"- and {total - len(shown):,} more")
-    return [f"### {title} ({total:,})", "\n".join(shown)] if total else []
+    for detail, alike in by_detail(uses[:shown]).items():
+        rows += [f"- {_prose(detail)}", *(f"  - {_quoted(use)}" for use in alike)]
+    if total > shown:
+        rows.append(f"- and {total - shown:,} more")
+    return [f"### {title} ({total:,})", "\n".join(rows)] if total else []
+
+
+def _quoted(use: BrokenUse) -> str:
+    where = _symbol(use) if "::" in use["id"] else _code(place(use))
+    return f"{where}: {_code(use['text'])}"
 
 
 def _change(symbol: ChangedSymbol) -> str:
@@ -103,12 +108,11 @@ def _change(symbol: ChangedSymbol) -> str:
 
 def _unresolved(answer: Changes) -> list[str]:
     """What may depend on the change without an edge to show for it."""
-    exposed = [f"{_code(entry['id'])}: {_prose(entry['how'])}" for entry in answer["exposed"][:MAX_MINOR_ROWS]]
+    exposed = [f"- {names}: {_prose(how)}" for how, names in exposures(answer, _code).items()][:MAX_MINOR_ROWS]
     problems = [f"{_code(problem['file_path'])}: {_prose(problem['error'])}" for problem in answer["problems"]]
-    blocks = [
-        *_section("Exposed to code outside the repository", exposed, answer["exposed_count"]),
-        *_section("Files that could not be read", problems[:MAX_MINOR_ROWS], len(problems)),
-    ]
+    blocks = _section("Files that could not be read", problems[:MAX_MINOR_ROWS], len(problems))
+    if exposed:
+        blocks += [f"### Exposed to code outside the repository ({answer['exposed_count']:,})", "\n".join(exposed)]
     if sites := other_mentions(answer, answer["suspects"])[:MAX_MINOR_ROWS]:
         rows = "\n".join(f"- {_code(place(site))}: {_code(site['text'])}" for site in sites)
         blocks += ["### Mentions", f"{mention_counts(answer, _code)}. The likeliest:", rows]

@@ -10,7 +10,7 @@ if TYPE_CHECKING:  # the hook has no time to load the declarations
     from graphd.protocol.methods.impact import Affected, BrokenUse, ChangedSymbol, ChangeSummary, MentionSite
     from graphd.protocol.records import QueryAnswer, SymbolRecord, Use
 
-_COUNTED_NAMES = 5
+_FEW = 3
 MISSING_PATHS = "paths that do not exist, so check their spelling"
 
 
@@ -121,11 +121,31 @@ def has_new_header(symbol: ChangedSymbol) -> bool:
 
 
 def by_detail(uses: Sequence[BrokenUse]) -> dict[str, list[BrokenUse]]:
-    """So that what is wrong with many uses is said once."""
-    groups: dict[str, list[BrokenUse]] = {}
+    """So that what is wrong with many uses is said once, and a line is quoted once for it."""
+    groups: dict[str, dict[str, BrokenUse]] = {}
     for use in uses:
-        groups.setdefault(use["detail"], []).append(use)
-    return groups
+        groups.setdefault(use["detail"], {}).setdefault(place(use), use)
+    return {detail: list(by_place.values()) for detail, by_place in groups.items()}
+
+
+def other_possible_uses(answer: Affected, faults: Sequence[BrokenUse]) -> tuple[list[tuple[str, Use]], int]:
+    """Those that are not told as broken or as suspects, each with its name, and how many there are in all."""
+    told = set(map(place, faults))
+    sites = [(uses["name"], site) for uses in answer["possible"] for site in uses["sites"]]
+    others = [(name, site) for name, site in sites if place(site) not in told]
+    return others, sum(uses["total"] for uses in answer["possible"]) - len(sites) + len(others)
+
+
+def exposures(answer: Affected, quote: Callable[[str], str] = str) -> dict[str, str]:
+    """A few names for each way of being exposed, so that a package's many exports do not hide its one route."""
+    names: dict[str, list[str]] = {}
+    for entry in answer["exposed"]:
+        names.setdefault(entry["how"], []).append(quote(short_name(entry["id"])))
+    return {how: _first_few(exposed) for how, exposed in names.items()}
+
+
+def _first_few(items: Sequence[str]) -> str:
+    return ", ".join(items[:_FEW]) + (", …" if items[_FEW:] else "")
 
 
 def other_mentions(answer: Affected, suspects: Sequence[BrokenUse] = ()) -> list[MentionSite]:
@@ -139,7 +159,7 @@ def other_mentions(answer: Affected, suspects: Sequence[BrokenUse] = ()) -> list
 def mention_counts(answer: Affected, quote: Callable[[str], str] = str) -> str:
     """For example `price in 3 files, total in 1 file`."""
     counts = [f"{quote(group['name'])} in {counted(group['file_count'], 'file')}" for group in answer["mentions"]]
-    return ", ".join(counts[:_COUNTED_NAMES]) + (", …" if counts[_COUNTED_NAMES:] else "")
+    return _first_few(counts)
 
 
 def first_of(paths: Sequence[str]) -> str:

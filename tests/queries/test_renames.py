@@ -96,11 +96,18 @@ def test_a_moved_file_is_told_with_only_what_else_changed_in_it():
     assert told(answer) == [
         " (3):",
         "  a.py:87 other  deleted",
-        "  b.py:1 (top level)  moved from a.py",
+        "  b.py  moved from a.py",
         "  b.py:85 Cart.total  modified",
         "    was: def total(self)",
         "    now: def total(self, rate)",
     ]
+
+
+def test_the_uses_of_all_that_is_in_a_moved_file_are_told_under_one_sentence():
+    user = {"use.py": "from a import Cart, tax\n\ndef pay():\n    tax(Cart(), 1)\n"}
+    answer = changes({"a.py": CART + TAX, **user}, {"b.py": CART + TAX, **user}, moved={"b.py": "a.py"})
+    assert {use["detail"] for use in answer["broken"]} == {"`a.py` has moved to `b.py`."}
+    assert render("detect_changes", answer, "text").count("from a import Cart, tax") == 1
 
 
 def test_a_class_that_comes_or_goes_is_told_without_its_members():

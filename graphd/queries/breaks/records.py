@@ -17,7 +17,7 @@ def broken_records(graph: Graph, breakage: Breakage, renames: Mapping[Identity, 
     columns, records = Columns(graph), []
     for entry in page.of(breakage.broken):
         records.append(record := _of_break(columns, entry))
-        if record["reason"] == "deleted" and (rename := renames.get(identity(entry.fault.target))):
+        if record["reason"] == "deleted" and (rename := _rename_behind(entry.fault.target, renames)):
             record["detail"] = f"{_named(rename.old)} {_fate(rename)}."
     return records
 
@@ -32,10 +32,17 @@ def suspect_records(
             record, target = _of_break(columns, entry), entry.fault.target
         else:
             record, target = _of_stray(graph, entry), entry.target
-        if record["reason"] == "deleted" and (rename := renames.get(identity(target))):
-            record["detail"] = f"This probably means {_named(rename.old)}, which {_fate(rename)}."
+        if record["reason"] == "deleted" and (rename := _rename_behind(target, renames)):
+            verb = "means" if rename.old.id == target.id else "means a part of"
+            record["detail"] = f"This probably {verb} {_named(rename.old)}, which {_fate(rename)}."
         records.append(record)
     return records
+
+
+def _rename_behind(target: Symbol, renames: Mapping[Identity, Rename]) -> Rename | None:
+    """The uses of all that is in a moved file have one cause, and are told so."""
+    rename = renames.get(identity(target))
+    return rename and (rename.cause or rename)
 
 
 def _named(symbol: Symbol) -> str:

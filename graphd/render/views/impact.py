@@ -33,9 +33,11 @@ from graphd.render.words import (
     by_detail,
     change_of,
     dotted_name,
+    exposures,
     has_new_header,
     mention_counts,
     other_mentions,
+    other_possible_uses,
     place,
     told_changes,
 )
@@ -64,7 +66,7 @@ def draw_changes(sheet: Sheet, answer: Changes) -> None:
     _draw_changed_symbols(sheet, answer)
     unindexed = set(answer["unindexed_files"])
     sheet.section("changed files", answer["file_changes"], lambda change: _file_row(change, unindexed))
-    _draw_affected(sheet, answer, answer["suspects"])
+    _draw_affected(sheet, answer, [*answer["broken"], *answer["suspects"]])
     sheet.section("tests to run", answer.get("tests", []), _test_row, total=answer.get("test_count"))
     sheet.section("reached by no test", answer.get("untested", []), path_row)
     sheet.section("dead code", answer.get("dead_code", []), kind_row)
@@ -113,30 +115,24 @@ def _draw_changed_symbols(sheet: Sheet, answer: Changes) -> None:
     sheet.heading(f"changed symbols ({total:,}):")
     shown = symbols[: sheet.rows]
     for symbol in shown:
-        sheet.line("  ", *symbol_row(symbol, change_of(symbol)))
+        if symbol["kind"] == "file" and symbol["change"] != "modified":
+            sheet.line("  ", (symbol["id"], CYAN), (f"  {change_of(symbol)}", DIM))
+        else:
+            sheet.line("  ", *symbol_row(symbol, change_of(symbol)))
         if has_new_header(symbol):
             sheet.line(("    was: ", DIM), symbol["previous_signature"])
             sheet.line(("    now: ", DIM), symbol["signature"])
     sheet.left_out(total - len(shown))
 
 
-def _draw_affected(sheet: Sheet, answer: Affected, suspects: Sequence[BrokenUse] = ()) -> None:
+def _draw_affected(sheet: Sheet, answer: Affected, faults: Sequence[BrokenUse] = ()) -> None:
+    """`faults` have been told, and are not repeated as possible uses or mentions."""
     draw_dependents(sheet, answer)
-    sheet.section(
-        "possible uses, on receivers of unknown type",
-        [symbol_row(site, f".{calls['name']}") for calls in answer["possible"] for site in calls["sites"]],
-        lambda row: row,
-        total=sum(calls["total"] for calls in answer["possible"]),
-        most=MINOR_ROWS,
-    )
-    _draw_mentions(sheet, answer, suspects)
-    sheet.section(
-        "exposed to code outside the repository",
-        answer["exposed"],
-        lambda entry: [(entry["id"], CYAN), (f"  {entry['how']}", DIM)],
-        total=answer["exposed_count"],
-        most=MINOR_ROWS,
-    )
+    possible, total = other_possible_uses(answer, faults)
+    rows = [symbol_row(site, f".{name}") for name, site in possible]
+    sheet.section("possible uses, on receivers of unknown type", rows, lambda row: row, total=total, most=MINOR_ROWS)
+    _draw_mentions(sheet, answer, faults)
+    _draw_exposed(sheet, answer)
     sheet.section("imported by", answer["importers"], path_row, total=answer["importer_count"], most=MINOR_ROWS)
     sheet.section("test files", answer["test_files"], path_row)
     problems = [f"{problem['file_path']}: {problem['error']}" for problem in answer["problems"]]
@@ -144,10 +140,21 @@ def _draw_affected(sheet: Sheet, answer: Affected, suspects: Sequence[BrokenUse]
     sheet.section("syntax errors, so uses may be missing", answer["syntax_errors"], path_row, style=YELLOW)
 
 
-def _draw_mentions(sheet: Sheet, answer: Affected, suspects: Sequence[BrokenUse]) -> None:
-    if sites := other_mentions(answer, suspects):
+def _draw_mentions(sheet: Sheet, answer: Affected, faults: Sequence[BrokenUse]) -> None:
+    if sites := other_mentions(answer, faults):
         sheet.heading(f"mentions, likeliest first ({mention_counts(answer)}):")
         sheet.listing(sites, _quoted_row, len(sites), None if sheet.rows is None else min(sheet.rows, MINOR_ROWS))
+
+
+def _draw_exposed(sheet: Sheet, answer: Affected) -> None:
+    if not answer["exposed_count"]:
+        return
+    sheet.heading(f"exposed to code outside the repository ({answer['exposed_count']:,}):")
+    if sheet.rows is None:
+        rows = [f"{entry['how']}: {entry['id']}" for entry in answer["exposed"]]
+    else:
+        rows = [f"{how}: {names}" for how, names in exposures(answer).items()]
+    sheet.listing(rows, plain_row, len(rows), sheet.rows and min(sheet.rows, MINOR_ROWS))
 
 
 def _quoted_row(site: BrokenUse | MentionSite, holder: str = "") -> list[Span]:
