@@ -80,7 +80,7 @@ ADDRESSABLE: Final = 1 << 25
 SUPPLIED: Final = 1 << 26
 """A field whose value is given by the code that constructs its class, as an argument or in a literal."""
 VARIANT: Final = 1 << 27
-"""A field that is one of the values of an enum."""
+"""A field that is one of the values of an enum, or a constant that is numbered by its place."""
 WRAPPED: Final = 1 << 28
 """Something, such as a decorator, may have changed which arguments it takes."""
 INTRODUCED: Final = 1 << 29

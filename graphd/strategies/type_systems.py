@@ -1,12 +1,14 @@
 """How much a declaration, or the lack of one, tells."""
 
+import re
 from collections.abc import Sequence
 from itertools import chain, takewhile
 
 from graphd.facts.arguments import is_required
-from graphd.facts.definitions import ASSIGNED, IN_CLASS, LOCAL, PRIVATE
+from graphd.facts.definitions import ASSIGNED, IN_CLASS, LOCAL, PRIVATE, VARIANT
 from graphd.graph import hierarchy, links, users
 from graphd.graph.graph import Graph
+from graphd.graph.memo import memoised
 from graphd.graph.resolve import lineage
 from graphd.graph.resolve.evaluation import Arguments, declared
 from graphd.graph.resolve.semantics import TypeSystem, Unresolved
@@ -29,6 +31,8 @@ from graphd.graph.resolve.values import (
 from graphd.graph.symbols import Symbol
 
 _ANY_RECEIVER = Unknown()
+_OPENS_AN_ARGUMENT = re.compile(rb"(?:\(|, |\w=|^\s+)(?:\w+\.)*\Z")
+_TESTS_A_CLASS = re.compile(rb"(?i)instance|subclass|super|raises|cast|except|throw")
 
 
 class DynamicTypes(TypeSystem):
@@ -74,12 +78,15 @@ class DynamicTypes(TypeSystem):
 
     def may_be_read_by_a_library(self, graph: Graph, field: Symbol) -> bool:
         owner = lineage.class_of(graph, field.parent)
-        if owner is None or (field.flags & PRIVATE and field.flags & (ASSIGNED | IN_CLASS)):
+        if owner is None or field.flags & VARIANT or (field.flags & PRIVATE and field.flags & (ASSIGNED | IN_CLASS)):
             return False
         # A class inside another, such as `Meta`, holds options for the outer one's framework.
         classes = [owner, *takewhile(lambda outer: outer.is_class, owner.ancestors())]
         heirs = (heir for symbol in classes for heir in hierarchy.descendants(graph, symbol))
         return any(lineage.of(graph, heir).has_foreign_base for heir in chain(classes, heirs))
+
+    def may_be_handed_to_a_library(self, graph: Graph, symbol: Symbol) -> bool:
+        return any(_is_an_argument(graph, heir) for heir in hierarchy.descendants(graph, symbol))
 
 
 class StaticTypes(TypeSystem):
@@ -136,6 +143,19 @@ def _may_be_loaded_by_name(graph: Graph, symbol: Symbol) -> bool:
         return False
     language = symbol.file.language
     return users.is_quoted(graph, language, language.layout.import_names(graph, symbol.path))
+
+
+@memoised
+def _is_an_argument(graph: Graph, symbol: Symbol) -> bool:
+    """Whether the class is passed to a call that is no type test. Sites do not say, so this reads their lines."""
+    for link in users.direct_links(graph, symbol.owner):
+        lines = graph.lines(link.file) if link.kind == "references" else []
+        for site in link.located(graph) if lines else ():
+            line = lines[site.line - 1]
+            before, after = line[: site.column], line[site.column + len(link.name.encode()) :]
+            if _OPENS_AN_ARGUMENT.search(before) and after[:1] in b",)" and not _TESTS_A_CLASS.search(before):
+                return True
+    return False
 
 
 def _may_override(graph: Graph, heir: Symbol, method: Symbol) -> bool:

@@ -29,7 +29,7 @@ def keep_small_answers_too(monkeypatch):
 
 def tangled_module(rng):
     """Few names and many ways to bind them, so that most edits matter to something."""
-    module = rng.choice(["p.a", "p.b", "q.a", "q", "a", ".a", ".b", "."])
+    module = rng.choice(["p.a", "p.b", "q.a", "q", "a", ".a", "._a", ".b", "."])
     name, other = rng.choice("fgKLx"), rng.choice("fgKLx")
     uses = ["f()", "g()", "K().run()", "L().run()", "x.run()", "f().run()", "it.run()", "a.f()", "K()", "x", "0"]
     lines = [
@@ -40,13 +40,13 @@ def tangled_module(rng):
     ]
     lines += rng.sample(["from p import a", "import a", "__all__ = ['f', 'K']", f"x = {rng.choice(uses)}", "", ""], 2)
     for function in rng.sample("fg", rng.randrange(3)):
+        lines += rng.choice([[], [], [], ["@app.get"], ["@g"]])
         lines.append(f"def {function}(it){rng.choice(['', '', ' -> K', ' -> L'])}:\n    return {rng.choice(uses)}")
     for own in rng.sample("KL", rng.randrange(3)):
         method = rng.choice(["run", "run", "__init__", "test_it"])
+        bases = rng.choice(["", "K", "L", "K, L", "lib.B"])
         body = rng.choice([*uses, "self.run()", "super().run()"])
-        lines.append(
-            f"class {own}({rng.choice(['', 'K', 'L', 'K, L'])}):\n    def {method}(self):\n        return {body}"
-        )
+        lines.append(f"class {own}({bases}):\n    def {method}(self):\n        return {body}")
     return "\n".join(lines) + "\n"
 
 
@@ -57,6 +57,7 @@ def tangled_edit(rng, files, original):
         "p/__init__.py",
         "p/a.py",
         "p/b.py",
+        "p/_a.py",
         "p/a/__init__.py",
         "q/a.py",
         "q/test_b.py",
@@ -74,7 +75,8 @@ def tangled_edit(rng, files, original):
         path = rng.choice(["jobs.yaml", "p/page.html", "notes.md", "p/b.py"])
         return {path: rng.choice([None, f"'{mention}'\n", f"x = '{mention}'\n", mention])}
     if rng.random() < 0.05:
-        return {"pyproject.toml": rng.choice([None, "[", '[tool.pyright]\nextraPaths = ["p"]\n'])}
+        settings = ['[tool.pyright]\nextraPaths = ["p"]\n', "[build-system]\n", '[project.scripts]\nx = "p.a:f"\n']
+        return {"pyproject.toml": rng.choice([None, "[", *settings])}
     return {rng.choice(paths): rng.choice([None, "", *[tangled_module(rng)] * 4])}
 
 

@@ -272,6 +272,7 @@ def test_every_member_of_a_union_has_the_caller():
 class Cat { speak() {} }
 class Dog { speak() {} }
 export function greet(pet: Cat | Dog) { pet.speak(); }
+greet(new Cat());
 """
     graph = graph_of({"a.ts": source})
     assert tier(impact(graph, "a.ts::Cat.speak")) == tier(impact(graph, "a.ts::Dog.speak")) == {"a.ts::greet"}

@@ -1,5 +1,6 @@
 import pytest
 
+from graphd.facts.keys import as_mention
 from graphd.freshness.scope import Lag
 from graphd.queries.dead_code import dead_code
 from tests.graphs import ask, graph_of
@@ -88,3 +89,77 @@ def test_what_a_bundlers_alias_may_reach_is_not_dead(specifier, use, left):
         "src/use.ts": use % specifier,
     }
     assert dead(files)[0] == [*left, "spare"]
+
+
+def test_chains_and_cycles_that_only_dead_code_uses_are_dead():
+    files = {
+        "a.py": "from b import ping, shared\ndef old():\n    ping(shared())\nprint(shared)\n",
+        "b.py": "def ping():\n    pong()\ndef pong():\n    ping()\ndef shared(): ...\n",
+    }
+    assert dead(files)[0] == ["old", "ping", "pong"]
+
+
+@pytest.mark.parametrize(("use", "left"), [("", ["helper", "Box"]), ("Box()", [])])
+def test_what_a_constructor_or_a_special_method_uses_follows_its_class(use, left):
+    text = "def helper(): ...\nclass Box:\n    def __init__(self):\n        helper()\n"
+    assert dead({"m.py": f"{text}    def __len__(self):\n        return helper()\n{use}"})[0] == left
+
+
+def test_a_lagging_file_withholds_the_whole_chain_below_what_it_mentions():
+    files = {"m.py": "def a():\n    b()\ndef b(): ...\ndef c(): ...\n"}
+    lag = Lag("jobs.yaml", {as_mention("a")}, True, is_text=True)
+    assert dead(files, [lag]) == (["c"], ["m.py::a", "m.py::b"])
+
+
+@pytest.mark.parametrize(("path", "left"), [("jobs.yaml", []), ("page.html", []), ("notes.md", ["sweep", "helper"])])
+def test_a_mention_outside_docs_keeps_a_symbol_alive_with_what_it_uses(path, left):
+    assert dead({"m.py": "def sweep():\n    helper()\ndef helper(): ...\n", path: "run: m.sweep\n"})[0] == left
+
+
+def test_another_languages_file_that_names_a_class_and_its_member_may_use_it():
+    files = {
+        "Till.java": "public class Till {\n  public void open() {}\n  public void shut() {}\n}",
+        "a.py": "import bridge\nbridge.load('Till')().open()",
+        "b.py": "import door\ndoor.shut()",
+    }
+    assert dead(files)[0] == ["Till.shut"]
+
+
+def test_what_has_lost_its_export_is_not_dead_while_something_imports_it():
+    files = {"a.ts": "function go() {}\nfunction spare() {}\nexport {}", "b.ts": "import { go } from './a'\ngo()"}
+    assert dead(files)[0] == ["spare"]
+
+
+ENUM = "import enum\nclass Size(enum.Enum):\n    BIG = 1\n    WEE = 2\nprint(Size.BIG)\n"
+RECORD = "import dataclasses\n@dataclasses.dataclass\nclass Row:\n    spare: int = 0\n"
+JAVA = """class A {
+  enum Size { BIG, WEE }
+  private int spare;
+  static void go() { %s }
+  public static void main(String[] arguments) { go(); }
+}"""
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "left"),
+    [
+        ("m.py", ENUM, ["Size.WEE"]),
+        ("m.py", ENUM + "def show(size: Size): ...\nshow(0)", ["Size.WEE"]),
+        ("m.py", ENUM + "print(Size.BIG, list(Size))", []),
+        ("m.py", ENUM + "Size(2)", []),
+        ("m.py", RECORD + "Row()", ["Row.spare"]),
+        ("m.py", RECORD + "Row(1)", []),
+        ("m.py", RECORD + "dataclasses.asdict(Row())", []),
+        ("m.py", "import x\nclass Page(x.View):\n    template_name = 1\n", []),
+        ("m.py", "import x\nclass Slug:\n    regex = 1\n    def to_url(self): ...\nx.register(Slug, 's')", []),
+        ("m.py", "class Unused:\n    size = 1\n", ["Unused"]),
+        ("m.ts", "export {}\nenum Size { Big, Wee }\nconsole.log(Size.Big)", ["Size.Wee"]),
+        ("m.ts", "export {}\nenum Size { Big, Wee }\nconsole.log(1 as Size)", []),
+        ("m.ts", "export {}\ninterface Row { spare: number }\nconsole.log({} as Row)", []),
+        ("m.go", "package main\nconst (\n\ta = iota\n\tb\n)\nconst c = 1\nfunc main() { print(b) }", ["c"]),
+        ("A.java", JAVA % "Size s = Size.BIG;", ["A.Size.WEE", "A.spare"]),
+        ("A.java", JAVA % "Size.values();", []),
+    ],
+)
+def test_a_field_is_dead_unless_code_may_reach_it_without_its_name(path, text, left):
+    assert dead({path: text})[0] == left

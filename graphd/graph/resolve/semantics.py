@@ -221,6 +221,10 @@ class TypeSystem(ABC):
         """Whether a library's base class may find the field by its name, as a setting or a column."""
         return False
 
+    def may_be_handed_to_a_library(self, graph: Graph, symbol: Symbol) -> bool:
+        """Whether a library may be given the class itself, and then use any of its members by name."""
+        return False
+
     def given_arguments(self, graph: Graph, given: dict[Symbol, Type]) -> dict[Symbol, Type]:
         """An instance's type arguments, by parameter, as its members see them."""
         return given

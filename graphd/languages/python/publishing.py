@@ -9,7 +9,6 @@ from graphd.languages.python import layout, manifests, suite
 _READ_BY_TOOLS = re.compile(
     r"""(?x)
     (^|/) (\w*settings\w*(/\w+)? | [\w.]*conf | config | conftest | setup | noxfile | fabfile | [wa]sgi) \.py::\w+$
-    | \.pyi::
     | (^|/) urls\.py::app_name$
     | (^|/) (alembic|migrations?)/.*::((up|down)grade\w* | (down_)?revision | branch_labels | depends_on)$
     | ::(pytest_\w+ | pytestmark | load_tests | main | app | application | urlpatterns | (lambda_)?handler\d*)$
@@ -31,7 +30,8 @@ _LAST_NAME_OF_A_WAY_IN = re.compile(
 )
 """A quick test, which spares most symbols the slow one."""
 _HOOKS = re.compile(
-    r"process_\w+|(?:open|close)_spider|from_(?:crawler|settings)|db_for_(?:read|write)|allow_(?:relation|migrate)"
+    r"process_(?:view|exception|request|\w*response|item|spider_\w+|start\w*)"
+    r"|(?:open|close)_spider|from_(?:crawler|settings)|db_for_(?:read|write)|allow_(?:relation|migrate)"
     r"|a?authenticate\w*|a?get_(?:user|\w+_permissions)|a?has_\w*perm\w*|validate|get_help_text|filter|format"
 )
 """Those of Django's middleware, routers, back ends and validators, of Scrapy's components, and of logging."""
@@ -40,7 +40,7 @@ _HOOKS = re.compile(
 def is_published(files: Files, symbol: Declared) -> bool:
     if symbol.dotted_name in files.remember(manifests.entry_points) or symbol.name == "__unittest":
         return True
-    if suite.is_test_code(symbol.path) and suite.may_be_a_prop(symbol):
+    if symbol.path.endswith(".pyi") or (suite.is_test_code(symbol.path) and suite.may_be_a_prop(symbol)):
         return True
     if symbol.flags & PRIVATE or (symbol.parent is not None and symbol.parent.kind in ("function", "method")):
         return False

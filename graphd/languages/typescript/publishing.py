@@ -12,7 +12,7 @@ from graphd.languages.typescript import layout, manifests
 from graphd.languages.typescript.conventions import DECLARATION_SUFFIXES, SUFFIXES, without_extension
 
 _LOADED_BY_A_TOOL: Final = re.compile(
-    r"(?:^|/)(?:pages|routes|api|migrations|seeds|__mocks__|\.storybook|\.vitepress)/"
+    r"(?:^|/)(?:pages|routes|api|migrations|seeds|emails|__mocks__|\.storybook|\.vitepress)/"
     r"|(?:^|/)app/(?:.*/)?(?:page|layout|route|loading|error|not-found|template|default|root|sitemap|robots)\.\w+$"
     r"|(?:^|/)(?:middleware|instrumentation|gulpfile|Gruntfile|gatsby-\w+|\.\w+rc|\+[\w.]+)\.\w+$"
     r"|(?:^|[/.-])(?:umd|iife|entry[.-](?:client|server))\.\w+$"

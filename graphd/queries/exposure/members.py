@@ -7,6 +7,7 @@ from graphd.graph import Graph, hierarchy
 from graphd.graph.resolve import lineage
 from graphd.graph.resolve.semantics import semantics_of
 from graphd.graph.symbols import Symbol
+from graphd.queries.exposure.enums import is_used_as_a_whole
 from graphd.queries.exposure.found import Exposure
 from graphd.queries.exposure.markers import head_of, markers_of
 from graphd.queries.mentions.hits import is_mentioned_outside_docs
@@ -16,17 +17,21 @@ def callers(graph: Graph, method: Symbol, with_heirs: bool) -> Iterator[Exposure
     owner = lineage.class_of(graph, method.parent)
     if owner is None or owner.file.is_library or method.flags & (CONSTRUCTOR | IN_CLASS):
         return
-    hooks = method.file.language.publishing.hooks
-    if hooks is not None and hooks.fullmatch(method.name) and is_mentioned_outside_docs(graph, owner.name):
-        yield Exposure(method, "a framework's hook, in a class that a setting names")
+    semantics, hooks = semantics_of(method.file), method.file.language.publishing.hooks
     if method.flags & OVERRIDES:
         if all(base.file.is_library for base in hierarchy.overridden(graph, method)):
             yield Exposure(method, "overrides a library's method")
-    elif not method.flags & (PRIVATE | ENTRY):
-        heirs = hierarchy.descendants(graph, owner) if with_heirs else (owner,)
-        with_a_library_base = [heir for heir in heirs if lineage.of(graph, heir).has_foreign_base]
-        if semantics_of(method.file).dispatch.may_be_called_by_a_library(graph, method, with_a_library_base):
-            yield Exposure(method, "a library's base class may call it", is_sure=False)
+        return
+    if method.flags & (PRIVATE | ENTRY):
+        return
+    heirs = hierarchy.descendants(graph, owner) if with_heirs else (owner,)
+    if hooks and hooks.fullmatch(method.name) and any(is_mentioned_outside_docs(graph, heir.name) for heir in heirs):
+        yield Exposure(method, "a framework's hook, in a class that a setting names", is_sure=False)
+    with_a_library_base = [heir for heir in heirs if lineage.of(graph, heir).has_foreign_base]
+    if semantics.dispatch.may_be_called_by_a_library(graph, method, with_a_library_base):
+        yield Exposure(method, "a library's base class may call it", is_sure=False)
+    if with_heirs and semantics.types.may_be_handed_to_a_library(graph, owner):
+        yield Exposure(method, "its class is passed as a value, so a library may call it", is_sure=False)
 
 
 def readers(graph: Graph, field: Symbol) -> Iterator[Exposure]:
@@ -48,6 +53,10 @@ def readers(graph: Graph, field: Symbol) -> Iterator[Exposure]:
         yield Exposure(field, "a metaclass or a base may read it from its class", is_sure=False)
     if publishing.may_be_serialised(field):
         yield Exposure(field, "a serialiser may read it", is_sure=False)
+    if field.flags & VARIANT and is_used_as_a_whole(graph, owner):
+        yield Exposure(field, "its enum may be iterated, or converted from a value", is_sure=False)
+    elif not field.flags & PRIVATE and semantics_of(field.file).types.may_be_handed_to_a_library(graph, owner):
+        yield Exposure(field, "its class is passed as a value, so a library may read it", is_sure=False)
 
 
 def configured_class(graph: Graph, symbol: Symbol) -> Symbol | None:
