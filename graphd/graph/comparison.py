@@ -33,7 +33,7 @@ def compare(graph: Graph, before: SourceFile | None, after: SourceFile | None) -
             changes.append(SymbolChange("added", symbol))
             continue
         then, now = graph.position(was), graph.position(symbol)
-        is_made_otherwise = symbol.is_class and _is_made_otherwise(graph, was, symbol)
+        is_made_otherwise = bool(symbol.is_class or symbol.flags & VARIANT) and _is_made_otherwise(graph, was, symbol)
         if then.text_hash != now.text_hash:
             is_resigned = is_made_otherwise or then.signature_hash != now.signature_hash
             changes.append(SymbolChange("modified", symbol, was, is_resigned))

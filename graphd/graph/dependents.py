@@ -82,7 +82,7 @@ def makers(graph: Graph, symbol: Symbol, by_any_use: bool = False) -> list[Depen
     for heir in hierarchy.descendants(graph, symbol):
         for link in users.links_to_class(graph, heir):
             is_making = link.passes_arguments and not (requires_none and _are_literals(link))
-            if link.kind != "imports" and (variants or by_any_use or is_making):
+            if link.kind != "imports" and (variants or by_any_use or is_making or _lists_the_fields(link)):
                 found.append(link)
     sites = ((link, *site) for link in found for site in link.offsets() if site not in picks)
     steps = [Dependent(holder.owner, link.edge, offset, symbol) for link, holder, offset in sites]
@@ -91,6 +91,12 @@ def makers(graph: Graph, symbol: Symbol, by_any_use: bool = False) -> list[Depen
 
 def _are_literals(link: Link) -> bool:
     return link.kind == "calls" and all(site.role == "fill" or site.shape is None for site in link.sites.unpack())
+
+
+def _lists_the_fields(link: Link) -> bool:
+    """As a pattern does that takes an instance apart by position, or has to name every field."""
+    shapes = (site.shape for site in link.sites.unpack() if site.role in ("match", "fill"))
+    return any(shape is not None and not shape.spreads_keywords for shape in shapes)
 
 
 def importers(graph: Graph, symbol: Symbol) -> set[str]:

@@ -52,7 +52,7 @@ def test_roles(code, roles):
 def test_self_is_constructed_under_the_name_of_its_type():
     source = "struct Pin { at: u8 }\nimpl Pin {\n    fn new() -> Self { Self { at: 0 } }\n}"
     site = sites_of(source, "Pin")[3, 23]
-    assert (site.role, site.shape) == ("construct", None)
+    assert (site.role, site.shape) == ("construct", CallShape(keywords=("at",)))
 
 
 @pytest.mark.parametrize(
@@ -123,6 +123,7 @@ def test_fields_and_variants_are_placed():
         "1": (4, 24, 4),
         "Up": (6, 4, 6),
         "To": (7, 4, 9),
+        "x": (8, 8, 8),
         "raw": (11, 13, 11),
     }
 

@@ -5,6 +5,7 @@ what is new. So a rule may misjudge code that it does not understand, as long as
 """
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal, NamedTuple, TypeAlias
@@ -27,6 +28,8 @@ class Fault(NamedTuple):
     """One sentence that says what is wrong, with names in backticks."""
     is_sure: bool = True
     """If not, it is reported as a suspect."""
+    only_if_unedited: bool = False
+    """It is sure only in code that the diff left alone. Code that was written for the new declaration may be right."""
 
 
 class Occurrence(NamedTuple):
@@ -50,6 +53,8 @@ class UseRule(ABC):
     """Of the sites that it is asked about."""
     tells_halfway: ClassVar[bool] = True
     """Edited code that it faults in both versions, in two different ways, is broken rather than misjudged."""
+    judges_modules: ClassVar[bool] = False
+    """It is also asked about a name that leads to one of the repository's modules."""
 
     @abstractmethod
     def check(self, graph: Graph, use: Occurrence) -> Fault | None: ...
@@ -111,6 +116,10 @@ class Absence(ABC):
         """Whether `lost` lives on under a name that the use cannot see, where a name's spelling decides that."""
         return False
 
+    def unseen_sources(self, graph: Graph, use: Occurrence) -> Counter[str]:
+        """Whatever may generate the name. None did beside its definition, so only a new one makes it a suspect."""
+        return Counter()
+
 
 class _NeverSure(Absence):
     def is_rejected(self, graph: Graph, use: Occurrence, lost: Symbol) -> bool:
@@ -125,3 +134,5 @@ class Rules:
     is_unchecked: Callable[[Graph, SourceFile, int, int, Fault], bool] | None = None
     """Whether the checker lets a fault pass at a line and column, as after a directive. It is then a suspect."""
     demands: DemandRule | None = None
+    extensions: tuple[ClassRule, ...] = ()
+    """These are given each extension that has changed, or whose interface or class has. Its type may be a library's."""

@@ -5,7 +5,7 @@ from typing import Final, NamedTuple
 
 from tree_sitter import Node
 
-from graphd.facts.definitions import ENTRY, INJECTED, TEST
+from graphd.facts.definitions import ENTRY, INJECTED, TEST, WRAPPED
 from graphd.facts.names import words
 from graphd.languages.kit import Roles, child, first_part
 from graphd.languages.rust.paths import last_name
@@ -26,7 +26,8 @@ _ROLES: Final = Roles(
         "|".join((r"(?:\w+_)?test", "quickcheck", "proptest", *TESTS_WITH_CASES)): TEST,
         "fixture": INJECTED | ENTRY,
         "|".join(_INERT | _SETTINGS): 0,
-        ".*": ENTRY,  # Any other may hand its item to a framework.
+        r"export_name|main|no_mangle|unsafe|proc_macro\w*|py\w+|wasm_bindgen": ENTRY,
+        ".*": ENTRY | WRAPPED,  # Any other may hand its item to a framework, and rewrite it.
     }
 )
 _CONDITIONAL_TEST: Final = re.compile(r",\s*(?:\w+::)*test\s*\)")

@@ -9,9 +9,8 @@ from tree_sitter import Node
 from graphd.facts.expressions import Call, Expected, Expr, InstanceOf, Lambda, Member, Name, Unwrap, member_of
 from graphd.facts.names import words
 from graphd.languages.kit import Table, Usage, bounded, calling, child, parts
-from graphd.languages.rust.expressions import visit_receiver
 from graphd.languages.rust.implied import CONVERSIONS
-from graphd.languages.rust.paths import local_at, name_of, record, resolve_name, resolve_path
+from graphd.languages.rust.paths import local_at, name_of, record, resolve_name, resolve_path, visit_receiver
 from graphd.languages.rust.state import FIELDS, TERMS, Binding, Context, Scope
 from graphd.languages.rust.types import list_items, type_arguments
 from graphd.languages.rust.values import (

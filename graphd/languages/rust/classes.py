@@ -1,46 +1,38 @@
 """Structs, enums, type aliases and traits."""
 
-from typing import Final, NamedTuple
+from typing import Final
 
 from msgspec.structs import replace
 from tree_sitter import Node
 
 from graphd.facts.definitions import (
+    ENTRY,
     NOT_A_VALUE,
     ONLY_A_TYPE,
-    ONLY_A_VALUE,
     ONLY_CALLABLE,
+    OPTIONAL,
     PRIVATE,
     TYPE_ALIAS,
     Kind,
-    Parameter,
 )
-from graphd.facts.expressions import TYPES, Defined, Expr, InstanceOf, Lambda, RecordOf, This
-from graphd.languages.kit import INHERIT, Table, child, field_parts, parts
-from graphd.languages.rust.attributes import attributes_of, derived_paths, parse_attributes, read_attributes
+from graphd.facts.expressions import PRELUDE, TYPES, Defined, Expr, InstanceOf, Member, Name, This
+from graphd.languages.kit import INHERIT, Table, child, field_parts
+from graphd.languages.rust.attributes import attributes_of, derived_paths
+from graphd.languages.rust.fields import NUMBERED_FIELDS, define_fields, define_variants
+from graphd.languages.rust.generated import may_generate
 from graphd.languages.rust.items import define_item, visibility
 from graphd.languages.rust.paths import last_name, name_of, record, resolve_segments
 from graphd.languages.rust.state import Context, Scope, item_scope, with_frame
 from graphd.languages.rust.types import MARKER_TRAITS, define_type_parameters, named_type
-from graphd.languages.rust.values import standard
+from graphd.languages.rust.values import standard, type_name
 
 # The standard library's derivable traits.
 _GIVE_THE_TYPE_BACK: Final = ("Clone", "Default")
 _ADD_NOTHING: Final = ("Copy", "Debug", "Eq", "Hash", "Ord", "PartialEq", "PartialOrd")
+_STANDARD_DERIVES: Final = frozenset({*_GIVE_THE_TYPE_BACK, *_ADD_NOTHING})
 _NAMED_TYPES: Final = frozenset({"type_identifier", "scoped_type_identifier", "generic_type"})
-_NUMBERED_FIELDS: Final = "ordered_field_declaration_list"
 
 reads = Table()
-
-
-class _Field(NamedTuple):
-    """A field or a variant."""
-
-    value: Expr
-    whole: Node
-    name: Node
-    """For a numbered field, its type."""
-    written_type: Node | None
 
 
 def _define_type(context: Context, node: Node, kind: Kind, flags: int, scope: Scope) -> Scope | None:
@@ -49,7 +41,7 @@ def _define_type(context: Context, node: Node, kind: Kind, flags: int, scope: Sc
     if name_node is None or scope.frame.is_template:
         context.visit(body or child(node, "type"), scope)
         return None
-    if body is not None and body.type == _NUMBERED_FIELDS:  # It is also a function, and these are its signature.
+    if body is not None and body.type == NUMBERED_FIELDS:  # It is also a function, and these are its signature.
         flags, body = NOT_A_VALUE, None
     name, index = name_of(context, name_node), define_item(context, node, name_node, kind, flags, scope, body)
     if scope.frame.member_flags is None:
@@ -72,27 +64,21 @@ def _class(context: Context, node: Node, scope: Scope) -> None:
 
 def _complete_class(context: Context, node: Node, scope: Scope) -> None:
     define_type_parameters(context, node, scope)
-    detail = context.facts[scope.holder].detail
+    definition = context.facts[scope.holder]
+    detail = definition.detail
     detail.bases = _derived_traits(context, node, scope)
     arguments = tuple([InstanceOf(parameter.value) for name, parameter in scope.types.items() if "::" not in name])
     scope.frame = replace(scope.frame, self_type=InstanceOf(Defined(scope.holder), arguments))
-    body = child(node, "body")
+    # Another crate's macro may read any field and make any variant, and so may a cast.
+    is_reflected = not _STANDARD_DERIVES.issuperset(map(type_name, detail.bases)) or definition.flags & ENTRY
+    if is_reflected and (name := child(node, "name")) is not None:
+        may_generate(context, definition.name, name, scope)
+    flags = definition.flags & PRIVATE | (ENTRY if is_reflected or "repr" in attributes_of(context, node).names else 0)
     if node.type == "enum_item":
-        for variant in _members(context, body, scope):
-            value = _variant(context, variant, scope)
-            if (name := child(variant, "name")) is not None:
-                field = _Field(value, variant, name, child(variant, "body"))
-                _define_field(context, name_of(context, name), field, ONLY_CALLABLE, scope)
-        return
-    fields = _fields(context, body, scope)
-    detail.parameters = tuple([Parameter(label, field.value) for label, field in fields.items()])
-    for label, field in fields.items():
-        _define_field(context, label, field, ONLY_A_VALUE, scope)
-
-
-def _define_field(context: Context, name: str, field: _Field, flags: int, scope: Scope) -> None:
-    index = context.facts.define(name, "field", scope.parent, flags, field.value)
-    context.facts.place_field(index, field.whole, field.name, context.bytes_of(field.written_type))
+        define_variants(context, child(node, "body"), flags, scope)
+    else:
+        flags |= OPTIONAL if node.type == "union_item" else 0
+        detail.parameters = define_fields(context, child(node, "body"), scope.holder, flags, scope)
 
 
 def _derived_traits(context: Context, node: Node, scope: Scope) -> tuple[Expr, ...]:
@@ -103,40 +89,13 @@ def _derived_traits(context: Context, node: Node, scope: Scope) -> tuple[Expr, .
         name = name_of(context, segments[-1])
         if name in _GIVE_THE_TYPE_BACK:
             bases.append(standard(name))
-        elif name not in _ADD_NOTHING:
+        elif name in _ADD_NOTHING:
+            bases.append(InstanceOf(Member(Name("derived", PRELUDE, TYPES), name, TYPES)))
+        else:
             trait = resolve_segments(context, segments, scope, TYPES)
             record(context, name, trait, scope, segments[-1], INHERIT)
             bases.append(InstanceOf(trait))
     return tuple(bases)
-
-
-def _members(context: Context, body: Node | None, scope: Scope) -> list[Node]:
-    """Read the attributes in a list of fields or variants, and return these."""
-    nodes = [] if body is None else parts(body)
-    if attributes := [node for node in nodes if node.type == "attribute_item"]:
-        read_attributes(context, parse_attributes(context, attributes), scope)
-    return [node for node in nodes if node.type not in ("attribute_item", "visibility_modifier")]
-
-
-def _fields(context: Context, body: Node | None, scope: Scope) -> dict[str, _Field]:
-    fields: dict[str, _Field] = {}
-    for node in _members(context, body, scope):
-        name = child(node, "name") if node.type == "field_declaration" else None
-        written = node if name is None else child(node, "type")
-        label = str(len(fields)) if name is None else name_of(context, name)
-        fields[label] = _Field(context.visit(written, scope), node, name or node, written)
-    return fields
-
-
-def _variant(context: Context, node: Node, scope: Scope) -> Expr:
-    """A variant with a payload is a function to its enum. One with named fields takes them as a record."""
-    body, enum = child(node, "body"), scope.frame.self_type
-    fields = _fields(context, body, scope)
-    context.visit_field(node, "value", scope)
-    if body is None:
-        return enum
-    payload = tuple([field.value for field in fields.values()])
-    return Lambda(payload if body.type == _NUMBERED_FIELDS else (RecordOf(tuple(fields), payload),), enum)
 
 
 @reads("enum_variant")

@@ -12,14 +12,14 @@ from graphd.facts.expressions import (
     InstanceOf,
     Lambda,
     Member,
-    Name,
     ParameterOf,
     Unwrap,
     first_known,
     member_of,
 )
-from graphd.languages.kit import Table, bounded, child, constructing, field_parts, first_part, parts
-from graphd.languages.rust.paths import last_name, name_of, use_path
+from graphd.facts.sites import CallShape
+from graphd.languages.kit import WRITE, Table, bounded, child, constructing, field_parts, first_part, parts
+from graphd.languages.rust.paths import last_name, name_of, record_path, resolve_path, use_label
 from graphd.languages.rust.patterns import bind
 from graphd.languages.rust.state import FIELDS, TERMS, Context, Scope
 from graphd.languages.rust.types import list_items, type_arguments
@@ -49,18 +49,6 @@ reads.constants({"unit_expression": UNIT, "boolean_literal": PRIMITIVES["bool"]}
 reads.wrappers("parenthesized_expression", "reference_expression", "unsafe_block", "const_block")
 
 
-def visit_receiver(context: Context, node: Node | None, scope: Scope, expected: Expr = None) -> Expr:
-    value = context.visit_as(node, scope, expected)
-    # No item with members is named in lower case, so such a name is a local that a macro binds.
-    return None if isinstance(value, Name) and value.name[:1].islower() else value
-
-
-@reads("field_expression")
-def _field(context: Context, node: Node, scope: Scope) -> Expr:
-    base, field = visit_receiver(context, child(node, "value"), scope), child(node, "field")
-    return None if base is None or field is None else Member(base, name_of(context, field), FIELDS)
-
-
 @reads("generic_function")
 def _generic_function(context: Context, node: Node, scope: Scope) -> Expr:
     type_arguments(context, node, scope)
@@ -74,18 +62,24 @@ def _struct(context: Context, node: Node, scope: Scope) -> Expr:
     if written is not None and written.type == "generic_type_with_turbofish":
         arguments = type_arguments(context, written, scope)
         written = child(written, "type")
-    path = use_path(context, written, scope, TYPES | TERMS, constructing())
+    path = resolve_path(context, written, scope, TYPES | TERMS)
     fields: Expr = InstanceOf(path, arguments)
     if is_type_member(path):
         fields = first_known(fields, ParameterOf(path, 0))
     names, values = [], []
+    has_rest = node.has_error or (scope.frame.is_template and context.spells(node, b"$("))
     for initializer in field_parts(node, "body"):
         value = child(initializer, "value") or next(reversed(initializer.named_children), None)
         if initializer.type == "base_field_initializer":
             context.visit_as(value, scope, fields)
+            has_rest = True
         elif value is not None:
-            names.append(name_of(context, child(initializer, "field") or value))
+            label = child(initializer, "field") or value
+            use_label(context, path, label, scope, WRITE)
+            names.append(name_of(context, label))
             values.append(context.visit_as(value, scope, Member(fields, names[-1], FIELDS)))
+    shape = CallShape(spreads_keywords=True) if has_rest else CallShape(keywords=tuple(names))
+    record_path(context, written, path, scope, constructing(shape))
     if path is None:
         return None
     if arguments or last_name(context, written) == "Self":

@@ -1,8 +1,10 @@
 """Functions, constants and statics."""
 
+from typing import Final
+
 from tree_sitter import Node
 
-from graphd.facts.definitions import ENTRY, ONLY_CALLABLE, RECEIVER, TEST, Kind, Parameter
+from graphd.facts.definitions import ENTRY, ONLY_CALLABLE, RECEIVER, TEST, WRAPPED, Kind, Parameter
 from graphd.facts.expressions import FILE
 from graphd.languages.kit import Table, child
 from graphd.languages.rust.attributes import TESTS_WITH_CASES, attributes_of
@@ -12,6 +14,8 @@ from graphd.languages.rust.patterns import bind
 from graphd.languages.rust.state import Binding, Context, Scope, item_scope, note, with_frame
 from graphd.languages.rust.types import define_type_parameters, list_items, return_type
 from graphd.languages.rust.values import standard
+
+RECEIVERS: Final = ("self", "&self", "&mut self")
 
 reads = Table()
 
@@ -34,15 +38,18 @@ def _function(context: Context, node: Node, scope: Scope) -> None:
 def _complete_function(context: Context, node: Node, index: int | None, scope: Scope) -> None:
     define_type_parameters(context, node, scope)
     body = child(node, "body")
-    written = list_items(child(node, "parameters"))
-    parameters = [_parameter(context, part, scope, body is not None) for part in written if not part.is_extra]
+    listed = child(node, "parameters")
+    written = [part for part in list_items(listed) if not part.is_extra]
+    parameters = [_parameter(context, part, scope, body is not None) for part in written]
     result = scope.body.expected = return_type(context, node, scope)
     if index is not None:
         definition = context.facts[index]
         definition.detail.value = standard("Future", result) if _is_async(context, node) else result
         definition.detail.parameters = tuple(parameters)
-        if parameters and parameters[0].name == "self":
+        if parameters and parameters[0].name in RECEIVERS:
             definition.flags |= RECEIVER
+        if listed is not None and context.spells(listed, b"#[cfg"):
+            definition.flags |= WRAPPED
     context.visit_as(body, scope, result)
 
 
@@ -55,7 +62,8 @@ def _is_async(context: Context, function: Node) -> bool:
 def _parameter(context: Context, node: Node, scope: Scope, has_body: bool) -> Parameter:
     if node.type == "self_parameter":
         scope.names["self"] = Binding(scope.frame.self_type)
-        return Parameter("self", scope.frame.self_type)
+        borrow = "" if not context.spells(node, b"&") else "&mut " if context.spells(node, b"mut") else "&"
+        return Parameter(f"{borrow}self", scope.frame.self_type)
     if node.type == "variadic_parameter":
         return Parameter("", passing="rest")
     if node.type != "parameter":  # A trait of the 2015 edition may give only the type.

@@ -5,12 +5,12 @@ from typing import Final
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from graphd.facts.definitions import ENTRY, SELECTIVE, STATIC
+from graphd.facts.definitions import ENTRY, SELECTIVE, STATIC, WRAPPED
 from graphd.facts.expressions import Defined, Expr, InstanceOf, options_of
 from graphd.languages.kit import Table, bounded, child, field_parts, first_part, has_token
 from graphd.languages.rust.attributes import attributes_of, flags_of
 from graphd.languages.rust.classes import inherited_traits
-from graphd.languages.rust.paths import last_name
+from graphd.languages.rust.paths import last_name, last_segment
 from graphd.languages.rust.state import Context, Scope, item_scope, with_frame
 from graphd.languages.rust.types import ASSOCIATED_TYPES, define_type_parameters
 from graphd.languages.rust.values import type_name
@@ -46,6 +46,9 @@ def _complete_impl(context: Context, node: Node, outer: Scope) -> None:
     if blanket:  # It has no class, so it is given one, whose methods override the trait's.
         scope.holder = scope.parent = facts.define("", "anonymous", index)
     traits = () if trait is None or has_token(node, "!") else inherited_traits(context, [trait], scope)
+    if trait is not None:  # It is no symbol, but what it lacks is reported at the trait's name.
+        facts.place_field(scope.holder, node, last_segment(trait) or trait)
+        facts[scope.holder].flags |= flags_of(attributes_of(context, node)) & WRAPPED
     bases = facts[scope.holder].detail.bases = tuple([_with_associated_type(base, scope) for base in traits])
     context.visit_field(node, "body", with_frame(scope, member_flags=_member_flags(context, node, extended)))
     if blanket and isinstance(blanket.value, Defined):  # Whatever has the parameter's first bound gets the trait.

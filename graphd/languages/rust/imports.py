@@ -119,8 +119,8 @@ def _complete_use(
     else:
         target = _use_start(context, names[0], spaces[0], scope)
     for position in range(len(keywords) or 1, len(names)):
-        if names[position - 1][:1].isupper():  # the enum in `use Shape::Circle`
-            paths.record(context, names[position - 1], target, scope, segments[position - 1], IMPORT)
+        if position > len(keywords):
+            paths.record_qualifier(context, names[position - 1], target, scope, segments[position - 1], IMPORT)
         target = member_of(target, names[position], spaces[position])
     definition = context.facts[index]
     definition.detail.value = target

@@ -9,10 +9,22 @@ from typing import Final
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from graphd.facts.definitions import ENTRY, NO_WILDCARD, PRIVATE, STATIC, Kind
+from graphd.facts.definitions import (
+    ABSTRACT,
+    ENTRY,
+    IN_MODULE,
+    IN_PACKAGE,
+    IN_PARENT_MODULE,
+    NO_WILDCARD,
+    PRIVATE,
+    STATIC,
+    WRAPPED,
+    Kind,
+)
 from graphd.facts.names import words
 from graphd.languages.kit import Table, child, first_part
-from graphd.languages.rust.attributes import attributes_of, flags_of, read_attributes
+from graphd.languages.rust.attributes import Attributes, attributes_of, flags_of, read_attributes
+from graphd.languages.rust.generated import may_generate, record_invocation
 from graphd.languages.rust.macros import macro_arguments, macro_name, use_invoked_macro
 from graphd.languages.rust.paths import name_of
 from graphd.languages.rust.state import Context, Items, Scope, item_scope, with_frame
@@ -26,17 +38,26 @@ _ITEMS: Final = words(
     b" union_item use_declaration"
 )
 _ITEM_KEYWORDS: Final = words(b"const enum fn impl mod static struct trait type union use")
+_RESTRICTIONS: Final = {
+    "self": PRIVATE | IN_MODULE | NO_WILDCARD,
+    "super": PRIVATE | IN_PARENT_MODULE,
+    "crate": PRIVATE | IN_PACKAGE,
+}
+_IN_SOME_MODULE: Final = PRIVATE | IN_PARENT_MODULE | IN_PACKAGE
+"""`pub(in path)` reaches at least as far as the one, and at most as far as the other."""
 
 reads = Table()
 reads.constants({"visibility_modifier attribute_item inner_attribute_item": None})
 
 
 def visibility(item: Node) -> int:
-    modifier = first_part(item)
+    return visibility_of(first_part(item))
+
+
+def visibility_of(modifier: Node | None) -> int:
     if modifier is None or modifier.type != "visibility_modifier":
-        return PRIVATE | NO_WILDCARD
-    is_restricted = modifier.child_count > 1  # as `pub(crate)` is
-    return PRIVATE if is_restricted else 0
+        return _RESTRICTIONS["self"]
+    return _RESTRICTIONS.get(modifier.children[-2].type, _IN_SOME_MODULE) if modifier.child_count > 1 else 0
 
 
 def static_wrapper(macro: str) -> str:
@@ -51,12 +72,23 @@ def define_item(
     flags |= flags_of(attributes) | frame.macro_flags | (frame.member_flags or 0)
     if frame.member_flags is None or frame.member_flags & STATIC:  # A trait's members are as visible as the trait.
         flags |= visibility(node)
+    elif context.facts[scope.parent].kind == "interface" and _is_required(node, attributes):
+        flags |= ABSTRACT
     index = context.facts.define(name_of(context, name), kind, scope.parent, flags)
     signature = context.source[name.start_byte : node.end_byte if body is None else body.start_byte]
     context.facts.place(index, node, name, signature, attributes.first)
     if attributes.nodes:
         context.postpone(read_attributes, context, attributes, item_scope(scope, index))
     return index
+
+
+def _is_required(member: Node, attributes: Attributes) -> bool:
+    """Whether every impl has to supply a trait's member."""
+    if "cfg" in attributes.names:
+        return False
+    if member.type == "const_item":
+        return child(member, "value") is None
+    return member.type in ("function_signature_item", "associated_type")
 
 
 @reads("declaration_list")
@@ -127,12 +159,15 @@ def _declare_in_macro(context: Context, invocation: Node, scope: Scope) -> None:
         groups = [branch for group in groups for branch in group.named_children if context.text(branch)[:1] == "{"]
     roots = [_parse_as_items(context, group) for group in groups]
     if not any(roots):
+        _record_generator(context, invocation, scope)
         context.postpone(context.visit, invocation, scope)
         return
     # Any other macro may put its items to a use that cannot be seen.
     only_declares = name.startswith(("cfg", "feature", "if_")) or static_wrapper(name)
     flags = frame.macro_flags if only_declares else ENTRY
     inner = with_frame(scope, macro_name=name, macro_flags=flags, macro_depth=frame.macro_depth + 1)
+    if not only_declares:
+        _record_generator(context, invocation, scope)
     context.postpone(use_invoked_macro, context, invocation, scope)
     for group, root in zip(groups, roots, strict=True):
         unparsed = [group] if root is None else [node for node in root.named_children if node.is_error]
@@ -141,6 +176,15 @@ def _declare_in_macro(context: Context, invocation: Node, scope: Scope) -> None:
             context.postpone(read_tokens, context, tokens, inner)
         if root is not None:
             _declare(context, [node for node in root.named_children if not node.is_error], inner)
+
+
+def _record_generator(context: Context, invocation: Node, scope: Scope) -> None:
+    if scope.frame.is_template:
+        return
+    record_invocation(context, invocation, scope)
+    if scope.frame.member_flags is not None:  # It may give the impl or the trait any member.
+        context.facts[scope.parent].flags |= WRAPPED
+        may_generate(context, scope.frame.self_name, invocation, scope)
 
 
 def _parse_as_items(context: Context, group: Node) -> Node | None:

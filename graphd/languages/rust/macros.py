@@ -14,6 +14,7 @@ from graphd.languages.rust.tokens import (
     MATCH_ENDING,
     MAX_MACRO_DEPTH,
     NOT_CODE,
+    STANDARD_MACROS,
     overwrite,
     parse_again,
     read_group,
@@ -54,7 +55,8 @@ def _invocation(context: Context, node: Node, scope: Scope) -> Expr:
     _read_captured_constants(context, group, scope)
     if name.endswith("matches") and _read_as_a_match(context, node, group, scope):
         return _RESULTS.get(name)
-    value = read_group(context, group, scope, context.expected(node) if name == "vec" else None)
+    inner = scope if name in STANDARD_MACROS else with_frame(scope, is_opaque=True)
+    value = read_group(context, group, inner, context.expected(node) if name == "vec" else None)
     if name == "vec":
         return standard("Vec", *(value.arguments if isinstance(value, InstanceOf) else (None,)))
     if name in ("try", "ready"):

@@ -13,14 +13,17 @@ from graphd.facts.expressions import (
     First,
     InstanceOf,
     Likely,
+    Lookup,
     Member,
     MembersOf,
     Name,
+    RecordOf,
     member_of,
 )
+from graphd.facts.sites import CallShape
 from graphd.languages.kit import READ, Table, Usage, child, first_part
 from graphd.languages.rust.layout import STANDARD_CRATES
-from graphd.languages.rust.state import TERMS, Binding, Context, Scope, declares, items_around
+from graphd.languages.rust.state import FIELDS, TERMS, Binding, Context, Scope, declares, items_around
 from graphd.languages.rust.values import NONE, PRIMITIVES, class_of, first_distinct, or_its_type, specifier
 
 PATH_KEYWORDS: Final = frozenset({"self", "super", "crate", "$crate"})
@@ -29,6 +32,9 @@ _SCOPED: Final = frozenset({"scoped_identifier", "scoped_type_identifier"})
 _NAMES: Final = frozenset({"identifier", "type_identifier", "primitive_type", "self", "super", "crate", "metavariable"})
 _TOWARDS_THE_NAME: Final = dict.fromkeys(GENERIC_TYPES, "type") | dict.fromkeys(_SCOPED, "name")
 _MAX_SEGMENTS: Final = 40
+_STANDARD_ROOTS: Final = frozenset({specifier("extern", name) for name in STANDARD_CRATES})
+PASSED_ON: Final = Usage("references", "read", CallShape(spreads=True, spreads_keywords=True))
+"""A path that a macro is given, and may call or follow with fields."""
 
 reads = Table()
 
@@ -61,7 +67,7 @@ def record(context: Context, name: str, target: Expr, scope: Scope, node: Node, 
         return
     frame = scope.frame
     if name == "Self":
-        if usage.edge == "references" or not isinstance(frame.self_type, InstanceOf):
+        if (usage.edge == "references" and usage.role != "fill") or not isinstance(frame.self_type, InstanceOf):
             return
         name, target = frame.self_name, frame.self_type.type
     context.use(name, target, scope, node, usage)
@@ -71,18 +77,70 @@ def record(context: Context, name: str, target: Expr, scope: Scope, node: Node, 
 
 def use_path(context: Context, path: Node | None, scope: Scope, space: int, usage: Usage) -> Expr:
     target = resolve_path(context, path, scope, space)
+    record_path(context, path, target, scope, usage)
+    return target
+
+
+def record_path(context: Context, path: Node | None, target: Expr, scope: Scope, usage: Usage) -> None:
     if (segment := last_segment(path)) is not None:
         record(context, name_of(context, segment), target, scope, segment, usage)
+
+
+def record_qualifier(context: Context, name: str, target: Expr, scope: Scope, node: Node, usage: Usage = READ) -> None:
+    """A type or a module that a path leads through. A module makes no edge, so one site for each definition will do."""
+    if name[:1].isupper():
+        record(context, name, target, scope, node, usage)
+    elif (scope.holder, target) not in context.state.modules_passed and not _is_standard(target):
+        context.state.modules_passed.add((scope.holder, target))
+        record(context, name, target, scope, node)
+
+
+def _is_standard(path: Expr) -> bool:
+    while isinstance(path, Member):
+        path = path.base
+    return path is None or path in _STANDARD_ROOTS or (isinstance(path, Name) and path.scope == PRELUDE)
+
+
+def use_label(context: Context, path: Expr, field: Node, scope: Scope, usage: Usage) -> None:
+    """A field's name in the braces after a struct's or a variant's path."""
+    if (name := name_of(context, field))[:1] != "$":
+        context.use(name, None if path is None else Lookup("field", path, name), scope, field, usage)
+
+
+def use_field(context: Context, base: Expr, field: Node, scope: Scope, usage: Usage = READ) -> Expr:
+    name = name_of(context, field)
+    target = member_of(base, name, FIELDS)
+    # A number is most often a tuple's, which has no definition.
+    if not (isinstance(base, RecordOf) or (base is None and name.isdigit()) or name[:1] == "$"):
+        context.use(name, target, scope, field, usage)
     return target
 
 
 def visit_with_usage(context: Context, node: Node | None, scope: Scope, usage: Usage) -> Expr:
     """Visit an expression that, if it is a name or a path, is not simply read."""
+    if node is not None and node.type == "field_expression":
+        return _field(context, node, scope, usage)
     if node is not None and node.type == "identifier":
         return _identifier(context, node, scope, usage)
     if node is not None and node.type == "scoped_identifier":
         return _scoped_identifier(context, node, scope, usage)
     return context.visit(node, scope)
+
+
+def visit_receiver(context: Context, node: Node | None, scope: Scope, expected: Expr = None) -> Expr:
+    value = context.visit_as(node, scope, expected)
+    # No item with members is named in lower case, so such a name is a local that a macro binds.
+    return None if isinstance(value, Name) and value.name[:1].islower() else value
+
+
+@reads("field_expression")
+def _field(context: Context, node: Node, scope: Scope, usage: Usage = READ) -> Expr:
+    base, field = visit_receiver(context, child(node, "value"), scope), child(node, "field")
+    return None if field is None else use_field(context, base, field, scope, usage)
+
+
+def _as_written(usage: Usage, scope: Scope) -> Usage:
+    return PASSED_ON if usage is READ and scope.frame.is_opaque else usage
 
 
 @reads("identifier")
@@ -93,15 +151,14 @@ def _identifier(context: Context, node: Node, scope: Scope, usage: Usage = READ)
     if name == "None":
         return NONE
     target = resolve_name(name, scope, TERMS)
-    record(context, name, or_its_type(target), scope, node, usage)
+    record(context, name, or_its_type(target), scope, node, _as_written(usage, scope))
     return scope.frame.self_type if name == "Self" else target
 
 
 @reads("scoped_identifier")
 def _scoped_identifier(context: Context, node: Node, scope: Scope, usage: Usage = READ) -> Expr:
     target = resolve_path(context, node, scope, TERMS)
-    if (segment := last_segment(node)) is not None:
-        record(context, name_of(context, segment), or_its_type(target), scope, segment, usage)
+    record_path(context, node, or_its_type(target), scope, _as_written(usage, scope))
     return target
 
 
@@ -170,8 +227,7 @@ def resolve_segments(context: Context, segments: list[Node], scope: Scope, space
     if head[:1] == "$":  # It may be any module or type.
         return Likely(Name(name_of(context, segments[-1]), scope.frame.items.index, space))
     base = path_start(head, scope)
-    if head[:1].isupper():
-        record(context, head, base, scope, segments[0])
+    record_qualifier(context, head, base, scope, segments[0])
     return _descend(context, base, segments[1:], scope, space)
 
 
@@ -179,8 +235,7 @@ def _descend(context: Context, base: Expr, segments: list[Node], scope: Scope, s
     for segment in segments[:-1]:
         name = name_of(context, segment)
         base = member_of(base, name, TYPES)
-        if name[:1].isupper():
-            record(context, name, base, scope, segment)
+        record_qualifier(context, name, base, scope, segment)
     return member_of(base, name_of(context, segments[-1]), space) if segments else base
 
 

@@ -3,16 +3,19 @@
 from collections.abc import Iterator
 from typing import Final
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from graphd.facts.expressions import TYPES, Expr, InstanceOf, Member, Narrow, ParameterOf, first_known, member_of
-from graphd.languages.kit import MATCH, bounded, child, has_token, parts
-from graphd.languages.rust.paths import last_name, name_of, use_path, visit_with_usage
+from graphd.facts.sites import CallShape
+from graphd.languages.kit import MATCH, Usage, bounded, child, filling, has_token, parts
+from graphd.languages.rust.paths import last_name, name_of, record_path, use_label, use_path, visit_with_usage
 from graphd.languages.rust.state import FIELDS, TERMS, Binding, Context, Scope
 from graphd.languages.rust.values import PAYLOADS, first_distinct, is_type_member
 
 _NAMES: Final = frozenset({"identifier", "self", "shorthand_field_identifier"})
-_TRANSPARENT: Final = frozenset({"ref_pattern", "mut_pattern", "reference_pattern", "captured_pattern"})
+TRANSPARENT: Final = frozenset({"ref_pattern", "mut_pattern", "reference_pattern", "captured_pattern"})
+_WITH_BRACES: Final = Usage("references", "match", CallShape(spreads=True, spreads_keywords=True))
 
 _Matches = Iterator[tuple[Node | None, Expr]]
 """The patterns directly inside one, each with the value that it is matched against."""
@@ -32,7 +35,7 @@ def bind(context: Context, pattern: Node | None, value: Expr, scope: Scope) -> N
             scope.names[name] = Binding(bounded(value))
         elif kind == "or_pattern":  # The first alternative is bound last, and so gives the locals their types.
             waiting += [(part, value) for part in parts(node)]
-        elif kind in _TRANSPARENT:
+        elif kind in TRANSPARENT:
             waiting += [(part, value) for part in reversed(parts(node))]
         elif take_apart := _COMPOUNDS.get(kind):
             waiting += reversed(list(take_apart(context, node, bounded(value), scope)))
@@ -43,7 +46,7 @@ def bind(context: Context, pattern: Node | None, value: Expr, scope: Scope) -> N
             visit_with_usage(context, node, scope, MATCH)
 
 
-def _positions(node: Node) -> Iterator[tuple[Node, int | None]]:
+def positions(node: Node) -> Iterator[tuple[Node, int | None]]:
     """The patterns between parentheses. Those after `..` have no known position."""
     position: int | None = 0
     for part in node.children[1:]:
@@ -58,7 +61,7 @@ def _positions(node: Node) -> Iterator[tuple[Node, int | None]]:
 
 def _tuple(context: Context, node: Node, value: Expr, scope: Scope) -> _Matches:
     is_bracketed = not has_token(node, ",")
-    for part, position in _positions(node):
+    for part, position in positions(node):
         if is_bracketed:
             yield part, value
         else:
@@ -71,11 +74,22 @@ def _slice(context: Context, node: Node, value: Expr, scope: Scope) -> _Matches:
         yield part, value if is_rest else member_of(value, "__element", TERMS)
 
 
+def _numbered(node: Node, scope: Scope) -> Usage:
+    """Its shape counts the patterns between the parentheses."""
+    kinds = [part.type for part in node.children[2:-1] if not part.is_extra and part.type != ","]
+    if scope.frame.is_template or node.has_error:
+        return Usage("references", "match", CallShape(spreads=True))
+    rest_count = kinds.count("remaining_field_pattern")
+    return Usage("references", "match", CallShape(len(kinds) - rest_count, spreads=rest_count > 0))
+
+
 def _tuple_struct(context: Context, node: Node, value: Expr, scope: Scope) -> _Matches:
     name = last_name(context, child(node, "type"))
-    path = use_path(context, child(node, "type"), scope, TERMS, MATCH)
+    path = use_path(context, child(node, "type"), scope, TERMS, MATCH if name in PAYLOADS else _numbered(node, scope))
     may_be_a_struct = not is_type_member(path)
-    for part, position in _positions(node):
+    if name == "Self" and may_be_a_struct:
+        record_path(context, child(node, "type"), path, scope, replace(_numbered(node, scope), role="fill"))
+    for part, position in positions(node):
         payload: Expr = None
         if name in PAYLOADS and may_be_a_struct:
             payload = member_of(value, PAYLOADS[name], TERMS)
@@ -87,16 +101,28 @@ def _tuple_struct(context: Context, node: Node, value: Expr, scope: Scope) -> _M
 
 
 def _struct(context: Context, node: Node, value: Expr, scope: Scope) -> _Matches:
-    path = use_path(context, child(node, "type"), scope, TYPES | TERMS, MATCH)
+    path = use_path(context, child(node, "type"), scope, TYPES | TERMS, _WITH_BRACES)
+    name, listed = last_name(context, child(node, "type")), field_patterns(node)
     fields: Expr = None
     if path is not None:
-        fields = _variant_payload(value, last_name(context, child(node, "type")), path, 0)
+        if not (has_token(node, "remaining_field_pattern") or node.has_error or scope.frame.is_template):
+            labels = tuple([name_of(context, label) for label, _ in listed])
+            record_path(context, child(node, "type"), path, scope, filling(0, labels))
+        fields = _variant_payload(value, name, path, 0)
         if not is_type_member(path):
             fields = first_known(Narrow(value, InstanceOf(path)), fields)
-    for part in node.named_children:
-        if part.type == "field_pattern" and (name := child(part, "name")) is not None:
-            pattern = name if name.type == "shorthand_field_identifier" else child(part, "pattern")
-            yield pattern, member_of(fields, name_of(context, name), FIELDS)
+    for label, pattern in listed:
+        use_label(context, path, label, scope, MATCH)
+        yield pattern, member_of(fields, name_of(context, label), FIELDS)
+
+
+def field_patterns(node: Node) -> list[tuple[Node, Node | None]]:
+    """The name of each field between a pattern's braces, and what it is matched with."""
+    return [
+        (name, name if name.type == "shorthand_field_identifier" else child(part, "pattern"))
+        for part in node.named_children
+        if part.type == "field_pattern" and (name := child(part, "name")) is not None
+    ]
 
 
 def _variant_payload(value: Expr, name: str, path: Expr, position: int) -> Expr:

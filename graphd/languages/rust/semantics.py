@@ -1,12 +1,12 @@
 """How Rust resolves names, members and calls."""
 
 from graphd import strategies
-from graphd.languages.rust import tree
+from graphd.languages.rust import lookups, tree
 from graphd.languages.rust.rules import RULES
 
 SEMANTICS = strategies.Semantics(
     vocabulary=strategies.Vocabulary(prelude="std"),
-    names=strategies.IsolatedNamespaces(),
+    names=lookups.Names(),
     wildcards=strategies.EqualWildcards(tree.encloses),
     member_order=strategies.Linearised(),
     member_access=(strategies.Delegation("__target"),),
@@ -14,5 +14,6 @@ SEMANTICS = strategies.Semantics(
     overloads=strategies.FirstFit(),
     dispatch=strategies.ThroughInterfaces(),
     types=strategies.StaticTypes(),
+    lookups={"field": lookups.field_in_braces},
     rules=RULES,
 )

@@ -57,6 +57,8 @@ class Frame(Struct, frozen=True):
     macro_flags: int = 0
     """The flags that this macro gives them."""
     macro_depth: int = 0
+    is_opaque: bool = False
+    """It is in the arguments of a macro that may put them anywhere, not only where an expression belongs."""
     is_template: bool = False
     """It is in the body of a `macro_rules!`, where items are not yet definitions."""
 
@@ -89,6 +91,8 @@ class State:
     has_static_macros: bool
     attributes: dict[int, list[Node]] = field(default_factory=dict)
     """Those ahead of each item, by the id of its node."""
+    modules_passed: set[tuple[int, Expr]] = field(default_factory=set)
+    """The modules that each definition's paths are known to lead through."""
     notes: dict[str, list[Any]] = field(default_factory=dict)
     templates: dict[int, Template] = field(default_factory=dict)
     expansions: dict[int, Expansion] = field(default_factory=dict)

@@ -5,6 +5,7 @@ from tree_sitter import Node
 from graphd.facts.expressions import Expr, member_of
 from graphd.languages.kit import READ, WRITE, Table, bounded, child, field_parts, first_part, parts
 from graphd.languages.kit.context import MAX_DEPTH
+from graphd.languages.rust.coverage import record_coverage
 from graphd.languages.rust.items import declare_block_items
 from graphd.languages.rust.paths import local_at, visit_with_usage
 from graphd.languages.rust.patterns import bind
@@ -36,7 +37,10 @@ def _block(context: Context, node: Node, scope: Scope) -> Expr:
 def _let(context: Context, node: Node, scope: Scope) -> None:
     pattern, declared = child(node, "pattern"), context.visit(child(node, "type"), scope)
     value = context.visit_as(child(node, "value"), scope, declared)
-    context.visit(child(node, "alternative"), scope)
+    if (otherwise := child(node, "alternative")) is not None:
+        context.visit(otherwise, scope)
+    elif pattern is not None and pattern.type.endswith("struct_pattern") and not scope.frame.is_opaque:
+        record_coverage(context, [pattern], scope)
     if not has_holes(declared):
         bind(context, pattern, declared, scope)
         return
@@ -90,16 +94,23 @@ def _if(context: Context, node: Node, scope: Scope) -> Expr:
 
 @reads("match_expression")
 def _match(context: Context, node: Node, scope: Scope) -> Expr:
-    expected, values = context.expected(node), []
+    expected, values, unguarded = context.expected(node), [], []
+    # `matches!` is read as a match, whose closing brace lies beyond the file.
+    is_exhaustive = not (node.has_error or scope.frame.is_template) and node.end_byte <= len(context.source)
     subject = bounded(context.visit_field(node, "value", scope))
     for arm in field_parts(node, "body"):
         inner = scope.block()
         if (guarded := child(arm, "pattern")) is None:
             context.visit(arm, inner)
+            is_exhaustive = False
             continue
         bind(context, next(iter(guarded.children), None), subject, inner)
-        context.visit(child(guarded, "condition"), inner)
+        if (guard := child(guarded, "condition")) is None:
+            unguarded += guarded.children[:1]
+        context.visit(guard, inner)
         values.append(context.visit_as(child(arm, "value"), inner, expected))
+    if is_exhaustive:
+        record_coverage(context, unguarded, scope)
     return any_branch(values)
 
 

@@ -11,6 +11,7 @@ from graphd.facts.definitions import ONLY_A_VALUE, PRIVATE, UNREACHABLE, Paramet
 from graphd.facts.expressions import FILE, Call, Defined, Expr, First, InstanceOf, Member, either
 from graphd.languages.kit import Table, bounded, child
 from graphd.languages.rust.attributes import attributes_of
+from graphd.languages.rust.generated import record_template
 from graphd.languages.rust.paths import name_of
 from graphd.languages.rust.state import (
     TERMS,
@@ -44,6 +45,7 @@ def _definition(context: Context, node: Node, scope: Scope) -> None:
     index = facts.define(name, "function", scope.parent, ONLY_A_VALUE | (0 if is_exported else PRIVATE))
     facts.place(index, node, name_node, first=attributes.first)
     items.macros[name] = index
+    record_template(context, name_node, node, item_scope(scope, index))
     if items.is_module:
         note(context, "macros", (name, is_exported))
         if scope.parent != FILE:  # It can outlive its inline module, and is then sought at the top of the file.

@@ -9,9 +9,9 @@ from tree_sitter import Node, Range
 
 from graphd.facts.expressions import Call, Defined, Expr, Member, Name, first_known, member_of
 from graphd.facts.names import words
-from graphd.languages.kit import READ, Table, bounded, calling, first_part
-from graphd.languages.rust.paths import name_of, record, resolve_segments
-from graphd.languages.rust.state import FIELDS, MACROS, TERMS, Context, Scope, declares, find_macro, with_frame
+from graphd.languages.kit import Table, bounded, calling, first_part
+from graphd.languages.rust.paths import PASSED_ON, name_of, record, resolve_segments, use_field
+from graphd.languages.rust.state import MACROS, TERMS, Context, Scope, declares, find_macro, with_frame
 from graphd.languages.rust.values import or_its_type, specifier
 
 MAX_MACRO_DEPTH: Final = 12
@@ -22,7 +22,7 @@ GROUPS: Final = frozenset({"token_tree", "token_repetition"})
 NOT_CODE: Final = words(b"cfg parse_quote parse_quote_spanned quote quote_spanned stringify")
 """Macros whose arguments do not run where they stand."""
 
-_STANDARD_MACROS: Final = words(
+STANDARD_MACROS: Final = words(
     b"assert assert_eq assert_ne cfg column compile_error concat dbg debug_assert debug_assert_eq debug_assert_ne env"
     b" eprint eprintln file format format_args include include_bytes include_str line matches module_path option_env"
     b" panic print println stringify thread_local todo try unimplemented unreachable vec write writeln"
@@ -61,7 +61,7 @@ def use_macro(context: Context, name_node: Node, path: Expr, scope: Scope) -> Ex
     is_imported = not isinstance(path, Name) or declares(scope, name)
     if isinstance(path, Name) and (index := find_macro(scope, name)) is not None:
         macro: Expr = Defined(index)
-    elif name in _STANDARD_MACROS and not is_imported:
+    elif name in STANDARD_MACROS and not is_imported:
         return None
     else:
         anywhere = Member(specifier("macro", name), name, MACROS)
@@ -97,7 +97,7 @@ def _repetition(context: Context, node: Node, scope: Scope) -> None:
 
 def read_tokens(context: Context, tokens: Sequence[Node], scope: Scope) -> None:
     """Find paths, calls and chains of methods in tokens of any syntax."""
-    tokens = [token for token in tokens if not token.is_extra]
+    tokens, scope = [token for token in tokens if not token.is_extra], with_frame(scope, is_opaque=True)
     kinds = [*(token.type for token in tokens), "", ""]  # padded, for looking past either end
     chain: Expr = None  # the value that a `.` would continue
     position = 0
@@ -119,7 +119,8 @@ def read_tokens(context: Context, tokens: Sequence[Node], scope: Scope) -> None:
                 position += 2
             chain = None
         elif previous == "." and not is_called:
-            chain = bounded(member_of(chain, name, FIELDS))
+            is_a_field = kind == "identifier" and name != "await"
+            chain = bounded(use_field(context, chain, token, scope)) if is_a_field else None
         elif previous != "." and len(segments) == 1 and (not is_called or scope.find(name)):
             is_label = following in (":", "=") and name[:1].islower()
             is_a_value = kind in ("identifier", "self") and not is_label and not is_called
@@ -127,7 +128,7 @@ def read_tokens(context: Context, tokens: Sequence[Node], scope: Scope) -> None:
         else:
             is_member = previous in (".", "::")
             target = member_of(chain, name, TERMS) if is_member else resolve_segments(context, segments, scope, TERMS)
-            record(context, name, or_its_type(target), scope, segments[-1], _UNCOUNTED_CALL if is_called else READ)
+            record(context, name, or_its_type(target), scope, segments[-1], _UNCOUNTED_CALL if is_called else PASSED_ON)
             chain = bounded(Call(target)) if is_called and target is not None else target
 
 

@@ -143,15 +143,15 @@ def crate_root(files: Files, path: str) -> str:
 def modules_around(files: Files, path: str) -> Iterator[Declared]:
     """The files and inline modules above a file, innermost first."""
     for parent in parents(files, path):
-        yield from _modules_at(files.definitions(parent.file)[parent.declaration.scope])
+        yield from modules_at(files.definitions(parent.file)[parent.declaration.scope])
 
 
-def _modules_at(definition: Declared) -> Iterator[Declared]:
+def modules_at(definition: Declared) -> Iterator[Declared]:
     return (around for around in outwards(definition) if around.kind in ("namespace", "file"))
 
 
 def encloses(files: Files, outer: Declared, inner: Declared) -> bool:
-    return outer in (_modules_at(inner) if outer.path == inner.path else modules_around(files, inner.path))
+    return outer in (modules_at(inner) if outer.path == inner.path else modules_around(files, inner.path))
 
 
 def steps_to_root(files: Files, definition: Declared) -> list[Step]:

@@ -10,7 +10,7 @@ from graphd.graph import Graph
 from graphd.graph.dependents import Dependent, makers
 from graphd.graph.resolve.semantics import semantics_of
 from graphd.graph.symbols import Symbol
-from graphd.queries.breaks.classes import broken_classes
+from graphd.queries.breaks.classes import broken_classes, broken_extensions
 from graphd.queries.breaks.deleted import Deleted
 from graphd.queries.breaks.demands import broken_demands
 from graphd.queries.breaks.doubts import Doubts
@@ -34,6 +34,7 @@ def breakage_of(graph: Graph, changed: DiffSymbols) -> Breakage:
     deleted = Deleted(graph, changed.gone)
     resolved = [*broken_uses(versions, doubts), *broken_classes(versions, doubts), *deleted.uses_of_gone_files()]
     resolved += broken_demands(versions, doubts)
+    resolved += broken_extensions(versions, doubts)
     found = [*resolved, *probable_uses_of_deleted(graph, deleted)]
     lost_names = [change.before[0] for change in doubts.redeclared if not change.after]
     strays = list(strays_of_lost(versions, [*changed.gone, *(name for name in lost_names if name.kind == "alias")]))

@@ -23,6 +23,21 @@ def broken_classes(versions: Versions, doubts: Doubts) -> Iterator[Break]:
                     yield Break(flaw.fault, flaw.holder.owner, flaw.name, flaw.line, flaw.column, "inherits")
 
 
+def broken_extensions(versions: Versions, doubts: Doubts) -> Iterator[Break]:
+    """A type's extensions in one file have no names to tell them apart, so each is compared with them all."""
+    for symbol in doubts.extensions:
+        versions.now.checkpoint()
+        for rule in semantics_of(symbol.file).rules.extensions:
+            if not (flaws := list(rule.check(versions.now, symbol))):
+                continue
+            earlier = [body for body in versions.older_file(symbol.file).symbols if body.id == symbol.id]
+            bodies = (body for body in earlier if body.kind == symbol.kind)
+            known = {flaw.fault.detail for body in bodies for flaw in rule.check(versions.before, body)}
+            for flaw in flaws:
+                if flaw.fault.detail not in known:
+                    yield Break(flaw.fault, flaw.holder.owner, flaw.name, flaw.line, flaw.column, "inherits")
+
+
 def _essence(flaw: Flaw) -> tuple[str, str, str]:
     """What stays the same when the code around a flaw moves."""
     return flaw.holder.dotted_name, flaw.fault.reason, flaw.fault.target.name

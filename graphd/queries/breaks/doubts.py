@@ -5,6 +5,7 @@ from typing import Final, NamedTuple, get_args
 
 from graphd.facts.definitions import ABSTRACT, ADDRESSABLE, CONSTRUCTOR, LOCAL, SEALED, SUPPLIED, TYPE_ALIAS, VARIANT
 from graphd.facts.expressions import FILE, Defined, Member, Name
+from graphd.facts.keys import PASSES_ON
 from graphd.facts.rewriting import parts_of
 from graphd.facts.sites import Role
 from graphd.graph import Graph, hierarchy, users
@@ -39,6 +40,8 @@ class Doubts:
         """As they are now."""
         self.reshaped: dict[Symbol, None] = {}
         """The classes whose own members have changed, as they are now."""
+        self.extensions: dict[Symbol, None] = {}
+        """Those with bases, as they are now, in a language that has rules for them."""
         self.redeclared: list[Redeclared] = []
         self._versions = versions
         self._carried: set[Symbol] = set()
@@ -91,6 +94,23 @@ class Doubts:
             if change.before:
                 self._add_class(own)
             self._add_sealed_family(own)
+        if semantics_of(symbol.file).rules.extensions:
+            self._add_extensions(symbol)
+
+    def _add_extensions(self, symbol: Symbol) -> None:
+        """Given a class, an interface or an extension that has changed, or one of their members."""
+        graph, bodies = self._versions.now, list[Symbol]()
+        for body in (body for body in (symbol, symbol.parent) if body and (body.is_class or body.kind == "extension")):
+            bodies += [other for other in graph.definitions(body.path) if other.id == body.id]
+            if (owner := self._present_class(body)) is None:
+                continue
+            if owner.kind == "interface":
+                found = users.links_to_class(graph, owner, PASSES_ON)
+                bodies += [holder for link in found if link.kind == "inherits" for holder in link.holders()]
+            elif body is symbol:
+                bodies += lineage.of(graph, owner).ancestors
+        extensions = (body for body in bodies if body.kind in ("extension", "anonymous") and graph.detail(body).bases)
+        self.extensions.update(dict.fromkeys(extensions))
 
     def _add_options(self, symbol: Symbol) -> None:
         """An alias or a field of a language with unions may now have other options, with other members."""

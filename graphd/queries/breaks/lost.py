@@ -1,7 +1,7 @@
 """Names that led to a definition, and now lead nowhere."""
 
-from graphd.facts.definitions import LOCAL
-from graphd.facts.expressions import Name
+from graphd.facts.definitions import LOCAL, NOT_CALLABLE
+from graphd.facts.expressions import First, Name
 from graphd.graph import Graph
 from graphd.graph.resolve.rules import Fault, Occurrence
 from graphd.graph.resolve.semantics import semantics_of
@@ -34,6 +34,8 @@ def fault_of(versions: Versions, use: Occurrence, earlier: Occurrence) -> Fault 
     if (is_rejected := absence.is_rejected(versions.now, use, lost)) is None:
         return None
     is_sure = is_wholly_missing and use.role != "probe" and is_rejected
+    if is_sure and (sources := absence.unseen_sources(versions.now, use)):
+        is_sure = sources <= absence.unseen_sources(versions.before, earlier)
     if absence.is_only_hidden(versions.now, use, lost):
         return Fault("hidden", lost, f"`{lost.dotted_name}` is no longer exported.", is_sure)
     return _described(versions, use, lost)._replace(is_sure=is_sure)
@@ -46,7 +48,7 @@ def _definition_behind(graph: Graph, use: Occurrence) -> Symbol | None:
             return place.symbols[0]
         if isinstance(place, ModuleValue) and place.module.file and not place.module.is_library:
             return next(iter(graph.definitions(place.module.file)), None)
-    if not isinstance(use.expression, Name) or is_missing(use.places):
+    if not isinstance(use.expression, Name | First) or is_missing(use.places):
         return None
     scopes = (use.holder, *use.holder.ancestors())
     return next((own for scope in scopes for own in scope.members.get(use.name, ()) if own.kind == "alias"), None)
@@ -65,6 +67,8 @@ def _described(versions: Versions, use: Occurrence, lost: Symbol) -> Fault:
     name = f"`{lost.dotted_name or lost.path}`"
     survivor = None if lost.kind == "alias" else versions.later(lost)
     receiver = next((place.receiver for place in use.places if isinstance(place, Absent)), None)
+    if survivor is not None and survivor.flags & ~lost.flags & NOT_CALLABLE:
+        return Fault("signature", lost, f"{name} can no longer be written with parentheses.")
     if lost.kind == "alias" or (survivor is not None and receiver is None and _had_an_import(versions, use)):
         return Fault("deleted", lost, f"`{use.name}` is no longer imported here.")
     if survivor is None:

@@ -33,6 +33,8 @@ def uses_of_retyped(versions: Versions, earlier: Symbol, symbol: Symbol) -> Iter
         for site in link.located(graph):
             if versions.is_edited(link.file) and not versions.has_same_text(site.holder.owner):
                 continue
+            if site.role == "cover" or (site.role == "match" and site.shape is not None and site.shape.spreads):
+                continue  # the pattern leaves the payload out
             passed = [] if site.shape is None else match_arguments(parameters.written, site.shape).parameter_of
             if index := [index for index in retyped if index in passed]:
                 what = f"The parameter `{parameters.written[index[0]].name}` of `{symbol.dotted_name}`"

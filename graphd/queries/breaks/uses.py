@@ -11,7 +11,7 @@ from graphd.graph.memo import memoised
 from graphd.graph.resolve.evaluation import locate
 from graphd.graph.resolve.rules import Fault, Occurrence, UseRule
 from graphd.graph.resolve.semantics import semantics_of
-from graphd.graph.resolve.values import Found, Instance, Places
+from graphd.graph.resolve.values import Found, Instance, ModuleValue, Places
 from graphd.graph.symbols import SourceFile
 from graphd.queries.breaks import lost
 from graphd.queries.breaks.doubts import Doubt, Doubts
@@ -71,12 +71,13 @@ def _check(graph: Graph, path: str, name: str, roles: frozenset[Role]) -> _Check
 
 def _findings(graph: Graph, file: SourceFile, name: str, use: Use, sites: list[Site]) -> Iterator[_Finding]:
     places = _places(graph, file, use.target)
-    is_missing, is_found = lost.is_missing(places), _is_ours(use.target, places)
-    for site in sites if is_missing or is_found else ():
+    is_missing = lost.is_missing(places)
+    rules = [rule for rule in semantics_of(file).rules.uses if _can_judge(rule, use.target, places)]
+    for site in sites if is_missing or rules else ():
         occurrence = Occurrence(file, name, use.target, file.symbols[site.holder], site.role, site.shape, places)
         if is_missing:
             yield _Finding(occurrence, site, use.edge)
-        for rule in semantics_of(file).rules.uses if is_found else ():
+        for rule in rules:
             if site.role in rule.roles and (fault := rule.check(graph, occurrence)) is not None:
                 yield _Finding(occurrence, site, use.edge, rule, fault)
 
@@ -85,9 +86,11 @@ def _if_new(versions: Versions, finding: _Finding) -> Fault | None:
     use, earlier = finding.use, _as_before(versions, finding.use)
     if finding.rule is None or finding.fault is None:
         return lost.fault_of(versions, use, earlier)
-    if not _is_ours(earlier.expression, earlier.places):
+    if not _can_judge(finding.rule, earlier.expression, earlier.places):
         return None
     earlier_fault = finding.rule.check(versions.before, earlier)
+    if finding.fault.only_if_unedited and not versions.has_same_text(use.holder.owner):
+        return finding.fault._replace(is_sure=False) if earlier_fault is None else None
     fault = finding.fault
     if not finding.rule.is_borne_out(versions.before, earlier):
         fault = fault._replace(is_sure=False)
@@ -109,7 +112,9 @@ def _places(graph: Graph, file: SourceFile, expression: Expr) -> Places:
     return tuple(locate(graph, file, expression.callee if isinstance(expression, Call) else expression))
 
 
-def _is_ours(expression: Expr, places: Places) -> bool:
+def _can_judge(rule: UseRule, expression: Expr, places: Places) -> bool:
+    if rule.judges_modules and any(isinstance(place, ModuleValue) and not place.module.is_library for place in places):
+        return True
     if isinstance(expression, Lookup) and any(isinstance(place, Instance) for place in places):
         return True  # it leads to the type of a literal or of a match, which has no name there
     return any(isinstance(place, Found) and not place.symbols[0].file.is_library for place in places)

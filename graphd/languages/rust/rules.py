@@ -1,8 +1,0 @@
-"""What rustc rejects."""
-
-from graphd.strategies import rules
-
-RULES = rules.Rules(
-    absence=rules.UnlessSupplied(),
-    uses=(rules.ArgumentsFit(), rules.FieldsGiven(), rules.VariantsCovered()),
-)

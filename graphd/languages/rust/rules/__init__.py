@@ -1,0 +1,13 @@
+"""What rustc rejects."""
+
+from graphd.languages.rust.rules.absence import UnlessGenerated
+from graphd.languages.rust.rules.forms import CallsFit, FieldsGiven, FormsFit, VariantsCovered
+from graphd.languages.rust.rules.privacy import FieldsVisible, ModulePrivacy, ReExportsReach
+from graphd.languages.rust.rules.traits import ImplsFit, SupertraitsImplemented
+from graphd.strategies.rules import Rules
+
+RULES = Rules(
+    absence=UnlessGenerated(),
+    uses=(CallsFit(), FormsFit(), FieldsGiven(), VariantsCovered(), ModulePrivacy(), FieldsVisible(), ReExportsReach()),
+    extensions=(ImplsFit(), SupertraitsImplemented()),
+)
