@@ -21,7 +21,6 @@ Role: TypeAlias = Literal[
     # These stand beside another site of the same name, and say what the code around it takes for granted.
     "fill",  # the name is a type or one of its fields, and the shape lists all the fields that a literal gives
     "cover",  # the name is a variant, and the keywords are all the variants of a match that has to be exhaustive
-    "unpack",  # the name is a function, and the shape counts the results that are taken from it
     "convert",  # the name's value is used where another type is expected
 ]
 """What the code does with the name."""

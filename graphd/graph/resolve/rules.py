@@ -136,3 +136,5 @@ class Rules:
     demands: DemandRule | None = None
     extensions: tuple[ClassRule, ...] = ()
     """These are given each extension that has changed, or whose interface or class has. Its type may be a library's."""
+    package_of: Callable[[SourceFile], str] = lambda file: ""
+    """The package that a file says it is in. Given another, all its names are in doubt."""

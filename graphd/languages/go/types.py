@@ -140,6 +140,7 @@ def _read_fields(context: Context, struct: Node, scope: Scope) -> None:
             field_type = pointer_to(base) if has_token(field, "*") else base
             without_arguments = child(written_type, "type") or written_type
             names = [child(without_arguments, "name") or without_arguments]
+            written_type = field if has_token(field, "*") else written_type
         for name in names:
             flags = SUPPLIED | OPTIONAL | visibility(context.text(name))
             context.define_field(name, scope.holder, field, field_type, flags, written_type)

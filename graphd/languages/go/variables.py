@@ -43,8 +43,16 @@ def _define(context: Context, declaration: Node, spec: Node, name: Node, scope: 
     flags = visibility(text) | (ENTRY if text in context.state.linked_names else 0)
     if declaration.type == "const_declaration" and context.spells(declaration, b"iota"):
         flags |= VARIANT
-    whole, signature = whole_declaration(declaration, spec), context.bytes_of(child(spec, "type"))
+    whole, signature = whole_declaration(declaration, spec), _written_type(context, spec)
     return scope.inside(context.define_symbol(name, "variable", FILE, whole, flags, signature))
+
+
+def _written_type(context: Context, spec: Node) -> bytes:
+    """The type after the name or, failing that, the one that starts a literal."""
+    if (written := child(spec, "type")) is not None or len(values := listed(child(spec, "value"))) != 1:
+        return context.bytes_of(written)
+    body = child(child(values[0], "operand") or values[0], "body")
+    return b"" if body is None else context.source[values[0].start_byte : body.start_byte]
 
 
 def _read_values(context: Context, spec: Node, scopes: list[Scope]) -> list[Expr]:

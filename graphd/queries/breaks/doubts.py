@@ -20,7 +20,7 @@ from graphd.queries.breaks.declarations import Redeclared, redeclared
 from graphd.queries.breaks.versions import Versions
 
 _ANY_ROLE: Final[frozenset[Role]] = frozenset(get_args(Role))
-_CALLING: Final[frozenset[Role]] = frozenset({"call", "construct", "unpack"})
+_CALLING: Final[frozenset[Role]] = frozenset({"call", "construct"})
 _MAKING: Final[frozenset[Role]] = frozenset({"call", "construct", "fill", "match", "implement"})
 _LISTING: Final[frozenset[Role]] = frozenset({"fill", "cover"})
 
@@ -58,7 +58,8 @@ class Doubts:
                 self._add_definition(change)
         if before is None:
             return
-        if after is None or after.path != before.path:
+        package_of = semantics_of(before).rules.package_of
+        if after is None or after.path != before.path or package_of(after) != package_of(before):
             self._add(before, before.language.layout.import_names(self._versions.now, before.path))
             self._add(before, before.symbols[FILE].members)
         elif after.exports != before.exports:

@@ -28,7 +28,7 @@ def fault_of(versions: Versions, use: Occurrence, earlier: Occurrence) -> Fault 
     if is_missing(earlier.places) and not is_wholly_missing:
         return None
     lost = _definition_behind(versions.before, earlier) or _deleted_local(versions, earlier)
-    if lost is None or use.role in ("fill", "cover", "unpack", "convert"):  # those stand beside another site
+    if lost is None or use.role in ("fill", "cover", "convert"):  # those stand beside another site
         return None
     absence = semantics_of(use.file).rules.absence
     if (is_rejected := absence.is_rejected(versions.now, use, lost)) is None:

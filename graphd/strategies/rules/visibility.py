@@ -14,7 +14,7 @@ from graphd.strategies.rules.wording import named
 
 
 class Visible(UseRule):
-    roles = frozenset(get_args(Role)) - {"fill", "cover", "unpack", "convert", "probe"}
+    roles = frozenset(get_args(Role)) - {"fill", "cover", "convert", "probe"}
 
     @abstractmethod
     def can_see(self, graph: Graph, user: Symbol, symbol: Symbol) -> bool:

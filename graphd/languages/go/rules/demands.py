@@ -7,18 +7,19 @@ from zlib import decompress
 
 from graphd.facts.definitions import SUPPLIED, TYPE_ALIAS
 from graphd.facts.demands import Demand
-from graphd.facts.expressions import Expr, Index
+from graphd.facts.expressions import Expr, Index, Member
 from graphd.graph.graph import Graph
 from graphd.graph.resolve.evaluation import declared, evaluate, locate
 from graphd.graph.resolve.reading import values_at
 from graphd.graph.resolve.rules import DemandRule, Fault, Reason
 from graphd.graph.resolve.type_parameters import bound, type_parameters
-from graphd.graph.resolve.values import ClassObject, Foreign, Found, Instance, Type, Unknown, Value, Variable
+from graphd.graph.resolve.values import Absent, ClassObject, Foreign, Found, Instance, Type, Unknown, Value, Variable
 from graphd.graph.symbols import SourceFile, Symbol
 from graphd.languages.go.rules import reach
 from graphd.languages.go.rules.identity import Difference, Header, between_headers, header_of, is_pointer
-from graphd.languages.go.rules.interfaces import as_interface, shortfalls
+from graphd.languages.go.rules.interfaces import as_interface, methods_of, shortfalls
 from graphd.languages.go.rules.uses import in_build
+from graphd.languages.go.vocabulary import UNDERLYING
 from graphd.strategies.rules.wording import counted, named
 
 _REMEMBERED_FILES: Final = 128
@@ -100,7 +101,20 @@ class _Check:
         return parameter
 
     def arguments(self) -> list[Fault] | None:
-        return self._call(self.demand.value, self.demand.number)
+        return self._missing_method() or self._call(self.demand.value, self.demand.number)
+
+    def _missing_method(self) -> list[Fault]:
+        """A type that is declared as a library's has that type's fields, and none of its methods."""
+        callee = self.demand.value
+        receiver = self._value(callee.base) if isinstance(callee, Member) else None
+        if not isinstance(receiver, Instance) or UNDERLYING not in receiver.symbol.members:
+            return []
+        places = locate(self.graph, self.file, callee)
+        if not all(isinstance(place, Absent) and isinstance(place.receiver, Foreign) for place in places):
+            return []
+        is_no_interface = bool(methods_of(self.graph, receiver.symbol))
+        detail = f"{named(receiver.symbol)} has no method `{self.demand.name}`."
+        return [Fault("deleted", receiver.symbol, detail, is_no_interface)]
 
     def forwarded_results(self) -> list[Fault] | None:
         function, inner = self._value(self.demand.value), self._header(self.demand.value)

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 
-from graphd.facts.definitions import SUPPLIED, TYPE_ALIAS
+from graphd.facts.definitions import SUPPLIED, TYPE_ALIAS, UNREACHABLE
 from graphd.facts.keys import REQUIRES
 from graphd.graph import hierarchy, users
 from graphd.graph.graph import Graph
@@ -53,6 +53,8 @@ def _converts_otherwise(before: Graph, earlier: Symbol, graph: Graph, symbol: Sy
     if _embedded_pointers(before, earlier) - _embedded_pointers(graph, symbol):
         return True
     changed = [name for name in had if has.get(name) != had[name]]
+    if UNDERLYING in symbol.members and had.keys() - has.keys():  # to the other rules, a library may have the method
+        return True
     return any(name in STANDARD_METHODS or graph.holding(REQUIRES, name) for name in changed)
 
 
@@ -82,6 +84,8 @@ def _paths_handling(graph: Graph, symbol: Symbol) -> set[str]:
     """A file that handles a value of a type names the type, or something whose declaration has it."""
     types = set(hierarchy.descendants(graph, symbol))
     carriers = sorted(types, key=lambda heir: heir.id)
+    if symbol.flags & UNREACHABLE and symbol.parent is not None and symbol.parent.index:  # an interface with no name
+        carriers += symbol.parent.members_flagged(SUPPLIED) or [symbol.parent]
     seen, paths = set(carriers), set()
     for carrier in carriers:
         graph.checkpoint()
