@@ -67,7 +67,10 @@ class _Check:
         if demand.kind == "assert" and as_interface(graph, value):  # only running it can tell
             return []
         is_plain = is_pointer(graph, self.file, demand.value) is False
-        return list(shortfalls(graph, as_interface(graph, value) or value, interface, is_plain, self.file.path))
+        value = as_interface(graph, value) or value
+        if value == interface or value.symbol.file.is_library:
+            return []
+        return shortfalls(graph, value, interface, is_plain, self.file.path)
 
     def _as_function(self, value: Value, wanted: Value, wanted_header: Header) -> list[Fault] | None:
         header = header_of(self.graph, value)

@@ -6,6 +6,7 @@ from typing import cast
 from graphd.facts.definitions import STRUCTURAL
 from graphd.facts.expressions import Pointer
 from graphd.graph.graph import Graph
+from graphd.graph.memo import memoised
 from graphd.graph.resolve import lineage, members
 from graphd.graph.resolve.evaluation import declared
 from graphd.graph.resolve.rules import Fault
@@ -34,8 +35,21 @@ def methods_of(graph: Graph, symbol: Symbol) -> dict[str, Symbol]:
     return {name: member for name, member in found.items() if member.kind == "method"}
 
 
-def shortfalls(graph: Graph, value: Instance, interface: Instance, is_plain: bool, path: str) -> Iterator[Fault]:
+def shortfalls(graph: Graph, value: Instance, interface: Instance, is_plain: bool, path: str) -> list[Fault]:
     """A fault for each method that the file at `path` cannot call on the value. A plain value is not a pointer."""
+    home = value.symbol.path
+    is_built_alike = packages.constraint_of(graph, path) == packages.constraint_of(graph, home) == ""
+    return _remembered_shortfalls(graph, value, interface, is_plain, home if is_built_alike else path)
+
+
+@memoised
+def _remembered_shortfalls(
+    graph: Graph, value: Instance, interface: Instance, is_plain: bool, path: str
+) -> list[Fault]:
+    return list(_shortfalls(graph, value, interface, is_plain, path))
+
+
+def _shortfalls(graph: Graph, value: Instance, interface: Instance, is_plain: bool, path: str) -> Iterator[Fault]:
     own = value.symbol
     for name, wanted in methods_of(graph, interface.symbol).items():
         target = own if wanted.file.is_library else wanted
