@@ -137,3 +137,26 @@ def test_the_signature_of_a_member_is_its_type_or_its_payload():
 def test_a_deep_pattern_does_not_double_its_value_at_each_level():
     source = "fn go(a: Wrap) { let " + "Wrap(" * 200 + "b" + ")" * 200 + " = a; b.run(); }"
     assert roles_of(source, "run") == ["call"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "changed"),
+    [
+        ("    pub at", "    #[serde(skip)]\n    pub at", {"Pin.at"}),
+        ("pub at", "at", {"Pin.at"}),
+        ("at: u8", "at: u16", {"Pin.at", "Pin"}),
+        ("(pub u8)", "(u8)", {"Id.0"}),
+        ("Up = 1", "Up = 2", {"Way.Up"}),
+        ("By(u8)", "By(u16)", {"Way.By"}),
+        ("x: u8,", "x: u8, y: u8,", {"Way.To", "Way.To.y"}),
+        ("Up = 1,", "Up = 1,\n    Down,", {"Way", "Way.Down"}),
+    ],
+)
+def test_an_edit_of_a_field_changes_its_owner_only_where_making_that_changes(old, new, changed):
+    source = (
+        "struct Pin {\n    pub at: u8,\n    size: i8,\n}\nstruct Id(pub u8);\n"
+        "enum Way {\n    Up = 1,\n    By(u8),\n    To { x: u8, },\n}\n"
+    )
+    diff = [ChangedFile(PATH, "modified", before=facts_of(PATH, source), on_disk=True)]
+    answer = ask(graph_of({PATH: source.replace(old, new)}), detect, diff, Page())
+    assert {symbol["id"].removeprefix(f"{PATH}::") for symbol in answer["changed_symbols"]} == changed

@@ -70,10 +70,12 @@ def _complete_class(context: Context, node: Node, scope: Scope) -> None:
     arguments = tuple([InstanceOf(parameter.value) for name, parameter in scope.types.items() if "::" not in name])
     scope.frame = replace(scope.frame, self_type=InstanceOf(Defined(scope.holder), arguments))
     # Another crate's macro may read any field and make any variant, and so may a cast.
-    is_reflected = not _STANDARD_DERIVES.issuperset(map(type_name, detail.bases)) or definition.flags & ENTRY
-    if is_reflected and (name := child(node, "name")) is not None:
-        may_generate(context, definition.name, name, scope)
-    flags = definition.flags & PRIVATE | (ENTRY if is_reflected or "repr" in attributes_of(context, node).names else 0)
+    macro_count = sum(type_name(base) not in _STANDARD_DERIVES for base in detail.bases) + bool(
+        definition.flags & ENTRY
+    )
+    for _ in range(macro_count):
+        may_generate(context, definition.name, node, scope)
+    flags = definition.flags & PRIVATE | (ENTRY if macro_count or "repr" in attributes_of(context, node).names else 0)
     if node.type == "enum_item":
         define_variants(context, child(node, "body"), flags, scope)
     else:

@@ -28,6 +28,7 @@ def fault_of(versions: Versions, use: Occurrence, earlier: Occurrence) -> Fault 
     if is_missing(earlier.places) and not is_wholly_missing:
         return None
     lost = _definition_behind(versions.before, earlier) or _deleted_local(versions, earlier)
+    lost = lost or _inherited_from_a_library(versions, use, earlier)
     if lost is None or use.role in ("fill", "cover", "convert"):  # those stand beside another site
         return None
     absence = semantics_of(use.file).rules.absence
@@ -54,6 +55,24 @@ def _definition_behind(graph: Graph, use: Occurrence) -> Symbol | None:
     return next((own for scope in scopes for own in scope.members.get(use.name, ()) if own.kind == "alias"), None)
 
 
+def _inherited_from_a_library(versions: Versions, use: Occurrence, earlier: Occurrence) -> Symbol | None:
+    """The member that one of the repository's classes had from a base that it has lost."""
+    owner = _owner(versions, use)
+    if owner is None or owner.file.is_library or len(earlier.places) != 1:
+        return None
+    place = earlier.places[0]
+    if not isinstance(place, Found) or place.receiver is None:
+        return None
+    is_the_same_class = any(other.id == owner.id for other in classes_behind(versions.before, place.receiver))
+    return place.symbols[0] if is_the_same_class else None
+
+
+def _owner(versions: Versions, use: Occurrence) -> Symbol | None:
+    """The class that lacks the member."""
+    receivers = (place.receiver for place in use.places if isinstance(place, Absent))
+    return next((owner for receiver in receivers for owner in classes_behind(versions.now, receiver)), None)
+
+
 def _deleted_local(versions: Versions, use: Occurrence) -> Symbol | None:
     """An extractor binds the names inside a function or a class body itself, so no look-up finds one that has gone."""
     if not isinstance(use.expression, Name) or not is_missing(use.places):
@@ -65,6 +84,8 @@ def _deleted_local(versions: Versions, use: Occurrence) -> Symbol | None:
 
 def _described(versions: Versions, use: Occurrence, lost: Symbol) -> Fault:
     name = f"`{lost.dotted_name or lost.path}`"
+    if lost.file.is_library and (heir := _owner(versions, use)) is not None:
+        return Fault("deleted", heir, f"`{heir.name}` no longer has {name}.")
     survivor = None if lost.kind == "alias" else versions.later(lost)
     receiver = next((place.receiver for place in use.places if isinstance(place, Absent)), None)
     if survivor is not None and survivor.flags & ~lost.flags & NOT_CALLABLE:

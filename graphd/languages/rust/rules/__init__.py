@@ -1,6 +1,7 @@
 """What rustc rejects."""
 
 from graphd.languages.rust.rules.absence import UnlessGenerated
+from graphd.languages.rust.rules.derives import DerivesHold
 from graphd.languages.rust.rules.forms import CallsFit, FieldsGiven, FormsFit, VariantsCovered
 from graphd.languages.rust.rules.privacy import FieldsVisible, ModulePrivacy, ReExportsReach
 from graphd.languages.rust.rules.traits import ImplsFit, SupertraitsImplemented
@@ -8,6 +9,15 @@ from graphd.strategies.rules import Rules
 
 RULES = Rules(
     absence=UnlessGenerated(),
-    uses=(CallsFit(), FormsFit(), FieldsGiven(), VariantsCovered(), ModulePrivacy(), FieldsVisible(), ReExportsReach()),
+    uses=(
+        CallsFit(),
+        FormsFit(),
+        FieldsGiven(),
+        VariantsCovered(),
+        ModulePrivacy(),
+        FieldsVisible(),
+        ReExportsReach(),
+        DerivesHold(),
+    ),
     extensions=(ImplsFit(), SupertraitsImplemented()),
 )
