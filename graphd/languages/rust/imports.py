@@ -13,6 +13,7 @@ from graphd.languages.kit import IMPORT, Table, child, first_part, parts
 from graphd.languages.kit.context import MAX_DEPTH
 from graphd.languages.rust import paths
 from graphd.languages.rust.attributes import attributes_of, module_paths
+from graphd.languages.rust.generated import may_generate
 from graphd.languages.rust.items import declare_children, visibility
 from graphd.languages.rust.layout import STANDARD_CRATES
 from graphd.languages.rust.paths import name_of
@@ -61,6 +62,8 @@ def _extern_crate(context: Context, node: Node, scope: Scope) -> None:
     target = specifier("crate") if original == "self" else specifier("extern", original)
     context.facts.define(name, "alias", scope.parent, visibility(node) | ONLY_A_TYPE, target)
     context.use(original, target, scope, crate, IMPORT, alias=name if alias else "")
+    if "macro_use" in attributes_of(context, node).names:
+        may_generate(context, "macro_use", crate, scope)
     if alias is not None:
         note(context, "crates", (name, original))
 

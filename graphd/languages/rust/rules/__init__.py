@@ -4,7 +4,7 @@ from graphd.languages.rust.rules.absence import UnlessGenerated
 from graphd.languages.rust.rules.derives import DerivesHold
 from graphd.languages.rust.rules.forms import CallsFit, FieldsGiven, FormsFit, VariantsCovered
 from graphd.languages.rust.rules.privacy import FieldsVisible, ModulePrivacy, ReExportsReach
-from graphd.languages.rust.rules.traits import ImplsFit, SupertraitsImplemented
+from graphd.languages.rust.rules.traits import ImplsFit, StandardImplsComplete, SupertraitsImplemented
 from graphd.strategies.rules import Rules
 
 RULES = Rules(
@@ -19,5 +19,5 @@ RULES = Rules(
         ReExportsReach(),
         DerivesHold(),
     ),
-    extensions=(ImplsFit(), SupertraitsImplemented()),
+    extensions=(ImplsFit(), StandardImplsComplete(), SupertraitsImplemented()),
 )

@@ -20,6 +20,7 @@ from graphd.languages.rust.lookups import PRELUDE_NAMES, module_behind, takes_in
 
 _OF_ANY_TYPE: Final = words(b"borrow borrow_mut clone clone_into from into to_owned try_from try_into type_id")
 """The standard library gives these to every type, or to every reference."""
+_CRATES_IN_SIGHT: Final = ("proc_macro", "test")
 _IO_METHODS: Final = b"by_ref bytes chain flush lines read read_exact read_line read_to_end read_to_string split take"
 _METHODS_OF_TRAITS: Final = {
     "Clone": words(b"clone_from"),
@@ -55,21 +56,23 @@ class UnlessGenerated(Absence):
             return not any(_may_have(graph, place, use.name, lost) for place in absent)
         if use.role == "match" and use.shape is None and isinstance(use.expression, Name):
             return False  # The pattern now binds a local.
-        if use.name in PRELUDE_NAMES or _may_be_another_crates(use, lost):
+        if use.name in PRELUDE_NAMES or use.name in _CRATES_IN_SIGHT:
             return False
+        if _is_a_macro(use) and (lost.kind == "alias" or graph.declaring(use.name)):
+            return False  # It may come by `#[macro_use]`.
         return not takes_in_the_unknown(graph, use.holder)
 
     def unseen_sources(self, graph: Graph, use: Occurrence) -> Counter[str]:
         receivers = (place.receiver for place in use.places if isinstance(place, Absent | Found))
         owners = [owner.name for receiver in filter(None, receivers) for owner in classes_behind(graph, receiver)]
         macros = [holder.name for holder in generators(graph, use.name) if holder.kind == "function"]
+        macros += ["macro_use"] if _is_a_macro(use) else []
         return Counter(name for name in {use.name, *owners, *macros} for _ in generators(graph, name))
 
 
-def _may_be_another_crates(use: Occurrence, lost: Symbol) -> bool:
-    """A macro that has lost its import may come by `#[macro_use]` instead."""
+def _is_a_macro(use: Occurrence) -> bool:
     options = use.expression.options if isinstance(use.expression, First) else ()
-    return lost.kind == "alias" and any(isinstance(option, Member) and option.space == VALUES for option in options)
+    return any(isinstance(option, Member) and option.space == VALUES for option in options)
 
 
 def generators(graph: Graph, name: str) -> Iterator[Symbol]:
@@ -106,7 +109,7 @@ def _may_have(graph: Graph, place: Absent, name: str, lost: Symbol) -> bool:
         return module.kind != "field" and takes_in_the_unknown(graph, module, NO_WILDCARD)
     owners = classes_behind(graph, place.receiver)
     if lost.kind == "field":
-        return not owners
+        return not owners or any(owner.file.is_library and owner.name == "Range" for owner in owners)
     # What `Deref` leads to may be one of the library's types, which are described in part.
     is_delegated = lost.flags & STATIC and any(owner.file.is_library for owner in owners)
     if name in _OF_ANY_TYPE or (is_delegated and name != "new"):

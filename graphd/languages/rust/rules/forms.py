@@ -3,8 +3,9 @@
 from msgspec.structs import replace
 
 from graphd.facts.definitions import NOT_CALLABLE, OPTIONAL, RECEIVER, SUPPLIED, VARIANT
-from graphd.facts.expressions import CALLABLES, Lambda, Member, Name
+from graphd.facts.expressions import CALLABLES, TYPES, Lambda, Member, Name
 from graphd.graph.graph import Graph
+from graphd.graph.resolve.evaluation import locate
 from graphd.graph.resolve.reading import values_at
 from graphd.graph.resolve.rules import Fault, Occurrence, UseRule
 from graphd.graph.resolve.type_parameters import classes_behind
@@ -31,6 +32,14 @@ def is_used_as_a_value(use: Occurrence) -> bool:
     """A path that is read, neither as a type nor by a macro that may do anything with it."""
     is_a_term = isinstance(use.expression, Name | Member) and use.expression.space & CALLABLES
     return use.role == "read" and use.shape is None and bool(is_a_term)
+
+
+def places_as_a_term(graph: Graph, use: Occurrence) -> Places:
+    """A bare path is sought among types too, where a struct would hide a variant that a glob brings."""
+    if not isinstance(use.expression, Name | Member) or use.expression.space != CALLABLES | TYPES or use.shape:
+        return use.places
+    terms = locate(graph, use.file, replace(use.expression, space=CALLABLES))
+    return terms if any(symbol.flags & VARIANT for symbol in definitions_at(terms)) else use.places
 
 
 class CallsFit(rules.ArgumentsFit):
@@ -63,7 +72,9 @@ class FormsFit(UseRule):
             return None
         if any(symbol.kind in ("function", "method", "variable") for symbol in definitions_at(use.places)):
             return None
-        faults = [self._misfit(graph, use, made) for place in use.places for made in made_at(graph, place)]
+        faults = [
+            self._misfit(graph, use, made) for place in places_as_a_term(graph, use) for made in made_at(graph, place)
+        ]
         return faults[0] if faults and all(faults) else None
 
     def _misfit(self, graph: Graph, use: Occurrence, made: Symbol) -> Fault | None:

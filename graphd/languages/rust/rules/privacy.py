@@ -15,7 +15,7 @@ from graphd.graph.resolve.values import Absent, Instance, is_known
 from graphd.graph.symbols import WILDCARDS, Symbol
 from graphd.languages.rust import packages, tree
 from graphd.languages.rust.lookups import module_behind
-from graphd.languages.rust.rules.forms import definitions_at, is_used_as_a_value, made_at
+from graphd.languages.rust.rules.forms import definitions_at, is_used_as_a_value, made_at, places_as_a_term
 from graphd.strategies.rules.wording import named
 
 _RESTRICTED: Final = IN_MODULE | IN_PARENT_MODULE | IN_PACKAGE
@@ -132,7 +132,9 @@ class FieldsVisible(UseRule):
             return None
         if use.role == "match" and (use.shape is None or use.shape.spreads_keywords):
             return None
-        structs = (made.members_flagged(SUPPLIED) for place in use.places for made in made_at(graph, place))
+        structs = (
+            made.members_flagged(SUPPLIED) for place in places_as_a_term(graph, use) for made in made_at(graph, place)
+        )
         required = ([field for field in fields if not field.flags & OPTIONAL] for fields in structs)
         hidden = [[field for field in fields if not can_see(graph, use.holder, field)] for fields in required]
         return _hidden(hidden[0][0]) if hidden and all(hidden) else None

@@ -18,6 +18,33 @@ from graphd.strategies.rules.wording import counted, named
 _MEMBER_KINDS: Final = ("method", "variable", "type")
 _NEVER_IMPLIED: Final = words(b"Clone Copy Debug Default Display Eq Error Hash Ord PartialEq PartialOrd")
 """The standard library gives these to no type of another crate."""
+_REQUIRED: Final = {
+    **dict.fromkeys(("Debug", "Display"), ("fmt",)),
+    "AsMut": ("as_mut",),
+    "AsRef": ("as_ref",),
+    "Clone": ("clone",),
+    "Default": ("default",),
+    "Deref": ("Target", "deref"),
+    "DerefMut": ("deref_mut",),
+    "DoubleEndedIterator": ("next_back",),
+    "Drop": ("drop",),
+    "Extend": ("extend",),
+    "From": ("from",),
+    "FromIterator": ("from_iter",),
+    "FromStr": ("Err", "from_str"),
+    "Future": ("Output", "poll"),
+    "Hash": ("hash",),
+    "Index": ("Output", "index"),
+    "IndexMut": ("index_mut",),
+    "Into": ("into",),
+    "IntoIterator": ("Item", "IntoIter", "into_iter"),
+    "Iterator": ("Item", "next"),
+    "Ord": ("cmp",),
+    "PartialEq": ("eq",),
+    "PartialOrd": ("partial_cmp",),
+    "TryFrom": ("Error", "try_from"),
+}
+"""The required members of the standard library's traits."""
 
 
 def _trait_of(graph: Graph, impl: Symbol) -> Symbol | None:
@@ -80,6 +107,20 @@ def _differ(ours: Type, theirs: Type) -> bool:
     if any(symbol is not None and symbol.kind == "interface" for symbol in classes):
         return False
     return classes[0] is not classes[1] or any(map(_differ, inner_types(ours[0]), inner_types(theirs[0])))
+
+
+class StandardImplsComplete(ClassRule):
+    def check(self, graph: Graph, symbol: Symbol) -> Iterator[Flaw]:
+        name = written_name(graph.detail(symbol).bases[0]) if graph.detail(symbol).bases else ""
+        if name not in _REQUIRED or symbol.flags & WRAPPED or not graph.position(symbol).name_line:
+            return
+        if any(isinstance(base, Instance) and not base.symbol.file.is_library for base in bases_of(graph, symbol)):
+            return
+        own = {member.name for alike in symbol.members.values() for member in alike if member.kind in _MEMBER_KINDS}
+        for wanted in (wanted for wanted in _REQUIRED[name] if wanted not in own):
+            is_sure = own <= {*_REQUIRED[name], "size_hint"}  # Else it may be another crate's trait of this name.
+            fault = Fault("unimplemented", symbol.owner, f"This `impl` lacks `{name}.{wanted}`.", is_sure)
+            yield _flaw_at_trait(graph, symbol, fault)
 
 
 class SupertraitsImplemented(ClassRule):
