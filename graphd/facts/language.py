@@ -184,6 +184,8 @@ class Audience(Enum):
     PACKAGE = "package"
     """It is inside a published package, which may re-export from it."""
     EVERYONE = "everyone"
+    PERHAPS = "perhaps"
+    """It is laid out as a library's, but an application in the repository may be all that it serves."""
 
 
 class Publishing(NamedTuple):
@@ -209,6 +211,10 @@ class Publishing(NamedTuple):
     """Whether the usual serialisers read a field with no note at all."""
     reflection: tuple[str, ...] = ()
     """Names through which code goes over all of an object's fields, or all of an enum's members."""
+    enums_are_enumerable: bool = True
+    """Whether code that has an enum can go over its members, or get one from a value, with nothing declared for it."""
+    inclusion: tuple[str, ...] = ()
+    """Names by which a file takes in generated code, which may use anything in that file."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

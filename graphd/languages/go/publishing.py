@@ -15,7 +15,9 @@ def _audience(files: Files, path: str) -> Audience:
     if root is None or modules.manifest(files, root) is None or files.exists(posixpath.join(root, "main.go")):
         return Audience.REPOSITORY
     is_importable = "internal" not in directory.split("/") and packages.notes(files, path)["package"] != "main"
-    return Audience.EVERYONE if is_importable else Audience.REPOSITORY
+    if not is_importable:
+        return Audience.REPOSITORY
+    return Audience.PERHAPS if files.is_directory(posixpath.join(root, "cmd")) else Audience.EVERYONE
 
 
 def _entry_point(files: Files, symbol: Declared) -> str:

@@ -38,6 +38,7 @@ _TEST_ANNOTATIONS: Final = Roles(
 _INERT_ANNOTATIONS: Final = words(
     b"Deprecated SuppressWarnings SafeVarargs FunctionalInterface VisibleForTesting Nullable NonNull Nonnull NotNull"
     b" CheckReturnValue CanIgnoreReturnValue Retention Target Documented Inherited"
+    b" SuppressLint OptIn UnstableApi TargetApi RequiresApi MainThread WorkerThread StringRes DrawableRes ColorInt"
 )
 _STANDARD_ANNOTATIONS: Final = _INERT_ANNOTATIONS | {"Override", "Test"}
 _RUN_BY_THE_PLATFORM: Final = words(

@@ -5,7 +5,7 @@ from typing import Final
 
 from graphd.facts.definitions import PER_CLASS, PRIVATE, SUPPLIED
 from graphd.facts.language import Audience, Declared, Files, Publishing
-from graphd.languages.java import layout
+from graphd.languages.java import builds, layout
 
 
 def _is_published(files: Files, symbol: Declared) -> bool:
@@ -17,8 +17,10 @@ def _is_published(files: Files, symbol: Declared) -> bool:
 
 
 def _audience(files: Files, path: str) -> Audience:
-    is_published = any(layout.is_published(files, top) for top in files.definitions(path)[:1])
-    return Audience.EVERYONE if is_published else Audience.REPOSITORY
+    if not any(layout.is_published(files, top) for top in files.definitions(path)[:1]):
+        return Audience.REPOSITORY
+    has_an_app = any(builds.at(files, f"app/{name}").is_application for name in (builds.POM, *builds.GRADLE_BUILDS))
+    return Audience.PERHAPS if has_an_app else Audience.EVERYONE
 
 
 def _entry_point(files: Files, symbol: Declared) -> str:

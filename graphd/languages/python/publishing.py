@@ -15,6 +15,8 @@ _READ_BY_TOOLS = re.compile(
     """
 )
 """Names that a test runner, a server or another tool looks for by convention."""
+_SPECIAL = re.compile(r"_\w+_|__unittest")
+"""Names that the interpreter or the standard library reads."""
 _WAYS_IN = {
     "a program's main function": r"::main",
     "the application that a server runs": r"(?:^|/)(?:[wa]sgi|main|app|server)\.py::app(?:lication)?",
@@ -38,7 +40,7 @@ _HOOKS = re.compile(
 
 
 def is_published(files: Files, symbol: Declared) -> bool:
-    if symbol.dotted_name in files.remember(manifests.entry_points) or symbol.name == "__unittest":
+    if symbol.dotted_name in files.remember(manifests.entry_points) or _is_special(symbol):
         return True
     if symbol.path.endswith(".pyi") or (suite.is_test_code(symbol.path) and suite.may_be_a_prop(symbol)):
         return True
@@ -48,6 +50,10 @@ def is_published(files: Files, symbol: Declared) -> bool:
         return True
     # A class from a private module is often handed out, so its methods count wherever it stands.
     return layout.is_in_a_library(files, symbol.path, symbol.kind == "method")
+
+
+def _is_special(symbol: Declared) -> bool:
+    return symbol.kind in ("variable", "field") and _SPECIAL.fullmatch(symbol.name) is not None
 
 
 def _entry_point(files: Files, symbol: Declared) -> str:

@@ -71,6 +71,8 @@ def is_test_code(path: str) -> bool:
 def may_be_a_prop(symbol: Declared) -> bool:
     """Whether test code may define the symbol for a library to call or discover, without ever naming it."""
     is_nested = symbol.parent is not None and symbol.parent.kind != "file"
+    if symbol.kind == "field":
+        return True
     if symbol.kind == "method":
         return not symbol.name.startswith("_") or symbol.dotted_name.count(".") > 1
     return symbol.kind == "class" and (is_nested or not is_test_file(symbol.path))

@@ -30,4 +30,6 @@ PUBLISHING: Final = Publishing(
     re_exports=re.compile(""),
     marker=re.compile(r"#\[(?!inline|cfg|allow|doc|derive|must_use)[\w:]+"),
     reflection=("transmute",),
+    enums_are_enumerable=False,
+    inclusion=("include", "include_proto"),
 )

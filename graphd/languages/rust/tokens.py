@@ -24,7 +24,7 @@ NOT_CODE: Final = words(b"cfg parse_quote parse_quote_spanned quote quote_spanne
 
 STANDARD_MACROS: Final = words(
     b"assert assert_eq assert_ne cfg column compile_error concat dbg debug_assert debug_assert_eq debug_assert_ne env"
-    b" eprint eprintln file format format_args include include_bytes include_str line matches module_path option_env"
+    b" eprint eprintln file format format_args include_bytes include_str line matches module_path option_env"
     b" panic print println stringify thread_local todo try unimplemented unreachable vec write writeln"
 )
 _ONLY_TEXT: Final = re.compile(rb'[({]\s*(?:"(?:[^"\\]++|\\.)*+"[\s,]*)?[)}]', re.DOTALL)

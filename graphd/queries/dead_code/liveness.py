@@ -1,5 +1,7 @@
 """Whether anything that is alive leads to a symbol. The search goes up from it, and ends at the first sign of life."""
 
+from collections.abc import Reversible
+
 from graphd.graph import Graph, users
 from graphd.graph.resolve import lineage
 from graphd.graph.symbols import Symbol
@@ -14,7 +16,9 @@ class Liveness:
         self._graph = graph
         self._alive: set[Symbol] = set()
         self._users: dict[Symbol, list[Symbol]] = {}
-        """Of the symbols that show no sign of life of their own."""
+        """Of the symbols that show no quick sign of life."""
+        self._searched: set[Symbol] = set()
+        """Those that show no slow sign either."""
         self.dead: dict[Symbol, list[Symbol]] = {}
         """All the dead symbols that the searches have met, each with its users."""
 
@@ -22,37 +26,47 @@ class Liveness:
         if symbol in self._alive or symbol in self.dead:
             return symbol in self.dead
         reached_from: dict[Symbol, Symbol | None] = {symbol: None}
+        living = self._first_plainly_alive(symbol, reached_from) or self._first_reached_unseen(reached_from)
+        if living is None:
+            self.dead.update({met: self._users[met] for met in reached_from})
+        while living is not None:
+            self._alive.add(living)
+            living = reached_from[living]
+        return symbol in self.dead
+
+    def _first_plainly_alive(self, symbol: Symbol, reached_from: dict[Symbol, Symbol | None]) -> Symbol | None:
+        """Goes up through users, and notes in `reached_from` how it came to each."""
         waiting = [symbol]
         while waiting:
             self._graph.checkpoint()
             current = waiting.pop()
-            if self._shows_life(current):
-                step: Symbol | None = current
-                while step is not None:
-                    self._alive.add(step)
-                    step = reached_from[step]
-                return False
+            if self._is_plainly_alive(current):
+                return current
             fresh = [user for user in self._users[current] if user not in reached_from and user not in self.dead]
             reached_from.update(dict.fromkeys(fresh, current))
             waiting += fresh
-        self.dead.update({met: self._users[met] for met in reached_from})
-        return True
+        return None
 
-    def _shows_life(self, symbol: Symbol) -> bool:
-        if symbol in self._alive:
-            return True
-        if symbol in self._users:
-            return False
+    def _is_plainly_alive(self, symbol: Symbol) -> bool:
+        if symbol in self._alive or symbol in self._users:
+            return symbol in self._alive
         graph = self._graph
         if signs.is_a_way_in(graph, symbol):
             return True
         found = _users_of(graph, symbol)
         if any(user in self._alive or signs.is_a_way_in(graph, user) or _runs_unasked(graph, user) for user in found):
             return True
-        if signs.may_be_reached_unseen(graph, symbol):
-            return True
         self._users[symbol] = found
         return False
+
+    def _first_reached_unseen(self, met: Reversible[Symbol]) -> Symbol | None:
+        """The furthest are tried first, as one of those settles the most."""
+        for symbol in reversed(met):
+            self._graph.checkpoint()
+            if symbol not in self._searched and signs.may_be_reached_unseen(self._graph, symbol):
+                return symbol
+            self._searched.add(symbol)
+        return None
 
 
 def _users_of(graph: Graph, symbol: Symbol) -> list[Symbol]:

@@ -42,7 +42,10 @@ def is_a_way_in(graph: Graph, symbol: Symbol) -> bool:
     for own in symbol.definitions():
         if own.flags & (TEST | FIXTURE | INJECTED) or (own.flags & ENTRY and not _is_implicit(graph, own)):
             return True
-    return symbol.file.language.publishing.is_published(graph, symbol)
+    if symbol.file.language.publishing.is_published(graph, symbol):
+        return True
+    # Fields have common names, whose uses take far longer to resolve than a mention does to find.
+    return symbol.kind == "field" and is_mentioned_outside_docs(graph, symbol.name)
 
 
 def may_be_reached_unseen(graph: Graph, symbol: Symbol) -> bool:
@@ -60,6 +63,7 @@ def may_be_reached_unseen(graph: Graph, symbol: Symbol) -> bool:
             types.may_be_used_unseen(graph, own) or _is_reached_as_a_member(graph, own) for own in symbol.definitions()
         )
         or (not symbol.parent_index and _is_imported_in_vain(graph, symbol))
+        or not set(language.publishing.inclusion).isdisjoint(graph.used_names(symbol.file))
         or _may_be_used_from_another_language(graph, symbol)
         or any(signs_of(graph, symbol))
     )

@@ -29,9 +29,10 @@ def exposed_among(graph: Graph, origins: Iterable[Symbol], affected: Iterable[Sy
 
 
 def exposure_of(graph: Graph, symbol: Symbol, is_origin: bool = True) -> Exposure | None:
-    """A doubtful sign counts only where no use in the repository explains why the symbol is there."""
+    """A doubtful sign counts only where no use in the repository explains the symbol, or a library may read it too."""
     for sign in signs_of(graph, symbol, is_origin):
-        if sign.is_sure or symbol.kind == "field" or not _is_used(graph, symbol):
+        is_read_too = symbol.kind == "field" and sign in members.readers(graph, symbol)
+        if sign.is_sure or is_read_too or not _is_used(graph, symbol):
             return sign
     return None
 
@@ -45,8 +46,8 @@ def signs_of(graph: Graph, symbol: Symbol, is_origin: bool = True) -> Iterator[E
     marked = markers.registration(graph, symbol)
     if marked is not None and marked.is_sure:
         yield marked
-    if (symbol.index or is_origin) and exports.is_exported(graph, symbol):
-        yield Exposure(symbol, "part of a published package's API")
+    if (symbol.index or is_origin) and (exported := exports.export(graph, symbol, with_doubts=is_origin)):
+        yield exported
     if symbol.kind == "field":
         yield from members.readers(graph, symbol)
     elif symbol.kind == "method":

@@ -9,10 +9,10 @@ from graphd.graph.links import LocatedSite
 from graphd.graph.memo import memoised
 from graphd.graph.symbols import Symbol
 
-_BEFORE_A_TYPE: Final = re.compile(rb"(?:[\w)?] ?: |-> )&?(?:mut )?\Z")
+_BEFORE_A_TYPE: Final = re.compile(rb"(?:[\w)?] ?: |-> )\Z")
 _AFTER_A_TYPE: Final = re.compile(rb" *(?:[,){=|;:]|\Z)")
 _DECLARED_NAME: Final = re.compile(rb" \w+ *[,;=()]")
-_PICKED_NAME: Final = re.compile(rb"(?:\.|::)(\w+)")
+_PICKED_NAME: Final = re.compile(rb"\.(\w+)")
 
 
 @memoised
@@ -38,8 +38,6 @@ def is_used_as_a_whole(graph: Graph, enum: Symbol) -> bool:
 
 def _is_a_plain_type(site: LocatedSite, before: bytes, after: bytes) -> bool:
     """The type of a parameter, a result or a local. A framework may convert to that of a field or a handler's."""
-    if site.holder.kind == "extension":
-        return True
     if site.holder.kind not in ("function", "method") or site.holder.flags & ENTRY:
         return False
     return bool(_DECLARED_NAME.match(after) or (_BEFORE_A_TYPE.search(before) and _AFTER_A_TYPE.match(after)))

@@ -13,11 +13,19 @@ from graphd.graph.resolve.evaluation import declared
 from graphd.graph.resolve.reading import resolve_alias
 from graphd.graph.resolve.values import Found, ModuleValue, Places, Scope
 from graphd.graph.symbols import WILDCARDS, SourceFile, Symbol
+from graphd.queries.exposure.found import Exposure
 
 _UNSEEN = LOCAL | PRIVATE
 
 
-def is_exported(graph: Graph, symbol: Symbol) -> bool:
+def export(graph: Graph, symbol: Symbol, with_doubts: bool) -> Exposure | None:
+    if _audience(graph, symbol.file) != Audience.PERHAPS:
+        return Exposure(symbol, "part of a published package's API") if _is_exported(graph, symbol) else None
+    is_public = with_doubts and _is_exported(graph, symbol)
+    return Exposure(symbol, "public in a package that others may use", is_sure=False) if is_public else None
+
+
+def _is_exported(graph: Graph, symbol: Symbol) -> bool:
     audience, parent = _audience(graph, symbol.file), symbol.parent
     if parent is None or audience == Audience.REPOSITORY:
         return audience == Audience.EVERYONE
@@ -68,7 +76,7 @@ def _audience(graph: Graph, file: SourceFile) -> Audience:
 
 @memoised
 def _is_class_exported(graph: Graph, symbol: Symbol) -> bool:
-    return is_exported(graph, symbol)
+    return _is_exported(graph, symbol)
 
 
 def _is_offered_by_its_file(graph: Graph, symbol: Symbol) -> bool:
@@ -95,7 +103,7 @@ def _is_open(graph: Graph, file: SourceFile) -> bool:
     passing_on = [file]
     for module in passing_on:
         audience = _audience(graph, module)
-        if audience == Audience.EVERYONE:
+        if audience in (Audience.EVERYONE, Audience.PERHAPS):
             return True
         if audience == Audience.PACKAGE and module.language.publishing.re_exports:
             top = module.symbols[0]

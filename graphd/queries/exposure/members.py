@@ -53,7 +53,7 @@ def readers(graph: Graph, field: Symbol) -> Iterator[Exposure]:
         yield Exposure(field, "a metaclass or a base may read it from its class", is_sure=False)
     if publishing.may_be_serialised(field):
         yield Exposure(field, "a serialiser may read it", is_sure=False)
-    if field.flags & VARIANT and is_used_as_a_whole(graph, owner):
+    if field.flags & VARIANT and publishing.enums_are_enumerable and is_used_as_a_whole(graph, owner):
         yield Exposure(field, "its enum may be iterated, or converted from a value", is_sure=False)
     elif not field.flags & PRIVATE and semantics_of(field.file).types.may_be_handed_to_a_library(graph, owner):
         yield Exposure(field, "its class is passed as a value, so a library may read it", is_sure=False)
