@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
+from graphd.facts.definitions import ABSTRACT
 from graphd.facts.expressions import Lambda
 from graphd.graph.graph import Graph
 from graphd.graph.resolve import lineage, members
@@ -15,6 +16,7 @@ from graphd.graph.resolve.signatures import all_parameters, explicit_parameters
 from graphd.graph.resolve.type_parameters import classes_behind
 from graphd.graph.resolve.values import (
     UNKNOWN,
+    Above,
     Absent,
     Found,
     Function,
@@ -56,6 +58,8 @@ class _Candidate(NamedTuple):
 class MostSpecific(Overloads):
     conversion_member: str = ""
     """The member whose type an argument is converted to, when no overload takes it as it is."""
+    overloaded_by_libraries: frozenset[str] = frozenset()
+    """Names under which a base that is not described is likely to have several methods."""
 
     def choose(self, graph: Graph, function: Function, arguments: Arguments) -> Symbol:
         return self.contenders(graph, function, arguments)[0]
@@ -74,7 +78,8 @@ class MostSpecific(Overloads):
             if len(place.symbols) == 1 and not has_rival:
                 kept.append(place)
             elif found := self._most_specific(graph, Function(place.symbols, place.receiver), arguments):
-                kept.append(Found(found, place.receiver))
+                chosen = Found(found, place.receiver)
+                kept.append(self._unless_a_librarys(graph, chosen, arguments) if has_rival else chosen)
             elif has_rival:
                 kept.append(Absent(place.receiver or UNKNOWN[0], foreign=True))
             else:
@@ -82,6 +87,22 @@ class MostSpecific(Overloads):
         if len(kept) > 1 and any(isinstance(place, Found) for place in kept):
             return [place for place in kept if isinstance(place, (Found, Unknown))]
         return kept
+
+    def _unless_a_librarys(self, graph: Graph, chosen: Found, arguments: Arguments) -> Place:
+        """The method that was chosen among those described, unless a library's base probably has the one meant."""
+        method, receiver = chosen.symbols[0], chosen.receiver
+        heirs = [] if receiver is None or method.file.is_library else classes_behind(graph, receiver)
+        if receiver is None or not any(lineage.of(graph, heir).has_foreign_base for heir in heirs):
+            return chosen
+        can_be_made = isinstance(receiver, Above) or not any(heir.flags & ABSTRACT for heir in heirs)
+        if can_be_made and all(_is_an_interfaces_demand(symbol) for symbol in chosen.symbols):
+            return Absent(receiver, foreign=True)
+        if method.name not in self.overloaded_by_libraries:
+            return chosen
+        function = Function(chosen.symbols, receiver)
+        candidates = (self._applied(graph, function, symbol, arguments) for symbol in chosen.symbols)
+        is_unsure = all(candidate is None or Fit.MAYBE in candidate.fits for candidate in candidates)
+        return Unknown((function,)) if is_unsure else chosen
 
     def hides_inherited(self, method: Symbol) -> bool:
         return False
@@ -144,6 +165,10 @@ class MostSpecific(Overloads):
             found = [place for place in places if isinstance(place, Found)]
             values += values_at(graph, found) if found else (value,)
         return tuple(values)
+
+
+def _is_an_interfaces_demand(method: Symbol) -> bool:
+    return bool(method.flags & ABSTRACT) and method.parent is not None and method.parent.kind == "interface"
 
 
 def _inherits_the_unknown(graph: Graph, receiver: Value | None) -> bool:

@@ -5,13 +5,14 @@ import shlex
 import pytest
 
 from graphd.freshness.scope import in_scope
+from graphd.graph.comparison import compare
 from graphd.languages import reader_for
 from graphd.queries.changes import affected_tests
 from graphd.queries.dead_code import dead_code
 from graphd.queries.impact import explain
 from graphd.queries.page import Page
 from tests.cases import split_files
-from tests.graphs import ask, export, finished, graph_of, impact, positions, tier
+from tests.graphs import ask, export, facts_of, finished, graph_of, impact, positions, tier
 
 CART = """package shop;
 
@@ -198,7 +199,7 @@ public class App {
     private Object readResolve() { return this; }
     public String toString() { return ""; }
     static class Worker extends Thread { public void run() {} private void idle() {} }
-    static class Forgotten {}
+    static class Forgotten { private static final long serialVersionUID = 1; }
     static class Texts_de extends java.util.ListResourceBundle {}
     private int size;
     public int getSize() { return size; }
@@ -221,3 +222,20 @@ def test_dead_code_spares_what_runs_unnamed_or_is_published(build, is_an_api):
     answer = ask(graph_of({"src/p/App.java": PARTLY_DEAD, **build}), dead_code, None, 50, [])
     expected = {"unused", "retired", "idle", "Forgotten"} | (set() if is_an_api else {"offered"})
     assert {symbol["name"] for symbol in answer["dead_code"]} == expected
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "changed"),
+    [
+        ("size = 1", "size = 2", {"A.size"}),
+        ("@Id long", "@Key long", {"A.id"}),
+        ("private int size", "int size", {"A.size"}),
+        ("SMALL(1)", "SMALL(2)", {"Size.SMALL"}),
+        ("int x)", "long x)", {"Point", "Point.x"}),
+    ],
+)
+def test_an_edit_of_a_field_changes_its_class_only_if_that_is_constructed_otherwise(old, new, changed):
+    text = "class A {\n private int size = 1;\n @Id long id;\n}\nenum Size { SMALL(1) }\nrecord Point(int x) {}\n"
+    graph = graph_of({"A.java": text.replace(old, new)})
+    changes = compare(graph, graph.temporary_file("A.java", facts_of("A.java", text)), graph.file("A.java"))
+    assert {change.symbol.dotted_name for change in changes} == changed

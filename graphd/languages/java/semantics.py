@@ -1,8 +1,11 @@
 """How Java resolves names, members and calls."""
 
 from graphd import strategies
+from graphd.facts.names import words
 from graphd.languages.java.names import CALL_MEMBER
 from graphd.languages.java.rules import RULES
+
+_OVERLOADED_BY_LIBRARIES = words(b"add remove insert append put set write read print println setText setValue")
 
 SEMANTICS = strategies.Semantics(
     vocabulary=strategies.Vocabulary(
@@ -15,7 +18,7 @@ SEMANTICS = strategies.Semantics(
     names=strategies.ImplicitReceiver(),
     wildcards=strategies.OverloadingWildcards(),
     member_order=strategies.Linearised(),
-    overloads=strategies.MostSpecific(conversion_member="$converted"),
+    overloads=strategies.MostSpecific(conversion_member="$converted", overloaded_by_libraries=_OVERLOADED_BY_LIBRARIES),
     dispatch=strategies.VirtualMethods(),
     types=strategies.ErasedTypes(),
     rules=RULES,

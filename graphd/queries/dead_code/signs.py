@@ -103,7 +103,11 @@ def _is_reached_as_a_member(graph: Graph, symbol: Symbol) -> bool:
     if symbol.is_class:
         ancestors = lineage.of(graph, symbol).ancestors
         members = (member for ancestor in ancestors for named in ancestor.members.values() for member in named)
-        own_or_inherited = (member for member in members if member.parent is symbol or not member.flags & PER_CLASS)
+        own_or_inherited = (
+            member
+            for member in members
+            if not member.flags & PER_CLASS or (member.parent is symbol and member.kind != "field")
+        )
         if any(member.flags & (TEST | ENTRY) and not member.name.startswith("__") for member in own_or_inherited):
             return True
         return any(ancestor.flags & ENLISTS for ancestor in ancestors if ancestor is not symbol)
