@@ -1,5 +1,6 @@
 """What a callable value takes and returns."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from graphd.facts.definitions import RECEIVER, Parameter
@@ -35,9 +36,20 @@ def passes_receiver(symbol: Symbol, receiver: Value | None) -> bool:
     return bool(symbol.flags & RECEIVER) and receiver is not None and not isinstance(receiver, ClassObject)
 
 
-def run_when_called(graph: Graph, value: Value) -> list[Function | Signature]:
+def run_when_called(graph: Graph, value: Value) -> Sequence[Function | Signature]:
     if isinstance(value, (Function, Signature)):
         return [value]
+    # A generic interface may have dozens of call signatures, in each of which its arguments have to be put.
+    is_generic = isinstance(value, Instance) and value.arguments
+    return _remembered_call_members(graph, value) if is_generic else _call_members(graph, value)
+
+
+@inferred(())
+def _remembered_call_members(graph: Graph, value: Value) -> Sequence[Function | Signature]:
+    return tuple(_call_members(graph, value))
+
+
+def _call_members(graph: Graph, value: Value) -> list[Function | Signature]:
     found: list[Value] = []
     for instance in instances_of(graph, value):
         name = semantics_of(instance.symbol.file).vocabulary.call_member if isinstance(instance, Instance) else ""

@@ -69,5 +69,5 @@ def _without_arguments(expected: Expr) -> Expr:
         return replace(expected, callee=_without_arguments(expected.callee))
     if isinstance(expected, Expected):
         call = expected.call
-        return replace(expected, call=replace(call, arguments=(None,) * len(call.arguments), expected=None))
+        return replace(expected, call=replace(call, arguments=(None,) * len(call.arguments)))
     return expected

@@ -15,28 +15,36 @@ from graphd.graph.symbols import Symbol
 
 
 def names_of_carriers(graph: Graph, symbol: Symbol) -> set[str]:
-    """Of the definitions that name a type, and of the aliases and variables that wrap those in turn."""
+    """Of the definitions that name a type, the variables that wrap those, and the fields that it is joined with."""
     names: set[str] = set()
-    carriers = {symbol.owner: None}
-    waiting = [symbol.owner]
-    for carrier in waiting:
-        graph.checkpoint()
-        names.add(carrier.name)
-        layout = carrier.file.language.layout
-        if not carrier.parent_index and layout.is_imported_unnamed(graph, carrier):
-            names.update(layout.import_names(graph, carrier.path))
-        for type_ in (declared(graph, carrier), *all_parameters(graph, carrier).types):
-            if carrier.flags & TYPE_ALIAS or any(option is symbol for option in classes_in(type_)):
-                names.update(listed_in(graph, type_))
-        is_a_type = carrier.is_class or carrier.flags & TYPE_ALIAS
-        links = (link for link in users.direct_links(graph, carrier) if link.kind != "imports")
-        for holder in (holder.owner for link in links for holder in link.holders()):
-            is_wrapper = holder.kind == "variable" or holder.flags & TYPE_ALIAS
-            takes_it = is_a_type and (carrier is symbol.owner or carrier.flags & TYPE_ALIAS)
-            if holder not in carriers and holder.index and (is_wrapper or takes_it):
-                carriers[holder] = None
-                waiting.append(holder)
+    types, takers = [symbol.owner], []
+    for type_ in types:
+        if type_.flags & TYPE_ALIAS:
+            names.update(listed_in(graph, declared(graph, type_)))
+        for holder in _users_of(graph, type_):
+            if holder.flags & TYPE_ALIAS and holder not in types:
+                types.append(holder)
+            takers.append(holder)
+    for taker in dict.fromkeys([symbol.owner, *takers]):
+        for taken in all_parameters(graph, taker).types:
+            names.update(listed_in(graph, taken) if symbol in classes_in(taken) else ())
+        if not taker.parent_index:
+            wrappers = _users_of(graph, taker) if taker.kind in ("function", "class") else ()
+            for carrier in (taker, *(wrapper for wrapper in wrappers if wrapper.kind == "variable")):
+                names.update(_names_of(graph, carrier))
     return names
+
+
+def _users_of(graph: Graph, symbol: Symbol) -> list[Symbol]:
+    graph.checkpoint()
+    links = (link for link in users.direct_links(graph, symbol) if link.kind in ("references", "inherits"))
+    return list(dict.fromkeys(holder.owner for link in links for holder in link.holders() if holder.owner.index))
+
+
+def _names_of(graph: Graph, symbol: Symbol) -> list[str]:
+    layout = symbol.file.language.layout
+    is_unnamed = not symbol.parent_index and layout.is_imported_unnamed(graph, symbol)
+    return [symbol.name, *(layout.import_names(graph, symbol.path) if is_unnamed else ())]
 
 
 def classes_in(type_: Type) -> list[Symbol]:

@@ -4,6 +4,7 @@ Deleted definitions are put back in an overlay, where their users resolve as the
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 
 from graphd.graph import Graph, users
 from graphd.graph.comparison import with_deleted_restored
@@ -11,6 +12,7 @@ from graphd.graph.dependents import Dependent, dependents, importers
 from graphd.graph.links import Link
 from graphd.graph.resolve.evaluation import locate
 from graphd.graph.resolve.rules import Fault
+from graphd.graph.resolve.semantics import semantics_of
 from graphd.graph.resolve.values import Absent, Foreign, Unknown
 from graphd.graph.symbols import Symbol
 from graphd.queries.breaks.found import Break
@@ -49,7 +51,7 @@ class Deleted:
 
     def uses_of_gone_files(self) -> Iterator[Break]:
         """An import of a module that has gone looks like one of a library, so no rule finds fault with it."""
-        for deleted in self.symbols:
+        for deleted in filterfalse(self._only_adds_to_a_library, self.symbols):
             links = users.direct_links(self.overlay, deleted) if self._graph.body(deleted.path) is None else []
             fault = Fault("deleted", deleted, f"{deleted.path} no longer exists.")
             for link in filter(self._leads_to_nothing_of_ours, links):
@@ -65,6 +67,10 @@ class Deleted:
         self._graph.body(symbol.path)
         real = self._graph.definitions(symbol.path)
         return real[symbol.index] if symbol.index < len(real) else None
+
+    def _only_adds_to_a_library(self, symbol: Symbol) -> bool:
+        extensions = semantics_of(symbol.file).extensions
+        return any(extensions.may_extend_a_library(self.overlay, member) for member, *_ in symbol.members.values())
 
     def _leads_to_nothing_of_ours(self, link: Link) -> bool:
         file = self._graph.body(link.file.path)

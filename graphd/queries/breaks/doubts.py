@@ -17,6 +17,7 @@ from graphd.graph.resolve.values import ModuleValue, Scope
 from graphd.graph.symbols import WILDCARDS, SourceFile, Symbol
 from graphd.queries.breaks.carriers import listed_in, names_of_carriers
 from graphd.queries.breaks.declarations import Redeclared, redeclared
+from graphd.queries.breaks.properties import properties_of
 from graphd.queries.breaks.versions import Versions
 
 _ANY_ROLE: Final[frozenset[Role]] = frozenset(get_args(Role))
@@ -58,6 +59,8 @@ class Doubts:
                 self._add_definition(change)
         if before is None:
             return
+        if after is not None:
+            self._add(before, _lost_properties(self._versions.now, before, after))
         package_of = semantics_of(before).rules.package_of
         if after is None or after.path != before.path or package_of(after) != package_of(before):
             self._add(before, before.language.layout.import_names(self._versions.now, before.path))
@@ -230,6 +233,15 @@ def _names_of_class(graph: Graph, symbol: Symbol) -> set[str]:
     fields = (field for holder in holders for field in holder.members_flagged(ADDRESSABLE))
     holding = (field.name for field in fields if users.stands_for(graph, field, symbol))
     return {symbol.name, *holding, *(link.name for link in found)}
+
+
+def _lost_properties(graph: Graph, before: SourceFile, after: SourceFile) -> set[str]:
+    def properties(file: SourceFile) -> set[tuple[str, str]]:
+        holders = (symbol for symbol in file.symbols if symbol.name and symbol.kind != "alias")
+        return {(holder.dotted_name, name) for holder in holders for name in properties_of(graph, holder)}
+
+    older = properties(before)
+    return {name for _, name in older - properties(after)} if older else set()
 
 
 def _names_of_bases(graph: Graph, body: Symbol) -> Iterator[str]:

@@ -8,6 +8,7 @@ from graphd.graph.resolve.semantics import semantics_of
 from graphd.graph.resolve.type_parameters import classes_behind
 from graphd.graph.resolve.values import Absent, Foreign, Found, ModuleValue, Place, Places, Scope
 from graphd.graph.symbols import Symbol
+from graphd.queries.breaks.properties import source_of_property
 from graphd.queries.breaks.versions import Versions
 
 
@@ -29,6 +30,8 @@ def fault_of(versions: Versions, use: Occurrence, earlier: Occurrence) -> Fault 
         return None
     lost = _definition_behind(versions.before, earlier) or _deleted_local(versions, earlier)
     lost = lost or _inherited_from_a_library(versions, use, earlier)
+    source = source_of_property(versions.before, earlier) if lost is None and is_wholly_missing else None
+    lost = lost or source
     if lost is None or use.role in ("fill", "cover", "convert"):  # those stand beside another site
         return None
     absence = semantics_of(use.file).rules.absence
@@ -37,6 +40,8 @@ def fault_of(versions: Versions, use: Occurrence, earlier: Occurrence) -> Fault 
     is_sure = is_wholly_missing and use.role != "probe" and is_rejected
     if is_sure and (sources := absence.unseen_sources(versions.now, use)):
         is_sure = sources <= absence.unseen_sources(versions.before, earlier)
+    if source is not None:
+        return Fault("deleted", source, f"`{source.dotted_name}` no longer gives `{use.name}`.", is_sure)
     if absence.is_only_hidden(versions.now, use, lost):
         return Fault("hidden", lost, f"`{lost.dotted_name}` is no longer exported.", is_sure)
     return _described(versions, use, lost)._replace(is_sure=is_sure)

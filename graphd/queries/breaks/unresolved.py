@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Final
 
 from graphd.facts.arguments import accepts
@@ -54,6 +55,7 @@ class _Likelihood:
 
     def __init__(self, graph: Graph, symbol: Symbol, owner: Symbol | None) -> None:
         self._graph, self._owner = graph, owner
+        self._lines_of = lru_cache(maxsize=1)(graph.lines)  # the sites of one file come together
         language, name = symbol.file.language, symbol.name
         files = [file for path in graph.holding(DECLARES, name, language.family) if (file := graph.file(path))]
         may_be_a_member = semantics_of(symbol.file).types.may_be_a_member
@@ -76,7 +78,7 @@ class _Likelihood:
 
     def _is_named_after_the_owner(self, site: Site) -> bool:
         """As `order.total` is after the class `Order`, or `PurchaseOrder`."""
-        line = b"".join(self._graph.lines(site.source.file)[site.line - 1 : site.line])
+        line = b"".join(self._lines_of(site.source.file)[site.line - 1 : site.line])
         receiver = _RECEIVER.search(line[max(0, site.column - 100) : site.column])
         if receiver is None or self._owner is None:
             return False

@@ -3,20 +3,24 @@
 import re
 from typing import Final
 
-from graphd.facts.expressions import Defined, Either, Expr, First, Lookup, Member, Narrow, Tagged
+from graphd.facts.definitions import IN_CLASS, INTRODUCED
+from graphd.facts.expressions import Lookup, Member
 from graphd.facts.keys import DECLARES
 from graphd.graph import hierarchy
 from graphd.graph.graph import Graph
+from graphd.graph.resolve import members
 from graphd.graph.resolve.evaluation import evaluate
 from graphd.graph.resolve.rules import Occurrence
 from graphd.graph.resolve.type_parameters import classes_behind
-from graphd.graph.resolve.values import Absent, Function, ModuleValue, Record, Signature, Value
+from graphd.graph.resolve.values import Absent, Function, ModuleValue, Signature, Value
 from graphd.graph.symbols import Symbol
-from graphd.languages.typescript.conventions import JOINED
+from graphd.languages.typescript.conventions import DEFAULT, JOINED
 from graphd.languages.typescript.layout import may_augment
 from graphd.languages.typescript.outlines import alternatives, has_mark, whole
+from graphd.languages.typescript.rules.chains import chain_of
 from graphd.languages.typescript.rules.expectations import Strictness, strictness
 from graphd.languages.typescript.rules.leniency import is_javascript
+from graphd.languages.typescript.rules.narrowing import types_before_tests
 from graphd.strategies.rules import UnlessSupplied
 
 _GLOBAL: Final = re.compile(
@@ -36,7 +40,7 @@ _OF_EVERY_OBJECT: Final = frozenset({"toString", "valueOf", "toLocaleString", "h
 
 class Undeclared(UnlessSupplied):
     def is_rejected(self, graph: Graph, use: Occurrence, lost: Symbol) -> bool:
-        if _is_declared_again(graph, lost) or _may_be_in_a_dropped_part(graph, use):
+        if use.name in _OF_EVERY_OBJECT or _is_declared_again(graph, lost) or _may_be_in_a_dropped_part(graph, use):
             return False
         if not any(isinstance(place, Absent) for place in use.places) and _GLOBAL.fullmatch(use.name):
             return False
@@ -47,31 +51,26 @@ class Undeclared(UnlessSupplied):
         return super().is_rejected(graph, use, lost)
 
     def may_have(self, graph: Graph, place: Absent, lost: Symbol) -> bool:
-        if isinstance(place.receiver, Record | Function | Signature):  # It has more than it is known by.
+        if isinstance(place.receiver, Function | Signature):  # It has more than it is known by.
             return True
         return super().may_have(graph, place, lost)
 
     def class_may_have(self, graph: Graph, owner: Symbol, lost: Symbol) -> bool:
         adds_to_a_global = _GLOBAL.fullmatch(owner.name) and may_augment(graph, lost)
-        return bool(adds_to_a_global) or lost.name in _OF_EVERY_OBJECT or super().class_may_have(graph, owner, lost)
+        if adds_to_a_global:
+            return True
+        if owner.kind != "class":
+            return super().class_may_have(graph, owner, lost)
+        if members.in_class(graph, owner, DEFAULT):
+            return True
+        # No library's base has a member that a subclass may declare as private.
+        return not lost.flags & (IN_CLASS | INTRODUCED) and chain_of(graph, owner).may_inherit(lost.name)
 
 
 def _may_be_in_a_dropped_part(graph: Graph, use: Occurrence) -> bool:
-    """A test of an intersection keeps only the parts that pass it, where the compiler keeps them all."""
     if not isinstance(use.expression, Member):
         return False
-    waiting, is_narrowed = [use.expression.base], False
-    for value in waiting:
-        is_narrowed |= isinstance(value, Narrow)
-        inner: tuple[Expr, ...] = ()
-        if isinstance(value, Narrow | Tagged):
-            inner = (value.base,)
-        elif isinstance(value, First | Either):
-            inner = value.options
-        elif isinstance(value, Defined) and not use.file.symbols[value.index].name:
-            inner = (graph.detail(use.file.symbols[value.index]).value,)
-        waiting += [part for part in inner if part not in waiting]
-    types = (evaluate(graph, use.file, value) for value in (waiting if is_narrowed else ()))
+    types = types_before_tests(graph, use.file, use.expression.base)
     return any(has_mark(type_, JOINED) and use.name in whole(graph, type_).names for type_ in types)
 
 

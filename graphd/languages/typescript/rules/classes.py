@@ -1,7 +1,6 @@
 """Whether a class keeps to its superclass and its interfaces."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from graphd.facts.arguments import is_required
 from graphd.facts.definitions import ABSTRACT, CONSTRUCTOR, IN_CLASS, IN_HEIRS, INTRODUCED, OVERRIDES, PROPERTY, STATIC
@@ -9,38 +8,10 @@ from graphd.graph.graph import Graph
 from graphd.graph.resolve import lineage
 from graphd.graph.resolve.evaluation import evaluate
 from graphd.graph.resolve.rules import ClassRule, Fault, Flaw, flaw_at
-from graphd.graph.resolve.values import Instance
 from graphd.graph.symbols import Symbol
 from graphd.languages.typescript.outlines import whole
+from graphd.languages.typescript.rules.chains import Chain, chain_of
 from graphd.strategies.rules.wording import named
-
-
-class Chain(NamedTuple):
-    """A class and its superclasses. An interface that it only implements gives it nothing."""
-
-    classes: list[Symbol]
-    is_complete: bool
-
-    def named(self, name: str) -> list[Symbol]:
-        """The members of that name, nearest first."""
-        return [member for owner in self.classes for member in owner.members.get(name, ())]
-
-
-def chain_of(graph: Graph, symbol: Symbol) -> Chain:
-    classes = [symbol]
-    for last in classes:
-        if len(last.definitions()) > 1:  # An interface of its name adds to a class.
-            break
-        bases = graph.detail(last).bases
-        if last.flags & INTRODUCED or not bases:
-            return Chain(classes, True)
-        base, *others = evaluate(graph, last.file, bases[0]) or (None,)
-        if others or not isinstance(base, Instance) or base.symbol.kind != "class" or base.symbol.file.is_library:
-            break
-        if base.symbol in classes:
-            break
-        classes.append(base.symbol)
-    return Chain(classes, False)
 
 
 class KeepsToBases(ClassRule):
@@ -50,12 +21,15 @@ class KeepsToBases(ClassRule):
         chain = chain_of(graph, symbol)
         for wanted in _unimplemented(graph, symbol, chain):
             detail = f"{named(symbol)} does not implement {named(wanted)}."
-            is_sure = chain.is_complete or bool(wanted.flags & ABSTRACT and len(symbol.definitions()) == 1)
+            is_abstract = bool(wanted.flags & ABSTRACT) and len(symbol.definitions()) == 1
+            is_sure = is_abstract or not chain.may_inherit(wanted.name)
             yield flaw_at(graph, symbol, Fault("unimplemented", wanted, detail, is_sure))
-        above = Chain(chain.classes[1:], chain.is_complete)
+        above = Chain(chain.classes[1:], chain.beyond)
         for member in (member for members in symbol.members.values() for member in members if member.is_symbol):
             if member.flags & OVERRIDES and not above.named(member.name):
-                fault = Fault("deleted", member, f"{named(member)} overrides nothing.", chain.is_complete)
+                fault = Fault(
+                    "deleted", member, f"{named(member)} overrides nothing.", not chain.may_inherit(member.name)
+                )
                 yield flaw_at(graph, member, fault)
             elif (clash := _clash(graph, symbol, member)) is not None:
                 yield flaw_at(graph, member, clash)
@@ -81,6 +55,9 @@ def _clash(graph: Graph, owner: Symbol, member: Symbol) -> Fault | None:
     [base] = inherited
     if base.flags & IN_CLASS:
         return Fault("hidden", base, f"{named(base)} is private, so {named(member)} cannot take its place.")
+    is_narrower = member.flags & IN_CLASS or (member.flags & IN_HEIRS and not base.flags & IN_HEIRS)
+    if is_narrower and base.parent is not None and base.parent.kind == "class":
+        return Fault("hidden", base, f"{named(member)} is less visible than {named(base)}, whose place it takes.")
     if member.kind == base.kind == "method" and not (member.flags | base.flags) & PROPERTY:
         passed = graph.detail(base).parameters
         needs_more = sum(map(is_required, graph.detail(member).parameters)) > len(passed)

@@ -11,6 +11,7 @@ from graphd.graph.symbols import Symbol
 from graphd.languages.typescript.conventions import TAGS_OF
 from graphd.languages.typescript.outlines import alternatives, is_mark, whole
 from graphd.languages.typescript.rules.expectations import Strictness, strictness
+from graphd.languages.typescript.rules.narrowing import types_before_tests
 from graphd.languages.typescript.rules.switches import choices_of
 from graphd.strategies.rules.wording import listed, named
 
@@ -29,7 +30,8 @@ class PropertiesGiven(UseRule):
             values = [part for value in evaluate(graph, use.file, spread) for part in instances_of(graph, value)]
             if (outline := whole(graph, tuple(values))).is_open:
                 return None
-            given |= outline.names
+            untested = [whole(graph, type_).names for type_ in types_before_tests(graph, use.file, spread)]
+            given = given.union(outline.names, *untested)
         type_ = evaluate(graph, use.file, _chosen(expected, literal.name))
         if any(isinstance(value, Variable) for value in type_):
             return None

@@ -15,8 +15,9 @@ from graphd.graph.resolve.values import Above, ClassObject, Found, Instance, Rec
 from graphd.graph.symbols import Symbol
 from graphd.languages.typescript.conventions import JOINED, LOOSELY, TAGS_OF
 from graphd.languages.typescript.outlines import has_mark, whole
-from graphd.languages.typescript.rules.classes import chain_of
+from graphd.languages.typescript.rules.chains import chain_of
 from graphd.languages.typescript.rules.leniency import is_javascript
+from graphd.languages.typescript.rules.narrowing import types_before_tests
 from graphd.strategies.rules.wording import named
 
 _IN_OPERATOR: Final = re.compile(rb"""["']\s+in\s+(?:[\w$]+\??\.)*([\w$]+)""")
@@ -41,6 +42,8 @@ class PropertyExists(UseRule):
             if (owner := _lacking(graph, receiver, name)) is not None:
                 side = "static " if isinstance(receiver, ClassObject) else ""
                 detail = f"{named(owner)} has no {side}property `{name}`."
+                if types_before_tests(graph, use.file, use.expression.base):
+                    return None
                 if len(receivers) == 1:
                     return Fault("deleted", found.symbols[0], detail)
                 return Fault("deleted", owner.owner, detail, not _may_be_narrowed(graph, use, receivers))
@@ -57,7 +60,7 @@ def _lacking(graph: Graph, receiver: Value, name: str) -> Symbol | None:
         chain = chain_of(graph, owner)
         sides = {bool(member.flags & STATIC) for member in chain.named(name)}
         has_it = sides if isinstance(receiver, Above) else is_static in sides
-        return owner if chain.is_complete and not has_it else None
+        return None if has_it or chain.may_inherit(name) else owner
     if is_static or any(isinstance(place, Found) for place in members.member(graph, receiver, name)):
         return None
     outline = whole(graph, (Instance(owner),))

@@ -1,0 +1,39 @@
+"""The properties of a record, such as an object literal that a variable holds or a function returns.
+
+They have no definitions, so one that is lost is put down to the definition that the record comes from.
+"""
+
+from graphd.facts.expressions import Call, Expr, Index, Member, RecordOf, Unwrap
+from graphd.facts.rewriting import parts_of
+from graphd.graph import Graph
+from graphd.graph.resolve.evaluation import evaluate, locate
+from graphd.graph.resolve.rules import Occurrence
+from graphd.graph.resolve.values import Found, Record
+from graphd.graph.symbols import Symbol
+
+
+def properties_of(graph: Graph, symbol: Symbol) -> frozenset[str]:
+    """The names in the records that a definition spells out in its value."""
+    records = (part for part in parts_of(graph.detail(symbol).value) if isinstance(part, RecordOf))
+    return frozenset([name for record in records for name in record.names])
+
+
+def source_of_property(graph: Graph, use: Occurrence) -> Symbol | None:
+    """The definition that gives the record in which the use finds its property."""
+    if not isinstance(use.expression, Member):
+        return None
+    name, source = use.expression.name, use.expression.base
+    if not any(isinstance(value, Record) and name in value.names for value in evaluate(graph, use.file, source)):
+        return None
+    while source is not None:
+        for place in locate(graph, use.file, source):
+            if isinstance(place, Found) and name in properties_of(graph, place.symbols[0]):
+                return place.symbols[0] if place.symbols[0].name else None
+        source = _inner(source)
+    return None
+
+
+def _inner(expression: Expr) -> Expr:
+    if isinstance(expression, Call):
+        return expression.callee
+    return expression.base if isinstance(expression, Member | Index | Unwrap) else None
