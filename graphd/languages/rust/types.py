@@ -5,8 +5,9 @@ from typing import Final
 
 from tree_sitter import Node
 
-from graphd.facts.definitions import UNREACHABLE
+from graphd.facts.definitions import OPTIONAL, UNREACHABLE
 from graphd.facts.expressions import TYPES, ClassOf, Defined, Expr, InstanceOf, Lambda, either, options_of
+from graphd.facts.sites import CallShape
 from graphd.languages.kit import READ, Table, Usage, child, field_parts, has_token, parts
 from graphd.languages.rust.paths import GENERIC_TYPES, last_name, name_of, record, resolve_name, use_path
 from graphd.languages.rust.state import Binding, Context, Scope
@@ -20,6 +21,9 @@ ASSOCIATED_TYPES: Final = {
 """The library's descriptions of these traits take the associated type as their one type argument."""
 MARKER_TRAITS: Final = frozenset({"Send", "Sync", "Sized", "Unpin", "UnwindSafe", "RefUnwindSafe"})
 _NOT_LIST_ITEMS: Final = frozenset({"attribute_item", "line_comment", "block_comment"})
+_NOT_COUNTED: Final = frozenset({"lifetime", "type_binding", "trait_bounds"})
+_BARE: Final = Usage("references", "read", CallShape())
+"""The shape of a type's site counts its type arguments."""
 
 reads = Table()
 reads.constants({"unit_type": UNIT, "lifetime removed_trait_bound": None})
@@ -38,7 +42,7 @@ def _type_identifier(context: Context, node: Node, scope: Scope) -> Expr:
     if name == "_":
         return None
     target = resolve_name(name, scope, TYPES)
-    record(context, name, target, scope, node)
+    record(context, name, target, scope, node, _BARE)
     return InstanceOf(target)
 
 
@@ -46,9 +50,13 @@ def _type_identifier(context: Context, node: Node, scope: Scope) -> Expr:
 def named_type(context: Context, node: Node, scope: Scope, usage: Usage = READ) -> Expr:
     arguments: tuple[Expr, ...] = ()
     path: Node | None = node
+    count = 0
     if node.type in GENERIC_TYPES:
         path = child(node, "type")
         arguments = type_arguments(context, node, scope, ASSOCIATED_TYPES.get(last_name(context, path), ""))
+        count = sum(argument.type not in _NOT_COUNTED for argument in field_parts(node, "type_arguments"))
+    if not scope.frame.is_template:
+        usage = Usage(usage.edge, usage.role, CallShape(count))
     target = use_path(context, path, scope, TYPES, usage)
     if isinstance(target, ClassOf):
         return target.instance
@@ -133,7 +141,8 @@ def define_type_parameters(context: Context, item: Node, scope: Scope) -> None:
     constraints: list[tuple[str, Node]] = []
     for parameter in field_parts(item, "type_parameters"):
         if (name := child(parameter, "name")) is not None and parameter.type != "lifetime_parameter":
-            _define_parameter(context, name_of(context, name), scope)
+            has_default = child(parameter, "default_type") or child(parameter, "value")
+            _define_parameter(context, name_of(context, name), scope, OPTIONAL if has_default else 0)
             constraints.append((name_of(context, name), parameter))
             context.visit(child(parameter, "default_type") or child(parameter, "type"), scope)
     for predicate in list_items(_where_clause(context, item)):
@@ -156,9 +165,10 @@ def _where_clause(context: Context, item: Node) -> Node | None:
     return next((part for part in item.named_children if part.type == "where_clause"), None)
 
 
-def _define_parameter(context: Context, name: str, scope: Scope) -> Binding:
+def _define_parameter(context: Context, name: str, scope: Scope, flags: int = 0) -> Binding:
     # It is found through `scope`, so the resolver need not offer it.
-    scope.types[name] = Binding(Defined(context.facts.define(name, "type_parameter", scope.parent, UNREACHABLE)))
+    index = context.facts.define(name, "type_parameter", scope.parent, UNREACHABLE | flags)
+    scope.types[name] = Binding(Defined(index))
     return scope.types[name]
 
 

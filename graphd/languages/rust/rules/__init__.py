@@ -3,6 +3,7 @@
 from graphd.languages.rust.rules.absence import UnlessGenerated
 from graphd.languages.rust.rules.derives import DerivesHold
 from graphd.languages.rust.rules.forms import CallsFit, FieldsGiven, FormsFit, VariantsCovered
+from graphd.languages.rust.rules.generics import TypeArgumentsFit
 from graphd.languages.rust.rules.privacy import FieldsVisible, ModulePrivacy, ReExportsReach
 from graphd.languages.rust.rules.traits import ImplsFit, StandardImplsComplete, SupertraitsImplemented
 from graphd.strategies.rules import Rules
@@ -18,6 +19,7 @@ RULES = Rules(
         FieldsVisible(),
         ReExportsReach(),
         DerivesHold(),
+        TypeArgumentsFit(),
     ),
     extensions=(ImplsFit(), StandardImplsComplete(), SupertraitsImplemented()),
 )

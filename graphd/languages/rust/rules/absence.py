@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Final
 
-from graphd.facts.definitions import NO_WILDCARD, STATIC
+from graphd.facts.definitions import NO_WILDCARD, NOT_A_VALUE, STATIC
 from graphd.facts.expressions import NOTHING, VALUES, Expr, First, InstanceOf, Member, Name
 from graphd.facts.keys import USES
 from graphd.facts.names import words
@@ -58,19 +58,26 @@ class UnlessGenerated(Absence):
             return False  # The pattern now binds a local.
         if use.name in PRELUDE_NAMES or use.name in _CRATES_IN_SIGHT:
             return False
-        if _is_a_macro(use) and (lost.kind == "alias" or graph.declaring(use.name)):
-            return False  # It may come by `#[macro_use]`.
+        # A macro may come by `#[macro_use]`. The names in its rules and its arguments are sought where it expands.
+        is_passed_on = use.role == "read" and use.shape is not None and use.shape.spreads_keywords
+        is_sought_elsewhere = _names_a_macro(use) or is_passed_on or is_macro(use.holder)
+        if is_sought_elsewhere and (lost.kind == "alias" or graph.declaring(use.name)):
+            return False
         return not takes_in_the_unknown(graph, use.holder)
 
     def unseen_sources(self, graph: Graph, use: Occurrence) -> Counter[str]:
         receivers = (place.receiver for place in use.places if isinstance(place, Absent | Found))
         owners = [owner.name for receiver in filter(None, receivers) for owner in classes_behind(graph, receiver)]
         macros = [holder.name for holder in generators(graph, use.name) if holder.kind == "function"]
-        macros += ["macro_use"] if _is_a_macro(use) else []
+        macros += ["macro_use"] if _names_a_macro(use) else []
         return Counter(name for name in {use.name, *owners, *macros} for _ in generators(graph, name))
 
 
-def _is_a_macro(use: Occurrence) -> bool:
+def is_macro(symbol: Symbol) -> bool:
+    return symbol.kind == "function" and not symbol.flags & NOT_A_VALUE
+
+
+def _names_a_macro(use: Occurrence) -> bool:
     options = use.expression.options if isinstance(use.expression, First) else ()
     return any(isinstance(option, Member) and option.space == VALUES for option in options)
 

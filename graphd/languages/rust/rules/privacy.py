@@ -3,7 +3,7 @@
 from typing import Final, get_args
 
 from graphd.facts.definitions import IN_MODULE, IN_PACKAGE, IN_PARENT_MODULE, NO_WILDCARD, OPTIONAL, SUPPLIED
-from graphd.facts.expressions import ANY_SPACE, VALUES, Call, Expr, First, Member, Name
+from graphd.facts.expressions import ANY_SPACE, Call, Expr, First, Member, Name
 from graphd.facts.language import Declared
 from graphd.facts.sites import Role
 from graphd.graph.graph import Graph
@@ -15,6 +15,7 @@ from graphd.graph.resolve.values import Absent, Instance, is_known
 from graphd.graph.symbols import WILDCARDS, Symbol
 from graphd.languages.rust import packages, tree
 from graphd.languages.rust.lookups import module_behind
+from graphd.languages.rust.rules.absence import is_macro
 from graphd.languages.rust.rules.forms import definitions_at, is_used_as_a_value, made_at, places_as_a_term
 from graphd.strategies.rules.wording import named
 
@@ -38,7 +39,7 @@ def _reach(graph: Graph, symbol: Symbol) -> list[Declared]:
 def can_see(graph: Graph, user: Symbol, symbol: Symbol) -> bool:
     reach = _reach(graph, symbol)
     # What a macro's rules name is judged where the macro is used.
-    if not reach or (user.kind == "function" and not user.flags & VALUES):
+    if not reach or is_macro(user):
         return True
     around = _modules(graph, user)
     if any((module.path, module.dotted_name) == (reach[0].path, reach[0].dotted_name) for module in around):
