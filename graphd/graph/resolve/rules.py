@@ -116,6 +116,10 @@ class Absence(ABC):
         """Whether `lost` lives on under a name that the use cannot see, where a name's spelling decides that."""
         return False
 
+    def was_meant(self, graph: Graph, use: Occurrence) -> bool:
+        """Asked of the older version: whether the use can really have meant what it led to."""
+        return True
+
     def unseen_sources(self, graph: Graph, use: Occurrence) -> Counter[str]:
         """Whatever may generate the name. None did beside its definition, so only a new one makes it a suspect."""
         return Counter()

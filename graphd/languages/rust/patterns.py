@@ -85,7 +85,7 @@ def _numbered(node: Node, scope: Scope) -> Usage:
 
 def _tuple_struct(context: Context, node: Node, value: Expr, scope: Scope) -> _Matches:
     name = last_name(context, child(node, "type"))
-    path = use_path(context, child(node, "type"), scope, TERMS, MATCH if name in PAYLOADS else _numbered(node, scope))
+    path = use_path(context, child(node, "type"), scope, TERMS, _numbered(node, scope))
     may_be_a_struct = not is_type_member(path)
     if name == "Self" and may_be_a_struct:
         record_path(context, child(node, "type"), path, scope, replace(_numbered(node, scope), role="fill"))

@@ -38,6 +38,7 @@ def fault_of(versions: Versions, use: Occurrence, earlier: Occurrence) -> Fault 
     if (is_rejected := absence.is_rejected(versions.now, use, lost)) is None:
         return None
     is_sure = is_wholly_missing and use.role != "probe" and is_rejected
+    is_sure = is_sure and absence.was_meant(versions.before, earlier)
     if is_sure and (sources := absence.unseen_sources(versions.now, use)):
         is_sure = sources <= absence.unseen_sources(versions.before, earlier)
     if source is not None:

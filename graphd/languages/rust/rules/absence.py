@@ -17,6 +17,7 @@ from graphd.graph.resolve.type_parameters import classes_behind
 from graphd.graph.resolve.values import Absent, Found, Instance
 from graphd.graph.symbols import Symbol
 from graphd.languages.rust.lookups import PRELUDE_NAMES, module_behind, takes_in_the_unknown
+from graphd.languages.rust.rules.forms import CallsFit
 
 _OF_ANY_TYPE: Final = words(b"borrow borrow_mut clone clone_into from into to_owned try_from try_into type_id")
 """The standard library gives these to every type, or to every reference."""
@@ -64,6 +65,9 @@ class UnlessGenerated(Absence):
         if is_sought_elsewhere and (lost.kind == "alias" or graph.declaring(use.name)):
             return False
         return not takes_in_the_unknown(graph, use.holder)
+
+    def was_meant(self, graph: Graph, use: Occurrence) -> bool:
+        return CallsFit().is_borne_out(graph, use)
 
     def unseen_sources(self, graph: Graph, use: Occurrence) -> Counter[str]:
         receivers = (place.receiver for place in use.places if isinstance(place, Absent | Found))

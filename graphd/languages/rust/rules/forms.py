@@ -50,6 +50,10 @@ class CallsFit(rules.ArgumentsFit):
             return Fault("signature", function.owner, f"{named(function)} takes no `self`, so it is no method.")
         return super().check(graph, use)
 
+    def is_borne_out(self, graph: Graph, use: Occurrence) -> bool:
+        """A bare call that never fitted is probably a macro's own syntax, as in `syscall!(bind(socket))`."""
+        return not (use.role == "call" and isinstance(use.expression, Name)) or self.check(graph, use) is None
+
     def overloads(self, graph: Graph, callee: Value) -> list[Overload]:
         return overloads_of(graph, callee) if isinstance(callee, Function) else []
 
@@ -100,7 +104,9 @@ class FieldsGiven(rules.FieldsGiven):
     roles = frozenset({"construct", "fill"})
 
     def check(self, graph: Graph, use: Occurrence) -> Fault | None:
-        return None if use.shape is None or use.shape.positional else super().check(graph, use)
+        if use.shape is None or use.shape.positional or not all(made_at(graph, place) for place in use.places):
+            return None
+        return super().check(graph, use)
 
     def types_at(self, graph: Graph, place: Place) -> list[Symbol]:
         return made_at(graph, place)

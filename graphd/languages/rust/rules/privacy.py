@@ -11,7 +11,7 @@ from graphd.graph.resolve import lineage, members
 from graphd.graph.resolve.evaluation import evaluate
 from graphd.graph.resolve.rules import Fault, Occurrence, UseRule
 from graphd.graph.resolve.semantics import semantics_of
-from graphd.graph.resolve.values import Absent, Instance, is_known
+from graphd.graph.resolve.values import Absent, Found, Instance, is_known
 from graphd.graph.symbols import WILDCARDS, Symbol
 from graphd.languages.rust import packages, tree
 from graphd.languages.rust.lookups import module_behind
@@ -70,6 +70,8 @@ class ModulePrivacy(UseRule):
             return faults[0] if all(faults) else None
         found = definitions_at(use.places)  # A member, or an item that a glob brings. An import answers for the rest.
         if isinstance(use.expression, Name | First) and _is_imported(use):
+            return None
+        if not all(isinstance(place, Found) for place in use.places):  # `#[cfg]` may choose another crate's type
             return None
         if not found or any(can_see(graph, use.holder, symbol) for symbol in found):
             return None
