@@ -24,10 +24,10 @@ from graphd.facts.sites import CallShape
 from graphd.languages.kit import READ, Table, Usage, bounded, calling, child, field_parts, first_part
 from graphd.languages.python.annotations import annotation
 from graphd.languages.python.fixtures import requested
-from graphd.languages.python.guards import PROBE, guard_name
+from graphd.languages.python.guards import PROBE, guard_name, is_unchecked
 from graphd.languages.python.keywords import may_be_a_typed_dict, use_key, use_keywords
 from graphd.languages.python.names import identifier, last_name, origin_of, visit_used
-from graphd.languages.python.state import IDENTIFIER, Context, Scope, inner_scope, kinds
+from graphd.languages.python.state import ATTRIBUTE, IDENTIFIER, Context, Scope, inner_scope, kinds
 from graphd.languages.python.values import MAX_ITEMS, STR
 
 reads = Table()
@@ -73,6 +73,8 @@ def call(context: Context, node: Node, scope: Scope) -> Expr:
 
     positional = len(values) - len(keywords)
     usage = calling(0, (), True, True) if node.has_error else calling(positional, keywords, spreads, spreads_keywords)
+    if context.state.is_annotated and function.kind_id in ATTRIBUTE and is_unchecked(context, node):
+        usage = Usage("calls", "probe", usage.shape)
     callee = visit_used(context, function, scope, usage)
     has_more = spreads or spreads_keywords
     count = None if has_more else len(values)

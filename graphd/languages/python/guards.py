@@ -11,6 +11,7 @@ from graphd.languages.python.state import Context, Scope
 
 PROBE: Final = Usage("references", "probe")
 _ERRORS: Final = re.compile(rb"(?:Import|ModuleNotFound|Attribute|Name|Type|FrozenInstance)Error")
+_IGNORE: Final = re.compile(rb"# (?:type|pyright|ty): ?ignore")
 _EXPECTS_AN_ERROR: Final = re.compile(rb"with [\w.]*(?:raises|assertRaises\w*|suppress)\(")
 
 
@@ -21,6 +22,14 @@ def guard_name(context: Context, name: str, scope: Scope) -> None:
         return _as_probe(usage) if isinstance(target, Member) and target.name == name else usage
 
     context.state.revisions.setdefault(scope.holder, []).append(revise)
+
+
+def is_unchecked(context: Context, call: Node) -> bool:
+    """Whether a comment silences the checker. Its author knows more of the receiver than its declared type."""
+    line_end = context.source.find(b"\n", call.end_byte)
+    return (
+        _IGNORE.search(context.source, call.start_byte, line_end if line_end >= 0 else len(context.source)) is not None
+    )
 
 
 def guard_try(context: Context, body: Node, clauses: list[Node], first_new: int, scope: Scope) -> None:

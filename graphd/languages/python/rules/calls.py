@@ -48,7 +48,8 @@ class CallsFit(UseRule):
         faults = [_misfit(graph, callee, shape, use.name) for callee in callees]
         fault = next(filter(None, faults), None)
         # Where the name may hold several things, only some of which refuse the call, it may never hold those.
-        return fault if fault is None or all(faults) else fault._replace(is_sure=False)
+        is_guarded = use.role == "probe" and any(isinstance(own, Function) and own.receiver for own in callees)
+        return fault if fault is None or (all(faults) and not is_guarded) else fault._replace(is_sure=False)
 
 
 def _undecorated(place: Place) -> Place:
