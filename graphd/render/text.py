@@ -33,7 +33,7 @@ def _limit_was_raised(method: Method[Any], answer: Mapping[str, Any]) -> bool:
     """Whoever asked for longer lists than the default is shown all that came back."""
     lists: list[Sized] = [answer[name] for name in method.paged]
     lists += answer.get("by_depth", {}).values()
-    lists += [calls["sites"] for calls in answer.get("possible", ())]
+    lists += [group["sites"] for name in ("possible", "mentions") for group in answer.get(name, ())]
     return any(len(entries) > DEFAULT_LIMIT for entries in lists)
 
 

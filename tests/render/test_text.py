@@ -124,3 +124,9 @@ def test_an_answer_with_everything_in_it_is_short_and_has_each_part():
     assert len(text) < 12_000 and len(briefing) < 10_000
     for part in ("broken uses", "suspects", "mention", "exposed", "could not be read"):
         assert f"\n{part}" in text and f"\n{part}" in briefing
+
+
+def test_a_raised_limit_shows_every_mention_and_exposed_symbol():
+    lists = everything("a", 60)
+    for name in ("mentions", "exposed"):
+        assert "a59.py" in render(IMPACT, impact(["b.py"]) | {"exposed_count": 60, name: lists[name]}, "text")

@@ -77,7 +77,7 @@ EXPLAIN_CHANGE_IMPACT = Query(
     result=Impact,
     handler="graphd.queries.impact:explain",
     text="graphd.render.views.impact:draw_impact",
-    paged=("symbols", "importers"),
+    paged=("symbols", "importers", "exposed"),
     command=Command(
         "impact",
         "show what depends on a symbol or a file",
@@ -181,7 +181,7 @@ DETECT_CHANGES = Query(
     handler="graphd.queries.changes:detect",
     lags_only_with="dead_code",
     text="graphd.render.views.impact:draw_changes",
-    paged=("changed_symbols", "broken", "suspects", "importers"),
+    paged=("changed_symbols", "broken", "suspects", "importers", "exposed"),
     reports={"markdown": Report("graphd.render.markdown:render_markdown", needs=("tests",))},
     command=Command(
         "changes",
