@@ -18,7 +18,7 @@ def sites_of(name, text):
     [
         ("Target local;", "read", None),
         ("Target.count = 1;", "read", None),
-        ("run(other::Target);", "read", None),
+        ("run(other::Target);", "read", CallShape(spreads=True)),
         ("other.Target();", "call", CallShape(0)),
         ("Target(1, /* and */ x -> x);", "call", CallShape(2)),
         ("new a.b.Target<>(1, 2);", "construct", CallShape(2)),

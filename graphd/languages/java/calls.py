@@ -41,6 +41,8 @@ _IGNORING_RESULTS: Final = frozenset(
 """What their callbacks return says nothing of their result, and would double the size of a chain at each step."""
 _CONTAINERS: Final = frozenset({"Entry", "Map", "Collection", "List", "Set", "Optional", "Future", "Supplier"})
 """In `List::stream` and the like, the type takes its arguments from the value that is passed."""
+_HANDED_OVER: Final = Usage("references", "read", CallShape(spreads=True))
+"""A method reference. Whoever calls it chooses the arguments."""
 _LONG_CALL_BYTES: Final = 120
 """A call with shorter text and no callback is not worth measuring."""
 
@@ -151,7 +153,7 @@ def read_method_reference(context: Context, node: Node, scope: Scope) -> Expr:
             receiver = First((receiver, ClassOf(receiver)))
     name = context.text(name_node)
     method = Member(receiver, name, CALLABLES)
-    context.use(name, Call(method, expected=expected, has_more=True), scope, name_node)
+    context.use(name, Call(method, expected=expected, has_more=True), scope, name_node, _HANDED_OVER)
     if expected is not None and last_name in _CONTAINERS:
         return Member(Narrow(ParameterOf(expected, 0), receiver), name, CALLABLES)
     return method

@@ -11,7 +11,7 @@ SEMANTICS = strategies.Semantics(
     vocabulary=strategies.Vocabulary(
         prelude="java.lang",
         top_class="Object",
-        described_in_full=frozenset({"Enum", "Comparable", "Runnable", "AutoCloseable", "Iterable", "Iterator"}),
+        described_in_full=words(b"Enum Comparable Runnable AutoCloseable Closeable Iterable Iterator"),
         call_member=CALL_MEMBER,
         index_member="$item",
     ),

@@ -26,8 +26,10 @@ def uses_of_retyped(versions: Versions, earlier: Symbol, symbol: Symbol) -> Iter
     held_before, held = declared(versions.before, earlier), declared(graph, symbol)
     holds_another = not symbol.flags & CONSTRUCTOR and _differ(versions, held_before, held)
     parameters = explicit_parameters(graph, symbol, Unknown())
-    retyped = _retyped_parameters(versions, explicit_parameters(versions.before, earlier, Unknown()), parameters)
-    for link, edge in links_into(graph, symbol) if holds_another or retyped else ():
+    parameters_before = explicit_parameters(versions.before, earlier, Unknown())
+    retyped = _retyped_parameters(versions, parameters_before, parameters)
+    is_resized = len(parameters.written) != len(parameters_before.written)
+    for link, edge in links_into(graph, symbol) if holds_another or retyped or is_resized else ():
         if edge == "imports" or (edge == "dispatch" and not symbol.flags & CONSTRUCTOR):
             continue
         for site in link.located(graph):
@@ -39,6 +41,8 @@ def uses_of_retyped(versions: Versions, earlier: Symbol, symbol: Symbol) -> Iter
             if index := [index for index in retyped if index in passed]:
                 what = f"The parameter `{parameters.written[index[0]].name}` of `{symbol.dotted_name}`"
                 detail = f"{what} is now `{spelled(parameters.types[index[0]])}`, and was `{retyped[index[0]]}`."
+            elif is_resized and site.role == "read" and site.shape is not None:  # a callback that has to fit exactly
+                detail = f"`{symbol.dotted_name}` takes another number of arguments than it did."
             elif holds_another:
                 what = f"The result of `{symbol.dotted_name}`" if is_called else f"`{symbol.dotted_name}`"
                 detail = f"{what} is now `{spelled(held)}`, and was `{spelled(held_before)}`."
