@@ -10,7 +10,6 @@ from graphd.facts.expressions import Lambda
 from graphd.graph.graph import Graph
 from graphd.graph.resolve import lineage, members
 from graphd.graph.resolve.evaluation import Arguments
-from graphd.graph.resolve.reading import values_at
 from graphd.graph.resolve.semantics import Overloads
 from graphd.graph.resolve.signatures import all_parameters, explicit_parameters
 from graphd.graph.resolve.type_parameters import classes_behind
@@ -20,7 +19,6 @@ from graphd.graph.resolve.values import (
     Absent,
     Found,
     Function,
-    Instance,
     Place,
     Places,
     Signature,
@@ -56,8 +54,6 @@ class _Candidate(NamedTuple):
 
 @dataclass(frozen=True)
 class MostSpecific(Overloads):
-    conversion_member: str = ""
-    """The member whose type an argument is converted to, when no overload takes it as it is."""
     overloaded_by_libraries: frozenset[str] = frozenset()
     """Names under which a base that is not described is likely to have several methods."""
 
@@ -160,10 +156,7 @@ class MostSpecific(Overloads):
     def _converted(self, graph: Graph, actual: Type) -> Type:
         values: list[Value] = []
         for value in actual:
-            can_convert = self.conversion_member and isinstance(value, Instance)
-            places = members.member(graph, value, self.conversion_member) if can_convert else ()
-            found = [place for place in places if isinstance(place, Found)]
-            values += values_at(graph, found) if found else (value,)
+            values += members.converted(graph, value) or (value,)
         return tuple(values)
 
 

@@ -17,6 +17,7 @@ from graphd.graph.resolve.values import (
     Absent,
     ClassObject,
     Foreign,
+    Found,
     Instance,
     ModuleValue,
     Place,
@@ -58,6 +59,13 @@ def member(graph: Graph, value: Value, name: str, space: int = ANY_SPACE) -> Pla
 
 def read_member(graph: Graph, value: Value, name: str) -> Type:
     return values_at(graph, member(graph, value, name))
+
+
+def converted(graph: Graph, value: Value) -> Type:
+    """What the language turns the value into where it does not fit as it is. Empty if nothing."""
+    name = semantics_of(value.symbol.file).vocabulary.conversion_member if isinstance(value, Instance) else ""
+    places = member(graph, value, name) if name else ()
+    return values_at(graph, [place for place in places if isinstance(place, Found)])
 
 
 def as_instance(graph: Graph, value: Value, file: SourceFile) -> Value:

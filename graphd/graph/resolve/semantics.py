@@ -248,6 +248,8 @@ class Vocabulary:
     """The member that runs when an instance is called."""
     index_member: str = ""
     """The method whose result `instance[...]` is."""
+    conversion_member: str = ""
+    """The member whose type a value is converted to, where it does not fit as it is."""
     constructors: tuple[str, ...] = ()
     """The names of inherited constructors. With none, a class has only its own, flagged CONSTRUCTOR."""
 

@@ -7,7 +7,7 @@ from graphd.facts.arguments import match_arguments
 from graphd.facts.definitions import CONSTRUCTOR, PROPERTY, STRUCTURAL
 from graphd.graph import Graph
 from graphd.graph.dependents import links_into
-from graphd.graph.resolve import lineage
+from graphd.graph.resolve import lineage, members
 from graphd.graph.resolve.evaluation import declared
 from graphd.graph.resolve.rules import Fault
 from graphd.graph.resolve.signatures import Parameters, explicit_parameters
@@ -90,7 +90,8 @@ def _may_be_a(graph: Graph, value: Value, other: Value) -> bool:
     found = lineage.of(graph, value.symbol)
     if found.has_unknown_base or (found.has_foreign_base and isinstance(other, Foreign)):
         return True
-    return any(base.name == _name_of(other) for base in found.ancestors)
+    names = [*(base.name for base in found.ancestors), *map(_name_of, members.converted(graph, value))]
+    return _name_of(other) in names
 
 
 def _name_of(value: Value) -> str:
@@ -105,7 +106,7 @@ def _name_of(value: Value) -> str:
 def spelled(type_: Type) -> str:
     def one(value: Value) -> str:
         inner = ", ".join(map(spelled, inner_types(value))) if _name_of(value) else ""
-        return (_name_of(value) or "?") + (f"[{inner}]" if inner.strip("?,[] ") else "")
+        return (_name_of(value).lstrip("$") or "?") + (f"[{inner}]" if inner.strip("?,[] ") else "")
 
     # The library's private types are marks on the others.
     return " | ".join(dict.fromkeys(one(value) for value in type_ if not _name_of(value).startswith("__"))) or "nothing"

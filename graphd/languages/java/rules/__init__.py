@@ -1,10 +1,10 @@
 """What javac rejects."""
 
-from graphd.languages.java.rules import access, calls, classes, types
+from graphd.languages.java.rules import absence, access, calls, classes, types
 from graphd.strategies import rules
 
 RULES = rules.Rules(
-    absence=rules.UnlessSupplied(),
+    absence=absence.UnlessNewlySupplied(),
     uses=(
         calls.CallsFit(),
         calls.ReferencesFit(),

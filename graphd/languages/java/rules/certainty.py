@@ -39,15 +39,22 @@ def is_never_a(graph: Graph, actual: Type, wanted: Type) -> bool:
     if not is_known(wanted) or subtyping.fit(graph, wanted, actual):
         return False
     for value in actual:
+        if isinstance(value, Foreign) and _may_be_one_of(value, wanted):
+            return False
         if isinstance(value, Instance) and value.symbol.file.is_library and not all(map(_is_closed, wanted)):
             if not value.symbol.name.startswith("$") and not value.symbol.flags & STATIC:
                 return False  # The library's classes have more bases than are described.
             if any(isinstance(option, Foreign) for option in wanted) and not _is_primitive(value):
                 return False
-        converted = members.read_member(graph, value, "$converted") if isinstance(value, Instance) else ()
+        converted = members.converted(graph, value)
         if is_known(converted) and subtyping.fit(graph, wanted, converted):
             return False
     return True
+
+
+def _may_be_one_of(value: Foreign, wanted: Type) -> bool:
+    """A library's generic method returns whatever is wanted, and a generated class is named after its base."""
+    return not value.name or any(isinstance(option, Instance) and option.symbol.name in value.name for option in wanted)
 
 
 def _is_primitive(value: Instance) -> bool:

@@ -1,0 +1,30 @@
+"""Whether a name that has lost its definition may come from a library instead."""
+
+from collections import Counter
+
+from graphd.facts.expressions import FILE, Call, Name
+from graphd.graph.graph import Graph
+from graphd.graph.resolve import lineage, modules
+from graphd.graph.resolve.evaluation import bases_of
+from graphd.graph.resolve.rules import Occurrence
+from graphd.graph.resolve.type_parameters import classes_behind
+from graphd.graph.resolve.values import Absent, Foreign, Found, Instance
+from graphd.strategies.rules import UnlessSupplied
+
+
+class UnlessNewlySupplied(UnlessSupplied):
+    def unseen_sources(self, graph: Graph, use: Occurrence) -> Counter[str]:
+        """The library's classes whose members are inherited or, for a bare name, imported."""
+        written = use.expression.callee if isinstance(use.expression, Call) else use.expression
+        if isinstance(written, Name):
+            classes = [outer for outer in (use.holder, *use.holder.ancestors()) if outer.is_class]
+            sources = list(modules.wildcard_sources(graph, use.file.symbols[FILE], 0))
+        else:
+            receivers = (place.receiver for place in use.places if isinstance(place, Absent | Found))
+            classes = [owner for receiver in filter(None, receivers) for owner in classes_behind(graph, receiver)]
+            sources = []
+        ancestors = {ancestor for owner in classes for ancestor in lineage.of(graph, owner).ancestors}
+        sources += [base for ancestor in ancestors for base in bases_of(graph, ancestor)]
+        described = (source.symbol for source in sources if isinstance(source, Instance))
+        names = {symbol.name for symbol in described if lineage.is_described_in_part(symbol)}
+        return Counter(names | {source.name for source in sources if isinstance(source, Foreign)})
