@@ -12,7 +12,7 @@ from graphd.graph.resolve import members
 from graphd.graph.resolve.evaluation import evaluate
 from graphd.graph.resolve.rules import Occurrence
 from graphd.graph.resolve.type_parameters import classes_behind
-from graphd.graph.resolve.values import Absent, Function, ModuleValue, Signature, Value
+from graphd.graph.resolve.values import Absent, ClassObject, Function, ModuleValue, Signature, Value
 from graphd.graph.symbols import Symbol
 from graphd.languages.typescript.conventions import DEFAULT, JOINED
 from graphd.languages.typescript.layout import may_augment
@@ -35,6 +35,7 @@ _GLOBAL: Final = re.compile(
     r"|(?:set|clear)(?:Interval|Immediate)|\w+AnimationFrame|(?:en|de)codeURI\w*|queueMicrotask|expect|jest|vi"
 )
 """Names that a browser, Node or a test runner commonly has, so that a use may outlive the definition that hid one."""
+_OF_EVERY_FUNCTION: Final = frozenset({"name", "length", "call", "apply", "bind"})
 _OF_EVERY_OBJECT: Final = frozenset({"toString", "valueOf", "toLocaleString", "hasOwnProperty", "constructor"})
 
 
@@ -51,7 +52,7 @@ class Undeclared(UnlessSupplied):
         return super().is_rejected(graph, use, lost)
 
     def may_have(self, graph: Graph, place: Absent, lost: Symbol) -> bool:
-        if isinstance(place.receiver, Function | Signature):  # It has more than it is known by.
+        if isinstance(place.receiver, Function | Signature | ClassObject) and lost.name in _OF_EVERY_FUNCTION:
             return True
         return super().may_have(graph, place, lost)
 
