@@ -12,7 +12,7 @@ import anyio
 from graphd.daemon.state import Daemon
 from graphd.graph import Graph
 from graphd.graph.run import Run
-from graphd.queries.priming import common_keys, resolve_key
+from graphd.queries.priming import common_keys, load_languages, resolve_key
 from graphd.workspace.pacing import Pacer
 
 _IDLE_SECONDS = 0.05
@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 async def prime(daemon: Daemon) -> None:
     await daemon.indexer.until_indexed()
     try:
+        await _run_while_idle(daemon, load_languages)
         for key in await _run_while_idle(daemon, common_keys):
             await _run_while_idle(daemon, partial(resolve_key, key=key))
     except Exception:  # nobody asked for this, so the fault is left to a query that meets it

@@ -5,10 +5,19 @@ from typing import Final
 
 from graphd.facts.keys import DECLARES, PASSES_ON, USES, Key
 from graphd.graph import Graph, links
+from graphd.graph.resolve.semantics import semantics_of
 
 MAX_FILES_READ: Final = 14_000
 """Counted once for each name. This is about two seconds of work, whatever the size of the repository."""
 _MIN_FILES: Final = 8
+
+
+def load_languages(graph: Graph) -> None:
+    """A language's strategies and rules are imported when first needed, which would use up a hook's time."""
+    one_for_each_suffix = {path.rpartition(".")[2]: path for path in graph.all_paths()}
+    for file in filter(None, map(graph.file, one_for_each_suffix.values())):
+        graph.checkpoint()
+        semantics_of(file)
 
 
 def common_keys(graph: Graph) -> list[Key]:
