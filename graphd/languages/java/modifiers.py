@@ -43,6 +43,7 @@ _INERT_ANNOTATIONS: Final = words(
 _STANDARD_ANNOTATIONS: Final = _INERT_ANNOTATIONS | {"Override", "Test"}
 _RUN_BY_THE_PLATFORM: Final = words(
     b"main premain agentmain finalize suite readObject readObjectNoData writeObject readResolve writeReplace"
+    b" appendToClassPathForInstrumentation"
 )
 
 
