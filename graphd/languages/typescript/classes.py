@@ -21,7 +21,7 @@ from graphd.facts.definitions import (
     VARIANT,
 )
 from graphd.facts.expressions import FILE, NOTHING, ClassOf, Defined, Expr, InstanceOf, Lambda, This
-from graphd.languages.kit import INHERIT, Table, bounded, child, field_parts, has_token, parts
+from graphd.languages.kit import INHERIT, Table, bounded, child, field_parts, first_part, has_token, parts
 from graphd.languages.typescript.conventions import CALL, DEFAULT, INDEX
 from graphd.languages.typescript.expressions import visit_used
 from graphd.languages.typescript.functions import read_function
@@ -29,7 +29,7 @@ from graphd.languages.typescript.jsdoc import declared_type, define_templates, d
 from graphd.languages.typescript.members import member_flags, place_function
 from graphd.languages.typescript.names import NESTED, member_name, use_as_value
 from graphd.languages.typescript.nodes import FUNCTIONS, operands, property_name, unwrapped
-from graphd.languages.typescript.object_types import copied_type, define_tags, define_typed_field
+from graphd.languages.typescript.object_types import define_tags, define_typed_field, mapped_clause
 from graphd.languages.typescript.state import Binding, Context, Frame, ReceiverField, Scope, Superclass
 from graphd.languages.typescript.types import (
     NAMED_TYPES,
@@ -238,7 +238,7 @@ def _type_alias(context: Context, index: int, node: Node, scope: Scope) -> None:
     pieces = operands(value) if value and value.type == "intersection_type" else node.children_by_field_name("value")
     bodies = [piece for piece in pieces if piece.type == "object_type"]
     bases = [piece for piece in pieces if piece.type != "object_type"]
-    lists_members = bodies and not any(copied_type(context, body) for body in bodies)
+    lists_members = bodies and not any(mapped_clause(first_part(body)) for body in bodies)
     if lists_members and all(base.type in NAMED_TYPES and context.text(base) not in inner.types for base in bases):
         _structural_type(context, index, bases, [member for body in bodies for member in parts(body)], inner)
     else:

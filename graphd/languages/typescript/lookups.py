@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from graphd.facts.expressions import VALUES, Lookup, TupleOf
+from graphd.facts.expressions import VALUES, Lookup, Member, TupleOf
 from graphd.graph.graph import Graph
 from graphd.graph.resolve import members
 from graphd.graph.resolve.evaluation import evaluate
@@ -17,13 +17,23 @@ from graphd.graph.resolve.values import (
     ModuleValue,
     Place,
     Places,
+    Type,
     Value,
     union,
 )
 from graphd.graph.symbols import SourceFile
 from graphd.languages.typescript.conventions import AS_DEFAULT, DECLARATION_SUFFIXES, KEY, LITERAL, PROPS, SWITCH
-from graphd.languages.typescript.outlines import alternatives, is_mark
+from graphd.languages.typescript.outlines import alternatives, is_mark, keys_of
 from graphd.languages.typescript.values import LOOSE
+from graphd.strategies import IndexSignatures
+
+
+class KeyedSignatures(IndexSignatures):
+    """A `Record` whose keys are listed has no other."""
+
+    def unnamed(self, graph: Graph, receivers: Type, member: Member) -> Type:
+        having = [receiver for receiver in receivers if member.name in (keys_of(receiver) or (member.name,))]
+        return super().unnamed(graph, tuple(having), member)
 
 
 def _as_default(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:

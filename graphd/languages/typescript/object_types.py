@@ -7,7 +7,7 @@ from typing import Final
 from tree_sitter import Node
 
 from graphd.facts.definitions import OPTIONAL, PROPERTY, STATIC, STRUCTURAL, SUPPLIED, UNREACHABLE, Parameter
-from graphd.facts.expressions import Defined, Expr, InstanceOf, RecordOf, TupleOf, builtin, either
+from graphd.facts.expressions import NOTHING, Defined, Expr, InstanceOf, RecordOf, TupleOf, builtin, either
 from graphd.languages.kit import Table, bounded, child, field_parts, first_part, parts
 from graphd.languages.typescript.conventions import TAGS_OF
 from graphd.languages.typescript.members import member_flags
@@ -15,7 +15,7 @@ from graphd.languages.typescript.names import member_name
 from graphd.languages.typescript.nodes import is_optional_parameter, property_name
 from graphd.languages.typescript.state import Context, Scope
 from graphd.languages.typescript.tags import allowed_tags
-from graphd.languages.typescript.types import function_type
+from graphd.languages.typescript.types import function_type, inlined_types
 from graphd.languages.typescript.values import STRING, joined, loosely
 
 reads = Table()
@@ -43,7 +43,7 @@ def _object(context: Context, node: Node, scope: Scope) -> Expr:
     others: list[Expr] = []
     for part in parts(node):
         if part.type == "index_signature":
-            others.append(builtin("Record", STRING, context.visit(part, scope)))
+            others.append(_entries(context, part, scope))
         elif (key := child(part, "name")) is None:
             others.append(context.visit(part, scope))
         else:
@@ -54,6 +54,21 @@ def _object(context: Context, node: Node, scope: Scope) -> Expr:
     elif members or not others:
         others.append(_record(context, members, scope))
     return joined(*others) if members and len(others) > 1 else either(*others)
+
+
+def _entries(context: Context, signature: Node, scope: Scope) -> Expr:
+    """An index signature or a mapped type, as a `Record`. A third argument says that any key may be left out."""
+    entry, clause = context.visit(signature, scope), mapped_clause(signature)
+    if clause is None or child(clause, "alias") is not None:
+        return builtin("Record", STRING, entry)
+    with context.facts.uses.muted(), inlined_types(context):
+        keys = context.visit_field(clause, "type", scope)
+    return builtin("Record", bounded(keys), entry, NOTHING)
+
+
+def mapped_clause(signature: Node | None) -> Node | None:
+    clause = first_part(signature) if signature is not None and signature.type == "index_signature" else None
+    return clause if clause is not None and clause.type == "mapped_type_clause" else None
 
 
 def _record(context: Context, members: list[tuple[Node, Node]], scope: Scope) -> Expr:

@@ -46,6 +46,13 @@ def texts_of(type_: Type) -> list[str] | None:
     return texts
 
 
+def keys_of(value: Value) -> list[str] | None:
+    """The keys of a `Record`, if its type lists them."""
+    if isinstance(value, Instance) and is_mark(value, "Record") and value.arguments:
+        return texts_of(value.arguments[0]) or None
+    return None
+
+
 def alternatives(graph: Graph, type_: Type) -> list[Outline]:
     """What an object may be in order to be of the type. An intersection of unions counts as a union of its parts."""
     marks = [value for value in type_ if isinstance(value, Instance) and is_mark(value)]
@@ -80,6 +87,8 @@ def _is_no_plain_object(value: Value) -> bool:
 def _outline(graph: Graph, value: Value) -> Outline:
     if isinstance(value, Record):
         return Outline(frozenset(value.names), {})
+    if keys := keys_of(value):
+        return Outline(frozenset(keys), {})
     if not isinstance(value, Instance) or (value.symbol.file.is_library and value.symbol.kind != "interface"):
         return _UNKNOWN
     return _of_class(graph, value.symbol)

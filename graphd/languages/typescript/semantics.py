@@ -2,7 +2,7 @@
 
 from graphd import strategies
 from graphd.languages.typescript import conventions, layout
-from graphd.languages.typescript.lookups import LOOKUPS
+from graphd.languages.typescript.lookups import LOOKUPS, KeyedSignatures
 from graphd.languages.typescript.rules import RULES
 
 SEMANTICS = strategies.Semantics(
@@ -17,7 +17,7 @@ SEMANTICS = strategies.Semantics(
     names=strategies.Lexical(),
     wildcards=strategies.LastWildcardWins(),
     member_order=strategies.Linearised(),
-    member_access=(strategies.IndexSignatures(conventions.DEFAULT),),
+    member_access=(KeyedSignatures(conventions.DEFAULT),),
     extensions=strategies.Augmentations(layout.may_augment),
     unions=strategies.Intersections(conventions.MARKS),
     overloads=strategies.FirstFit(guard_class="Guard"),

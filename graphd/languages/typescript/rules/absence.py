@@ -16,7 +16,7 @@ from graphd.graph.resolve.values import Absent, ClassObject, Function, ModuleVal
 from graphd.graph.symbols import Symbol
 from graphd.languages.typescript.conventions import DEFAULT, JOINED
 from graphd.languages.typescript.layout import may_augment
-from graphd.languages.typescript.outlines import alternatives, has_mark, whole
+from graphd.languages.typescript.outlines import alternatives, has_mark, keys_of, whole
 from graphd.languages.typescript.rules.chains import chain_of
 from graphd.languages.typescript.rules.expectations import Strictness, strictness
 from graphd.languages.typescript.rules.leniency import is_javascript
@@ -54,6 +54,8 @@ class Undeclared(UnlessSupplied):
     def may_have(self, graph: Graph, place: Absent, lost: Symbol) -> bool:
         if isinstance(place.receiver, Function | Signature | ClassObject) and lost.name in _OF_EVERY_FUNCTION:
             return True
+        if keys := keys_of(place.receiver):
+            return lost.name in keys
         return super().may_have(graph, place, lost)
 
     def class_may_have(self, graph: Graph, owner: Symbol, lost: Symbol) -> bool:

@@ -55,7 +55,7 @@ def _chosen(expected: Expr, tagged: str) -> Expr:
 def _keys_of_record(type_: Type, given: set[str]) -> dict[str, Symbol]:
     """`Record<Colour, T>` requires a key for each colour."""
     record = type_[0] if len(type_) == 1 else None
-    if not (isinstance(record, Instance) and is_mark(record, "Record") and record.arguments):
+    if not (isinstance(record, Instance) and is_mark(record, "Record") and len(record.arguments) == 2):
         return {}
     keys = {tag[1:]: symbol for tag, symbol in choices_of(record.arguments[0]).items()}
     # A key may also be spelled as the value of an enum's member, which is not known.
