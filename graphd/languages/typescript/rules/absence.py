@@ -3,12 +3,12 @@
 import re
 from typing import Final
 
-from graphd.facts.definitions import IN_CLASS, INTRODUCED
+from graphd.facts.definitions import IN_CLASS, INTRODUCED, LOCAL
 from graphd.facts.expressions import Lookup, Member
 from graphd.facts.keys import DECLARES
 from graphd.graph import hierarchy
 from graphd.graph.graph import Graph
-from graphd.graph.resolve import members
+from graphd.graph.resolve import members, modules
 from graphd.graph.resolve.evaluation import evaluate
 from graphd.graph.resolve.rules import Occurrence
 from graphd.graph.resolve.type_parameters import classes_behind
@@ -40,7 +40,9 @@ _OF_EVERY_OBJECT: Final = frozenset({"toString", "valueOf", "toLocaleString", "h
 
 
 class Undeclared(UnlessSupplied):
-    def is_rejected(self, graph: Graph, use: Occurrence, lost: Symbol) -> bool:
+    def is_rejected(self, graph: Graph, use: Occurrence, lost: Symbol) -> bool | None:
+        if any(isinstance(place, Absent) and _passes_on_a_library(graph, place.receiver) for place in use.places):
+            return None if lost.kind == "alias" else False
         if use.name in _OF_EVERY_OBJECT or _is_declared_again(graph, lost) or _may_be_in_a_dropped_part(graph, use):
             return False
         if not any(isinstance(place, Absent) for place in use.places) and _GLOBAL.fullmatch(use.name):
@@ -68,6 +70,18 @@ class Undeclared(UnlessSupplied):
             return True
         # No library's base has a member that a subclass may declare as private.
         return not lost.flags & (IN_CLASS | INTRODUCED) and chain_of(graph, owner).may_inherit(lost.name)
+
+
+def _passes_on_a_library(graph: Graph, module: Value) -> bool:
+    """Whether a module has an `export *` from a library, at any remove."""
+    waiting = [module] if isinstance(module, ModuleValue) else []
+    for source in waiting:
+        for top in graph.definitions(source.module.file)[:1] if source.module.file else ():
+            for passed in modules.wildcard_sources(graph, top, LOCAL):
+                if not isinstance(passed, ModuleValue) or passed.module.is_library:
+                    return True
+                waiting += [passed] if passed not in waiting else []
+    return False
 
 
 def _may_be_in_a_dropped_part(graph: Graph, use: Occurrence) -> bool:
