@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Final
 
 from graphd.facts.arguments import accepts
-from graphd.facts.definitions import WRAPPED
+from graphd.facts.definitions import STRUCTURAL, SUPPLIED, TYPE_ALIAS, WRAPPED
 from graphd.facts.keys import DECLARES, USES
 from graphd.graph import Graph, links
 from graphd.graph.resolve import lineage
@@ -27,7 +27,7 @@ def probable_uses_of_deleted(graph: Graph, deleted: Deleted) -> Iterator[Break]:
     for symbol, site in deleted.possible():
         sites.setdefault(symbol, []).append(site)
     for symbol, found in sites.items():
-        if _is_still_inherited(graph, deleted, symbol):
+        if _went_with_its_type(deleted, symbol) or _is_still_inherited(graph, deleted, symbol):
             continue
         likelihood = _Likelihood(graph, symbol, lineage.class_of(deleted.overlay, symbol.parent))
         fault = Fault("deleted", symbol, f"This probably means `{symbol.dotted_name}`, which no longer exists.", False)
@@ -92,6 +92,15 @@ class _Likelihood:
     def _knows(self, path: str, rival: Symbol) -> bool:
         owner = rival.parent
         return path == rival.path or (owner is not None and path in self._graph.holding(USES, owner.name))
+
+
+def _went_with_its_type(deleted: Deleted, symbol: Symbol) -> bool:
+    """A structural type only describes objects, which keep their properties when the description goes."""
+    owner = symbol.parent
+    if not symbol.flags & SUPPLIED or owner is None:
+        return False
+    is_a_description = owner.flags & STRUCTURAL or owner.kind == "interface"
+    return bool(owner.flags & TYPE_ALIAS or (is_a_description and deleted.living(owner) is None))
 
 
 def _is_still_inherited(graph: Graph, deleted: Deleted, symbol: Symbol) -> bool:

@@ -23,7 +23,7 @@ class UnlessSupplied(Absence):
     runtime_names: frozenset[str] | None = None
     """All the names that need no import and are not in the prelude's stub. None if they cannot be listed."""
 
-    def is_rejected(self, graph: Graph, use: Occurrence, lost: Symbol) -> bool:
+    def is_rejected(self, graph: Graph, use: Occurrence, lost: Symbol) -> bool | None:
         absent = [place for place in use.places if isinstance(place, Absent)]
         if absent:
             return not any(self.may_have(graph, place, lost) for place in absent)
