@@ -11,7 +11,7 @@ from graphd.languages.python.state import Context, Scope
 
 PROBE: Final = Usage("references", "probe")
 _ERRORS: Final = re.compile(rb"(?:Import|ModuleNotFound|Attribute|Name|Type|FrozenInstance)Error")
-_IGNORE: Final = re.compile(rb"# (?:type|pyright|ty): ?ignore")
+_IGNORE: Final = re.compile(rb"# (?:type|pyright|ty): ?ignore(?!\[)|ignore\[[^\]]*(?:[cC]all|[aA]ttr)")
 _EXPECTS_AN_ERROR: Final = re.compile(rb"with [\w.]*(?:raises|assertRaises\w*|suppress)\(")
 
 
