@@ -28,7 +28,7 @@ def record(language: Language, scratch: Scratch, file: Path, plan: Plan) -> bool
     """Goes on from what `file` holds. False if the time ran out first."""
     deadline = time.monotonic() + plan.seconds
     root, sources = scratch.root, sources_in(scratch, language)
-    checker = run(root, *language.version_command).stdout.strip()
+    checker = run(root, *language.version_command).stdout.strip().replace("Version", language.version_command[0])
     saved = load_verdicts(file) if file.exists() else Verdicts(language.name, checker, digest_of(sources))
     saved.require_made_on(sources)
     caches = root.with_name("caches")
