@@ -13,12 +13,13 @@ from graphd.strategies.most_specific import MostSpecific
 from graphd.strategies.names import ImplicitReceiver, IsolatedNamespaces, Lexical
 from graphd.strategies.traits import Traits
 from graphd.strategies.type_systems import DynamicTypes, ErasedTypes, StaticTypes
-from graphd.strategies.unions import Intersections
+from graphd.strategies.unions import Copies, Intersections
 from graphd.strategies.wildcards import EqualWildcards, LastWildcardWins, OverloadingWildcards
 
 __all__ = [
     "Augmentations",
     "CooperativeSuper",
+    "Copies",
     "Delegation",
     "Descriptors",
     "DynamicTypes",

@@ -56,6 +56,15 @@ class Intersections(Unions):
         return owners.keys() - {named}
 
 
+class Copies(Unions):
+    """Several files may hold one class, each for another build. A call names the first, and may run any."""
+
+    def reached_by_dispatch(self, graph: Graph, places: Places) -> set[Symbol]:
+        found = sorted((place.symbols[0] for place in places if isinstance(place, Found)), key=lambda own: own.path)
+        first_copies: dict[str, Symbol] = {}
+        return {symbol for symbol in found if first_copies.setdefault(symbol.dotted_name, symbol).path != symbol.path}
+
+
 def _only_holds_properties(place: Place) -> bool:
     if isinstance(place, Instance):
         return place.symbol.kind == "anonymous" and bool(place.symbol.flags & STRUCTURAL)

@@ -22,5 +22,6 @@ SEMANTICS = strategies.Semantics(
     overloads=strategies.MostSpecific(overloaded_by_libraries=_OVERLOADED_BY_LIBRARIES),
     dispatch=strategies.VirtualMethods(),
     types=strategies.ErasedTypes(),
+    unions=strategies.Copies(),
     rules=RULES,
 )
