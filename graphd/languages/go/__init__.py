@@ -23,7 +23,8 @@ def _module(files: Files, importer: str, specifier: str) -> Module | External | 
 
 
 def _submodule(files: Files, module: Module, name: str) -> External | None:
-    return External(name) if isinstance(module.key, packages.View) and module.key.may_be_external else None
+    is_external = isinstance(module.key, packages.View) and files.remember(packages.is_external, module.key)
+    return External(name) if is_external else None
 
 
 GO: Language = Language(

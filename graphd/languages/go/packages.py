@@ -73,6 +73,17 @@ def _named(files: Files, importer: str, own: View, name: str) -> Module | Extern
     return Module(None, View(directories, name, own.constraint, own.tests_in, may_be_external=may_be_external))
 
 
+def is_external(files: Files, view: View) -> bool:
+    """Whether a library is the package of this name, since none of those imported from the repository is."""
+    return view.may_be_external and all(_package_in(files, home) != view.name for home in view.directories)
+
+
+def _package_in(files: Files, directory: str) -> str | None:
+    sources = (path for path in sorted(files.listing(directory)) if path.endswith(".go"))
+    found = (files.notes(path) for path in sources if not path.endswith("_test.go"))
+    return next((own["package"] for own in found if own and own["package"] != "main"), None)
+
+
 def providers(files: Files, module: Module, name: str) -> Sequence[str]:
     view = cast(View, module.key)
     if not view.is_own and not is_exported(name):
