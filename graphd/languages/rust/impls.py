@@ -7,10 +7,10 @@ from tree_sitter import Node
 
 from graphd.facts.definitions import ENTRY, SELECTIVE, STATIC, WRAPPED
 from graphd.facts.expressions import Defined, Expr, InstanceOf, options_of
-from graphd.languages.kit import Table, bounded, child, field_parts, first_part, has_token
+from graphd.languages.kit import Table, bounded, child, field_parts, filling, first_part, has_token
 from graphd.languages.rust.attributes import attributes_of, flags_of
 from graphd.languages.rust.classes import inherited_traits
-from graphd.languages.rust.paths import last_name, last_segment
+from graphd.languages.rust.paths import last_name, last_segment, record_path
 from graphd.languages.rust.state import Context, Scope, item_scope, with_frame
 from graphd.languages.rust.types import ASSOCIATED_TYPES, define_type_parameters
 from graphd.languages.rust.values import type_name
@@ -38,7 +38,7 @@ def _complete_impl(context: Context, node: Node, outer: Scope) -> None:
     blanket = scope.types.get(name)  # the `T` of `impl<T> Trait for T`
     scope.frame = replace(scope.frame, self_type=extended, self_name="" if blanket else name)
     if is_template:
-        context.visit(trait, scope)
+        _read_trait_in_a_template(context, node, scope)
         context.visit_field(node, "body", with_frame(scope, member_flags=0))
         return
     facts[index].detail.value = extended
@@ -55,6 +55,16 @@ def _complete_impl(context: Context, node: Node, outer: Scope) -> None:
         bound = options_of(facts[blanket.value.index].detail.value)[0]
         if type_name(bound):
             facts[facts.define(type_name(bound), "extension", index, value=bound)].detail.bases = bases
+
+
+def _read_trait_in_a_template(context: Context, node: Node, scope: Scope) -> None:
+    """Such an impl is no definition, so a site lists its members, if the macro spells them all out."""
+    trait = child(node, "trait")
+    implemented = context.visit(trait, scope)
+    members = [part for part in field_parts(node, "body") if part.type != "attribute_item"]
+    names = tuple([context.text(child(member, "name")).removeprefix("r#") for member in members])
+    if isinstance(implemented, InstanceOf) and all(map(str.isidentifier, names)) and not node.has_error:
+        record_path(context, trait, implemented.type, scope, filling(0, names))
 
 
 def _extended_name(context: Context, type_: Node | None) -> str:

@@ -5,7 +5,12 @@ from graphd.languages.rust.rules.derives import DerivesHold
 from graphd.languages.rust.rules.forms import CallsFit, FieldsGiven, FormsFit, VariantsCovered
 from graphd.languages.rust.rules.generics import TypeArgumentsFit
 from graphd.languages.rust.rules.privacy import FieldsVisible, ModulePrivacy, ReExportsReach
-from graphd.languages.rust.rules.traits import ImplsFit, StandardImplsComplete, SupertraitsImplemented
+from graphd.languages.rust.rules.traits import (
+    ImplsFit,
+    StandardImplsComplete,
+    SupertraitsImplemented,
+    TemplateImplsComplete,
+)
 from graphd.strategies.rules import Rules
 
 RULES = Rules(
@@ -20,6 +25,7 @@ RULES = Rules(
         ReExportsReach(),
         DerivesHold(),
         TypeArgumentsFit(),
+        TemplateImplsComplete(),
     ),
     extensions=(ImplsFit(), StandardImplsComplete(), SupertraitsImplemented()),
 )

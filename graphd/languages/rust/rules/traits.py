@@ -8,11 +8,12 @@ from graphd.facts.names import words
 from graphd.graph.graph import Graph
 from graphd.graph.resolve import lineage
 from graphd.graph.resolve.evaluation import bases_of, declared, evaluate
-from graphd.graph.resolve.rules import ClassRule, Fault, Flaw, flaw_at
+from graphd.graph.resolve.rules import ClassRule, Fault, Flaw, Occurrence, UseRule, flaw_at
 from graphd.graph.resolve.signatures import all_parameters
 from graphd.graph.resolve.values import Instance, Record, Type, inner_types
 from graphd.graph.symbols import Symbol
 from graphd.languages.rust.rules.absence import generators, has_unseen_impls, written_name
+from graphd.languages.rust.rules.forms import definitions_at
 from graphd.strategies.rules.wording import counted, named
 
 _MEMBER_KINDS: Final = ("method", "variable", "type")
@@ -107,6 +108,22 @@ def _differ(ours: Type, theirs: Type) -> bool:
     if any(symbol is not None and symbol.kind == "interface" for symbol in classes):
         return False
     return classes[0] is not classes[1] or any(map(_differ, inner_types(ours[0]), inner_types(theirs[0])))
+
+
+class TemplateImplsComplete(UseRule):
+    """An `impl` in a macro's rules has every required member."""
+
+    roles = frozenset({"fill"})
+
+    def check(self, graph: Graph, use: Occurrence) -> Fault | None:
+        traits = definitions_at(use.places)
+        if len(traits) != 1 or use.shape is None:
+            return None
+        for wanted in traits[0].members_flagged(ABSTRACT):
+            if wanted.name not in use.shape.keywords:
+                is_sure = not (traits[0].flags | wanted.flags) & WRAPPED
+                return Fault("unimplemented", wanted, f"This `impl` lacks {named(wanted)}.", is_sure)
+        return None
 
 
 class StandardImplsComplete(ClassRule):
