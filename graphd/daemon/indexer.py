@@ -16,7 +16,7 @@ from graphd.daemon.store import Store, key_of
 from graphd.facts.packed import PackedFacts
 from graphd.freshness.receipts import Failure, Receipt, Receipts
 from graphd.graph import LiveGraph
-from graphd.languages import LANGUAGES
+from graphd.languages import LANGUAGES, TEXT, any_reader_for
 from graphd.workspace.cache import FactCache
 from graphd.workspace.contents import Version, retry_remedy
 from graphd.workspace.intake import Intake
@@ -28,6 +28,7 @@ _BATCH_BYTES = 4 * 1024 * 1024
 _OUTDATED_PARSE_SECONDS = 0.2
 """How long the parse of an outdated version may go on. It doubles each time, so that some version gets through."""
 _SCANS_DURING_FIRST_INDEX = 256
+_MAX_PAUSED_TEXT_BYTES = 64 * 1024
 
 
 @dataclass(slots=True, eq=False)
@@ -126,10 +127,18 @@ class Indexer:
         if receipt.names is not None or self.receipts.pending.get(receipt.path) is not receipt:
             return
         current, version = self.intake.read(receipt.path)
-        if current and current.exists:
+        if current and self._is_taken_in_while_paused(current, version):
+            self._publish(current, None if version.content is None else TEXT.extract(version.data))
+            self._announce(receipt.path)
+        elif current and current.exists:
             current.names = await self.intake.contents.names(receipt.path, version)
             if current.names is not None:
                 self._announce(receipt.path)
+
+    def _is_taken_in_while_paused(self, receipt: Receipt, version: Version) -> bool:
+        """A pause holds back the graph. The words of a small file that is no code cost little more than its scan."""
+        is_small_text = any_reader_for(receipt.path) is TEXT and len(version.data) <= _MAX_PAUSED_TEXT_BYTES
+        return self.paused and is_small_text and version.failure is None and not any(self.holds)
 
     async def _scan_names(self) -> None:
         while True:

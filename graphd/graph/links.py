@@ -182,6 +182,8 @@ def _resolve(graph: Graph, expression: Expr, template: Link, found: list[Link]) 
             module = graph.file(place.module.file) if template.kind == "imports" and place.module.file else None
             if module is not None and not module.is_library:
                 found.append(replace(template, target=module.symbols[0]))
+        elif type(place) is Unknown and place.is_past_limit:
+            found.append(replace(template, possible=True, is_bare=True))
         elif template.kind == "imports":
             if type(place) is Unknown and file.language.layout.may_be_alias_of:
                 found.append(replace(template))

@@ -15,7 +15,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from itertools import chain
 from operator import attrgetter
-from typing import Any, Final, Protocol, TypeVar, cast
+from typing import Any, Final, NamedTuple, Protocol, TypeVar, cast
 
 import msgspec
 
@@ -64,6 +64,11 @@ class _Inference(msgspec.Struct, gc=False):
     cycle: frozenset[Hashable] | None = None
     height: int = 0
     steps: int = 0
+
+
+class Fallbacks(NamedTuple):
+    in_a_cycle: object
+    past_limit: object
 
 
 class _TooHard(Exception):
@@ -179,7 +184,12 @@ class Memo:
         return value
 
     def infer(
-        self, table: Table, key: Hashable, function: Callable[..., Any], arguments: tuple[Any, ...], fallback: Any
+        self,
+        table: Table,
+        key: Hashable,
+        function: Callable[..., Any],
+        arguments: tuple[Any, ...],
+        fallbacks: Fallbacks,
     ) -> Any:
         """Like `compute`, for a function that may reach itself."""
         tracker = self.tracker
@@ -188,7 +198,7 @@ class Memo:
             tracker.met.clear()
         elif step in under_way:
             caller.cut_at = min(caller.cut_at, under_way[step].position)
-            return fallback
+            return fallbacks.in_a_cycle
         elif caller.position >= MAX_INFERENCE_DEPTH:
             raise _TooHard
         tracker.met.append(step)
@@ -205,8 +215,10 @@ class Memo:
                 raise
             # Any inference that uses this one is too hard as well, unless it is among those that this one met.
             met = frozenset(tracker.met).union(*(read.cycle for read in reads if read.cycle))
-            outer.add(self._keep(Entry(table, key, (), tuple(reads), fallback, MAX_INFERENCE_DEPTH + 1, met)))
-            return fallback
+            outer.add(
+                self._keep(Entry(table, key, (), tuple(reads), fallbacks.past_limit, MAX_INFERENCE_DEPTH + 1, met))
+            )
+            return fallbacks.past_limit
         finally:
             tracker.reads, tracker.innermost = outer, caller
             del under_way[step]
@@ -300,8 +312,9 @@ def memoised(function: _Function) -> _Function:
     return cast(_Function, recall)
 
 
-def inferred(fallback: object) -> Callable[[_Function], _Function]:
-    """For a step of inference, which gives `fallback` where it reaches itself or a limit."""
+def inferred(fallback: object, past_limit: object = None) -> Callable[[_Function], _Function]:
+    """For a step of inference. It gives `fallback` where it reaches itself, and past a limit unless told otherwise."""
+    fallbacks = Fallbacks(fallback, fallback if past_limit is None else past_limit)
 
     def decorate(function: _Function) -> _Function:
         takes_one = function.__code__.co_argcount == 2
@@ -311,7 +324,7 @@ def inferred(fallback: object) -> Callable[[_Function], _Function]:
             table, key = memo.results[function], arguments[0] if takes_one else arguments
             entry = table.get(key)
             if entry is None or (entry.cycle is not None and not entry.cycle.isdisjoint(memo.tracker.inferences)):
-                return memo.infer(table, key, function, (graph, *arguments), fallback)
+                return memo.infer(table, key, function, (graph, *arguments), fallbacks)
             memo.tracker.reads.add(entry)
             return entry.value
 

@@ -6,9 +6,11 @@ from posixpath import commonpath
 from typing import NamedTuple
 
 from graphd.facts.arguments import accepts
-from graphd.facts.definitions import NOT_CALLABLE, PROPERTY, RECEIVER, Parameter
+from graphd.facts.definitions import CONSTRUCTOR, NOT_A_VALUE, NOT_CALLABLE, PROPERTY, RECEIVER, STATIC, Parameter
+from graphd.facts.expressions import VALUES, Member
 from graphd.facts.keys import USES
-from graphd.facts.sites import CallShape
+from graphd.facts.language import Language
+from graphd.facts.sites import UNNAMED, CallShape
 from graphd.graph import Graph, hierarchy, links, users
 from graphd.graph.links import Link
 from graphd.graph.resolve import lineage
@@ -29,6 +31,8 @@ class Doubt(NamedTuple):
     """What speaks against a site's meaning the symbol. The likeliest sites sort first."""
 
     misfits: bool
+    is_uncalled: bool
+    """The symbol is a function, and the site does not call it."""
     guess: Guess
     is_a_stranger: bool
     """Its file does not name the symbol's class."""
@@ -49,7 +53,7 @@ def possible_links(graph: Graph, symbol: Symbol) -> list[Link]:
     language, parent = symbol.file.language, symbol.parent
     if parent is None or parent.kind in ("function", "method"):
         return []
-    found = links.named(graph, language, symbol.name).possible
+    found = [*_unresolved(graph, language, symbol.name), *_past_the_limit(graph, symbol)]
     semantics = semantics_of(symbol.file)
     if symbol.kind == "field" and symbol.flags & NOT_CALLABLE:
         found = [link for link in found if link.kind != "calls"]
@@ -62,9 +66,42 @@ def possible_links(graph: Graph, symbol: Symbol) -> list[Link]:
     return [*found, *(link for link in lost if not (link.possible and link.name == symbol.name))] if lost else found
 
 
+def _unresolved(graph: Graph, language: Language, name: str) -> list[Link]:
+    """Under the name, and under those that such a use gives to whatever it means."""
+    found, names = list(links.named(graph, language, name).possible), {name, "", UNNAMED}
+    for link in found:
+        if link.kind == "imports" and link.alias not in names:
+            names.add(link.alias)
+            found += [use for use in links.named(graph, language, link.alias).possible if use.is_bare]
+    return found
+
+
+def _past_the_limit(graph: Graph, symbol: Symbol) -> list[Link]:
+    """Where a chain of bases is too long to follow, it is not known which calls can be dispatched to a member."""
+    owner = lineage.class_of(graph, symbol.parent)
+    if owner is None or symbol.flags & STATIC:
+        return []
+    if symbol.flags & CONSTRUCTOR:
+        cut_off = [heir for heir in hierarchy.descendants(graph, owner)[1:] if lineage.of(graph, heir).is_past_limit]
+        return [link for heir in cut_off for link in users.links_to_class(graph, heir) if link.passes_arguments]
+    if not lineage.of(graph, owner).is_past_limit:
+        return []
+    return [
+        link for found in links.named(graph, symbol.file.language, symbol.name).by_receiver.values() for link in found
+    ]
+
+
+def _may_mean(graph: Graph, link: Link, symbol: Symbol) -> bool:
+    """Where a field and a method can share a name, reading the one is no use of the other."""
+    if link.kind == "calls" or not symbol.flags & NOT_A_VALUE:
+        return link.kind != "imports"
+    expression = link.expression(graph)
+    return link.kind != "imports" and not (isinstance(expression, Member) and expression.space == VALUES)
+
+
 def possible_sites(graph: Graph, symbol: Symbol) -> Iterator[Site]:
-    is_read = symbol.kind == "field" or symbol.flags & PROPERTY
-    found = [link for link in possible_links(graph, symbol) if link.kind == "calls" or is_read]
+    is_read = symbol.kind not in ("function", "method") or bool(symbol.flags & PROPERTY)
+    found = [link for link in possible_links(graph, symbol) if _may_mean(graph, link, symbol)]
     if not found:
         return
     dispatched = (link for method in symbol.definitions() for link in hierarchy.dispatched(graph, method))
@@ -84,7 +121,9 @@ def possible_sites(graph: Graph, symbol: Symbol) -> Iterator[Site]:
             fits = symbol.kind not in ("function", "method") or any(
                 accepts(parameters, site.shape) for parameters in signatures
             )
-            doubt = Doubt(not fits, guess, path not in knows_owner, -nearness[path])
+            doubt = Doubt(
+                not fits, link.kind != "calls" and not is_read, guess, path not in knows_owner, -nearness[path]
+            )
             yield Site(doubt, path, site.line, site.column, site.shape, site.holder.owner)
 
 

@@ -7,7 +7,7 @@ from graphd.graph.memo import inferred
 from graphd.graph.resolve import lineage, members, modules
 from graphd.graph.resolve.reading import follow
 from graphd.graph.resolve.semantics import NameLookup
-from graphd.graph.resolve.values import UNKNOWN, Absent, Foreign, Found, Places, Variable, is_known
+from graphd.graph.resolve.values import PAST_LIMIT, UNKNOWN, Absent, Foreign, Found, Places, Variable, is_known
 from graphd.graph.symbols import SourceFile, Symbol
 
 
@@ -73,7 +73,7 @@ class ImplicitReceiver(Lexical):
         return tuple([member for member in members if member.file is heir.file or not member.flags & LOCAL])
 
 
-@inferred(UNKNOWN)
+@inferred(UNKNOWN, PAST_LIMIT)
 def _remembered(graph: Graph, lookup: Lexical, file: SourceFile, name: Name) -> Places:
     """Where every class around a name is searched, with all that it inherits, the answer is worth keeping."""
     return tuple(Lexical.look_up(lookup, graph, file, name))

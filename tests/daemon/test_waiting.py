@@ -31,9 +31,16 @@ def test_only_changes_that_can_alter_the_answer_label_it(project, watcher_env):
     live.write({"orchard/table.py": None, ".gitignore": ""})
     assert (lag(live), lag(live, SWEEP)) == (["made/juice.py", "orchard/table.py"], [])
     live.write({"orchard/table.py": FILES["orchard/table.py"], ".gitignore": "made/\n"})
-    assert (lag(live), live.call("status")["pending"]) == ([], 2)
-    live.write({"peel.txt": "peel"})
-    assert (lag(live), lag(live, SWEEP)) == (["peel.txt"], [])
+    assert (lag(live), live.call("status")["pending"]) == ([], 1)
+
+
+def test_a_pause_holds_back_only_the_words_of_a_large_file(orchard):
+    orchard.call("pause")
+    orchard.write({"small.txt": "peel"})
+    answer = orchard.impact(PEEL)
+    assert answer["complete"] and answer["mentions"][0]["sites"][0]["file_path"] == "small.txt"
+    orchard.write({"large.txt": "peel " * 20_000})
+    assert (lag(orchard), lag(orchard, SWEEP)) == (["large.txt"], [])
 
 
 def test_a_lagging_answer_waits_is_labelled_and_is_never_riskless(orchard):

@@ -9,7 +9,7 @@ from graphd.facts.expressions import Call, Expr
 from graphd.facts.sites import CallShape
 from graphd.graph.graph import Graph
 from graphd.graph.memo import inferred
-from graphd.graph.resolve.values import UNKNOWN, Places, Type, Value, within_limits
+from graphd.graph.resolve.values import PAST_LIMIT, UNKNOWN, Places, Type, Value, within_limits
 from graphd.graph.symbols import SourceFile, Symbol
 
 Evaluator = Callable[[Graph, SourceFile, Any], Type]
@@ -43,7 +43,7 @@ def locate(graph: Graph, file: SourceFile, expression: Expr) -> Places:
     return LOCATORS.get(type(expression), evaluate)(graph, file, expression)
 
 
-@inferred(())
+@inferred((), PAST_LIMIT)
 def declared(graph: Graph, symbol: Symbol) -> Type:
     """What a definition holds or returns, with type parameters left open."""
     expression = graph.detail(symbol).value

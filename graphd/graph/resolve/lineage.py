@@ -40,14 +40,22 @@ class Lineage(msgspec.Struct, frozen=True, gc=False):
     base_count: int
     depths: Mapping[Symbol, int]
     """How many steps away each inherited ancestor is, if the language's member order depends on it."""
+    is_past_limit: bool = False
+    """Its chain of bases is too long to follow."""
 
     @property
     def has_foreign_base(self) -> bool:
         return self.foreign_from is not None
 
 
+_TOO_LONG: Final = Lineage({}, None, False, 0, _NO_DEPTHS)
+
+
 def of(graph: Graph, symbol: Symbol) -> Lineage:
-    return _lineage(graph, symbol) or Lineage({symbol: _NO_BINDINGS}, None, False, 0, _NO_DEPTHS)
+    found = _lineage(graph, symbol)
+    if found is _TOO_LONG:
+        return Lineage({symbol: _NO_BINDINGS}, 1, True, 0, _NO_DEPTHS, is_past_limit=True)
+    return found or Lineage({symbol: _NO_BINDINGS}, None, False, 0, _NO_DEPTHS)
 
 
 def class_of(graph: Graph, scope: Symbol | None) -> Symbol | None:
@@ -94,7 +102,7 @@ def receiver_bindings(graph: Graph, receiver: Value | None, body: Symbol | None)
     return {}
 
 
-@inferred(None)
+@inferred(None, _TOO_LONG)
 def _lineage(graph: Graph, symbol: Symbol) -> Lineage | None:
     semantics = semantics_of(symbol.file)
     bodies = {symbol: _NO_BINDINGS, **semantics.extensions.bodies(graph, symbol)}

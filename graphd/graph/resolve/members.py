@@ -12,7 +12,6 @@ from graphd.graph.resolve.reading import follow, values_at
 from graphd.graph.resolve.semantics import semantics_of
 from graphd.graph.resolve.type_parameters import instances_of
 from graphd.graph.resolve.values import (
-    UNKNOWN,
     Above,
     Absent,
     ClassObject,
@@ -43,7 +42,7 @@ def member(graph: Graph, value: Value, name: str, space: int = ANY_SPACE) -> Pla
         return _of_object(graph, value, name, space, MAX_DELEGATIONS)
     if type(value) is Unknown:
         if not value.likely:
-            return UNKNOWN
+            return (value,)
         guesses = [place for guess in value.likely for place in member(graph, guess, name, space)]
         return as_likely(values_at(graph, guesses))
     if type(value) is ModuleValue:

@@ -8,7 +8,7 @@ from graphd.graph.memo import inferred
 from graphd.graph.resolve.evaluation import declared
 from graphd.graph.resolve.reading import follow
 from graphd.graph.resolve.semantics import semantics_of
-from graphd.graph.resolve.values import UNKNOWN, Absent, Foreign, ModuleValue, Places, Scope, Type, Unknown
+from graphd.graph.resolve.values import PAST_LIMIT, UNKNOWN, Absent, Foreign, ModuleValue, Places, Scope, Type, Unknown
 from graphd.graph.symbols import WILDCARDS, SourceFile, Symbol
 
 
@@ -26,7 +26,7 @@ def in_prelude(graph: Graph, file: SourceFile, name: str, space: int = ANY_SPACE
     return () if prelude is None else in_scope(graph, prelude.symbols[0], name, space, LOCAL)
 
 
-@inferred(())
+@inferred((), PAST_LIMIT)
 def _through_wildcards(graph: Graph, scope: Symbol, name: str, space: int, hidden: int) -> Places:
     return tuple(semantics_of(scope.file).wildcards.look_up(graph, scope, name, space, hidden))
 
@@ -49,7 +49,7 @@ def imported(graph: Graph, file: SourceFile, specifier: str) -> Type:
     return _module_value(language, module) or UNKNOWN
 
 
-@inferred(())
+@inferred((), PAST_LIMIT)
 def in_module(graph: Graph, module: ModuleValue, name: str, space: int) -> Places:
     tops = providers(graph, module, name)
     places = [place for top in tops for place in own_in_module(graph, module, top, name, space)]

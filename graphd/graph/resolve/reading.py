@@ -12,6 +12,7 @@ from graphd.graph.resolve.lineage import receiver_bindings
 from graphd.graph.resolve.semantics import semantics_of
 from graphd.graph.resolve.type_parameters import apply
 from graphd.graph.resolve.values import (
+    PAST_LIMIT,
     UNKNOWN,
     Absent,
     ClassObject,
@@ -60,7 +61,7 @@ def follow(
     return places
 
 
-@inferred(())
+@inferred((), PAST_LIMIT)
 def resolve_alias(graph: Graph, alias: Symbol) -> Places:
     return tuple(locate(graph, alias.file, graph.detail(alias).value))
 

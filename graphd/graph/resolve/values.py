@@ -17,6 +17,8 @@ class _Value(msgspec.Struct, frozen=True, cache_hash=True, gc=False):
 class Unknown(_Value, frozen=True):
     likely: "Type" = ()
     """A guess. It ranks possible calls, and makes no edge."""
+    is_past_limit: bool = False
+    """Inference gave up on it, so it may be anything at all, a module or a function too."""
 
 
 class Foreign(_Value, frozen=True):
@@ -100,6 +102,7 @@ Type: TypeAlias = tuple[Value, ...]
 Bindings: TypeAlias = Mapping[Symbol, Type]
 
 UNKNOWN: Final[Type] = (Unknown(),)
+PAST_LIMIT: Final[Type] = (Unknown(is_past_limit=True),)
 
 
 @final

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Final
 
 from graphd.facts.arguments import accepts
-from graphd.facts.definitions import STRUCTURAL, SUPPLIED, TYPE_ALIAS, WRAPPED
+from graphd.facts.definitions import PROPERTY, STRUCTURAL, SUPPLIED, TYPE_ALIAS, WRAPPED
 from graphd.facts.keys import DECLARES, USES
 from graphd.graph import Graph, links
 from graphd.graph.resolve import lineage
@@ -63,11 +63,14 @@ class _Likelihood:
             other for file in files for other in file.named(name) if other.id != symbol.id and may_be_a_member(other)
         ]
         self._is_a_librarys = bool(links.named(graph, language, name).foreign) or name in language.library_words
+        self._is_called = symbol.kind != "field" and not symbol.flags & PROPERTY
         self._is_distinctive = is_distinctive(name)
 
     def is_probable(self, site: Site) -> bool:
         if site.doubt.guess != Guess.NONE:
             return site.doubt.guess == Guess.THIS
+        if site.shape is None and self._is_called and not (self._is_distinctive and self._owner):
+            return False  # far more often it reads some attribute of that name
         if self._is_named_after_the_owner(site):
             return True
         rivals = [rival for rival in self._rivals if self._takes(rival, site)]
