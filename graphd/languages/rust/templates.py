@@ -30,6 +30,8 @@ from graphd.languages.rust.values import standard
 
 _FIRST_EXPRESSION: Final = re.compile(r".\s*(\$\w+)\s*:\s*(?:expr|ident)\s*(?:[,)}\]]|\$\(,)")
 """The start of a rule whose first argument is an expression."""
+_NAMED_BY_A_METAVARIABLE: Final = re.compile(rb"\b(?:enum|struct|trait)\s+\$|\$(?=\w+\s*=>)")
+"""The grammar rejects a `$` in a type's own name, and as a pattern."""
 
 reads = Table()
 
@@ -105,6 +107,8 @@ def _read_rules(context: Context, node: Node, scope: Scope, argument: Expr) -> E
         if found := _FIRST_EXPRESSION.match(pattern):
             inner.names[found[1]] = Binding(argument)
         _blank_out_repetitions(context, body)
+        for named in _NAMED_BY_A_METAVARIABLE.finditer(context.source, body.start_byte, body.end_byte):
+            overwrite(context, named.end() - 1, named.end(), b"_")
         value = read_group(context, body, inner)
         if not pattern[1:].lstrip().startswith("@"):  # By convention, such a rule is only for the others to use.
             is_a_try = isinstance(value, First) and unwrapped in value.options

@@ -125,8 +125,10 @@ def _may_have(graph: Graph, place: Absent, name: str, lost: Symbol) -> bool:
     is_delegated = lost.flags & STATIC and any(owner.file.is_library for owner in owners)
     if name in _OF_ANY_TYPE or (is_delegated and name != "new"):
         return True
-    traits = {method.parent for method in hierarchy.methods_named(graph, lost.file.language, name)}
-    if any(trait is not None and trait.kind == "interface" and has_unseen_impls(graph, trait) for trait in traits):
+    bodies = {method.parent for method in hierarchy.methods_named(graph, lost.file.language, name)}
+    if any(lineage.class_of(graph, body) in owners for body in bodies):
+        return True  # Its impl names the type by another file's alias, by which no look-up finds it.
+    if any(body is not None and body.kind == "interface" and has_unseen_impls(graph, body) for body in bodies):
         return True
     foreign = [trait for owner in owners for trait in trait_names(graph, owner)]
     if any(name in _METHODS_OF_TRAITS.get(trait, ()) for trait in foreign):
