@@ -121,6 +121,8 @@ class Syntax:
     """The encoding that a file's bytes declare."""
     implied_names: Callable[[bytes], Iterable[str]] = _nothing
     """Names that a file may be indexed under although it does not spell them."""
+    compiled_with: tuple[str, ...] = ()
+    """The suffixes of other languages' files whose definitions this language's code can use."""
 
 
 class Manifests(NamedTuple):

@@ -34,7 +34,12 @@ JAVA = Language(
     name="java",
     package=__name__,
     family="jvm",
-    syntax=Syntax(suffixes=(".java",), grammars=("tree-sitter-java",), implied_names=implied_names),
+    syntax=Syntax(
+        suffixes=(".java",),
+        grammars=("tree-sitter-java",),
+        implied_names=implied_names,
+        compiled_with=(".kt", ".scala", ".groovy"),
+    ),
     manifests=Manifests(builds.DIALECTS.get, builds.read),
     layout=Layout(
         module=lambda files, importer, specifier: Module(None, _Package(posixpath.dirname(importer), specifier)),

@@ -5,6 +5,8 @@ those to the language's rules, in both `versions` of the graph. `deleted` finds 
 `unresolved`, `retyped` and `mentioned` add the suspects that no rule can judge.
 """
 
+from pathlib import PurePosixPath
+
 from graphd.facts.definitions import OPTIONAL, STRUCTURAL, SUPPLIED
 from graphd.graph import Graph
 from graphd.graph.dependents import Dependent, makers
@@ -44,7 +46,8 @@ def breakage_of(graph: Graph, changed: DiffSymbols) -> Breakage:
             found += [*probable_misfits(versions, earlier, symbol), *uses_of_retyped(versions, earlier, symbol)]
             strays += strays_of_resigned(versions, earlier, symbol)
 
-    found = [_as_checked(graph, entry) for entry in found]
+    translated = _translated(changed)
+    found = [_as_checked(graph, entry, translated) for entry in found]
     broken = _in_order([entry for entry in found if entry.fault.is_sure])
     broken_lines = {(entry.holder.path, entry.line) for entry in broken}
     steps = [
@@ -78,8 +81,21 @@ def _asks_for_more(versions: Versions, symbol: Symbol) -> bool:
     return earlier is not None and required(symbol) > required(earlier)
 
 
-def _as_checked(graph: Graph, entry: Break) -> Break:
+def _translated(changed: DiffSymbols) -> set[str]:
+    """The files that have given way to one of the same name in a language that is compiled with theirs."""
+    written = {PurePosixPath(file.path).name for file in changed.files if file.kind != "deleted"}
+    gone = (before for before, after in changed.sides if before is not None and after is None)
+    return {
+        file.path
+        for file in gone
+        if any(PurePosixPath(file.path).stem + suffix in written for suffix in file.language.syntax.compiled_with)
+    }
+
+
+def _as_checked(graph: Graph, entry: Break, translated: set[str]) -> Break:
     file, fault = entry.holder.file, entry.fault
+    if fault.target.path in translated:
+        return entry._replace(fault=fault._replace(is_sure=False))
     is_unchecked = semantics_of(file).rules.is_unchecked
     if fault.is_sure and is_unchecked is not None and is_unchecked(graph, file, entry.line, entry.column, fault):
         return entry._replace(fault=fault._replace(is_sure=False))

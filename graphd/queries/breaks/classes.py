@@ -19,7 +19,7 @@ def broken_classes(versions: Versions, doubts: Doubts) -> Iterator[Break]:
                 continue
             known = set(map(_essence, rule.check(versions.before, earlier)))
             for flaw in flaws:
-                if _essence(flaw) not in known:
+                if _essence(flaw) not in known and not _is_a_doubt_about_new_code(versions, flaw):
                     yield Break(flaw.fault, flaw.holder.owner, flaw.name, flaw.line, flaw.column, "inherits")
 
 
@@ -36,6 +36,12 @@ def broken_extensions(versions: Versions, doubts: Doubts) -> Iterator[Break]:
             for flaw in flaws:
                 if flaw.fault.detail not in known:
                     yield Break(flaw.fault, flaw.holder.owner, flaw.name, flaw.line, flaw.column, "inherits")
+
+
+def _is_a_doubt_about_new_code(versions: Versions, flaw: Flaw) -> bool:
+    """A method that the diff wrote, and that overrides nothing that can be seen, was written for a library's base."""
+    is_its_own_target = flaw.holder.kind == "method" and flaw.fault.target is flaw.holder
+    return is_its_own_target and not flaw.fault.is_sure and not versions.has_same_text(flaw.holder.owner)
 
 
 def _essence(flaw: Flaw) -> tuple[str, str, str]:

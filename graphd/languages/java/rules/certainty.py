@@ -1,6 +1,6 @@
 """What can be said for sure, although libraries are described only in part and types are not checked."""
 
-from graphd.facts.definitions import GENERIC, STATIC
+from graphd.facts.definitions import ABSTRACT, GENERIC, STATIC
 from graphd.facts.expressions import builtin
 from graphd.graph.graph import Graph
 from graphd.graph.resolve import lineage, members
@@ -53,8 +53,9 @@ def is_never_a(graph: Graph, actual: Type, wanted: Type) -> bool:
 
 
 def _may_be_one_of(value: Foreign, wanted: Type) -> bool:
-    """A library's generic method returns whatever is wanted, and a generated class is named after its base."""
-    return not value.name or any(isinstance(option, Instance) and option.symbol.name in value.name for option in wanted)
+    """A library's generic method returns whatever is wanted, and a generated or Kotlin class may extend ours."""
+    classes = [option.symbol for option in wanted if isinstance(option, Instance)]
+    return not value.name or any(symbol.flags & ABSTRACT or symbol.name in value.name for symbol in classes)
 
 
 def _is_primitive(value: Instance) -> bool:
