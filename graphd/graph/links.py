@@ -21,6 +21,7 @@ from graphd.graph.resolve.values import (
     Above,
     Absent,
     ClassObject,
+    Foreign,
     Found,
     Function,
     ModuleValue,
@@ -190,6 +191,8 @@ def _resolve(graph: Graph, expression: Expr, template: Link, found: list[Link]) 
         elif type(place) is Unknown:
             likely = next((guess.overloads[0].owner for guess in place.likely if isinstance(guess, Function)), None)
             found.append(replace(template, possible=True, likely=likely, is_bare=_is_bare(expression)))
+        elif type(place) is Foreign and type(expression) is Member and template.name.isupper():
+            found.append(replace(template))  # a library's object may be passing on a constant of ours
         elif isinstance(place, Absent) and not any(isinstance(other, Found) for other in places):
             _to_absent(graph, template, place, found)
 

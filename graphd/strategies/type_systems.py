@@ -51,6 +51,9 @@ class DynamicTypes(TypeSystem):
     def may_be_a_member(self, symbol: Symbol) -> bool:
         return True
 
+    def may_be_passed_on(self, symbol: Symbol) -> bool:
+        return symbol.kind == "variable" and not symbol.parent_index and symbol.name.isupper()
+
     def absent_member(self, owner: Symbol | None, may_be_foreign: bool) -> Unresolved:
         # A class may use what only its subclasses define.
         return Unresolved(None if owner is None or owner.file.is_library else owner, is_possible=not may_be_foreign)

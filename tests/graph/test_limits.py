@@ -60,3 +60,8 @@ def test_callers_above_and_below_a_long_chain_of_bases():
 def test_a_method_that_is_only_handed_on_from_an_unknown_receiver():
     files = {"a.py": "class Job:\n  def finish(self): ...", "b.py": "def go(job): later(job.finish)"}
     assert shown(files, "Job.finish") == {"b.py::go"}
+
+
+def test_a_constant_that_a_librarys_object_may_pass_on():
+    files = {"conf.py": "RATE = 1", "b.py": "from django.conf import settings\ndef go(): settings.RATE"}
+    assert shown(files, "RATE") == {"b.py::go"}

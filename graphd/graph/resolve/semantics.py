@@ -213,6 +213,10 @@ class TypeSystem(ABC):
         """Whether a class that lacks the member `wanted` may still implement it, through a base from a library."""
         return False
 
+    def may_be_passed_on(self, symbol: Symbol) -> bool:
+        """Whether a library's object may offer the symbol as its own member, as a framework does with settings."""
+        return False
+
     def may_be_used_unseen(self, graph: Graph, symbol: Symbol) -> bool:
         """Whether code may reach a symbol to which no use leads."""
         return False

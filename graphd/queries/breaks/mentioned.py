@@ -81,9 +81,7 @@ class _Meaning:
         name = self._address.name
         files = [file for path in graph.holding(DECLARES, name) if (file := graph.file(path))]
         self._rivals = [other for file in files for other in file.named(name) if other.id != symbol.id]
-        parent = symbol.parent
-        self._is_a_member = parent is not None and parent.index > 0 and parent.kind != "namespace"
-        self._owner = parent.name if parent is not None and self._is_a_member else "".join(self._address.outer[-1:])
+        self._is_a_member, self._owner = self._address.is_a_member, "".join(self._address.outer[-1:])
         self._is_unique = not self._rivals and name not in symbol.file.language.library_words
         self._is_telling = self._is_unique and is_distinctive(name)
 
@@ -104,8 +102,6 @@ class _Meaning:
     def _is_addressed_by(self, hit: Hit) -> bool:
         if not self._address.is_spelled_by(hit):
             return False
-        if self._is_a_member:  # `shop.total` is no path to `shop/cart.py::Cart.total`
-            return hit.qualifier[-1] == self._owner
         if not self._symbol.index or self._symbol.kind == "alias":
             return hit.qualifier[-1] in self._address.outer[-2:] and not self._is_another_files(hit)
         return True

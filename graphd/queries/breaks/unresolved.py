@@ -63,7 +63,7 @@ class _Likelihood:
             other for file in files for other in file.named(name) if other.id != symbol.id and may_be_a_member(other)
         ]
         self._is_a_librarys = bool(links.named(graph, language, name).foreign) or name in language.library_words
-        self._is_called = symbol.kind != "field" and not symbol.flags & PROPERTY
+        self._is_called = symbol.kind not in ("field", "variable") and not symbol.flags & PROPERTY
         self._is_distinctive = is_distinctive(name)
 
     def is_probable(self, site: Site) -> bool:
@@ -74,7 +74,7 @@ class _Likelihood:
         if self._is_named_after_the_owner(site):
             return True
         rivals = [rival for rival in self._rivals if self._takes(rival, site)]
-        if self._is_a_librarys and not self._is_distinctive:
+        if (self._is_a_librarys or (site.shape is None and self._owner is None)) and not self._is_distinctive:
             return False
         knows_owner = not site.doubt.is_a_stranger
         return not rivals or (knows_owner and not any(self._knows(site.path, rival) for rival in rivals))

@@ -21,8 +21,11 @@ class Address(NamedTuple):
     outer: tuple[str, ...]
     """The words of the folders, the file's name and the classes around it."""
     suffix: str
+    is_a_member: bool = False
 
     def is_spelled_by(self, hit: Hit) -> bool:
+        if self.is_a_member and hit.qualifier[-1:] != self.outer[-1:]:  # `shop.total` is not `shop.cart.Cart.total`
+            return False
         words = [word for word in hit.qualifier if word != self.suffix]
         while len(words) > 1 and words[0] in _ROOTS:
             del words[0]
@@ -39,4 +42,5 @@ def address_of(symbol: Symbol) -> Address:
             del words[-1]
         return Address("".join(words[-1:]), tuple(words[:-1]), suffix)
     classes = [outer.name for outer in symbol.ancestors() if outer.index and outer.name]
-    return Address(symbol.name, (*words, *reversed(classes)), suffix)
+    is_a_member = symbol.parent is not None and symbol.parent.index > 0 and symbol.parent.kind != "namespace"
+    return Address(symbol.name, (*words, *reversed(classes)), suffix, is_a_member)

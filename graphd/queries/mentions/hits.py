@@ -136,7 +136,7 @@ def _hit(path: str, text: bytes, line: int, name: Span, around: Span, is_in_a_st
 
 
 def _form(before: str, after: str, is_qualified: bool, is_in_a_tag: bool) -> Form:
-    if before.endswith("/") or re.search(r"\w-\Z", before) or re.match(r"/(?!>)|-\w", after):
+    if re.search(r"(?:/|\w-|://[\w.-]*)\Z", before) or re.match(r"/(?!>)|-\w", after):
         return Form.PART
     if is_qualified or (is_in_a_tag and before.endswith(".")):
         return Form.MEMBER
