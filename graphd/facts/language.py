@@ -132,6 +132,8 @@ class Manifests(NamedTuple):
     """How a file of this name is to be read, or None if it is no manifest."""
     read: Callable[[str, str], Any]
     """From the text and the dialect to plain data, which `Files.notes` gives back. Raises ValueError for a bad one."""
+    libraries: tuple[str, ...] = ()
+    """The distributions that `read` parses with, whose versions are part of the cache key."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,6 +18,7 @@ from graphd.facts.words import ANY_WORD, MAX_WORDS, searchable_words
 from graphd.languages import text
 
 _HERE = Path(__file__).parent
+_IMPORTED_AS = {"pyyaml": "yaml"}
 
 
 class AnyReader(ABC):
@@ -88,7 +89,7 @@ class Reader(AnyReader):
 
     @cached_property
     def version(self) -> str:
-        return f"{self.name}:{_fingerprint_of(self.language)}"
+        return f"{self.name}:{_fingerprint_of(self.language, self.is_manifest)}"
 
     def extract(self, data: bytes) -> PackedFacts:
         source, manifests = self._source(data), self.language.manifests
@@ -116,7 +117,9 @@ def shaping_files(language: Language | None) -> list[Path]:
 
 
 @cache
-def _fingerprint_of(language: Language) -> str:
+def _fingerprint_of(language: Language, is_manifest: bool) -> str:
+    if is_manifest and language.manifests is not None:
+        return _fingerprint(shaping_files(language), language.manifests.libraries)
     return _fingerprint(shaping_files(language), ("tree-sitter", *language.syntax.grammars))
 
 
@@ -131,7 +134,8 @@ def _fingerprint(files: Iterable[Path], distributions: Iterable[str]) -> str:
 
 def _installed_version(package: str) -> str:
     # The folder's name holds the version. importlib.metadata would add 40 ms to every start.
-    spec = find_spec(package)
+    spec = find_spec(_IMPORTED_AS.get(package, package))
     if spec is None or spec.origin is None:
         raise ModuleNotFoundError(f"{package} is not installed; reinstall graphd")
-    return " ".join(sorted(path.name for path in Path(spec.origin).parents[1].glob(f"{package}-*-info")))
+    records = (path.name.lower() for path in Path(spec.origin).parents[1].glob("*-info"))
+    return " ".join(sorted(name for name in records if name.startswith(f"{package}-")))

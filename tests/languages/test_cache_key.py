@@ -1,5 +1,6 @@
 """Cached facts are reused only while the code that made them stands."""
 
+import os
 import subprocess
 import sys
 
@@ -24,3 +25,24 @@ def test_the_key_covers_every_file_that_extraction_loads(language):
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
     assert any("/kit/" in path for path in loaded)
     assert set(loaded) <= set(map(str, shaping_files(language)))
+
+
+@pytest.mark.parametrize(
+    ("manifest", "module", "distribution"),
+    [
+        ("Cargo.toml", "tomli", "tomli"),
+        ("pyproject.toml", "tomli", "tomli"),
+        ("tsconfig.json", "pyjson5", "pyjson5"),
+        ("pnpm-workspace.yaml", "yaml", "PyYAML"),
+    ],
+)
+def test_the_key_covers_the_version_of_a_manifests_parser(tmp_path, manifest, module, distribution):
+    def key_with(version):
+        site = tmp_path / version
+        (site / f"{distribution}-{version}.dist-info").mkdir(parents=True)
+        (site / module).mkdir()
+        (site / module / "__init__.py").touch()
+        script = f"from graphd.languages import reader_for; print(reader_for({manifest!r}).version)"
+        return subprocess.check_output([sys.executable, "-c", script], env={**os.environ, "PYTHONPATH": str(site)})
+
+    assert key_with("1.0") != key_with("2.0")

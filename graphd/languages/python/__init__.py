@@ -52,7 +52,7 @@ PYTHON: Language = Language(
         dialect=lambda file_name: "stub" if file_name.endswith(".pyi") else "",
         encoding=_encoding,
     ),
-    manifests=Manifests(manifests.DIALECTS.get, manifests.read),
+    manifests=Manifests(manifests.DIALECTS.get, manifests.read, libraries=("tomli",)),
     layout=Layout(
         module=_module,
         providers=layout.providers,

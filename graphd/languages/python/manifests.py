@@ -3,7 +3,6 @@
 import configparser
 import posixpath
 import re
-import tomllib
 from collections.abc import Iterable
 from typing import Any, Final
 
@@ -45,7 +44,9 @@ def read(text: str, dialect: str) -> dict[str, Any]:
 
 
 def _read_toml(text: str) -> dict[str, Any]:
-    data = tomllib.loads(text)
+    import tomli  # only parsers need it, and the daemon imports this module as it starts
+
+    data = tomli.loads(text)
     tables = [value for value in _values(data, "tool.setuptools.package-dir") if isinstance(value, dict)]
     is_opted_out = any(value is False for setting in _BUILD_SWITCHES for value in _values(data, setting))
     return {

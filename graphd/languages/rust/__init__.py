@@ -27,7 +27,7 @@ RUST: Language = Language(
     package=__name__,
     family="rust",
     syntax=Syntax(suffixes=(".rs",), grammars=("tree-sitter-rust",), implied_names=implied.implied_names),
-    manifests=Manifests({manifests.MANIFEST: ""}.get, lambda text, dialect: manifests.read(text)),
+    manifests=Manifests({manifests.MANIFEST: ""}.get, lambda text, dialect: manifests.read(text), libraries=("tomli",)),
     layout=Layout(
         module=_module,
         # The library's description is flat: `std::collections` is `std` again.

@@ -1,6 +1,5 @@
 """What a Cargo.toml says of its crates and of those they depend on."""
 
-import tomllib
 from typing import Any, Final
 
 MANIFEST: Final = "Cargo.toml"
@@ -10,7 +9,9 @@ _DEPENDENCY_TABLES: Final = ("dependencies", "dev-dependencies", "build-dependen
 
 
 def read(text: str) -> dict[str, Any]:
-    data = tomllib.loads(text)
+    import tomli  # only parsers need it, and the daemon imports this module as it starts
+
+    data = tomli.loads(text)
     package, library, workspace = _table(data, "package"), _table(data, "lib"), _table(data, "workspace")
     name = _string(package, "name")
     platforms = [data, *_tables(data, "target").values()]

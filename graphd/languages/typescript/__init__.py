@@ -39,7 +39,7 @@ TYPESCRIPT: Language = Language(
         dialect=_dialect,
         implied_names=conventions.implied_names,
     ),
-    manifests=Manifests(manifests.dialect, manifests.read),
+    manifests=Manifests(manifests.dialect, manifests.read, libraries=("pyjson5", "pyyaml", "wcmatch")),
     layout=Layout(
         module=_module,
         providers=layout.providers,
