@@ -223,6 +223,8 @@ def is_our_interface(symbol: Symbol | None) -> bool:
 
 
 def _is_bare(expression: Expr) -> bool:
+    if type(expression) is First:
+        return any(map(_is_bare, expression.options))
     base = expression.base if type(expression) is Member else None
     return type(expression) is Likely or Import in map(type, base.options if type(base) is First else (base,))
 

@@ -30,6 +30,7 @@ RUST: Language = Language(
     manifests=Manifests({manifests.MANIFEST: ""}.get, lambda text, dialect: manifests.read(text), libraries=("tomli",)),
     layout=Layout(
         module=_module,
+        providers=layout.providers,
         # The library's description is flat: `std::collections` is `std` again.
         submodule=lambda files, module, name: module if module.is_library and name in layout.LIBRARY_MODULES else None,
         import_names=layout.import_names,

@@ -87,6 +87,17 @@ def _file_of_macro(files: Files, importer: str, name: str) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
+def providers(files: Files, module: Module, name: str) -> list[str]:
+    """The root of a crate also offers every macro that the crate exports."""
+    if module.file is None:
+        return []
+    if packages.target_at(files, module.file) is None:
+        return [module.file]
+    others = (path for path in files.declaring(name) if path.endswith(".rs") and path != module.file)
+    exporting = [path for path in others if _macros(files, path).get(name)]
+    return [module.file, *(path for path in exporting if tree.crate_root(files, path) == module.file)]
+
+
 def _macros(files: Files, path: str) -> dict[str, bool]:
     """A file's macros, and whether each is exported."""
     return dict(tree.notes(files, path, "macros"))

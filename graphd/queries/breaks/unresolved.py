@@ -64,11 +64,14 @@ class _Likelihood:
         ]
         self._is_a_librarys = bool(links.named(graph, language, name).foreign) or name in language.library_words
         self._is_called = symbol.kind not in ("field", "variable") and not symbol.flags & PROPERTY
+        self._was_the_only_one = not (may_be_a_member(symbol) or files or self._is_a_librarys)
         self._is_distinctive = is_distinctive(name)
 
     def is_probable(self, site: Site) -> bool:
         if site.doubt.guess != Guess.NONE:
             return site.doubt.guess == Guess.THIS
+        if self._was_the_only_one:  # and as it is no member, the site is a bare name
+            return True
         if site.shape is None and self._is_called and not (self._is_distinctive and self._owner):
             return False  # far more often it reads some attribute of that name
         if self._is_named_after_the_owner(site):

@@ -6,11 +6,11 @@ from typing import cast
 from graphd.graph.graph import Graph
 from graphd.graph.resolve import lineage
 from graphd.graph.resolve.reading import values_at
-from graphd.graph.resolve.rules import Absence, Fault, Occurrence
+from graphd.graph.resolve.rules import Absence, Fault, Occurrence, UseRule
 from graphd.graph.resolve.type_parameters import classes_behind
 from graphd.graph.resolve.values import Absent, Found, Place
 from graphd.graph.symbols import Symbol
-from graphd.languages.go import packages
+from graphd.languages.go import constraints, packages
 from graphd.languages.go.vocabulary import is_exported
 from graphd.strategies import rules
 
@@ -47,6 +47,24 @@ class ArgumentsFitThisBuild(rules.ArgumentsFit):
     def check(self, graph: Graph, use: Occurrence) -> Fault | None:
         places = [in_build(graph, place, use.file.path) for place in use.places]
         return super().check(graph, use._replace(places=places))
+
+
+class DefinedInThisBuild(UseRule):
+    """A name is also gone if it is no longer defined in the most usual build of the file that uses it."""
+
+    roles = frozenset({"read", "write", "call", "construct"})
+
+    def check(self, graph: Graph, use: Occurrence) -> Fault | None:
+        found = [in_build(graph, place, use.file.path) for place in use.places]
+        symbols = [symbol for place in found if isinstance(place, Found) for symbol in place.symbols]
+        if any(symbol.file.is_library for symbol in symbols):
+            return None
+        own = packages.constraint_of(graph, use.file.path)
+        usual = constraints.nearest_build(own)
+        together = (constraints.both(own, packages.constraint_of(graph, symbol.path)) for symbol in symbols)
+        if usual is None or usual in map(constraints.nearest_build, together):
+            return None
+        return Fault("deleted", symbols[0], f"`{symbols[0].dotted_name}` is left only in other builds.")
 
 
 def in_build(graph: Graph, place: Place, path: str) -> Place:
