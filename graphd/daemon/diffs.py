@@ -14,7 +14,7 @@ from graphd.daemon.store import key_of
 from graphd.facts.diff import ChangedFile
 from graphd.facts.packed import PackedFacts
 from graphd.freshness.receipts import Failure
-from graphd.languages import reader_for
+from graphd.languages import lists_dependencies, reader_for
 from graphd.protocol.errors import GraphdError
 from graphd.workspace.cache import Key
 from graphd.workspace.diff import Differ, FileChange, covering_none
@@ -58,7 +58,7 @@ class Diff:
                     yield path, blob
 
     def _is_compared(self, path: str) -> bool:
-        return is_source(path) and not self.intake.tree.config.excludes(path)
+        return (is_source(path) or lists_dependencies(path)) and not self.intake.tree.config.excludes(path)
 
     def _side(self, path: str, blob: str | None) -> PackedFacts | None:
         return self.facts.get(key_of(path, blob)) if blob and self._is_compared(path) else None

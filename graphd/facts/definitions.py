@@ -16,6 +16,7 @@ Kind: TypeAlias = Literal[
     "type",  # like a class, unless it has the flag TYPE_ALIAS
     "variable",  # value: what it holds
     "field",  # value: what it holds. It is a symbol only if flagged ADDRESSABLE.
+    "package",  # an outside dependency. Queries make these, and no file defines one.
     # The rest only take part in resolution.
     "alias",  # value: the thing itself, under another name. Imports and re-exports.
     "wildcard",  # value: a module or class whose names this scope takes in. The last has priority.

@@ -12,6 +12,7 @@ from typing import Any, Final, NamedTuple, Protocol, TypeVar, TypeVarTuple
 from graphd.facts.definitions import Kind
 from graphd.facts.names import words
 from graphd.facts.packed import PackedFacts
+from graphd.facts.requirements import ImportPath, Requirements
 
 _Result = TypeVar("_Result")
 _Arguments = TypeVarTuple("_Arguments")
@@ -137,6 +138,28 @@ class Manifests(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Dependencies:
+    """How a project asks for outside packages, and how its code names them."""
+
+    file_names: tuple[str, ...]
+    """The usual names of the manifests that list them."""
+    home: Callable[[str], str | None]
+    """The directory whose code the file at a path lists them for, or None if it is no such file."""
+    read: Callable[[str, str], Requirements]
+    """From the text and the file's name. Raises ValueError for a bad one."""
+    import_paths: Callable[[str], Sequence[ImportPath]]
+    """The modules that a package of this name probably brings."""
+    imported: Callable[[Files, str, str], Sequence[ImportPath]]
+    """The outside modules that a file's import of a specifier may mean."""
+    normalised: Callable[[str], str] = str
+    """It is the same for all spellings of one package's name."""
+    has_top_level_code: bool = True
+    """If not, a name that a module itself refers to is only a part of an import or of a heading."""
+    written: Callable[[ImportPath], str] | None = None
+    """A regular expression for the lines that use a module in a way that the extractor does not record."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Layout:
     """Which files an import leads to."""
 
@@ -233,6 +256,7 @@ class Language:
     layout: Layout
     tests: TestRunner
     manifests: Manifests | None = None
+    dependencies: Dependencies | None = None
     publishing: Publishing = field(default_factory=Publishing)
 
     def dialect(self, file_name: str) -> str | None:

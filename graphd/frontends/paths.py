@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from graphd.protocol.errors import GraphdError
+from graphd.protocol.records import is_package_id
 from graphd.protocol.root import relative_to_root
 
 
@@ -22,6 +23,6 @@ def root_path(typed: str, root: Path, cwd: str | Path = ".") -> str:
 def root_id(typed: str, root: Path, cwd: str | Path = ".") -> str:
     """The same for the path in a symbol id. A bare name is left alone, even if a folder is so called."""
     path, separator, name = typed.partition("::")
-    if path and (separator or "/" in path or os.path.isfile(os.path.join(cwd, path))):
+    if path and not is_package_id(typed) and (separator or "/" in path or os.path.isfile(os.path.join(cwd, path))):
         return root_path(path, root, cwd) + separator + name
     return typed

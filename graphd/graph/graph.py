@@ -2,7 +2,7 @@
 
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from heapq import nsmallest
 from typing import Any, Final, TypeVar, TypeVarTuple
@@ -12,7 +12,7 @@ import msgspec
 from graphd.facts.definitions import Detail
 from graphd.facts.keys import DECLARES, FILE_NAME, SEPARATOR, USES, Key, Namespace, as_mention, names_in, split_keys
 from graphd.facts.language import LIBRARY_ROOT, Files, Language
-from graphd.facts.names import anchor
+from graphd.facts.names import anchor, words
 from graphd.facts.outline import Position, position_in, start_line_in
 from graphd.facts.packed import PackedFacts, part
 from graphd.facts.sites import Use
@@ -38,6 +38,8 @@ WORD: Final = "word"
 """Whether a further file holds a word outside code."""
 TEXT: Final = "text"
 """The words and the text of any file, code or not."""
+SPELLED: Final = "spelled"
+"""Whether a further source file holds a word anywhere."""
 EVERYTHING: Final = "everything"
 
 _decode_uses = msgspec.msgpack.Decoder(list[Use]).decode
@@ -181,6 +183,24 @@ class Graph(ABC):
             self.memo.read(TEXT, path)
         return dict(sorted(found.items()))
 
+    def spelling(self, sought: Iterable[str]) -> dict[str, list[str]]:
+        """For each word, the source files that hold it anywhere, sorted. It goes through the text of them all."""
+        found: dict[str, list[str]] = {word: [] for word in sought}
+        for word in found:
+            self.memo.read(SPELLED, word)
+        for path in sorted(self._index.paths()) if found else ():
+            self.checkpoint()
+            for word in self._spelled_in(path, found):
+                self.body(path)
+                found[word].append(path)
+        return found
+
+    def _spelled_in(self, path: str, sought: Iterable[str]) -> frozenset[str]:
+        file = self._index.get(path)
+        text = zlib.decompress(file._facts.text) if file and not file.is_manifest and file._facts.text else b""
+        likely = [word for word in sought if word.encode(errors="replace") in text]
+        return words(text).intersection(likely) if likely else frozenset()
+
     def words(self, path: str) -> PackedWords:
         return self._text_facts(path).words
 
@@ -268,13 +288,13 @@ def footprint_of(inputs: Mapping[str, set[str]]) -> Footprint:
     """`inputs` has an entry for every kind of input."""
     keys = list(map(Key.parse, inputs[KEY]))
     names = [key.name for key in keys if key.namespace != FILE_NAME]
-    words = {*inputs[WORD], *map(as_mention, inputs[WORD])}
+    spelled = {*inputs[WORD], *map(as_mention, inputs[WORD]), *inputs[SPELLED]}
     return Footprint(
         paths=inputs[DECLARATIONS] | inputs[BODY] | inputs[TEXT],
         probed=inputs[EXISTS],
         listed=inputs[LISTING],
         walked=inputs[BELOW],
-        names={name if name.isascii() and name.isidentifier() else anchor(name) for name in names} | words,
+        names={name if name.isascii() and name.isidentifier() else anchor(name) for name in names} | spelled,
         manifests={key.name for key in keys if key.namespace == FILE_NAME},
         everything=bool(inputs[EVERYTHING]),
     )

@@ -11,7 +11,7 @@ from graphd.facts.language import Language
 from graphd.facts.packed import PackedFacts, stored_part
 from graphd.freshness.paths import directories_above
 from graphd.freshness.scope import Footprint, Lag
-from graphd.graph.graph import BELOW, BODY, DECLARATIONS, EVERYTHING, EXISTS, KEY, LISTING, TEXT, WORD, Graph
+from graphd.graph.graph import BELOW, BODY, DECLARATIONS, EVERYTHING, EXISTS, KEY, LISTING, SPELLED, TEXT, WORD, Graph
 from graphd.graph.index import Index, LayeredIndex
 from graphd.graph.limits import MAX_MEMO_ENTRIES, MEMO_ENTRIES_PER_KEY, MIN_MEMO_ENTRIES
 from graphd.graph.memo import Entry, Memo, Tracker, is_under
@@ -119,6 +119,8 @@ class LiveGraph(Graph):
         """`names` are those of the file's uses that have changed. With None, all may have."""
         for kind, texts in changed.items():
             self.memo.invalidate(kind, texts)
+        if sought := self.memo.inputs[SPELLED]:
+            self.memo.invalidate(SPELLED, self._spelled_in(path, sought))
         if uses := self.memo.results.get(path):
             self.memo.kill([entry for name, entry in uses.items() if names is None or name in names])
         if not uses:

@@ -52,7 +52,7 @@ class Symbol(msgspec.Struct, eq=False):
 
     @property
     def dotted_name(self) -> str:
-        return self.id[len(self.path) + 2 :]
+        return self.id if self.kind == "package" else self.id[len(self.path) + 2 :]
 
     @property
     def id(self) -> str:

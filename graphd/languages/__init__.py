@@ -11,7 +11,16 @@ from graphd.languages.rust import RUST
 from graphd.languages.text import is_searched
 from graphd.languages.typescript import TYPESCRIPT
 
-__all__ = ["LANGUAGES", "TEXT", "AnyReader", "Reader", "any_reader_for", "any_reader_named", "reader_for"]
+__all__ = [
+    "LANGUAGES",
+    "TEXT",
+    "AnyReader",
+    "Reader",
+    "any_reader_for",
+    "any_reader_named",
+    "lists_dependencies",
+    "reader_for",
+]
 
 LANGUAGES: tuple[Language, ...] = (PYTHON, TYPESCRIPT, GO, RUST, JAVA)
 TEXT = TextReader()
@@ -20,6 +29,10 @@ TEXT = TextReader()
 def any_reader_for(path: str) -> AnyReader | None:
     """None for a file that graphd never holds."""
     return _any_reader_for_file_name(path.rpartition("/")[2])
+
+
+def lists_dependencies(path: str) -> bool:
+    return any(language.dependencies and language.dependencies.home(path) is not None for language in LANGUAGES)
 
 
 def any_reader_named(name: str) -> AnyReader:

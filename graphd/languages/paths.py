@@ -1,7 +1,7 @@
 """Paths as every layout spells them: from the root, which is the empty string."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from graphd.facts.language import Files
 
@@ -25,6 +25,11 @@ def is_within(path: str, directory: str) -> bool:
 def relative(path: str, directory: str) -> str:
     """A path within a directory, as seen from there."""
     return path.removeprefix(directory).removeprefix("/")
+
+
+def beside(*file_names: str) -> Callable[[str], str | None]:
+    """A function that gives the directory of a file with one of these names, and None for any other."""
+    return lambda path: posixpath.dirname(path) if posixpath.basename(path) in file_names else None
 
 
 def nearest(files: Files, directory: str, *names: str) -> str | None:

@@ -6,8 +6,8 @@ from graphd.protocol.limits import DEFAULT_DEPTH, DEFAULT_LIMIT, MAX_DEPTH
 IDS = Parameter(
     "ids",
     "ids",
-    help="path::Name, a path for all of its symbols, or a name that only one symbol has",
-    tool_help="Each is `path::Class.method`, a file's path, or a name that is unique.",
+    help="path::Name, a path for all of its symbols, a name that only one symbol has, or package:NAME for a dependency",
+    tool_help="Each is `path::Class.method`, a file's path, a unique name, or `package:NAME`.",
     required=True,
     spelling="positional",
 )

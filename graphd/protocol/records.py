@@ -1,6 +1,13 @@
 """The parts that several answers share. They are plain dicts at run time, as on the socket."""
 
-from typing import Literal, TypedDict
+from typing import Final, Literal, NotRequired, TypedDict
+
+PACKAGE_PREFIX: Final = "package:"
+
+
+def is_package_id(text: str) -> bool:
+    """Whether an id is that of an outside dependency."""
+    return text.startswith(PACKAGE_PREFIX) and "::" not in text
 
 
 class QueryAnswer(TypedDict, total=False):
@@ -31,6 +38,8 @@ class Unresolved(TypedDict):
 
     id: str
     candidates: list[str]
+    reason: NotRequired[str]
+    """For a package."""
 
 
 class Use(TypedDict):

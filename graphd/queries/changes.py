@@ -1,6 +1,7 @@
 """detect_changes and affected_tests."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from graphd.facts.diff import ChangedFile
 from graphd.freshness.scope import Lag
@@ -17,10 +18,12 @@ from graphd.queries.breaks.records import broken_records, suspect_records
 from graphd.queries.changed_symbols import ChangedSymbols
 from graphd.queries.dead_code import dead_among
 from graphd.queries.diff_symbols import DiffSymbols, read_diff
-from graphd.queries.ids import resolve_ids
 from graphd.queries.impact import describe
+from graphd.queries.packages.asked import resolve_with_packages
+from graphd.queries.packages.users import first_steps, importing_paths, steps_for_tests
 from graphd.queries.page import Page
 from graphd.queries.renames import Identity, Rename, renames_in
+from graphd.queries.tests.reach import Path
 from graphd.queries.tests.selection import reaches_a_test, select, starts_of
 from graphd.queries.tests.suite import is_test, is_test_code
 from graphd.queries.walk import walk
@@ -41,7 +44,8 @@ def detect(
     if not with_dependents:
         return summary
     breakage = breakage_of(graph, changed)
-    tiers = walk(graph, changed.present, page.depth, breakage.first_steps)
+    breakage.importers |= importing_paths(changed.bumps.packages)
+    tiers = walk(graph, changed.present, page.depth, first_steps(graph, changed.bumps.packages) | breakage.first_steps)
     extras: ChangeExtras = {}
     if with_dead_code:
         dead = dead_among(graph, changed.present, page.limit, lags)
@@ -71,15 +75,20 @@ def affected_tests(
     graph: Graph, ids: Sequence[str] | None, diff: Sequence[ChangedFile] | None, limit: int
 ) -> AffectedTests:
     if ids is not None:
-        symbols, unresolved = resolve_ids(graph, ids)
-        return {**select(graph, starts_of(graph, symbols), limit), "unresolved": unresolved}
+        symbols, packages, unresolved = resolve_with_packages(graph, ids)
+        starts = starts_of(graph, symbols, steps_for_tests(graph, packages))
+        return {**select(graph, starts, limit), "unresolved": unresolved}
     changed = read_diff(graph, diff or ())
-    chosen = select(graph, starts_of(graph, changed.present, breakage_of(graph, changed).first_steps), limit)
+    chosen = select(graph, _starts(graph, changed, breakage_of(graph, changed)), limit)
     return {**chosen, "unresolved": [], "unindexed_files": sorted(changed.unindexed)}
 
 
+def _starts(graph: Graph, changed: DiffSymbols, breakage: Breakage) -> list[Path]:
+    return starts_of(graph, changed.present, steps_for_tests(graph, changed.bumps.packages) | breakage.first_steps)
+
+
 def _tests(graph: Graph, changed: DiffSymbols, breakage: Breakage, page: Page) -> ChangeExtras:
-    chosen = select(graph, starts_of(graph, changed.present, breakage.first_steps), page.limit)
+    chosen = select(graph, _starts(graph, changed, breakage), page.limit)
     code = [symbol for symbol in changed.present if symbol.kind not in ("file", "field") and not is_test_code(symbol)]
     untested = sorted(symbol.id for symbol in code if not reaches_a_test(graph, symbol))
     return {
@@ -92,14 +101,19 @@ def _tests(graph: Graph, changed: DiffSymbols, breakage: Breakage, page: Page) -
 
 def _summary(graph: Graph, changed: DiffSymbols, renames: dict[Identity, Rename], page: Page) -> ChangeSummary:
     symbols = ChangedSymbols(graph, changed.changes, renames)
+    bumps = changed.bumps.changes
+    count = len(changed.changes) + len(bumps)
+    # The packages come first, and the symbols have the rest of the page.
+    records = [bump.record(graph) for bump in page.of(bumps)]
+    records += symbols.records(replace(page, offset=max(page.offset - len(bumps), 0), limit=page.limit - len(records)))
     return {
         "changed_files": sorted({path for file in changed.files for path in (file.path, file.previous_path) if path}),
         "file_changes": [_file_change(file) for file in sorted(changed.files, key=lambda file: file.path)],
         "unindexed_files": sorted(changed.unindexed),
-        "changed_symbols": symbols.records(page),
-        "changed_symbol_count": len(changed.changes),
+        "changed_symbols": records,
+        "changed_symbol_count": count,
         "implied_symbol_count": symbols.implied_count(),
-        "truncated": page.cuts(len(changed.changes)),
+        "truncated": page.cuts(count),
     }
 
 

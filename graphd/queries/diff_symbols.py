@@ -9,6 +9,8 @@ from graphd.graph import Graph
 from graphd.graph.comparison import SymbolChange, compare, identity
 from graphd.graph.symbols import SourceFile, Symbol
 from graphd.queries.ids import symbols_in
+from graphd.queries.packages.bumps import Bumps, bumps_in
+from graphd.queries.packages.declared import manifest_at
 
 
 @dataclass
@@ -24,16 +26,19 @@ class DiffSymbols:
     gone: list[Symbol] = field(default_factory=list)
     """Definitions from the diff's own sides that the graph does not hold."""
     unindexed: set[str] = field(default_factory=set)
+    bumps: Bumps = field(default_factory=Bumps)
 
 
 def read_diff(graph: Graph, diff: Sequence[ChangedFile]) -> DiffSymbols:
-    found = DiffSymbols(diff)
+    found = DiffSymbols(diff, bumps=bumps_in(graph, diff))
     for file in diff:
         graph.checkpoint()
         before = _side(graph, file.previous_path or file.path, file.before)
         after = graph.body(file.path) if file.on_disk else _side(graph, file.path, file.after)
-        if not file.indexed or any(side is not None and side.is_manifest for side in (before, after)):
-            found.unindexed.update(filter(None, (file.path, file.previous_path)))
+        own_paths = {file.path, file.previous_path or file.path}
+        is_manifest = any(side is not None and side.is_manifest for side in (before, after))
+        if not file.indexed or is_manifest or any(manifest_at(graph, path) for path in own_paths):
+            found.unindexed |= own_paths - found.bumps.understood
             continue
         changes = compare(graph, before, after)
         found.changes += changes
@@ -49,4 +54,4 @@ def read_diff(graph: Graph, diff: Sequence[ChangedFile]) -> DiffSymbols:
 
 
 def _side(graph: Graph, path: str, facts: PackedFacts | None) -> SourceFile | None:
-    return None if facts is None else graph.temporary_file(path, facts)
+    return None if facts is None or not graph.is_read_by_a_language(path) else graph.temporary_file(path, facts)

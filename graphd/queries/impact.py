@@ -13,8 +13,9 @@ from graphd.queries.breaks.found import Breakage
 from graphd.queries.columns import Columns
 from graphd.queries.exposure import exposed_among
 from graphd.queries.exposure.members import configured_class
-from graphd.queries.ids import resolve_ids
 from graphd.queries.mentions.listing import mentions_of
+from graphd.queries.packages.asked import resolve_with_packages
+from graphd.queries.packages.users import first_steps, importing_paths
 from graphd.queries.page import Page
 from graphd.queries.possible import Site, possible_sites
 from graphd.queries.records import record_of
@@ -30,16 +31,20 @@ def explain(graph: Graph, ids: Sequence[str], page: Page) -> Impact:
 
 
 def _explain(graph: Graph, ids: Sequence[str], page: Page) -> Impact:
-    symbols, unresolved = resolve_ids(graph, ids)
+    symbols, packages, unresolved = resolve_with_packages(graph, ids)
+    named = [*symbols, *(package.symbol for package in packages)]
+    tiers = walk(graph, symbols, page.depth, first_steps(graph, packages))
     answer: Impact = {
-        "symbols": [record_of(graph, symbol) for symbol in symbols[: page.limit]],
-        "symbol_count": len(symbols),
+        "symbols": [record_of(graph, symbol) for symbol in named[: page.limit]],
+        "symbol_count": len(named),
         "unresolved": unresolved,
-        **describe(graph, symbols, walk(graph, symbols, page.depth), page, Breakage()),
+        **describe(graph, symbols, tiers, page, Breakage(importers=importing_paths(packages))),
     }
-    answer["truncated"] |= len(symbols) > page.limit
-    if not symbols:
+    answer["truncated"] |= len(named) > page.limit
+    if not named:
         answer.update({"risk": "UNKNOWN", "risk_reason": "no id resolved"})
+    elif answer["risk"] == "NONE" and any("reason" in miss for miss in unresolved):
+        answer.update({"risk": "UNKNOWN", "risk_reason": "the users of a package are not known"})
     return answer
 
 

@@ -9,7 +9,7 @@ def record_of(graph: Graph, symbol: Symbol) -> SymbolRecord:
     position = graph.position(symbol)
     return {
         "id": symbol.id,
-        "name": symbol.name if symbol.index else symbol.path.rpartition("/")[2],
+        "name": symbol.name if symbol.kind != "file" else symbol.path.rpartition("/")[2],
         "kind": symbol.kind,
         "file_path": symbol.path,
         "start_line": position.start_line,

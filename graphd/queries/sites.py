@@ -12,6 +12,7 @@ from graphd.protocol.records import Unresolved
 from graphd.queries.columns import Columns
 from graphd.queries.edges import overridden, used
 from graphd.queries.ids import resolve_ids
+from graphd.queries.packages.asked import resolve_with_packages
 from graphd.queries.page import Page
 
 
@@ -26,8 +27,11 @@ class _Site(NamedTuple):
 
 
 def references(graph: Graph, ids: Sequence[str], page: Page) -> Sites:
-    symbols, unresolved = resolve_ids(graph, ids)
-    return _answer(graph, symbols, unresolved, (site for symbol in symbols for site in _into(graph, symbol)), page)
+    symbols, packages, unresolved = resolve_with_packages(graph, ids)
+    found = [site for symbol in symbols for site in _into(graph, symbol)]
+    for package, usage in packages:
+        found += [_Site(site.holder, package, site.edge, site.line, site.column, site.name) for site in usage.sites]
+    return _answer(graph, [*symbols, *(package.symbol for package in packages)], unresolved, found, page)
 
 
 def dependencies(graph: Graph, ids: Sequence[str], page: Page) -> Sites:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING, cast
 
+from graphd.protocol.records import is_package_id
+
 if TYPE_CHECKING:  # the hook has no time to load the declarations
     from graphd.protocol.methods.impact import Affected, BrokenUse, ChangedSymbol, ChangeSummary, MentionSite
     from graphd.protocol.records import QueryAnswer, SymbolRecord, Use
@@ -49,6 +51,8 @@ def clip(text: str, width: int) -> str:
 
 def dotted_name(symbol_id: str) -> str:
     """`Cart.total` of `cart.py::Cart.total`; a file's own id has no name."""
+    if is_package_id(symbol_id):
+        return symbol_id
     return symbol_id.partition("::")[2] or "(top level)"
 
 

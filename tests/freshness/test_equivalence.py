@@ -12,7 +12,7 @@ from graphd.facts.diff import ChangedFile
 from graphd.freshness import scope
 from graphd.freshness.receipts import Receipts
 from graphd.graph import memo
-from graphd.languages import any_reader_for, reader_for
+from graphd.languages import any_reader_for, lists_dependencies, reader_for
 from graphd.protocol.registry import QUERIES
 from tests.cases import CASES, LANGUAGE_NAMES
 from tests.edits import random_edit, without_expectations
@@ -81,7 +81,8 @@ def tangled_edit(rng, files, original):
 
 
 def diff_of(before, disk):
-    paths = [path for path in sorted({*before, *disk}) if before.get(path) != disk.get(path) and reader_for(path)]
+    paths = [path for path in sorted({*before, *disk}) if before.get(path) != disk.get(path)]
+    paths = [path for path in paths if reader_for(path) or lists_dependencies(path)]
     return [
         ChangedFile(path, "modified", before=facts_of(path, before[path]) if path in before else None, on_disk=True)
         for path in paths
@@ -162,6 +163,31 @@ def test_every_declared_query_is_asked():
 
 def test_complete_answers_equal_a_rebuild_in_tangled_code():
     check(tangled_games(10 * ROUNDS), 80)
+
+
+def package_edit(rng, files, original):
+    """Manifests that come, go and change versions, and code that takes a package directly or from other code."""
+    name, version = rng.choice(["lib", "Ext"]), rng.randrange(3)
+    if rng.random() < 0.35:
+        manifests = {
+            "pyproject.toml": f'[project]\ndependencies = ["{name}=={version}"]\n',
+            "requirements.txt": f"{name}=={version}\n",
+            "p/requirements-dev.txt": f"lib=={version}\next\n",
+        }
+        path = rng.choice(sorted(manifests))
+        return {path: rng.choice([None, "[", *[manifests[path]] * 5])}
+    module = rng.choice(["lib", "lib.sub", "ext", "a", "p.b"])
+    taken = rng.choice([f"from {module} import f", f"from {module} import *", f"import {module} as f", ""])
+    code = f"{taken}\ndef {rng.choice(['g', 'test_it'])}():\n    return {rng.choice(['f()', 'f.f()', 'g()'])}\n"
+    return {rng.choice(["a.py", "p/b.py", "p/test_c.py", "ext.py"]): rng.choice([None, code, code, code])}
+
+
+def test_complete_answers_about_packages_equal_a_rebuild(monkeypatch):
+    monkeypatch.setattr(Subjects, "ids", lambda self, most=1: [self.rng.choice(["package:lib", "package:ext"])])
+    games = (play(random.Random(seed), {}, package_edit, 30) for seed in range(6 * ROUNDS))
+    outcomes = [outcome for game in games for outcome in game]
+    assert [outcome for outcome in outcomes if not outcome.is_right] == []
+    assert any(outcome.despite_lag and outcome.question.method == "explain_change_impact" for outcome in outcomes)
 
 
 @pytest.mark.parametrize("language", LANGUAGE_NAMES)

@@ -23,7 +23,8 @@ def _list_tests(arguments: argparse.Namespace) -> int:
         remedy = answer.get("recovery_hint") or "--require-fresh waits for them"
         complain(f"{relations_line(answer)}, so tests may be missing; {remedy}")
     for miss in answer["unresolved"]:
-        complain(f"{miss['id']} did not resolve; candidates: {', '.join(miss['candidates']) or 'none'}")
+        why = miss.get("reason") or f"candidates: {', '.join(miss['candidates']) or 'none'}"
+        complain(f"{miss['id']} did not resolve; {why}")
     if "missing_paths" in answer:
         complain(missing_paths(answer))
     if unindexed := answer.get("unindexed_files"):

@@ -12,6 +12,7 @@ from graphd.facts.language import (
     library_module,
 )
 from graphd.languages.go import manifests, packages, suite, vocabulary
+from graphd.languages.go.dependencies import DEPENDENCIES
 from graphd.languages.go.publishing import PUBLISHING
 
 
@@ -45,5 +46,6 @@ GO: Language = Language(
         test_name=suite.test_name,
         commands=suite.commands,
     ),
+    dependencies=DEPENDENCIES,
     publishing=PUBLISHING,
 )

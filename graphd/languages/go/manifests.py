@@ -23,7 +23,7 @@ class Manifest(TypedDict):
 
 def read(text: str, file_name: str) -> Manifest:
     manifest = Manifest(module="", requires=[], replaces={}, uses=[])
-    for line, (verb, *arguments) in _directives(text):
+    for line, (verb, *arguments) in directives(text):
         if not verb.isalpha() or not arguments:
             cause = "an unresolved merge conflict" if verb.startswith(_MERGE_CONFLICT) else "not a directive"
             raise ValueError(f"line {line} is {cause}")
@@ -43,7 +43,7 @@ def read(text: str, file_name: str) -> Manifest:
     return manifest
 
 
-def _directives(text: str) -> Iterator[tuple[int, list[str]]]:
+def directives(text: str) -> Iterator[tuple[int, list[str]]]:
     """Each line's number and words, with those of a block given its verb."""
     block: list[str] = []
     opened = 0

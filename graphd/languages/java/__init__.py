@@ -7,6 +7,7 @@ from typing import NamedTuple
 from graphd.facts.definitions import ABSTRACT
 from graphd.facts.language import External, Files, Language, Layout, Manifests, Module, Syntax, TestRunner
 from graphd.languages.java import builds, layout, suite
+from graphd.languages.java.dependencies import DEPENDENCIES
 from graphd.languages.java.names import TENTATIVE, implied_names
 from graphd.languages.java.publishing import PUBLISHING
 
@@ -53,5 +54,6 @@ JAVA = Language(
         commands=suite.commands,
         collects=lambda test_class, has_foreign_base: not test_class.flags & ABSTRACT,
     ),
+    dependencies=DEPENDENCIES,
     publishing=PUBLISHING,
 )

@@ -14,6 +14,7 @@ from graphd.facts.language import (
     library_module,
 )
 from graphd.languages.python import layout, manifests, publishing, suite
+from graphd.languages.python.dependencies import DEPENDENCIES
 
 _HEAD_BYTES = 2048
 
@@ -70,5 +71,6 @@ PYTHON: Language = Language(
         fixture_files=suite.conftests,
         implicit_call_pattern=suite.implicit_call_pattern,
     ),
+    dependencies=DEPENDENCIES,
     publishing=publishing.PUBLISHING,
 )

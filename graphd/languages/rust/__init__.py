@@ -12,6 +12,7 @@ from graphd.facts.language import (
     library_module,
 )
 from graphd.languages.rust import implied, layout, manifests, suite
+from graphd.languages.rust.dependencies import DEPENDENCIES
 from graphd.languages.rust.publishing import PUBLISHING
 
 
@@ -41,5 +42,6 @@ RUST: Language = Language(
         test_name=suite.test_name,
         commands=suite.commands,
     ),
+    dependencies=DEPENDENCIES,
     publishing=PUBLISHING,
 )

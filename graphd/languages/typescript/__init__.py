@@ -12,6 +12,7 @@ from graphd.facts.language import (
     library_module,
 )
 from graphd.languages.typescript import aliases, conventions, layout, manifests, publishing, suite
+from graphd.languages.typescript.dependencies import DEPENDENCIES
 
 
 def _dialect(file_name: str) -> str | None:
@@ -55,5 +56,6 @@ TYPESCRIPT: Language = Language(
         test_name=lambda files, test: " ".join(suite.titles(test)),
         commands=suite.commands,
     ),
+    dependencies=DEPENDENCIES,
     publishing=publishing.PUBLISHING,
 )

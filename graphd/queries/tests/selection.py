@@ -20,7 +20,8 @@ def starts_of(graph: Graph, origins: Iterable[Symbol], first_steps: Tier | None 
     """`first_steps` are uses that a diff concerns, although their target's text is gone or unchanged."""
     starts = [Path(symbol, symbol) for symbol in origins]
     for user, step in (first_steps or {}).items():
-        way = evidence.STRANDED if graph.file(step.via.path) is step.via.file else evidence.LOST
+        is_there = step.via.kind == "package" or graph.file(step.via.path) is step.via.file
+        way = evidence.STRANDED if is_there else evidence.LOST
         starts.append(Path(step.via, user).extended(Lead(user, way.weight, way)))
     return starts
 

@@ -74,6 +74,9 @@ def draw_changes(sheet: Sheet, answer: Changes) -> None:
 
 def draw_tests(sheet: Sheet, answer: AffectedTests) -> None:
     for miss in answer["unresolved"][: sheet.side_rows]:
+        if "reason" in miss:
+            draw_unresolved(sheet, [miss])
+            continue
         candidates = miss["candidates"] or ["none"]
         sheet.section(f"{miss['id']} did not resolve; candidates", candidates, path_row, style=YELLOW)
     if not answer["total"]:

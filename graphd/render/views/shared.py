@@ -19,7 +19,8 @@ def draw_unresolved(sheet: Sheet, unresolved: list[Unresolved]) -> None:
     for miss in shown:
         candidates = miss["candidates"]
         advice = "name one of these:" if candidates else "look for it with `graphd find`"
-        sheet.heading(f"unresolved: {miss['id']} is not the id or the name of one symbol; {advice}", YELLOW)
+        why = f": {miss['reason']}" if "reason" in miss else f" is not the id or the name of one symbol; {advice}"
+        sheet.heading(f"unresolved: {miss['id']}{why}", YELLOW)
         sheet.listing(candidates, plain_row, len(candidates), sheet.side_rows)
     if len(unresolved) > len(shown):
         sheet.line((f"… {len(unresolved) - len(shown):,} more unresolved ids not shown", DIM))
