@@ -74,6 +74,9 @@ class Files(Protocol):
     def notes(self, path: str) -> Any:
         """What the file's extractor noted for the layout, or None."""
 
+    def report(self, path: str, problem: str) -> None:
+        """Have the answers that rest on this name a manifest which parses, but cannot be followed."""
+
     def declaring(self, name: str, directory: str | None = None) -> Sequence[str]:
         """The files, of any language, that define a symbol of this name at any depth: all, or one directory's."""
 
@@ -165,6 +168,8 @@ class Layout:
 
     module: Callable[[Files, str, str], Module | External | None]
     """What a file's import of a specifier finds. None: something in the repository that is not there."""
+    alternatives: Callable[[Files, str, str], Sequence[Module]] = _nothing
+    """The further modules that the same import finds under other conditions, or with another tool."""
     providers: Callable[[Files, Module, str], Sequence[str]] = _own_file
     """The files whose top level may give a module the member of this name."""
     submodule: Callable[[Files, Module, str], Module | External | None] = _none

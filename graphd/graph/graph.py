@@ -41,6 +41,8 @@ TEXT: Final = "text"
 SPELLED: Final = "spelled"
 """Whether a further source file holds a word anywhere."""
 EVERYTHING: Final = "everything"
+REPORT: Final = "report"
+"""A problem that a layout has found. It never changes, and is an input only to be carried up to the answer."""
 
 _decode_uses = msgspec.msgpack.Decoder(list[Use]).decode
 _decode_detail = msgspec.msgpack.Decoder(Detail).decode
@@ -85,7 +87,15 @@ class Graph(ABC):
 
     def unparsed_files_read(self) -> set[str]:
         """The files with syntax errors, manifests too, that the running query has read so far."""
-        return {path for entry in self.memo.tracker.reads if entry.marks for path in entry.marks}
+        return {mark for mark in self._marks() if SEPARATOR not in mark}
+
+    def reports(self) -> list[tuple[str, str]]:
+        """The path and the problem of each `report` that the running query has rested on so far."""
+        reported = (mark.partition(SEPARATOR) for mark in self._marks())
+        return sorted((path, problem) for path, _, problem in reported if problem)
+
+    def _marks(self) -> set[str]:
+        return {mark for entry in self.memo.tracker.reads if entry.marks for mark in entry.marks}
 
     # Files.
 
@@ -258,6 +268,10 @@ class Graph(ABC):
         if file is not None and file._facts.problem:
             self.body(path)  # so that the answer lists it among its `problems`
         return None if file is None else file.notes
+
+    def report(self, path: str, problem: str) -> None:
+        mark = f"{path}{SEPARATOR}{problem}"
+        self.memo.read(REPORT, mark, mark)
 
     def declaring(self, name: str, directory: str | None = None) -> Sequence[str]:
         return _declaring(self, name, directory)

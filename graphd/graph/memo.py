@@ -47,7 +47,7 @@ class Entry(msgspec.Struct, eq=False, gc=False):
     cycle: frozenset[Hashable] | None = None
     """The inferences beneath it that reach themselves."""
     marks: frozenset[str] | None = None
-    """The files with syntax errors among the inputs beneath it."""
+    """The files with syntax errors, and the reports, among the inputs beneath it."""
 
 
 class Input(Entry):

@@ -122,7 +122,7 @@ def _unreadable(graph: Graph) -> tuple[list[str], list[Problem]]:
             problems.append(Problem(file_path=path, error=graph.facts(file).problem))
         else:
             unparsed.append(path)
-    return unparsed, problems
+    return unparsed, problems + [Problem(file_path=path, error=problem) for path, problem in graph.reports()]
 
 
 def _entries(graph: Graph, tier: Tier, code: list[Symbol], page: Page, columns: Columns) -> list[DependentRecord]:

@@ -46,7 +46,8 @@ def imported(graph: Graph, file: SourceFile, specifier: str) -> Type:
     module = language.layout.module(graph, file.path, specifier)
     if isinstance(module, Module) and module.file and module.namespace:
         return (Scope(graph.definitions(module.file)[module.namespace]),)
-    return _module_value(language, module) or UNKNOWN
+    others = (ModuleValue(language, other) for other in language.layout.alternatives(graph, file.path, specifier))
+    return (*(_module_value(language, module) or UNKNOWN), *others)
 
 
 @inferred((), PAST_LIMIT)

@@ -20,7 +20,8 @@ def _dialect(file_name: str) -> str | None:
         return None
     if file_name.endswith(conventions.DECLARATION_SUFFIXES):
         return "declarations"
-    return "tsx" if file_name.endswith(".tsx") else "ts" if file_name.endswith("ts") else "js"
+    dialect = "tsx" if file_name.endswith(".tsx") else "ts" if file_name.endswith("ts") else "js"
+    return dialect + conventions.AS_CONFIG if file_name in conventions.TOOL_CONFIGS else dialect
 
 
 def _module(files: Files, importer: str, specifier: str) -> Module | External | None:
@@ -43,6 +44,7 @@ TYPESCRIPT: Language = Language(
     manifests=Manifests(manifests.dialect, manifests.read, libraries=("pyjson5", "pyyaml", "wcmatch")),
     layout=Layout(
         module=_module,
+        alternatives=layout.alternatives,
         providers=layout.providers,
         import_names=lambda files, path: files.remember(layout.import_names, path),
         is_imported_unnamed=lambda files, symbol: symbol.name in (files.notes(symbol.path) or {}).get("unnamed", ()),

@@ -1,11 +1,12 @@
-"""Specifiers that only a bundler's configuration, which is not read, could lead into the repository."""
+"""Specifiers that only an alias which cannot be read could lead into the repository."""
 
 import posixpath
 import re
 from typing import Final
 
 from graphd.facts.language import Files
-from graphd.languages.typescript import manifests, projects
+from graphd.languages.typescript import manifests, tool_aliases
+from graphd.languages.typescript.alias_settings import UNREAD
 from graphd.languages.typescript.conventions import SUFFIXES, without_extension
 
 _NO_PACKAGE_NAME: Final = re.compile(r"[~/$]|@(?:/|[^/]*$)")
@@ -13,17 +14,24 @@ _MARKS: Final = "@~$#"
 
 
 def may_be_one(files: Files, directory: str, specifier: str) -> bool:
-    """Whether no package can have the name, or none is asked for and a source file is so named."""
-    if _NO_PACKAGE_NAME.match(specifier):
+    """Of a specifier that names no dependency: whether anything suggests that it is no library's."""
+    tables = (table for level in files.remember(tool_aliases.governing, directory) for table in level)
+    if _NO_PACKAGE_NAME.match(specifier) or any(UNREAD in table.aliases for table in tables):
         return True
-    name, _ = projects.package_name(specifier)
-    wanted = (name, "@types/" + name.removeprefix("@").replace("/", "__"))
-    packages = manifests.packages_above(files, directory)
-    if any(name in package["dependencies"] for _, package in packages for name in wanted):
-        return False
     stem = _last_step(specifier)
     is_a_file = any(files.manifests(stem + suffix) for suffix in (*SUFFIXES, ".d.ts"))
     return is_a_file or stem in files.remember(_folders_with_an_index)
+
+
+def is_a_dependency(files: Files, directory: str, name: str) -> bool:
+    """Whether a package.json asks for the package, or an import map takes it from a registry or a URL."""
+    wanted = (name, "@types/" + name.removeprefix("@").replace("/", "__"))
+    packages = manifests.packages_above(files, directory)
+    if any(name in package["dependencies"] for _, package in packages for name in wanted):
+        return True
+    tables = (table for level in files.remember(tool_aliases.governing, directory) for table in level)
+    targets = (target for table in tables for key in (name, f"{name}/") for target in table.targets(key) or ())
+    return any(target.startswith(("npm:", "https:", "http:", "node:", "jsr:")) for target in targets)
 
 
 def may_mean(specifier: str, path: str) -> bool:

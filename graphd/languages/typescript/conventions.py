@@ -53,6 +53,30 @@ EMPTY_LITERAL: Final = "__empty"
 CHILDREN: Final = "children"
 """The prop that an element gives by having any."""
 
+# Pieces of a path that code puts together.
+HERE: Final = "<here>"
+"""The directory of the file that writes the path."""
+PACKAGE_ROOT: Final = "<package>"
+"""The working directory, which is taken to be the package's."""
+HOLE: Final = "<?>"
+"""Anything, as it is known only at run time."""
+
+_TOOLS: Final = "astro babel craco electron.vite jest next nuxt rolldown rollup rsbuild rspack svelte vite vitest vue"
+_WEBPACK_VARIANTS: Final = ("base", "common", "dev", "prod")
+TOOL_CONFIGS: Final = frozenset(
+    stem + suffix
+    for stem in (
+        *(f"{tool}.config" for tool in _TOOLS.split()),
+        *(f"webpack.{variant}{end}" for variant in _WEBPACK_VARIANTS for end in ("", ".conf", ".config")),
+        *(f"webpack.config.{variant}" for variant in _WEBPACK_VARIANTS),
+        *("webpack.config", ".babelrc"),
+    )
+    for suffix in (".js", ".cjs", ".mjs", ".ts", ".mts")
+)
+"""The names of the source files whose aliases are read."""
+AS_CONFIG: Final = "+config"
+"""Ends the dialect of such a file."""
+
 _EXTENSION: Final = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
 _NAMELESS_SPECIFIER: Final = re.compile(rb"""["'`][./@~#$]+["'`]|/\.\.?/?["'`]""")
 _KEYLESS: Final = re.compile(rb"\{\s*(?:\}|\.\.\.)")

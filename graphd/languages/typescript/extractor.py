@@ -23,10 +23,11 @@ from graphd.languages.typescript import (
     objects,
     statements,
     switches,
+    tool_configs,
     types,
     variables,
 )
-from graphd.languages.typescript.conventions import implied_names
+from graphd.languages.typescript.conventions import AS_CONFIG, implied_names
 from graphd.languages.typescript.jsdoc import TYPED_TAG, define_typedefs
 from graphd.languages.typescript.members import define_receiver_fields
 from graphd.languages.typescript.prototypes import names_with_prototypes
@@ -51,6 +52,7 @@ _STRINGS = "[(string_fragment) (regex_pattern)] @text"
 
 
 def extract(source: bytes, dialect: str) -> PackedFacts:
+    is_a_config, dialect = dialect.endswith(AS_CONFIG), dialect.removesuffix(AS_CONFIG)
     # Types in comments, and Flow's, take TypeScript's grammar, which reads nearly all JavaScript.
     has_jsdoc_types = dialect == "js" and TYPED_TAG.search(source) is not None
     if dialect == "js":
@@ -66,6 +68,8 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
     if b"](" in source:  # It calls something by a computed name.
         context.facts.quoted.update(name.decode() for name in _QUOTED_NAME.findall(source))
     notes: dict[str, Any] = dict(state.notes)
+    if is_a_config:
+        notes |= tool_configs.read(context)
     if is_script:
         notes["is_script"] = True
     if state.is_commonjs:

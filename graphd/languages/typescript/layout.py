@@ -3,23 +3,25 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from fnmatch import fnmatchcase
-from typing import Final
+from typing import Final, NamedTuple
 
 from graphd.facts.definitions import ENTRY, LOCAL
 from graphd.facts.language import Declared, External, Files, Module
 from graphd.facts.names import words
 from graphd.languages.declared import top_level
-from graphd.languages.paths import is_within, joined, nearest
-from graphd.languages.typescript import aliases, manifests, projects, suite
+from graphd.languages.paths import is_within, joined, nearest, relative
+from graphd.languages.typescript import aliases, manifests, projects, tool_aliases, workspaces
 from graphd.languages.typescript.conventions import (
     DECLARATION_SUFFIXES,
     GLOBALS,
+    HERE,
     NAMELESS,
+    PACKAGE_ROOT,
     SUFFIXES,
     key_of,
     without_extension,
 )
+from graphd.languages.typescript.tool_aliases import AliasTable
 
 LIBRARY: Final = {"react": "react", "@angular/core": "angular"}
 """The packages that are described, and the stub that does it."""
@@ -42,7 +44,7 @@ _BUILD_FOLDER: Final = re.compile(
 )
 _BUNDLE_FORMAT: Final = re.compile(r"\.(?:esm?|cjs|umd|module|modern|min)$")
 _KEEPS_THE_NAME: Final = re.compile(r"(?:^|/)\*(?:/index)?(?:\.\w+)*$")
-_LOCAL_PROTOCOLS: Final = ("file:", "link:", "portal:")
+_FROM_JSR: Final = re.compile(r"^jsr:/?(@[^/]+/[^/@]+)(?:@[^/]*)?")
 _NODE_MODULES: Final = words(
     b"assert async_hooks buffer child_process cluster console constants crypto dgram dns domain events fs http http2"
     b" https inspector module net os path perf_hooks process punycode querystring readline repl stream string_decoder"
@@ -50,72 +52,131 @@ _NODE_MODULES: Final = words(
 )
 
 
+class _Found(NamedTuple):
+    usual: Module | External | None
+    others: tuple[Module, ...] = ()
+
+
+class _Aliased(NamedTuple):
+    paths: Sequence[str] = ()
+    is_lost: bool = False
+    """An alias applies, and cannot be followed."""
+    is_only_for_tests: bool = False
+
+
 def find(files: Files, importer: str, specifier: str) -> Module | External | None:
     directory = posixpath.dirname(importer)
     if specifier == GLOBALS:
         return Module(None, (files.remember(_home, directory), is_script(files, importer)))
-    return files.remember(_find, directory, specifier)
+    return files.remember(_find, directory, specifier).usual
 
 
-def _find(files: Files, directory: str, specifier: str) -> Module | External | None:
+def alternatives(files: Files, importer: str, specifier: str) -> Sequence[Module]:
+    return () if specifier == GLOBALS else files.remember(_find, posixpath.dirname(importer), specifier).others
+
+
+def _find(files: Files, directory: str, specifier: str) -> _Found:
     if specifier.partition("/")[0] in (".", ".."):
-        path = joined(directory, specifier)
-        is_directory = specifier.rpartition("/")[2] in ("", ".", "..")
-        return _module(files.remember(_in_directory if is_directory else source_at, path))
+        return _found([_relative(files, directory, specifier)])
     is_mapped = False
+    by_compiler = None
     for project in files.remember(projects.governing, directory):
         targets = manifests.matching(project.paths, specifier)
         is_mapped |= bool(targets) and "*" not in project.paths and not any("node_modules" in to for to in targets)
         if project.base_url is not None:
             targets = [*targets, joined(project.base_url, specifier)]
-        if found := _first(files.remember(source_at, target) for target in targets):
-            return Module(found)
-    if specifier.startswith("#"):
-        home, package = next(manifests.packages_above(files, directory), ("", {"imports": {}}))
-        return _module(_entry(files, home, manifests.matching(package["imports"], specifier)))
-    name, subpath = projects.package_name(specifier)
-    if name in _NODE_MODULES or ":" in name:
-        return None if is_mapped else External(specifier)
-    if (homes := _homes_of(files, directory, name)) is not None:
-        return _module(package_entry(files, homes[0], subpath)) if len(homes) == 1 else None
-    is_ours = is_mapped or (specifier not in LIBRARY and aliases.may_be_one(files, directory, specifier))
-    return None if is_ours else External(specifier)
+        if by_compiler := _first(files.remember(source_at, target) for target in targets):
+            break
+    by_tools = _through_aliases(files, directory, specifier)
+    if by_compiler:
+        return _found([by_compiler, *by_tools.paths])
+    if in_a_package := _in_a_package(files, directory, specifier):
+        return _found([*by_tools.paths, *in_a_package])
+    name, _ = projects.package_name(specifier)
+    is_a_library = name in _NODE_MODULES or ":" in name or specifier in LIBRARY
+    is_a_library = is_a_library or aliases.is_a_dependency(files, directory, name)
+    if is_a_library and by_tools.is_only_for_tests:  # a mock
+        return _Found(External(specifier), tuple(map(Module, by_tools.paths)))
+    if by_tools.paths:
+        return _found(by_tools.paths)
+    is_lost = by_tools.is_lost or is_mapped or in_a_package is not None
+    if not is_a_library:
+        is_lost |= _report_lost_bases(files, directory) or aliases.may_be_one(files, directory, specifier)
+    return _Found(None if is_lost else External(specifier))
 
 
-def _module(path: str | None) -> Module | None:
-    return None if path is None else Module(path)
+def _found(paths: Iterable[str | None]) -> _Found:
+    modules = [Module(path) for path in dict.fromkeys(paths) if path]
+    return _Found(modules[0], tuple(modules[1:])) if modules else _Found(None)
 
 
 def _first(paths: Iterable[str | None]) -> str | None:
     return next(filter(None, paths), None)
 
 
-def _homes_of(files: Files, directory: str, name: str) -> list[str] | None:
-    """Where in the repository the package `name` is: nowhere certain if empty, and None if it comes from outside."""
-    wanted = ""
-    for home, package in manifests.packages_above(files, directory):
-        wanted = package["dependencies"].get(name, "")
-        if wanted.startswith(_LOCAL_PROTOCOLS):
-            return [joined(home, wanted.partition(":")[2])]
-        if wanted:
-            break
-        if package["name"] == name:
-            return [home]
-    homes = files.remember(manifests.packages_by_name).get(name, [])
-    if not homes or wanted.startswith("npm:"):
+def _relative(files: Files, directory: str, specifier: str) -> str | None:
+    path = joined(directory, specifier)
+    look_up = _in_directory if specifier.rpartition("/")[2] in ("", ".", "..") else source_at
+    if found := files.remember(look_up, path):
+        return found
+    for project in files.remember(projects.governing, directory):
+        if holding := [root for root in project.root_dirs if is_within(path, root)]:
+            rest = relative(path, max(holding, key=len))
+            return _first(files.remember(look_up, joined(root, rest)) for root in project.root_dirs)
+    return None
+
+
+def _report_lost_bases(files: Files, directory: str) -> bool:
+    """Whether there are any. The `paths` of one may be what an import needs."""
+    lost = [base for project in files.remember(projects.governing, directory) for base in project.lost_bases]
+    for config, base in lost:
+        files.report(config, f"it extends {base!r}, which is missing, ignored, or not named like a tsconfig")
+    return bool(lost)
+
+
+def _through_aliases(files: Files, directory: str, specifier: str) -> _Aliased:
+    """What the nearest aliases that apply make of a specifier."""
+    for tables in files.remember(tool_aliases.governing, directory):
+        if answers := [answer for table in tables if (answer := _through_table(files, table, specifier))]:
+            paths = dict.fromkeys(path for answer in answers for path in answer.paths)
+            is_lost = any(answer.is_lost for answer in answers)
+            return _Aliased(tuple(paths), is_lost, all(answer.is_only_for_tests for answer in answers))
+    return _Aliased()
+
+
+def _through_table(files: Files, table: AliasTable, specifier: str) -> _Aliased | None:
+    if (targets := table.targets(specifier)) is None:
+        below_a_root = _first(files.remember(source_at, joined(table.path_of(root), specifier)) for root in table.roots)
+        return _Aliased([below_a_root], False, table.is_for_tests) if below_a_root else None
+    paths = next(filter(None, (_aliased(files, table, target) for target in targets)), [])
+    return _Aliased(paths, not paths and all(map(_is_a_path_of_ours, targets)), table.is_for_tests)
+
+
+def _is_a_path_of_ours(target: str) -> bool:
+    return target.startswith((HERE, PACKAGE_ROOT, ".", "/")) and "node_modules" not in target
+
+
+def _aliased(files: Files, table: AliasTable, target: str) -> list[str]:
+    """What an alias's target leads to, as a path or else as a package."""
+    if found := files.remember(source_at, table.path_of(target)):
+        return [found]
+    # Deno takes a member of the workspace in place of the published package.
+    unversioned = _FROM_JSR.sub(r"\1", target)
+    return [] if _is_a_path_of_ours(target) else _in_a_package(files, table.home, unversioned) or []
+
+
+def _in_a_package(files: Files, directory: str, specifier: str) -> list[str] | None:
+    """The files that a package of the repository gives for the specifier. None if it names no such package."""
+    if specifier.startswith("#"):
+        home, package = next(manifests.packages_above(files, directory), ("", {"imports": {}}))
+        targets = manifests.matching(package["imports"], specifier)
+        packages = (target for target in targets if not target.startswith((".", "#")))
+        in_packages = [path for target in packages for path in _in_a_package(files, home, target) or ()]
+        return [*_conditional_entries(files, home, targets), *in_packages]
+    name, subpath = projects.package_name(specifier)
+    if name in _NODE_MODULES or ":" in name or (homes := workspaces.homes_of(files, directory, name)) is None:
         return None
-    if globs := files.remember(manifests.workspace_globs, directory):
-        members = [home for home in homes if _is_member(home, globs)]
-        return members or (homes if wanted.startswith("workspace:") else None)
-    # With a version and no workspace, only a tool such as Lerna could link it.
-    if wanted.startswith(("workspace:", "*")):
-        return homes
-    return [] if wanted else [home for home in homes if not suite.is_test_code(f"{home}/")] or None
-
-
-def _is_member(home: str, globs: list[tuple[str, bool]]) -> bool:
-    verdicts = {takes for glob, takes in globs if fnmatchcase(home, glob) or fnmatchcase(f"{home}/", glob)}
-    return verdicts == {True}
+    return package_entries(files, homes[0], subpath) if len(homes) == 1 else []
 
 
 def source_at(files: Files, path: str) -> str | None:
@@ -136,12 +197,26 @@ def _in_directory(files: Files, directory: str) -> str | None:
 
 
 def package_entry(files: Files, home: str, subpath: str) -> str | None:
+    return _first(package_entries(files, home, subpath))
+
+
+def package_entries(files: Files, home: str, subpath: str) -> list[str]:
+    """Every file that a condition may choose, the likeliest first."""
     package = files.remember(manifests.package_at, home)
     if package.get("exports") is not None:
-        return _entry(files, home, manifests.matching(package["exports"], subpath))
+        return _conditional_entries(files, home, manifests.matching(package["exports"], subpath))
     if subpath == ".":
-        return _entry(files, home, [*package.get("main", ()), "index"]) or _file_at(files, joined(home, "src/index"))
-    return _entry(files, home, [subpath]) or _entry(files, home, [joined("src", subpath)])
+        main = _entry(files, home, [*package.get("main", ()), "index"]) or _file_at(files, joined(home, "src/index"))
+    else:
+        main = _entry(files, home, [subpath]) or _entry(files, home, [joined("src", subpath)])
+    return [main] if main else []
+
+
+def _conditional_entries(files: Files, home: str, targets: Sequence[str]) -> list[str]:
+    found = [path for path in dict.fromkeys(_entry(files, home, [target]) for target in targets) if path]
+    # Declarations do not run, so they count only where there is nothing else.
+    code = [path for path in found if not path.endswith(DECLARATION_SUFFIXES)]
+    return code if found[:1] == code[:1] else [*found[:1], *code]
 
 
 def _entry(files: Files, home: str, targets: Sequence[str]) -> str | None:
@@ -234,12 +309,14 @@ def import_names(files: Files, path: str) -> list[str]:
             names += [key_of(pattern.replace("*", step)) for step in steps]
         elif any(files.remember(source_at, target) == path for target in targets):
             names.append(key_of(pattern))
+    names += files.remember(_names_from_aliases).get(path, ())
     for home, package in manifests.packages_above(files, directory):
-        if path in (package_entry(files, home, "."), files.remember(_in_directory, home)):
-            names += [key_of(package["name"]), key_of(home), *files.remember(_linked_names).get(home, ())]
+        if path in (*package_entries(files, home, "."), files.remember(_in_directory, home)):
+            other_names = files.remember(workspaces.other_names).get(home, ())
+            names += map(key_of, (package["name"], home, *other_names))
         for pattern, targets in [*(package["exports"] or {}).items(), *package["imports"].items()]:
             if "*" not in pattern:
-                names += [key_of(pattern)] if _entry(files, home, targets) == path else []
+                names += [key_of(pattern)] if path in _conditional_entries(files, home, targets) else []
             elif not _keeps_the_name(pattern, targets):
                 names += [key_of(pattern.replace("*", step)) for step in steps]
     return list(dict.fromkeys(names))
@@ -252,16 +329,26 @@ def _keeps_the_name(pattern: str, targets: Sequence[str]) -> bool:
 def _renaming_paths(files: Files) -> list[tuple[str, tuple[str, ...]]]:
     mappings = (project.paths for project in projects.every_project(files))
     entries = ((key, tuple(targets)) for paths in mappings for key, targets in paths.items())
-    return [entry for entry in dict.fromkeys(entries) if not _keeps_the_name(*entry)]
+    starred = (
+        (alias.pattern, tuple(map(table.path_of, alias.targets)))
+        for table in tool_aliases.every_table(files)
+        for alias in table.aliases
+        if "*" in alias.pattern
+    )
+    return [entry for entry in dict.fromkeys([*entries, *starred]) if not _keeps_the_name(*entry)]
 
 
-def _linked_names(files: Files) -> dict[str, list[str]]:
-    """The names under which other packages depend on a directory."""
+def _names_from_aliases(files: Files) -> dict[str, list[str]]:
+    """For each file that an alias or a package's `imports` stands for, the keys of their names."""
     names: dict[str, list[str]] = {}
+    for table in tool_aliases.every_table(files):
+        for alias in (alias for alias in table.aliases if "*" not in alias.pattern):
+            for path in (path for target in alias.targets for path in _aliased(files, table, target)):
+                names.setdefault(path, []).append(key_of(alias.pattern))
     for home in (folder for homes in files.remember(manifests.packages_by_name).values() for folder in homes):
-        for name, wanted in files.remember(manifests.package_at, home)["dependencies"].items():
-            if wanted.startswith(_LOCAL_PROTOCOLS):
-                names.setdefault(joined(home, wanted.partition(":")[2]), []).append(key_of(name))
+        for name in files.remember(manifests.package_at, home)["imports"]:
+            for path in _in_a_package(files, home, name) or ():
+                names.setdefault(path, []).append(key_of(name))
     return names
 
 

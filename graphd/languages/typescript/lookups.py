@@ -6,6 +6,7 @@ from graphd.facts.expressions import VALUES, Lookup, Member, TupleOf
 from graphd.graph.graph import Graph
 from graphd.graph.resolve import members
 from graphd.graph.resolve.evaluation import evaluate
+from graphd.graph.resolve.semantics import Wildcards
 from graphd.graph.resolve.signatures import signature_of
 from graphd.graph.resolve.values import (
     UNKNOWN,
@@ -21,11 +22,19 @@ from graphd.graph.resolve.values import (
     Value,
     union,
 )
-from graphd.graph.symbols import SourceFile
+from graphd.graph.symbols import SourceFile, Symbol
 from graphd.languages.typescript.conventions import AS_DEFAULT, DECLARATION_SUFFIXES, KEY, LITERAL, PROPS, SWITCH
 from graphd.languages.typescript.outlines import alternatives, is_mark, keys_of
 from graphd.languages.typescript.values import LOOSE
-from graphd.strategies import IndexSignatures
+from graphd.strategies import EqualWildcards, IndexSignatures, LastWildcardWins
+
+
+class StarsAndSpreads(Wildcards):
+    """A later spread hides an earlier. Two `export *` bring one name only if a condition chooses between them."""
+
+    def look_up(self, graph: Graph, scope: Symbol, name: str, space: int, hidden: int) -> Places:
+        spreads = scope.index or "is_commonjs" in (scope.file.notes or {})
+        return (LastWildcardWins() if spreads else EqualWildcards()).look_up(graph, scope, name, space, hidden)
 
 
 class KeyedSignatures(IndexSignatures):

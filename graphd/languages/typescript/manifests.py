@@ -1,4 +1,4 @@
-"""What is kept of package.json, pnpm-workspace.yaml, tsconfig.json and jsconfig.json."""
+"""What is kept of package.json, pnpm-workspace.yaml, tsconfig.json, deno.json and tools' settings in JSON."""
 
 import json
 import posixpath
@@ -8,11 +8,15 @@ from typing import Any, Final
 
 from graphd.facts.language import Files
 from graphd.languages.paths import joined, upwards
+from graphd.languages.typescript import alias_settings, globs
 
 PACKAGE: Final = "package.json"
 PNPM_WORKSPACE: Final = "pnpm-workspace.yaml"
 CONFIGS: Final = ("tsconfig.json", "jsconfig.json")
+DENO_CONFIGS: Final = ("deno.json", "deno.jsonc")
+TOOL_SETTINGS: Final = (".babelrc", ".babelrc.json", "babel.config.json", "jest.config.json")
 
+_IMPORT_MAPS: Final = ("import_map.json", "import-map.json", "importmap.json")
 _CONFIG_NAME: Final = re.compile(r"(?:.*[.-])?[tj]sconfig(?:[.-].*)?\.json")
 # Only its name says whether a file is read, so these are the names that packages of shared settings use.
 _SHARED_CONFIG_NAME: Final = re.compile(
@@ -31,6 +35,10 @@ _DEPENDENCIES: Final = ("dependencies", "devDependencies", "peerDependencies", "
 def dialect(file_name: str) -> str | None:
     if file_name in (PACKAGE, PNPM_WORKSPACE):
         return "package" if file_name == PACKAGE else "workspace"
+    if file_name in DENO_CONFIGS or file_name in _IMPORT_MAPS:
+        return "deno"
+    if file_name in TOOL_SETTINGS:
+        return "tool"
     if _CONFIG_NAME.fullmatch(file_name):
         return "config"
     return "shared" if _SHARED_CONFIG_NAME.fullmatch(file_name) else None
@@ -44,6 +52,10 @@ def read(text: str, dialect: str) -> dict[str, Any]:
     document = _json_with_comments(text)
     if not isinstance(document, dict):
         raise ValueError("the top level must be an object")
+    if dialect == "deno":
+        return _deno(document)
+    if dialect == "tool":
+        return alias_settings.of_json(document)
     # npm takes only strict JSON. By now the text is known not to nest so deep that `json` would overflow the stack.
     return _package(json.loads(text)) if dialect == "package" else _config(document)
 
@@ -71,8 +83,9 @@ def _workspace(text: str) -> dict[str, Any]:
     except yaml.YAMLError as error:
         place = error.problem_mark if isinstance(error, yaml.MarkedYAMLError) else None
         raise ValueError(f"invalid YAML: line {place.line + 1}" if place else "invalid YAML") from None
-    globs = _table(document).get("packages")
-    return {"workspaces": [glob for glob in globs if isinstance(glob, str)] if isinstance(globs, list) else []}
+    listed = _table(document).get("packages")
+    patterns = [pattern for pattern in listed if isinstance(pattern, str)] if isinstance(listed, list) else []
+    return {"workspaces": globs.checked(patterns)}
 
 
 def _package(document: dict[str, Any]) -> dict[str, Any]:
@@ -93,8 +106,24 @@ def _package(document: dict[str, Any]) -> dict[str, Any]:
         "imports": _targets(document.get("imports")),
         "run": [*_strings(document.get("bin")), *_SCRIPT_FILE.findall(" ".join(_strings(scripts)))],
         "dependencies": {name: wanted for name, wanted in dependencies.items() if isinstance(wanted, str)},
-        "workspaces": list(_strings(_table(workspaces).get("packages", workspaces))),
+        "workspaces": globs.checked(list(_strings(_table(workspaces).get("packages", workspaces)))),
         "runner": next(iter(runners), ""),
+        **alias_settings.of_json([document.get("jest"), document.get("babel")]),
+    }
+
+
+def _deno(document: dict[str, Any]) -> dict[str, Any]:
+    """It says of its directory what a package.json would, and holds an import map."""
+    name, workspace = document.get("name"), document.get("workspace")
+    members = _table(workspace).get("members", workspace)
+    is_private = name is None or document.get("publish") is False
+    package = _package({"name": name, "private": is_private, "exports": document.get("exports"), "workspaces": members})
+    scopes = _table(document.get("scopes"))
+    return package | {
+        "run": _SCRIPT_FILE.findall(" ".join(_strings(document.get("tasks")))),
+        "aliases": alias_settings.of_import_map(document.get("imports")),
+        "scopes": {scope: alias_settings.of_import_map(mapping) for scope, mapping in scopes.items()},
+        "import_map": next(_strings(document.get("importMap")), ""),
     }
 
 
@@ -103,6 +132,8 @@ def _config(document: dict[str, Any]) -> dict[str, Any]:
     notes: dict[str, Any] = {
         key: options[key] for key in ("baseUrl", "rootDir", "outDir") if isinstance(options.get(key), str)
     }
+    if "rootDirs" in options:
+        notes["rootDirs"] = list(_strings(options["rootDirs"]))
     if "paths" in options:
         notes["paths"] = _targets(options["paths"])
     notes.update({key: list(_strings(document[key])) for key in ("include", "files") if key in document})
@@ -127,8 +158,17 @@ def _strings(value: object) -> Iterator[str]:
 
 
 def package_at(files: Files, directory: str) -> dict[str, Any]:
-    """Empty if there is no package.json in the directory, or a broken one."""
-    return files.notes(posixpath.join(directory, PACKAGE)) or {}
+    """Empty if there is no package.json or deno.json in the directory, or a broken one."""
+    package: dict[str, Any] = files.notes(posixpath.join(directory, PACKAGE)) or {}
+    if (config := files.remember(_deno_configs).get(directory)) and (deno := files.notes(config)):
+        return {**deno, **{key: value for key, value in package.items() if value}}
+    return package
+
+
+def _deno_configs(files: Files) -> dict[str, str]:
+    """By directory."""
+    paths = (path for name in reversed(DENO_CONFIGS) for path in files.manifests(name))
+    return {posixpath.dirname(path): path for path in paths}
 
 
 def packages_above(files: Files, directory: str) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -138,16 +178,16 @@ def packages_above(files: Files, directory: str) -> Iterator[tuple[str, dict[str
 def workspace_globs(files: Files, directory: str) -> list[tuple[str, bool]]:
     """The patterns of the workspaces around a directory, each with whether it takes packages in or leaves them out."""
     return [
-        (joined(home, glob.removeprefix("!")), not glob.startswith("!"))
+        (joined(globs.escaped(home), glob.removeprefix("!")), not glob.startswith("!"))
         for home in upwards(directory)
-        for name in (PACKAGE, PNPM_WORKSPACE)
+        for name in (PACKAGE, PNPM_WORKSPACE, *DENO_CONFIGS)
         for glob in (files.notes(posixpath.join(home, name)) or {}).get("workspaces", ())
     ]
 
 
 def packages_by_name(files: Files) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for directory in map(posixpath.dirname, sorted(files.manifests(PACKAGE))):
+    for directory in sorted({*map(posixpath.dirname, files.manifests(PACKAGE)), *files.remember(_deno_configs)}):
         if package := files.remember(package_at, directory):
             found.setdefault(package["name"], []).append(directory)
     return found

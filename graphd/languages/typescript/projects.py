@@ -21,6 +21,10 @@ class Project(NamedTuple):
     out_dir: str | None
     included: list[str]
     references: list[str]
+    root_dirs: list[str]
+    """Folders whose contents a relative import sees as one tree."""
+    lost_bases: list[tuple[str, str]]
+    """For each `extends` that should lead to a file of the repository and does not: where it is, and what it says."""
 
     def covers(self, directory: str) -> bool:
         return any(is_within(directory, folder) for folder in self.included)
@@ -53,7 +57,8 @@ def every_project(files: Files) -> list[Project]:
 
 def _project(files: Files, path: str) -> Project:
     directory = posixpath.dirname(path)
-    settings = _settings(files, path, set())
+    lost_bases: list[tuple[str, str]] = []
+    settings = _settings(files, path, set(), lost_bases)
 
     def absolute(origin: str, value: str) -> str:
         if value.startswith(_CONFIG_DIRECTORY):
@@ -71,7 +76,10 @@ def _project(files: Files, path: str) -> Project:
     references = [
         _config_at(files, joined(directory, reference)) for reference in (files.notes(path) or {}).get("references", ())
     ]
-    return Project(directory, paths, base_url, root_dir, out_dir, included, [found for found in references if found])
+    origin, folders = settings.get("rootDirs", ("", ()))
+    root_dirs = [absolute(origin, folder) for folder in folders]
+    found = [reference for reference in references if reference]
+    return Project(directory, paths, base_url, root_dir, out_dir, included, found, root_dirs, lost_bases)
 
 
 def _fixed_directory(glob: str) -> str:
@@ -79,14 +87,16 @@ def _fixed_directory(glob: str) -> str:
     return posixpath.dirname(glob.partition("*")[0]) if is_file else glob
 
 
-def _settings(files: Files, path: str, seen: set[str]) -> dict[str, tuple[str, Any]]:
-    """Each setting, with the directory of the file that it comes from."""
+def _settings(files: Files, path: str, seen: set[str], lost: list[tuple[str, str]]) -> dict[str, tuple[str, Any]]:
+    """Each setting, with the directory of the file that it comes from. Adds to `lost` the bases not found."""
     seen.add(path)
     directory, notes = posixpath.dirname(path), files.notes(path) or {}
     settings: dict[str, tuple[str, Any]] = {}
     for specifier in notes.get("extends", ()):
         if (base := _extended(files, directory, specifier)) and base not in seen:
-            settings |= _settings(files, base, seen)
+            settings |= _settings(files, base, seen, lost)
+        elif base is None and _should_be_ours(files, specifier):
+            lost.append((path, specifier))
     return settings | {key: (directory, value) for key, value in notes.items()}
 
 
@@ -95,7 +105,16 @@ def _extended(files: Files, directory: str, specifier: str) -> str | None:
         return _config_at(files, joined(directory, specifier))
     name, subpath = package_name(specifier)
     homes = files.remember(manifests.packages_by_name).get(name, ())
-    return _config_at(files, joined(homes[0], subpath)) if len(homes) == 1 else None
+    if len(homes) != 1:
+        return None
+    exported = manifests.matching(files.remember(manifests.package_at, homes[0])["exports"] or {}, subpath)
+    return next(filter(None, (_config_at(files, joined(homes[0], target)) for target in (*exported, subpath))), None)
+
+
+def _should_be_ours(files: Files, specifier: str) -> bool:
+    if specifier.startswith("."):
+        return "node_modules/" not in specifier
+    return package_name(specifier)[0] in files.remember(manifests.packages_by_name)
 
 
 def _config_at(files: Files, path: str) -> str | None:

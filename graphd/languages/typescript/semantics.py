@@ -2,7 +2,7 @@
 
 from graphd import strategies
 from graphd.languages.typescript import conventions, layout
-from graphd.languages.typescript.lookups import LOOKUPS, KeyedSignatures
+from graphd.languages.typescript.lookups import LOOKUPS, KeyedSignatures, StarsAndSpreads
 from graphd.languages.typescript.rules import RULES
 
 SEMANTICS = strategies.Semantics(
@@ -15,7 +15,7 @@ SEMANTICS = strategies.Semantics(
         empty_literal=conventions.EMPTY_LITERAL,
     ),
     names=strategies.Lexical(),
-    wildcards=strategies.LastWildcardWins(),
+    wildcards=StarsAndSpreads(),
     member_order=strategies.Linearised(),
     member_access=(KeyedSignatures(conventions.DEFAULT),),
     extensions=strategies.Augmentations(layout.may_augment),
