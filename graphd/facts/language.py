@@ -156,6 +156,8 @@ class Dependencies:
     """The outside modules that a file's import of a specifier may mean."""
     normalised: Callable[[str], str] = str
     """It is the same for all spellings of one package's name."""
+    imports_bring_methods: bool = False
+    """Whether importing a type can give methods to other types, as with a trait."""
     has_top_level_code: bool = True
     """If not, a name that a module itself refers to is only a part of an import or of a heading."""
     written: Callable[[ImportPath], str] | None = None

@@ -329,3 +329,16 @@ def test_the_daemon_compares_both_sides_of_a_manifest(project):
     answer = app.fresh("detect_changes")
     assert "net.py::pull" in tier(answer)
     assert answer["unindexed_files"] == ["pyproject.toml"]
+
+
+@pytest.mark.parametrize("taken", ["prelude::*", "iter::IntoParallelRefIterator", "iter::IntoParallelRefIterator as _"])
+def test_the_methods_of_an_imported_trait_are_uses(taken):
+    code = f"""
+use rayon::{taken};
+use anyhow::Result;
+fn wide(items: Vec<u8>) {{ items.par_iter(); }}
+fn narrow(items: Vec<u8>) -> Result<()> {{ items.iter(); anyhow::Ok(()) }}
+"""
+    graph = graph_of({"Cargo.toml": '[package]\nname = "a"\nedition = "2021"', "src/lib.rs": code})
+    assert tier(impact(graph, "package:rayon")) == {"src/lib.rs::wide"}
+    assert tier(impact(graph, "package:anyhow")) == {"src/lib.rs::narrow"}

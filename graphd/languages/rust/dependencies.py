@@ -50,6 +50,7 @@ DEPENDENCIES: Final = Dependencies(
     read=_read,
     import_paths=_import_paths,
     imported=_imported,
+    imports_bring_methods=True,
     has_top_level_code=False,
     normalised=crate_name,
     written=_written,

@@ -52,6 +52,9 @@ class Origins:
                 return self.of_aliases([file.symbols[index]])
             case Member(base, name):
                 return self._of_member(file, expression, base, name)
+            case First((Import() as module, Name(name, scope))) if outside := self.of(file, module):
+                # A name that may be a module's own is not also guessed to come from a wildcard.
+                return outside | self._of_name(file, None, name, file.symbols[scope])
             case First(options) | Either(options):
                 return {path for option in options for path in self.of(file, option)}
             case InstanceOf(inner) | ClassOf(inner) | Unwrap(inner) | Lookup(_, inner):
@@ -116,7 +119,10 @@ class Origins:
         return self._through(wildcards, file, expression, name)
 
     def _through(self, wildcards: list[Symbol], file: SourceFile, expression: Expr, name: str) -> set[ImportPath]:
-        """A name that wildcards bring: one that a module of ours passes on, or else any outside module's."""
+        """A name that wildcards bring: one that a module of ours passes on, or else any outside module's.
+
+        With no `expression`, only the former counts.
+        """
         found: set[ImportPath] = set()
         outside: set[ImportPath] = set()
         seen = set(wildcards)
@@ -127,7 +133,9 @@ class Origins:
                 further = [other for other in top.members.get(WILDCARDS, ()) if other not in seen]
                 seen.update(further)
                 wildcards += [other for other in further if not other.flags & LOCAL]
-        if found or not outside or any(isinstance(place, Found) for place in locate(self._graph, file, expression)):
+        if found or not outside or expression is None:
+            return found
+        if any(isinstance(place, Found) for place in locate(self._graph, file, expression)):
             return found
         return {(*path, name) for path in outside}
 

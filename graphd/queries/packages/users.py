@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from graphd.facts.definitions import LOCAL
-from graphd.facts.expressions import Call
+from graphd.facts.definitions import LOCAL, PRIVATE
+from graphd.facts.expressions import Call, Member
 from graphd.facts.keys import USES
 from graphd.facts.language import Language
 from graphd.facts.names import anchor
@@ -70,7 +70,7 @@ def importing_paths(packages: Iterable[UsedPackage]) -> set[str]:
 
 
 def steps_for_tests(graph: Graph, packages: Sequence[UsedPackage]) -> Tier:
-    """A file that imports a package for its side effects, or for a trait's methods, has no user but itself."""
+    """A file that imports a package for its side effects has no user but itself."""
     steps = first_steps(graph, packages)
     with_users = {user.file for user in steps}
     for package in packages:
@@ -123,6 +123,7 @@ class _Search:
                 if link.kind != "references" or _holds_code(site.holder)
             ]
             sites += self._written(file, prefixes)
+            sites += self._unexplained_calls(file, aliases, sites)
             usage.sites += sites
             if sites or aliases:
                 usage.files.add(file)
@@ -157,6 +158,23 @@ class _Search:
         resolved = links.in_file(self._graph, file.path, name) if matching else ()
         ours = {link.position for link in resolved if link.target is not None}
         return [link for link in matching if link.position not in ours]
+
+    def _unexplained_calls(
+        self, file: SourceFile, aliases: list[Symbol], sites: list[PackageSite]
+    ) -> list[PackageSite]:
+        """An import that nothing names is there for its methods, which may be any that the graph does not know."""
+        graph, rules = self._graph, file.language.dependencies
+        named = {site.name for site in sites if site.edge != "imports"}
+        has_silent_import = any(alias.flags & PRIVATE and alias.name not in named for alias in aliases)
+        if rules is None or not (rules.imports_bring_methods and has_silent_import):
+            return []
+        return [
+            PackageSite(site.holder, "dispatch", site.line, site.column, name)
+            for name in graph.used_names(file)
+            for link in links.in_file(graph, file.path, name)
+            if link.kind == "calls" and link.target is None and isinstance(link.expression(graph), Member)
+            for site in link.located(graph)
+        ]
 
     def _written(self, file: SourceFile, prefixes: Sequence[ImportPath]) -> Iterator[PackageSite]:
         rules = file.language.dependencies
