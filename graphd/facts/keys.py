@@ -20,6 +20,9 @@ QUOTES: Final = Namespace("q")
 FILE_NAME: Final = Namespace("m")
 """The file itself has this name. Manifests are found so."""
 
+COMPUTED_IMPORT: Final = "__computed_import"
+"""Indexes an import of a computed name or a glob. Its use is a `Lookup` whose name is for `Layout.may_load`."""
+
 SEPARATOR: Final = "\0"
 """Between the keys of one file. A name may hold any other character, as a test's title does."""
 

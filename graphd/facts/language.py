@@ -186,6 +186,8 @@ class Layout:
     """The file of which this one is a companion."""
     variants: Callable[[Files, Declared, str], Sequence[Declared]] = _nothing
     """If builds choose among several files' definitions of a symbol, those that a file can get, the usual one first."""
+    may_load: Callable[[Files, str, str, str], bool] = _never
+    """Given a file and the pattern of one of its computed imports: whether that may load another file."""
     may_be_alias_of: Callable[[str, str], bool] | None = None
     """Whether a specifier that finds nothing may mean a file. Give it if a bundler can set unseen aliases."""
 

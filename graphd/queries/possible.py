@@ -8,7 +8,7 @@ from typing import NamedTuple
 from graphd.facts.arguments import accepts
 from graphd.facts.definitions import CONSTRUCTOR, NOT_A_VALUE, NOT_CALLABLE, PROPERTY, RECEIVER, STATIC, Parameter
 from graphd.facts.expressions import VALUES, Member
-from graphd.facts.keys import USES
+from graphd.facts.keys import COMPUTED_IMPORT, USES
 from graphd.facts.language import Language
 from graphd.facts.sites import UNNAMED, CallShape
 from graphd.graph import Graph, hierarchy, links, users
@@ -16,7 +16,7 @@ from graphd.graph.links import Link
 from graphd.graph.resolve import lineage
 from graphd.graph.resolve.semantics import semantics_of
 from graphd.graph.symbols import Symbol
-from graphd.queries import lost_imports
+from graphd.queries import computed_imports, lost_imports
 
 
 class Guess(IntEnum):
@@ -50,6 +50,10 @@ class Site(NamedTuple):
 
 def possible_links(graph: Graph, symbol: Symbol) -> list[Link]:
     """The unresolved uses, calls or not, that could reach the symbol."""
+    return [*_by_name(graph, symbol), *computed_imports.of_symbol(graph, symbol)]
+
+
+def _by_name(graph: Graph, symbol: Symbol) -> list[Link]:
     language, parent = symbol.file.language, symbol.parent
     if parent is None or parent.kind in ("function", "method"):
         return []
@@ -117,6 +121,8 @@ def possible_sites(graph: Graph, symbol: Symbol) -> Iterator[Site]:
             continue
         path = link.file.path
         guess = Guess.NONE if link.likely is None else Guess.THIS if link.likely is symbol else Guess.ANOTHER
+        if link.name == COMPUTED_IMPORT:  # it loads a whole module, and is no likelier to need this than the rest
+            guess = Guess.ANOTHER
         for site in link.located(graph):
             fits = symbol.kind not in ("function", "method") or any(
                 accepts(parameters, site.shape) for parameters in signatures

@@ -13,7 +13,7 @@ from graphd.facts.language import (
     TestRunner,
     library_module,
 )
-from graphd.languages.python import layout, manifests, publishing, suite
+from graphd.languages.python import layout, load_patterns, manifests, publishing, suite
 from graphd.languages.python.dependencies import DEPENDENCIES
 
 _HEAD_BYTES = 2048
@@ -52,6 +52,7 @@ PYTHON: Language = Language(
         grammars=("tree-sitter-python",),
         dialect=lambda file_name: "stub" if file_name.endswith(".pyi") else "",
         encoding=_encoding,
+        implied_names=load_patterns.implied_names,
     ),
     manifests=Manifests(manifests.DIALECTS.get, manifests.read, libraries=("tomli",)),
     layout=Layout(
@@ -59,6 +60,7 @@ PYTHON: Language = Language(
         providers=layout.providers,
         submodule=_submodule,
         import_names=lambda files, path: layout.module_parts(path)[-1:],
+        may_load=load_patterns.may_load,
         companions=lambda files, path: (path + "i",) if path.endswith(".py") and files.exists(path + "i") else (),
         described=lambda files, path: path[:-1] if path.endswith(".pyi") and files.exists(path[:-1]) else None,
     ),

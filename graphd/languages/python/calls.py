@@ -26,6 +26,7 @@ from graphd.languages.python.annotations import annotation
 from graphd.languages.python.fixtures import requested
 from graphd.languages.python.guards import PROBE, guard_name, is_unchecked
 from graphd.languages.python.keywords import may_be_a_typed_dict, use_key, use_keywords
+from graphd.languages.python.loaders import use_computed_import
 from graphd.languages.python.names import identifier, last_name, origin_of, visit_used
 from graphd.languages.python.state import ATTRIBUTE, IDENTIFIER, Context, Scope, inner_scope, kinds
 from graphd.languages.python.values import MAX_ITEMS, STR
@@ -84,6 +85,8 @@ def call(context: Context, node: Node, scope: Scope) -> Expr:
         values = _visit_lambdas(context, Call(callee, tuple(values), keywords), lambdas, scope)
     if values and values[0] is STR and context.source.endswith(_ASKING_FOR_FIXTURES, 0, function.end_byte):
         _use_fixtures(context, arguments, scope)
+    if context.state.may_compute_imports:
+        use_computed_import(context, function, arguments, scope)
     if callee is None:
         return None
     result = Call(callee, tuple(values), keywords, has_more=has_more)

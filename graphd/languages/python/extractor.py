@@ -22,6 +22,7 @@ from graphd.languages.python import (
     statements,
 )
 from graphd.languages.python.bindings import define_receiver_fields, mark
+from graphd.languages.python.load_patterns import implied_names
 from graphd.languages.python.search_paths import search_paths
 from graphd.languages.python.state import GRAMMAR, State, module_scope
 from graphd.languages.python.vocabulary import ANSWERS
@@ -54,6 +55,7 @@ _STRINGS = "(string_content) @text (expression_statement . (string (string_conte
 
 def extract(source: bytes, dialect: str) -> PackedFacts:
     context = kit.Context(_TABLE, GRAMMAR, source, State(is_stub=bool(dialect), is_annotated=b") ->" in source))
+    context.state.may_compute_imports = bool(implied_names(source))
     scope = module_scope(context.facts)
     context.state.module = scope.frame
     context.state.declared_global.update(closures.declared_in(context, context.root, "global"))
@@ -70,4 +72,4 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
     strings = b"\n" + b"\n".join(context.state.strings)
     context.facts.quoted.update(words(b" ".join(_QUOTED_NAME.findall(strings) + _TEMPLATE_TAG.findall(strings))))
     context.facts.notes = search_paths(context)
-    return context.pack(_STRINGS)
+    return context.pack(_STRINGS, implied_names(source))

@@ -116,7 +116,7 @@ def _below(files: Files, package: Module, names: Sequence[str]) -> Module | None
 
 
 def submodule(files: Files, module: Module, name: str) -> Module | None:
-    return _first_or_namespace(_in_directories(files, _directories(module), name))
+    return _first_or_namespace(_in_directories(files, directories_of(module), name))
 
 
 def providers(files: Files, module: Module, name: str) -> Sequence[str]:
@@ -225,11 +225,11 @@ def _first_or_namespace(found: list[Module]) -> Module | None:
     for module in found:
         if module.file:
             return module
-    directories = dict.fromkeys(directory for module in found for directory in _directories(module))
+    directories = dict.fromkeys(directory for module in found for directory in directories_of(module))
     return Module(None, tuple(directories)) if found else None
 
 
-def _directories(module: Module) -> tuple[str, ...]:
+def directories_of(module: Module) -> tuple[str, ...]:
     return cast(tuple[str, ...], module.key or ())
 
 

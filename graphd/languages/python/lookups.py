@@ -5,14 +5,14 @@ from typing import Final
 
 from graphd.facts.definitions import INJECTED, PROPERTY
 from graphd.facts.expressions import ANY_SPACE, Defined, Lookup
-from graphd.facts.keys import DECLARES
+from graphd.facts.keys import COMPUTED_IMPORT, DECLARES
 from graphd.graph.graph import Graph
 from graphd.graph.memo import inferred
 from graphd.graph.resolve import lineage, members, modules
 from graphd.graph.resolve.evaluation import evaluate
 from graphd.graph.resolve.reading import resolve_alias
 from graphd.graph.resolve.type_parameters import classes_behind
-from graphd.graph.resolve.values import Absent, ClassObject, Foreign, Found, Instance, Place, Places
+from graphd.graph.resolve.values import UNKNOWN, Absent, ClassObject, Foreign, Found, Instance, Place, Places
 from graphd.graph.symbols import SourceFile, Symbol
 from graphd.languages.python import suite
 from graphd.languages.python.constructors import generated
@@ -87,4 +87,9 @@ def _fixtures_in(graph: Graph, scope: Symbol, name: str) -> Iterator[Symbol]:
             yield from (symbol for symbol in place.symbols if symbol.flags & INJECTED)
 
 
-LOOKUPS: Final = {KEYWORD: _keyword, KEY: _key, FIXTURE_NAME: _fixture}
+LOOKUPS: Final = {
+    KEYWORD: _keyword,
+    KEY: _key,
+    FIXTURE_NAME: _fixture,
+    COMPUTED_IMPORT: lambda graph, file, pattern: UNKNOWN,
+}

@@ -55,7 +55,7 @@ def _path(context: Context, node: Node | None, steps: Iterator[int]) -> str | No
         case "identifier", _ if context.text(node) == "__file__":
             return f"{HERE}/_"
         case "identifier", _:
-            return _path(context, _last_assigned(context, node), steps)
+            return _path(context, last_assigned(context, node), steps)
         case "parenthesized_expression", [only]:
             return _path(context, only, steps)
         case "binary_operator", [left, right]:
@@ -87,7 +87,7 @@ def _joined(context: Context, nodes: list[Node], steps: Iterator[int], separator
     return separator.join(pieces) if all(pieces) else None
 
 
-def _last_assigned(context: Context, name: Node) -> Node | None:
+def last_assigned(context: Context, name: Node) -> Node | None:
     """The right side of the last assignment to a name before it is read."""
     pattern = rb"(?m)^[ \t]*(%s) *= " % re.escape(context.bytes_of(name))
     starts = [match.start(1) for match in re.finditer(pattern, context.source[: name.start_byte])]

@@ -62,6 +62,7 @@ class State:
     spellings: dict[Expr, str] = field(default_factory=dict)
     """The name under which to index the uses of a definition or a local import."""
     has_wildcard: bool = False
+    may_compute_imports: bool = False
     declared_global: set[str] = field(default_factory=set)
     """Names of the file that its functions may assign to."""
     receiver_fields: dict[int, dict[str, ReceiverField]] = field(default_factory=dict)

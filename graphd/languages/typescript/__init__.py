@@ -11,7 +11,7 @@ from graphd.facts.language import (
     TestRunner,
     library_module,
 )
-from graphd.languages.typescript import aliases, conventions, layout, manifests, publishing, suite
+from graphd.languages.typescript import aliases, conventions, layout, load_patterns, manifests, publishing, suite
 from graphd.languages.typescript.dependencies import DEPENDENCIES
 
 
@@ -50,6 +50,7 @@ TYPESCRIPT: Language = Language(
         is_imported_unnamed=lambda files, symbol: symbol.name in (files.notes(symbol.path) or {}).get("unnamed", ()),
         companions=layout.declarations_of,
         described=layout.described_by,
+        may_load=load_patterns.may_load,
         may_be_alias_of=aliases.may_mean,
     ),
     tests=TestRunner(

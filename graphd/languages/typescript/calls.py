@@ -27,6 +27,7 @@ from graphd.languages.typescript.blocks import BLOCK_START, read_test_block
 from graphd.languages.typescript.conventions import key_of
 from graphd.languages.typescript.expressions import call_usage, visit_used
 from graphd.languages.typescript.literals import use_held_literal
+from graphd.languages.typescript.loaders import use_computed_import
 from graphd.languages.typescript.names import use_whole_module
 from graphd.languages.typescript.nodes import FUNCTIONS, loaded_specifier, may_define, parent_kind, path_of, unwrapped
 from graphd.languages.typescript.state import Context, Scope
@@ -59,6 +60,8 @@ def _call(context: Context, node: Node, scope: Scope) -> Expr:
     if may_load and (specifier := loaded_specifier(context, node)) is not None:
         return _load(context, node, specifier, scope, is_dynamic=kind == "import")
     arguments = _arguments(listed)
+    if may_load:
+        use_computed_import(context, function, arguments, scope)
     usage = call_usage(listed, arguments)
     if kind == "super":
         name, callee = context.state.superclasses.get(scope.frame.class_index, ("", None))

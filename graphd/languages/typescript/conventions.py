@@ -3,6 +3,7 @@
 import re
 from typing import Final
 
+from graphd.facts.keys import COMPUTED_IMPORT
 from graphd.facts.names import anchor
 
 SUFFIXES: Final = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
@@ -60,6 +61,8 @@ PACKAGE_ROOT: Final = "<package>"
 """The working directory, which is taken to be the package's."""
 HOLE: Final = "<?>"
 """Anything, as it is known only at run time."""
+GLOBS: Final = "<globs>"
+"""Starts a computed import's pattern that is globs, one a line, rather than one such path."""
 
 _TOOLS: Final = "astro babel craco electron.vite jest next nuxt rolldown rollup rsbuild rspack svelte vite vitest vue"
 _WEBPACK_VARIANTS: Final = ("base", "common", "dev", "prod")
@@ -79,6 +82,9 @@ AS_CONFIG: Final = "+config"
 
 _EXTENSION: Final = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
 _NAMELESS_SPECIFIER: Final = re.compile(rb"""["'`][./@~#$]+["'`]|/\.\.?/?["'`]""")
+_LOADS_BY_PATTERN: Final = re.compile(
+    rb"""(?:import|require)(?:\s*\((?!\s*["'][^"'\n]*["']\s*[,)])|\.(?:meta\.(?:glob|webpackContext)|context))"""
+)
 _KEYLESS: Final = re.compile(rb"\{\s*(?:\}|\.\.\.)")
 
 
@@ -95,6 +101,7 @@ def key_of(specifier: str) -> str:
 def implied_names(source: bytes) -> tuple[str, ...]:
     may_be_nameless = b".default" in source or b"default:" in source or _NAMELESS_SPECIFIER.search(source)
     conditions = {NAMELESS: may_be_nameless, EMPTY_LITERAL: _KEYLESS.search(source), CHILDREN: b"</" in source}
+    conditions[COMPUTED_IMPORT] = _LOADS_BY_PATTERN.search(source)
     return tuple([name for name, holds in conditions.items() if holds])
 
 

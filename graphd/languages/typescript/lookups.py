@@ -3,6 +3,7 @@
 from typing import Final
 
 from graphd.facts.expressions import VALUES, Lookup, Member, TupleOf
+from graphd.facts.keys import COMPUTED_IMPORT
 from graphd.graph.graph import Graph
 from graphd.graph.resolve import members
 from graphd.graph.resolve.evaluation import evaluate
@@ -89,4 +90,11 @@ def _judged(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
     return [value for value in evaluate(graph, file, subject) if isinstance(value, Instance)]
 
 
-LOOKUPS: Final = {AS_DEFAULT: _as_default, KEY: _key, PROPS: _props, LITERAL: _judged, SWITCH: _judged}
+LOOKUPS: Final = {
+    AS_DEFAULT: _as_default,
+    KEY: _key,
+    PROPS: _props,
+    LITERAL: _judged,
+    SWITCH: _judged,
+    COMPUTED_IMPORT: lambda graph, file, pattern: UNKNOWN,
+}
