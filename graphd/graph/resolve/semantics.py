@@ -246,6 +246,8 @@ class Vocabulary:
     """The library's other classes of which it describes all the members."""
     empty_literal: str = ""
     """The implied name that indexes a literal with no key."""
+    anonymous_export: str = ""
+    """The name that an export with none is given."""
     tuple_class: str = ""
     """The prelude's class, of one type parameter, that gives tuples their members."""
     call_member: str = ""

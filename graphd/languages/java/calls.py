@@ -10,6 +10,7 @@ from graphd.facts.expressions import (
     NOTHING,
     Call,
     ClassOf,
+    Defined,
     Expected,
     Expr,
     First,
@@ -30,7 +31,7 @@ from graphd.languages.java.expressions import (
     visit_receiver,
 )
 from graphd.languages.java.state import Context, Scope, TypeName
-from graphd.languages.java.types import look_up_type, read_variable, split_type
+from graphd.languages.java.types import look_up_type, read_variable, split_type, use_constructor
 from graphd.languages.kit import Table, Usage, bounded, calling, child, field_parts, parts
 
 reads = Table()
@@ -53,6 +54,9 @@ def read_method_call(context: Context, node: Node, scope: Scope) -> Expr:
     if name_node is None:
         return None
     name = context.text(name_node)
+    if name in ("this", "super"):  # after other statements, as `syntax` has it parsed
+        read_this_or_super_call(context, node, scope)
+        return None
     callee: Expr
     type_arguments: tuple[Expr, ...] = ()
     if base is None:
@@ -69,6 +73,17 @@ def read_method_call(context: Context, node: Node, scope: Scope) -> Expr:
     target = call if call.callee is not None else replace(call, callee=Member(None, name, CALLABLES))
     context.use(name, target, scope, name_node, calling(len(call.arguments)))
     return call
+
+
+@reads("explicit_constructor_invocation")
+def read_this_or_super_call(context: Context, node: Node, scope: Scope) -> None:
+    keyword, owner = child(node, "constructor") or child(node, "name") or node, scope.frame
+    context.visit_field(node, "object", scope)
+    is_own = context.text(keyword) == "this"
+    called = TypeName(owner.name, keyword, Defined(owner.index)) if is_own else owner.superclass
+    call = visit_arguments(context, node, scope, None if called is None else called.target)
+    if called is not None:
+        use_constructor(context, called._replace(node=keyword), scope, call.arguments)
 
 
 def visit_arguments(

@@ -23,7 +23,9 @@ from graphd.languages.java import (
 from graphd.languages.java.layout import Notes
 from graphd.languages.java.names import AUXILIARY, implied_names
 from graphd.languages.java.state import ClassFrame, FileState
+from graphd.languages.java.syntax import REPAIRS
 from graphd.languages.kit import Context, Scope, Table
+from graphd.languages.kit.repairs import parse_with_repairs
 
 _GRAMMAR: Final = Grammar(tree_sitter_java.language())
 _MODULES: Final = (imports, classes, methods, modifiers, types, statements, switches, patterns, expressions, calls)
@@ -40,7 +42,7 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
         annotates_tests=b"org.junit.Test" in source or b"org.junit.jupiter" in source,
         marks_overrides=b"@Override" in source,
     )
-    context = Context(_TABLE, _GRAMMAR, source, state)
+    context = Context(_TABLE, _GRAMMAR, source, state, parse_with_repairs(_GRAMMAR, source, REPAIRS))
     # The later of two wildcards has priority. The file's imports go between the two that stand for its own package.
     auxiliary = context.facts.define("", "wildcard", FILE, LOCAL)
     context.visit_children(context.root, Scope(ClassFrame()))

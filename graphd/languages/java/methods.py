@@ -18,10 +18,9 @@ from graphd.facts.definitions import (
     UNREACHABLE,
     Parameter,
 )
-from graphd.facts.expressions import Defined, InstanceOf, either
-from graphd.languages.java.calls import visit_arguments
+from graphd.facts.expressions import InstanceOf, either
 from graphd.languages.java.modifiers import declared_flags, method_role, read_modifiers
-from graphd.languages.java.state import ClassFrame, Context, Modifiers, Scope, TypeName
+from graphd.languages.java.state import ClassFrame, Context, Modifiers, Scope
 from graphd.languages.java.types import read_type_parameters, read_variable, use_constructor, with_dimensions
 from graphd.languages.kit import Table, child, field_parts
 
@@ -126,13 +125,3 @@ def _start_constructor(context: Context, node: Node, name: Node, scope: Scope) -
     statements = field_parts(node, "body")
     if owner.superclass and not any(statement.type == "explicit_constructor_invocation" for statement in statements):
         use_constructor(context, owner.superclass._replace(node=name), scope)  # the implicit `super()`
-
-
-@reads("explicit_constructor_invocation")
-def read_this_or_super_call(context: Context, node: Node, scope: Scope) -> None:
-    keyword, owner = child(node, "constructor") or node, scope.frame
-    context.visit_field(node, "object", scope)
-    called = TypeName(owner.name, keyword, Defined(owner.index)) if keyword.type == "this" else owner.superclass
-    call = visit_arguments(context, node, scope, None if called is None else called.target)
-    if called is not None:
-        use_constructor(context, called._replace(node=keyword), scope, call.arguments)

@@ -73,6 +73,9 @@ def look_up_type(context: Context, node: Node, scope: Scope) -> TypeName:
     if len(nodes) > _MAX_QUALIFIERS:
         return TypeName("", node, None)
     names = [context.text(name) for name in nodes]
+    if node.type == "identifier" and "." in names[0]:  # a record pattern's, as `syntax` has it parsed
+        names = names[0].split(".")[:_MAX_QUALIFIERS]
+        nodes *= len(names)
     first_class, target = 0, None
     is_in_package = False
     if nodes[0].type == "generic_type":  # `Outer<T>.Inner`

@@ -7,6 +7,7 @@ from graphd.facts.expressions import FILE
 from graphd.facts.names import words
 from graphd.facts.packed import PackedFacts
 from graphd.languages import kit
+from graphd.languages.kit.repairs import parse_with_repairs
 from graphd.languages.python import (
     assignments,
     calls,
@@ -25,6 +26,7 @@ from graphd.languages.python.bindings import define_receiver_fields, mark
 from graphd.languages.python.load_patterns import implied_names
 from graphd.languages.python.search_paths import search_paths
 from graphd.languages.python.state import GRAMMAR, State, module_scope
+from graphd.languages.python.syntax import REPAIRS
 from graphd.languages.python.vocabulary import ANSWERS
 
 _READERS: Final = (
@@ -54,7 +56,8 @@ _STRINGS = "(string_content) @text (expression_statement . (string (string_conte
 
 
 def extract(source: bytes, dialect: str) -> PackedFacts:
-    context = kit.Context(_TABLE, GRAMMAR, source, State(is_stub=bool(dialect), is_annotated=b") ->" in source))
+    state = State(is_stub=bool(dialect), is_annotated=b") ->" in source)
+    context = kit.Context(_TABLE, GRAMMAR, source, state, parse_with_repairs(GRAMMAR, source, REPAIRS))
     context.state.may_compute_imports = bool(implied_names(source))
     scope = module_scope(context.facts)
     context.state.module = scope.frame

@@ -9,6 +9,7 @@ from tree_sitter import Parser
 from graphd.facts.expressions import FILE
 from graphd.facts.packed import PackedFacts
 from graphd.languages import kit
+from graphd.languages.kit.repairs import Repair, parse_with_repairs
 from graphd.languages.rust import (
     calls,
     classes,
@@ -33,6 +34,7 @@ _TABLE: Final = kit.Table(
     *(calls.reads, expressions.reads, paths.reads, statements.reads, types.reads),
     *(macros.reads, templates.reads, tokens.reads),
 )
+_REPAIRS: Final = (Repair(rb"\bsafe(?= (?:fn|static) )"),)
 _STRINGS = "(string_content) @text"
 
 
@@ -43,7 +45,7 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
         scratch=bytearray(source + tokens.MATCH_ENDING),
         has_static_macros=any(name.encode() in source for name in items.STATIC_WRAPPERS),
     )
-    context = kit.Context(_TABLE, _GRAMMAR, source, state)
+    context = kit.Context(_TABLE, _GRAMMAR, source, state, parse_with_repairs(_GRAMMAR, source, _REPAIRS))
     items.declare_children(context, context.root, kit.Scope(Frame(Items(FILE, None, is_module=True))))
     context.run_postponed()
     context.facts.notes = state.notes or None

@@ -12,6 +12,7 @@ SEMANTICS = strategies.Semantics(
         call_member=conventions.CALL,
         index_member=conventions.INDEX,
         constructors=("constructor",),
+        anonymous_export="default",
         empty_literal=conventions.EMPTY_LITERAL,
     ),
     names=strategies.Lexical(),

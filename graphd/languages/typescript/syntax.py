@@ -1,14 +1,15 @@
 """The grammars, and what is done about the valid code that they cannot parse."""
 
 import re
-from collections.abc import Callable
 from functools import cache
 from typing import Final
 
 import tree_sitter_javascript
 import tree_sitter_typescript
 from tree_sitter import Language as Grammar
-from tree_sitter import Node, Parser
+from tree_sitter import Node
+
+from graphd.languages.kit.repairs import Repair, as_a_plain_name, parse_with_repairs
 
 IMPORT_TYPE: Final = re.compile(
     rb"""import(?:(?<=typeof import)|(?=\([^()\n]*\)\.(?!then\b|catch\b|finally\b)))\(\s*["']([^"'\n]*)["']\s*\)"""
@@ -17,24 +18,33 @@ IMPORT_TYPE: Final = re.compile(
 _NON_NULL: Final = re.compile(rb"!(?<=[\w$)\]]!)(?=\.)")
 """The grammar reads `a - b!.c` as `(a - b)!.c`."""
 
-
-def _blank(match: re.Match[bytes]) -> bytes:
-    return b" " * len(match[0])
-
-
-# Each keeps the length of what it replaces, so that the tree fits the original text.
-_REPAIRS: Final[tuple[tuple[re.Pattern[bytes], Callable[[re.Match[bytes]], bytes]], ...]] = (
+_PHASES: Final = (
+    Repair(rb"(?<=\bimport )(?:defer(?= \*)|source(?= [\w$]+ from))"),
+    Repair(rb"(?<=\bimport)\.(?:defer|source)(?=\()"),
+)
+_REPAIRS: Final = (
+    *_PHASES,
     # A generic call signature, after a member that has no semicolon.
-    (re.compile(rb"(?m)^[ \t](?=[ \t]*<(?:[A-Z]\w*(?:(?:,| extends | = )[^\n]*)?>\(|\n))"), lambda _: b";"),
+    Repair(rb"(?m)^[ \t](?=[ \t]*<(?:[A-Z]\w*(?:(?:,| extends | = )[^\n]*)?>\(|\n))", lambda _: b";"),
     # Variance.
-    (re.compile(rb"(?<=[<,\s])(?:in out|out|in) (?=[A-Z]\w*(?:\s*[,>]| extends | = ))"), _blank),
-    (re.compile(rb"(?<=export )type(?= \*)"), _blank),
-    (re.compile(rb"(?<=\])\?(?= :)"), _blank),
-    (re.compile(rb"(?<=abstract )override\b"), _blank),
+    Repair(rb"(?<=[<,\s])(?:in out|out|in) (?=[A-Z]\w*(?:\s*[,>]| extends | = ))"),
+    Repair(rb"(?<=export )type(?= \*)"),
+    Repair(rb"(?<=\])\?(?= :)"),
+    Repair(rb"(?<=abstract )override\b"),
     # A bare ampersand in JSX.
-    (re.compile(rb"(?<=[\w\"'])&(?=\w+=)|(?<=\w )&(?= \w)(?=[^<>{}=;()]*</)"), _blank),
+    Repair(rb"(?<=[\w\"'])&(?=\w+=)|(?<=\w )&(?= \w)(?=[^<>{}=;()]*</)"),
     # Attributes of a re-export.
-    (re.compile(rb"""(?<=["']) (?:with|assert) \{[^}\n]*\}"""), _blank),
+    Repair(rb"""(?<=["']) (?:with|assert) \{[^}\n]*\}"""),
+    Repair(rb"(?<=for \()(?:await )?using(?= [\w$]+ of )", lambda match: b"const".ljust(len(match[0]))),
+    Repair(rb"(?:(?<=static )|(?<=override ))accessor(?= [\w$#])"),
+    Repair(rb"\bstatic(?= (?:readonly )?\[\w+: )"),
+    Repair(rb"(?<=export import )type(?= [\w$]+ =)"),
+    # Keywords that stand as names: of a function, a member, or a tuple's element.
+    Repair(rb"\busing(?= ?[(=.,;)])", as_a_plain_name),
+    Repair(rb"\b(?:abstract|accessor)(?=\??[:(]| =)", as_a_plain_name),
+    Repair(rb"(?:(?<=\[)|(?<=, ))(?:any|boolean|number|object|string|symbol|unknown)(?=\??: )", as_a_plain_name),
+    # Only a call may have type arguments, so a tagged template gives up its first characters for one.
+    Repair(rb"(?<=[\]}]>)`(?:(\n)|[ -#%-Za-z])[ -#%-Za-z]{2}", lambda match: b"(%s)`" % (match[1] or b" ")),
 )
 
 
@@ -64,26 +74,6 @@ def parse_javascript(source: bytes, is_annotated: bool) -> tuple[str, Node]:
 
 def parse(source: bytes, dialect: str) -> Node:
     """The tree of a file as the grammar would have made it without its gaps."""
-    parser = Parser(grammar_of(dialect))
     if dialect == "js":
-        return parser.parse(source).root_node
-    text = simplified(source)
-    root = parser.parse(text).root_node
-    for pattern, replacement in _REPAIRS:
-        if root.has_error and (repaired := pattern.sub(replacement, text)) != text:
-            attempt = parser.parse(repaired).root_node
-            if _damage(attempt) < _damage(root):
-                root, text = attempt, repaired
-    return root
-
-
-def _damage(root: Node) -> int:
-    """How many bytes did not parse."""
-    total, waiting = 0, [root]
-    for node in waiting:
-        if node.is_error or node.is_missing:
-            total += node.end_byte - node.start_byte + 1
-        elif node.has_error:
-            total += not node.children
-            waiting += node.children
-    return total + root.has_error
+        return parse_with_repairs(grammar_of(dialect), source, _PHASES)
+    return parse_with_repairs(grammar_of(dialect), simplified(source), _REPAIRS)

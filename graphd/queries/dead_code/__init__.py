@@ -80,7 +80,8 @@ def _names_that_reach(graph: Graph, symbol: Symbol) -> Iterator[str]:
     yield from map(anchor, spellings(symbol.name))
     yield as_mention(anchor(symbol.name))
     if language.layout.is_imported_unnamed(graph, symbol):
-        yield from map(anchor, language.layout.import_names(graph, symbol.path))
+        for name in map(anchor, language.layout.import_names(graph, symbol.path)):
+            yield from (name, as_mention(name))
     hooks = language.publishing.hooks
     if symbol.parent is not None and (symbol.kind == "field" or (hooks is not None and hooks.fullmatch(symbol.name))):
         yield from (anchor(symbol.parent.name), as_mention(anchor(symbol.parent.name)))

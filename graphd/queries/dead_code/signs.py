@@ -56,8 +56,7 @@ def may_be_reached_unseen(graph: Graph, symbol: Symbol) -> bool:
     if is_called_unnamed(graph, symbol):  # its name says nothing: it lives and dies with its class
         return _may_be_used_without_its_class(graph, symbol)
     return (
-        users.is_quoted(graph, language, spellings(symbol.name))
-        or is_mentioned_outside_docs(graph, symbol.name)
+        _is_named_in_text(graph, symbol)
         or (not symbol.parent_index and symbol in _handed_on(graph, symbol.path))
         or any(
             types.may_be_used_unseen(graph, own) or _is_reached_as_a_member(graph, own) for own in symbol.definitions()
@@ -67,6 +66,14 @@ def may_be_reached_unseen(graph: Graph, symbol: Symbol) -> bool:
         or _may_be_used_from_another_language(graph, symbol)
         or any(signs_of(graph, symbol))
     )
+
+
+def _is_named_in_text(graph: Graph, symbol: Symbol) -> bool:
+    name, language = symbol.name, symbol.file.language
+    if not symbol.parent_index and name == semantics_of(symbol.file).vocabulary.anonymous_export:
+        names_of_its_file = language.layout.import_names(graph, symbol.path)
+        return any(is_mentioned_outside_docs(graph, word) for word in names_of_its_file)
+    return users.is_quoted(graph, language, spellings(name)) or is_mentioned_outside_docs(graph, name)
 
 
 def is_called_unnamed(graph: Graph, symbol: Symbol) -> bool:
