@@ -2,14 +2,15 @@
 
 import re
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from itertools import chain, combinations
 from typing import Final, NamedTuple
-from zlib import compress, crc32, decompress
+from zlib import crc32
 
 import msgspec
 
+from graphd.facts.compression import compress, decompress
 from graphd.facts.names import words
 
 MAX_KEPT_TEXT_BYTES: Final = 2 * 1024 * 1024
@@ -57,9 +58,9 @@ class PackedWords(msgspec.Struct, array_like=True, frozen=True, gc=False):
     def all(self) -> list[str]:
         return self.listed.decode().split()
 
-    def unpack_spans(self) -> Iterator[Span]:
-        offsets = array("I", decompress(self.spans))
-        return map(Span, offsets[::2], offsets[1::2])
+    def offsets(self) -> Sequence[int]:
+        """The start and the end of each span in turn, ascending."""
+        return array("I", decompress(self.spans))
 
 
 NO_WORDS: Final = PackedWords()
@@ -80,11 +81,14 @@ def any_words() -> PackedWords:
 
 
 def words_of_spans(source: bytes, spans: Iterable[tuple[int, int]]) -> PackedWords:
-    ordered = sorted(spans)
+    ordered: list[tuple[int, int]] = []
+    for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if not ordered or start >= ordered[-1][1]:  # code that could not be parsed may hold strings
+            ordered.append((start, end))
     marked, plain = _by_standing(b'"%b"' % b'" "'.join([source[start:end] for start, end in ordered]))
     if not (marked or plain):
         return NO_WORDS
-    return _packed(marked, plain, compress(array("I", chain.from_iterable(ordered)).tobytes(), 1))
+    return _packed(marked, plain, compress(array("I", chain.from_iterable(ordered)).tobytes()))
 
 
 def probes(word: bytes) -> tuple[int, int, int]:

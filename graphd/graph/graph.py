@@ -1,6 +1,5 @@
 """The graph as a query sees it. Every read is recorded, which is how graphd knows what an answer depends on."""
 
-import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
@@ -9,6 +8,7 @@ from typing import Any, Final, TypeVar, TypeVarTuple
 
 import msgspec
 
+from graphd.facts.compression import decompress
 from graphd.facts.definitions import Detail
 from graphd.facts.keys import DECLARES, FILE_NAME, SEPARATOR, USES, Key, Namespace, as_mention, names_in, split_keys
 from graphd.facts.language import LIBRARY_ROOT, Files, Language
@@ -120,9 +120,12 @@ class Graph(ABC):
             self.body(file.path)
         return file._facts
 
-    def lines(self, file: SourceFile) -> list[bytes]:
+    def source(self, file: SourceFile) -> bytes:
         text = self.facts(file).text
-        return zlib.decompress(text).split(b"\n") if text else []
+        return decompress(text) if text else b""
+
+    def lines(self, file: SourceFile) -> list[bytes]:
+        return self.source(file).split(b"\n") if self.facts(file).text else []
 
     def used_names(self, file: SourceFile) -> list[str]:
         return names_in(USES, split_keys(self.facts(file).keys))
@@ -207,7 +210,7 @@ class Graph(ABC):
 
     def _spelled_in(self, path: str, sought: Iterable[str]) -> frozenset[str]:
         file = self._index.get(path)
-        text = zlib.decompress(file._facts.text) if file and not file.is_manifest and file._facts.text else b""
+        text = decompress(file._facts.text) if file and not file.is_manifest and file._facts.text else b""
         likely = [word for word in sought if word.encode(errors="replace") in text]
         return words(text).intersection(likely) if likely else frozenset()
 
@@ -217,7 +220,7 @@ class Graph(ABC):
     def text(self, path: str) -> bytes:
         """Empty if the file is too large for its text to be kept."""
         text = self._text_facts(path).text
-        return zlib.decompress(text) if text else b""
+        return decompress(text) if text else b""
 
     def has_text(self, path: str) -> bool:
         return bool(self._text_facts(path).text)

@@ -3,8 +3,8 @@
 import codecs
 import re
 from typing import Final
-from zlib import compress
 
+from graphd.facts.compression import compress
 from graphd.facts.packed import PackedFacts
 from graphd.facts.words import MAX_KEPT_TEXT_BYTES, any_words, words_of_text
 
@@ -45,4 +45,4 @@ def encoding_of(data: bytes) -> str:
 def text_facts(text: bytes) -> PackedFacts:
     if text == TOO_LARGE:
         return PackedFacts(words=any_words())
-    return PackedFacts(text=compress(text, 1) if len(text) <= MAX_KEPT_TEXT_BYTES else b"", words=words_of_text(text))
+    return PackedFacts(text=compress(text) if len(text) <= MAX_KEPT_TEXT_BYTES else b"", words=words_of_text(text))

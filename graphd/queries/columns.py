@@ -1,7 +1,6 @@
 """Where on its line a name stands, in characters. Facts count bytes, and know where a name starts but not its end."""
 
 import re
-import zlib
 from typing import NamedTuple
 
 from graphd.graph import Graph
@@ -10,7 +9,7 @@ from graphd.protocol.methods.places import NamePlace, PlacedSymbol
 from graphd.queries.records import record_of
 
 MAX_TEXT_CHARACTERS = 160
-_CHUNK_BYTES = 2048
+_BLOCK_BYTES = 2048
 _NAME = re.compile(r"#?[\w$]+")
 
 
@@ -30,27 +29,12 @@ class Span(NamedTuple):
         return {"file_path": path, "line": line, "column": self.start + 1, "end_column": self.end + 1}
 
 
-class _Text:
-    """A file's lines, unpacked only as far as they are asked for: an answer may quote one line each of 150 files."""
-
-    def __init__(self, compressed: bytes) -> None:
-        self._unread, self._inflater = memoryview(compressed), zlib.decompressobj()
-        self._lines = [b""]
-        """The last may be incomplete."""
-
-    def line(self, number: int) -> bytes:
-        while len(self._lines) <= number and self._unread:
-            chunk, self._unread = self._unread[:_CHUNK_BYTES], self._unread[_CHUNK_BYTES:]
-            self._lines += (self._lines.pop() + self._inflater.decompress(chunk)).split(b"\n")
-        return b"".join(self._lines[number - 1 : number])
-
-
 class Columns:
-    """For one query. It keeps the lines of the files that it was asked about."""
+    """For one query. It keeps the text of the files that it was asked about."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._texts: dict[SourceFile, _Text] = {}
+        self._texts: dict[SourceFile, bytes] = {}
 
     def names_at(self, file: SourceFile, line: int, offset: int) -> list[tuple[str, Span]]:
         """The name that holds or ends at the offset. A leading `#` is part of a name in some languages only."""
@@ -85,5 +69,13 @@ class Columns:
 
     def _line(self, file: SourceFile, line: int) -> bytes:
         if file not in self._texts:
-            self._texts[file] = _Text(self._graph.facts(file).text)
-        return self._texts[file].line(line)
+            self._texts[file] = self._graph.source(file)
+        return nth_line(self._texts[file], line)
+
+
+def nth_line(text: bytes, number: int) -> bytes:
+    """From 1. Counting line feeds a block at a time is many times faster than splitting the text."""
+    start = 0
+    while start < len(text) and (passed := text.count(b"\n", start, start + _BLOCK_BYTES)) < number - 1:
+        start, number = start + _BLOCK_BYTES, number - passed
+    return b"".join(text[start:].split(b"\n", number)[number - 1 : number]) if number > 0 else b""

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 from typing import Any, Final
-from zlib import compress
 
+from graphd.facts.compression import compress
 from graphd.facts.definitions import ADDRESSABLE, GENERIC, STRUCTURAL, Definition, Detail, Kind
 from graphd.facts.expressions import FILE, Expr
 from graphd.facts.keys import DECLARES, EXTENDS, PASSES_ON, QUOTES, REQUIRES, SEPARATOR, USES, Namespace, join_keys
@@ -64,7 +64,7 @@ class FactsBuilder:
             details=details,
             outline=self._outliner.pack(self.definitions),
             uses=pack_parts([uses[name] for name in used]),
-            text=compress(self.source, 1),
+            text=compress(self.source),
             words=words_of_spans(self.source, strings),
             syntax_errors=syntax_errors,
         )

@@ -1,9 +1,9 @@
 """Where a name stands in one file's strings or text, and what stands around it."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
 from enum import IntEnum
-from itertools import islice
+from functools import lru_cache
 from typing import Final, Literal, NamedTuple
 
 from graphd.facts.names import anchor
@@ -30,7 +30,9 @@ _NOT_DOCS: Final = re.compile(
 _HOLDS_SECRETS: Final = re.compile(r"\.env(?:\.[^/]*)?\Z")
 _PATH_BACKWARDS: Final = re.compile(r"(?:(?:\.|::?|[/#$]|>-)[\w@~-]+)+")
 _WORD: Final = re.compile(r"\w+")
-_OPENS_A_VALUE: Final = re.compile(r"""(?:^|[:=>,\[("'`]|^\s*-)\s*\Z""")
+_IN_A_URL: Final = re.compile(r"(?:/|\w-|://[\w.-]*)\Z")
+_GOES_ON_AS_A_URL: Final = re.compile(r"/(?!>)|-\w")
+_GOES_ON_AS_PROSE: Final = re.compile(r"[.,;:!?]?(?:\s+[^\W\d]|\s*\Z)")
 _CLOSES_A_VALUE: Final = re.compile(r"""\s*(?:["'`<,\])]|\Z)""")
 _IN_A_TAG: Final = re.compile(r"(?:\{\{|\{%|[$#*]\{|<%)(?:(?!\}|%>).)*\Z")
 _IN_A_COMMENT: Final = re.compile(r"\s*(?:#(?!!)|//|--|;|/?\*|<!--|\{#)")
@@ -64,8 +66,11 @@ class Hit(NamedTuple):
 
 
 def kind_of(graph: Graph, path: str) -> Kind:
-    if graph.words(path).spans:
-        return "string"
+    return "string" if graph.words(path).spans else _kind_of_text(path)
+
+
+@lru_cache(maxsize=4096)
+def _kind_of_text(path: str) -> Kind:
     return "docs" if _DOCS.fullmatch(path) and not _NOT_DOCS.search(path) else "other"
 
 
@@ -81,38 +86,28 @@ def is_mentioned_outside_docs(graph: Graph, name: str) -> bool:
 
 @memoised
 def hits(graph: Graph, path: str, name: str) -> tuple[Hit, ...]:
-    text, words = graph.text(path), graph.words(path)
-    found = _in_spans(text, _starts(text, name.encode()), words.unpack_spans() if words.spans else None)
-    result, line, counted_to = [], 1, 0
-    for start, around in islice(found, MAX_HITS):
-        line, counted_to = line + text.count(b"\n", counted_to, start), start
-        result.append(_hit(path, text, line, Span(start, start + len(name.encode())), around, bool(words.spans)))
-    return tuple(result)
+    text, words, spelled = graph.text(path), graph.words(path), name.encode()
+    offsets = words.offsets() if words.spans else (0, len(text))
+    found: list[Hit] = []
+    line, counted_to = 1, 0
+    start = text.find(spelled)
+    while start >= 0 and len(found) < MAX_HITS:
+        end, offsets_passed = start + len(spelled), bisect_right(offsets, start)
+        is_in_a_span = offsets_passed % 2
+        if is_in_a_span and _is_a_whole_word(text, start, end):
+            line, counted_to = line + text.count(b"\n", counted_to, start), start
+            around = Span(offsets[offsets_passed - 1], offsets[offsets_passed])
+            found.append(_hit(path, text, line, Span(start, end), around, bool(words.spans)))
+        start = text.find(spelled, end)
+    return tuple(found)
 
 
-def _starts(text: bytes, name: bytes) -> Iterator[int]:
-    """Where the name stands as a whole word. An escape such as `\\n` is no part of the word after it."""
-    for match in re.finditer(re.escape(name) + rb"(?!\w)", text):
-        start, end = match.span()
-        before, after = (
-            text[max(0, start - 4) : start].decode(errors="ignore"),
-            text[end : end + 4].decode(errors="ignore"),
-        )
-        starts_a_word = not _WORD.match(before[-1:]) or before.endswith(("\\n", "\\r", "\\t"))
-        if starts_a_word and not _WORD.match(after):
-            yield start
-
-
-def _in_spans(text: bytes, starts: Iterator[int], spans: Iterator[Span] | None) -> Iterator[tuple[int, Span]]:
-    """Each start that lies in a span, with that span. Both are in order."""
-    span = Span(0, len(text)) if spans is None else Span(0, 0)
-    for start in starts:
-        while span.end <= start:
-            if spans is None or (following := next(spans, None)) is None:
-                return
-            span = following
-        if span.start <= start:
-            yield start, span
+def _is_a_whole_word(text: bytes, start: int, end: int) -> bool:
+    """An escape such as `\\n` is no part of the word after it."""
+    if _WORD.match(text[end : end + 4].decode(errors="ignore")):
+        return False
+    before = text[max(0, start - 4) : start].decode(errors="ignore")
+    return not _WORD.match(before[-1:]) or before.endswith(("\\n", "\\r", "\\t"))
 
 
 def _hit(path: str, text: bytes, line: int, name: Span, around: Span, is_in_a_string: bool) -> Hit:
@@ -124,25 +119,26 @@ def _hit(path: str, text: bytes, line: int, name: Span, around: Span, is_in_a_st
     after = text[name.end : min(line_end, around.end)].decode(errors="replace")
     path_in_front = _PATH_BACKWARDS.match(before[::-1])
     qualifier = tuple(_WORD.findall(path_in_front[0][::-1])) if path_in_front else ()
-    is_in_a_tag = bool(_IN_A_TAG.search(before))
+    is_in_a_tag = ("{" in before or "<%" in before) and bool(_IN_A_TAG.search(before))
     is_a_comment = not is_in_a_string and bool(_IN_A_COMMENT.match(before))
     form = Form.PROSE if is_a_comment else _form(before, after, bool(qualifier), is_in_a_tag)
     is_far_in = name.start - line_start > _REACH  # so that a long line is shown, and read, only near the name
     column = name.start - line_start if is_far_in else len(text[line_start : name.start].decode(errors="replace"))
     shown = text[name.start - _REACH // 4 if is_far_in else line_start : line_end].decode(errors="replace")
-    if _HOLDS_SECRETS.search(path):  # answers are pasted into chats and pull requests
+    if ".env" in path and _HOLDS_SECRETS.search(path):  # answers are pasted into chats and pull requests
         shown = shown.partition("=")[0] + "=…"
     return Hit(path, line, column, form, qualifier, after.startswith("("), is_in_a_tag, excerpt(shown))
 
 
 def _form(before: str, after: str, is_qualified: bool, is_in_a_tag: bool) -> Form:
-    if re.search(r"(?:/|\w-|://[\w.-]*)\Z", before) or re.match(r"/(?!>)|-\w", after):
+    last_piece = before.rpartition(" ")[2]
+    if _IN_A_URL.search(last_piece) or _GOES_ON_AS_A_URL.match(after):
         return Form.PART
     if is_qualified or (is_in_a_tag and before.endswith(".")):
         return Form.MEMBER
     if is_in_a_tag:
         return Form.CODE
-    if _OPENS_A_VALUE.search(before) and _CLOSES_A_VALUE.match(after):
+    opens_a_value = before.strip() in ("", "-") or before.rstrip()[-1] in ":=>,[(\"'`"
+    if opens_a_value and _CLOSES_A_VALUE.match(after):
         return Form.ALONE
-    is_between_words = re.search(r"(?:^|\s)\Z", before) and re.match(r"[.,;:!?]?(?:\s+[^\W\d]|\s*\Z)", after)
-    return Form.PROSE if is_between_words else Form.CODE
+    return Form.PROSE if not before[-1:].strip() and _GOES_ON_AS_PROSE.match(after) else Form.CODE

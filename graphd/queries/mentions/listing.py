@@ -7,6 +7,7 @@ from typing import Final, NamedTuple
 
 from graphd.facts.words import ANY_WORD, MAX_KEPT_TEXT_BYTES, Standing
 from graphd.graph import Graph
+from graphd.graph.memo import memoised
 from graphd.graph.symbols import Symbol
 from graphd.protocol.methods.impact import Mentioned, MentionSite, Problem
 from graphd.queries.mentions.addresses import Address, address_of
@@ -94,10 +95,10 @@ def _likeliest(
 ) -> tuple[list[_Site], bool]:
     """Also whether any was left out. The candidates are in order."""
     sites: list[_Site] = []
-    best_ranks = [0] * len(_Rank)
+    counts = [0] * len(_Rank)
     opened = 0
     for candidate in candidates[: limit + _SPARE_FILES]:
-        if sum(best_ranks[: candidate.at_best + 1]) >= limit:
+        if sum(counts[: candidate.at_best + 1]) >= limit:
             break
         graph.checkpoint()
         opened += 1
@@ -110,8 +111,8 @@ def _likeliest(
         sites += [
             _Site(rank, ordinal, hit, candidate.name, candidate.kind) for ordinal, (rank, hit) in enumerate(in_order)
         ]
-        if in_order:
-            best_ranks[in_order[0][0]] += 1
+        for rank, _ in in_order:
+            counts[rank] += 1
     return sorted(sites)[:limit], opened < len(candidates) or len(sites) > limit
 
 
@@ -125,8 +126,13 @@ def _rank(hit: Hit, kind: Kind, addresses: list[Address]) -> _Rank:
     return _Rank.USE if hit.form <= Form.ALONE or hit.is_in_a_tag or hit.is_called else _Rank.WORD
 
 
+@memoised
+def _unsearched(graph: Graph) -> list[str]:
+    return list(graph.mentioning(ANY_WORD))
+
+
 def _problems(graph: Graph, candidates: list[_Candidate]) -> list[Problem]:
-    errors = dict.fromkeys(graph.mentioning(ANY_WORD), f"it is too large to be searched for names; {_REMEDY}")
+    errors = dict.fromkeys(_unsearched(graph), f"it is too large to be searched for names; {_REMEDY}")
     for candidate in candidates:
         if not graph.has_text(candidate.path):
             limit = f"{MAX_KEPT_TEXT_BYTES // 2**20} MiB"

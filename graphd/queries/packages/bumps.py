@@ -1,10 +1,10 @@
 """The dependencies that a diff adds, removes or asks for in another version."""
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from graphd.facts.compression import decompress
 from graphd.facts.diff import ChangedFile
 from graphd.facts.packed import PackedFacts
 from graphd.facts.requirements import Requirement, Requirements
@@ -81,7 +81,7 @@ def _compare(graph: Graph, manifest: Manifest, file: ChangedFile, bumps: Bumps) 
 
 
 def _text_of(facts: PackedFacts | None) -> bytes | None:
-    return zlib.decompress(facts.text) if facts is not None and facts.text else None
+    return decompress(facts.text) if facts is not None and facts.text else None
 
 
 def _by_name(manifest: Manifest, requirements: Requirements) -> dict[str, list[Requirement]]:

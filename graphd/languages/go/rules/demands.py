@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Final
-from zlib import decompress
 
+from graphd.facts.compression import decompress
 from graphd.facts.definitions import SUPPLIED, TYPE_ALIAS
 from graphd.facts.demands import Demand
 from graphd.facts.expressions import Expr, Index, Member

@@ -1,0 +1,9 @@
+"""How a file's text is kept. An answer may quote a line each from 200 files, and zlib is five times slower to read."""
+
+from typing import Final
+
+from zstandard import ZstdCompressor, ZstdDecompressor
+
+# Neither may be used by two threads at once. Facts are made in workers, and read on the event loop.
+compress: Final = ZstdCompressor(level=1).compress
+decompress: Final = ZstdDecompressor().decompress
