@@ -105,7 +105,11 @@ def _may_mean(graph: Graph, link: Link, symbol: Symbol) -> bool:
 
 def possible_sites(graph: Graph, symbol: Symbol) -> Iterator[Site]:
     is_read = symbol.kind not in ("function", "method") or bool(symbol.flags & PROPERTY)
-    found = [link for link in possible_links(graph, symbol) if _may_mean(graph, link, symbol)]
+    candidates = possible_links(graph, symbol)
+    found = [link for link in candidates if _may_mean(graph, link, symbol)]
+    # An import that leads nowhere stands for its file if that has no other use, as with a barrel.
+    shown = {link.file for link in found}
+    found += [link for link in candidates if link.kind == "imports" and not link.possible and link.file not in shown]
     if not found:
         return
     dispatched = (link for method in symbol.definitions() for link in hierarchy.dispatched(graph, method))

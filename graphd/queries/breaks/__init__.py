@@ -35,6 +35,7 @@ def breakage_of(graph: Graph, changed: DiffSymbols) -> Breakage:
         doubts.add_file(before, after)
     deleted = Deleted(graph, changed.gone)
     resolved = [*broken_uses(versions, doubts), *broken_classes(versions, doubts), *deleted.uses_of_gone_files()]
+    resolved += deleted.imports_under_a_condition()
     resolved += broken_demands(versions, doubts)
     resolved += broken_extensions(versions, doubts)
     found = [*resolved, *probable_uses_of_deleted(graph, deleted)]

@@ -6,14 +6,15 @@ Deleted definitions are put back in an overlay, where their users resolve as the
 from collections.abc import Iterator, Sequence
 from itertools import filterfalse
 
+from graphd.facts.expressions import First, Import, Member
 from graphd.graph import Graph, users
 from graphd.graph.comparison import with_deleted_restored
 from graphd.graph.dependents import Dependent, dependents, importers
 from graphd.graph.links import Link
-from graphd.graph.resolve.evaluation import locate
+from graphd.graph.resolve.evaluation import evaluate, locate
 from graphd.graph.resolve.rules import Fault
 from graphd.graph.resolve.semantics import semantics_of
-from graphd.graph.resolve.values import Absent, Foreign, Unknown
+from graphd.graph.resolve.values import Absent, Foreign, Found, Unknown
 from graphd.graph.symbols import Symbol
 from graphd.queries.breaks.found import Break
 from graphd.queries.possible import Site, possible_sites
@@ -61,6 +62,28 @@ class Deleted:
                         yield Break(
                             fault._replace(is_sure=is_sure), holder, link.name, site.line, site.column, link.edge
                         )
+
+    def imports_under_a_condition(self) -> Iterator[Break]:
+        """An import that has several modules to choose from still resolves when only one of them loses the name."""
+        for deleted in (symbol for symbol in self.symbols if not symbol.parent_index):
+            detail = f"`{deleted.name}` no longer exists in {deleted.path}, which this import may lead to."
+            for link in users.direct_links(self.overlay, deleted):
+                if link.kind != "imports" or not self._still_finds_an_alternative(link):
+                    continue
+                for site in link.located(self.overlay):
+                    if (holder := self.living(site.holder.owner)) is not None:
+                        fault = Fault("deleted", deleted, detail, False)
+                        yield Break(fault, holder, link.name, site.line, site.column, link.edge)
+
+    def _still_finds_an_alternative(self, link: Link) -> bool:
+        file, expression = self._graph.file(link.file.path), link.expression(self.overlay)
+        named = expression.options[0] if isinstance(expression, First) else expression
+        if file is None or not (isinstance(named, Member) and isinstance(named.base, Import)):
+            return False
+        if not file.language.layout.alternatives(self._graph, file.path, named.base.specifier):
+            return False
+        found = [place for place in locate(self._graph, file, named) if isinstance(place, Found)]
+        return 0 < len(found) < len(evaluate(self._graph, file, named.base))
 
     def living(self, symbol: Symbol) -> Symbol | None:
         """The definition as the real graph has it. None for a deleted one."""
