@@ -81,11 +81,12 @@ def _owner(versions: Versions, use: Occurrence) -> Symbol | None:
 
 def _deleted_local(versions: Versions, use: Occurrence) -> Symbol | None:
     """An extractor binds the names inside a function or a class body itself, so no look-up finds one that has gone."""
-    if not isinstance(use.expression, Name) or not is_missing(use.places):
+    name = use.expression.options[-1] if isinstance(use.expression, First) else use.expression
+    if not isinstance(name, Name) or not is_missing(use.places):
         return None
     scopes = [use.holder, *(outer for outer in use.holder.ancestors() if outer.kind in ("function", "method"))]
     named = (own for scope in scopes if scope.index for own in scope.members.get(use.name, ()))
-    return next((own for own in named if use.expression.space & ~own.flags and not versions.later(own)), None)
+    return next((own for own in named if name.space & ~own.flags and not versions.later(own)), None)
 
 
 def _described(versions: Versions, use: Occurrence, lost: Symbol) -> Fault:
