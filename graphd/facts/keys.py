@@ -37,11 +37,6 @@ class Key(NamedTuple):
         return cls(Namespace(stored[0]), stored[1:])
 
 
-def as_mention(word: str) -> str:
-    """A word of a file that is no code, among the names of a lagging file. Only a search for mentions can find it."""
-    return f"~{word}"
-
-
 def join_keys(stored: Iterable[str]) -> str:
     return SEPARATOR.join(stored)
 

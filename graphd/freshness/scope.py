@@ -9,11 +9,20 @@ sound because a file enters the name index only under names that its bytes hold.
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, filterfalse
+from typing import Final
 
 import msgspec
 from msgspec.structs import replace
 
 from graphd.freshness.paths import directories_above, name_of, parent_of
+
+MENTION: Final = "~"
+"""In front of each name of a lagging file that is no code, so that only a search for mentions can find it there."""
+_FEW_WORDS: Final = 16
+
+
+def as_mention(word: str) -> str:
+    return MENTION + word
 
 
 @dataclass(slots=True)
@@ -30,6 +39,8 @@ class Footprint:
     """Directories that were listed to any depth."""
     names: set[str] = field(default_factory=set)
     """Names that were looked up in the index."""
+    mentioned: set[str] = field(default_factory=set)
+    """Those of them that only a file that is no code can hold. Each starts with MENTION."""
     manifests: set[str] = field(default_factory=set)
     """File names that were searched for in every directory."""
     everything: bool = False
@@ -55,6 +66,10 @@ class PackedNames(Collection[str]):
     def __contains__(self, name: object) -> bool:
         return f" {name} " in f" {self._text} "
 
+    @property
+    def are_mentions(self) -> bool:
+        return self._text.startswith(MENTION)
+
 
 class Lag(msgspec.Struct, frozen=True, gc=False):
     """How a file on disk may differ from the index."""
@@ -78,6 +93,8 @@ def in_scope(footprint: Footprint, lag: Lag) -> bool:
 
 def clues_to(path: str, names: Iterable[str]) -> Iterator[str]:
     """A file on disk can change an answer only if one of these is among its footprint's `clues_in`."""
+    if isinstance(names, PackedNames) and names.are_mentions:
+        names = [MENTION]  # docs have more words than code, and an answer seeks few of them
     return chain(names, _as_places([path, name_of(path), *directories_above(path)]))
 
 
@@ -88,7 +105,7 @@ def clues_in(footprint: Footprint, is_directory: Callable[[str], bool]) -> Itera
     # A probe that found a directory gives the same result however many files are added to it.
     probed = filterfalse(is_directory, footprint.probed)
     places = chain(footprint.paths, footprint.manifests, footprint.listed, footprint.walked, probed)
-    return chain(footprint.names, _as_places(places))
+    return chain(footprint.names, [MENTION] if footprint.mentioned else [], _as_places(places))
 
 
 def _as_places(paths: Iterable[str]) -> Iterator[str]:
@@ -114,6 +131,8 @@ def was_read(footprint: Footprint, lag: Lag) -> bool:
 
 
 def holds_a_name(footprint: Footprint, lag: Lag) -> bool:
+    if lag.names is not None and lag.is_text and len(footprint.mentioned) <= _FEW_WORDS:
+        return any(word in lag.names for word in footprint.mentioned)
     return lag.names is not None and not footprint.names.isdisjoint(lag.names)
 
 

@@ -10,14 +10,14 @@ import msgspec
 
 from graphd.facts.compression import decompress
 from graphd.facts.definitions import Detail
-from graphd.facts.keys import DECLARES, FILE_NAME, SEPARATOR, USES, Key, Namespace, as_mention, names_in, split_keys
+from graphd.facts.keys import DECLARES, FILE_NAME, SEPARATOR, USES, Key, Namespace, names_in, split_keys
 from graphd.facts.language import LIBRARY_ROOT, Files, Language
 from graphd.facts.names import anchor, words
 from graphd.facts.outline import Position, position_in, start_line_in
 from graphd.facts.packed import PackedFacts, part
 from graphd.facts.sites import Use
 from graphd.facts.words import PackedWords, Standing
-from graphd.freshness.scope import Footprint
+from graphd.freshness.scope import Footprint, as_mention
 from graphd.graph.index import Index
 from graphd.graph.memo import Memo, memoised
 from graphd.graph.symbols import SourceFile, Symbol
@@ -305,13 +305,15 @@ def footprint_of(inputs: Mapping[str, set[str]]) -> Footprint:
     """`inputs` has an entry for every kind of input."""
     keys = list(map(Key.parse, inputs[KEY]))
     names = [key.name for key in keys if key.namespace != FILE_NAME]
-    spelled = {*inputs[WORD], *map(as_mention, inputs[WORD]), *inputs[SPELLED]}
+    mentioned = set(map(as_mention, inputs[WORD]))
+    spelled = {*inputs[WORD], *mentioned, *inputs[SPELLED]}
     return Footprint(
         paths=inputs[DECLARATIONS] | inputs[BODY] | inputs[TEXT],
         probed=inputs[EXISTS],
         listed=inputs[LISTING],
         walked=inputs[BELOW],
         names={name if name.isascii() and name.isidentifier() else anchor(name) for name in names} | spelled,
+        mentioned=mentioned,
         manifests={key.name for key in keys if key.namespace == FILE_NAME},
         everything=bool(inputs[EVERYTHING]),
     )

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from graphd.facts.keys import as_mention
 from graphd.facts.language import Language
 from graphd.facts.packed import Declarations, PackedFacts, pack
 from graphd.facts.words import ANY_WORD, MAX_WORDS, searchable_words
+from graphd.freshness.scope import as_mention
 from graphd.languages import text
 
 _HERE = Path(__file__).parent

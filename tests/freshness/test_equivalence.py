@@ -11,6 +11,7 @@ from graphd.daemon.judgement import judge, lags_of
 from graphd.facts.diff import ChangedFile
 from graphd.freshness import scope
 from graphd.freshness.receipts import Receipts
+from graphd.freshness.scope import PackedNames
 from graphd.graph import memo
 from graphd.languages import any_reader_for, lists_dependencies, reader_for
 from graphd.protocol.registry import QUERIES
@@ -93,7 +94,7 @@ def receipts_for(paths, disk, are_filed):
     receipts = Receipts()
     for path in paths:
         receipt = receipts.queue(path, 1, exists=path in disk)
-        receipt.names = any_reader_for(path).names(disk.get(path, "").encode())
+        receipt.names = PackedNames(any_reader_for(path).names(disk.get(path, "").encode()))
         if are_filed:
             receipts.file(receipt)
     return receipts

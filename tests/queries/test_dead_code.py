@@ -1,7 +1,6 @@
 import pytest
 
-from graphd.facts.keys import as_mention
-from graphd.freshness.scope import Lag
+from graphd.freshness.scope import Lag, as_mention
 from graphd.queries.dead_code import dead_code
 from tests.graphs import ask, graph_of
 

@@ -6,9 +6,8 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from graphd.facts.keys import as_mention
 from graphd.facts.names import anchor
-from graphd.freshness.scope import Lag
+from graphd.freshness.scope import Lag, as_mention
 from graphd.graph import Graph
 from graphd.graph.symbols import Symbol
 from graphd.protocol.methods.listings import DeadCode

@@ -59,6 +59,9 @@ def _class_lacks(graph: Graph, use: Occurrence, owner: Symbol, lost: Symbol) -> 
     if members.in_class(graph, owner, ANSWERS):
         return False
     ancestors = lineage.of(graph, owner).ancestors
+    slot_lists = (slots for ancestor in ancestors for slots in ancestor.members.get("__slots__", ()))
+    if is_attribute and any(slot.name == name for slots in slot_lists for slot in graph.detail(slots).parameters):
+        return None if use.role == "write" else False  # the attribute is still there, though perhaps never set
     is_renamed = _is_renamed(graph, lost, ancestors)
     if inherited is None and not lost.flags & INTRODUCED:
         # Overriding goes by name, so what is renamed overrode nothing. Nor, as a rule, did what is private.
