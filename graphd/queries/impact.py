@@ -11,7 +11,7 @@ from graphd.protocol.methods.impact import Affected, DependentRecord, Impact, Po
 from graphd.queries import risk
 from graphd.queries.breaks.found import Breakage
 from graphd.queries.columns import Columns
-from graphd.queries.exposure import exposed_among
+from graphd.queries.exposure import exposed_among, is_used_outside_tests
 from graphd.queries.exposure.members import configured_class
 from graphd.queries.mentions.listing import mentions_of
 from graphd.queries.packages.asked import resolve_with_packages
@@ -105,9 +105,10 @@ def describe(graph: Graph, origins: Sequence[Symbol], tiers: list[Tier], page: P
 
 
 def _test_files(graph: Graph, origins: Sequence[Symbol], tiers: list[Tier], page: Page) -> list[str]:
-    """No edge leads to a field that a library reads, so the tests of its class come after its own."""
+    """Where only a library reads a field, the tests of its class come after its own."""
     found = ranked_test_files(graph, origins, tiers)
-    configured = dict.fromkeys(configured_class(graph, symbol) for symbol in origins)
+    unread = (symbol for symbol in origins if symbol.kind == "field" and not is_used_outside_tests(graph, symbol))
+    configured = dict.fromkeys(configured_class(graph, symbol) for symbol in unread)
     if classes := [symbol for symbol in configured if symbol is not None and symbol not in origins]:
         found += ranked_test_files(graph, classes, walk(graph, classes, page.depth))
     return list(dict.fromkeys(found))

@@ -14,7 +14,7 @@ from graphd.graph.symbols import Symbol
 from graphd.queries.exposure import exports, markers, members
 from graphd.queries.exposure.found import Exposure
 
-__all__ = ["Exposure", "exposed_among", "exposure_of", "signs_of"]
+__all__ = ["Exposure", "exposed_among", "exposure_of", "is_used_outside_tests", "signs_of"]
 
 _SYMBOLS_PER_CHECKPOINT = 64
 
@@ -32,7 +32,7 @@ def exposure_of(graph: Graph, symbol: Symbol, is_origin: bool = True) -> Exposur
     """A doubtful sign counts only where no use in the repository explains the symbol, or a library may read it too."""
     for sign in signs_of(graph, symbol, is_origin):
         is_read_too = symbol.kind == "field" and sign in members.readers(graph, symbol)
-        if sign.is_sure or is_read_too or not _is_used(graph, symbol):
+        if sign.is_sure or is_read_too or not is_used_outside_tests(graph, symbol):
             return sign
     return None
 
@@ -66,6 +66,6 @@ def _serves_tests(symbol: Symbol) -> bool:
     return symbol.file.is_test_code or bool(symbol.flags & (TEST | FIXTURE | INJECTED) and symbol.file.may_hold_tests)
 
 
-def _is_used(graph: Graph, symbol: Symbol) -> bool:
+def is_used_outside_tests(graph: Graph, symbol: Symbol) -> bool:
     steps = dependents(graph, symbol)
     return any(step.edge != "overrides" and not _serves_tests(step.symbol) for step in steps)
