@@ -9,7 +9,6 @@ from typing import Final, Literal, NamedTuple
 from graphd.facts.names import anchor
 from graphd.facts.words import Span, Standing
 from graphd.graph import Graph
-from graphd.graph.memo import memoised
 from graphd.queries.columns import excerpt
 
 Kind = Literal["string", "docs", "other"]
@@ -84,8 +83,8 @@ def is_mentioned_outside_docs(graph: Graph, name: str) -> bool:
     return any(kind_of(graph, path) != "docs" for path in files_mentioning(graph, name))
 
 
-@memoised
 def hits(graph: Graph, path: str, name: str) -> tuple[Hit, ...]:
+    """They are not remembered: with their lines they would take more memory than the words of all the files."""
     text, words, spelled = graph.text(path), graph.words(path), name.encode()
     offsets = words.offsets() if words.spans else (0, len(text))
     found: list[Hit] = []
