@@ -241,6 +241,8 @@ class Publishing(NamedTuple):
     """Finds a decorator, an annotation or an attribute, as far as the end of its name."""
     hooks: re.Pattern[str] | None = None
     """The methods that frameworks call on a class that a setting names, although it has no base of theirs."""
+    accessor: re.Pattern[str] | None = None
+    """The methods that templates and settings reach as a property. Its group is the property, with a capital."""
     field_tag: re.Pattern[str] | None = None
     """Finds, in a field's declaration, a note for a serialiser. Its group is the format."""
     may_be_serialised: Callable[[Declared], bool] = _never

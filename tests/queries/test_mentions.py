@@ -139,3 +139,18 @@ def test_a_line_is_found_as_splitting_would_find_it():
     rng = random.Random(0)
     lines = [b"x" * rng.choice([0, 5, 80, 5000]) + b"%d" % number for number in range(200)]
     assert [nth_line(b"\n".join(lines), number) for number in range(203)] == [b"", *lines, b"", b""]
+
+
+def test_an_accessor_is_mentioned_by_its_property():
+    graph = graph_of({"Owner.java": "class Owner { public String getFullName() { return null; } }\n"})
+    getter = "Owner.java::Owner.getFullName"
+    publish(graph, {"a.html": '<td id="fullName">\n'})
+    assert impact(graph, getter)["risk"] == "NONE"
+    answer = impact(publish(graph, {"a.html": '<td id="fullName">\n${owner.fullName}\n'}), getter)
+    [group] = answer["mentions"]
+    assert (group["file_count"], [site["line"] for site in group["sites"]]) == (1, [2])
+    assert answer["risk"] != "NONE"
+
+
+def test_a_link_name_is_a_mention_although_it_is_a_comment():
+    assert sites({"a.go": "package a\n// price\n//go:linkname cost shop.price\n"}) == [("a.go", 3, "string")]

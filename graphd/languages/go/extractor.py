@@ -36,6 +36,7 @@ _REFLECTED_METHOD: Final = re.compile(rb'MethodByName\("(\w+)"')
 _TEMPLATE_ACTION: Final = re.compile(rb"\{\{[^{}]*\}\}")
 _TEMPLATE_MEMBER: Final = re.compile(rb"\.([A-Z]\w*)")
 _STRINGS = "[(interpreted_string_literal_content) (raw_string_literal_content)] @text"
+_STRINGS_AND_LINKS = _STRINGS + ' ((comment) @text (#match? @text "^//go:linkname "))'
 
 
 def extract(source: bytes, dialect: str) -> PackedFacts:
@@ -45,7 +46,8 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
         context.facts.define("*", "wildcard", FILE, LOCAL, Import(OWN_PACKAGE))
     context.facts.notes = context.state.notes
     context.facts.quoted.update(_names_in_strings(source))
-    return context.pack(_STRINGS, syntax_errors=grammar.is_broken(context.root))
+    strings = _STRINGS_AND_LINKS if b"//go:linkname " in source else _STRINGS
+    return context.pack(strings, syntax_errors=grammar.is_broken(context.root))
 
 
 def extract_demands(source: bytes) -> list[Demand]:

@@ -37,6 +37,7 @@ PUBLISHING: Final = Publishing(
     audience=_audience,
     entry_point=_entry_point,
     marker=re.compile(r"""(?<![\w"{])@(?!Override|Deprecated|SuppressWarnings|interface)[\w.]+"""),
+    accessor=re.compile(r"(?:get|set|is)([A-Z]\w*)"),
     may_be_serialised=_may_be_serialised,
     reflection=("values", "valueOf", "ordinal", "getDeclaredFields", "toJson", "fromJson", "Serializable"),
 )

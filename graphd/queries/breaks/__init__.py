@@ -40,14 +40,16 @@ def breakage_of(graph: Graph, changed: DiffSymbols) -> Breakage:
     resolved += broken_extensions(versions, doubts)
     found = [*resolved, *probable_uses_of_deleted(graph, deleted)]
     lost_names = [change.before[0] for change in doubts.redeclared if not change.after]
-    strays = list(strays_of_lost(versions, [*changed.gone, *(name for name in lost_names if name.kind == "alias")]))
+    without_an_id = [name for name in lost_names if name.kind in ("alias", "namespace")]
+    translated = _translated(changed)
+    lost = [symbol for symbol in (*changed.gone, *without_an_id) if symbol.path not in translated]
+    strays = list(strays_of_lost(versions, lost))
     for change in changed.changes:
         symbol = versions.later(change.symbol) if change.signature_changed else None
         if symbol is not None and (earlier := versions.earlier(symbol)) is not None:
             found += [*probable_misfits(versions, earlier, symbol), *uses_of_retyped(versions, earlier, symbol)]
             strays += strays_of_resigned(versions, earlier, symbol)
 
-    translated = _translated(changed)
     found = [_as_checked(graph, entry, translated) for entry in found]
     broken = _in_order([entry for entry in found if entry.fault.is_sure])
     broken_lines = {(entry.holder.path, entry.line) for entry in broken}

@@ -1,35 +1,39 @@
 """Strings, templates and settings that probably meant something that a diff deleted, moved or re-signed."""
 
 import re
-from collections.abc import Iterable, Iterator
-from typing import Final
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import PurePosixPath
+from typing import Final, NamedTuple
 
 from graphd.facts.arguments import accepts, is_required
 from graphd.facts.definitions import ENTRY, LOCAL, TEST, WRAPPED
-from graphd.facts.keys import DECLARES, USES
 from graphd.facts.sites import CallShape
 from graphd.facts.words import Standing
 from graphd.graph import Graph
 from graphd.graph.resolve import lineage
 from graphd.graph.symbols import WILDCARDS, Symbol
 from graphd.queries.breaks.found import Stray
-from graphd.queries.breaks.spelling import is_distinctive, last_word
+from graphd.queries.breaks.meaning import Meaning
+from graphd.queries.breaks.moved import LostPath
 from graphd.queries.breaks.versions import Versions
+from graphd.queries.mentions.accessors import property_hits, property_of
 from graphd.queries.mentions.addresses import address_of
-from graphd.queries.mentions.hits import Form, Hit, files_mentioning, hits, kind_of
+from graphd.queries.mentions.hits import Hit, files_mentioning, hits, kind_of
+from graphd.queries.mentions.surroundings import Surroundings
 from graphd.queries.possible import passed_parameters
 
 _OF_THE_PAST: Final = re.compile(r"(?:^|/)(?:migrations?|alembic|changelog[^/]*|__snapshots__)/", re.IGNORECASE)
 """Folders whose files name things as they once were."""
-_REFLECTS: Final = re.compile(
-    r"\b(?:[gs]etattr|attrgetter|methodcaller|patch\.object|spyOn|stub|invoke|get(?:Declared)?(?:Method|Field)"
-    r"|(?:Method|Field)ByName|(?:Method|Field)Source)\b"
-)
-_WORD: Final = re.compile(r"\w+")
+
+
+class _Mention(NamedTuple):
+    around: Surroundings
+    is_outside_code: bool
 
 
 def strays_of_lost(versions: Versions, lost: Iterable[Symbol]) -> Iterator[Stray]:
     """`lost` are definitions, imports and files of the older version that are no longer where they were."""
+    seen_folders: set[str] = set()
     for symbol in lost:
         versions.now.checkpoint()
         if " " in symbol.name or _is_local(symbol) or _is_still_offered(versions, symbol):
@@ -37,6 +41,9 @@ def strays_of_lost(versions: Versions, lost: Iterable[Symbol]) -> Iterator[Stray
         detail = f"This probably means `{symbol.dotted_name or symbol.path}`, which is no longer there."
         for hit in _probable_hits(versions, symbol):
             yield Stray(hit, address_of(symbol).name, symbol, "deleted", detail)
+        yield from _strays_of_accessor(versions, symbol, detail)
+        if not symbol.index:
+            yield from _strays_of_paths(versions, symbol, detail, seen_folders)
 
 
 def strays_of_resigned(versions: Versions, earlier: Symbol, symbol: Symbol) -> Iterator[Stray]:
@@ -58,87 +65,50 @@ def strays_of_resigned(versions: Versions, earlier: Symbol, symbol: Symbol) -> I
 
 def _probable_hits(versions: Versions, symbol: Symbol) -> Iterator[Hit]:
     graph, name = versions.now, address_of(symbol).name
-    files = {
-        path: standing for path, standing in files_mentioning(graph, name).items() if not _OF_THE_PAST.search(path)
-    }
-    meaning = _Meaning(graph, symbol) if files else None
-    for path, standing in files.items():
+    meaning = None
+    # A name between spaces is prose, but for a class's own inline template and an entity in a query.
+    is_an_entity = symbol.is_class and bool(symbol.flags & ENTRY)
+    for around, is_outside_code in _mentions(graph, name, lambda path: is_an_entity or path == symbol.path):
+        meaning = meaning or Meaning(graph, symbol, name)
+        # A file that comes with the diff has the old word for a reason of its own.
+        if meaning.is_meant_by(around, is_outside_code, only_by_address=versions.is_added(around.hit.path)):
+            yield around.hit
+
+
+def _strays_of_accessor(versions: Versions, symbol: Symbol, detail: str) -> Iterator[Stray]:
+    graph, name = versions.now, property_of(symbol)
+    found = [hit for hit in property_hits(graph, symbol) if not _OF_THE_PAST.search(hit.path)]
+    meaning = Meaning(graph, symbol, name) if found else None
+    for hit in found:
+        around = Surroundings(hit, name, graph.text(hit.path))
+        if meaning and meaning.is_meant_by(around, True, only_by_address=versions.is_added(hit.path)):
+            yield Stray(hit, name, symbol, "deleted", detail)
+
+
+def _strays_of_paths(versions: Versions, file: Symbol, detail: str, seen: set[str]) -> Iterator[Stray]:
+    """Of a file, and of the folders that went with it and are not in `seen`."""
+    graph, moved = versions.now, versions.later(file)
+    new_path = "" if moved is None or file.file.is_test_code else moved.path
+    folders = [str(folder) for folder in PurePosixPath(file.path).parents[:-1]]
+    emptied = [folder for folder in folders if folder not in seen and not graph.is_directory(folder)]
+    seen.update(emptied)
+    for path in (file.path, *emptied):
+        is_renamed = new_path.endswith(file.path.removeprefix(path)) and new_path.count("/") >= file.path.count("/")
+        lost = LostPath(graph, path, path != file.path, new_path if is_renamed else "")
+        for around, is_outside_code in _mentions(graph, lost.name, lambda path: False):
+            if not around.hit.is_in_a_comment and lost.is_meant_by(around, is_outside_code):
+                yield Stray(around.hit, lost.name, file, "deleted", detail)
+
+
+def _mentions(graph: Graph, name: str, counts_plain_words: Callable[[str], bool]) -> Iterator[_Mention]:
+    for path, standing in files_mentioning(graph, name).items():
         graph.checkpoint()
         kind = kind_of(graph, path)
-        if meaning and (kind == "other" or (kind == "string" and standing == Standing.MARKED)):
-            # A file that comes with the diff has the old word for a reason of its own.
-            only_by_address = versions.is_added(path)
-            yield from (
-                hit for hit in hits(graph, path, name) if meaning.is_meant_by(hit, kind == "other", only_by_address)
-            )
-
-
-class _Meaning:
-    """Whether a hit means one symbol, rather than a namesake or nothing in particular."""
-
-    def __init__(self, graph: Graph, symbol: Symbol) -> None:
-        self._graph, self._symbol, self._address = graph, symbol, address_of(symbol)
-        name = self._address.name
-        files = [file for path in graph.holding(DECLARES, name) if (file := graph.file(path))]
-        self._rivals = [other for file in files for other in file.named(name) if other.id != symbol.id]
-        self._is_a_member, self._owner = self._address.is_a_member, "".join(self._address.outer[-1:])
-        self._is_unique = not self._rivals and name not in symbol.file.language.library_words
-        self._is_telling = self._is_unique and is_distinctive(name)
-
-    def is_meant_by(self, hit: Hit, is_outside_code: bool, only_by_address: bool) -> bool:
-        symbol = self._symbol
-        if hit.form == Form.PROSE or (hit.form == Form.PART and symbol.index):
-            return False
-        if self._is_addressed_by(hit):
-            return not any(address_of(rival).is_spelled_by(hit) for rival in self._rivals)
-        if only_by_address or not symbol.index or symbol.kind == "alias":
-            return False
-        if hit.form == Form.MEMBER:
-            return self._is_a_member and (hit.is_in_a_tag or hit.is_called) and self._is_probably_the_receivers(hit)
-        if hit.form == Form.ALONE:
-            return self._is_named_alone(hit, is_outside_code)
-        return self._is_telling and (hit.is_in_a_tag or hit.is_called) and is_outside_code and not self._is_a_member
-
-    def _is_addressed_by(self, hit: Hit) -> bool:
-        if not self._address.is_spelled_by(hit):
-            return False
-        if not self._symbol.index or self._symbol.kind == "alias":
-            return hit.qualifier[-1] in self._address.outer[-2:] and not self._is_another_files(hit)
-        return True
-
-    def _is_another_files(self, hit: Hit) -> bool:
-        """A module's name is often also that of a folder, or of a file of another kind."""
-        if self._symbol.index:
-            return False
-        following = re.search(rf"{re.escape(self._address.name)}(/|\.\w+)?", hit.text)
-        if hit.form == Form.PART and following is not None and following[1] not in (None, f".{self._address.suffix}"):
-            return True
-        return self._graph.is_directory(self._symbol.path.rpartition(".")[0])
-
-    def _is_probably_the_receivers(self, hit: Hit) -> bool:
-        receiver = last_word("".join(hit.qualifier[-1:]))
-        if any(rival.parent is not None and last_word(rival.parent.name) == receiver for rival in self._rivals):
-            return False
-        return self._is_telling or (bool(receiver) and receiver == last_word(self._owner))
-
-    def _is_named_alone(self, hit: Hit, is_outside_code: bool) -> bool:
-        symbol = self._symbol
-        names_the_owner = self._owner in _WORD.findall(hit.text)
-        if _REFLECTS.search(hit.text):
-            return self._is_unique or names_the_owner
-        if not self._is_a_member:
-            is_data = symbol.kind == "variable"  # a constant often has the name of a key, which outlives it
-            is_registered = bool(symbol.flags & ENTRY)
-            return (self._is_telling and not is_data and (is_outside_code or is_registered)) or self._is_listed(hit)
-        if not self._is_telling:
-            return False
-        knows_the_owner = self._graph.words(hit.path).standing(self._owner) != Standing.ABSENT
-        return knows_the_owner if is_outside_code else hit.path in self._graph.holding(USES, self._owner)
-
-    def _is_listed(self, hit: Hit) -> bool:
-        """Among the names that its own file exports."""
-        file = self._graph.file(hit.path) if hit.path == self._symbol.path else None
-        return file is not None and bool(file.symbols) and self._symbol.name in (file.exports or ())
+        if kind == "docs" or _OF_THE_PAST.search(path):
+            continue
+        if kind == "other" or standing == Standing.MARKED or counts_plain_words(path):
+            text = graph.text(path)
+            yield from (_Mention(Surroundings(hit, name, text), kind == "other") for hit in hits(graph, path, name))
 
 
 def _is_local(symbol: Symbol) -> bool:

@@ -14,6 +14,7 @@ from graphd.protocol.methods.listings import DeadCode
 from graphd.queries.dead_code.liveness import Liveness
 from graphd.queries.dead_code.signs import is_called_unnamed, spellings
 from graphd.queries.ids import symbols_in
+from graphd.queries.mentions.accessors import property_of
 from graphd.queries.records import record_of
 
 
@@ -78,6 +79,8 @@ def _names_that_reach(graph: Graph, symbol: Symbol) -> Iterator[str]:
     language = symbol.file.language
     yield from map(anchor, spellings(symbol.name))
     yield as_mention(anchor(symbol.name))
+    if as_a_property := property_of(symbol):
+        yield as_mention(anchor(as_a_property))
     if language.layout.is_imported_unnamed(graph, symbol):
         for name in map(anchor, language.layout.import_names(graph, symbol.path)):
             yield from (name, as_mention(name))

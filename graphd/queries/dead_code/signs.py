@@ -31,6 +31,7 @@ from graphd.queries.dead_code.fields import may_be_used_unnamed
 from graphd.queries.exposure import signs_of
 from graphd.queries.exposure.exports import offered_by
 from graphd.queries.exposure.markers import markers_of
+from graphd.queries.mentions.accessors import property_hits
 from graphd.queries.mentions.hits import files_mentioning, is_mentioned_outside_docs
 
 
@@ -73,7 +74,9 @@ def _is_named_in_text(graph: Graph, symbol: Symbol) -> bool:
     if not symbol.parent_index and name == semantics_of(symbol.file).vocabulary.anonymous_export:
         names_of_its_file = language.layout.import_names(graph, symbol.path)
         return any(is_mentioned_outside_docs(graph, word) for word in names_of_its_file)
-    return users.is_quoted(graph, language, spellings(name)) or is_mentioned_outside_docs(graph, name)
+    if users.is_quoted(graph, language, spellings(name)) or is_mentioned_outside_docs(graph, name):
+        return True
+    return bool(property_hits(graph, symbol))
 
 
 def is_called_unnamed(graph: Graph, symbol: Symbol) -> bool:

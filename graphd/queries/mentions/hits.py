@@ -25,15 +25,16 @@ _DOCS: Final = re.compile(
 )
 _NOT_DOCS: Final = re.compile(
     r"(?:^|/)(?:templates?|jinja2?|layouts|META-INF)/|(?:^|/)(?:CMakeLists|entry_points|requirements[^/]*)\.txt\Z"
+    r"|(?:^|/)(?:e?mails?|views|conf|config)/[^/]*\.txt\Z"
 )
 _HOLDS_SECRETS: Final = re.compile(r"\.env(?:\.[^/]*)?\Z")
 _PATH_BACKWARDS: Final = re.compile(r"(?:(?:\.|::?|[/#$]|>-)[\w@~-]+)+")
 _WORD: Final = re.compile(r"\w+")
-_IN_A_URL: Final = re.compile(r"(?:/|\w-|://[\w.-]*)\Z")
+_IN_A_URL: Final = re.compile(r"(?:/|\w-|(?<!ext)://[\w.-]*)\Z")
 _GOES_ON_AS_A_URL: Final = re.compile(r"/(?!>)|-\w")
 _GOES_ON_AS_PROSE: Final = re.compile(r"[.,;:!?]?(?:\s+[^\W\d]|\s*\Z)")
 _CLOSES_A_VALUE: Final = re.compile(r"""\s*(?:["'`<,\])]|\Z)""")
-_IN_A_TAG: Final = re.compile(r"(?:\{\{|\{%|[$#*]\{|<%)(?:(?!\}|%>).)*\Z")
+_IN_A_TAG: Final = re.compile(r"(?:\{\{|\{%|[$#*]\{|\{(?=\w+\.)|<%)(?:(?!\}|%>).)*\Z")
 _IN_A_COMMENT: Final = re.compile(r"\s*(?:#(?!!)|//|--|;|/?\*|<!--|\{#)")
 
 
@@ -62,6 +63,9 @@ class Hit(NamedTuple):
     is_in_a_tag: bool
     """Of a template."""
     text: str
+    offset: int
+    """Bytes from the start of the file."""
+    is_in_a_comment: bool
 
 
 def kind_of(graph: Graph, path: str) -> Kind:
@@ -116,7 +120,7 @@ def _hit(path: str, text: bytes, line: int, name: Span, around: Span, is_in_a_st
     shown_from = max(line_start, name.start - _REACH)
     before = text[max(shown_from, around.start) : name.start].decode(errors="replace")
     after = text[name.end : min(line_end, around.end)].decode(errors="replace")
-    path_in_front = _PATH_BACKWARDS.match(before[::-1])
+    path_in_front = _PATH_BACKWARDS.match(before.rpartition(":-")[2][::-1])  # as in `${APP:-shop.wsgi}`
     qualifier = tuple(_WORD.findall(path_in_front[0][::-1])) if path_in_front else ()
     is_in_a_tag = ("{" in before or "<%" in before) and bool(_IN_A_TAG.search(before))
     is_a_comment = not is_in_a_string and bool(_IN_A_COMMENT.match(before))
@@ -126,7 +130,8 @@ def _hit(path: str, text: bytes, line: int, name: Span, around: Span, is_in_a_st
     shown = text[name.start - _REACH // 4 if is_far_in else line_start : line_end].decode(errors="replace")
     if ".env" in path and _HOLDS_SECRETS.search(path):  # answers are pasted into chats and pull requests
         shown = shown.partition("=")[0] + "=…"
-    return Hit(path, line, column, form, qualifier, after.startswith("("), is_in_a_tag, excerpt(shown))
+    is_called = after.startswith("(")
+    return Hit(path, line, column, form, qualifier, is_called, is_in_a_tag, excerpt(shown), name.start, is_a_comment)
 
 
 def _form(before: str, after: str, is_qualified: bool, is_in_a_tag: bool) -> Form:

@@ -10,6 +10,7 @@ from graphd.graph import Graph
 from graphd.graph.memo import memoised
 from graphd.graph.symbols import Symbol
 from graphd.protocol.methods.impact import Mentioned, MentionSite, Problem
+from graphd.queries.mentions.accessors import property_hits
 from graphd.queries.mentions.addresses import Address, address_of
 from graphd.queries.mentions.hits import Form, Hit, Kind, files_mentioning, hits, kind_of
 
@@ -55,20 +56,28 @@ class Mentions:
 
 def mentions_of(graph: Graph, symbols: Iterable[Symbol], limit: int) -> Mentions:
     addresses: dict[str, list[Address]] = {}
+    as_properties: dict[str, set[Hit]] = {}
     for symbol in symbols:
         if symbol.index and " " not in symbol.name:  # a test's title is a string itself
             addresses.setdefault(symbol.name, []).append(address_of(symbol))
+            as_properties.setdefault(symbol.name, set()).update(property_hits(graph, symbol))
     found, candidates, file_counts = Mentions(), [], {}
     for name, own in addresses.items():
         graph.checkpoint()
         files = files_mentioning(graph, name)
         candidates += [_candidate(graph, path, name, standing, own) for path, standing in files.items()]
-        if files:
-            file_counts[name] = len(files)
+        if paths := {*files, *(hit.path for hit in as_properties[name])}:
+            file_counts[name] = len(paths)
     found.files_outside_docs = {candidate.path for candidate in candidates if candidate.kind != "docs"}
+    property_sites = [_Site(_Rank.USE, 0, hit, name, "other") for name, own in as_properties.items() for hit in own]
+    found.files_outside_docs.update(site.hit.path for site in property_sites)
     found.problems = _problems(graph, candidates) if addresses else []
 
     sites, found.is_cut = _likeliest(graph, sorted(candidates), addresses, limit)
+    if property_sites:
+        in_order = sorted([*property_sites, *sites])
+        sites = list({(site.name, site.hit.path, site.hit.line): site for site in in_order}.values())
+        sites, found.is_cut = sites[:limit], found.is_cut or len(sites) > limit
     listed: dict[str, list[MentionSite]] = {}
     for site in sites:
         record = MentionSite(file_path=site.hit.path, line=site.hit.line, kind=site.kind, text=site.hit.text)
