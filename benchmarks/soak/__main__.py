@@ -60,7 +60,7 @@ def main() -> int:
     for fault in tally.faults[:_FAULTS_SHOWN]:
         print(f"\n{json.dumps(fault)[:2000]}")
     if options.json:
-        samples = [each._asdict() for each in soak.samples]
+        samples = [sample._asdict() for sample in soak.samples]
         record = {
             "counts": tally.counts,
             "methods": soak.compared_by_method,

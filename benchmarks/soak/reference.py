@@ -51,7 +51,7 @@ class Reference:
             if can_hold(path) and workshop.is_plain(path) and (reader := reader_for(path)):
                 facts = _extract(reader, (workshop.root / path).read_bytes())
                 self._graph.publish(path, facts)
-                self.ids += [each.id for each in self._graph.definitions(path) if each.kind != "alias"]
+                self.ids += [symbol.id for symbol in self._graph.definitions(path) if symbol.kind != "alias"]
 
     @property
     def questions_answered(self) -> int:

@@ -103,7 +103,7 @@ class Actor:
         save(self._workshop.root / self._own_file, f"def {name}(): ...\n".encode())
         if answer := self._ask(Question("explain_change_impact", self._own_file), "own write"):
             self.tally.counts["own writes checked"] += 1
-            if (found := [each["name"] for each in answer["symbols"] if each["kind"] != "file"]) != [name]:
+            if (found := [symbol["name"] for symbol in answer["symbols"] if symbol["kind"] != "file"]) != [name]:
                 self.tally.fault("wrong", file=self._own_file, written=name, found=found)
 
     def _ask(self, question: Question, phase: str) -> Answer | None:
@@ -126,7 +126,7 @@ class Soak:
         self._tally = Tally()
         self._questions = questions
         self._workshop, self._rng = workshop, rng
-        self._actors = [Actor(f"client{each}", workshop, random.Random(rng.random())) for each in range(clients)]
+        self._actors = [Actor(f"client{number}", workshop, random.Random(rng.random())) for number in range(clients)]
         self._ids = Reference(workshop).ids
         self._started = time.monotonic()
 
@@ -137,7 +137,8 @@ class Soak:
     @property
     def tally(self) -> Tally:
         parts = [self._tally, *(actor.tally for actor in self._actors)]
-        return Tally(sum((part.counts for part in parts), Counter()), [each for part in parts for each in part.faults])
+        faults = [fault for part in parts for fault in part.faults]
+        return Tally(sum((part.counts for part in parts), Counter()), faults)
 
     def run(self, answers: int, seconds: float) -> None:
         """The daemon is spared until it has started, and in the second half, in which a leak would show."""
@@ -171,8 +172,8 @@ class Soak:
         """The first questions follow the last write at once, and the rebuild is made only after the last answer."""
         rng = self._rng
         # Most are in files that are still there. All clients draw on the same few, which keeps the rebuild cheap.
-        there = set(filter(self._workshop.is_plain, {each.partition("::")[0] for each in self._ids}))
-        weights = [20 if each.partition("::")[0] in there else 1 for each in self._ids]
+        there = set(filter(self._workshop.is_plain, {symbol_id.partition("::")[0] for symbol_id in self._ids}))
+        weights = [20 if symbol_id.partition("::")[0] in there else 1 for symbol_id in self._ids]
         ids = rng.choices(self._ids, weights, k=_SYMBOLS)
         broad = [Question("detect_changes", rng.choice(["all", "all", "unstaged", "staged"]))]
         # A method is asked until it has been compared once, so that even a short soak has them all.
@@ -186,7 +187,7 @@ class Soak:
             threads.submit(actor.checkpoint, ids, self._questions, [] if number else broad)
             for number, actor in enumerate(self._actors)
         ]
-        answers = [each for future in asked for each in future.result()]
+        answers = [answer for future in asked for answer in future.result()]
         reference = Reference(self._workshop)
         for question, answer in answers:
             self.compared_by_method[question.method] += 1

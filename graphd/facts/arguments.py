@@ -39,12 +39,16 @@ def match_arguments(parameters: Sequence[Parameter], shape: CallShape) -> Match:
     misfits = [Misfit("too_many")] if left_over > 0 and rest is None else []
 
     if shape.keywords:
-        by_name = {it.name: index for index, it in enumerate(parameters) if it.passing in ("position", "keyword")}
+        by_name = {
+            parameter.name: index
+            for index, parameter in enumerate(parameters)
+            if parameter.passing in ("position", "keyword")
+        }
         for keyword in shape.keywords:
             taker = by_name.get(keyword, other_keywords)
             if taker is None:
-                is_positional = any(it.name == keyword and it.passing == "position_only" for it in parameters)
-                misfits.append(Misfit("position_only" if is_positional else "unknown_keyword", keyword))
+                positional = (parameter.name for parameter in parameters if parameter.passing == "position_only")
+                misfits.append(Misfit("position_only" if keyword in positional else "unknown_keyword", keyword))
             elif taker != other_keywords and taker in parameter_of:
                 misfits.append(Misfit("given_twice", keyword))
             parameter_of.append(taker)

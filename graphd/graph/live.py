@@ -156,11 +156,13 @@ class LiveGraph(Graph):
         deleted_below = Counter(directory for path in deleted for directory in directories_above(path))
         known: dict[str, tuple[str, ...]] = {}
 
+        def has_only_deleted_files(directory: str) -> bool:
+            return self._index.files_below(directory) == deleted_below[directory]
+
         def may_come_or_go(path: str) -> tuple[str, ...]:
             """The directories above the path that have no file but those being deleted."""
             if (parent := path.rpartition("/")[0]) not in known:
-                above = directories_above(path)
-                known[parent] = tuple([it for it in above if self._index.files_below(it) == deleted_below[it]])
+                known[parent] = tuple(filter(has_only_deleted_files, directories_above(path)))
             return known[parent]
 
         return texts + [

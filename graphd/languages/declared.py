@@ -6,7 +6,8 @@ from graphd.facts.language import Declared, Files
 
 
 def top_level(files: Files, path: str) -> Iterator[Declared]:
-    return (each for each in files.definitions(path) if each.parent is not None and each.parent.kind == "file")
+    definitions = files.definitions(path)
+    return (symbol for symbol in definitions if symbol.parent is not None and symbol.parent.kind == "file")
 
 
 def outwards(definition: Declared | None) -> Iterator[Declared]:

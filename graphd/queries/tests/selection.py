@@ -34,13 +34,13 @@ def select(graph: Graph, starts: Sequence[Path], limit: int) -> TestSelection:
     ranked = rank(scoring.by_everything(graph, search(graph, [*starts, *named], weak=True), resolved), resolved)
     cases: dict[Language, list[TestCase]] = {}
     tests: list[TestRecord] = []
-    for each in ranked[:limit]:
+    for choice in ranked[:limit]:
         graph.checkpoint()
-        test = each.path.symbol
-        language, way = test.file.language, [step.symbol for step in each.path.steps()]
+        test = choice.path.symbol
+        language, way = test.file.language, [step.symbol for step in choice.path.steps()]
         own = [TestCase(case, language.tests.test_name(graph, case)) for case in as_run(graph, test, way)]
         cases.setdefault(language, []).extend(own)
-        tests.append({**record_of(graph, test), "reason": reason(each, resolved.get(test)), "run": own[0].run})
+        tests.append({**record_of(graph, test), "reason": reason(choice, resolved.get(test)), "run": own[0].run})
     commands = [line for language, own in cases.items() for line in language.tests.commands(graph, own)]
     return {"tests": tests, "total": len(ranked), "commands": commands, "truncated": len(ranked) > limit}
 
@@ -48,12 +48,12 @@ def select(graph: Graph, starts: Sequence[Path], limit: int) -> TestSelection:
 def reaches_a_test(graph: Graph, symbol: Symbol) -> bool:
     """By resolved edges, or by evidence that is nearly as good."""
     waiting, seen = [symbol], {symbol}
-    for each in waiting:
+    for reached in waiting:
         graph.checkpoint()
-        if is_runnable(graph, each) or evidence.is_shared_set_up(graph, each):
+        if is_runnable(graph, reached) or evidence.is_shared_set_up(graph, reached):
             return True
-        weak = (lead for lead in evidence.all_leads(graph, each) if lead.way.weight > evidence.GOOD)
-        fresh = dict.fromkeys(lead.symbol for lead in (*evidence.resolved_leads(graph, each), *weak))
+        weak = (lead for lead in evidence.all_leads(graph, reached) if lead.way.weight > evidence.GOOD)
+        fresh = dict.fromkeys(lead.symbol for lead in (*evidence.resolved_leads(graph, reached), *weak))
         waiting += [user for user in fresh if user not in seen]
         seen.update(fresh)
     return False
