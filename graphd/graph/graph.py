@@ -4,45 +4,26 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from heapq import nsmallest
-from typing import Any, Final, TypeVar, TypeVarTuple
+from typing import Any, TypeVar, TypeVarTuple
 
 import msgspec
 
 from graphd.facts.compression import decompress
 from graphd.facts.definitions import Detail
-from graphd.facts.keys import DECLARES, FILE_NAME, SEPARATOR, USES, Key, Namespace, names_in, split_keys
+from graphd.facts.keys import DECLARES, FILE_NAME, SEPARATOR, USES, Namespace, names_in, split_keys
 from graphd.facts.language import LIBRARY_ROOT, Files, Language
-from graphd.facts.names import anchor, words
+from graphd.facts.names import words
 from graphd.facts.outline import Position, position_in, start_line_in
 from graphd.facts.packed import PackedFacts, part
 from graphd.facts.sites import Use
 from graphd.facts.words import PackedWords, Standing
-from graphd.freshness.scope import Footprint, as_mention
 from graphd.graph.index import Index
+from graphd.graph.inputs import BELOW, BODY, DECLARATIONS, EVERYTHING, EXISTS, KEY, LISTING, REPORT, SPELLED, TEXT, WORD
 from graphd.graph.memo import Memo, memoised
 from graphd.graph.symbols import SourceFile, Symbol
 
 _Result = TypeVar("_Result")
 _Arguments = TypeVarTuple("_Arguments")
-
-# The kinds of input that a query can read.
-DECLARATIONS: Final = "declarations"
-"""What a file defines, without positions. Most edits leave it as it is."""
-BODY: Final = "body"
-"""All of a file: its uses, positions and text."""
-EXISTS: Final = "exists"
-LISTING: Final = "listing"
-BELOW: Final = "below"
-KEY: Final = "key"
-WORD: Final = "word"
-"""Whether a further file holds a word outside code."""
-TEXT: Final = "text"
-"""The words and the text of any file, code or not."""
-SPELLED: Final = "spelled"
-"""Whether a further source file holds a word anywhere."""
-EVERYTHING: Final = "everything"
-REPORT: Final = "report"
-"""A problem that a layout has found. It never changes, and is an input only to be carried up to the answer."""
 
 _decode_uses = msgspec.msgpack.Decoder(list[Use]).decode
 _decode_detail = msgspec.msgpack.Decoder(Detail).decode
@@ -299,24 +280,6 @@ class Graph(ABC):
             if language.manifest_dialect(name) is not None:
                 return SourceFile(path, language, facts, is_manifest=True)
         raise ValueError(f"no language reads {path}")
-
-
-def footprint_of(inputs: Mapping[str, set[str]]) -> Footprint:
-    """`inputs` has an entry for every kind of input."""
-    keys = list(map(Key.parse, inputs[KEY]))
-    names = [key.name for key in keys if key.namespace != FILE_NAME]
-    mentioned = set(map(as_mention, inputs[WORD]))
-    spelled = {*inputs[WORD], *mentioned, *inputs[SPELLED]}
-    return Footprint(
-        paths=inputs[DECLARATIONS] | inputs[BODY] | inputs[TEXT],
-        probed=inputs[EXISTS],
-        listed=inputs[LISTING],
-        walked=inputs[BELOW],
-        names={name if name.isascii() and name.isidentifier() else anchor(name) for name in names} | spelled,
-        mentioned=mentioned,
-        manifests={key.name for key in keys if key.namespace == FILE_NAME},
-        everything=bool(inputs[EVERYTHING]),
-    )
 
 
 def _is_amiss(facts: PackedFacts) -> bool:

@@ -11,8 +11,9 @@ from graphd.facts.language import Language
 from graphd.facts.packed import PackedFacts, stored_part
 from graphd.freshness.paths import directories_above
 from graphd.freshness.scope import Footprint, Lag
-from graphd.graph.graph import BELOW, BODY, DECLARATIONS, EVERYTHING, EXISTS, KEY, LISTING, SPELLED, TEXT, WORD, Graph
+from graphd.graph.graph import Graph
 from graphd.graph.index import Index, LayeredIndex
+from graphd.graph.inputs import BELOW, BODY, DECLARATIONS, EVERYTHING, EXISTS, KEY, LISTING, SPELLED, TEXT, WORD
 from graphd.graph.limits import MAX_MEMO_ENTRIES, MEMO_ENTRIES_PER_KEY, MIN_MEMO_ENTRIES
 from graphd.graph.memo import Entry, Memo, Tracker, is_under
 from graphd.graph.symbols import SourceFile

@@ -7,7 +7,8 @@ from typing import Generic, TypeVar
 from greenlet import getcurrent, greenlet
 
 from graphd.freshness.scope import Footprint
-from graphd.graph.graph import Graph, footprint_of
+from graphd.graph.graph import Graph
+from graphd.graph.inputs import footprint_of
 from graphd.graph.live import LiveGraph
 from graphd.graph.memo import Entry, inputs_under
 

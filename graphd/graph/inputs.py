@@ -1,0 +1,49 @@
+"""The kinds of input that a query can read, and the footprint that its inputs add up to."""
+
+from collections.abc import Mapping
+from typing import Final
+
+from graphd.facts.keys import FILE_NAME, Key
+from graphd.facts.names import anchor
+from graphd.freshness.scope import Footprint, as_mention
+
+DECLARATIONS: Final = "declarations"
+"""What a file defines, without positions. Most edits leave it as it is."""
+BODY: Final = "body"
+"""All of a file: its uses, positions and text."""
+EXISTS: Final = "exists"
+"""Whether there is a file or a directory at a path."""
+LISTING: Final = "listing"
+"""Which files are directly in a directory."""
+BELOW: Final = "below"
+"""Which files are in a directory, at any depth."""
+KEY: Final = "key"
+"""Which files are indexed under a key."""
+WORD: Final = "word"
+"""Whether a further file holds a word outside code."""
+TEXT: Final = "text"
+"""The words and the text of any file, code or not."""
+SPELLED: Final = "spelled"
+"""Whether a further source file holds a word anywhere."""
+EVERYTHING: Final = "everything"
+"""The whole index. Any change to a source file or a manifest changes it."""
+REPORT: Final = "report"
+"""A problem that a layout has found. It never changes, and is an input only to be carried up to the answer."""
+
+
+def footprint_of(inputs: Mapping[str, set[str]]) -> Footprint:
+    """`inputs` has an entry for every kind of input."""
+    keys = list(map(Key.parse, inputs[KEY]))
+    names = [key.name for key in keys if key.namespace != FILE_NAME]
+    mentioned = set(map(as_mention, inputs[WORD]))
+    spelled = {*inputs[WORD], *mentioned, *inputs[SPELLED]}
+    return Footprint(
+        paths=inputs[DECLARATIONS] | inputs[BODY] | inputs[TEXT],
+        probed=inputs[EXISTS],
+        listed=inputs[LISTING],
+        walked=inputs[BELOW],
+        names={name if name.isascii() and name.isidentifier() else anchor(name) for name in names} | spelled,
+        mentioned=mentioned,
+        manifests={key.name for key in keys if key.namespace == FILE_NAME},
+        everything=bool(inputs[EVERYTHING]),
+    )
