@@ -1,8 +1,8 @@
 """What a diff breaks: the faults that the code has now, less those that it had before.
 
-`doubts` works out from the changed declarations which names and classes to look at. `uses`, `classes` and `demands` put
-those to the language's rules, in both `versions` of the graph. `deleted` finds who depends on what is no longer there.
-`unresolved`, `retyped` and `mentioned` add the suspects that no rule can judge.
+`doubted_names` and `doubted_types` work out from the changed declarations what to look at. `uses`, `classes` and
+`demands` put those `doubts` to the language's rules, in both `versions` of the graph. `deleted` finds who depends on
+what is no longer there. `unresolved`, `retyped` and `mentioned` add the suspects that no rule can judge.
 """
 
 from pathlib import PurePosixPath
@@ -15,7 +15,7 @@ from graphd.graph.symbols import Symbol
 from graphd.queries.breaks.classes import broken_classes, broken_extensions
 from graphd.queries.breaks.deleted import Deleted
 from graphd.queries.breaks.demands import broken_demands
-from graphd.queries.breaks.doubts import Doubts
+from graphd.queries.breaks.doubted_names import doubts_of
 from graphd.queries.breaks.found import Break, Breakage
 from graphd.queries.breaks.mentioned import strays_of_lost, strays_of_resigned
 from graphd.queries.breaks.retyped import uses_of_retyped
@@ -30,9 +30,7 @@ __all__ = ["Breakage", "breakage_of"]
 
 def breakage_of(graph: Graph, changed: DiffSymbols) -> Breakage:
     versions = Versions(graph, changed.files)
-    doubts = Doubts(versions)
-    for before, after in changed.sides:
-        doubts.add_file(before, after)
+    doubts = doubts_of(versions, changed.sides)
     deleted = Deleted(graph, changed.gone)
     resolved = [*broken_uses(versions, doubts), *broken_classes(versions, doubts), *deleted.uses_of_gone_files()]
     resolved += deleted.imports_under_a_condition()

@@ -9,13 +9,24 @@ from graphd.graph import Graph
 from graphd.graph.resolve.evaluation import evaluate, locate
 from graphd.graph.resolve.rules import Occurrence
 from graphd.graph.resolve.values import Found, Record
-from graphd.graph.symbols import Symbol
+from graphd.graph.symbols import SourceFile, Symbol
 
 
 def properties_of(graph: Graph, symbol: Symbol) -> frozenset[str]:
     """The names in the records that a definition spells out in its value."""
     records = (part for part in parts_of(graph.detail(symbol).value) if isinstance(part, RecordOf))
     return frozenset([name for record in records for name in record.names])
+
+
+def lost_properties(graph: Graph, before: SourceFile, after: SourceFile) -> set[str]:
+    """The names that a definition in the older file had among its properties, and has no longer."""
+
+    def properties(file: SourceFile) -> set[tuple[str, str]]:
+        holders = (symbol for symbol in file.symbols if symbol.name and symbol.kind != "alias")
+        return {(holder.dotted_name, name) for holder in holders for name in properties_of(graph, holder)}
+
+    older = properties(before)
+    return {name for _, name in older - properties(after)} if older else set()
 
 
 def source_of_property(graph: Graph, use: Occurrence) -> Symbol | None:

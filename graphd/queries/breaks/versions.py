@@ -69,6 +69,11 @@ class Versions:
         file = self.now.file(self._newer_paths.get(symbol.path, symbol.path))
         return None if file is None else self._counterpart(symbol, file)
 
+    def in_older_graph(self, symbol: Symbol) -> Symbol | None:
+        """The older graph's own copy of a definition from the diff's older side. Only that copy can be resolved."""
+        definitions = self.before.definitions(symbol.path)
+        return definitions[symbol.index] if symbol.index < len(definitions) else None
+
     def earlier_scope(self, symbol: Symbol) -> Symbol:
         """What the definition was or, if it is new, the nearest one around it."""
         found = (self.earlier(outer) for outer in (symbol, *symbol.ancestors()))

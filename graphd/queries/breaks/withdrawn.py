@@ -17,10 +17,10 @@ def withdrawn_by(versions: Versions, changed: DiffSymbols, used_ids: Collection[
     found = []
     for symbol in dict.fromkeys([*(gone.owner for gone in changed.gone), *_shut_in(versions.now, changed)]):
         versions.now.checkpoint()
-        older = versions.before.definitions(symbol.path)[symbol.index : symbol.index + 1]
-        if not older or older[0].id != symbol.id:  # a staged addition that is no longer on disk
+        older = versions.in_older_graph(symbol)
+        if older is None or older.id != symbol.id:  # a staged addition that is no longer on disk
             continue
-        signs = (sign for sign in signs_of(versions.before, older[0]) if sign.is_sure or symbol.id not in used_ids)
+        signs = (sign for sign in signs_of(versions.before, older) if sign.is_sure or symbol.id not in used_ids)
         if (sign := next(signs, None)) is not None:
             found.append(sign)
     added = [change.symbol for change in changed.changes if change.change == "added"] if found else []
@@ -28,12 +28,11 @@ def withdrawn_by(versions: Versions, changed: DiffSymbols, used_ids: Collection[
     moved = {(sign.how, sign.symbol.dotted_name) for sign in successors}
     # A framework does not mind what a route's function is called.
     renamed = {(sign.how, sign.symbol.path) for sign in successors if sign.symbol.flags & ENTRY}
-    return [
-        sign._replace(is_sure=False)
-        if (sign.how, sign.symbol.dotted_name) in moved or (sign.how, sign.symbol.path) in renamed
-        else sign
-        for sign in found
-    ]
+
+    def may_live_on(sign: Exposure) -> bool:
+        return (sign.how, sign.symbol.dotted_name) in moved or (sign.how, sign.symbol.path) in renamed
+
+    return [sign._replace(is_sure=False) if may_live_on(sign) else sign for sign in found]
 
 
 def _shut_in(graph: Graph, changed: DiffSymbols) -> Iterator[Symbol]:
