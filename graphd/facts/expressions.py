@@ -255,7 +255,9 @@ def member_of(base: Expr, name: str, space: int = ANY_SPACE) -> Expr:
 def first_known(*options: Expr) -> Expr:
     """The shortest expression for the first of the options of which anything is known."""
     known = tuple([option for option in options if option is not None])
-    return First(known) if len(known) > 1 else known[0] if known else None
+    if not known:
+        return None
+    return First(known) if len(known) > 1 else known[0]
 
 
 def options_of(value: Expr) -> tuple[Expr, ...]:

@@ -146,13 +146,12 @@ class LiveGraph(Graph):
 
     def lags(self, files: Iterable[tuple[str, Collection[str] | None, bool]]) -> list[Lag]:
         """Describe lagging files, each given as its path, the names in it and whether it is on disk."""
-        get = self._index.get
-        files = list(files)
-        texts = [
-            Lag(path, names, False, is_text=True) for path, names, _ in files if not self.is_read_by_a_language(path)
-        ]
-        code = (file for file in files if self.is_read_by_a_language(file[0]))
-        lagging = [(path, names, on_disk, get(path) is not None) for path, names, on_disk in code]
+        texts, lagging = [], []
+        for path, names, on_disk in files:
+            if self.is_read_by_a_language(path):
+                lagging.append((path, names, on_disk, self.holds(path)))
+            else:
+                texts.append(Lag(path, names, False, is_text=True))
         deleted = (path for path, _, on_disk, held in lagging if held and not on_disk)
         deleted_below = Counter(directory for path in deleted for directory in directories_above(path))
         known: dict[str, tuple[str, ...]] = {}

@@ -179,8 +179,9 @@ class Memo:
         value = self.compute(table, key, function, arguments, MIN_READS_OF_A_KEPT_ANSWER)
         if (entry := table.get(key)) is not None:
             kept = [(older, footprint) for older, footprint in self.answers.items() if older.users is not None]
-            self.kill([older for older, _ in kept[: 1 - MAX_KEPT_ANSWERS]])
-            self.answers = dict([*kept[1 - MAX_KEPT_ANSWERS :], (entry, None)])
+            kept.append((entry, None))
+            self.kill([older for older, _ in kept[:-MAX_KEPT_ANSWERS]])
+            self.answers = dict(kept[-MAX_KEPT_ANSWERS:])
         return value
 
     def infer(

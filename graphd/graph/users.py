@@ -54,8 +54,9 @@ def links_to_class(graph: Graph, symbol: Symbol, among: Namespace = USES) -> Ite
         for link in direct_links(graph, stand_in, among):
             yield link
             for holder in link.holders() if link.kind == "references" else ():
-                if holder.kind in ("variable", "type") and holder.owner not in stand_ins:
-                    stand_ins += [holder.owner] if stands_for(graph, holder, symbol) else []
+                is_candidate = holder.kind in ("variable", "type") and holder.owner not in stand_ins
+                if is_candidate and stands_for(graph, holder, symbol):
+                    stand_ins.append(holder.owner)
 
 
 def is_used_outside(symbol: Symbol, found: Iterable[Link]) -> bool:

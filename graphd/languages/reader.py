@@ -38,8 +38,10 @@ class AnyReader(ABC):
 
     def names_in(self, piece: bytes, size: int) -> frozenset[str]:
         """Those for which a piece of a file's UTF-8 accounts. `size` is the whole file's."""
-        may_be_too_wordy = size > MAX_WORDS or piece == text.TOO_LARGE
-        return frozenset(map(as_mention, [*searchable_words(piece), *[ANY_WORD] * may_be_too_wordy]))
+        words = searchable_words(piece)
+        if size > MAX_WORDS or piece == text.TOO_LARGE:  # it may have too many words for them to be kept
+            words |= {ANY_WORD}
+        return frozenset(map(as_mention, words))
 
     def as_saved(self, text: str) -> bytes:
         """The bytes that an editor would write for this text. Bytes that it could not decode stay as they were."""

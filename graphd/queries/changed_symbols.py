@@ -70,4 +70,5 @@ class ChangedSymbols:
 
 
 def _first_that_differs(headers: list[str], others: list[str]) -> str:
-    return next((header for header in headers if header not in others), "".join(headers[:1]))
+    """If none does, the first of all."""
+    return next((header for header in headers if header not in others), headers[0] if headers else "")

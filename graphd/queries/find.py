@@ -1,6 +1,7 @@
 """find_symbols."""
 
 import re
+from enum import IntEnum
 from typing import Final, NamedTuple
 
 from graphd.facts.keys import DECLARES
@@ -16,10 +17,20 @@ _MAX_CUTS: Final = 8
 _WORD: Final = re.compile(r"[^\W_]+")
 
 
+class _Closeness(IntEnum):
+    """How a name matches the query. The best sorts first."""
+
+    SAME = 0
+    SAME_BUT_FOR_CASE = 1
+    STARTS_WITH_IT = 2
+    HOLDS_IT = 3
+    HOLDS_ITS_WORDS = 4
+
+
 def find_symbols(graph: Graph, query: str, limit: int) -> FoundSymbols:
     """The query is `[part of a path::][owner.]name`. A name may be given in part, or as words in order."""
     plain, *of_titles = _readings(query.strip())
-    closest: dict[Symbol, int] = {}
+    closest: dict[Symbol, _Closeness] = {}
     for count, declared in enumerate(graph.all_names(DECLARES)):
         if not count % 2048:
             graph.checkpoint()
@@ -62,13 +73,15 @@ def _prominence(symbol: Symbol) -> tuple[bool, bool, int, int, str]:
     return symbol.kind == "field", is_test_code(symbol), len(symbol.name), symbol.dotted_name.count("."), symbol.id
 
 
-def _closeness(candidate: str, name: str, words: list[str]) -> int | None:
+def _closeness(candidate: str, name: str, words: list[str]) -> _Closeness | None:
     folded, wanted = candidate.casefold(), name.casefold()
     if wanted in folded:
-        return 0 if candidate == name else 1 if folded == wanted else 2 if folded.startswith(wanted) else 3
+        if folded == wanted:
+            return _Closeness.SAME if candidate == name else _Closeness.SAME_BUT_FOR_CASE
+        return _Closeness.STARTS_WITH_IT if folded.startswith(wanted) else _Closeness.HOLDS_IT
     position = 0
     for word in words:
         if (position := folded.find(word, position)) < 0:
             return None
         position += len(word)
-    return 4 if words else None
+    return _Closeness.HOLDS_ITS_WORDS if words else None

@@ -43,6 +43,7 @@ def enclosing(graph: Graph, file: SourceFile, line: int) -> Symbol:
         and symbol.kind != "field"
         and graph.position(symbol).start_line <= line <= graph.position(symbol).end_line
     ]
-    return max(
-        around, key=lambda symbol: (graph.position(symbol).start_line, symbol.index), default=file.symbols[0]
-    ).owner
+    if not around:
+        return file.symbols[0]
+    innermost = max(around, key=lambda symbol: (graph.position(symbol).start_line, symbol.index))
+    return innermost.owner

@@ -104,7 +104,8 @@ def _may_mean(graph: Graph, link: Link, symbol: Symbol) -> bool:
 
 
 def possible_sites(graph: Graph, symbol: Symbol) -> Iterator[Site]:
-    is_read = symbol.kind not in ("function", "method") or bool(symbol.flags & PROPERTY)
+    is_callable = symbol.kind in ("function", "method")
+    is_read = not is_callable or bool(symbol.flags & PROPERTY)
     candidates = possible_links(graph, symbol)
     found = [link for link in candidates if _may_mean(graph, link, symbol)]
     # An import that leads nowhere stands for its file if that has no other use, as with a barrel.
@@ -124,19 +125,27 @@ def possible_sites(graph: Graph, symbol: Symbol) -> Iterator[Site]:
         if (link.file, link.name, link.position) in sure:
             continue
         path = link.file.path
-        guess = Guess.NONE if link.likely is None else Guess.THIS if link.likely is symbol else Guess.ANOTHER
-        if link.name == COMPUTED_IMPORT:  # it loads a whole module, and is no likelier to need this than the rest
-            guess = Guess.ANOTHER
+        guess = _guess(link, symbol)
         for site in link.located(graph):
-            fits = symbol.kind not in ("function", "method") or any(
-                accepts(parameters, site.shape) for parameters in signatures
-            )
             doubt = Doubt(
-                not fits, link.kind != "calls" and not is_read, guess, path not in knows_owner, -nearness[path]
+                misfits=is_callable and not any(accepts(parameters, site.shape) for parameters in signatures),
+                is_uncalled=link.kind != "calls" and not is_read,
+                guess=guess,
+                is_a_stranger=path not in knows_owner,
+                distance=-nearness[path],
             )
             yield Site(doubt, path, site.line, site.column, site.shape, site.holder.owner)
 
 
+def _guess(link: Link, symbol: Symbol) -> Guess:
+    if link.name == COMPUTED_IMPORT:  # it loads a whole module, and is no likelier to need this than the rest
+        return Guess.ANOTHER
+    if link.likely is None:
+        return Guess.NONE
+    return Guess.THIS if link.likely is symbol else Guess.ANOTHER
+
+
 def passed_parameters(graph: Graph, definition: Symbol) -> Sequence[Parameter]:
     """Those that a call on a receiver passes."""
-    return graph.detail(definition).parameters[bool(definition.flags & RECEIVER) :]
+    parameters = graph.detail(definition).parameters
+    return parameters[1:] if definition.flags & RECEIVER else parameters

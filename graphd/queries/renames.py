@@ -107,12 +107,9 @@ class _Search:
                 yield from (Rename(*pair) for pair in _comparable([old], by_text.get(words, [])[:2], sorts))
 
     def with_the_same_name(self, sorts: tuple[str, ...]) -> Iterator[Rename]:
-        namesakes: dict[str, tuple[list[Symbol], list[Symbol]]] = defaultdict(lambda: ([], []))
-        for side, symbols in enumerate((self.deleted, self.added)):
-            for symbol in self._free(symbols, sorts):
-                namesakes[symbol.name][side].append(symbol)
-        for olds, news in namesakes.values():
-            for old, new in _comparable(olds, news, sorts):
+        added_by_name = _by_name(self._free(self.added, sorts))
+        for name, olds in _by_name(self._free(self.deleted, sorts)).items():
+            for old, new in _comparable(olds, added_by_name.get(name, []), sorts):
                 before, after = self._words(old), self._words(new)
                 is_top_level = old.dotted_name == new.dotted_name == old.name
                 if (before and before == after and is_top_level) or _are_alike(before, after):
@@ -165,13 +162,21 @@ class _Search:
         return tuple([_MASK if word in masked else word for word in _WORD.findall(b"\n".join(lines))])
 
 
+def _by_name(symbols: list[Symbol]) -> dict[str, list[Symbol]]:
+    found = defaultdict(list)
+    for symbol in symbols:
+        found[symbol.name].append(symbol)
+    return found
+
+
 def _comparable(olds: list[Symbol], news: list[Symbol], sorts: Iterable[str]) -> list[tuple[Symbol, Symbol]]:
     if len(olds) * len(news) > _MAX_COMPARISONS:
         return []
     return [
         (old, new)
         for old, new in product(olds, news)
-        if _sort_of(old) == _sort_of(new) in sorts and old.file.language.family == new.file.language.family
+        if _sort_of(old) in sorts and _sort_of(old) == _sort_of(new)
+        if old.file.language.family == new.file.language.family
     ]
 
 

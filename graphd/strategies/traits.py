@@ -186,7 +186,9 @@ def _identity(value: Value) -> object:
     """What tells one type from another: its definition or, for a library's, its name."""
     if isinstance(value, ClassObject):
         value = value.instance
-    return value.symbol if isinstance(value, Instance) else value.name if isinstance(value, Foreign) else value
+    if isinstance(value, Instance):
+        return value.symbol
+    return value.name if isinstance(value, Foreign) else value
 
 
 @inferred(())

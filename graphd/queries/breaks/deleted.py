@@ -54,14 +54,12 @@ class Deleted:
         """An import of a module that has gone looks like one of a library, so no rule finds fault with it."""
         for deleted in filterfalse(self._only_adds_to_a_library, self.symbols):
             links = users.direct_links(self.overlay, deleted) if self._graph.body(deleted.path) is None else []
-            fault = Fault("deleted", deleted, f"{deleted.path} no longer exists.")
+            detail = f"{deleted.path} no longer exists."
             for link in filter(self._leads_to_nothing_of_ours, links):
                 for site in link.located(self.overlay):
                     if (holder := self.living(site.holder.owner)) is not None:
-                        is_sure = site.role != "probe"
-                        yield Break(
-                            fault._replace(is_sure=is_sure), holder, link.name, site.line, site.column, link.edge
-                        )
+                        fault = Fault("deleted", deleted, detail, is_sure=site.role != "probe")
+                        yield Break(fault, holder, link.name, site.line, site.column, link.edge)
 
     def imports_under_a_condition(self) -> Iterator[Break]:
         """An import that has several modules to choose from still resolves when only one of them loses the name."""
@@ -72,7 +70,7 @@ class Deleted:
                     continue
                 for site in link.located(self.overlay):
                     if (holder := self.living(site.holder.owner)) is not None:
-                        fault = Fault("deleted", deleted, detail, False)
+                        fault = Fault("deleted", deleted, detail, is_sure=False)
                         yield Break(fault, holder, link.name, site.line, site.column, link.edge)
 
     def _still_finds_an_alternative(self, link: Link) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from graphd.facts.compression import decompress
 from graphd.facts.diff import ChangedFile
@@ -22,11 +22,17 @@ class Bump(NamedTuple):
     before: list[Requirement]
     after: list[Requirement]
 
+    @property
+    def change(self) -> Literal["added", "modified", "deleted"]:
+        if not self.before:
+            return "added"
+        return "modified" if self.after else "deleted"
+
     def record(self, graph: Graph) -> ChangedSymbol:
         origin: Origin = {}
         return {
             **record_of(graph, self.symbol),
-            "change": "added" if not self.before else "modified" if self.after else "deleted",
+            "change": self.change,
             "signature_changed": False,
             "signature": _first_not_in(self.after, self.before),
             "previous_signature": _first_not_in(self.before, self.after),
