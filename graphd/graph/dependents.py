@@ -100,4 +100,5 @@ def _lists_the_fields(link: Link) -> bool:
 
 
 def importers(graph: Graph, symbol: Symbol) -> set[str]:
+    graph.checkpoint()
     return {link.file.path for link in users.direct_links(graph, symbol) if link.kind == "imports"}

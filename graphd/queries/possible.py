@@ -104,6 +104,7 @@ def _may_mean(graph: Graph, link: Link, symbol: Symbol) -> bool:
 
 
 def possible_sites(graph: Graph, symbol: Symbol) -> Iterator[Site]:
+    graph.checkpoint()
     is_callable = symbol.kind in ("function", "method")
     is_read = not is_callable or bool(symbol.flags & PROPERTY)
     candidates = possible_links(graph, symbol)

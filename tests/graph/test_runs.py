@@ -1,6 +1,8 @@
 """Queries that give way to others, overlays, and results that must not depend on what was asked before."""
 
 import gc
+import sys
+from contextlib import closing
 
 import pytest
 
@@ -176,3 +178,31 @@ def test_a_full_memo_is_not_cleared_under_a_stopped_query(monkeypatch):
     run = stopped_midway(graph)
     assert impact(graph, "far.py::x")["symbols"]
     assert run.advance() and not run.restarts
+
+
+def longest_share_without_a_checkpoint(graph, query):
+    """Work is counted in function calls, which do not vary as time does."""
+    stretches = [0]
+
+    def count_call(frame, event, argument):
+        stretches[-1] += event == "call"
+
+    sys.setprofile(count_call)
+    try:
+        with closing(Run(graph, query)) as run:
+            assert run.advance(lambda: stretches.append(0))
+    finally:
+        sys.setprofile(None)
+    return max(stretches) / sum(stretches)
+
+
+@pytest.mark.parametrize("kind", ["added", "deleted"])
+def test_a_diff_of_many_methods_with_possible_uses_gives_way_throughout(kind):
+    shops = {f"shop{number}.py": f"class Shop{number}:\n    def pay(self): ...\n" for number in range(40)}
+    callers = {f"user{number}.py": "def go(shop):\n    shop.pay()\n" for number in range(40)}
+    graph = graph_of(callers | shops if kind == "added" else callers)
+    diff = [
+        ChangedFile(path, kind, before=facts_of(path, text) if kind == "deleted" else None, on_disk=True)
+        for path, text in shops.items()
+    ]
+    assert longest_share_without_a_checkpoint(graph, lambda graph: detect(graph, diff, Page())) < 0.25

@@ -43,6 +43,7 @@ def breakage_of(graph: Graph, changed: DiffSymbols) -> Breakage:
     lost = [symbol for symbol in (*changed.gone, *without_an_id) if symbol.path not in translated]
     strays = list(strays_of_lost(versions, lost))
     for change in changed.changes:
+        graph.checkpoint()
         symbol = versions.later(change.symbol) if change.signature_changed else None
         if symbol is not None and (earlier := versions.earlier(symbol)) is not None:
             found += [*probable_misfits(versions, earlier, symbol), *uses_of_retyped(versions, earlier, symbol)]

@@ -37,6 +37,7 @@ class Deleted:
 
     def dependents(self) -> Iterator[Dependent]:
         for deleted in self.symbols:
+            self._graph.checkpoint()
             for dependent in dependents(self.overlay, deleted):
                 if (source := self.living(dependent.symbol)) is not None:
                     yield Dependent(source, dependent.edge, dependent.offset, dependent.via)
@@ -53,6 +54,7 @@ class Deleted:
     def uses_of_gone_files(self) -> Iterator[Break]:
         """An import of a module that has gone looks like one of a library, so no rule finds fault with it."""
         for deleted in filterfalse(self._only_adds_to_a_library, self.symbols):
+            self._graph.checkpoint()
             links = users.direct_links(self.overlay, deleted) if self._graph.body(deleted.path) is None else []
             detail = f"{deleted.path} no longer exists."
             for link in filter(self._leads_to_nothing_of_ours, links):
@@ -64,6 +66,7 @@ class Deleted:
     def imports_under_a_condition(self) -> Iterator[Break]:
         """An import that has several modules to choose from still resolves when only one of them loses the name."""
         for deleted in (symbol for symbol in self.symbols if not symbol.parent_index):
+            self._graph.checkpoint()
             detail = f"`{deleted.name}` no longer exists in {deleted.path}, which this import may lead to."
             for link in users.direct_links(self.overlay, deleted):
                 if link.kind != "imports" or not self._still_finds_an_alternative(link):
