@@ -25,9 +25,10 @@ from graphd.languages.kit import READ, Table, Usage, bounded, calling, child, fi
 from graphd.languages.python.annotations import annotation
 from graphd.languages.python.fixtures import requested
 from graphd.languages.python.guards import PROBE, guard_name, is_unchecked
-from graphd.languages.python.keywords import may_be_a_typed_dict, use_key, use_keywords
+from graphd.languages.python.keywords import may_be_a_typed_dict, use_displays, use_key, use_keywords
 from graphd.languages.python.loaders import use_computed_import
 from graphd.languages.python.names import identifier, last_name, origin_of, visit_used
+from graphd.languages.python.relays import use_called_local, use_partial
 from graphd.languages.python.state import ATTRIBUTE, IDENTIFIER, Context, Scope, inner_scope, kinds
 from graphd.languages.python.values import MAX_ITEMS, STR
 
@@ -92,6 +93,14 @@ def call(context: Context, node: Node, scope: Scope) -> Expr:
     result = Call(callee, tuple(values), keywords, has_more=has_more)
     if keyword_nodes:
         use_keywords(context, function, result, keyword_nodes, scope)
+    if context.state.is_annotated and context.spells(listed, b"{"):
+        use_displays(context, result, arguments, scope)
+    if function.kind_id in IDENTIFIER and not _is_own_class(callee):
+        use_called_local(context, function, callee, usage.shape, scope)
+    if context.source.endswith(b"partial", 0, function.end_byte) and origin_of(context, function).startswith(
+        "functools"
+    ):
+        use_partial(context, function, result, scope)
     if isinstance(callee, ClassOf):
         _use_own_class(context, function, callee, usage.shape, scope)
     elif isinstance(callee, Name) and callee.name == "super" and scope.frame.class_index is not None:
@@ -116,6 +125,10 @@ def _visit_lambdas(context: Context, call: Call, lambdas: dict[int, Node], scope
         else:
             context.visit(node, scope)
     return list(context.visit_callbacks(call, typed, scope))
+
+
+def _is_own_class(callee: Expr) -> bool:
+    return type(callee) is ClassOf and type(callee.instance) is This
 
 
 def _use_own_class(context: Context, function: Node, callee: ClassOf, shape: CallShape | None, scope: Scope) -> None:

@@ -51,12 +51,14 @@ _QUOTED_NAME: Final = re.compile(
 )
 """The name that a string ends with, as in "app.views.index", or its fixed part, as in "visit_%s" and "%s_hook"."""
 _WRITES_ITS_NAMES: Final = re.compile(rb"(?:glob|loc)als\(\)(?:\.update|\[.*\] = )|sys\.modules\[__name__\](?:,| =)")
+_TYPED_PARAMETER: Final = re.compile(rb"def \w+\([\w\s,*]*+:")
 _TEMPLATE_TAG: Final = re.compile(rb"\{[{%] [^{}\n]*")
 _STRINGS = "(string_content) @text (expression_statement . (string (string_content) @doc) .)"
 
 
 def extract(source: bytes, dialect: str) -> PackedFacts:
-    state = State(is_stub=bool(dialect), is_annotated=b") ->" in source)
+    is_annotated = b") ->" in source or _TYPED_PARAMETER.search(source) is not None
+    state = State(is_stub=bool(dialect), is_annotated=is_annotated)
     context = kit.Context(_TABLE, GRAMMAR, source, state, parse_with_repairs(GRAMMAR, source, REPAIRS))
     context.state.may_compute_imports = bool(implied_names(source))
     scope = module_scope(context.facts)

@@ -6,10 +6,11 @@ from typing import Final
 
 from tree_sitter import Node
 
-from graphd.facts.expressions import PRELUDE, Call, ClassOf, Expr, InstanceOf, Lookup, Member, Name
-from graphd.languages.kit import READ, WRITE, Usage, child, filling, parts
+from graphd.facts.expressions import PRELUDE, Call, ClassOf, Expected, Expr, InstanceOf, Lookup, Member, Name
+from graphd.languages.kit import READ, WRITE, Usage, bounded, child, filling, parts
 from graphd.languages.python.state import Context, Scope
-from graphd.languages.python.vocabulary import KEY, KEYWORD, may_construct
+from graphd.languages.python.values import element_of
+from graphd.languages.python.vocabulary import ENTRY_KEY, KEY, KEYWORD, may_construct
 
 _QUOTED_KEY: Final = re.compile(rb"""["']([A-Za-z_]\w*)["']""")
 _COPIERS: Final = frozenset({"replace", "evolve"})
@@ -50,6 +51,16 @@ def use_keywords(context: Context, function: Node, call: Call, names: list[Node]
         context.use(name, Lookup(KEYWORD, made, name), scope, node, usage)
 
 
+def use_displays(context: Context, call: Call, arguments: list[Node], scope: Scope) -> None:
+    """Record the keys of the dictionaries that a call passes, in case their parameters are a `TypedDict`."""
+    if call.has_more or _is_builtin(call.callee) or len(arguments) != len(call.arguments):
+        return
+    bare = Call(bounded(call.callee), (None,) * len(arguments), call.keywords)
+    for position, argument in enumerate(arguments):
+        value = argument.named_children[-1] if argument.type == "keyword_argument" else argument
+        use_literal(context, value, Expected(bare, position), scope)
+
+
 def _is_builtin(value: Expr) -> bool:
     return isinstance(value, Name) and value.scope == PRELUDE
 
@@ -67,21 +78,26 @@ def may_be_a_typed_dict(context: Context, value: Expr) -> bool:
     )
 
 
-def use_key(context: Context, mapping: Expr, key: Node, scope: Scope, usage: Usage) -> Lookup | None:
+def use_key(context: Context, mapping: Expr, key: Node, scope: Scope, usage: Usage, way: str = KEY) -> Lookup | None:
     match = _QUOTED_KEY.fullmatch(context.source, key.start_byte, key.end_byte)
     if match is None:
         return None
-    field = Lookup(KEY, mapping, context.texts[match[1]])
+    field = Lookup(way, mapping, context.texts[match[1]])
     context.use(field.name, field, scope, key.named_children[1], usage)  # what the quotes hold
     return field
 
 
 def use_literal(context: Context, node: Node | None, expected: Expr, scope: Scope) -> None:
     """A dictionary display that stands where a declared type is expected."""
-    if node is None or node.type != "dictionary" or not may_be_a_typed_dict(context, expected):
+    if node is None or expected is None or not context.state.is_annotated:
+        return
+    if node.type == "list" and isinstance(expected, InstanceOf | Expected) and context.spells(node, b"{"):
+        for item in parts(node):
+            use_literal(context, item, element_of(expected), scope)
+    if node.type != "dictionary" or not may_be_a_typed_dict(context, expected):
         return
     entries = parts(node)
     keys = [key for entry in entries if (key := child(entry, "key")) is not None]
-    fields = {key: field.name for key in keys if (field := use_key(context, expected, key, scope, WRITE))}
+    fields = {key: field.name for key in keys if (field := use_key(context, expected, key, scope, WRITE, ENTRY_KEY))}
     if fields and len(fields) == len(entries):
-        use_key(context, expected, keys[0], scope, filling(0, tuple(fields.values())))
+        use_key(context, expected, keys[0], scope, filling(0, tuple(fields.values())), ENTRY_KEY)

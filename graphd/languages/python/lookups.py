@@ -12,11 +12,20 @@ from graphd.graph.resolve import lineage, members, modules
 from graphd.graph.resolve.evaluation import evaluate
 from graphd.graph.resolve.reading import resolve_alias
 from graphd.graph.resolve.type_parameters import classes_behind
-from graphd.graph.resolve.values import UNKNOWN, Absent, ClassObject, Foreign, Found, Instance, Place, Places
+from graphd.graph.resolve.values import UNKNOWN, Absent, ClassObject, Foreign, Found, Function, Instance, Place, Places
 from graphd.graph.symbols import SourceFile, Symbol
 from graphd.languages.python import suite
 from graphd.languages.python.constructors import generated
-from graphd.languages.python.vocabulary import DATACLASS, FIXTURE_NAME, KEY, KEYWORD, STRUCT, TYPED_DICT
+from graphd.languages.python.vocabulary import (
+    CALLED,
+    DATACLASS,
+    ENTRY_KEY,
+    FIXTURE_NAME,
+    KEY,
+    KEYWORD,
+    STRUCT,
+    TYPED_DICT,
+)
 
 
 def _keyword(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
@@ -50,6 +59,19 @@ def _key(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
             fields = members.in_class(graph, value.symbol, lookup.name)
             places.append(Found(fields, value) if fields else Absent(value, foreign=True))
     return places
+
+
+def _entry_key(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
+    expected = evaluate(graph, file, lookup.base)
+    classes = [value.symbol for value in expected if isinstance(value, Instance)]
+    others = (own for own in classes if own.name not in ("str", "bytes", "int", "bool", "list"))
+    is_certain = len(classes) == len(expected) and all(members.in_class(graph, own, TYPED_DICT) for own in others)
+    return _key(graph, file, lookup) if is_certain else ()
+
+
+def _called(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
+    values = evaluate(graph, file, lookup.base)
+    return values if all(isinstance(value, Function | ClassObject | Instance) for value in values) else ()
 
 
 def _fixture(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
@@ -90,6 +112,8 @@ def _fixtures_in(graph: Graph, scope: Symbol, name: str) -> Iterator[Symbol]:
 LOOKUPS: Final = {
     KEYWORD: _keyword,
     KEY: _key,
+    ENTRY_KEY: _entry_key,
+    CALLED: _called,
     FIXTURE_NAME: _fixture,
     COMPUTED_IMPORT: lambda graph, file, pattern: UNKNOWN,
 }

@@ -6,7 +6,7 @@ from typing import Final
 from tree_sitter import Node
 
 from graphd.facts.expressions import Expr, Index, InstanceOf, Member, Narrow, TupleOf, either
-from graphd.languages.kit import MATCH, READ, Table, bounded, field_parts, first_part, parts
+from graphd.languages.kit import MATCH, READ, Table, Usage, bounded, field_parts, first_part, parts
 from graphd.languages.python.bindings import bind
 from graphd.languages.python.exhaustion import cover_match
 from graphd.languages.python.names import visit_used
@@ -15,6 +15,8 @@ from graphd.languages.python.state import Context, Scope
 reads = Table()
 
 _MAX_DEPTH: Final = 30
+_BY_POSITION: Final = Usage("references", "construct")
+"""A pattern that takes fields by position depends on them as a call of the class does."""
 
 
 @reads("match_statement")
@@ -48,10 +50,10 @@ def _pattern(context: Context, node: Node, value: Expr, scope: Scope, depth: int
     elif kind == "dotted_name":
         _dotted_name(context, node, scope)
     elif kind == "class_pattern":
-        value = bounded(Narrow(value, InstanceOf(_dotted_name(context, inner[0], scope))))
+        usage = MATCH if all(map(_is_a_keyword, inner[1:])) else _BY_POSITION
+        value = bounded(Narrow(value, InstanceOf(_dotted_name(context, inner[0], scope, usage))))
         for argument in inner[1:]:
-            is_keyword = (first := first_part(argument)) is not None and first.type == "keyword_pattern"
-            _pattern(context, argument, value if is_keyword else None, scope, depth + 1)
+            _pattern(context, argument, value if _is_a_keyword(argument) else None, scope, depth + 1)
     elif kind == "keyword_pattern":
         member = Member(value, context.text(inner[0]))
         context.use(member.name, member, scope, inner[0], MATCH)
@@ -69,6 +71,10 @@ def _pattern(context: Context, node: Node, value: Expr, scope: Scope, depth: int
     return value
 
 
+def _is_a_keyword(argument: Node) -> bool:
+    return (first := first_part(argument)) is not None and first.type == "keyword_pattern"
+
+
 def captures(case: Node) -> Iterator[Node]:
     """The names that the patterns of a `case` bind."""
     waiting = [part for part in case.named_children if part.type == "case_pattern"]
@@ -82,11 +88,11 @@ def captures(case: Node) -> Iterator[Node]:
             waiting += inner
 
 
-def _dotted_name(context: Context, node: Node, scope: Scope) -> Expr:
+def _dotted_name(context: Context, node: Node, scope: Scope, usage: Usage = MATCH) -> Expr:
     """Its last name is matched, and those before it are read."""
     first, *rest = parts(node) or [node]
-    value = visit_used(context, first, scope, READ if rest else MATCH)
+    value = visit_used(context, first, scope, READ if rest else usage)
     for name in rest:
         value = Member(bounded(value), context.text(name))
-        context.use(value.name, value, scope, name, MATCH if name is rest[-1] else READ)
+        context.use(value.name, value, scope, name, usage if name is rest[-1] else READ)
     return value

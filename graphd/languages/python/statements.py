@@ -6,20 +6,25 @@ from typing import Final
 from tree_sitter import Node
 
 from graphd.facts.expressions import FILE, NOTHING, Defined, InstanceOf, Likely, TupleOf, call_member, either
-from graphd.languages.kit import Table, child, first_part, has_token, parts
+from graphd.facts.sites import CallShape
+from graphd.languages.kit import READ, Table, Usage, child, first_part, has_token, parts
 from graphd.languages.kit.flow import Values
 from graphd.languages.python.bindings import assign, visibility
 from graphd.languages.python.conditions import narrowings
 from graphd.languages.python.exhaustion import cover_if
 from graphd.languages.python.guards import guard_try, guard_with
 from graphd.languages.python.keywords import use_literal
+from graphd.languages.python.names import last_name, visit_used
 from graphd.languages.python.state import Context, Scope, kinds
 from graphd.languages.python.values import awaited
+from graphd.languages.python.vocabulary import is_named_like_a_class
 
 reads = Table()
 reads.constants({"comment": None})
 
 _EXPRESSION_STATEMENT: Final = kinds("expression_statement")
+_RAISED: Final = Usage("references", "construct", CallShape())
+"""A class that is raised is called with no arguments."""
 _VERSION_TEST: Final = re.compile(rb"if sys\.version_info(?:\[:2\])? *(?:>=|(?P<negated><)) *\([\d, ]*\):")
 
 
@@ -52,7 +57,11 @@ def return_statement(context: Context, node: Node, scope: Scope) -> None:
 
 @reads("raise_statement")
 def raise_statement(context: Context, node: Node, scope: Scope) -> None:
-    context.visit_children(node, scope)
+    for part in node.named_children:
+        is_a_bare_class = part.start_byte == node.start_byte + len("raise ") and is_named_like_a_class(
+            last_name(context, part)
+        )
+        visit_used(context, part, scope, _RAISED if is_a_bare_class else READ)
     scope.frame.flow.stop()
 
 

@@ -14,6 +14,8 @@ from graphd.facts.expressions import (
     Expr,
     First,
     Import,
+    InstanceOf,
+    Lookup,
     Member,
     Name,
     RecordOf,
@@ -22,17 +24,20 @@ from graphd.facts.expressions import (
     builtin,
 )
 from graphd.facts.names import words
-from graphd.languages.kit import IMPORT, Table, child, constructing, parts
+from graphd.facts.sites import CallShape
+from graphd.languages.kit import IMPORT, Table, Usage, child, constructing, parts
 from graphd.languages.typescript.blocks import BLOCK_START, read_test_block
-from graphd.languages.typescript.conventions import key_of
+from graphd.languages.typescript.conventions import CALLED, key_of
+from graphd.languages.typescript.exports import export_described
 from graphd.languages.typescript.expressions import call_usage, visit_used
 from graphd.languages.typescript.literals import use_held_literal
 from graphd.languages.typescript.loaders import use_computed_import
 from graphd.languages.typescript.names import use_whole_module
 from graphd.languages.typescript.nodes import FUNCTIONS, loaded_specifier, may_define, parent_kind, path_of, unwrapped
 from graphd.languages.typescript.state import Context, Scope
+from graphd.languages.typescript.tags import use_given_text
 from graphd.languages.typescript.types import type_arguments
-from graphd.languages.typescript.values import awaited, joined, required, shared
+from graphd.languages.typescript.values import STRING, awaited, joined, required, shared
 
 reads = Table()
 
@@ -44,8 +49,9 @@ _ASSERTIONS: Final = words(
 )
 _SELECTING: Final = frozenset({"filter", "find", "findLast"})
 _OBJECT_ASSIGN: Final = Member(Name("Object", PRELUDE, VALUES), "assign", VALUES)
+_DEFINE_PROPERTY: Final = Member(Name("Object", PRELUDE, VALUES), "defineProperty", VALUES)
 _PROMISE_ALL: Final = Member(Name("Promise", PRELUDE, VALUES), "all", VALUES)
-_MAY_BE_LITERALS: Final = frozenset({"object", "array", "ternary_expression", "identifier"})
+_MAY_BE_LITERALS: Final = frozenset({"object", "array", "ternary_expression", "identifier", "string"})
 
 
 @reads("call_expression")
@@ -69,17 +75,27 @@ def _call(context: Context, node: Node, scope: Scope) -> Expr:
             context.use(name, callee, scope, function, usage)
     else:
         callee = visit_used(context, function, scope, usage)
-        if may_load and (specifier := loaded_specifier(context, function)) is not None:  # `require("x")()`
+        if type(callee) is InstanceOf and kind == "identifier":
+            _use_called_local(context, function, callee, usage.shape, scope)
+        elif may_load and (specifier := loaded_specifier(context, function)) is not None:  # `require("x")()`
             context.use(key_of(specifier), callee, scope, function, usage)
     if isinstance(callee, Member):
         if arguments and callee.name in _SELECTING:
             context.state.selectors.add(arguments[0].id)
         elif callee == _OBJECT_ASSIGN:
             context.state.merged.update(argument.id for argument in arguments)
+        elif callee == _DEFINE_PROPERTY:
+            export_described(context, arguments, scope)
     call = _result(context, callee, node, arguments, scope)
     if call is not None and isinstance(callee, Member) and (special := _built_in_result(context, callee, call)):
         return special
     return awaited(call) if kind == "await_expression" else call
+
+
+def _use_called_local(context: Context, local: Node, held: InstanceOf, shape: CallShape | None, scope: Scope) -> None:
+    """The call is indexed under the name of the local's type."""
+    if isinstance(held.type, Name | Member) and not context.state.is_javascript:
+        context.use(held.type.name, Lookup(CALLED, held, ""), scope, local, Usage("references", "call", shape))
 
 
 def _arguments(listed: Node | None) -> list[Node]:
@@ -163,12 +179,23 @@ def _argument(
             None if _expects_nothing_of_ours(callee) else Expected(Call(callee, (None,) * count, (), types), position)
         )
 
+    if node.type == "string":
+        if _is_plainly_named(callee):
+            use_given_text(context, node, expected(), scope)
+        return STRING
     if node.type != "identifier":
         return context.visit_as(node, scope, expected() if context.spells(node, b"{") else None)
     value = context.visit(node, scope)
     if isinstance(value, RecordOf):
         use_held_literal(context, node, value, scope, expected())
     return value
+
+
+def _is_plainly_named(callee: Expr) -> bool:
+    """Strings are the commonest arguments, and a site for each call in a chain would repeat the whole chain."""
+    return isinstance(callee, Name) or (
+        isinstance(callee, Member) and isinstance(callee.base, Name | This | InstanceOf)
+    )
 
 
 def _expects_nothing_of_ours(callee: Expr) -> bool:

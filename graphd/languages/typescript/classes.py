@@ -29,7 +29,7 @@ from graphd.languages.typescript.jsdoc import declared_type, define_templates, d
 from graphd.languages.typescript.members import member_flags, place_function
 from graphd.languages.typescript.names import NESTED, member_name, use_as_value
 from graphd.languages.typescript.nodes import FUNCTIONS, operands, property_name, unwrapped
-from graphd.languages.typescript.object_types import define_tags, define_typed_field, mapped_clause
+from graphd.languages.typescript.object_types import define_tags, define_typed_field, mapped_clause, written_parameters
 from graphd.languages.typescript.state import Binding, Context, Frame, ReceiverField, Scope, Superclass
 from graphd.languages.typescript.types import (
     NAMED_TYPES,
@@ -156,7 +156,8 @@ def _members(context: Context, nodes: list[Node], scope: Scope) -> None:
             context.facts.define(INDEX, "field", scope.parent, OPTIONAL, Lambda((), entry))
             context.facts.define(DEFAULT, "field", scope.parent, OPTIONAL, entry)
         elif kind in ("call_signature", "construct_signature"):
-            context.facts.define(CALL, "field", scope.parent, 0, context.visit(node, scope))
+            index = context.facts.define(CALL, "field", scope.parent, 0, context.visit(node, scope))
+            context.facts[index].detail.parameters = written_parameters(context, node)
         else:
             context.visit(node, scope)
         leading_decorators = []
@@ -244,6 +245,7 @@ def _type_alias(context: Context, index: int, node: Node, scope: Scope) -> None:
     else:
         context.facts[index].flags |= TYPE_ALIAS
         context.facts[index].detail.value = bounded(context.visit(value, inner))
+        context.facts[index].detail.parameters = written_parameters(context, value)
 
 
 def _enum(context: Context, index: int, node: Node, scope: Scope) -> None:

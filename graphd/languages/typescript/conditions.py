@@ -23,7 +23,7 @@ from graphd.languages.typescript.conventions import PROVEN, PROVEN_OF_THIS, TAGS
 from graphd.languages.typescript.expressions import visit_used
 from graphd.languages.typescript.nodes import PATTERN_NAMES, is_empty_literal, may_define, path_of, string_value
 from graphd.languages.typescript.state import Binding, Context, Narrowed, Outcomes, Scope, Subject
-from graphd.languages.typescript.tags import ENUM, FALSY, NULLISH, tag_of
+from graphd.languages.typescript.tags import ENUM, FALSY, NULLISH, tag_of, use_text
 from graphd.languages.typescript.values import BOOLEAN, NUMBER, STRING, shared
 
 reads = Table()
@@ -155,6 +155,8 @@ def _binary(context: Context, node: Node, scope: Scope) -> Expr:
 def _equality(context: Context, node: Node, value: Expr, tag: str, operator: str, scope: Scope) -> Outcomes:
     if tag and tag not in scope.frame.compared:
         scope.frame.compared += (tag,)
+    if not context.source.startswith(b"typeof", node.start_byte):
+        use_text(context, node, tag, value, scope)
     return tag_test(context, node, value, NULLISH if tag in NULLISH and operator in ("==", "!=") else (tag,), scope)
 
 

@@ -31,6 +31,12 @@ LITERAL: Final = "literal"
 """The type that is expected of a literal. The base is a tuple of that type and of what the literal spreads."""
 SWITCH: Final = "switch"
 """What a switch tests. The base is a tuple of that and of the function that is given what no case takes."""
+TEXT: Final = "text"
+"""What a string is compared with or given to. The base is a tuple of that alone, and the site's keyword is the text."""
+GIVEN: Final = "given"
+"""As the name of a `TEXT`: the string is given, and not compared."""
+CALLED: Final = "called"
+"""What a local that is called holds. The base is the type that it is declared with."""
 
 # Marks are empty interfaces of the prelude. One stands among a type's options, and says what was done to the others.
 JOINED: Final = "__Joined"

@@ -6,11 +6,11 @@ from tree_sitter import Node
 
 from graphd.facts.expressions import Expr, Lookup, Member, Name, member_of
 from graphd.languages.kit import Table, Usage, child, first_part, parts
-from graphd.languages.typescript.conventions import CHILDREN, PROPS
+from graphd.languages.typescript.conventions import CHILDREN, KEY, PROPS
 from graphd.languages.typescript.expressions import visit_used
 from graphd.languages.typescript.literals import use_key, use_literal
 from graphd.languages.typescript.state import Context, Scope
-from graphd.languages.typescript.tags import tag_of
+from graphd.languages.typescript.tags import tag_of, use_text_of_key
 from graphd.languages.typescript.types import type_arguments
 
 reads = Table()
@@ -58,6 +58,7 @@ def _tag(context: Context, node: Node, scope: Scope, has_children: bool = False)
             context.visit_as(value, scope, member_of(props, prop))
             if tag := tag_of(context, value):
                 tags.append(f"{prop}={tag}")
+                use_text_of_key(context, value, tag, Lookup(KEY, props, prop), scope)
     if has_children:
         given.append(CHILDREN)
         use_key(context, CHILDREN, name, scope, props, _NESTED)

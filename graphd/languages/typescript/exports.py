@@ -10,9 +10,9 @@ from graphd.languages.typescript.classes import is_class, read_definition
 from graphd.languages.typescript.conventions import WHOLE, key_of
 from graphd.languages.typescript.expressions import visit_used
 from graphd.languages.typescript.functions import read_function
-from graphd.languages.typescript.imports import export_of, listed_names
+from graphd.languages.typescript.imports import erasure_of, export_of, listed_names
 from graphd.languages.typescript.members import place_function
-from graphd.languages.typescript.names import names_a_definition, use_property
+from graphd.languages.typescript.names import names_a_definition, use_property, use_undeclared
 from graphd.languages.typescript.nodes import (
     FUNCTIONS_AND_CLASSES,
     FUNCTIONS_AND_METHODS,
@@ -49,7 +49,9 @@ def _export(context: Context, node: Node, scope: Scope) -> None:
         for local, outer in listed_names(first):
             name = property_name(context, outer)
             if (target := _renamed(context, local, _alias(name), scope)) is not None:
-                _define_export(context, name, target, scope)
+                _define_export(context, name, target, scope, erasure_of(context, node, outer))
+            elif scope.find(context.text(local)) is None:  # Its definition may have gone.
+                use_undeclared(context, local, scope)
     elif first is not None and has_token(node, "="):
         export_whole(context, first, node, scope)
 
@@ -60,7 +62,7 @@ def _export_from(context: Context, node: Node, specifier: str, scope: Scope) -> 
         for original, outer in listed_names(clause):
             key, target = export_of(specifier, property_name(context, original))
             name = property_name(context, outer)
-            _define_export(context, name, target, scope)
+            _define_export(context, name, target, scope, erasure_of(context, node, outer))
             context.use(key, target, scope, original, IMPORT, _alias(name))
         return
     if clause.type == "namespace_export" and clause.named_children:
@@ -74,8 +76,8 @@ def _alias(export: str) -> str:
     return UNNAMED if export == "default" else export
 
 
-def _define_export(context: Context, name: str, value: Expr, scope: Scope) -> None:
-    flags = EXPORT_ONLY | (NO_WILDCARD if name in ("default", WHOLE) else 0)
+def _define_export(context: Context, name: str, value: Expr, scope: Scope, flags: int = 0) -> None:
+    flags |= EXPORT_ONLY | (NO_WILDCARD if name in ("default", WHOLE) else 0)
     context.facts.define(name, "alias", scope.parent, flags, in_any_space(value))
 
 
@@ -194,6 +196,13 @@ def export_assigned(context: Context, key: Node, right: Node, whole: Node, scope
         if other is not None and is_exports(context, path_of(context, target.named_children[0]), scope):
             _define_export(context, context.text(other), original, module)
             context.use(original.name, original, module, other, IMPORT, context.text(other))
+
+
+def export_described(context: Context, arguments: list[Node], scope: Scope) -> None:
+    """Given those of `Object.defineProperty`, which compilers write for an export."""
+    name = string_value(context, arguments[1]) if len(arguments) == 3 and arguments[1].type == "string" else ""
+    if name not in ("", "__esModule") and is_exports(context, path_of(context, arguments[0]), scope):
+        context.facts.define(name, "field", FILE, EXPORT_ONLY)
 
 
 def export_chained(context: Context, targets: list[Node], name: Node, scope: Scope) -> None:

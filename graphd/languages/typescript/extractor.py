@@ -39,7 +39,7 @@ _TABLE: Final = Table(
     *(module.reads for module in (imports, exports, variables, assignments, declarations, statements)),
     *(module.reads for module in (object_types, elements, switches)),
 )
-_COMMONJS: Final = re.compile(rb"exports\b(?:\.|\s*=[^=]|\s*,\s*\{)")
+_COMMONJS: Final = re.compile(rb"exports\b(?:\.|\s*=[^=]|\s*,\s*\{|, [\"']\w+[\"'], \{)")
 _QUOTED_NAME: Final = re.compile(rb"""["']([A-Za-z_$][\w$]*)["']""")
 _RUNNERS: Final = {
     "vitest": "vitest",

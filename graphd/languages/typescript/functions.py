@@ -31,6 +31,7 @@ from graphd.languages.typescript.objects import define_object, holds_code
 from graphd.languages.typescript.patterns import bind_local, destructure
 from graphd.languages.typescript.reassignments import enter_closure, widen_if_reassigned
 from graphd.languages.typescript.state import Binding, Context, Frame, Scope
+from graphd.languages.typescript.tags import use_given_text
 from graphd.languages.typescript.types import define_type_parameters, with_erased_type_parameters
 from graphd.languages.typescript.values import BOOLEAN, THIS_POSITION, awaited, shared
 
@@ -85,6 +86,7 @@ def read_function(
     expected = expected or documented_type(context, doc, "type", inner)
     if expected is not None:  # Callers see the declared type, which may take more arguments.
         definition.flags |= WRAPPED
+        definition.detail.decorators = (expected,) if isinstance(expected, InstanceOf) else ()
     definition.detail.parameters = _parameters(context, node, inner, expected, doc)
     if expected is not None and definition.kind == "function":
         definition.detail.parameters = _with_props(definition.detail.parameters, expected)
@@ -152,6 +154,7 @@ def _returned(context: Context, node: Node, scope: Scope) -> Expr:
     if scope.frame.is_named and holds_code(context, literal_in(context, node), scope):
         return InstanceOf(define_object(context, node, scope, scope.parent, scope.body.expected))
     value = context.visit_as(node, scope, scope.body.expected)
+    use_given_text(context, node, scope.body.expected, scope)
     use_held_literal(context, node, value, scope, scope.body.expected)
     return value
 

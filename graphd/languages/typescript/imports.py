@@ -1,8 +1,11 @@
 """Import statements."""
 
+import re
+from typing import Final
+
 from tree_sitter import Node
 
-from graphd.facts.definitions import LOCAL
+from graphd.facts.definitions import ERASED, LOCAL, Definition
 from graphd.facts.expressions import Expr, First, Import, Lookup, Member
 from graphd.languages.kit import IMPORT, Table, child, first_part, parts
 from graphd.languages.typescript.conventions import AS_DEFAULT, WHOLE, key_of
@@ -12,6 +15,8 @@ from graphd.languages.typescript.state import Context, Scope
 from graphd.languages.typescript.values import in_any_space, required
 
 reads = Table()
+
+_TYPE_ONLY: Final = re.compile(rb"(?:im|ex)port type\s*[{*]|[\s{,]type [\w$]+(?: as [\w$]+)?\Z")
 
 
 @reads("import_statement")
@@ -25,21 +30,22 @@ def read_import(context: Context, node: Node, scope: Scope) -> None:
         _bind(context, clause.named_children[0], key_of(specifier), required(specifier), scope)
     elif clause.type == "import_clause":
         for part in parts(clause):
-            _bind_part(context, part, specifier, scope)
+            _bind_part(context, node, part, specifier, scope)
     else:
         context.use(key_of(specifier), Import(specifier), scope, source, IMPORT)
 
 
-def _bind_part(context: Context, part: Node, specifier: str, scope: Scope) -> None:
+def _bind_part(context: Context, statement: Node, part: Node, specifier: str, scope: Scope) -> None:
     if part.type == "identifier":
-        _bind(context, part, *export_of(specifier, "default"), scope)
+        _bind(context, part, *export_of(specifier, "default"), scope).flags |= erasure_of(context, statement, part)
     elif part.type == "namespace_import" and part.named_children:
         local = part.named_children[-1]
         _bind(context, local, key_of(specifier), required(specifier), scope)
         scope.names[context.text(local)].specifier = specifier
     else:
         for original, local in listed_names(part):
-            _bind(context, local, *export_of(specifier, property_name(context, original)), scope)
+            definition = _bind(context, local, *export_of(specifier, property_name(context, original)), scope)
+            definition.flags |= erasure_of(context, statement, local)
 
 
 @reads("import_alias")
@@ -52,13 +58,19 @@ def _import_alias(context: Context, node: Node, scope: Scope) -> None:
     _bind(context, name, context.text(path).split(".")[-1], target, scope, is_exported)
 
 
-def _bind(context: Context, local: Node, key: str, target: Expr, scope: Scope, is_exported: bool = False) -> None:
+def _bind(context: Context, local: Node, key: str, target: Expr, scope: Scope, is_exported: bool = False) -> Definition:
     """`key` is the name under which the import is indexed."""
     name = context.text(local)
     definition = context.facts[declare(context, name, "alias", scope)]
     definition.detail.value = target
     definition.flags = 0 if is_exported else definition.flags | LOCAL
     context.use(key, target, scope, local, IMPORT, alias=name if name != key else "")
+    return definition
+
+
+def erasure_of(context: Context, statement: Node, name: Node) -> int:
+    """ERASED for a name in an import or an export, if `type` stands ahead of it or of them all."""
+    return ERASED if _TYPE_ONLY.search(context.source, statement.start_byte, name.end_byte) else 0
 
 
 def listed_names(clause: Node) -> list[tuple[Node, Node]]:

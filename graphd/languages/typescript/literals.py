@@ -10,7 +10,7 @@ from graphd.languages.kit import WRITE, Usage, bounded, filling, first_part
 from graphd.languages.typescript.conventions import EMPTY_LITERAL, KEY, LITERAL, indexed_name
 from graphd.languages.typescript.nodes import entries, property_name
 from graphd.languages.typescript.state import Context, Scope
-from graphd.languages.typescript.tags import tag_of
+from graphd.languages.typescript.tags import tag_of, use_text_of_key
 
 
 def use_keys(context: Context, literal: Node, scope: Scope, expected: Expr, spreads: Sequence[Expr]) -> None:
@@ -26,8 +26,9 @@ def use_keys(context: Context, literal: Node, scope: Scope, expected: Expr, spre
             continue
         if name := property_name(context, key):
             use_key(context, name, key, scope, expected)
-            if not tags and value is not None and (tag := tag_of(context, value)):
-                tags.append(f"{name}={tag}")
+            if value is not None and (tag := tag_of(context, value)):
+                use_text_of_key(context, value, tag, Lookup(KEY, expected, name), scope)
+                tags = tags or [f"{name}={tag}"]
         elif not (name := tag_of(context, first_part(key) or key)[1:]):  # as in `[Colour.Red]`
             has_computed_key = True
             continue

@@ -19,12 +19,22 @@ from graphd.graph.resolve.values import (
     ModuleValue,
     Place,
     Places,
+    Signature,
     Type,
     Value,
     union,
 )
 from graphd.graph.symbols import SourceFile, Symbol
-from graphd.languages.typescript.conventions import AS_DEFAULT, DECLARATION_SUFFIXES, KEY, LITERAL, PROPS, SWITCH
+from graphd.languages.typescript.conventions import (
+    AS_DEFAULT,
+    CALLED,
+    DECLARATION_SUFFIXES,
+    KEY,
+    LITERAL,
+    PROPS,
+    SWITCH,
+    TEXT,
+)
 from graphd.languages.typescript.outlines import alternatives, is_mark, keys_of
 from graphd.languages.typescript.values import LOOSE
 from graphd.strategies import EqualWildcards, IndexSignatures, LastWildcardWins
@@ -90,11 +100,17 @@ def _judged(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
     return [value for value in evaluate(graph, file, subject) if isinstance(value, Instance)]
 
 
+def _called(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
+    return [value for value in evaluate(graph, file, lookup.base) if isinstance(value, Instance | Signature)]
+
+
 LOOKUPS: Final = {
     AS_DEFAULT: _as_default,
     KEY: _key,
     PROPS: _props,
     LITERAL: _judged,
     SWITCH: _judged,
+    TEXT: _judged,
+    CALLED: _called,
     COMPUTED_IMPORT: lambda graph, file, pattern: UNKNOWN,
 }

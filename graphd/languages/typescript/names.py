@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from graphd.facts.definitions import EXPORT_ONLY, LOCAL, PRIVATE, UNREACHABLE, Kind
 from graphd.facts.expressions import (
+    ANY_SPACE,
     FILE,
     NOTHING,
     PRELUDE,
@@ -107,6 +108,11 @@ def _global(context: Context, name: str, space: int, node: Node, scope: Scope, u
     target = First((Member(Import(GLOBALS), name, space), Name(name, FILE, space)))
     context.use(name, target, scope, node, usage, alias)
     return target
+
+
+def use_undeclared(context: Context, node: Node, scope: Scope) -> None:
+    """A name that the file does not declare, and that may be of a value or of a type."""
+    _global(context, context.text(node), ANY_SPACE, node, scope, READ)
 
 
 def use_property(

@@ -138,7 +138,7 @@ def define_tags(context: Context, name: str, written: Node | None, member: Node,
 def written_parameters(context: Context, annotation: Node | None) -> tuple[Parameter, ...]:
     """Those of an annotation that is a function type. Their types are in its value."""
     function = first_part(annotation) if annotation and annotation.type == "type_annotation" else annotation
-    if function is None or function.type not in ("function_type", "method_signature"):
+    if function is None or function.type not in ("function_type", "method_signature", "call_signature"):
         return ()
     found = []
     for node in field_parts(function, "parameters"):

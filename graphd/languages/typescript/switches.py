@@ -13,7 +13,7 @@ from graphd.languages.typescript.declarations import read_statements
 from graphd.languages.typescript.expressions import visit_used
 from graphd.languages.typescript.nodes import ends_in_a_jump, path_of
 from graphd.languages.typescript.state import Context, Scope
-from graphd.languages.typescript.tags import tag_of
+from graphd.languages.typescript.tags import tag_of, use_text
 
 reads = Table()
 
@@ -45,6 +45,7 @@ def _switch(context: Context, node: Node, scope: Scope) -> None:
             shown = outcomes.if_true if is_entered_alone else {}
         else:
             visit_used(context, label, inner, MATCH)
+            use_text(context, label or case, reaching[-1], value, scope)
             shown = tag_test(context, tested, value, tuple(reaching), scope).if_true
         statements = [part for part in parts(case) if part != label]
         before = assume(context, shown)

@@ -25,6 +25,7 @@ from graphd.languages.typescript.objects import define_object, holds_code
 from graphd.languages.typescript.patterns import bind_local, destructure, set_local
 from graphd.languages.typescript.reassignments import widen_if_reassigned
 from graphd.languages.typescript.state import Binding, Context, Hoisted, Scope
+from graphd.languages.typescript.tags import use_given_text
 from graphd.languages.typescript.values import in_any_space, required
 
 reads = Table()
@@ -56,7 +57,7 @@ def hoist_variable(context: Context, node: Node, whole: Node, scope: Scope, expo
         else:
             index = declare(context, name, "variable", scope, NOT_A_TYPE, exported)
             context.facts.place(index, whole, name_node, context.bytes_of(child(node, "type")))
-            scope.names[name].is_open = initial is None
+            scope.names[name].is_open = initial is None and child(node, "type") is None
 
 
 def _required_specifier(context: Context, node: Node) -> str | None:
@@ -139,6 +140,7 @@ def _initial_value(context: Context, declarator: Node, initial: Node | None, sco
     """Whether the declaration says what the variable holds, as `let x` and `let x = null` do not, and what."""
     declared = declared_type(context, declarator, scope)
     value = context.visit_as(initial, scope, declared)
+    use_given_text(context, initial, declared, scope)
     if declared is not None or child(declarator, "type") is not None:
         return True, declared
     return initial is not None and value is not NOTHING, value

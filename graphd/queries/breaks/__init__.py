@@ -19,6 +19,7 @@ from graphd.queries.breaks.doubted_names import doubts_of
 from graphd.queries.breaks.found import Break, Breakage
 from graphd.queries.breaks.mentioned import strays_of_lost, strays_of_resigned
 from graphd.queries.breaks.retyped import uses_of_retyped
+from graphd.queries.breaks.stranded import stranded_imports
 from graphd.queries.breaks.unresolved import probable_misfits, probable_uses_of_deleted
 from graphd.queries.breaks.uses import broken_uses
 from graphd.queries.breaks.versions import Versions
@@ -34,6 +35,9 @@ def breakage_of(graph: Graph, changed: DiffSymbols) -> Breakage:
     deleted = Deleted(graph, changed.gone)
     resolved = [*broken_uses(versions, doubts), *broken_classes(versions, doubts), *deleted.uses_of_gone_files()]
     resolved += deleted.imports_under_a_condition()
+    resolved += [
+        entry for file in changed.files if file.previous_path for entry in stranded_imports(versions, file.path)
+    ]
     resolved += broken_demands(versions, doubts)
     resolved += broken_extensions(versions, doubts)
     found = [*resolved, *probable_uses_of_deleted(graph, deleted)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from graphd.facts.definitions import LOCAL
+from graphd.facts.definitions import LOCAL, TYPE_ALIAS
 from graphd.facts.expressions import FILE
 from graphd.graph import Graph
 from graphd.graph.resolve import modules
@@ -12,7 +12,8 @@ from graphd.graph.resolve.values import ModuleValue, Scope
 from graphd.graph.symbols import WILDCARDS, SourceFile, Symbol
 from graphd.queries.breaks.declarations import Redeclared, redeclared
 from graphd.queries.breaks.doubted_types import DoubtedTypes
-from graphd.queries.breaks.doubts import Doubts
+from graphd.queries.breaks.doubts import CALLING, CONVERTING, Doubts
+from graphd.queries.breaks.holders import names_of_holders
 from graphd.queries.breaks.properties import lost_properties
 from graphd.queries.breaks.versions import Versions
 
@@ -30,6 +31,9 @@ def doubts_of(versions: Versions, sides: Iterable[tuple[SourceFile | None, Sourc
             if change.either.kind != "wildcard":
                 if change.before:
                     _add_name(versions, doubts, change.before[0])
+                if change.before and change.after:
+                    _add_lost_parameters(versions.now, doubts, change)
+                _add_holders(versions, doubts, change)
                 types.add_definition(change)
             elif change.before:
                 _add_wildcards(versions, doubts, change)
@@ -46,6 +50,22 @@ def _add_name(versions: Versions, doubts: Doubts, older: Symbol) -> None:
     layout = older.file.language.layout
     if not (is_local or older.parent_index) and layout.is_imported_unnamed(versions.before, older):
         doubts.add_names(older.file, layout.import_names(versions.now, older.path))
+
+
+def _add_lost_parameters(graph: Graph, doubts: Doubts, change: Redeclared) -> None:
+    older, newer = ({own.name for symbol in side for own in graph.detail(symbol).parameters} for side in change)
+    doubts.add_names(change.either.file, sorted(older - newer - {""}), only_there=True)
+
+
+def _add_holders(versions: Versions, doubts: Doubts, change: Redeclared) -> None:
+    """A function, an alias or a class whose instances can be called is also used through whatever holds it."""
+    held = symbol = change.either
+    if symbol.parent is not None and symbol.name == semantics_of(symbol.file).vocabulary.call_member:
+        held = symbol.parent
+    elif not (change.before and change.after and (symbol.kind in ("function", "method") or symbol.flags & TYPE_ALIAS)):
+        return
+    if (present := versions.later(held)) is not None:
+        doubts.add_names(present.file, sorted(names_of_holders(versions.now, present)), CALLING | CONVERTING)
 
 
 def _add_file(graph: Graph, doubts: Doubts, before: SourceFile, after: SourceFile | None) -> None:

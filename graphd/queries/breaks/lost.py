@@ -32,6 +32,8 @@ def fault_of(versions: Versions, use: Occurrence, earlier: Occurrence) -> Fault 
     lost = lost or _inherited_from_a_library(versions, use, earlier)
     source = source_of_property(versions.before, earlier) if lost is None and is_wholly_missing else None
     lost = lost or source
+    if lost is None and is_wholly_missing and is_missing(earlier.places):
+        return _renamed_parameter(versions, use)
     if lost is None or use.role in ("fill", "cover", "convert"):  # those stand beside another site
         return None
     absence = semantics_of(use.file).rules.absence
@@ -87,6 +89,22 @@ def _deleted_local(versions: Versions, use: Occurrence) -> Symbol | None:
     scopes = [use.holder, *(outer for outer in use.holder.ancestors() if outer.kind in ("function", "method"))]
     named = (own for scope in scopes if scope.index for own in scope.members.get(use.name, ()))
     return next((own for own in named if name.space & ~own.flags and not versions.later(own)), None)
+
+
+def _renamed_parameter(versions: Versions, use: Occurrence) -> Fault | None:
+    """One that is dropped rather than renamed may have hidden a global, which the code now means."""
+    if not isinstance(use.expression, Name | First) or any(isinstance(place, Absent) for place in use.places):
+        return None
+    for function in (use.holder, *use.holder.ancestors()):
+        if (earlier := versions.earlier(function)) is None:
+            continue
+        older = [parameter.name for parameter in versions.before.detail(earlier).parameters]
+        newer = [parameter.name for parameter in versions.now.detail(function).parameters]
+        if use.name in older and use.name not in newer and len(older) == len(newer) and use.role != "probe":
+            is_rejected = semantics_of(use.file).rules.absence.is_rejected(versions.now, use, earlier)
+            detail = f"`{function.dotted_name}` no longer has a parameter `{use.name}`."
+            return Fault("deleted", function.owner, detail) if is_rejected else None
+    return None
 
 
 def _described(versions: Versions, use: Occurrence, lost: Symbol) -> Fault:

@@ -11,12 +11,14 @@ from graphd.graph.memo import memoised
 from graphd.graph.resolve.evaluation import locate
 from graphd.graph.resolve.rules import Fault, Occurrence, UseRule
 from graphd.graph.resolve.semantics import semantics_of
-from graphd.graph.resolve.values import Found, Instance, ModuleValue, Places
+from graphd.graph.resolve.values import ClassObject, Found, Function, Instance, ModuleValue, Places, Signature
 from graphd.graph.symbols import SourceFile
 from graphd.queries.breaks import lost
 from graphd.queries.breaks.doubts import Doubt, Doubts
 from graphd.queries.breaks.found import Break
 from graphd.queries.breaks.versions import Versions
+
+_NAMELESS = (Instance, ClassObject, Function, Signature)
 
 
 class _Finding(NamedTuple):
@@ -115,6 +117,8 @@ def _places(graph: Graph, file: SourceFile, expression: Expr) -> Places:
 def _can_judge(rule: UseRule, expression: Expr, places: Places) -> bool:
     if rule.judges_modules and any(isinstance(place, ModuleValue) and not place.module.is_library for place in places):
         return True
-    if isinstance(expression, Lookup) and any(isinstance(place, Instance) for place in places):
-        return True  # it leads to the type of a literal or of a match, which has no name there
+    if isinstance(expression, Lookup) and any(isinstance(place, _NAMELESS) for place in places):
+        return (
+            True  # it leads to the type of a literal or of a match, or to what a local holds, which has no name there
+        )
     return any(isinstance(place, Found) and not place.symbols[0].file.is_library for place in places)

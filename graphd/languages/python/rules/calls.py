@@ -5,16 +5,16 @@ from typing import Final
 
 from msgspec.structs import replace
 
-from graphd.facts.definitions import ABSTRACT, ENLISTS, TRANSPARENT, WRAPPED, Parameter
-from graphd.facts.expressions import Expr, Member
+from graphd.facts.definitions import ABSTRACT, ASSIGNED, ENLISTS, TRANSPARENT, WRAPPED, Parameter
+from graphd.facts.expressions import Call, Expr, Lookup, Member
 from graphd.facts.sites import CallShape
 from graphd.graph.graph import Graph
 from graphd.graph.resolve import lineage, members
-from graphd.graph.resolve.evaluation import evaluate
+from graphd.graph.resolve.evaluation import evaluate, locate
 from graphd.graph.resolve.reading import values_at
 from graphd.graph.resolve.rules import Fault, Occurrence, UseRule
 from graphd.graph.resolve.type_parameters import classes_behind
-from graphd.graph.resolve.values import ClassObject, Foreign, Found, Function, Instance, Place, Value
+from graphd.graph.resolve.values import ClassObject, Foreign, Found, Function, Instance, Place, Places, Type, Value
 from graphd.graph.symbols import SourceFile, Symbol
 from graphd.languages.python.constructors import Generated, generated
 from graphd.languages.python.rules.libraries import LibraryBase, library_bases
@@ -44,12 +44,29 @@ class CallsFit(UseRule):
     def check(self, graph: Graph, use: Occurrence) -> Fault | None:
         if (shape := use.shape) is None:
             return None
-        callees = values_at(graph, map(_undecorated, use.places))
-        faults = [_misfit(graph, callee, shape, use.name) for callee in callees]
+        name, places = use.name, use.places
+        if isinstance(use.expression, Lookup):  # a local, or `partial`
+            name, places = "", locate(graph, use.file, use.expression.base)
+        callees = values_at(graph, map(_undecorated, places))
+        if _binds_a_function(graph, places, callees):
+            shape = replace(shape, positional=shape.positional + 1)
+        faults = [_misfit(graph, callee, shape, name) for callee in callees]
         fault = next(filter(None, faults), None)
         # Where the name may hold several things, only some of which refuse the call, it may never hold those.
         is_guarded = use.role == "probe" and any(isinstance(own, Function) and own.receiver for own in callees)
         return fault if fault is None or (all(faults) and not is_guarded) else fault._replace(is_sure=False)
+
+
+def _binds_a_function(graph: Graph, places: Places, callees: Type) -> bool:
+    """A function that a class's body assigns is passed the instance that it is read from."""
+    place = places[0] if places else None
+    if not isinstance(place, Found) or place.receiver is None or isinstance(place.receiver, ClassObject):
+        return False
+    field = place.symbols[0]
+    if field.kind != "field" or field.flags & ASSIGNED or isinstance(graph.detail(field).value, Call):
+        return False
+    is_in_a_class = field.parent is not None and field.parent.is_class
+    return is_in_a_class and all(isinstance(own, Function) and own.overloads[0].kind == "function" for own in callees)
 
 
 def _undecorated(place: Place) -> Place:
@@ -62,6 +79,9 @@ def _undecorated(place: Place) -> Place:
 def _misfit(graph: Graph, callee: Value, shape: CallShape, name: str) -> Fault | None:
     if isinstance(callee, Function):
         return _function_misfit(graph, callee, shape)
+    if isinstance(callee, Instance):
+        found = members.in_class(graph, callee.symbol, "__call__")
+        return _function_misfit(graph, Function(found, callee), shape) if found and found[0].kind == "method" else None
     classes = classes_behind(graph, callee) if isinstance(callee, ClassObject) else []
     return next(filter(None, (_class_misfit(graph, made, shape, name) for made in classes)), None)
 

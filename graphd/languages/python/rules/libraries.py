@@ -15,6 +15,7 @@ from graphd.graph.resolve import lineage, members
 from graphd.graph.resolve.evaluation import evaluate
 from graphd.graph.resolve.values import Foreign
 from graphd.graph.symbols import Symbol
+from graphd.languages.python.rules.standard import standard_class_has, standard_module_of
 from graphd.languages.python.vocabulary import RECORD_STYLES
 
 _PYDANTIC: Final = r"model_.*|dict|json|copy|schema.*|parse_.*|construct|validate|from_orm|Config"
@@ -43,6 +44,8 @@ class LibraryBase(NamedTuple):
     name: str
     is_standard: bool
     """It is built in, or one of the stubs describes it. Any library may have a `Protocol` or a `TimeoutError`."""
+    module: str = ""
+    """The module of the standard library that it is taken from, if that can be looked into."""
 
 
 def library_bases(graph: Graph, symbol: Symbol) -> set[LibraryBase]:
@@ -56,7 +59,8 @@ def library_bases(graph: Graph, symbol: Symbol) -> set[LibraryBase]:
             named = base.type if isinstance(base, InstanceOf) else None
             is_built_in = isinstance(named, Name) and named.scope == PRELUDE
             values = evaluate(graph, ancestor.file, base)
-            found.update(LibraryBase(value.name, is_built_in) for value in values if isinstance(value, Foreign))
+            module = standard_module_of(graph, ancestor.file, named)
+            found.update(LibraryBase(value.name, is_built_in, module) for value in values if isinstance(value, Foreign))
     return found
 
 
@@ -70,6 +74,8 @@ def library_has(graph: Graph, symbol: Symbol, name: str) -> bool | None:
 
 
 def _class_has(base: LibraryBase, name: str, is_a_record: bool) -> bool | None:
+    if base.module:
+        return standard_class_has(base.module, base.name, name)
     if not base.is_standard:
         pattern = (_MEMBERS | _MEMBERS_OF_RECORDS if is_a_record else _MEMBERS).get(base.name)
         return None if pattern is None or re.fullmatch(f"{pattern}|__.*__", name) else False

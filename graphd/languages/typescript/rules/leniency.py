@@ -9,6 +9,7 @@ from graphd.graph.symbols import SourceFile
 
 _COMMENT: Final = re.compile(rb"\s*(?:\{?\s*/[/*]|$)")
 _SUPPRESSION: Final = re.compile(rb"/[/*]+\s*@ts-(?:ignore|expect-error)")
+_INDEXED_TYPE: Final = re.compile(rb"\b[A-Z][a-z]\w*(?:<.*>)?\[$")
 
 
 def is_javascript(file: SourceFile) -> bool:
@@ -22,7 +23,8 @@ def is_unchecked(graph: Graph, file: SourceFile, line: int, column: int, fault: 
     if any(b"@ts-nocheck" in text for text in lines[:20]):
         return True
     # `box["item"]` may name what is private, or missing.
-    if _is_a_member(fault) and b"".join(lines[line - 1 : line])[:column].endswith(b"["):
+    ahead = b"".join(lines[line - 1 : line])[:column]
+    if _is_a_member(fault) and ahead.endswith(b"[") and not (fault.reason == "deleted" and _INDEXED_TYPE.search(ahead)):
         return fault.reason in ("deleted", "hidden")
     for text in reversed(lines[: line - 1]):
         if _SUPPRESSION.search(text):
