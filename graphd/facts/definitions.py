@@ -132,7 +132,10 @@ class Detail(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     value: Expr = None
     parameters: tuple[Parameter, ...] = ()
     bases: tuple[Expr, ...] = ()
-    """Instances of the types that it inherits from, in the order in which members are sought."""
+    """Instances of the types that it inherits from, in the order in which members are sought.
+
+    For a method, those that it says it throws.
+    """
     decorators: tuple[Expr, ...] = ()
     """Those for which it is flagged WRAPPED, without their arguments."""
 

@@ -15,6 +15,8 @@ DemandKind: TypeAlias = Literal[
     "give",  # `value` is the element at `number` in a literal of the type `other`
     "fill",  # a literal of the type `value` has `number` elements, and no keys
     "call",  # `value` is called with `number` arguments
+    "spread",  # `value` is called with `number` arguments, of which the last is spread
+    "invoke",  # `value` is a whole call, made where the exceptions that `other` names are handled
     "unpack",  # `number` results are taken from a call of `value`
     "forward",  # the results of a call of `value` are all the arguments in a call of `other`
     "instantiate",  # the type `value` is given `number` type arguments

@@ -13,6 +13,7 @@ from graphd.facts.definitions import Kind
 from graphd.facts.names import words
 from graphd.facts.packed import PackedFacts
 from graphd.facts.requirements import ImportPath, Requirements
+from graphd.facts.surroundings import Point, Surroundings
 
 _Result = TypeVar("_Result")
 _Arguments = TypeVarTuple("_Arguments")
@@ -281,6 +282,12 @@ class Language:
         """`source` is UTF-8 with no byte-order mark, and its lines end in a line feed."""
         facts: PackedFacts = import_module(f"{self.package}.extractor").extract(source, dialect)
         return facts
+
+    def surroundings(self, source: bytes, dialect: str, points: Iterable[Point]) -> dict[Point, Surroundings]:
+        """Of the names that start at these points. The kit beside its package reads them, as the extractor runs."""
+        read = import_module("..kit.surroundings", self.package).read_surroundings
+        found: dict[Point, Surroundings] = read(lambda: self.extract(source, dialect), points)
+        return found
 
     def library(self, stub: str) -> PackedFacts:
         """The facts of `library/<stub>.stub`, which describes part of the standard library in the language itself."""

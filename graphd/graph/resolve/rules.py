@@ -59,8 +59,8 @@ class UseRule(ABC):
     @abstractmethod
     def check(self, graph: Graph, use: Occurrence) -> Fault | None: ...
 
-    def is_borne_out(self, before: Graph, earlier: Occurrence) -> bool:
-        """Asked of a new fault, with the use among the older declarations. If not, the fault is a suspect."""
+    def is_borne_out(self, before: Graph, earlier: Occurrence) -> bool | None:
+        """Asked of a new fault, with the use among the older declarations. False makes it a suspect, None drops it."""
         return True
 
 
@@ -137,6 +137,8 @@ class Rules:
     classes: tuple[ClassRule, ...] = ()
     is_unchecked: Callable[[Graph, SourceFile, int, int, Fault], bool] | None = None
     """Whether the checker lets a fault pass at a line and column, as after a directive. It is then a suspect."""
+    callbacks_fit_exactly: bool = False
+    """A function that is handed on as a value is a suspect once it takes another number of arguments."""
     demands: DemandRule | None = None
     extensions: tuple[ClassRule, ...] = ()
     """These are given each extension that has changed, or whose interface or class has. Its type may be a library's."""

@@ -256,6 +256,8 @@ class Vocabulary:
     """The method whose result `instance[...]` is."""
     conversion_member: str = ""
     """The member whose type a value is converted to, where it does not fit as it is."""
+    interfaces_are_bounds: bool = False
+    """The library's interfaces are had by types that its description does not list, and by blanket rules."""
     constructors: tuple[str, ...] = ()
     """The names of inherited constructors. With none, a class has only its own, flagged CONSTRUCTOR."""
 

@@ -88,7 +88,9 @@ def _demand_of_call(
     is_spread = bool(nodes) and nodes[-1].type == "variadic_argument"
     if not (is_spread or _is_one_call(nodes)):
         demand(context, "call", name, scope, callee, number=len(nodes))
-    elif not is_spread:
+    elif is_spread:
+        demand(context, "spread", name, scope, callee, number=len(nodes))
+    else:
         only = pointee(arguments[0])
         # A conversion, and a call of `new`, `make` or `append`, has been replaced by the one value that it gives.
         inner = only.callee if isinstance(only, Call) else None if only is None else _GIVES_ONE_VALUE

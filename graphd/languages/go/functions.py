@@ -21,7 +21,7 @@ from graphd.facts.expressions import (
 from graphd.languages import kit
 from graphd.languages.go.discovery import function_role, method_role
 from graphd.languages.go.names import read_identifier, unwrapped, visit_type
-from graphd.languages.go.state import Context, Scope, declare
+from graphd.languages.go.state import Context, Scope, declare, demand
 from graphd.languages.go.vocabulary import REST, visibility
 from graphd.languages.kit import Table, child, field_parts, named_in
 
@@ -56,7 +56,8 @@ def read_method(context: Context, node: Node, scope: Scope) -> None:
     text = context.text(name)
     flags = RECEIVER | visibility(text) | method_role(node, text)
     inner = extension.inside(context.facts.define(text, "method", extension.holder, flags))
-    read_identifier(context, type_name, inner)
+    named = read_identifier(context, type_name, inner)
+    demand(context, "instantiate", type_name, inner, named, number=len(type_parameters))
     receiver = context.facts[extension.holder].detail.value
     for receiver_name in named_in(receivers[0], "name"):
         declare(inner, context.text(receiver_name), Pointer(receiver) if is_pointer else receiver)

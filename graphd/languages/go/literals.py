@@ -1,5 +1,7 @@
 """Composite literals."""
 
+from typing import Final
+
 from tree_sitter import Node
 
 from graphd.facts.expressions import PRELUDE, Defined, Expr, First, Index, InstanceOf, Member, Name, Unwrap
@@ -7,9 +9,12 @@ from graphd.facts.sites import CallShape
 from graphd.languages.go.names import as_type, pointee, visit_name
 from graphd.languages.go.state import Context, Scope, demand
 from graphd.languages.go.vocabulary import KEY, KEYED_BY_VALUES, is_exported
-from graphd.languages.kit import WRITE, Table, Usage, bounded, child, constructing, filling, first_part, parts
+from graphd.languages.kit import Table, Usage, bounded, child, constructing, filling, first_part, parts
 
 reads = Table()
+
+_AS_A_KEY: Final = Usage("references", "write", CallShape())
+"""Its shape tells a literal's key from an assignment."""
 
 
 @reads("composite_literal")
@@ -83,7 +88,7 @@ def _read_key(context: Context, node: Node, literal_type: Expr, scope: Scope) ->
     package = named.base if isinstance(named, Member) else None
     field = Member(literal_type, name)
     if package not in context.state.packages_without_generics:
-        context.use(name, field, scope, node, WRITE)
+        context.use(name, field, scope, node, _AS_A_KEY)
     if scope.declaring(name) or (isinstance(named, Defined) and context.facts[named.index].kind != "type"):
         return field
     target: Expr = Name(name)

@@ -36,10 +36,15 @@ BRACKETS: Final = ("parenthesized_expression", "parenthesized_type")
 def visit_type(context: Context, node: Node | None, scope: Scope) -> Expr:
     """An instance of the type that a node spells."""
     named = context.visit(node, scope)
-    if context.state.demands is not None and node is not None and is_package_level(named):
+    if context.state.demands is not None and node is not None:
+        demand_type_arguments(context, node, scope, named)
+    return as_type(named)
+
+
+def demand_type_arguments(context: Context, node: Node, scope: Scope, named: Expr) -> None:
+    if is_package_level(named):
         generic, count = (named.base, len(named.arguments)) if isinstance(named, Index) else (named, 0)
         demand(context, "instantiate", node, scope, generic, number=count)
-    return as_type(named)
 
 
 def as_type(named: Expr) -> Expr:

@@ -18,7 +18,7 @@ from graphd.facts.definitions import (
 from graphd.facts.expressions import ClassOf, Defined, Expr, InstanceOf, builtin
 from graphd.languages.go.functions import describe_function, read_type_parameters
 from graphd.languages.go.grammar import whole_declaration
-from graphd.languages.go.names import as_type, pointer_to, visit_name, visit_type
+from graphd.languages.go.names import as_type, demand_type_arguments, pointer_to, visit_name, visit_type
 from graphd.languages.go.state import Context, Scope, declare, is_top_level
 from graphd.languages.go.vocabulary import BASIC_TYPES, SIGNATURE, UNDERLYING, visibility
 from graphd.languages.kit import INHERIT, Table, child, first_part, has_token, named_in, parts
@@ -161,6 +161,8 @@ def _read_interface_elements(context: Context, interface: Node, scope: Scope) ->
 
 
 def _embed(context: Context, written_type: Node, scope: Scope) -> Expr:
-    base = as_type(visit_name(context, written_type, scope, INHERIT))
+    named = visit_name(context, written_type, scope, INHERIT)
+    demand_type_arguments(context, written_type, scope, named)
+    base = as_type(named)
     context.facts[scope.holder].detail.bases += (base,)
     return base

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from graphd.facts.definitions import ENTRY, VARIANT
+from graphd.facts.definitions import ENTRY, READ_ONLY, VARIANT
 from graphd.facts.expressions import FILE, NOTHING, Expr, Index
 from graphd.languages.go.calls import CALLS
 from graphd.languages.go.grammar import whole_declaration
@@ -41,8 +41,8 @@ def _define(context: Context, declaration: Node, spec: Node, name: Node, scope: 
     if not is_top_level(scope) or text == "_":
         return scope.block()
     flags = visibility(text) | (ENTRY if text in context.state.linked_names else 0)
-    if declaration.type == "const_declaration" and context.spells(declaration, b"iota"):
-        flags |= VARIANT
+    if declaration.type == "const_declaration":
+        flags |= READ_ONLY | (VARIANT if context.spells(declaration, b"iota") else 0)
     whole, signature = whole_declaration(declaration, spec), _written_type(context, spec)
     return scope.inside(context.define_symbol(name, "variable", FILE, whole, flags, signature))
 

@@ -22,6 +22,7 @@ from graphd.facts.expressions import (
     ParameterOf,
 )
 from graphd.facts.sites import CallShape
+from graphd.languages.java.demands import demand_of_call
 from graphd.languages.java.expressions import (
     as_type_or_value,
     needs_expected_type,
@@ -72,6 +73,7 @@ def read_method_call(context: Context, node: Node, scope: Scope) -> Expr:
     # A callee that grew too large is lost, but its name still makes this a possible call.
     target = call if call.callee is not None else replace(call, callee=Member(None, name, CALLABLES))
     context.use(name, target, scope, name_node, calling(len(call.arguments)))
+    demand_of_call(context, name_node, scope, call)
     return call
 
 
@@ -84,6 +86,7 @@ def read_this_or_super_call(context: Context, node: Node, scope: Scope) -> None:
     call = visit_arguments(context, node, scope, None if called is None else called.target)
     if called is not None:
         use_constructor(context, called._replace(node=keyword), scope, call.arguments)
+        demand_of_call(context, keyword, scope, call)
 
 
 def visit_arguments(

@@ -20,6 +20,7 @@ from graphd.facts.expressions import TYPES, Call, Defined, Expr, First, Instance
 from graphd.facts.sites import CallShape
 from graphd.languages.java import fields, lombok
 from graphd.languages.java.calls import visit_arguments
+from graphd.languages.java.demands import demand_of_call
 from graphd.languages.java.expressions import visit_expecting
 from graphd.languages.java.modifiers import declared_flags, is_registered, read_modifiers
 from graphd.languages.java.names import AS_A_BASE, CALL_MEMBER, PERMITTED
@@ -158,6 +159,7 @@ def read_new(context: Context, node: Node, scope: Scope) -> Expr:
     call = visit_arguments(context, node, scope, named.target, type_arguments)
     made = Call(named.target, call.arguments, expected=AS_A_BASE if last.type == "class_body" else None)
     context.use(named.text, made, scope, named.node, constructing(CallShape(len(call.arguments))))
+    demand_of_call(context, named.node, scope, made)
     instance: Expr = InstanceOf(named.target, type_arguments)
     if written.type == "generic_type" and not type_arguments:  # `<>` leaves them to the constructor's arguments.
         instance = First((call, instance))

@@ -20,6 +20,7 @@ from graphd.facts.expressions import (
     builtin,
     either,
 )
+from graphd.languages.java.demands import demand_conversion
 from graphd.languages.java.modifiers import note_quoted_names
 from graphd.languages.java.names import in_possible_package
 from graphd.languages.java.state import ClassFrame, Context, Scope
@@ -61,7 +62,10 @@ def visit_expecting(context: Context, node: Node | None, scope: Scope, expected:
     """`visit_as`, but only for the nodes that need it, since a call stores what is expected of it."""
     if node is not None and expected is not None and needs_expected_type(context, node):
         return context.visit_as(node, scope, expected)
-    return context.visit(node, scope)
+    value = context.visit(node, scope)
+    if context.state.demands is not None and node is not None and expected is not None:
+        demand_conversion(context, node, scope, value, expected)
+    return value
 
 
 def needs_expected_type(context: Context, node: Node) -> bool:

@@ -6,6 +6,7 @@ import tree_sitter_java
 from tree_sitter import Language as Grammar
 
 from graphd.facts.definitions import LOCAL
+from graphd.facts.demands import Demand
 from graphd.facts.expressions import FILE, Import
 from graphd.facts.packed import PackedFacts
 from graphd.languages.java import (
@@ -36,11 +37,23 @@ _STRINGS = "[(string_fragment) (multiline_string_fragment)] @text"
 
 def extract(source: bytes, dialect: str) -> PackedFacts:
     """Only the stubs in library/ have a dialect."""
+    return _read(source, dialect, demands=None).pack(_STRINGS, implied_names(source))
+
+
+def extract_demands(source: bytes) -> list[Demand]:
+    """The walk is the one that `extract` makes, so definitions have the same indices."""
+    demands: list[Demand] = []
+    _read(source, "", demands).run_postponed()
+    return demands
+
+
+def _read(source: bytes, dialect: str, demands: list[Demand] | None) -> Context[FileState]:
     state = FileState(
         is_library=bool(dialect),
         uses_reflection=any(sign in source for sign in _SIGNS_OF_REFLECTION),
         annotates_tests=b"org.junit.Test" in source or b"org.junit.jupiter" in source,
         marks_overrides=b"@Override" in source,
+        demands=demands,
     )
     context = Context(_TABLE, _GRAMMAR, source, state, parse_with_repairs(_GRAMMAR, source, REPAIRS))
     # The later of two wildcards has priority. The file's imports go between the two that stand for its own package.
@@ -50,4 +63,4 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
         context.facts[auxiliary].detail.value = Import(AUXILIARY + state.package)
         context.facts.define("", "wildcard", FILE, LOCAL, Import(state.package))
     context.facts.notes = tuple(Notes(state.package, state.exported, repeats_tests=b"Parameterized.class" in source))
-    return context.pack(_STRINGS, implied_names(source))
+    return context

@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from graphd.facts.definitions import (
     ENTRY,
+    IN_CLASS,
     INTRODUCED,
     ONLY_A_VALUE,
     ONLY_CALLABLE,
@@ -58,7 +59,7 @@ def define_components(context: Context, record: Node, scope: Scope) -> list[Fiel
         name = child(node, "name") or node.children[-1]
         if not name.is_missing:
             field_type = as_locals.names[parameter.name]
-            index = _define_field(context, name, node, scope, field_type, SUPPLIED | READ_ONLY | PRIVATE)
+            index = _define_field(context, name, node, scope, field_type, SUPPLIED | READ_ONLY | PRIVATE | IN_CLASS)
             context.facts.define(component_member(position), "field", owner.index, ONLY_A_VALUE, field_type)
             components.append(Field(index, name, None, Modifiers()))
     return components

@@ -64,7 +64,8 @@ def read_method(context: Context, node: Node, scope: Scope) -> None:
         owner.abstract_methods.append(index)
 
     if b"throws" in signature:
-        context.visit(next((part for part in node.named_children if part.type == "throws"), None), inner)
+        clauses = (part for part in node.named_children if part.type == "throws")
+        method.detail.bases = tuple([thrown for clause in clauses for thrown in context.visit_parts(clause, inner)])
     if body is None:
         context.visit_field(node, "value", inner)  # the default of an annotation's element
     else:

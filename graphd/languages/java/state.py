@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 from tree_sitter import Node
 
+from graphd.facts.demands import Demand
 from graphd.facts.expressions import FILE, Expr
 from graphd.languages import kit
 
@@ -56,6 +57,8 @@ class FileState:
     """It imports JUnit 4 or 5, so a method's name does not make it a test."""
     marks_overrides: bool
     """It uses `@Override`, so a method without it is taken to override nothing."""
+    demands: list[Demand] | None = None
+    """None unless the file is being read for these."""
     package: str = ""
     exported: list[str] | None = None
     plain_modifiers: dict[bytes, Modifiers] = field(default_factory=dict)

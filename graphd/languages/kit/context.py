@@ -16,6 +16,7 @@ from graphd.languages.kit.builder import FactsBuilder
 from graphd.languages.kit.nodes import parts
 from graphd.languages.kit.scope import Scope
 from graphd.languages.kit.strings import string_spans
+from graphd.languages.kit.surroundings import TRACE
 from graphd.languages.kit.table import Table, handlers_by_id
 
 MAX_DEPTH: Final = 90
@@ -48,6 +49,10 @@ class Context(Generic[State]):
         self.texts = _Texts()
         self._grammar = grammar
         self._handlers = handlers_by_id(table, grammar)
+        trace = TRACE.get()
+        self.is_traced = trace is not None
+        if trace is not None:
+            self._handlers = {kind: trace.recording(handler) for kind, handler in self._handlers.items()}
         self._depth = 0
         self._expected: dict[int, Expr] = {}
         self._postponed: deque[tuple[Callable[..., object], tuple[object, ...]]] = deque()

@@ -61,7 +61,7 @@ def call(context: Context, node: Node, scope: Scope) -> Expr:
             keyword_nodes.append(name_and_value[0])
             argument = name_and_value[-1]
             kind = argument.kind_id
-        if kind in IDENTIFIER:  # the commonest argument is spared the cost of `visit`
+        if kind in IDENTIFIER and not context.is_traced:  # the commonest argument is spared the cost of `visit`
             values.append(identifier(context, argument, scope))
         elif kind not in _UNUSUAL:
             values.append(context.visit(argument, scope))

@@ -76,6 +76,8 @@ def define_item(
         flags |= ABSTRACT
     index = context.facts.define(name_of(context, name), kind, scope.parent, flags)
     signature = context.source[name.start_byte : node.end_byte if body is None else body.start_byte]
+    if b"async " in context.source[node.start_byte : name.start_byte]:  # It is part of the result's type.
+        signature = b"async " + signature
     context.facts.place(index, node, name, signature, attributes.first)
     if attributes.nodes:
         context.postpone(read_attributes, context, attributes, item_scope(scope, index))

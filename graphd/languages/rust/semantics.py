@@ -5,7 +5,7 @@ from graphd.languages.rust import lookups, tree
 from graphd.languages.rust.rules import RULES
 
 SEMANTICS = strategies.Semantics(
-    vocabulary=strategies.Vocabulary(prelude="std"),
+    vocabulary=strategies.Vocabulary(prelude="std", interfaces_are_bounds=True),
     names=lookups.Names(),
     wildcards=strategies.EqualWildcards(tree.encloses),
     member_order=strategies.Linearised(),

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
-from graphd.facts.definitions import LOCAL, TYPE_ALIAS
+from graphd.facts.definitions import IN_PACKAGE, LOCAL, TYPE_ALIAS
 from graphd.facts.expressions import FILE
 from graphd.graph import Graph
 from graphd.graph.resolve import modules
+from graphd.graph.resolve.evaluation import declared
 from graphd.graph.resolve.semantics import semantics_of
 from graphd.graph.resolve.type_parameters import classes_behind
 from graphd.graph.resolve.values import ModuleValue, Scope
@@ -47,6 +48,9 @@ def doubts_of(versions: Versions, sides: Iterable[tuple[SourceFile | None, Sourc
 def _add_name(versions: Versions, doubts: Doubts, older: Symbol) -> None:
     is_local = any(outer.kind in ("function", "method") for outer in older.ancestors())
     doubts.add_names(older.file, [older.name], only_there=is_local and older.kind == "alias")
+    dependencies = older.file.language.dependencies
+    if older.kind == "alias" and dependencies is not None and dependencies.imports_bring_methods:
+        doubts.add_names(older.file, _methods_brought(versions.before, versions.in_older_graph(older)), CALLING)
     layout = older.file.language.layout
     if not (is_local or older.parent_index) and layout.is_imported_unnamed(versions.before, older):
         doubts.add_names(older.file, layout.import_names(versions.now, older.path))
@@ -68,6 +72,13 @@ def _add_holders(versions: Versions, doubts: Doubts, change: Redeclared) -> None
         doubts.add_names(present.file, sorted(names_of_holders(versions.now, present)), CALLING | CONVERTING)
 
 
+def _methods_brought(graph: Graph, alias: Symbol | None) -> list[str]:
+    """The members of the repository's interface that an import names."""
+    values = () if alias is None else declared(graph, alias)
+    imported = (owner for value in values for owner in classes_behind(graph, value) if not owner.file.is_library)
+    return [name for owner in imported if owner.kind == "interface" for name in owner.members]
+
+
 def _add_file(graph: Graph, doubts: Doubts, before: SourceFile, after: SourceFile | None) -> None:
     """What a file can lose although each definition is declared as it was: properties, its place, or exports."""
     if after is not None:
@@ -77,6 +88,7 @@ def _add_file(graph: Graph, doubts: Doubts, before: SourceFile, after: SourceFil
     if after is None or after.path != before.path or package_of(after) != package_of(before):
         doubts.add_names(before, before.language.layout.import_names(graph, before.path))
         doubts.add_names(before, top_level)
+        doubts.add_names(before, (own.name for own in before.symbols if own.flags & IN_PACKAGE))
     elif after.exports != before.exports:
         doubts.add_names(before, set(before.exports or top_level) - set(after.exports or ()))
 

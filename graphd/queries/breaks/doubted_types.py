@@ -10,6 +10,8 @@ from graphd.graph import Graph, hierarchy, users
 from graphd.graph.resolve import lineage
 from graphd.graph.resolve.evaluation import declared
 from graphd.graph.resolve.semantics import semantics_of
+from graphd.graph.resolve.type_parameters import classes_behind
+from graphd.graph.resolve.values import Instance
 from graphd.graph.symbols import SourceFile, Symbol
 from graphd.queries.breaks.carriers import listed_in, names_of_carriers
 from graphd.queries.breaks.declarations import Redeclared
@@ -107,8 +109,12 @@ class DoubtedTypes:
             self._add_callbacks(owner)
         if is_wanted or flags & (CONSTRUCTOR | SUPPLIED | VARIANT):
             self._add_class(owner)
-        elif is_new:  # a hub has thousands of heirs, and a new method of its own is nothing to them
+        elif is_new:  # a hub has thousands of heirs, and a new method concerns only those with one of its name
             self._doubts.classes[owner] = None
+            for namesake in hierarchy.methods_named(graph, owner.file.language, name):
+                heir = namesake.parent
+                if heir is not None and heir.is_class and owner in lineage.of(graph, heir).ancestors:
+                    self._doubts.classes[heir] = None
         else:
             self._doubts.classes.update(dict.fromkeys(hierarchy.descendants(graph, owner)))
 
@@ -139,12 +145,14 @@ class DoubtedTypes:
             if now is None or earlier is None:
                 continue
             bases = {base.id for base in lineage.of(versions.now, now).ancestors}
-            bases_before = {base.id: base for base in lineage.of(versions.before, earlier).ancestors}
-            if bases != bases_before.keys():
+            bases_before = lineage.of(versions.before, earlier).ancestors
+            if bases != {base.id for base in bases_before}:
                 self._add_class(now)
-            for base in bases_before.values():
-                if base.id not in bases and base is not earlier:
+            for base in bases_before:
+                if base.id not in bases and base.id != earlier.id:
                     self._doubts.add_names(file, base.members)
+            handed_on = _names_handed_on(versions.now, now)
+            self._doubts.add_names(file, _names_handed_on(versions.before, earlier) - handed_on)
 
     def _present_class(self, scope: Symbol) -> Symbol | None:
         """The class, as it is now, that a class body or an extension from either side belongs to."""
@@ -170,6 +178,14 @@ def _names_of_class(graph: Graph, symbol: Symbol) -> set[str]:
     fields = (field for holder in holders for field in holder.members_flagged(ADDRESSABLE))
     holding = (field.name for field in fields if users.stands_for(graph, field, symbol))
     return {symbol.name, *holding, *(link.name for link in found)}
+
+
+def _names_handed_on(graph: Graph, symbol: Symbol) -> set[str]:
+    """The members of whatever stands in for the class, as the target of a smart pointer does."""
+    accesses = semantics_of(symbol.file).member_access
+    stand_ins = (value for access in accesses for value in access.stand_ins(graph, Instance(symbol), symbol))
+    owners = (owner for value in stand_ins for owner in classes_behind(graph, value))
+    return {name for owner in owners for base in lineage.of(graph, owner).ancestors for name in base.members}
 
 
 def _names_of_bases(graph: Graph, body: Symbol) -> Iterator[str]:

@@ -122,7 +122,7 @@ def _described(versions: Versions, use: Occurrence, lost: Symbol) -> Fault:
     if survivor.path != lost.path:
         return Fault("deleted", lost, f"{name} has moved to {survivor.path}.")
     if isinstance(receiver, ModuleValue) and receiver.module.file:
-        return Fault("hidden", lost, f"{receiver.module.file} no longer exports `{lost.name}`.")
+        return Fault("hidden", lost, f"{receiver.module.file} no longer exports `{lost.name or use.name}`.")
     if receiver is None or isinstance(receiver, ModuleValue | Scope) or survivor.flags & LOCAL & ~lost.flags:
         return Fault("hidden", lost, f"{name} is no longer visible from here.")
     owner = next((f"`{owner.name}`" for owner in classes_behind(versions.now, receiver)), "The receiver")

@@ -91,10 +91,12 @@ def _if_new(versions: Versions, finding: _Finding) -> Fault | None:
     if not _can_judge(finding.rule, earlier.expression, earlier.places):
         return None
     earlier_fault = finding.rule.check(versions.before, earlier)
+    if (is_borne_out := finding.rule.is_borne_out(versions.before, earlier)) is None:
+        return None
     if finding.fault.only_if_unedited and not versions.has_same_text(use.holder.owner):
         return finding.fault._replace(is_sure=False) if earlier_fault is None else None
     fault = finding.fault
-    if not finding.rule.is_borne_out(versions.before, earlier):
+    if not is_borne_out:
         fault = fault._replace(is_sure=False)
     if earlier_fault is None:
         return fault

@@ -145,6 +145,14 @@ class _Check:
         taken = f"{'at least ' if header.is_variadic else ''}{counted(least, 'argument')}"
         return [Fault("signature", target, f"`{self.demand.name}` takes {taken}, and the call passes {count}.")]
 
+    def spread(self) -> list[Fault] | None:
+        if (header := self._header(self.demand.value)) is None or (header.symbol and header.symbol.file.is_library):
+            return None
+        if header.is_variadic and len(header.parameters) == self.demand.number:
+            return []
+        detail = f"`{self.demand.name}` has no variadic parameter where the call spreads a slice."
+        return [Fault("signature", self._target(self.demand.value), detail)]
+
     def results(self) -> list[Fault] | None:
         header, taken = self._header(self.demand.value), self.demand.number
         if header is None or header.results is None:
@@ -194,6 +202,7 @@ class _Check:
 _CHECKS: Final = {
     "call": _Check.arguments,
     "forward": _Check.forwarded_results,
+    "spread": _Check.spread,
     "unpack": _Check.results,
     "fill": _Check.fields,
     "instantiate": _Check.type_arguments,

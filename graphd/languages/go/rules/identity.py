@@ -125,7 +125,7 @@ def is_pointer(graph: Graph, file: SourceFile, value: Expr, steps_left: int = _M
     if len(places) != 1 or not steps_left:
         return None
     if not isinstance(places[0], Found):
-        return False if isinstance(value, InstanceOf) and _is_basic(places[0]) else None
+        return False if isinstance(value, InstanceOf) and is_basic(places[0]) else None
     symbol = places[0].symbols[0]
     if symbol.is_class:
         return False
@@ -145,7 +145,7 @@ def _between_types(one: Type, other: Type) -> Difference:
         return Difference.NONE_SEEN
     if names[0] != names[1]:
         sides = one[0], other[0]
-        may_be_an_alias = any(isinstance(side, Foreign) and not _is_basic(side) for side in sides)
+        may_be_an_alias = any(isinstance(side, Foreign) and not is_basic(side) for side in sides)
         is_ours = any(isinstance(side, Instance) and not side.symbol.file.is_library for side in sides)
         return Difference.LIKELY if may_be_an_alias and not is_ours else Difference.SURE
     inner, other_inner = inner_types(one[0]), inner_types(other[0])
@@ -166,5 +166,5 @@ def type_name(value: Value) -> str:
     return type(value).__name__ if isinstance(value, Signature | Tuple) else ""
 
 
-def _is_basic(place: object) -> bool:
+def is_basic(place: object) -> bool:
     return isinstance(place, Foreign) and place.name in BASIC_TYPES

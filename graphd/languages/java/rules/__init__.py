@@ -1,6 +1,6 @@
 """What javac rejects."""
 
-from graphd.languages.java.rules import absence, access, calls, classes, types
+from graphd.languages.java.rules import absence, access, calls, classes, demands, platform, types
 from graphd.strategies import rules
 
 RULES = rules.Rules(
@@ -15,5 +15,12 @@ RULES = rules.Rules(
         rules.VariantsCovered(),
         rules.FieldsGiven(),
     ),
-    classes=(classes.MethodsImplemented(), classes.OverridesExist(), classes.OverridesFit(), classes.BasesOpen()),
+    demands=demands.DemandsMet(),
+    classes=(
+        classes.MethodsImplemented(),
+        classes.OverridesExist(),
+        classes.OverridesFit(),
+        classes.BasesOpen(),
+        platform.PlatformMethodsImplemented(),
+    ),
 )

@@ -2,17 +2,32 @@
 
 from collections import Counter
 
-from graphd.facts.expressions import FILE, Call, Name
+from graphd.facts.expressions import FILE, Call, Import, Name
 from graphd.graph.graph import Graph
 from graphd.graph.resolve import lineage, modules
 from graphd.graph.resolve.evaluation import bases_of
 from graphd.graph.resolve.rules import Occurrence
 from graphd.graph.resolve.type_parameters import classes_behind
 from graphd.graph.resolve.values import Absent, Foreign, Found, Instance
+from graphd.graph.symbols import WILDCARDS, Symbol
+from graphd.languages.java.layout import Notes
+from graphd.languages.java.names import AUXILIARY
+from graphd.languages.java.rules.certainty import imported_from
 from graphd.strategies.rules import UnlessSupplied
 
 
 class UnlessNewlySupplied(UnlessSupplied):
+    def is_rejected(self, graph: Graph, use: Occurrence, lost: Symbol) -> bool | None:
+        package = imported_from(graph, lost)
+        taken_in = {graph.detail(wildcard).value for wildcard in use.file.symbols[FILE].members.get(WILDCARDS, ())}
+        if package == "java.lang" or (package.startswith("java.") and Import(package) in taken_in):
+            return None
+        # Any but the platform's classes may now lie in the file's own package, generated or written in Kotlin.
+        if not package.startswith(("java.", "javax.")):
+            return super().is_rejected(graph, use, lost)
+        own = Notes(*use.file.notes).package
+        return taken_in <= {Import(own), Import(AUXILIARY + own)}
+
     def unseen_sources(self, graph: Graph, use: Occurrence) -> Counter[str]:
         """The library's classes whose members are inherited or, for a bare name, imported."""
         written = use.expression.callee if isinstance(use.expression, Call) else use.expression

@@ -39,7 +39,7 @@ class CallsFit(UseRule):
         for callee in values_at(before, earlier.places):
             if not (isinstance(callee, Function) and callee.receiver and isinstance(earlier.expression, Call)):
                 continue
-            taken = _taking(before, callee, Arguments(before, earlier.file, earlier.expression))
+            taken = overloads_taking(before, callee, Arguments(before, earlier.file, earlier.expression))
             for heir in classes_behind(before, callee.receiver):
                 if lineage.may_have_more(before, heir) and not any(
                     method.flags & INTRODUCED or not may_be_a_librarys(before, heir, method) for method in taken
@@ -49,14 +49,14 @@ class CallsFit(UseRule):
 
 
 def _fault(graph: Graph, use: Occurrence, call: Call, callee: Value) -> Fault | None:
-    function = _function_of(graph, callee)
+    function = function_of(graph, callee)
     if function is None or use.shape is None:
         return None
     if isinstance(callee, ClassObject) and call.expected != AS_A_BASE:
         made = classes_behind(graph, callee)[0]
         if made.flags & ABSTRACT:
             return Fault("signature", made, f"{named(made)} is abstract, and can have no instance of its own.")
-    taking = _taking(graph, function, Arguments(graph, use.file, call))
+    taking = overloads_taking(graph, function, Arguments(graph, use.file, call))
     if not taking:
         return _refusal(graph, use.shape, function)
     visible = [method for method in taking if _can_call(graph, use, call, method)]
@@ -67,7 +67,7 @@ def _fault(graph: Graph, use: Occurrence, call: Call, callee: Value) -> Fault | 
     return lacks_an_instance(graph, use.holder, call.callee, function.receiver, visible)
 
 
-def _function_of(graph: Graph, callee: Value) -> Function | None:
+def function_of(graph: Graph, callee: Value) -> Function | None:
     """A class stands for its constructors. It is itself the default one, or a record's canonical one."""
     if not isinstance(callee, ClassObject):
         return callee if isinstance(callee, Function) else None
@@ -84,7 +84,7 @@ def _can_call(graph: Graph, use: Occurrence, call: Call, method: Symbol) -> bool
     return method.is_class or can_see(graph, use.holder, method)
 
 
-def _taking(graph: Graph, function: Function, arguments: Arguments) -> list[Symbol]:
+def overloads_taking(graph: Graph, function: Function, arguments: Arguments) -> list[Symbol]:
     """The overloads that may take the arguments. A library's parameters are only a sketch."""
 
     def takes(method: Symbol) -> bool:
@@ -124,7 +124,7 @@ class ReferencesFit(UseRule):
         reference, callees = use.expression, values_at(graph, use.places)
         if not (isinstance(reference, Call) and reference.has_more and len(callees) == 1):
             return None
-        function = _function_of(graph, callees[0])
+        function = function_of(graph, callees[0])
         signatures = [signature_of(graph, value) for value in evaluate(graph, use.file, reference.expected)]
         counts = [len(signature.parameters) for signature in signatures if signature is not None]
         if function is None or len(counts) != 1 or len(signatures) != 1:

@@ -1,7 +1,7 @@
 """What can be said for sure, although libraries are described only in part and types are not checked."""
 
 from graphd.facts.definitions import ABSTRACT, GENERIC, STATIC
-from graphd.facts.expressions import builtin
+from graphd.facts.expressions import Import, Member, builtin
 from graphd.graph.graph import Graph
 from graphd.graph.resolve import lineage, members
 from graphd.graph.resolve.evaluation import bases_of, evaluate
@@ -50,6 +50,18 @@ def is_never_a(graph: Graph, actual: Type, wanted: Type) -> bool:
         if is_known(converted) and subtyping.fit(graph, wanted, converted):
             return False
     return True
+
+
+def are_unlike_primitives(one: Type, other: Type) -> bool:
+    """Whether they are two types, and either is primitive. The result of an override is neither widened nor boxed."""
+    both = [value for value in (*one, *other) if isinstance(value, Instance)]
+    return len(one) == len(other) == 1 and len(both) == 2 and one != other and any(map(_is_primitive, both))
+
+
+def imported_from(graph: Graph, symbol: Symbol) -> str:
+    """The package, if the definition is the import of a top-level class."""
+    imported = graph.detail(symbol).value if symbol.kind == "alias" else None
+    return imported.base.specifier if isinstance(imported, Member) and isinstance(imported.base, Import) else ""
 
 
 def _may_be_one_of(value: Foreign, wanted: Type) -> bool:

@@ -2,16 +2,33 @@
 
 from collections.abc import Iterator
 
-from graphd.facts.definitions import CONSTRUCTOR, IN_CLASS, IN_HEIRS, IN_PACKAGE, PER_CLASS, READ_ONLY, SEALED, VARIANT
+from graphd.facts.definitions import (
+    CONSTRUCTOR,
+    IN_CLASS,
+    IN_HEIRS,
+    IN_PACKAGE,
+    PER_CLASS,
+    READ_ONLY,
+    SEALED,
+    VARIANT,
+    WRAPPED,
+)
+from graphd.facts.expressions import builtin
 from graphd.graph.graph import Graph
 from graphd.graph.resolve import lineage
 from graphd.graph.resolve.conformance import can_override
-from graphd.graph.resolve.evaluation import bases_of, declared
+from graphd.graph.resolve.evaluation import bases_of, declared, evaluate
 from graphd.graph.resolve.rules import ClassRule, Fault, Flaw, flaw_at
 from graphd.graph.resolve.values import Instance, Variable
 from graphd.graph.symbols import Symbol
 from graphd.languages.java.rules.access import can_see
-from graphd.languages.java.rules.certainty import has_unseen_superclass, is_never_a, may_be_a_librarys
+from graphd.languages.java.rules.certainty import (
+    are_unlike_primitives,
+    has_unseen_superclass,
+    is_never_a,
+    may_be_a_librarys,
+)
+from graphd.languages.java.rules.exceptions import name_of, unhandled
 from graphd.languages.java.rules.types import miscounted, permitted
 from graphd.strategies import most_specific, rules
 from graphd.strategies.rules.inheritance import flaw_at_class
@@ -65,9 +82,13 @@ def _clash(graph: Graph, heir: Symbol, method: Symbol, base: Symbol) -> str:
         return "is static" if base.flags & PER_CLASS else "is not static"
     if _reach(method) < _reach(base):
         return "is more widely visible"
+    if thrown := unhandled(graph, method, [name_of(allowed) for allowed in bases_of(graph, base)]):
+        return f"does not throw `{thrown[0]}`"
     own, wanted = declared(graph, method), most_specific.erased(graph, declared(graph, base), Variable(heir), base)
     is_generated = graph.position(method).signature_hash == 0
-    differs = bool(own) != bool(wanted) or (own and is_never_a(graph, own, wanted))
+    differs = bool(own) != bool(wanted)
+    if own and wanted:
+        differs = are_unlike_primitives(own, wanted) or is_never_a(graph, own, wanted)
     return "returns another type" if differs and not is_generated else ""
 
 
@@ -89,6 +110,16 @@ def _refusal(graph: Graph, heir: Symbol, base: Instance) -> Fault | None:
     symbol = base.symbol
     if symbol.flags & READ_ONLY and not symbol.members_flagged(VARIANT):
         return Fault("signature", symbol, f"{named(symbol)} is final.")
+    if not heir.flags & WRAPPED and heir.kind != "anonymous" and symbol.kind != _kind_expected(graph, heir, symbol):
+        kind = "an interface" if symbol.kind == "interface" else "a class"
+        return Fault("signature", symbol, f"{named(symbol)} is {kind}.")
     if symbol.flags & SEALED and all(other.id != heir.id for other in permitted(graph, symbol)):
         return Fault("signature", symbol, f"{named(symbol)} is sealed, and does not permit this class.")
     return miscounted(graph, symbol, len(base.arguments)) if base.arguments and heir.kind != "anonymous" else None
+
+
+def _kind_expected(graph: Graph, heir: Symbol, base: Symbol) -> str:
+    """A class that extends another lists that first, and does not list `Object`."""
+    written = graph.detail(heir).bases
+    extended = () if builtin("Object") in written else evaluate(graph, heir.file, written[0])
+    return "class" if any(isinstance(value, Instance) and value.symbol is base for value in extended) else "interface"

@@ -5,6 +5,7 @@ from graphd.languages.rust.rules.derives import DerivesHold
 from graphd.languages.rust.rules.forms import CallsFit, FieldsGiven, FormsFit, VariantsCovered
 from graphd.languages.rust.rules.generics import TypeArgumentsFit
 from graphd.languages.rust.rules.privacy import FieldsVisible, ModulePrivacy, ReExportsReach
+from graphd.languages.rust.rules.scopes import TraitsInScope
 from graphd.languages.rust.rules.traits import (
     ImplsFit,
     StandardImplsComplete,
@@ -26,6 +27,8 @@ RULES = Rules(
         DerivesHold(),
         TypeArgumentsFit(),
         TemplateImplsComplete(),
+        TraitsInScope(),
     ),
+    callbacks_fit_exactly=True,
     extensions=(ImplsFit(), StandardImplsComplete(), SupertraitsImplemented()),
 )

@@ -93,7 +93,7 @@ def _misfit(graph: Graph, member: Symbol, wanted: Symbol) -> Fault | None:
     elif len(ours.written) != len(theirs.written):
         detail = f"takes {counted(len(theirs.written), 'parameter')}, and this takes {len(ours.written)}"
     elif member.kind != "type" and any(map(_differ, types, wanted_types)):
-        detail, is_sure = "has other types than this", False
+        detail = "has other types than this"
     else:
         return None
     return Fault("signature", wanted, f"{named(wanted)} {detail}.", is_sure)
