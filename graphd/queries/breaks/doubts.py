@@ -40,6 +40,6 @@ class Doubts:
         self, file: SourceFile, names: Iterable[str], roles: frozenset[Role] = ANY_ROLE, only_there: bool = False
     ) -> None:
         """In all the files of its family of languages, unless `only_there`."""
-        for name in names:
+        for name in sorted(names):  # the order decides which of its broken uses a dependent is listed with
             doubt = Doubt(name, file.language.family, file.path if only_there else None)
             self.names[doubt] = self.names.get(doubt, frozenset()) | roles
