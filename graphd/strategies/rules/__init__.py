@@ -5,7 +5,7 @@ from graphd.strategies.rules.absence import UnlessSupplied
 from graphd.strategies.rules.arguments import ArgumentsFit
 from graphd.strategies.rules.inheritance import MembersImplemented, OverridesExist
 from graphd.strategies.rules.literals import FieldsGiven, VariantsCovered
-from graphd.strategies.rules.visibility import ClassAccess, Visible
+from graphd.strategies.rules.visibility import ClassAccess
 
 __all__ = [
     "ArgumentsFit",
@@ -16,5 +16,4 @@ __all__ = [
     "Rules",
     "UnlessSupplied",
     "VariantsCovered",
-    "Visible",
 ]
