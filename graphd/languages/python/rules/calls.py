@@ -6,7 +6,8 @@ from typing import Final
 from msgspec.structs import replace
 
 from graphd.facts.definitions import ABSTRACT, ASSIGNED, ENLISTS, TRANSPARENT, WRAPPED, Parameter
-from graphd.facts.expressions import Call, Expr, Lookup, Member
+from graphd.facts.expressions import PRELUDE, Expr, Lookup, Member, Name
+from graphd.facts.rewriting import parts_of
 from graphd.facts.sites import CallShape
 from graphd.graph.graph import Graph
 from graphd.graph.resolve import lineage, members
@@ -63,7 +64,8 @@ def _binds_a_function(graph: Graph, places: Places, callees: Type) -> bool:
     if not isinstance(place, Found) or place.receiver is None or isinstance(place.receiver, ClassObject):
         return False
     field = place.symbols[0]
-    if field.kind != "field" or field.flags & ASSIGNED or isinstance(graph.detail(field).value, Call):
+    is_static = Name("staticmethod", PRELUDE) in parts_of(graph.detail(field).value)
+    if field.kind != "field" or field.flags & ASSIGNED or is_static:
         return False
     is_in_a_class = field.parent is not None and field.parent.is_class
     return is_in_a_class and all(isinstance(own, Function) and own.overloads[0].kind == "function" for own in callees)
