@@ -48,12 +48,13 @@ class LostPath:
     def _is_reached_by(self, written: str, holder: str) -> bool:
         """From the holder's folder or, as scripts are run from further up, from the nearest above where it leads."""
         folders = list(PurePosixPath(holder).parents)
-        if self._graph.is_read_by_a_language(holder) and written.startswith("."):
+        may_be_an_import = self._graph.is_read_by_a_language(holder) and written.startswith(".")
+        if may_be_an_import:
             del folders[1:]
         for folder in folders:
             target = posixpath.normpath(folder / written)
-            if target == str(self._path):
-                return True
+            if target == str(self._path):  # an import may name the file that its source is compiled to
+                return not (may_be_an_import and not self._is_a_folder and self._has_a_successor())
             source = posixpath.normpath(folder / _BUILT.sub("src/", written))
             stands_for_it = target == self._without_suffix or (
                 source != target and source.removesuffix(".js") == self._without_suffix

@@ -51,6 +51,8 @@ class CallsFit(UseRule):
         callees = values_at(graph, map(_undecorated, places))
         if _binds_a_function(graph, places, callees):
             shape = replace(shape, positional=shape.positional + 1)
+        elif name == "__new__" and shape.positional:  # its class is not among its parameters, but is passed by hand
+            shape = replace(shape, positional=shape.positional - 1)
         faults = [_misfit(graph, callee, shape, name) for callee in callees]
         fault = next(filter(None, faults), None)
         # Where the name may hold several things, only some of which refuse the call, it may never hold those.
