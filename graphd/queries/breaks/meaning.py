@@ -15,6 +15,7 @@ from graphd.facts.keys import DECLARES, USES
 from graphd.graph import Graph
 from graphd.graph.symbols import Symbol
 from graphd.queries.breaks import conventions
+from graphd.queries.breaks.moved import has_a_module_at
 from graphd.queries.breaks.spelling import is_distinctive, last_word
 from graphd.queries.mentions.addresses import Fit, address_of
 from graphd.queries.mentions.hits import Form, Hit, hits
@@ -73,18 +74,26 @@ class Meaning:
     def _is_addressed_by(self, hit: Hit) -> bool:
         if not self._address.is_spelled_by(hit):
             return False
-        if not self._symbol.index or self._symbol.kind == "alias":
-            return hit.qualifier[-1] in self._address.outer[-2:] and not self._is_another_files(hit)
-        return True
+        if not self._symbol.index:
+            return hit.qualifier[-1:] == self._address.outer[-1:] and not self._is_another_files(hit)
+        return self._symbol.kind != "alias" or hit.qualifier[-1] in self._address.outer[-2:]
 
     def _is_another_files(self, hit: Hit) -> bool:
         """A module's name is often also that of a folder, or of a file of another kind."""
-        if self._symbol.index:
-            return False
         following = re.search(rf"{re.escape(self._address.name)}(/|\.\w+)?", hit.text)
         if hit.form == Form.PART and following is not None and following[1] not in (None, f".{self._address.suffix}"):
             return True
-        return self._graph.is_directory(self._symbol.path.rpartition(".")[0])
+        own = PurePosixPath(self._symbol.path)
+        module = own.with_suffix("") if own.stem.endswith(self._address.name) else own.parent
+        if module.name not in hit.text:  # only its last word is, as `provider` is of `main-provider`
+            return True
+        return self._graph.is_directory(str(module)) or self._has_a_nearer_twin(module, hit)
+
+    def _has_a_nearer_twin(self, module: PurePosixPath, hit: Hit) -> bool:
+        """Projects in one repository often have files with the same path below their roots."""
+        tails = [PurePosixPath(*module.parts[-count:]) for count in range(2, len(module.parts) + 1)]
+        twins = (folder / tail for folder in PurePosixPath(hit.path).parents for tail in tails)
+        return any(has_a_module_at(self._graph, str(twin)) for twin in twins)
 
     def _fits_no_rival(self, hit: Hit) -> bool:
         best = max((address_of(rival).fit(hit) for rival in self._rivals), default=Fit.NONE)
@@ -132,7 +141,8 @@ class Meaning:
             return False
         if not receiver and self._is_unique and not hit.path.endswith(_HAS_TEMPLATES_OF_ITS_OWN):
             return self._is_telling or around.line_before.endswith((" .", "{.", "(."))
-        return self._is_telling or (bool(receiver) and last_word(receiver) == last_word(self._owner))
+        is_telling = self._is_telling and not self._name.isupper()  # the environment has such names too
+        return is_telling or (bool(receiver) and last_word(receiver) == last_word(self._owner))
 
     # A whole string that a key or a call says is a name
 

@@ -42,7 +42,8 @@ class LostPath:
         if not (has_a_suffix and is_outside_code) or written.startswith("//"):
             return False
         if written.startswith("/"):  # in a container, or behind a variable
-            return "/" in str(self._path) and written.endswith(f"/{self._path}")
+            ends_in_it = "/" in str(self._path) and written.endswith(f"/{self._path}")
+            return ends_in_it and self._is_reached_by(str(self._path), around.hit.path)
         return self._is_reached_by(written, around.hit.path)
 
     def _is_reached_by(self, written: str, holder: str) -> bool:
@@ -60,19 +61,20 @@ class LostPath:
                 source != target and source.removesuffix(".js") == self._without_suffix
             )
             if stands_for_it:
-                return not self._has_a_successor()
+                return not has_a_module_at(self._graph, self._without_suffix)
             if self._graph.is_directory(target) or self._graph.file(target) or self._graph.has_text(target):
                 return False
         return False
-
-    def _has_a_successor(self) -> bool:
-        """A folder, or a file with another suffix, that a path without the suffix leads to."""
-        siblings = self._graph.listing(posixpath.dirname(self._without_suffix))
-        is_a_file = any(path.rpartition(".")[0] == self._without_suffix for path in siblings)
-        return is_a_file or self._graph.is_directory(self._without_suffix)
 
     def _was_the_package(self, dotted: str) -> bool:
         """Several folders may hold one package, so it counts only if it has plainly taken another name."""
         folders = "/" + dotted.replace(".", "/") + "/"
         has_moved = bool(self._new_path) and folders not in f"/{self._new_path}"
         return self._is_a_folder and has_moved and f"/{self._path}/".endswith(folders)
+
+
+def has_a_module_at(graph: Graph, path_without_suffix: str) -> bool:
+    """A folder, or a file with any suffix."""
+    siblings = graph.listing(posixpath.dirname(path_without_suffix))
+    is_a_file = any(path.rpartition(".")[0] == path_without_suffix for path in siblings)
+    return is_a_file or graph.is_directory(path_without_suffix)
