@@ -284,8 +284,8 @@ class Language:
         return facts
 
     def surroundings(self, source: bytes, dialect: str, points: Iterable[Point]) -> dict[Point, Surroundings]:
-        """Of the names that start at these points. The kit beside its package reads them, as the extractor runs."""
-        read = import_module("..kit.surroundings", self.package).read_surroundings
+        """Of the names that start at these points. The extractors' kit reads them, and is imported only now."""
+        read = import_module("graphd.languages.kit.surroundings").read_surroundings
         found: dict[Point, Surroundings] = read(lambda: self.extract(source, dialect), points)
         return found
 
