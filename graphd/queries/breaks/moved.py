@@ -55,7 +55,8 @@ class LostPath:
         for folder in folders:
             target = posixpath.normpath(folder / written)
             if target == str(self._path):  # an import may name the file that its source is compiled to
-                return not (may_be_an_import and not self._is_a_folder and self._has_a_successor())
+                may_be_compiled = may_be_an_import and not self._is_a_folder
+                return not (may_be_compiled and has_a_module_at(self._graph, self._without_suffix))
             source = posixpath.normpath(folder / _BUILT.sub("src/", written))
             stands_for_it = target == self._without_suffix or (
                 source != target and source.removesuffix(".js") == self._without_suffix
