@@ -20,7 +20,10 @@ _SYMBOLS_PER_CHECKPOINT = 64
 
 
 def exposed_among(graph: Graph, origins: Iterable[Symbol], affected: Iterable[Symbol]) -> list[Exposure]:
-    found = [exposure_of(graph, symbol, is_origin=True) for symbol in origins]
+    found = []
+    for symbol in origins:
+        graph.checkpoint()
+        found.append(exposure_of(graph, symbol, is_origin=True))
     for count, symbol in enumerate(affected):
         if not count % _SYMBOLS_PER_CHECKPOINT:
             graph.checkpoint()
