@@ -36,3 +36,7 @@ def start_line_in(outline: bytes, index: int) -> int:
     """Every site's line needs one, and this builds no record."""
     line: int = _ROW.unpack_from(outline, index * _ROW.size)[0]
     return line
+
+
+def signature_hashes_in(outline: bytes) -> list[int]:
+    return [row[-1] for row in _ROW.iter_unpack(outline)]

@@ -6,6 +6,7 @@ from typing import Final, NamedTuple
 
 from graphd.facts.definitions import ENTRY, GENERIC, INFERRED, UNREACHABLE
 from graphd.facts.expressions import FILE, Expr
+from graphd.facts.outline import signature_hashes_in
 from graphd.facts.rewriting import with_indices
 from graphd.graph import Graph
 from graphd.graph.symbols import SourceFile, Symbol
@@ -22,6 +23,14 @@ class Redeclared(NamedTuple):
     @property
     def either(self) -> Symbol:
         return (self.after or self.before)[0]
+
+
+def declares_the_same(graph: Graph, before: SourceFile, after: SourceFile) -> bool:
+    """A quick test, which most edits of a body pass."""
+    older, newer = graph.facts(before), graph.facts(after)
+    if (before.path, older.declarations, older.details) != (after.path, newer.declarations, newer.details):
+        return False
+    return signature_hashes_in(older.outline) == signature_hashes_in(newer.outline)
 
 
 def redeclared(graph: Graph, before: SourceFile | None, after: SourceFile | None) -> list[Redeclared]:

@@ -11,7 +11,7 @@ from graphd.graph.resolve.semantics import semantics_of
 from graphd.graph.resolve.type_parameters import classes_behind
 from graphd.graph.resolve.values import ModuleValue, Scope
 from graphd.graph.symbols import WILDCARDS, SourceFile, Symbol
-from graphd.queries.breaks.declarations import Redeclared, redeclared
+from graphd.queries.breaks.declarations import Redeclared, declares_the_same, redeclared
 from graphd.queries.breaks.doubted_types import DoubtedTypes
 from graphd.queries.breaks.doubts import CALLING, CONVERTING, Doubts
 from graphd.queries.breaks.holders import names_of_holders
@@ -25,6 +25,8 @@ def doubts_of(versions: Versions, sides: Iterable[tuple[SourceFile | None, Sourc
     types = DoubtedTypes(versions, doubts)
     for before, after in sides:
         versions.now.checkpoint()
+        if before is not None and after is not None and declares_the_same(versions.now, before, after):
+            continue
         changes = redeclared(versions.now, before, after)
         doubts.redeclared += changes
         for change in changes:
