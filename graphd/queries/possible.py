@@ -65,7 +65,7 @@ def _by_name(graph: Graph, symbol: Symbol) -> list[Link]:
         # Only a bare name whose scope is not known, as in the body of a macro, can mean what is not a member.
         return [link for link in found if link.is_bare]
     if semantics.extensions.may_extend_a_library(graph, symbol) or semantics.types.may_be_passed_on(symbol):
-        return [*found, *links.named(graph, language, symbol.name).foreign]
+        found += links.named(graph, language, symbol.name).foreign
     lost = lost_imports.of_symbol(graph, symbol)
     return [*found, *(link for link in lost if not (link.possible and link.name == symbol.name))] if lost else found
 

@@ -65,3 +65,8 @@ def test_a_method_that_is_only_handed_on_from_an_unknown_receiver():
 def test_a_constant_that_a_librarys_object_may_pass_on():
     files = {"conf.py": "RATE = 1", "b.py": "from django.conf import settings\ndef go(): settings.RATE"}
     assert shown(files, "RATE") == {"b.py::go"}
+
+
+def test_a_constant_in_capitals_behind_an_alias_that_only_a_bundler_knows():
+    use = "import { RATE as rate } from '~core/a'\nexport function go() { return rate }"
+    assert "b.ts::go" in shown({"a.ts": "export const RATE = 1", "b.ts": use}, "a.ts::RATE")
