@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from graphd.facts.compression import decompress
 from graphd.facts.definitions import Definition, Kind
 from graphd.facts.words import NO_WORDS, PackedWords
 
@@ -37,6 +38,10 @@ class PackedFacts(msgspec.Struct, array_like=True, frozen=True, gc=False):
     syntax_errors: bool = False
     problem: str = ""
     """Why a manifest could not be understood."""
+
+    def source(self) -> bytes:
+        """Empty if no text is kept."""
+        return decompress(self.text) if self.text else b""
 
 
 class Declarations(msgspec.Struct, array_like=True, gc=False):

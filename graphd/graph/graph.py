@@ -8,7 +8,6 @@ from typing import Any, TypeVar, TypeVarTuple
 
 import msgspec
 
-from graphd.facts.compression import decompress
 from graphd.facts.definitions import Detail
 from graphd.facts.keys import DECLARES, FILE_NAME, SEPARATOR, USES, Namespace, names_in, split_keys
 from graphd.facts.language import LIBRARY_ROOT, Files, Language
@@ -102,11 +101,15 @@ class Graph(ABC):
         return file._facts
 
     def source(self, file: SourceFile) -> bytes:
-        text = self.facts(file).text
-        return decompress(text) if text else b""
+        return self.facts(file).source()
 
     def lines(self, file: SourceFile) -> list[bytes]:
         return self.source(file).split(b"\n") if self.facts(file).text else []
+
+    def code_of(self, symbol: Symbol) -> bytes:
+        """The whole lines on which a definition stands."""
+        position = self.position(symbol)
+        return b"\n".join(self.lines(symbol.file)[position.start_line - 1 : position.end_line])
 
     def used_names(self, file: SourceFile) -> list[str]:
         return names_in(USES, split_keys(self.facts(file).keys))
@@ -191,7 +194,7 @@ class Graph(ABC):
 
     def _spelled_in(self, path: str, sought: Iterable[str]) -> frozenset[str]:
         file = self._index.get(path)
-        text = decompress(file._facts.text) if file and not file.is_manifest and file._facts.text else b""
+        text = file._facts.source() if file and not file.is_manifest else b""
         likely = [word for word in sought if word.encode(errors="replace") in text]
         return words(text).intersection(likely) if likely else frozenset()
 
@@ -200,8 +203,7 @@ class Graph(ABC):
 
     def text(self, path: str) -> bytes:
         """Empty if the file is too large for its text to be kept."""
-        text = self._text_facts(path).text
-        return decompress(text) if text else b""
+        return self._text_facts(path).source()
 
     def has_text(self, path: str) -> bool:
         return bool(self._text_facts(path).text)

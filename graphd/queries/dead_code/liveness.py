@@ -86,7 +86,4 @@ def _users_of(graph: Graph, symbol: Symbol) -> list[Symbol]:
 
 def _runs_unasked(graph: Graph, user: Symbol) -> bool:
     """A call in a variable's initial value runs whether or not the variable is used."""
-    if user.kind != "variable":
-        return False
-    position = graph.position(user)
-    return any(b"(" in line for line in graph.lines(user.file)[position.start_line - 1 : position.end_line])
+    return user.kind == "variable" and b"(" in graph.code_of(user)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from graphd.facts.compression import decompress
 from graphd.facts.diff import ChangedFile
 from graphd.facts.packed import PackedFacts
 from graphd.facts.requirements import Requirement, Requirements
@@ -87,7 +86,7 @@ def _compare(graph: Graph, manifest: Manifest, file: ChangedFile, bumps: Bumps) 
 
 
 def _text_of(facts: PackedFacts | None) -> bytes | None:
-    return decompress(facts.text) if facts is not None and facts.text else None
+    return facts.source() if facts is not None and facts.text else None
 
 
 def _by_name(manifest: Manifest, requirements: Requirements) -> dict[str, list[Requirement]]:

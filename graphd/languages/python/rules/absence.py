@@ -83,19 +83,14 @@ def _is_renamed(graph: Graph, lost: Symbol, scopes: Iterable[Symbol]) -> bool:
     for name in (*new_names[place:][:1], *new_names[: len(new_names) - len(old_names) + place + 1][-1:]):
         new, either_name = now.members[name][0], re.compile(rf"\b({re.escape(lost.name)}|{re.escape(name)})\b".encode())
         is_added = new.is_symbol and name not in before.members
-        if is_added and either_name.sub(b"", _text(graph, lost)) == either_name.sub(b"", _text(graph, new)):
+        if is_added and either_name.sub(b"", graph.code_of(lost)) == either_name.sub(b"", graph.code_of(new)):
             return True
     return False
 
 
-def _text(graph: Graph, symbol: Symbol) -> bytes:
-    position = graph.position(symbol)
-    return b"\n".join(graph.lines(symbol.file)[position.start_line - 1 : position.end_line])
-
-
 def _may_have_overridden(graph: Graph, owner: Symbol, lost: Symbol) -> bool:
     """It said so, it called `super`, or an unrelated class on the same library's base has a namesake."""
-    if lost.flags & OVERRIDES or re.search(rb"super\(.*\)\.%s\b" % re.escape(lost.name.encode()), _text(graph, lost)):
+    if lost.flags & OVERRIDES or re.search(rb"super\(.*\)\.%s\b" % re.escape(lost.name.encode()), graph.code_of(lost)):
         return True
     bases = {base for base in library_bases(graph, owner) if not base.is_standard}
     classes = (namesake.parent for namesake in _namesakes(graph, lost) if namesake.parent and namesake.parent.is_class)

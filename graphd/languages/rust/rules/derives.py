@@ -55,5 +55,4 @@ def _holds(type_: Type, inner: Symbol) -> bool:
 
 def _may_be_borrowed(graph: Graph, field: Symbol) -> bool:
     """Types do not tell a reference from what it refers to, so the text has to."""
-    position = graph.position(field)
-    return any(b"&" in line for line in graph.lines(field.file)[position.start_line - 1 : position.end_line])
+    return b"&" in graph.code_of(field)

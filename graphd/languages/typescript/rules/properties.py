@@ -73,8 +73,7 @@ def _may_be_narrowed(graph: Graph, use: Occurrence, union: Type) -> bool:
     is_kept_apart = any(isinstance(part, Defined) and not use.file.symbols[part.index].name for part in parts)
     if is_kept_apart or any(isinstance(part, Narrow | Tagged) for part in parts):
         return True
-    position = graph.position(use.holder.owner)
-    code = b"\n".join(graph.lines(use.file)[position.start_line - 1 : position.end_line])
+    code = graph.code_of(use.holder.owner)
     tags = {name.removeprefix(TAGS_OF) for name in whole(graph, union).names if name.startswith(TAGS_OF)}
     accesses = [subject + dot + use.name.encode() for subject in _IN_OPERATOR.findall(code) for dot in (b".", b"?.")]
     is_probed = accesses and (use.role == "match" or any(access in code for access in accesses))
