@@ -17,7 +17,7 @@ from graphd.daemon.indexer import Indexer
 from graphd.facts.packed import PackedFacts
 from graphd.freshness.paths import directories_above
 from graphd.freshness.receipts import Failure, Receipt, Receipts, State
-from graphd.languages import TEXT, any_reader_for
+from graphd.languages import any_reader_for
 from graphd.languages.text import MAX_SEARCHED_BYTES, TOO_LARGE
 from graphd.protocol.errors import GraphdError
 from graphd.workspace.contents import names_in, oversize
@@ -147,7 +147,7 @@ class Overlays:
         """None if it was given up for a newer text. It skips the store, so that unsaved text is never cached."""
         reader, limit = any_reader_for(path), self._indexer.intake.contents.max_bytes
         assert reader is not None
-        if reader is TEXT:  # as on disk, no size makes it fail
+        if reader.takes_any_size:  # as on disk, no size makes it fail
             data = TOO_LARGE if len(data) > MAX_SEARCHED_BYTES else data
         elif len(data) > limit:
             return oversize(len(data), limit)

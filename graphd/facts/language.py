@@ -90,6 +90,15 @@ class Files(Protocol):
 class TestCase(NamedTuple):
     symbol: Declared
     run: str
+    has_foreign_base: bool = False
+    """Whether it is a method of a class that derives from a library's."""
+
+
+class NoCommand(NamedTuple):
+    """It stands in place of a shell line that would be a guess, or would run nothing."""
+
+    tests: Sequence[TestCase]
+    reason: str
 
 
 def library_module(language: str, stub: str) -> Module:
@@ -128,6 +137,10 @@ class Syntax:
     """Names that a file may be indexed under although it does not spell them."""
     compiled_with: tuple[str, ...] = ()
     """The suffixes of other languages' files whose definitions this language's code can use."""
+
+
+PRESENCE: Final = "presence"
+"""The dialect of a manifest that tells something only by being there, as a lock file does. Nothing of it is kept."""
 
 
 class Manifests(NamedTuple):
@@ -203,8 +216,8 @@ class TestRunner:
     """Whether the whole file serves tests alone."""
     test_name: Callable[[Files, Declared], str]
     """What the runner takes to run one test."""
-    commands: Callable[[Files, Sequence[TestCase]], list[str]]
-    """Shell lines that run the tests from the root."""
+    commands: Callable[[Files, Sequence[TestCase]], Sequence[str | NoCommand]]
+    """Shell lines that run the tests from the root, and why there is none for the rest."""
     collects: Callable[[Declared, bool], bool] = lambda suite, has_foreign_base: True
     """Given a class and whether it has a library's base: whether its tests run, or only those of its heirs."""
     fixture_files: Callable[[Files, str], Sequence[str]] = _nothing

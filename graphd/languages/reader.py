@@ -11,7 +11,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from graphd.facts.language import Language
+from graphd.facts.language import PRESENCE, Language
 from graphd.facts.packed import Declarations, PackedFacts, pack
 from graphd.facts.words import ANY_WORD, MAX_WORDS, searchable_words
 from graphd.freshness.scope import as_mention
@@ -28,6 +28,11 @@ class AnyReader(ABC):
     @abstractmethod
     def version(self) -> str:
         """Changes whenever the same bytes could give other facts."""
+
+    @property
+    def takes_any_size(self) -> bool:
+        """It parses nothing, so `max_file_bytes` does not apply."""
+        return True
 
     @abstractmethod
     def extract(self, data: bytes) -> PackedFacts: ...
@@ -93,6 +98,13 @@ class Reader(AnyReader):
     def version(self) -> str:
         return f"{self.name}:{_fingerprint_of(self.language, self.is_manifest)}"
 
+    @property
+    def takes_any_size(self) -> bool:
+        return self.dialect == PRESENCE
+
+    def as_utf8(self, data: bytes) -> bytes:
+        return b"" if self.dialect == PRESENCE else super().as_utf8(data)
+
     def extract(self, data: bytes) -> PackedFacts:
         source, manifests = self._source(data), self.language.manifests
         if manifests is None or not self.is_manifest:
@@ -105,7 +117,7 @@ class Reader(AnyReader):
 
     def names_in(self, piece: bytes, size: int) -> frozenset[str]:
         if self.is_manifest:
-            return super().names_in(piece, size)
+            return super().names_in(piece, size) if piece else frozenset()
         return searchable_words(piece).union(self.language.syntax.implied_names(piece))
 
     def _encoding(self, data: bytes) -> str:

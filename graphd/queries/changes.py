@@ -91,12 +91,15 @@ def _tests(graph: Graph, changed: DiffSymbols, breakage: Breakage, page: Page) -
     chosen = select(graph, _starts(graph, changed, breakage), page.limit)
     code = [symbol for symbol in changed.present if symbol.kind not in ("file", "field") and not is_test_code(symbol)]
     untested = sorted(symbol.id for symbol in code if not reaches_a_test(graph, symbol))
-    return {
+    extras: ChangeExtras = {
         "tests": chosen["tests"],
         "test_count": chosen["total"],
         "commands": chosen["commands"],
         "untested": untested,
     }
+    if "without_command" in chosen:
+        extras["without_command"] = chosen["without_command"]
+    return extras
 
 
 def _summary(graph: Graph, changed: DiffSymbols, renames: dict[Identity, Rename], page: Page) -> ChangeSummary:

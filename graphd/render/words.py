@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING, cast
 from graphd.protocol.records import is_package_id
 
 if TYPE_CHECKING:  # the hook has no time to load the declarations
-    from graphd.protocol.methods.impact import Affected, BrokenUse, ChangedSymbol, ChangeSummary, MentionSite
+    from graphd.protocol.methods.impact import (
+        Affected,
+        BrokenUse,
+        ChangedSymbol,
+        ChangeSummary,
+        MentionSite,
+        TestSelection,
+    )
     from graphd.protocol.records import QueryAnswer, SymbolRecord, Use
 
 _FEW = 3
@@ -166,9 +173,17 @@ def mention_counts(answer: Affected, quote: Callable[[str], str] = str) -> str:
     return _first_few(counts)
 
 
-def first_of(paths: Sequence[str]) -> str:
+def first_of(paths: Sequence[str], noun: str = "file") -> str:
     """For example `a.py and 2 other files`."""
-    return paths[0] + (f" and {counted(len(paths) - 1, 'other file')}" if paths[1:] else "")
+    return paths[0] + (f" and {counted(len(paths) - 1, f'other {noun}')}" if paths[1:] else "")
+
+
+def command_gaps(answer: TestSelection) -> list[str]:
+    """A sentence for each reason why listed tests have no command."""
+    by_reason: dict[str, list[str]] = {}
+    for test in answer.get("without_command", []):
+        by_reason.setdefault(test["reason"], []).append(test["id"])
+    return [f"no command for {first_of(ids, 'test')}: {reason}" for reason, ids in by_reason.items()]
 
 
 def missing_paths(answer: QueryAnswer) -> str:

@@ -10,7 +10,7 @@ from io import FileIO
 
 from graphd.freshness.receipts import Failure
 from graphd.freshness.scope import PackedNames
-from graphd.languages import TEXT, any_reader_for
+from graphd.languages import any_reader_for
 from graphd.languages.text import MAX_SEARCHED_BYTES, SNIFFED_BYTES, TOO_LARGE, is_binary
 from graphd.workspace.cache import Stamp, content_id
 from graphd.workspace.disk import Disk, is_absence, is_racy, signature
@@ -59,6 +59,11 @@ async def names_in(path: str, data: bytes) -> Collection[str]:
     return PackedNames(names)
 
 
+def _takes_any_size(path: str) -> bool:
+    reader = any_reader_for(path)
+    return reader is not None and reader.takes_any_size
+
+
 def _read_text(file: FileIO, size: int) -> bytes:
     """As much of a file that is no code as its facts depend on. No size makes it fail: data files are often large."""
     head = file.read(SNIFFED_BYTES)
@@ -80,7 +85,7 @@ class Contents:
         stamp = self.stamps.get(path)
         if stamp is None or is_racy(stamp.mtime_ns, stamp.ctime_ns, stamp.recorded_ns):
             return None
-        if stamp.size > self.max_bytes and any_reader_for(path) is not TEXT:
+        if stamp.size > self.max_bytes and not _takes_any_size(path):
             return None
         status = self._disk.status(path)
         unchanged = status and stat.S_ISREG(status.st_mode) and signature(status) == stamp.signature
@@ -91,7 +96,7 @@ class Contents:
         try:
             with self._disk.open(path) as (file, status):
                 data: bytes | None
-                if any_reader_for(path) is TEXT:
+                if _takes_any_size(path):
                     data = _read_text(file, status.st_size)
                 else:
                     data = file.readall() if status.st_size <= self.max_bytes else None

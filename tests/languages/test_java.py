@@ -168,7 +168,6 @@ def test_each_generation_of_junit_is_named_as_its_runner_takes_it():
 @pytest.mark.parametrize(
     ("module", "builds", "command"),
     [
-        ("", {}, "java org.junit.platform.console.ConsoleLauncher '--select-method=p.FiveTest$Inner#adds'"),
         ("my app/", {"my app/pom.xml": "<project/>"}, "mvn -f './my app/pom.xml' test '-Dtest=p.FiveTest$Inner#adds'"),
         (
             "a/",

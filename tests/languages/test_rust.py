@@ -139,7 +139,7 @@ mod tests {{ #[test] fn adds() {{}} #[tokio::test] async fn waits() {{}} }}
         "cargo test '--manifest-path=my kit/Cargo.toml' --lib -- --exact outer::leaf::tests::adds"
         " outer::leaf::tests::waits",
         "cargo test '--manifest-path=my kit/Cargo.toml' --bin=kit -- --exact 'r#loop'",
-        "cargo test '--manifest-path=my kit/Cargo.toml' --test=whole -- sums",
+        "cargo test '--manifest-path=my kit/Cargo.toml' --test=whole -- sums::",
     ]
 
 

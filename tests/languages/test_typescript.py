@@ -198,7 +198,7 @@ def commands_for(files):
         ('{"devDependencies": {"jest": "29"}}', "npx jest "),
         ('{"scripts": {"test": "c8 mocha"}, "devDependencies": {"jest": "29"}}', "npx mocha "),
         ('{"scripts": {"test": "node --import tsx --test"}}', "node --test "),
-        ('{"scripts": {"test": "NODE_OPTIONS=--loader=ts-node/esm node --test"}}', "node --test "),
+        ('{"scripts": {"test": "NODE_OPTIONS=--loader=ts-node/esm node --test"}}', "NODE_OPTIONS=--loader="),
         ('{"scripts": {"test": "bun test"}}', "bun test "),
     ],
 )
@@ -206,7 +206,7 @@ def test_the_package_names_the_runner(package, start):
     [command] = commands_for({"package.json": package})
     assert command.startswith(start)
     *_, option, path = shlex.split(command)
-    assert path == "app/sum.test.ts"
+    assert path.removeprefix("./") == "app/sum.test.ts"
     titles = [f"sum {TITLE}", f"sum > {TITLE}", "sum of 1 holds 1", "sum is unrelated", f"sum {TITLE} twice"]
     assert [bool(re.search(option.partition("=")[2], each)) for each in titles] == [True, True, True, False, False]
 

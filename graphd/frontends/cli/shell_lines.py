@@ -5,7 +5,7 @@ import argparse
 from graphd.frontends.cli.declared import ask, ask_and_show
 from graphd.frontends.cli.output import EXIT_FAILED, EXIT_OK, complain, write_data
 from graphd.protocol.methods.impact import AFFECTED_TESTS
-from graphd.render.words import first_of, missing_paths, relations_line
+from graphd.render.words import command_gaps, first_of, missing_paths, relations_line
 
 
 def add_shell_lines(parser: argparse.ArgumentParser) -> None:
@@ -29,9 +29,12 @@ def _list_tests(arguments: argparse.Namespace) -> int:
         complain(missing_paths(answer))
     if unindexed := answer.get("unindexed_files"):
         complain(f"no test was chosen for {first_of(unindexed)}, which the graph does not hold")
+    for gap in command_gaps(answer):
+        complain(gap)
     if answer["total"] > len(answer["tests"]):
         complain(f"this runs the likeliest {len(answer['tests']):,} of {answer['total']:,} tests; --limit gives more")
-    elif not answer["commands"]:
+    elif not answer["tests"]:
         complain("no test is known to reach this")
     write_data("".join(f"{command}\n" for command in answer["commands"]))
-    return EXIT_FAILED if answer["unresolved"] or "missing_paths" in answer else EXIT_OK
+    has_no_line = "without_command" in answer and not answer["commands"]
+    return EXIT_FAILED if has_no_line or answer["unresolved"] or "missing_paths" in answer else EXIT_OK

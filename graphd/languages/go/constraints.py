@@ -70,6 +70,20 @@ def nearest_build(constraint: str) -> Build | None:
     return None
 
 
+def switches_on(constraint: str, system: str, processor: str) -> tuple[str, ...] | None:
+    """The fewest tags to set, or with a `!` to clear, so that a constraint holds on one platform. None if none do."""
+    tokens = _TOKEN.findall(constraint)[:MAX_TOKENS]
+    tags = sorted({token for token in tokens if token[0] not in "&|!()"} - _PLATFORM_TAGS - {"ignore", "gccgo"})
+    usual = {tag for tag in tags if _SET_BY_DEFAULT.fullmatch(tag)}
+    free = [tag for tag in tags if tag not in usual or tag == "cgo"][:MAX_TAGS]
+    platform = {system, processor} if system in _NOT_UNIX else {system, processor, "unix"}
+    for count in range(MAX_SWITCHES + 1):
+        for switched in combinations(free, count):
+            if not tokens or _holds(tokens[::-1], usual.symmetric_difference(switched) | platform):
+                return tuple(f"!{tag}" if tag in usual else tag for tag in switched)
+    return None
+
+
 def _platforms(tokens: Set[str]) -> Iterator[tuple[tuple[int, int], set[str]]]:
     """The platforms that a constraint can tell apart: the ranks of each one's system and processor, and its tags."""
 

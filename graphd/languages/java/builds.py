@@ -2,10 +2,11 @@
 
 import posixpath
 import re
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
 from xml.etree import ElementTree
 
 from graphd.facts.language import Files
+from graphd.languages.java import testing
 from graphd.languages.paths import nearest
 
 POM: Final = "pom.xml"
@@ -24,7 +25,7 @@ _GRADLE_APPLICATION: Final = re.compile(
 )
 _GRADLE_PROJECT: Final = re.compile(r"""project\([^"'()]{0,20}["']([\w:.-]+)["']""")
 
-Notes = tuple[str, list[str], list[str], bool]
+Notes = tuple[str, list[str], list[str], bool, dict[str, Any]]
 """The fields of `Build` after its path, as plain data."""
 
 
@@ -34,6 +35,8 @@ class Build(NamedTuple):
     requires: list[str]
     modules: list[str]
     is_application: bool
+    testing: dict[str, Any]
+    """What the module `testing` keeps of it."""
 
     @property
     def directory(self) -> str:
@@ -46,7 +49,7 @@ def read(text: str, dialect: str) -> Notes | None:
     if dialect == "wrapper":
         return None
     requires = [path.rpartition(":")[2] for path in _GRADLE_PROJECT.findall(text)]
-    return "", requires, [], _GRADLE_APPLICATION.search(text) is not None
+    return "", requires, [], _GRADLE_APPLICATION.search(text) is not None, testing.of_gradle(text)
 
 
 def _read_pom(text: str) -> Notes:
@@ -62,12 +65,12 @@ def _read_pom(text: str) -> Notes:
     is_application = texts("packaging") in (["war"], ["ear"]) or not _APPLICATION_PLUGINS.isdisjoint(plugins)
     is_application |= project.find(".//{*}manifest/{*}mainClass") is not None
     requires = texts("dependencies", "dependency", "artifactId")
-    return "".join(texts("artifactId")), requires, texts("modules", "module"), is_application
+    return "".join(texts("artifactId")), requires, texts("modules", "module"), is_application, testing.of_pom(project)
 
 
 def at(files: Files, path: str) -> Build:
-    name, requires, modules, is_application = files.notes(path) or ("", [], [], False)
-    return Build(path, name or posixpath.basename(posixpath.dirname(path)), requires, modules, is_application)
+    name, *rest = files.notes(path) or ("", [], [], False, {})
+    return Build(path, name or posixpath.basename(posixpath.dirname(path)), *rest)
 
 
 def around(files: Files, directory: str) -> Build | None:

@@ -13,7 +13,7 @@ from graphd.facts.language import (
     TestRunner,
     library_module,
 )
-from graphd.languages.python import layout, load_patterns, manifests, publishing, suite
+from graphd.languages.python import commands, layout, load_patterns, manifests, publishing, suite
 from graphd.languages.python.dependencies import DEPENDENCIES
 
 _HEAD_BYTES = 2048
@@ -67,8 +67,8 @@ PYTHON: Language = Language(
     tests=TestRunner(
         runs_tests_from=suite.is_test_file,
         is_test_code=suite.is_test_code,
-        test_name=suite.test_name,
-        commands=suite.commands,
+        test_name=commands.test_name,
+        commands=commands.commands,
         collects=lambda test_class, has_foreign_base: has_foreign_base or test_class.name.startswith("Test"),
         fixture_files=suite.conftests,
         implicit_call_pattern=suite.implicit_call_pattern,

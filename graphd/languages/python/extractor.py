@@ -23,6 +23,7 @@ from graphd.languages.python import (
     statements,
 )
 from graphd.languages.python.bindings import define_receiver_fields, mark
+from graphd.languages.python.commands import django_notes
 from graphd.languages.python.load_patterns import implied_names
 from graphd.languages.python.search_paths import search_paths
 from graphd.languages.python.state import GRAMMAR, State, module_scope
@@ -76,5 +77,6 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
         mark(context, ANSWERS, FILE)
     strings = b"\n" + b"\n".join(context.state.strings)
     context.facts.quoted.update(words(b" ".join(_QUOTED_NAME.findall(strings) + _TEMPLATE_TAG.findall(strings))))
-    context.facts.notes = search_paths(context)
+    notes = {"search_paths": search_paths(context), **django_notes(source)}
+    context.facts.notes = {key: value for key, value in notes.items() if value} or None
     return context.pack(_STRINGS, implied_names(source))

@@ -45,7 +45,7 @@ HERE: Final = "<here>"
 
 
 class SearchPaths(NamedTuple):
-    """A source file's notes."""
+    """What a source file notes for the layout."""
 
     first: Sequence[str] = ()
     """What it puts at the start of `sys.path`."""
@@ -59,7 +59,7 @@ def find(files: Files, importer: str, specifier: str) -> Module | External | Non
     usual = _as_usual(files, directory, specifier)
     if specifier.startswith(".") or specifier.partition(".")[0] in sys.stdlib_module_names:
         return usual
-    own = _search_paths(files, importer)
+    own = search_paths_of(files, importer)
     if own.first and (module := _along(files, importer, own.first, specifier)):
         return module
     if isinstance(usual, Module):
@@ -73,7 +73,7 @@ def find(files: Files, importer: str, specifier: str) -> Module | External | Non
 def _as_a_last_resort(files: Files, directory: str, specifier: str) -> Module | External | None:
     for above in upwards(directory):
         conftest = posixpath.join(above, "conftest.py")
-        added = _search_paths(files, conftest)
+        added = search_paths_of(files, conftest)
         if module := _along(files, conftest, [*added.first, *added.last], specifier):
             return module
     # Nothing says that such a file is on the path, but the environment may put it there, so it is possibly meant.
@@ -82,8 +82,8 @@ def _as_a_last_resort(files: Files, directory: str, specifier: str) -> Module | 
     return None if any(not _package(files, root).file for root in roots) else External(specifier.partition(".")[0])
 
 
-def _search_paths(files: Files, path: str) -> SearchPaths:
-    return SearchPaths(*files.notes(path) or ())
+def search_paths_of(files: Files, path: str) -> SearchPaths:
+    return SearchPaths(*(files.notes(path) or {}).get("search_paths", ()))
 
 
 def _along(files: Files, adder: str, paths: Sequence[str], specifier: str) -> Module | None:
@@ -184,7 +184,7 @@ def _declared_roots(files: Files) -> dict[str, list[str]]:
     """Each project's directory, and the source roots that it declares."""
     declared: dict[str, list[str]] = {}
     for project, notes in files.remember(manifests.all_notes):
-        roots = (*notes.get("roots", ()), *_search_paths(files, posixpath.join(project, "setup.py")).packaged)
+        roots = (*notes.get("roots", ()), *search_paths_of(files, posixpath.join(project, "setup.py")).packaged)
         declared.setdefault(project, []).extend(joined(project, root) for root in roots)
     return declared
 

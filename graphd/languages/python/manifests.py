@@ -6,9 +6,18 @@ import re
 from collections.abc import Iterable
 from typing import Any, Final
 
-from graphd.facts.language import Files
+from graphd.facts.language import PRESENCE, Files
+from graphd.languages.tables import table_at
 
-DIALECTS: Final = {"pyproject.toml": "toml", "setup.cfg": "ini", "pytest.ini": "ini", "tox.ini": "ini"}
+PROJECT: Final = "pyproject.toml"
+PYTEST_FILES: Final = ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini")
+"""Even an empty one makes its directory pytest's root."""
+LOCKS: Final = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile.lock": "pipenv"}
+"""Each with the tool that writes it."""
+SETTINGS: Final = {PROJECT: "toml", "setup.cfg": "ini", "tox.ini": "ini"} | {
+    name: name.rpartition(".")[2] for name in PYTEST_FILES
+}
+DIALECTS: Final = SETTINGS | dict.fromkeys(LOCKS, PRESENCE)
 
 _ROOT_SETTINGS: Final = (
     "tool.setuptools.packages.find.where",
@@ -35,12 +44,23 @@ _INI_ROOT_SETTINGS: Final = (
 )
 _ENTRY_POINT: Final = re.compile(r"([\w.]+) ?: ?([\w.]+)")
 _SERVER: Final = re.compile(r"(?i)(?:django|fastapi|flask|gunicorn|litestar|streamlit|uvicorn)(?![\w-])")
+_PYTEST_HEADING: Final = re.compile(r"^\[(?:tool[.:])?pytest\b", re.MULTILINE)
+_DJANGO_SETTING: Final = re.compile(r"DJANGO_SETTINGS_MODULE|--ds\b")
+_PYTEST: Final = re.compile(r"(?i)pytest\b")
 _FOR_AN_INDEX: Final = ("project.classifiers", "project.urls", "tool.poetry.classifiers", "tool.poetry.repository")
 
 
 def read(text: str, dialect: str) -> dict[str, Any]:
+    if dialect == PRESENCE:
+        return {}
     notes = _read_toml(text) if dialect == "toml" else _read_ini(text)
-    return {**notes, "has_pytest": "pytest" in text}
+    heading = _PYTEST_HEADING.search(text)
+    return notes | {
+        "has_pytest": "pytest" in text,
+        "configures_pytest": heading is not None,
+        "configures_pytest_django": heading is not None and _DJANGO_SETTING.search(text, heading.end()) is not None,
+        "has_pytest_django": re.search(r"pytest[-_]django", text) is not None,
+    }
 
 
 def _read_toml(text: str) -> dict[str, Any]:
@@ -54,7 +74,41 @@ def _read_toml(text: str) -> dict[str, Any]:
         "packages": {name: path for table in tables for name, path in table.items() if isinstance(path, str)},
         "entries": _ENTRY_POINT.findall("\n".join(_strings(data, _ENTRY_SETTINGS))),
         "is_built": "build-system" in data and not is_opted_out and not _is_an_application(data),
+        "tool": _project_tool(data),
+        "members": _strings(data, ["tool.uv.workspace.members"]),
+        "excluded": _strings(data, ["tool.uv.workspace.exclude"]),
+        "pytest_options": _uv_options_for_pytest(data),
     }
+
+
+def _project_tool(data: dict[str, Any]) -> str:
+    """The tool that keeps the project's environment. One that only builds the package does not count."""
+    if table_at(data, "tool", "uv").keys() - {"build-backend", "pip"}:
+        return "uv"
+    if table_at(data, "tool", "poetry").keys() & {"dependencies", "group", "dev-dependencies"}:
+        return "poetry"
+    return "pdm" if table_at(data, "tool", "pdm").keys() & {"dev-dependencies", "scripts", "distribution"} else ""
+
+
+def _uv_options_for_pytest(data: dict[str, Any]) -> list[str] | None:
+    """What `uv run` must be given so that it installs pytest. None if the project does not ask for pytest."""
+
+    def asks(requirements: object) -> bool:
+        return isinstance(requirements, list) and any(_PYTEST.match(str(each)) for each in requirements)
+
+    groups = table_at(data, "dependency-groups")
+    defaults = _values(data, "tool.uv.default-groups") or [["dev"]]
+    installed = list(groups) if defaults == ["all"] else _strings({"": defaults}, [""])
+    for name in installed:  # the list grows meanwhile
+        included = _strings({"": groups.get(name)}, [".*.include-group"])
+        installed += [each for each in included if each not in installed]
+    always = [*_values(data, "project.dependencies"), *_values(data, "tool.uv.dev-dependencies")]
+    if any(map(asks, [*always, *map(groups.get, installed)])):
+        return []
+    lists = [("group", groups), ("extra", table_at(data, "project", "optional-dependencies"))]
+    found = [(option, name) for option, table in lists for name, each in table.items() if asks(each)]
+    found.sort(key=lambda each: "test" not in each[1])
+    return [f"--{found[0][0]}={found[0][1]}"] if found else None
 
 
 def _is_an_application(data: dict[str, Any]) -> bool:
@@ -104,7 +158,7 @@ def _strings(data: Any, settings: Iterable[str]) -> list[str]:
 
 def all_notes(files: Files) -> list[tuple[str, dict[str, Any]]]:
     """Each project's directory, with what one of its manifests says. A broken one says nothing."""
-    paths = [path for name in DIALECTS for path in files.manifests(name)]
+    paths = [path for name in SETTINGS for path in files.manifests(name)]
     found = [(posixpath.dirname(path), files.notes(path) or {}) for path in paths]
     return found + [(posixpath.dirname(path), {"is_built": True}) for path in files.manifests("setup.py")]
 

@@ -2,13 +2,10 @@
 
 import posixpath
 import re
-import shlex
-from collections.abc import Sequence
 from typing import Final
 
-from graphd.facts.language import Declared, Files, TestCase
+from graphd.facts.language import Declared, Files
 from graphd.languages.paths import upwards
-from graphd.languages.python import layout, manifests
 
 _TEST_FILE: Final = re.compile(r"(?:test_.*|.*_tests?|tests?)\.py", re.DOTALL)
 
@@ -76,36 +73,6 @@ def may_be_a_prop(symbol: Declared) -> bool:
     if symbol.kind == "method":
         return not symbol.name.startswith("_") or symbol.dotted_name.count(".") > 1
     return symbol.kind == "class" and (is_nested or not is_test_file(symbol.path))
-
-
-def test_name(files: Files, test: Declared) -> str:
-    if _label_runner(files, test.path) is None:
-        return "::".join([test.path, *test.dotted_name.split(".")])
-    module = test.path.removeprefix(layout.source_root(files, test.path) + "/")
-    return ".".join([*layout.module_parts(module), test.dotted_name])
-
-
-def commands(files: Files, tests: Sequence[TestCase]) -> list[str]:
-    by_runner: dict[tuple[str, ...], list[str]] = {}
-    for test in tests:
-        runner = _label_runner(files, test.symbol.path) or ("-m", "pytest")
-        by_runner.setdefault(runner, []).append(_not_an_option(test.run))
-    return [shlex.join(["python", *runner, *names]) for runner, names in by_runner.items()]
-
-
-def _not_an_option(path: str) -> str:
-    return f"./{path}" if path[0] in "-@" else path
-
-
-def _label_runner(files: Files, path: str) -> tuple[str, ...] | None:
-    """A script that sets a framework up and takes dotted names, in a project with no sign of pytest."""
-    root = layout.source_root(files, path)
-    if conftests(files, path) or any(notes.get("has_pytest") for _, notes in files.remember(manifests.all_notes)):
-        return None
-    for script, *arguments in (("manage.py", "test"), ("runtests.py",)):
-        if files.exists(found := posixpath.join(root, script)):
-            return (_not_an_option(found), *arguments)
-    return None
 
 
 def conftests(files: Files, path: str) -> list[str]:

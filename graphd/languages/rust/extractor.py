@@ -15,6 +15,7 @@ from graphd.languages.rust import (
     classes,
     expressions,
     functions,
+    gates,
     impls,
     imports,
     items,
@@ -46,6 +47,7 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
         has_static_macros=any(name.encode() in source for name in items.STATIC_WRAPPERS),
     )
     context = kit.Context(_TABLE, _GRAMMAR, source, state, parse_with_repairs(_GRAMMAR, source, _REPAIRS))
+    gates.note_inner_conditions(context, FILE, context.root)
     items.declare_children(context, context.root, kit.Scope(Frame(Items(FILE, None, is_module=True))))
     context.run_postponed()
     context.facts.notes = state.notes or None

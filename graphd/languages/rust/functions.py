@@ -7,11 +7,12 @@ from tree_sitter import Node
 from graphd.facts.definitions import ENTRY, ONLY_CALLABLE, RECEIVER, TEST, WRAPPED, Kind, Parameter
 from graphd.facts.expressions import FILE
 from graphd.languages.kit import Table, child
-from graphd.languages.rust.attributes import TESTS_WITH_CASES, attributes_of
+from graphd.languages.rust.attributes import attributes_of
+from graphd.languages.rust.gates import note_test
 from graphd.languages.rust.items import define_item, static_wrapper
 from graphd.languages.rust.paths import name_of
 from graphd.languages.rust.patterns import bind
-from graphd.languages.rust.state import Binding, Context, Scope, item_scope, note, with_frame
+from graphd.languages.rust.state import Binding, Context, Scope, item_scope, with_frame
 from graphd.languages.rust.types import define_type_parameters, list_items, return_type
 from graphd.languages.rust.values import standard
 
@@ -30,8 +31,8 @@ def _function(context: Context, node: Node, scope: Scope) -> None:
     flags = ONLY_CALLABLE | ENTRY if name == "main" and scope.parent == FILE else ONLY_CALLABLE
     kind: Kind = "function" if scope.frame.member_flags is None else "method"
     index = define_item(context, node, name_node, kind, flags, scope, child(node, "body"))
-    if context.facts[index].flags & TEST and not TESTS_WITH_CASES.isdisjoint(attributes_of(context, node).names):
-        note(context, "tests_with_cases", name)
+    if context.facts[index].flags & TEST:
+        note_test(context, index, node, attributes_of(context, node), scope)
     context.postpone(_complete_function, context, node, index, item_scope(scope, index))
 
 

@@ -11,7 +11,7 @@ from graphd.facts.expressions import ANY_SPACE, TYPES, Defined, Expr, Member, ei
 from graphd.languages import kit
 from graphd.languages.kit import IMPORT, Table, child, first_part, parts
 from graphd.languages.kit.context import MAX_DEPTH
-from graphd.languages.rust import paths
+from graphd.languages.rust import gates, paths
 from graphd.languages.rust.attributes import attributes_of, module_paths
 from graphd.languages.rust.generated import may_generate
 from graphd.languages.rust.items import declare_children, visibility
@@ -39,10 +39,13 @@ def _module(context: Context, node: Node, scope: Scope) -> None:
         context.visit(body, scope)
         return
     name, flags = name_of(context, name_node), visibility(node) | ONLY_A_TYPE
-    files = module_paths(attributes_of(context, node))
+    attributes = attributes_of(context, node)
+    files, conditions = module_paths(attributes), gates.conditions(context, attributes, scope)
     frame.items.names.add(name)
     if body is not None:
         index = context.facts.define(name, "namespace", scope.parent, flags)
+        gates.note_conditions(context, index, conditions)
+        gates.note_inner_conditions(context, index, body)
         inner = Frame(Items(index, frame.items, is_module=True), posixpath.join(frame.folder, files[0] or name))
         declare_children(context, body, kit.Scope(inner, index))
         return
@@ -50,7 +53,8 @@ def _module(context: Context, node: Node, scope: Scope) -> None:
     context.facts.define(name, "alias", scope.parent, flags, target)
     context.use(name, target, scope, name_node, IMPORT)
     for file in files:
-        note(context, "modules", tuple(Declaration(name, frame.folder, file, scope.parent, not flags & PRIVATE)))
+        declaration = Declaration(name, frame.folder, file, scope.parent, not flags & PRIVATE, conditions)
+        note(context, "modules", tuple(declaration))
 
 
 @reads("extern_crate_declaration")

@@ -24,6 +24,7 @@ from graphd.facts.definitions import (
 from graphd.facts.names import words
 from graphd.languages.kit import Table, child, first_part
 from graphd.languages.rust.attributes import Attributes, attributes_of, flags_of, read_attributes
+from graphd.languages.rust.gates import branch_conditions
 from graphd.languages.rust.generated import may_generate, record_invocation
 from graphd.languages.rust.macros import macro_arguments, macro_name, use_invoked_macro
 from graphd.languages.rust.paths import name_of
@@ -177,7 +178,11 @@ def _declare_in_macro(context: Context, invocation: Node, scope: Scope) -> None:
             tokens = [token for token in group.children if node.start_byte <= token.start_byte < node.end_byte]
             context.postpone(read_tokens, context, tokens, inner)
         if root is not None:
-            _declare(context, [node for node in root.named_children if not node.is_error], inner)
+            chosen_by = (
+                (*frame.conditions, *branch_conditions(context, group)) if name == "cfg_if" else frame.conditions
+            )
+            items = [node for node in root.named_children if not node.is_error]
+            _declare(context, items, with_frame(inner, conditions=chosen_by) if chosen_by else inner)
 
 
 def _record_generator(context: Context, invocation: Node, scope: Scope) -> None:

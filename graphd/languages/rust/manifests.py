@@ -34,6 +34,14 @@ def read(text: str) -> dict[str, Any]:
             for table in _DEPENDENCY_TABLES
             for key, dependency in _dependencies(platform, table).items()
         },
+        "features": _features(data, platforms),
+        "target_settings": {
+            f"{kind} {_string(target, 'name')}": _target_settings(target)
+            for kind in TARGET_FOLDERS
+            for target in (data[kind] if isinstance(data.get(kind), list) else ())
+            if isinstance(target, dict)
+        }
+        | {"lib ": _target_settings(library)},
         "workspace": _string(package, "workspace"),
         "shared": _dependencies(workspace, "dependencies") if "workspace" in data else None,
         "patches": {key: dependency for patch in patches for key, dependency in patch.items()},
@@ -42,6 +50,27 @@ def read(text: str) -> dict[str, Any]:
 
 def crate_name(package: str) -> str:
     return package.replace("-", "_")
+
+
+def _features(data: dict[str, Any], platforms: list[dict[str, Any]]) -> dict[str, list[str]]:
+    """Each with what it turns on. An optional dependency is a feature too, unless one names it with `dep:`."""
+    listed = {name: _strings(entries) for name, entries in _table(data, "features").items()}
+    entries = {entry for own in listed.values() for entry in own}
+    return listed | {
+        name: []
+        for platform in platforms
+        for table in _DEPENDENCY_TABLES
+        for name, settings in _tables(platform, table).items()
+        if settings.get("optional") is True and name not in listed and f"dep:{name}" not in entries
+    }
+
+
+def _target_settings(target: dict[str, Any]) -> dict[str, Any]:
+    return {"required": _strings(target.get("required-features")), "has_harness": target.get("harness") is not False}
+
+
+def _strings(value: object) -> list[str]:
+    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
 
 
 def _dependencies(data: dict[str, Any], key: str) -> dict[str, dict[str, Any]]:

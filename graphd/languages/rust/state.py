@@ -57,6 +57,8 @@ class Frame(Struct, frozen=True):
     macro_flags: int = 0
     """The flags that this macro gives them."""
     macro_depth: int = 0
+    conditions: tuple[str, ...] = ()
+    """The `cfg` predicates that choose the branch of a `cfg_if!` in which the items stand."""
     is_opaque: bool = False
     """It is in the arguments of a macro that may put them anywhere, not only where an expression belongs."""
     is_template: bool = False

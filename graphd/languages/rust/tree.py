@@ -1,7 +1,7 @@
 """The tree of modules. It is climbed from a file upwards, so that an answer rests on few other files."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Final, NamedTuple
 
 from graphd.facts.definitions import PRIVATE
@@ -25,6 +25,8 @@ class Declaration(NamedTuple):
     scope: int
     """The index of the file or inline module that holds it."""
     is_public: bool
+    conditions: Sequence[str]
+    """The predicates of its `#[cfg]`."""
 
 
 class Parent(NamedTuple):

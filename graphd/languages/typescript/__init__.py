@@ -11,7 +11,16 @@ from graphd.facts.language import (
     TestRunner,
     library_module,
 )
-from graphd.languages.typescript import aliases, conventions, layout, load_patterns, manifests, publishing, suite
+from graphd.languages.typescript import (
+    aliases,
+    commands,
+    conventions,
+    layout,
+    load_patterns,
+    manifests,
+    publishing,
+    suite,
+)
 from graphd.languages.typescript.dependencies import DEPENDENCIES
 
 
@@ -57,7 +66,7 @@ TYPESCRIPT: Language = Language(
         runs_tests_from=suite.is_test_file,
         is_test_code=suite.is_test_code,
         test_name=lambda files, test: " ".join(suite.titles(test)),
-        commands=suite.commands,
+        commands=commands.commands,
     ),
     dependencies=DEPENDENCIES,
     publishing=publishing.PUBLISHING,

@@ -13,7 +13,7 @@ from graphd.languages.typescript.nodes import FUNCTIONS, string_value
 from graphd.languages.typescript.state import Context, Frame, Scope
 
 BLOCK_START: Final = re.compile(
-    rb"(?P<root>test(?=\.(?:describe|before|after))\.)?"
+    rb"(?:(?P<root>test(?=\.(?:describe|before|after))\.)|Deno\.(?=test))?"
     rb"(?:(?P<suite>[xf]?describe|context|suite)|(?P<test>[xf]?it|x?test|specify)"
     rb"|(?P<hook>(?:before|after)(?:Each|All)?|setup|teardown))"
     rb"(?:\s*\.(?:only|skip|todo|concurrent|sequential|serial|parallel|shuffle|fails|failing|each|for|skipIf|runIf))*"

@@ -47,7 +47,10 @@ _RUNNERS: Final = {
     "node:test": "node",
     "bun:test": "bun",
     "@playwright/test": "playwright",
+    "@std/testing/bdd": "deno",
+    "ava": "ava",
 }
+_TEST_DIRECTORY: Final = re.compile(rb"""\btestDir:\s*["'`]([\w./-]+)["'`]""")
 _STRINGS = "[(string_fragment) (regex_pattern)] @text"
 
 
@@ -76,6 +79,8 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
         notes["is_commonjs"] = True
     if runner := _imported_runner(source):
         notes["runner"] = runner
+    if b"testDir" in source and (directory := _TEST_DIRECTORY.search(source)):
+        notes["test_directory"] = directory[1].decode()
     context.facts.notes = notes or None
     return context.pack(_STRINGS, implied_names(source))
 
@@ -111,6 +116,6 @@ def _read_file(context: Context) -> bool:
 def _imported_runner(source: bytes) -> str | None:
     for module, runner in _RUNNERS.items():
         name = module.encode()
-        if name in source and re.search(rb"(?:from |require\()." + re.escape(name), source):
+        if name in source and re.search(rb"(?:from |require\().(?:jsr:)?" + re.escape(name) + rb"[\"'/]", source):
             return runner
-    return None
+    return "deno" if b"Deno.test(" in source else None

@@ -9,9 +9,11 @@ from typing import Any, Final
 from graphd.facts.language import Files
 from graphd.languages.paths import joined, upwards
 from graphd.languages.typescript import alias_settings, globs
+from graphd.languages.typescript.scripts import invocations
 
 PACKAGE: Final = "package.json"
 PNPM_WORKSPACE: Final = "pnpm-workspace.yaml"
+ANGULAR: Final = "angular.json"
 CONFIGS: Final = ("tsconfig.json", "jsconfig.json")
 DENO_CONFIGS: Final = ("deno.json", "deno.jsonc")
 TOOL_SETTINGS: Final = (".babelrc", ".babelrc.json", "babel.config.json", "jest.config.json")
@@ -25,10 +27,6 @@ _SHARED_CONFIG_NAME: Final = re.compile(
 )
 _MAX_NESTING: Final = 100
 _SCRIPT_FILE: Final = re.compile(r"[\w./-]+\.[cm]?[jt]sx?\b")
-_RUNNER: Final = re.compile(
-    r"\b(?:vitest|jest|mocha|react-scripts|playwright|bun(?= test\b)|node(?=[^&|;]* --test\b))\b"
-)
-_RUNNER_PACKAGES: Final = ("vitest", "jest", "mocha", "react-scripts")
 _DEPENDENCIES: Final = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 
 
@@ -37,6 +35,8 @@ def dialect(file_name: str) -> str | None:
         return "package" if file_name == PACKAGE else "workspace"
     if file_name in DENO_CONFIGS or file_name in _IMPORT_MAPS:
         return "deno"
+    if file_name == ANGULAR:
+        return "angular"
     if file_name in TOOL_SETTINGS:
         return "tool"
     if _CONFIG_NAME.fullmatch(file_name):
@@ -54,6 +54,9 @@ def read(text: str, dialect: str) -> dict[str, Any]:
         raise ValueError("the top level must be an object")
     if dialect == "deno":
         return _deno(document)
+    if dialect == "angular":
+        projects = _table(document.get("projects")).items()
+        return {"projects": {name: next(_strings(_table(project).get("root")), "") for name, project in projects}}
     if dialect == "tool":
         return alias_settings.of_json(document)
     # npm takes only strict JSON. By now the text is known not to nest so deep that `json` would overflow the stack.
@@ -94,8 +97,6 @@ def _package(document: dict[str, Any]) -> dict[str, Any]:
     exports, workspaces = document.get("exports"), document.get("workspaces")
     if exports is not None and not any(key.startswith(".") for key in _table(exports)):
         exports = {".": exports}
-    in_script = _RUNNER.search(" ".join(_strings(scripts.get("test"))))
-    runners = [in_script[0]] if in_script else [name for name in _RUNNER_PACKAGES if name in dependencies]
     return {
         "name": next(_strings(document.get("name")), ""),
         "private": document.get("private") is True,
@@ -107,7 +108,11 @@ def _package(document: dict[str, Any]) -> dict[str, Any]:
         "run": [*_strings(document.get("bin")), *_SCRIPT_FILE.findall(" ".join(_strings(scripts)))],
         "dependencies": {name: wanted for name, wanted in dependencies.items() if isinstance(wanted, str)},
         "workspaces": globs.checked(list(_strings(_table(workspaces).get("packages", workspaces)))),
-        "runner": next(iter(runners), ""),
+        "invocations": invocations(scripts),
+        "test_script": next(_strings(scripts.get("test")), ""),
+        "configures_jest": "jest" in document,
+        "is_module": document.get("type") == "module",
+        "manager": next(_strings(document.get("packageManager")), ""),
         **alias_settings.of_json([document.get("jest"), document.get("babel")]),
     }
 
@@ -118,9 +123,11 @@ def _deno(document: dict[str, Any]) -> dict[str, Any]:
     members = _table(workspace).get("members", workspace)
     is_private = name is None or document.get("publish") is False
     package = _package({"name": name, "private": is_private, "exports": document.get("exports"), "workspaces": members})
-    scopes = _table(document.get("scopes"))
+    scopes, tasks = _table(document.get("scopes")), _table(document.get("tasks"))
     return package | {
         "run": _SCRIPT_FILE.findall(" ".join(_strings(document.get("tasks")))),
+        "invocations": invocations({name: _table(task).get("command", task) for name, task in tasks.items()}),
+        "is_deno": True,
         "aliases": alias_settings.of_import_map(document.get("imports")),
         "scopes": {scope: alias_settings.of_import_map(mapping) for scope, mapping in scopes.items()},
         "import_map": next(_strings(document.get("importMap")), ""),

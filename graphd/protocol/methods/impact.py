@@ -128,6 +128,13 @@ class TestRecord(SymbolRecord):
     run: str
 
 
+class WithoutCommand(TypedDict):
+    """A listed test that `commands` does not run."""
+
+    id: str
+    reason: str
+
+
 class ChangeSummary(QueryAnswer):
     """All that `detect_changes` gives with `dependents: false`."""
 
@@ -149,6 +156,7 @@ class ChangeExtras(TypedDict, total=False):
     tests: list[TestRecord]
     test_count: int
     commands: list[str]
+    without_command: list[WithoutCommand]
     untested: list[str]
 
 
@@ -204,6 +212,7 @@ class TestSelection(QueryAnswer):
     tests: list[TestRecord]
     total: int
     commands: list[str]
+    without_command: NotRequired[list[WithoutCommand]]
     truncated: bool
     unindexed_files: NotRequired[list[str]]
     """Only for a diff."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from graphd.facts.language import Language, TestCase
+from graphd.facts.language import Language, NoCommand, TestCase
 from graphd.graph import Graph
 from graphd.graph.symbols import Symbol
 from graphd.protocol.methods.impact import TestRecord, TestSelection
@@ -33,16 +33,28 @@ def select(graph: Graph, starts: Sequence[Path], limit: int) -> TestSelection:
     ]
     ranked = rank(scoring.by_everything(graph, search(graph, [*starts, *named], weak=True), resolved), resolved)
     cases: dict[Language, list[TestCase]] = {}
+    listed_as: dict[TestCase, str] = {}
     tests: list[TestRecord] = []
     for choice in ranked[:limit]:
         graph.checkpoint()
         test = choice.path.symbol
         language, way = test.file.language, [step.symbol for step in choice.path.steps()]
-        own = [TestCase(case, language.tests.test_name(graph, case)) for case in as_run(graph, test, way)]
+        own = as_run(graph, test, way)
+        listed_as.update(dict.fromkeys(own, test.id))
         cases.setdefault(language, []).extend(own)
         tests.append({**record_of(graph, test), "reason": reason(choice, resolved.get(test)), "run": own[0].run})
-    commands = [line for language, own in cases.items() for line in language.tests.commands(graph, own)]
-    return {"tests": tests, "total": len(ranked), "commands": commands, "truncated": len(ranked) > limit}
+    lines = [line for language, own in cases.items() for line in language.tests.commands(graph, own)]
+    commands = [line for line in lines if isinstance(line, str)]
+    answer: TestSelection = {
+        "tests": tests,
+        "total": len(ranked),
+        "commands": commands,
+        "truncated": len(ranked) > limit,
+    }
+    if gaps := [line for line in lines if isinstance(line, NoCommand)]:
+        reasons = {listed_as[case]: gap.reason for gap in gaps for case in gap.tests}
+        answer["without_command"] = [{"id": test_id, "reason": why} for test_id, why in reasons.items()]
+    return answer
 
 
 def reaches_a_test(graph: Graph, symbol: Symbol) -> bool:

@@ -5,7 +5,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from graphd.facts.definitions import TEST, Kind
-from graphd.facts.language import Declared
+from graphd.facts.language import Declared, TestCase
 from graphd.freshness.paths import name_of
 from graphd.graph import Graph, hierarchy, users
 from graphd.graph.memo import memoised
@@ -61,17 +61,22 @@ class _Inherited(NamedTuple):
     dotted_name: str
 
 
-def as_run(graph: Graph, test: Symbol, way: Collection[Symbol]) -> list[Declared]:
+def as_run(graph: Graph, test: Symbol, way: Collection[Symbol]) -> list[TestCase]:
     """The test under each class that the runner collects it from, starting with those on its way to the change."""
     owner = lineage.class_of(graph, test.parent)
     if owner is None:
-        return [test]
+        return [_case(graph, test, test, None)]
     heirs = [heir for heir in hierarchy.descendants(graph, owner) if _runs(graph, heir, test)]
     if not heirs:
-        return [test]
+        return [_case(graph, test, test, owner)]
     on_the_way = {*way, *(symbol.parent for symbol in way)} - {owner}
     heirs.sort(key=lambda heir: heir not in on_the_way)
-    return [test if heir is owner else _inherited(test, heir) for heir in heirs]
+    return [_case(graph, test, test if heir is owner else _inherited(test, heir), heir) for heir in heirs]
+
+
+def _case(graph: Graph, test: Symbol, declared: Declared, suite: Symbol | None) -> TestCase:
+    has_foreign_base = suite is not None and lineage.of(graph, suite).has_foreign_base
+    return TestCase(declared, test.file.language.tests.test_name(graph, declared), has_foreign_base)
 
 
 def _inherited(test: Symbol, heir: Symbol) -> _Inherited:

@@ -32,6 +32,7 @@ from graphd.render.words import (
     affected_summary,
     by_detail,
     change_of,
+    command_gaps,
     dotted_name,
     exposures,
     has_new_header,
@@ -89,6 +90,7 @@ def draw_tests(sheet: Sheet, answer: AffectedTests) -> None:
         sheet.section("commands that run them", commands, plain_row)
     else:  # the sheet would cut it, and half a command is worse than none
         sheet.heading("`graphd tests --command` prints the commands that run them, as does any other format.", DIM)
+    sheet.section("not run by any command", command_gaps(answer), plain_row, style=YELLOW)
 
 
 def _draw_risk(sheet: Sheet, answer: Affected) -> None:
