@@ -226,6 +226,8 @@ Expr: TypeAlias = (
 )
 
 NOTHING: Final = Either()
+OPERATION: Final = "!"
+"""The way of a `Lookup` for the methods that the operation `name` runs. The base is its operand, or a tuple of two."""
 
 
 def either(*options: Expr) -> Expr:

@@ -23,6 +23,9 @@ FILE_NAME: Final = Namespace("m")
 COMPUTED_IMPORT: Final = "__computed_import"
 """Indexes an import of a computed name or a glob. Its use is a `Lookup` whose name is for `Layout.may_load`."""
 
+IMPLIED: Final = "__implied_call"
+"""The word by which a file is found that may run a method without naming it. See `implied_name`."""
+
 SEPARATOR: Final = "\0"
 """Between the keys of one file. A name may hold any other character, as a test's title does."""
 
@@ -35,6 +38,11 @@ class Key(NamedTuple):
     def parse(cls, stored: str) -> "Key":
         """A key is stored as one string, the namespace and then the name."""
         return cls(Namespace(stored[0]), stored[1:])
+
+
+def implied_name(operation: str) -> str:
+    """The name under which an operation's uses are indexed. IMPLIED is its longest word, and so its `anchor`."""
+    return f"{IMPLIED} {operation}"
 
 
 def join_keys(stored: Iterable[str]) -> str:

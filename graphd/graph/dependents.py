@@ -7,7 +7,7 @@ import msgspec
 
 from graphd.facts.definitions import OPTIONAL, SUPPLIED, VARIANT
 from graphd.facts.sites import pack_sites
-from graphd.graph import hierarchy, users
+from graphd.graph import hierarchy, holders, users
 from graphd.graph.graph import Graph
 from graphd.graph.links import Link
 from graphd.graph.memo import memoised
@@ -58,6 +58,8 @@ def links_into(graph: Graph, symbol: Symbol) -> list[tuple[Link, str]]:
     indirect = users.links_in_other_builds(graph, symbol)
     for definition in symbol.definitions() if symbol.kind in ("method", "field") else ():
         indirect += hierarchy.dispatched(graph, definition)
+    if symbol.kind == "method":
+        indirect += holders.calls_of_instances(graph, symbol)
     return [*found, *zip(indirect, repeat("dispatch"))]
 
 

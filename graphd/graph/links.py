@@ -7,15 +7,15 @@ import msgspec
 from msgspec.structs import replace
 
 from graphd.facts.definitions import SELECTIVE, STATIC, SYMBOL_KINDS
-from graphd.facts.expressions import Call, Expr, First, Import, Likely, Member
-from graphd.facts.keys import USES, Namespace
+from graphd.facts.expressions import Call, Expr, First, Import, Likely, Lookup, Member
+from graphd.facts.keys import IMPLIED, USES, Namespace
 from graphd.facts.language import Language
 from graphd.facts.sites import CallShape, Edge, PackedSites, Role, Use
 from graphd.graph.graph import Graph
 from graphd.graph.memo import memoised
 from graphd.graph.resolve import calls, lineage
 from graphd.graph.resolve.evaluation import Arguments, locate
-from graphd.graph.resolve.semantics import semantics_of
+from graphd.graph.resolve.semantics import operations_of, semantics_of
 from graphd.graph.resolve.type_parameters import classes_behind
 from graphd.graph.resolve.values import (
     Above,
@@ -65,6 +65,8 @@ class Link(msgspec.Struct, gc=False):
     """It starts from the class after `receiver`, in whichever subclass it runs."""
     is_alternative: bool = False
     """The call names the method of another member of its receiver's union, and may run this one."""
+    runs: str = ""
+    """The method that syntax runs here without naming it. `name` is then another, as a rule an operation's."""
 
     @property
     def edge(self) -> str:
@@ -127,7 +129,22 @@ _UNUSED: Final = NameLinks()
 
 def named(graph: Graph, language: Language, name: str, among: Namespace = USES) -> NameLinks:
     """With `among`, only in the files that hold that kind of key for the name."""
+    operations = operations_of(language).concerning.get(name) if among == USES else None
+    if operations:
+        return _named_or_implied(graph, language.family, name, tuple(operations))
     return _named(graph, language.family, name, among) if graph.has_key(among, name) else _UNUSED
+
+
+@memoised
+def _named_or_implied(graph: Graph, family: str, name: str, operations: tuple[str, ...]) -> NameLinks:
+    spelled, found = _named(graph, family, name, USES), NameLinks()
+    found.possible, found.foreign, found.lost = spelled.possible, spelled.foreign, spelled.lost
+    for part in (spelled, *(_named(graph, family, operation, USES) for operation in operations)):
+        for merged, table in ((found.by_target, part.by_target), (found.by_receiver, part.by_receiver)):
+            for symbol, listed in table.items():
+                if own := [link for link in listed if link.runs in ("", name)]:
+                    merged.setdefault(symbol, []).extend(own)
+    return found
 
 
 @memoised
@@ -142,7 +159,7 @@ def _named(graph: Graph, family: str, name: str, among: Namespace) -> NameLinks:
                 found.by_receiver.setdefault(link.receiver, []).append(link)
             if link.possible:
                 found.possible.append(link)
-            elif link.target is None:
+            elif link.target is None and not link.runs:
                 (found.lost if link.kind == "imports" else found.foreign).append(link)
     return found
 
@@ -153,8 +170,9 @@ def in_file(graph: Graph, path: str, name: str) -> tuple[Link, ...]:
 
 def _resolve_all(graph: Graph, file: SourceFile, name: str, uses: list[Use]) -> tuple[Link, ...]:
     found: list[Link] = []
+    resolve = _resolve_operation if name.startswith(IMPLIED) else _resolve
     for position, use in enumerate(uses):
-        _resolve(graph, use.target, Link(file, name, position, use.edge, use.sites, use.alias), found)
+        resolve(graph, use.target, Link(file, name, position, use.edge, use.sites, use.alias), found)
     return tuple(found)
 
 
@@ -195,6 +213,19 @@ def _resolve(graph: Graph, expression: Expr, template: Link, found: list[Link]) 
             found.append(replace(template))  # a library's object may be passing on a constant of ours
         elif isinstance(place, Absent) and not any(isinstance(other, Found) for other in places):
             _to_absent(graph, template, place, found)
+
+
+def _resolve_operation(graph: Graph, expression: Expr, template: Link, found: list[Link]) -> None:
+    """An operand of unknown type gives no link: nearly every operator would be a possible call."""
+    semantics = semantics_of(template.file)
+    outcomes = semantics.operations.outcomes(graph, template.file, expression) if type(expression) is Lookup else ()
+    for method, place in dict.fromkeys(step for outcome in outcomes for step in outcome.steps):
+        if isinstance(place, Found) and any(not symbol.file.is_library for symbol in place.symbols):
+            _to_definitions(graph, replace(template, runs=method), place, found)
+        elif place.receiver is not None:
+            for owner in classes_behind(graph, place.receiver):
+                may_be_an_heirs = not owner.file.is_library and semantics.dispatch.is_overridable(owner)
+                found.append(replace(template, runs=method, receiver=owner if may_be_an_heirs else None))
 
 
 def _to_definitions(graph: Graph, template: Link, place: Found, found: list[Link]) -> None:

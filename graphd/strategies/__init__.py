@@ -11,6 +11,7 @@ from graphd.strategies.member_access import Delegation, Descriptors, IndexSignat
 from graphd.strategies.member_order import Linearised, ShallowestFirst
 from graphd.strategies.most_specific import MostSpecific
 from graphd.strategies.names import ImplicitReceiver, IsolatedNamespaces, Lexical
+from graphd.strategies.special_methods import SpecialMethods
 from graphd.strategies.traits import Traits
 from graphd.strategies.type_systems import DynamicTypes, ErasedTypes, StaticTypes
 from graphd.strategies.unions import Copies, Intersections
@@ -38,6 +39,7 @@ __all__ = [
     "OwnTypeExtensions",
     "Semantics",
     "ShallowestFirst",
+    "SpecialMethods",
     "StaticTypes",
     "ThroughEmbeddedInterfaces",
     "ThroughInterfaces",

@@ -7,6 +7,7 @@ import pytest
 
 from graphd.graph import LiveGraph
 from graphd.graph.hierarchy import dispatched
+from graphd.graph.holders import calls_of_instances
 from graphd.graph.users import direct_links
 from graphd.languages import LANGUAGES
 from graphd.queries.ids import resolve_ids
@@ -20,6 +21,7 @@ def dispatch_sites(graph, symbol_id):
     [symbol] = [symbol for symbol in resolve_ids(graph, [symbol_id])[0] if symbol.kind != "field"]
     links = [link for each in symbol.definitions() for link in dispatched(graph, each)]
     links += [link for link in direct_links(graph, symbol) if link.is_alternative]
+    links += calls_of_instances(graph, symbol)
     return [(source.path, line) for link in links for source, line in link.lines(graph)]
 
 

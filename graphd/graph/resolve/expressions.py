@@ -94,6 +94,10 @@ def _member(graph: Graph, file: SourceFile, expression: e.Member) -> Places:
 
 @_locates(e.Lookup)
 def _lookup(graph: Graph, file: SourceFile, expression: e.Lookup) -> Places:
+    if expression.way == e.OPERATION:
+        outcomes = semantics_of(file).operations.outcomes(graph, file, expression)
+        places = (step.place for outcome in outcomes for step in outcome.steps)
+        return [place for place in places if isinstance(place, Found) and place.symbols]
     return semantics_of(file).lookups[expression.way](graph, file, expression)
 
 

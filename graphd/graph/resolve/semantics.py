@@ -10,8 +10,10 @@ from operator import attrgetter
 from typing import Final, NamedTuple, TypeVar
 
 from graphd.facts.expressions import Lookup, Member, Name
+from graphd.facts.language import Language
 from graphd.graph.graph import Graph
 from graphd.graph.resolve.evaluation import Arguments
+from graphd.graph.resolve.operations import Operations
 from graphd.graph.resolve.rules import Rules
 from graphd.graph.resolve.values import Bindings, Foreign, Function, Instance, Place, Places, Type, Value
 from graphd.graph.symbols import SourceFile, Symbol
@@ -277,7 +279,9 @@ class Semantics:
     unions: Unions = field(default_factory=Unions)
     member_access: tuple[MemberAccess, ...] = ()
     lookups: Mapping[str, Callable[[Graph, SourceFile, Lookup], Places]] = field(default_factory=dict)
+    operations: Operations = field(default_factory=lambda: Operations({}))
     rules: Rules = field(default_factory=Rules)
 
 
 semantics_of: Final[Callable[[SourceFile], Semantics]] = attrgetter("language.semantics")
+operations_of: Final[Callable[[Language], Operations]] = attrgetter("semantics.operations")

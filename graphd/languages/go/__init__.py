@@ -1,5 +1,6 @@
 """Go."""
 
+from graphd.facts.keys import IMPLIED
 from graphd.facts.language import (
     External,
     Files,
@@ -32,7 +33,7 @@ GO: Language = Language(
     name="go",
     package=__name__,
     family="go",
-    syntax=Syntax(suffixes=(".go",), grammars=("tree-sitter-go",)),
+    syntax=Syntax(suffixes=(".go",), grammars=("tree-sitter-go",), implied_names=lambda source: (IMPLIED,)),
     manifests=Manifests(lambda name: name if name in (manifests.MODULE, manifests.WORKSPACE) else None, manifests.read),
     layout=Layout(
         module=_module,

@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from graphd.facts.definitions import TEST
 from graphd.facts.expressions import NOTHING, Call, ClassOf, Expr, Index, InstanceOf, Lambda, Member, Name, builtin
+from graphd.languages.go.formatting import PRINTERS, use_printed
 from graphd.languages.go.names import (
     BRACKETS,
     as_type,
@@ -47,6 +48,8 @@ def _call(context: Context, function: Node, nodes: list[Node], type_arguments: t
     arguments = [context.visit(argument, scope) for argument in nodes]
     if context.state.demands is not None:
         _demand_of_call(context, function, callee, nodes, arguments, scope)
+    if type(callee) is Member and callee.name in PRINTERS:
+        use_printed(context, callee, nodes, arguments, scope)
     if callee is None or isinstance(callee, ClassOf):
         return as_type(callee)
     if context.source.startswith(b"(*", function.start_byte) and function.type in BRACKETS:

@@ -6,6 +6,7 @@ from typing import Final
 from graphd.facts.definitions import LOCAL
 from graphd.facts.demands import Demand
 from graphd.facts.expressions import FILE, Import
+from graphd.facts.keys import IMPLIED
 from graphd.facts.packed import PackedFacts
 from graphd.languages.go import (
     calls,
@@ -47,7 +48,7 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
     context.facts.notes = context.state.notes
     context.facts.quoted.update(_names_in_strings(source))
     strings = _STRINGS_AND_LINKS if b"//go:linkname " in source else _STRINGS
-    return context.pack(strings, syntax_errors=grammar.is_broken(context.root))
+    return context.pack(strings, (IMPLIED,), syntax_errors=grammar.is_broken(context.root))
 
 
 def extract_demands(source: bytes) -> list[Demand]:

@@ -5,6 +5,7 @@ from posixpath import dirname
 from graphd import strategies
 from graphd.facts.language import Declared
 from graphd.languages.go import vocabulary
+from graphd.languages.go.operations import OPERATIONS
 from graphd.languages.go.rules import RULES
 
 
@@ -24,5 +25,6 @@ SEMANTICS = strategies.Semantics(
     overloads=strategies.FirstFit(),
     dispatch=strategies.ThroughEmbeddedInterfaces(_is_visible),
     types=strategies.StaticTypes(),
+    operations=OPERATIONS,
     rules=RULES,
 )

@@ -241,7 +241,9 @@ def read_cast(context: Context, node: Node, scope: Scope) -> Expr:
 @reads("assignment_expression")
 def read_assignment(context: Context, node: Node, scope: Scope) -> Expr:
     left = _visit_written(context, child(node, "left"), scope)
-    visit_expecting(context, child(node, "right"), scope, left)
+    right = visit_expecting(context, child(node, "right"), scope, left)
+    if left not in _WIDTHS and (operator := child(node, "operator")) is not None and operator.type == "+=":
+        _concatenate(context, right, scope, operator)
     return left
 
 
@@ -281,7 +283,19 @@ def read_unary(context: Context, node: Node, scope: Scope) -> Expr:
 def read_binary(context: Context, node: Node, scope: Scope) -> Expr:
     left, right = context.visit(child(node, "left"), scope), context.visit(child(node, "right"), scope)
     operator = child(node, "operator")
-    return None if operator is None else _result_of(operator.type, left, right)
+    if operator is None:
+        return None
+    if operator.type == "+":
+        _concatenate(context, left, scope, operator)
+        _concatenate(context, right, scope, operator)
+    return _result_of(operator.type, left, right)
+
+
+def _concatenate(context: Context, operand: Expr, scope: Scope, operator: Node) -> None:
+    """An object of the repository's can only be added to a string."""
+    is_plain = operand is None or operand is _STRING or type(operand) is Either or operand in _WIDTHS
+    if not is_plain:
+        context.imply("+", operand, scope, operator)
 
 
 def _result_of(operator: str, left: Expr, right: Expr) -> Expr:

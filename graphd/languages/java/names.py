@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Final, NamedTuple
 
 from graphd.facts.expressions import NOTHING, TYPES, Expr, First, Import, Member
+from graphd.facts.keys import IMPLIED
 from graphd.facts.names import words
 
 # A specifier is a package's name, perhaps after one of these marks.
@@ -35,10 +36,10 @@ def accessor_names(field: str, is_boolean: bool) -> AccessorNames:
 
 
 def implied_names(source: bytes) -> list[str]:
-    """The names that Lombok may give to members of the file's classes."""
+    """That of operations, and those that Lombok may give to members of the file's classes."""
     if LOMBOK not in source:
-        return []
-    names = ["builder", "toBuilder", "build"]
+        return [IMPLIED]
+    names = [IMPLIED, "builder", "toBuilder", "build"]
     for word in words(source):
         names += (*accessor_names(word, is_boolean=False), *accessor_names(word, is_boolean=True), f"{word}Builder")
     return names

@@ -3,6 +3,7 @@
 from graphd import strategies
 from graphd.facts.names import words
 from graphd.languages.java.names import CALL_MEMBER
+from graphd.languages.java.operations import OPERATIONS
 from graphd.languages.java.rules import RULES
 
 _OVERLOADED_BY_LIBRARIES = words(b"add remove insert append put set write read print println setText setValue")
@@ -23,5 +24,6 @@ SEMANTICS = strategies.Semantics(
     dispatch=strategies.VirtualMethods(),
     types=strategies.ErasedTypes(),
     unions=strategies.Copies(),
+    operations=OPERATIONS,
     rules=RULES,
 )

@@ -42,8 +42,11 @@ def read_try_with_resources(context: Context, node: Node, scope: Scope) -> None:
 def read_resource(context: Context, node: Node, scope: Scope) -> None:
     if written := child(node, "type"):
         _declare_local(context, node, scope, context.visit(written, scope))
+        resource = scope.names.get(context.text(child(node, "name")))
     else:
-        context.visit_children(node, scope)
+        resource = context.visit_operand(node, scope)
+    if resource is not None:
+        context.imply("try", resource, scope, node)
 
 
 @reads("catch_formal_parameter")
@@ -56,6 +59,8 @@ def read_catch_parameter(context: Context, node: Node, scope: Scope) -> None:
 def read_for_each(context: Context, node: Node, scope: Scope) -> None:
     written = with_dimensions(context, context.visit_field(node, "type", scope), node)
     items, inner = context.visit_field(node, "value", scope), scope.block()
+    if items is not None:
+        context.imply("for", items, scope, node)
     item = written or bounded(call_member(call_member(items, "iterator"), "next"))
     inner.names[context.text(child(node, "name"))] = item
     context.visit_field(node, "body", inner)

@@ -3,13 +3,15 @@
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from typing import Any, Final, Generic, TypeVar, final
 
 from tree_sitter import Language as Grammar
 from tree_sitter import Node, Parser
 
 from graphd.facts.definitions import Kind
-from graphd.facts.expressions import Call, Expected, Expr
+from graphd.facts.expressions import OPERATION, Call, Expected, Expr, Lookup
+from graphd.facts.keys import implied_name
 from graphd.facts.packed import PackedFacts
 from graphd.languages.kit.bounds import bounded
 from graphd.languages.kit.builder import FactsBuilder
@@ -18,11 +20,14 @@ from graphd.languages.kit.scope import Scope
 from graphd.languages.kit.strings import string_spans
 from graphd.languages.kit.surroundings import TRACE
 from graphd.languages.kit.table import Table, handlers_by_id
+from graphd.languages.kit.uses import Usage
 
 MAX_DEPTH: Final = 90
 """Real files nest thousands deep. What lies deeper is walked later, and its value is unknown."""
 _RECURSION_LIMIT: Final = 10_000
 """Room for that depth, and for encoding the largest expression."""
+_IMPLIED_CALL: Final = Usage("references", "call")
+_implied_name: Final = cache(implied_name)
 
 State = TypeVar("State")
 """A record of what one language has to remember about the whole file, such as its imports."""
@@ -161,6 +166,10 @@ class Context(Generic[State]):
         index = self.facts.define(self.text(name), "field", parent, flags, value)
         self.facts.place_field(index, whole, name, self.bytes_of(written_type))
         return index
+
+    def imply(self, operation: str, operand: Expr, scope: Scope[Any, Any], node: Node) -> None:
+        """Record that the syntax at `node` runs a method of `operand`. The language must list IMPLIED as a name."""
+        self.use(_implied_name(operation), Lookup(OPERATION, operand, operation), scope, node, _IMPLIED_CALL)
 
     def pack(self, strings: str, implied_names: Iterable[str] = (), syntax_errors: bool | None = None) -> PackedFacts:
         """Finish the walk. `strings` is for `string_spans`. Give `syntax_errors` if the grammar rejects valid code."""

@@ -8,13 +8,23 @@ from graphd.facts.definitions import TYPE_VARIABLE
 from graphd.facts.expressions import FILE, ClassOf, Defined, Expr, InstanceOf, Lambda, Member, first_known
 from graphd.languages.kit import WRITE, Table, bounded, child, has_token, parts
 from graphd.languages.python.annotations import annotation, special_form
-from graphd.languages.python.bindings import assign, bind, bind_defined, define, define_field, symbol_flags, unpacked
+from graphd.languages.python.bindings import (
+    assign,
+    bind,
+    bind_defined,
+    define,
+    define_field,
+    is_a_sequence,
+    symbol_flags,
+    unpacked,
+)
 from graphd.languages.python.calls import unread_call
 from graphd.languages.python.imports import extend_exports
 from graphd.languages.python.keywords import use_literal
 from graphd.languages.python.names import last_name, origin_of, visit_used
+from graphd.languages.python.operators import apply, apply_binary
 from graphd.languages.python.state import IDENTIFIER, Context, Scope
-from graphd.languages.python.vocabulary import is_named_like_a_class
+from graphd.languages.python.vocabulary import ARITHMETIC, is_named_like_a_class
 
 reads = Table()
 
@@ -57,9 +67,10 @@ def assignment(context: Context, node: Node, scope: Scope) -> Expr:
 @reads("augmented_assignment")
 def augmented_assignment(context: Context, node: Node, scope: Scope) -> None:
     target, *rest = node.named_children
-    visit_used(context, target, scope, WRITE)
-    for part in rest:
-        context.visit(part, scope)
+    held = visit_used(context, target, scope, WRITE)
+    values = [context.visit(part, scope) for part in rest]
+    if values and (operator := child(node, "operator")) is not None and operator.type[:-1] in ARITHMETIC:
+        apply_binary(context, operator.type, held, values[-1], scope, operator)
     if scope.frame.kind == "module" and context.text(target) == "__all__":
         extend_exports(context, child(node, "right"))
 
@@ -111,6 +122,8 @@ def _define_variables(context: Context, node: Node, targets: list[Node], right: 
         context.visit(right, scope)
     scope.holder = FILE
 
+    if any(map(is_a_sequence, targets)):
+        apply(context, "for", contents.value, scope, node)
     shares = [single for target in targets for single in unpacked(target, contents.value)]
     for target, share in shares:
         if target not in variables:

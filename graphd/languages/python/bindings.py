@@ -24,6 +24,7 @@ from graphd.facts.expressions import (
 )
 from graphd.languages.kit import WRITE, bounded, child, has_token, parts
 from graphd.languages.python.names import visit_used
+from graphd.languages.python.operators import apply
 from graphd.languages.python.state import ClassField, Context, ReceiverField, Scope
 from graphd.languages.python.values import element_of, item_of
 
@@ -108,6 +109,8 @@ def assign(
     context: Context, target: Node, value: Expr, scope: Scope, statement: Node | None = None, declared: Expr = None
 ) -> None:
     """Give a value to any target. `statement` is the assignment, if it is one, and `declared` its annotation."""
+    if value is not None and is_a_sequence(target):
+        apply(context, "for", value, scope, target)
     for node, share in unpacked(target, value):
         if node.type == "identifier":
             bind(context, node, share, scope, statement)
@@ -115,6 +118,10 @@ def assign(
             _assign_attribute(context, node, bounded(share), scope, statement or node, declared)
         else:
             visit_used(context, node, scope, WRITE)
+
+
+def is_a_sequence(target: Node) -> bool:
+    return target.type in _SEQUENCES and has_token(target, ",")
 
 
 def unpacked(target: Node, value: Expr) -> list[tuple[Node, Expr]]:

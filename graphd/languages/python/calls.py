@@ -28,6 +28,7 @@ from graphd.languages.python.guards import PROBE, guard_name, is_unchecked
 from graphd.languages.python.keywords import may_be_a_typed_dict, use_displays, use_key, use_keywords
 from graphd.languages.python.loaders import use_computed_import
 from graphd.languages.python.names import identifier, last_name, origin_of, visit_used
+from graphd.languages.python.operators import apply, apply_built_in
 from graphd.languages.python.relays import use_called_local, use_partial
 from graphd.languages.python.state import ATTRIBUTE, IDENTIFIER, Context, Scope, inner_scope, kinds
 from graphd.languages.python.values import MAX_ITEMS, STR
@@ -38,6 +39,8 @@ _ARGUMENT_LIST, _KEYWORD, _LAMBDA = kinds("argument_list"), kinds("keyword_argum
 _SPREAD, _KEYWORD_SPREAD = kinds("list_splat"), kinds("dictionary_splat")
 _UNUSUAL: Final = _LAMBDA | _SPREAD | _KEYWORD_SPREAD | kinds("comment", "line_continuation")
 _TYPE, _GETATTR, _HASATTR = Name("type", PRELUDE), Name("getattr", PRELUDE), Name("hasattr", PRELUDE)
+_NAMED: Final = frozenset({Name, Member, Defined, ClassOf})
+"""A call of an instance under such a name is found from the class, through the variables and fields that hold one."""
 _BY_STRING: Final = frozenset({_GETATTR, _HASATTR, Name("setattr", PRELUDE)})
 _ASKING_FOR_FIXTURES: Final = (b".usefixtures", b".getfixturevalue")
 _DOTTED_STRING: Final = re.compile(rb"""["'](\w[\w.]*)["']""")
@@ -95,6 +98,10 @@ def call(context: Context, node: Node, scope: Scope) -> Expr:
         use_keywords(context, function, result, keyword_nodes, scope)
     if context.state.is_annotated and context.spells(listed, b"{"):
         use_displays(context, result, arguments, scope)
+    if type(callee) is Name and callee.scope == PRELUDE:
+        apply_built_in(context, callee.name, values[:positional], scope, node)
+    elif type(callee) not in _NAMED:
+        apply(context, "()", callee, scope, node)
     if function.kind_id in IDENTIFIER and not _is_own_class(callee):
         use_called_local(context, function, callee, usage.shape, scope)
     if context.source.endswith(b"partial", 0, function.end_byte) and origin_of(context, function).startswith(

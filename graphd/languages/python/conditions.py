@@ -6,6 +6,7 @@ from graphd.facts.expressions import ClassOf, Defined, Expr, Name, Narrow, eithe
 from graphd.languages.kit import Table, bounded, child, parts
 from graphd.languages.kit.flow import Values
 from graphd.languages.python.annotations import annotation
+from graphd.languages.python.operators import visit_condition
 from graphd.languages.python.state import Context, Scope
 
 reads = Table()
@@ -14,7 +15,7 @@ reads = Table()
 @reads("boolean_operator")
 def boolean_operator(context: Context, node: Node, scope: Scope) -> Expr:
     operands, is_and = node.named_children, _is_and(node)
-    left = context.visit(operands[0], scope)
+    left = visit_condition(context, operands[0], scope)
     right = _visit_assuming(context, operands[-1], scope, narrowings(context, operands[0], is_and, scope))
     return right if is_and else either(left, right)
 
@@ -26,7 +27,7 @@ def conditional_expression(context: Context, node: Node, scope: Scope) -> Expr:
         context.visit_children(node, scope)
         return None
     if_true, condition, if_false = operands
-    context.visit(condition, scope)
+    visit_condition(context, condition, scope)
     return either(
         _visit_assuming(context, if_true, scope, narrowings(context, condition, True, scope)),
         _visit_assuming(context, if_false, scope, narrowings(context, condition, False, scope)),

@@ -29,7 +29,7 @@ from graphd.languages.python.records import describe_fields
 from graphd.languages.python.state import Context, Scope, inner_scope
 from graphd.languages.python.statements import visit_errors
 from graphd.languages.python.values import ITEMS
-from graphd.languages.python.vocabulary import ABC_META
+from graphd.languages.python.vocabulary import ABC_META, ORDERED
 
 reads = Table()
 
@@ -62,6 +62,8 @@ def class_definition(
     if header is None:
         return
     _inherit(context, field_parts(node, "superclasses"), header.index, header.scope)
+    if "total_ordering" in header.decorators:
+        mark(context, ORDERED, header.index)
     body = inner_scope(header.scope, "class", header.index)
     context.visit_field(node, "body", body)
     visit_errors(context, node, body)

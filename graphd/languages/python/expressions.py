@@ -9,8 +9,10 @@ from graphd.languages.kit import Table, bounded, child, has_token, named_in, par
 from graphd.languages.python.bindings import assign, bind
 from graphd.languages.python.conditions import narrowings
 from graphd.languages.python.loops import repeating
+from graphd.languages.python.operators import apply, apply_binary, apply_percent, iterate, may_be_ours, visit_condition
 from graphd.languages.python.state import Context, Scope, inner_scope
 from graphd.languages.python.values import MAX_ITEMS, STR, awaited, element_of, typing_class
+from graphd.languages.python.vocabulary import ARITHMETIC
 
 reads = Table()
 reads.constants({"integer": builtin("int"), "float": builtin("float"), "none": NOTHING})
@@ -18,16 +20,7 @@ reads.constants({"true": builtin("_True"), "false": builtin("_False")})
 reads.wrappers("parenthesized_expression")
 
 _BOOL: Final = builtin("bool")
-_OPERATORS: Final = {
-    "+": "add",
-    "-": "sub",
-    "*": "mul",
-    "/": "truediv",
-    "%": "mod",
-    "|": "or",
-    "&": "and",
-    "@": "matmul",
-}
+_COMPARISONS: Final = frozenset({"==", "!=", "<", "<=", ">", ">="})
 
 
 @reads("string")
@@ -37,8 +30,17 @@ def string(context: Context, node: Node, scope: Scope) -> Expr:
     if text[:1] not in b"\"'":  # it has a prefix, which may be `f`
         for piece in node.named_children:
             if piece.type == "interpolation":
-                context.visit_children(piece, scope)
+                _interpolate(context, piece, scope)
     return STR
+
+
+def _interpolate(context: Context, node: Node, scope: Scope) -> None:
+    values = [context.visit(part, scope) for part in node.named_children]
+    if values and may_be_ours(values[0]):
+        conversion = context.text(child(node, "type_conversion"))
+        is_echoed = not conversion and has_token(node, "=") and child(node, "format_specifier") is None
+        operation = "str()" if conversion == "!s" else "repr()" if conversion or is_echoed else "format()"
+        context.imply(operation, values[0], scope, node)
 
 
 @reads("concatenated_string")
@@ -47,9 +49,28 @@ def concatenated_string(context: Context, node: Node, scope: Scope) -> Expr:
     return STR
 
 
-@reads("not_operator", "comparison_operator")
+@reads("not_operator")
+def not_operator(context: Context, node: Node, scope: Scope) -> Expr:
+    apply(context, "bool()", context.visit_operand(node, scope), scope, node)
+    return _BOOL
+
+
+@reads("unary_operator")
+def unary_operator(context: Context, node: Node, scope: Scope) -> None:
+    operand = context.visit_operand(node, scope)
+    apply(context, f"{chr(context.source[node.start_byte])}x", operand, scope, node)
+
+
+@reads("comparison_operator")
 def comparison(context: Context, node: Node, scope: Scope) -> Expr:
-    context.visit_children(node, scope)
+    operands = context.visit_parts(node, scope)
+    if any(map(may_be_ours, operands)):
+        operators = node.children_by_field_name("operators")
+        for operator, left, right in zip(operators, operands, operands[1:], strict=False):
+            if (kind := operator.type) in ("in", "not in"):
+                apply(context, "in", right, scope, operator)
+            elif kind in _COMPARISONS:
+                apply_binary(context, kind, left, right, scope, operator)
     return _BOOL
 
 
@@ -57,9 +78,15 @@ def comparison(context: Context, node: Node, scope: Scope) -> Expr:
 def binary_operator(context: Context, node: Node, scope: Scope) -> Expr:
     operands = context.visit_parts(node, scope) or [None]
     left, right = operands[0], operands[-1]
+    operator = child(node, "operator")
+    sign = "" if operator is None else operator.type
+    if left is STR and sign == "%":
+        apply_percent(context, node, right, scope)
+    elif operator is not None and sign in ARITHMETIC:
+        apply_binary(context, sign, left, right, scope, operator)
     if left is STR or left is right:
         return left
-    method = _OPERATORS.get(context.text(child(node, "operator")))
+    method = ARITHMETIC.get(sign)
     return None if method is None else bounded(call_member(left, f"__{method}__"))
 
 
@@ -99,18 +126,20 @@ def _mapping_of(entries: list[Expr]) -> Expr:
 
 @reads("list_splat")
 def starred(context: Context, node: Node, scope: Scope) -> Expr:
-    return element_of(context.visit_operand(node, scope))
+    return element_of(apply(context, "for", context.visit_operand(node, scope), scope, node))
 
 
 @reads("await")
 def await_(context: Context, node: Node, scope: Scope) -> Expr:
-    return awaited(context.visit_operand(node, scope))
+    return awaited(apply(context, "await", context.visit_operand(node, scope), scope, node))
 
 
 @reads("yield")
 def yield_(context: Context, node: Node, scope: Scope) -> None:
     value = context.visit_operand(node, scope)
-    scope.body.yields.append(element_of(value) if has_token(node, "from") else value)
+    if has_token(node, "from"):
+        value = element_of(apply(context, "for", value, scope, node))
+    scope.body.yields.append(value)
 
 
 @reads("named_expression")
@@ -151,9 +180,9 @@ def _element(context: Context, node: Node, scope: Scope) -> Expr:
     for clause in clauses:
         if clause.type == "for_in_clause" and (target := child(clause, "left")) is not None:
             iterable = either(*[context.visit(part, inner) for part in named_in(clause, "right")])
-            assign(context, target, element_of(iterable, has_token(clause, "async")), inner)
+            assign(context, target, iterate(context, clause, iterable, inner), inner)
         else:
-            context.visit_children(clause, inner)
             for condition in parts(clause):
+                visit_condition(context, condition, inner)
                 inner.frame.flow.narrow(narrowings(context, condition, True, inner))
     return bounded(context.visit(body, inner))

@@ -4,6 +4,7 @@ import re
 from typing import Final
 
 from graphd.facts.expressions import FILE
+from graphd.facts.keys import COMPUTED_IMPORT
 from graphd.facts.names import words
 from graphd.facts.packed import PackedFacts
 from graphd.languages import kit
@@ -61,7 +62,7 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
     is_annotated = b") ->" in source or _TYPED_PARAMETER.search(source) is not None
     state = State(is_stub=bool(dialect), is_annotated=is_annotated)
     context = kit.Context(_TABLE, GRAMMAR, source, state, parse_with_repairs(GRAMMAR, source, REPAIRS))
-    context.state.may_compute_imports = bool(implied_names(source))
+    context.state.may_compute_imports = COMPUTED_IMPORT in implied_names(source)
     scope = module_scope(context.facts)
     context.state.module = scope.frame
     context.state.declared_global.update(closures.declared_in(context, context.root, "global"))

@@ -14,7 +14,9 @@ from graphd.languages.kit import Usage, bounded, child, parts
 from graphd.languages.python.annotations import annotation
 from graphd.languages.python.bindings import define, symbol_flags
 from graphd.languages.python.names import last_name, visit_used
+from graphd.languages.python.operators import apply
 from graphd.languages.python.state import Context, Scope, inner_scope
+from graphd.languages.python.vocabulary import is_named_like_a_class
 
 _PLAIN_DECORATOR: Final = re.compile(
     r"(abstract|class|static)method|(async)?contextmanager|(lru_)?cache|.*property|getter|setter|deleter"
@@ -61,6 +63,8 @@ def read_header(
         if decorator in ("getter", "setter", "deleter"):  # `@size.setter` is no use of `size`
             continue
         applied = visit_used(context, expression, inner, _DECORATING)
+        if type(applied) is Call and is_named_like_a_class(decorator):
+            apply(context, "()", applied, inner, expression)
         if not _PLAIN_DECORATOR.fullmatch(decorator):
             wrapped, is_plain = bounded(Call(applied, (wrapped,))), False
             definition = context.facts[index]

@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from glob import escape
 from typing import Final
 
-from graphd.facts.keys import COMPUTED_IMPORT
+from graphd.facts.keys import COMPUTED_IMPORT, IMPLIED
 from graphd.facts.language import Files, Module
 from graphd.languages.python import layout
 
@@ -15,7 +15,7 @@ OWN_PACKAGE: Final = "<package>"
 
 
 def implied_names(source: bytes) -> tuple[str, ...]:
-    return (COMPUTED_IMPORT,) if b"import_module" in source or b"__import__" in source else ()
+    return (IMPLIED, COMPUTED_IMPORT) if b"import_module" in source or b"__import__" in source else (IMPLIED,)
 
 
 def may_load(files: Files, importer: str, pattern: str, path: str) -> bool:

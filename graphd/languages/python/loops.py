@@ -6,13 +6,13 @@ from typing import Final
 
 from tree_sitter import Node
 
-from graphd.languages.kit import Table, child, has_token
+from graphd.languages.kit import Table, child
 from graphd.languages.python.bindings import assign, unpacked
 from graphd.languages.python.conditions import narrowings
+from graphd.languages.python.operators import iterate, visit_condition
 from graphd.languages.python.patterns import captures
 from graphd.languages.python.state import Context, Scope, kinds
 from graphd.languages.python.statements import visit_errors
-from graphd.languages.python.values import element_of
 
 reads = Table()
 
@@ -30,7 +30,7 @@ def for_statement(context: Context, node: Node, scope: Scope) -> None:
     with repeating(context, node, scope):
         scope.frame.flow.may_leave_loop()
         if (target := child(node, "left")) is not None:
-            assign(context, target, element_of(iterable, has_token(node, "async")), scope)
+            assign(context, target, iterate(context, node, iterable, scope), scope)
         context.visit_field(node, "body", scope)
     _after_loop(context, node, scope)
 
@@ -39,7 +39,7 @@ def for_statement(context: Context, node: Node, scope: Scope) -> None:
 def while_statement(context: Context, node: Node, scope: Scope) -> None:
     condition = child(node, "condition")
     with repeating(context, node, scope):
-        context.visit(condition, scope)
+        visit_condition(context, condition, scope)
         scope.frame.flow.may_leave_loop()
         if condition is not None:
             scope.frame.flow.narrow(narrowings(context, condition, True, scope))

@@ -8,6 +8,7 @@ from tree_sitter import Node
 from graphd.facts.expressions import PRELUDE, ClassOf, Expr, Index, InstanceOf, Member, Name, either, options_of
 from graphd.languages.kit import READ, WRITE, Table, Usage, parts
 from graphd.languages.python.keywords import may_be_a_typed_dict, use_key
+from graphd.languages.python.operators import may_be_ours
 from graphd.languages.python.state import ATTRIBUTE, IDENTIFIER, Context, Frame, Scope
 from graphd.languages.python.values import STR, item_of
 from graphd.languages.python.vocabulary import is_named_like_a_class
@@ -98,6 +99,8 @@ def subscript(context: Context, node: Node, scope: Scope, usage: Usage = READ) -
     base = context.visit(head, scope)
     for item in items:
         context.visit(item, scope)
+    if may_be_ours(base):
+        context.imply("[]" if usage is not WRITE else _writing(node), base, scope, node)
     if base is None or not items or items[0].type == "slice":
         return base
     if may_be_a_typed_dict(context, base):
@@ -105,6 +108,15 @@ def subscript(context: Context, node: Node, scope: Scope, usage: Usage = READ) -
     index = context.source[items[0].start_byte : items[-1].end_byte]
     is_small_number = len(index) < 4 and index.removeprefix(b"-").isdigit()
     return item_of(base, int(index)) if is_small_number else Index(base)
+
+
+def _writing(target: Node) -> str:
+    """The operation on a subscript that is a target."""
+    statement = target.parent
+    if statement is not None and statement.type == "expression_list":
+        statement = statement.parent
+    kind = "" if statement is None else statement.type
+    return "del []" if kind == "delete_statement" else "[]+=" if kind == "augmented_assignment" else "[]="
 
 
 def last_name(context: Context, node: Node) -> str:

@@ -3,6 +3,7 @@
 from graphd import strategies
 from graphd.languages.python.lookups import LOOKUPS
 from graphd.languages.python.rules import RULES
+from graphd.languages.python.special_methods import OPERATIONS
 from graphd.languages.python.vocabulary import CONSTRUCTORS
 
 SEMANTICS = strategies.Semantics(
@@ -21,5 +22,6 @@ SEMANTICS = strategies.Semantics(
     dispatch=strategies.CooperativeSuper(),
     types=strategies.DynamicTypes(),
     lookups=LOOKUPS,
+    operations=OPERATIONS,
     rules=RULES,
 )

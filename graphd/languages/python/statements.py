@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from graphd.facts.expressions import FILE, NOTHING, Defined, InstanceOf, Likely, TupleOf, call_member, either
 from graphd.facts.sites import CallShape
-from graphd.languages.kit import READ, Table, Usage, child, first_part, has_token, parts
+from graphd.languages.kit import READ, Table, Usage, child, first_part, parts
 from graphd.languages.kit.flow import Values
 from graphd.languages.python.bindings import assign, visibility
 from graphd.languages.python.conditions import narrowings
@@ -15,6 +15,7 @@ from graphd.languages.python.exhaustion import cover_if
 from graphd.languages.python.guards import guard_try, guard_with
 from graphd.languages.python.keywords import use_literal
 from graphd.languages.python.names import last_name, visit_used
+from graphd.languages.python.operators import apply, visit_condition
 from graphd.languages.python.state import Context, Scope, kinds
 from graphd.languages.python.values import awaited
 from graphd.languages.python.vocabulary import is_named_like_a_class
@@ -67,8 +68,11 @@ def raise_statement(context: Context, node: Node, scope: Scope) -> None:
 
 @reads("assert_statement")
 def assert_statement(context: Context, node: Node, scope: Scope) -> None:
-    context.visit_children(node, scope)
-    if (condition := first_part(node)) is not None:
+    condition = first_part(node)
+    visit_condition(context, condition, scope)
+    for part in parts(node)[1:]:
+        context.visit(part, scope)
+    if condition is not None:
         scope.frame.flow.narrow(narrowings(context, condition, True, scope))
 
 
@@ -84,7 +88,7 @@ def if_statement(context: Context, node: Node, scope: Scope) -> None:
         if condition is None:
             context.visit_children(clause, scope)
             break
-        context.visit(condition, scope)
+        visit_condition(context, condition, scope)
         before, if_false = flow.snapshot(), narrowings(context, condition, False, scope)
         flow.narrow(narrowings(context, condition, True, scope))
         context.visit_field(clause, "consequence", scope)
@@ -154,23 +158,26 @@ def _except_clause(context: Context, clause: Node, scope: Scope) -> None:
 @reads("with_statement")
 def with_statement(context: Context, node: Node, scope: Scope) -> None:
     first_new = len(context.facts.definitions)
-    context.visit_children(node, scope)
+    is_async = context.source.startswith(b"async", node.start_byte)
+    for part in node.named_children:
+        if part.type == "with_clause":
+            for item in parts(part):
+                _enter(context, item, is_async, scope)
+        else:
+            context.visit(part, scope)
     guard_with(context, node, first_new, scope)
     body = node.named_children[-1].named_children
     if body and body[-1].type == "raise_statement":  # the manager may swallow it
         scope.frame.flow.is_reachable = True
 
 
-@reads("with_item")
-def with_item(context: Context, node: Node, scope: Scope) -> None:
+def _enter(context: Context, node: Node, is_async: bool, scope: Scope) -> None:
     for part in parts(node):
         while part.type == "parenthesized_expression" and len(inner := parts(part)) == 1:
             part = inner[0]
-        if part.type != "as_pattern":
-            context.visit(part, scope)
-            continue
-        manager = context.visit(part.named_children[0], scope)
-        statement = node.parent and node.parent.parent
-        is_async = statement is not None and has_token(statement, "async")
-        entered = awaited(call_member(manager, "__aenter__")) if is_async else call_member(manager, "__enter__")
-        assign(context, part.named_children[-1], entered, scope)
+        is_named = part.type == "as_pattern"
+        manager = context.visit(part.named_children[0] if is_named else part, scope)
+        apply(context, "async with" if is_async else "with", manager, scope, part)
+        if is_named:
+            entered = awaited(call_member(manager, "__aenter__")) if is_async else call_member(manager, "__enter__")
+            assign(context, part.named_children[-1], entered, scope)

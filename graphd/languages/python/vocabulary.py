@@ -17,6 +17,8 @@ MODEL: Final = "<model>"
 """Its constructor takes its fields by name, and it is not known which of them it needs."""
 RECORD_STYLES: Final = (DATACLASS, STRUCT, BY_NAME, TYPED_DICT, MODEL)
 ABC_META: Final = "<abc>"
+ORDERED: Final = "<ordered>"
+"""It has each of the four comparisons of order by way of the one that it defines."""
 ANSWERS: Final = "<answers>"
 """It may have any member. Followed by a name, its `__getattr__` answers for that one."""
 
@@ -31,6 +33,33 @@ CALLED: Final = "()"
 """What a call runs without naming it. It leads only to values, so it makes no edge."""
 FIXTURE_NAME: Final = "fixture"
 """A pytest fixture. The base is the class around the request, or the fixture that asks for the one it overrides."""
+
+# Operations that run a special method.
+ARITHMETIC: Final = {
+    "+": "add",
+    "-": "sub",
+    "*": "mul",
+    "/": "truediv",
+    "//": "floordiv",
+    "%": "mod",
+    "**": "pow",
+    "@": "matmul",
+    "|": "or",
+    "&": "and",
+    "^": "xor",
+    "<<": "lshift",
+    ">>": "rshift",
+}
+"""Each binary operator, with the stem of its methods' names."""
+BUILT_IN_OPERATIONS: Final = {
+    **{name: f"{name}()" for name in ("abs", "aiter", "anext", "bool", "bytes", "complex", "dir", "float", "format")},
+    **{name: f"{name}()" for name in ("hash", "int", "iter", "len", "next", "repr", "reversed", "round", "str")},
+    **dict.fromkeys(("all", "any", "enumerate", "frozenset", "list", "set", "sorted", "sum", "tuple"), "for"),
+    "ascii": "repr()",
+    "print": "str()",
+    "zip": "for",
+}
+"""What a built-in function does with its first argument, or with each in the case of the last two."""
 
 
 def is_named_like_a_class(name: str) -> bool:

@@ -19,6 +19,7 @@ from graphd.facts.expressions import (
 )
 from graphd.facts.sites import CallShape
 from graphd.languages.kit import WRITE, Table, bounded, child, constructing, field_parts, first_part, parts
+from graphd.languages.rust.operators import apply, apply_binary, convert_error
 from graphd.languages.rust.paths import last_name, name_of, record_path, resolve_path, use_label
 from graphd.languages.rust.patterns import bind
 from graphd.languages.rust.state import FIELDS, TERMS, Context, Scope
@@ -40,6 +41,7 @@ _NUMBER_SUFFIX: Final = re.compile(r"(?:[iu](?:\d+|size)|(?<![a-fx])f(?:32|64))$
 _ONLY_LITERALS: Final = re.compile(
     rb"""(?:[\s,()\[\]&;.-]++|\d\w*+|b?'(?:\\.)?[^']*+'|b?"(?:[^"\\]++|\\.)*+"|//[^\n]*+|true\b|false\b)*+"""
 )
+_ASSIGNS: Final = re.compile(rb" *(?:[-+*/%&|^]|<<|>>)?=(?![=>])")
 _LARGE_TABLE_BYTES: Final = 300
 """Of a larger array of nothing but literals, only the first item is read."""
 _UNARY_MEMBERS: Final = {b"-": "__Neg", b"!": "__Not"}
@@ -139,6 +141,8 @@ def _async_block(context: Context, node: Node, scope: Scope) -> Expr:
 @reads("await_expression")
 def _await(context: Context, node: Node, scope: Scope) -> Expr:
     value = context.visit_operand(node, scope)
+    if type(value) is not Call:  # what a call gives is nearly always the future of an `async fn`
+        apply(context, ".await", value, scope, node)
     return None if value is None else Unwrap(value, "__awaited")
 
 
@@ -146,19 +150,28 @@ def _await(context: Context, node: Node, scope: Scope) -> Expr:
 def _try(context: Context, node: Node, scope: Scope) -> Expr:
     expected = context.expected(node)
     wrapped = None if expected is None else standard("Result", expected, None)
-    return member_of(context.visit_as(first_part(node), scope, wrapped), "__output", TERMS)
+    tried = context.visit_as(first_part(node), scope, wrapped)
+    convert_error(context, node, tried, scope)
+    return member_of(tried, "__output", TERMS)
 
 
 @reads("index_expression")
 def _index(context: Context, node: Node, scope: Scope) -> Expr:
     is_range = any(part.type == "range_expression" for part in node.named_children)
-    return member_of(context.visit_operand(node, scope), "__part" if is_range else "__element", TERMS)
+    container = context.visit_operand(node, scope)
+    is_assigned = _ASSIGNS.match(context.source, node.end_byte) or context.source.endswith(b"&mut ", 0, node.start_byte)
+    apply(context, "[]=" if is_assigned else "[]", container, scope, node)
+    return member_of(container, "__part" if is_range else "__element", TERMS)
 
 
 @reads("unary_expression")
 def _unary(context: Context, node: Node, scope: Scope) -> Expr:
     value = context.visit_operand(node, scope)
     start = context.source[node.start_byte : node.start_byte + 2]
+    if start[:1] != b"*":
+        apply(context, f"{chr(start[0])}x", value, scope, node)
+    elif value is not scope.frame.self_type or start == b"**":
+        apply(context, "*x=" if _ASSIGNS.match(context.source, node.end_byte) else "*x", value, scope, node)
     # One `*` is most often that of a reference, and where it is not, members are found through the pointer anyway.
     name = "__target" if start == b"**" else _UNARY_MEMBERS.get(start[:1], "__pointee")
     return None if value is None else Unwrap(value, name)
@@ -168,6 +181,8 @@ def _unary(context: Context, node: Node, scope: Scope) -> Expr:
 def _binary(context: Context, node: Node, scope: Scope) -> Expr:
     left, right = context.visit(child(node, "left"), scope), context.visit(child(node, "right"), scope)
     operator = child(node, "operator")
+    if operator is not None:
+        apply_binary(context, operator.type, left, right, scope, operator)
     if operator is None or operator.type not in OPERATOR_TRAITS:
         return PRIMITIVES["bool"]
     operand = right if left is NUMBER else left

@@ -7,6 +7,7 @@ from tree_sitter import Node, Range
 
 from graphd.facts.expressions import Expr, InstanceOf, RecordOf, member_of
 from graphd.languages.kit import Table, child, has_token
+from graphd.languages.rust.formatting import use_formatted
 from graphd.languages.rust.paths import last_name, last_segment, record, resolve_name, resolve_path
 from graphd.languages.rust.state import MACROS, TERMS, Context, Scope, with_frame
 from graphd.languages.rust.templates import result_of
@@ -57,6 +58,7 @@ def _invocation(context: Context, node: Node, scope: Scope) -> Expr:
         return _RESULTS.get(name)
     inner = scope if name in STANDARD_MACROS else with_frame(scope, is_opaque=True)
     value = read_group(context, group, inner, context.expected(node) if name == "vec" else None)
+    use_formatted(context, name, group, value, scope)
     if name == "vec":
         return standard("Vec", *(value.arguments if isinstance(value, InstanceOf) else (None,)))
     if name in ("try", "ready"):

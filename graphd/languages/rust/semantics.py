@@ -2,6 +2,7 @@
 
 from graphd import strategies
 from graphd.languages.rust import lookups, tree
+from graphd.languages.rust.operator_traits import OPERATIONS
 from graphd.languages.rust.rules import RULES
 
 SEMANTICS = strategies.Semantics(
@@ -15,5 +16,6 @@ SEMANTICS = strategies.Semantics(
     dispatch=strategies.ThroughInterfaces(),
     types=strategies.StaticTypes(),
     lookups={"field": lookups.field_in_braces},
+    operations=OPERATIONS,
     rules=RULES,
 )

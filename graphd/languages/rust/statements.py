@@ -7,6 +7,7 @@ from graphd.languages.kit import READ, WRITE, Table, bounded, child, field_parts
 from graphd.languages.kit.context import MAX_DEPTH
 from graphd.languages.rust.coverage import record_coverage
 from graphd.languages.rust.items import declare_block_items
+from graphd.languages.rust.operators import apply, apply_binary
 from graphd.languages.rust.paths import local_at, visit_with_usage
 from graphd.languages.rust.patterns import bind
 from graphd.languages.rust.state import TERMS, Context, Scope
@@ -67,8 +68,9 @@ def _assignment(context: Context, node: Node, scope: Scope) -> Expr:
 @reads("compound_assignment_expr")
 def _compound_assignment(context: Context, node: Node, scope: Scope) -> None:
     left = child(node, "left")
-    for part in node.named_children:
-        visit_with_usage(context, part, scope, WRITE if part == left else READ)
+    operands = [visit_with_usage(context, part, scope, WRITE if part == left else READ) for part in parts(node)]
+    if len(operands) == 2 and (operator := child(node, "operator")) is not None:
+        apply_binary(context, operator.type, operands[0], operands[1], scope, operator)
 
 
 def _visit_target(context: Context, target: Node | None, scope: Scope, depth: int = 0) -> Expr:
@@ -116,8 +118,9 @@ def _match(context: Context, node: Node, scope: Scope) -> Expr:
 
 @reads("for_expression")
 def _for(context: Context, node: Node, scope: Scope) -> None:
-    item, inner = member_of(context.visit_field(node, "value", scope), "__each", TERMS), scope.block()
-    bind(context, child(node, "pattern"), item, inner)
+    items, inner = context.visit_field(node, "value", scope), scope.block()
+    apply(context, "for", items, scope, node)
+    bind(context, child(node, "pattern"), member_of(items, "__each", TERMS), inner)
     context.visit_field(node, "body", inner)
 
 

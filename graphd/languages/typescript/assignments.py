@@ -13,11 +13,11 @@ from graphd.languages.typescript.expressions import visit_used
 from graphd.languages.typescript.jsdoc import doc_of, documented_type
 from graphd.languages.typescript.names import names_a_definition
 from graphd.languages.typescript.nodes import FUNCTIONS, assignment_chain, path_of
-from graphd.languages.typescript.patterns import destructure
+from graphd.languages.typescript.patterns import bind_local, destructure
 from graphd.languages.typescript.prototypes import read_assigned_member
 from graphd.languages.typescript.reassignments import forget_tests_of
 from graphd.languages.typescript.state import Binding, Context, ReceiverField, Scope
-from graphd.languages.typescript.values import THIS_POSITION, shared
+from graphd.languages.typescript.values import THIS_POSITION, apply, shared
 
 reads = Table()
 
@@ -28,6 +28,11 @@ _MAX_PATH_BYTES: Final = 200
 def _assignment(context: Context, node: Node, scope: Scope) -> Expr:
     left, right = child(node, "left"), child(node, "right")
     if left is None or right is None:
+        return None
+    if node.start_byte < left.start_byte:  # TypeScript's grammar takes `using name = value` for an assignment
+        is_awaited = context.source.endswith(b"await ", 0, node.start_byte)
+        value = apply(context, "await using" if is_awaited else "using", context.visit(right, scope), scope, left)
+        destructure(context, left, value, scope, bind_local)
         return None
     is_plain = node.type == "assignment_expression"
     if is_plain and _read_as_definition(context, node, left, right, scope):

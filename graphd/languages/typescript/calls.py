@@ -25,7 +25,7 @@ from graphd.facts.expressions import (
 )
 from graphd.facts.names import words
 from graphd.facts.sites import CallShape
-from graphd.languages.kit import IMPORT, Table, Usage, child, constructing, parts
+from graphd.languages.kit import IMPORT, Table, Usage, child, constructing, first_part, parts
 from graphd.languages.typescript.blocks import BLOCK_START, read_test_block
 from graphd.languages.typescript.conventions import CALLED, key_of
 from graphd.languages.typescript.exports import export_described
@@ -37,7 +37,7 @@ from graphd.languages.typescript.nodes import FUNCTIONS, loaded_specifier, may_d
 from graphd.languages.typescript.state import Context, Scope
 from graphd.languages.typescript.tags import use_given_text
 from graphd.languages.typescript.types import type_arguments
-from graphd.languages.typescript.values import STRING, awaited, joined, required, shared
+from graphd.languages.typescript.values import STRING, apply, awaited, joined, required, shared
 
 reads = Table()
 
@@ -156,6 +156,9 @@ def _result(context: Context, callee: Expr, node: Node, arguments: list[Node], s
             values.append(None)
         elif kind in _MAY_BE_LITERALS and callee is not None:
             values.append(_argument(context, argument, scope, callee, types, len(values), len(arguments)))
+        elif kind == "spread_element":
+            apply(context, "for of", context.visit(first_part(argument), scope), scope, argument)
+            values.append(None)
         else:
             values.append(context.visit(argument, scope))
     if callee is None:

@@ -3,7 +3,7 @@
 import re
 from typing import Final
 
-from graphd.facts.keys import COMPUTED_IMPORT
+from graphd.facts.keys import COMPUTED_IMPORT, IMPLIED
 from graphd.facts.names import anchor
 
 SUFFIXES: Final = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
@@ -108,7 +108,7 @@ def implied_names(source: bytes) -> tuple[str, ...]:
     may_be_nameless = b".default" in source or b"default:" in source or _NAMELESS_SPECIFIER.search(source)
     conditions = {NAMELESS: may_be_nameless, EMPTY_LITERAL: _KEYLESS.search(source), CHILDREN: b"</" in source}
     conditions[COMPUTED_IMPORT] = _LOADS_BY_PATTERN.search(source)
-    return tuple([name for name, holds in conditions.items() if holds])
+    return (IMPLIED, *[name for name, holds in conditions.items() if holds])
 
 
 def indexed_name(property_name: str) -> str:

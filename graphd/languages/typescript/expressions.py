@@ -24,7 +24,7 @@ from graphd.languages.typescript.names import constant_key, identifier, use_prop
 from graphd.languages.typescript.nodes import path_of, string_value, tuple_position
 from graphd.languages.typescript.state import Context, Scope
 from graphd.languages.typescript.types import type_arguments
-from graphd.languages.typescript.values import BOOLEAN, NUMBER, STRING, awaited, element_of, loosely, shared
+from graphd.languages.typescript.values import BOOLEAN, NUMBER, STRING, apply, awaited, element_of, loosely, shared
 
 reads = Table()
 reads.constants({"string": STRING, "number": NUMBER, "true false": BOOLEAN, "null undefined": NOTHING})
@@ -89,6 +89,19 @@ def _subscript(context: Context, node: Node, scope: Scope, usage: Usage = READ) 
     return base and Index(base, tuple_position(context.text(index)) if index.type == "number" else None)
 
 
+@reads("template_substitution")
+def _substitution(context: Context, node: Node, scope: Scope) -> None:
+    value = context.visit_operand(node, scope)
+    # A tag is handed the value as it is.
+    if value is not None and not _is_tagged(node.parent):
+        apply(context, "${}", value, scope, node)
+
+
+def _is_tagged(template: Node | None) -> bool:
+    around = None if template is None else template.parent
+    return around is not None and around.type == "call_expression"
+
+
 @reads("template_string", "template_literal_type", "index_type_query")
 def _computed_string(context: Context, node: Node, scope: Scope) -> Expr:
     context.visit_children(node, scope)
@@ -103,7 +116,7 @@ def _array(context: Context, node: Node, scope: Scope) -> Expr:
     for part in parts(node):
         if part.type == "spread_element":
             has_spread = True
-            items.append(element_of(context.visit(first_part(part), scope)))
+            items.append(element_of(apply(context, "for of", context.visit(first_part(part), scope), scope, part)))
         else:
             items.append(context.visit_as(part, scope, expected and Index(expected, len(items))))
     if not has_spread and 1 < len(items) <= _MAX_TUPLE:
@@ -162,7 +175,9 @@ def _await(context: Context, node: Node, scope: Scope) -> Expr:
 @reads("yield_expression")
 def _yield(context: Context, node: Node, scope: Scope) -> None:
     value = context.visit(first_part(node), scope)
-    scope.body.yields.append(element_of(value) if has_token(node, "*") else value)
+    if has_token(node, "*"):  # in an async generator, it may be an async iterable
+        value = element_of(apply(context, "yield*", value, scope, node))
+    scope.body.yields.append(value)
 
 
 def call_usage(listed: Node | None, arguments: list[Node]) -> Usage:

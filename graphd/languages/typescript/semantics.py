@@ -3,6 +3,7 @@
 from graphd import strategies
 from graphd.languages.typescript import conventions, layout
 from graphd.languages.typescript.lookups import LOOKUPS, KeyedSignatures, StarsAndSpreads
+from graphd.languages.typescript.operations import OPERATIONS
 from graphd.languages.typescript.rules import RULES
 
 SEMANTICS = strategies.Semantics(
@@ -25,5 +26,6 @@ SEMANTICS = strategies.Semantics(
     dispatch=strategies.CooperativeSuper(),
     types=strategies.DynamicTypes(),
     lookups=LOOKUPS,
+    operations=OPERATIONS,
     rules=RULES,
 )

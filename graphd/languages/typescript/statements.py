@@ -16,7 +16,7 @@ from graphd.languages.typescript.patterns import bind_local, destructure
 from graphd.languages.typescript.prototypes import read_extending_call
 from graphd.languages.typescript.reassignments import enter_loop
 from graphd.languages.typescript.state import Context, Scope
-from graphd.languages.typescript.values import STRING, element_of, shared
+from graphd.languages.typescript.values import STRING, apply, element_of, shared
 
 reads = Table()
 
@@ -59,10 +59,12 @@ def _for_or_do(context: Context, node: Node, scope: Scope) -> None:
 def _for_in(context: Context, node: Node, scope: Scope) -> None:
     inner, left = scope.block(), child(node, "left")
     walked = context.visit_field(node, "right", scope)
+    is_over_keys, is_async = context.text(child(node, "operator")) == "in", has_token(node, "await")
+    if not is_over_keys:
+        walked = apply(context, "for await" if is_async else "for of", shared(context, walked), scope, node)
     enter_loop(context, node, scope)
     if left is not None and child(node, "kind") is not None:
-        is_over_keys = context.text(child(node, "operator")) == "in"
-        item = STRING if is_over_keys else element_of(shared(context, walked), has_token(node, "await"))
+        item = STRING if is_over_keys else element_of(walked, is_async)
         destructure(context, left, item, inner, bind_local)
     else:
         visit_used(context, left, scope, WRITE)

@@ -3,18 +3,22 @@
 from typing import Final
 
 import msgspec
+from tree_sitter import Node
 
 from graphd.facts.definitions import UNREACHABLE
 from graphd.facts.expressions import (
     ANY_SPACE,
     FILE,
     NOTHING,
+    PRELUDE,
     Defined,
     Expr,
     First,
     Import,
+    InstanceOf,
     Member,
     Name,
+    TupleOf,
     Unwrap,
     builtin,
     call_member,
@@ -22,7 +26,7 @@ from graphd.facts.expressions import (
 )
 from graphd.languages.kit import bounded
 from graphd.languages.typescript.conventions import AWAITED, ELEMENT, JOINED, LOOSELY, WHOLE
-from graphd.languages.typescript.state import Context
+from graphd.languages.typescript.state import Context, Scope
 
 STRING: Final = builtin("String")
 NUMBER: Final = builtin("Number")
@@ -63,6 +67,14 @@ def element_of(value: Expr, is_async: bool = False) -> Expr:
         return None
     plain = Member(call_member(value, "[Symbol.iterator]"), ELEMENT)
     return awaited(First((Member(call_member(value, "[Symbol.asyncIterator]"), ELEMENT), plain))) if is_async else plain
+
+
+def apply(context: Context, operation: str, operand: Expr, scope: Scope, node: Node) -> Expr:
+    """Record that syntax runs a method of the operand, unless that is plainly built in. Returns the operand."""
+    is_built_in = type(operand) is InstanceOf and type(operand.type) is Name and operand.type.scope == PRELUDE
+    if not (operand is None or is_built_in or type(operand) is TupleOf):
+        context.imply(operation, operand, scope, node)
+    return operand
 
 
 def required(specifier: str) -> Expr:

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from graphd.facts.definitions import NOT_A_TYPE, UNREACHABLE
 from graphd.facts.expressions import FILE, NOTHING, Expr, InstanceOf, Member, Name
-from graphd.languages.kit import IMPORT, Table, bounded, child, first_part
+from graphd.languages.kit import IMPORT, Table, bounded, child, first_part, has_token
 from graphd.languages.typescript.classes import is_class, read_definition
 from graphd.languages.typescript.conventions import key_of
 from graphd.languages.typescript.exports import export_chained
@@ -26,7 +26,7 @@ from graphd.languages.typescript.patterns import bind_local, destructure, set_lo
 from graphd.languages.typescript.reassignments import widen_if_reassigned
 from graphd.languages.typescript.state import Binding, Context, Hoisted, Scope
 from graphd.languages.typescript.tags import use_given_text
-from graphd.languages.typescript.values import in_any_space, required
+from graphd.languages.typescript.values import apply, in_any_space, required
 
 reads = Table()
 
@@ -105,6 +105,8 @@ def _variable(context: Context, node: Node, name: Node, initial: Node | None, sc
                 binding.is_open = True
             return
     _initialise(context, name, value, inner)
+    if context.source.endswith((b"using ", b", "), 0, node.start_byte):
+        _dispose(context, node, value, scope)
     if symbol and annotation is not None:
         context.facts[symbol].detail.parameters = written_parameters(context, annotation)
     if initial is None:
@@ -118,6 +120,11 @@ def _variable(context: Context, node: Node, name: Node, initial: Node | None, sc
         binding.spelling = binding.spelling if symbol else ""
     elif not symbol and initial.type == "identifier" and (original := scope.find(context.text(initial))) is not None:
         binding.spelling, binding.is_copy = original.spelling, True
+
+
+def _dispose(context: Context, declarator: Node, value: Expr, scope: Scope) -> None:
+    if (statement := declarator.parent) is not None and statement.type == "using_declaration":
+        apply(context, "await using" if has_token(statement, "await") else "using", value, scope, declarator)
 
 
 def _destructured(context: Context, node: Node, pattern: Node, initial: Node | None, scope: Scope) -> None:

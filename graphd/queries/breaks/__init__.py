@@ -1,8 +1,8 @@
 """What a diff breaks: the faults that the code has now, less those that it had before.
 
-`doubted_names` and `doubted_types` work out from the changed declarations what to look at. `uses`, `classes` and
-`demands` put those `doubts` to the language's rules, in both `versions` of the graph. `deleted` finds who depends on
-what is no longer there. `unresolved`, `retyped` and `mentioned` add the suspects that no rule can judge.
+`doubted_names` and `doubted_types` work out from the changed declarations what to look at. `uses`, `operations`,
+`classes` and `demands` put those `doubts` to the language's rules, in both `versions` of the graph. `deleted` finds who
+depends on what is no longer there. `unresolved`, `retyped` and `mentioned` add the suspects that no rule can judge.
 """
 
 from pathlib import PurePosixPath
@@ -18,6 +18,7 @@ from graphd.queries.breaks.demands import broken_demands
 from graphd.queries.breaks.doubted_names import doubts_of
 from graphd.queries.breaks.found import Break, Breakage
 from graphd.queries.breaks.mentioned import strays_of_lost, strays_of_resigned
+from graphd.queries.breaks.operations import broken_operations
 from graphd.queries.breaks.retyped import uses_of_retyped
 from graphd.queries.breaks.stranded import stranded_imports
 from graphd.queries.breaks.unresolved import probable_misfits, probable_uses_of_deleted
@@ -38,6 +39,7 @@ def breakage_of(graph: Graph, changed: DiffSymbols) -> Breakage:
     resolved += [
         entry for file in changed.files if file.previous_path for entry in stranded_imports(versions, file.path)
     ]
+    resolved += broken_operations(versions, doubts)
     resolved += broken_demands(versions, doubts)
     resolved += broken_extensions(versions, doubts)
     found = [*resolved, *probable_uses_of_deleted(graph, deleted)]

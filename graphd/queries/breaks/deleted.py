@@ -98,7 +98,7 @@ class Deleted:
 
     def _leads_to_nothing_of_ours(self, link: Link) -> bool:
         file = self._graph.body(link.file.path)
-        if file is None:
+        if file is None or link.runs:
             return False
         places = locate(self._graph, file, link.expression(self.overlay))
         # A member that its receiver lacks is for the rules to judge, unless the receiver has gone too.

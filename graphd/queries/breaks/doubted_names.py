@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from graphd.facts.definitions import IN_PACKAGE, LOCAL, TYPE_ALIAS
 from graphd.facts.expressions import FILE
 from graphd.graph import Graph
+from graphd.graph.holders import names_of_holders
 from graphd.graph.resolve import modules
 from graphd.graph.resolve.evaluation import declared
 from graphd.graph.resolve.semantics import semantics_of
@@ -14,7 +15,6 @@ from graphd.graph.symbols import WILDCARDS, SourceFile, Symbol
 from graphd.queries.breaks.declarations import Redeclared, declares_the_same, redeclared
 from graphd.queries.breaks.doubted_types import DoubtedTypes
 from graphd.queries.breaks.doubts import CALLING, CONVERTING, Doubts
-from graphd.queries.breaks.holders import names_of_holders
 from graphd.queries.breaks.properties import lost_properties
 from graphd.queries.breaks.versions import Versions
 

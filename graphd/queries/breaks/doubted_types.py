@@ -151,6 +151,8 @@ class DoubtedTypes:
             for base in bases_before:
                 if base.id not in bases and base.id != earlier.id:
                     self._doubts.add_names(file, base.members)
+                    if base.name in semantics_of(file).operations.concerning:
+                        self._doubts.add_names(file, [base.name])
             handed_on = _names_handed_on(versions.now, now)
             self._doubts.add_names(file, _names_handed_on(versions.before, earlier) - handed_on)
 

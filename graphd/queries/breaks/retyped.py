@@ -34,7 +34,7 @@ def uses_of_retyped(versions: Versions, earlier: Symbol, symbol: Symbol) -> Iter
     change = _Retyping(versions, earlier, symbol)
     by_file: dict[SourceFile, list[tuple[Link, str, LocatedSite]]] = {}
     for link, edge in links_into(graph, symbol) if change.matters else ():
-        if edge == "imports" or (edge == "dispatch" and not symbol.flags & CONSTRUCTOR):
+        if edge == "imports" or link.runs or (edge == "dispatch" and not symbol.flags & CONSTRUCTOR):
             continue
         for site in link.located(graph):
             is_up_to_date = versions.is_edited(link.file) and not versions.has_same_text(site.holder.owner)

@@ -1,8 +1,19 @@
 """The variables and fields through which something can be called, although the call does not name it."""
 
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
 from graphd.facts.definitions import TYPE_ALIAS, WRAPPED
 from graphd.facts.expressions import Call, Defined, Expr, First, InstanceOf, Member, Name, either, options_of
-from graphd.graph import Graph, users
+from graphd.facts.sites import pack_sites
+from graphd.graph import hierarchy, links, users
+from graphd.graph.graph import Graph
+from graphd.graph.links import Link
+from graphd.graph.resolve import lineage, members
+from graphd.graph.resolve.evaluation import evaluate
+from graphd.graph.resolve.semantics import semantics_of
+from graphd.graph.resolve.values import Instance
 from graphd.graph.symbols import Symbol
 
 
@@ -24,6 +35,29 @@ def names_of_holders(graph: Graph, symbol: Symbol) -> set[str]:
                     names.add(holder.name)
                     held += [holder.owner] if holder.is_symbol else []
     return names
+
+
+def calls_of_instances(graph: Graph, method: Symbol) -> Iterator[Link]:
+    """Given the method that runs when an instance is called, the calls of the variables and fields that hold one."""
+    owner, language = method.parent, method.file.language
+    semantics = semantics_of(method.file)
+    if (
+        owner is None
+        or method.name != semantics.vocabulary.call_member
+        or method.name not in semantics.operations.concerning
+    ):
+        return
+    descendants = hierarchy.descendants(graph, owner)
+    heirs = (heir for heir in descendants if method in members.in_class(graph, heir, method.name))
+    bases = (base for base in lineage.of(graph, owner).ancestors if members.in_class(graph, base, method.name))
+    classes = dict.fromkeys(own for own in (*heirs, *bases) if not own.file.is_library)
+    for name in sorted({name for own in classes for name in names_of_holders(graph, own)}):
+        for target, found in links.named(graph, language, name).by_target.items():
+            for link in () if target.is_class else found:
+                calls = [site for site in link.sites.unpack() if site.role == "call"]
+                held = evaluate(graph, link.file, link.expression(graph)) if calls else ()
+                if any(isinstance(value, Instance) and value.symbol in classes for value in held):
+                    yield replace(link, sites=pack_sites(calls), runs=method.name)
 
 
 def _near(users_of_it: list[Symbol]) -> list[Symbol]:
