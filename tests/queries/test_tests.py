@@ -134,10 +134,10 @@ def test_a_special_method_goes_to_the_test_that_uses_its_operator():
             from shop import Cart
             def test_a(): assert Cart()
             def test_b(): assert len(Cart()) == 0
-            def test_c(): assert 1 not in Cart()
+            def test_c(unknown): assert Cart() and 1 not in unknown
         """
     )
-    assert next(iter(reasons(files, "shop.py::Cart.__len__"))) == "test_b"
+    assert next(iter(reasons(files, "shop.py::Cart.__len__").items())) == ("test_b", "implicitly calls Cart.__len__")
     name, reason = next(iter(reasons(files, "shop.py::Cart.__contains__").items()))
     assert name == "test_c"
     assert "may implicitly call Cart.__contains__; uses a matching operator" in reason
@@ -237,7 +237,8 @@ def test_an_edit_to_a_test_body_is_seen_and_an_unrelated_file_is_out_of_scope():
     graph, query = graph_of(files), (affected_tests, ["shop.py::Cart.__len__"], None, 9)
     run = finished(graph, *query)
     [lag] = graph.lags([("other.py", reader_for("other.py").names(b"def unrelated(): return 1"), True)])
-    assert not scope.in_scope(run.footprint(), lag)
+    assert scope.in_scope(run.footprint(), lag)  # any file may run a special method without spelling its name
+    assert not scope.in_scope(finished(graph, affected_tests, ["shop.py::Cart"], None, 9).footprint(), lag)
     edit = {"test_cart.py": tests.replace("test_b(): Cart()", "test_b(): len(Cart())")}
     assert ask(publish(graph, edit), *query) == ask(graph_of({**files, **edit}), *query) != run.result
 

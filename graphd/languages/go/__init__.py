@@ -1,6 +1,5 @@
 """Go."""
 
-from graphd.facts.keys import IMPLIED
 from graphd.facts.language import (
     External,
     Files,
@@ -33,7 +32,7 @@ GO: Language = Language(
     name="go",
     package=__name__,
     family="go",
-    syntax=Syntax(suffixes=(".go",), grammars=("tree-sitter-go",), implied_names=lambda source: (IMPLIED,)),
+    syntax=Syntax(suffixes=(".go",), grammars=("tree-sitter-go",), implied_names=vocabulary.implied_names),
     manifests=Manifests(lambda name: name if name in (manifests.MODULE, manifests.WORKSPACE) else None, manifests.read),
     layout=Layout(
         module=_module,

@@ -6,7 +6,6 @@ from typing import Final
 from graphd.facts.definitions import LOCAL
 from graphd.facts.demands import Demand
 from graphd.facts.expressions import FILE, Import
-from graphd.facts.keys import IMPLIED
 from graphd.facts.packed import PackedFacts
 from graphd.languages.go import (
     calls,
@@ -22,7 +21,7 @@ from graphd.languages.go import (
 )
 from graphd.languages.go.packages import Notes
 from graphd.languages.go.state import FileState
-from graphd.languages.go.vocabulary import OWN_PACKAGE
+from graphd.languages.go.vocabulary import OWN_PACKAGE, implied_names
 from graphd.languages.kit import Context, Scope, Table
 
 _TABLE: Final = Table(
@@ -48,7 +47,7 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
     context.facts.notes = context.state.notes
     context.facts.quoted.update(_names_in_strings(source))
     strings = _STRINGS_AND_LINKS if b"//go:linkname " in source else _STRINGS
-    return context.pack(strings, (IMPLIED,), syntax_errors=grammar.is_broken(context.root))
+    return context.pack(strings, implied_names(source), syntax_errors=grammar.is_broken(context.root))
 
 
 def extract_demands(source: bytes) -> list[Demand]:

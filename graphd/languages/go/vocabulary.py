@@ -3,6 +3,7 @@
 from typing import Final
 
 from graphd.facts.definitions import ENTRY, PRIVATE, UNREACHABLE
+from graphd.facts.keys import IMPLIED
 from graphd.facts.names import words
 
 # Members that stand for operators. Those with an underscore are declared in library/builtin.stub.
@@ -75,3 +76,8 @@ def visibility(name: str) -> int:
 def is_plain_standard(import_path: str) -> bool:
     """Whether it is a standard package whose functions never return the type of an argument."""
     return import_path.partition("/")[0] in _WITHOUT_GENERICS
+
+
+def implied_names(source: bytes) -> tuple[str, ...]:
+    """Only these packages print a value by way of its methods."""
+    return (IMPLIED,) if b"fmt" in source or b"log" in source or b"testing" in source else ()

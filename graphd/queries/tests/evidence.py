@@ -13,6 +13,7 @@ from graphd.graph import Graph, hierarchy, links, users
 from graphd.graph.dependents import dependents
 from graphd.graph.memo import memoised
 from graphd.graph.resolve import lineage
+from graphd.graph.resolve.semantics import semantics_of
 from graphd.graph.symbols import Symbol
 from graphd.queries.exposure.members import configured_class
 from graphd.queries.ids import symbols_named
@@ -58,6 +59,7 @@ def _weak(name: str, wording: str, weight: float) -> Way:
 
 
 CALLS: Final = _resolved("calls", "calls {}", 0.9)
+IMPLIES: Final = CALLS._replace(wording="implicitly calls {}")
 CONSTRUCTS: Final = _resolved("constructs", "constructs an object with {}", 0.9)
 READS: Final = _resolved("reads", "reads {}", 0.9)
 REFERS: Final = _resolved("refers", "refers to {}", 0.6)
@@ -110,6 +112,8 @@ def way_of(symbol: Symbol, edge: str, user: Symbol) -> Way:
         return TAKES
     if symbol.flags & PROPERTY or symbol.kind in ("variable", "field"):
         return READS
+    if symbol.kind == "method" and symbol.name in semantics_of(symbol.file).operations.concerning:
+        return IMPLIES
     # Outside tests, a class that a function names without calling it is mostly a type.
     return MENTIONS if symbol.is_class and user.kind in ("function", "method") and not is_test_code(user) else REFERS
 
