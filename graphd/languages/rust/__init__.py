@@ -19,7 +19,7 @@ from graphd.languages.rust.publishing import PUBLISHING
 def _module(files: Files, importer: str, specifier: str) -> Module | None:
     found = layout.find(files, importer, specifier)
     if isinstance(found, External):
-        return library_module(RUST.name, "std" if found.name in layout.STANDARD_CRATES else "crates")
+        return library_module(RUST.name, layout.LIBRARY.get(found.name, "crates"))
     return found
 
 

@@ -21,10 +21,15 @@ from graphd.languages.rust import packages, tree
 
 SEPARATOR: Final = "\0"
 STANDARD_CRATES: Final = frozenset({"std", "core", "alloc"})
+LIBRARY: Final = {
+    **dict.fromkeys(STANDARD_CRATES, "std"),
+    **dict.fromkeys(("actix_web", "axum", "axum_extra"), "extractors"),
+}
+"""The crates that have a description of their own, and the stub that holds it."""
 LIBRARY_MODULES: Final = words(
     b"any array atomic binary_heap borrow boxed btree_set cell char clone cmp collections convert default ffi fmt"
     b" future hash hash_set io iter marker mem mpsc ops option path pin prelude ptr rc result slice str string sync"
-    b" task thread unsync v1 vec vec_deque eyre"
+    b" task thread unsync v1 vec vec_deque eyre extract response web"
 )
 """The library's descriptions are flat: each of these modules is the whole of one."""
 

@@ -10,7 +10,7 @@ from graphd.facts.language import Declared, External, Files, Module
 from graphd.facts.names import words
 from graphd.languages.declared import top_level
 from graphd.languages.paths import is_within, joined, nearest, relative
-from graphd.languages.typescript import aliases, manifests, projects, tool_aliases, workspaces
+from graphd.languages.typescript import aliases, manifests, platforms, projects, tool_aliases, workspaces
 from graphd.languages.typescript.conventions import (
     DECLARATION_SUFFIXES,
     GLOBALS,
@@ -23,7 +23,20 @@ from graphd.languages.typescript.conventions import (
 )
 from graphd.languages.typescript.tool_aliases import AliasTable
 
-LIBRARY: Final = {"react": "react", "@angular/core": "angular"}
+_ZUSTAND_ENTRIES: Final = (
+    "middleware",
+    "middleware/immer",
+    "react",
+    "react/shallow",
+    "shallow",
+    "traditional",
+    "vanilla",
+)
+LIBRARY: Final = {
+    "react": "react",
+    "@angular/core": "angular",
+    **dict.fromkeys(("zustand", *(f"zustand/{entry}" for entry in _ZUSTAND_ENTRIES)), "zustand"),
+}
 """The packages that are described, and the stub that does it."""
 
 # An implementation comes before its declarations: it is what an edit changes.
@@ -76,6 +89,15 @@ def alternatives(files: Files, importer: str, specifier: str) -> Sequence[Module
 
 
 def _find(files: Files, directory: str, specifier: str) -> _Found:
+    found = _find_for_one_platform(files, directory, specifier)
+    if not isinstance(found.usual, Module):
+        return found
+    paths = [module.file for module in (found.usual, *found.others) if module.file]
+    others = [other for path in paths for other in platforms.alternatives(files, specifier, path)]
+    return _found([*paths, *others]) if others else found
+
+
+def _find_for_one_platform(files: Files, directory: str, specifier: str) -> _Found:
     if specifier.partition("/")[0] in (".", ".."):
         return _found([_relative(files, directory, specifier)])
     is_mapped = False
@@ -186,7 +208,8 @@ def source_at(files: Files, path: str) -> str | None:
 def _file_at(files: Files, path: str) -> str | None:
     stem = without_extension(path)
     suffix = path[len(stem) :]
-    return _first(stem + ending for ending in _TRIED_FOR.get(suffix, (suffix,)) if files.exists(stem + ending))
+    found = _first(stem + ending for ending in _TRIED_FOR.get(suffix, (suffix,)) if files.exists(stem + ending))
+    return found if found or suffix else _first(platforms.variants(files, stem))
 
 
 def _in_directory(files: Files, directory: str) -> str | None:
@@ -303,6 +326,12 @@ def import_names(files: Files, path: str) -> list[str]:
         names.append(key_of(directory))
     if not path.endswith(SUFFIXES):
         return names
+    if (shared := platforms.shared_stem(path)) != without_extension(path):
+        usual = _file_at(files, shared)
+        names += [key_of(shared), key_of(directory)] if key_of(shared) == "index" else [key_of(shared)]
+        names += (
+            import_names(files, usual) if usual and platforms.shared_stem(usual) == without_extension(usual) else ()
+        )
     steps = without_extension(path).split("/")
     for pattern, targets in files.remember(_renaming_paths):
         if "*" in pattern and any("*" in target for target in targets):

@@ -3,7 +3,7 @@
 They have no definitions, so one that is lost is put down to the definition that the record comes from.
 """
 
-from graphd.facts.expressions import Call, Expr, Index, Member, RecordOf, Unwrap
+from graphd.facts.expressions import Call, Defined, Expected, Expr, Index, Member, ParameterOf, RecordOf, Unwrap
 from graphd.facts.rewriting import parts_of
 from graphd.graph import Graph
 from graphd.graph.resolve.evaluation import evaluate, locate
@@ -14,8 +14,16 @@ from graphd.graph.symbols import SourceFile, Symbol
 
 def properties_of(graph: Graph, symbol: Symbol) -> frozenset[str]:
     """The names in the records that a definition spells out in its value."""
-    records = (part for part in parts_of(graph.detail(symbol).value) if isinstance(part, RecordOf))
-    return frozenset([name for record in records for name in record.names])
+    names: set[str] = set()
+    holders = [symbol]
+    for holder in holders:
+        for part in parts_of(graph.detail(holder).value):
+            if isinstance(part, RecordOf):
+                names.update(part.names)
+            elif isinstance(part, Defined):  # a field with no name keeps a large piece of a value
+                piece = symbol.file.symbols[part.index]
+                holders += [piece] if piece.kind == "field" and not piece.name and piece not in holders else []
+    return frozenset(names)
 
 
 def lost_properties(graph: Graph, before: SourceFile, after: SourceFile) -> set[str]:
@@ -47,4 +55,8 @@ def source_of_property(graph: Graph, use: Occurrence) -> Symbol | None:
 def _inner(expression: Expr) -> Expr:
     if isinstance(expression, Call):
         return expression.callee
+    if isinstance(expression, ParameterOf):  # a callback's parameter comes from what the callback is passed to
+        return expression.function
+    if isinstance(expression, Expected):
+        return expression.call
     return expression.base if isinstance(expression, Member | Index | Unwrap) else None
