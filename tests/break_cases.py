@@ -19,7 +19,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from graphd.facts.diff import ChangedFile
-from graphd.languages import reader_for
+from graphd.languages import any_reader_for
 from tests.cases import Case, cases_in
 from tests.graphs import facts_of
 
@@ -39,7 +39,9 @@ class BreakCase:
     def diff(self):
         files = self.after.files
         paths = [path for path in sorted({*self.before, *files}) if path not in self.renames.values()]
-        return [self._changed(path) for path in paths if reader_for(path) and self.before.get(path) != files.get(path)]
+        return [
+            self._changed(path) for path in paths if any_reader_for(path) and self.before.get(path) != files.get(path)
+        ]
 
     def _changed(self, path):
         old = self.renames.get(path, path)

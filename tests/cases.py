@@ -6,9 +6,10 @@
         run()  # => calls lib.py::run
 
 A `#`, `//` or `--` comment that starts with `=>` lists, with commas between, all that starts on its line: `calls`,
-`references`, `inherits`, `overrides` or `dispatch` with the target's id, `possible` with the id of a symbol
-that the line may call, or `nothing`. A target in the same file may be written `::name`. `imports` edges, and
-those to fields, are checked only on a line that lists one.
+`references`, `requests`, `renders`, `inherits`, `overrides` or `dispatch` with the target's id, `possible` with the id
+of a symbol that the line may call, or `nothing`. A target in the same file may be written `::name`. `imports` edges,
+and those to fields, are checked only on a line that lists one. So is `possible` in the folder `frameworks`. In a
+template the comment is `{# => ... #}` or `<!-- => ... -->`.
 """
 
 import re
@@ -16,7 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 _FOLDER = Path(__file__).parent / "languages" / "cases"
-_EXPECTATION = re.compile(r"(?:#|//|--) => (.*)$")
+_EXPECTATION = re.compile(r"(?:#|//|--) => (.*?)(?: (?:#}|-->))?$")
 
 
 @dataclass

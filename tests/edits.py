@@ -4,7 +4,7 @@ import posixpath
 import re
 
 _WORD = re.compile(r"[A-Za-z_]\w*")
-_COMMENT = re.compile(r"\s*(#|//) => .*")
+_COMMENT = re.compile(r"\s*(\{?#|//|<!--) => .*")
 
 
 def without_expectations(files):

@@ -13,8 +13,9 @@ from graphd.daemon.indexer import Indexer
 from graphd.daemon.store import key_of
 from graphd.facts.diff import ChangedFile
 from graphd.facts.packed import PackedFacts
+from graphd.facts.resources import is_template
 from graphd.freshness.receipts import Failure
-from graphd.languages import lists_dependencies, reader_for
+from graphd.languages import TEXT, any_reader_for, lists_dependencies, reader_for
 from graphd.protocol.errors import GraphdError
 from graphd.workspace.cache import Key
 from graphd.workspace.diff import Differ, FileChange, covering_none
@@ -30,6 +31,11 @@ _REMEDY = "try `graphd reindex`, leave it out with `paths`, or see `exclude` and
 def is_source(path: str) -> bool:
     """A manifest's facts leave out most of its text, so they cannot tell whether it has changed."""
     return (reader := reader_for(path)) is not None and not reader.is_manifest
+
+
+def _is_a_template(path: str) -> bool:
+    """Its older wires tell which faults are new. Of any other file that is no code, the older side is not read."""
+    return is_template(path) and any_reader_for(path) is TEXT
 
 
 def not_on_disk(root: Path, paths: list[str] | None) -> set[str]:
@@ -58,7 +64,8 @@ class Diff:
                     yield path, blob
 
     def _is_compared(self, path: str) -> bool:
-        return (is_source(path) or lists_dependencies(path)) and not self.intake.tree.config.excludes(path)
+        is_read = is_source(path) or lists_dependencies(path) or _is_a_template(path)
+        return is_read and not self.intake.tree.config.excludes(path)
 
     def _side(self, path: str, blob: str | None) -> PackedFacts | None:
         return self.facts.get(key_of(path, blob)) if blob and self._is_compared(path) else None
@@ -123,6 +130,8 @@ class Diffs:
                     if blob in blobs:
                         tasks.start_soon(self._extract, diff, paths[key], key, blobs[blob])
         for key in paths.keys() - diff.facts.keys():
+            if _is_a_template(paths[key]):
+                continue
             why = self._unparsable.get(key, "it is larger than `max_file_bytes`")
             diff.failures[paths[key]] = Failure(f"its version in git has no facts: {why}", _REMEDY)
         if len(self._unparsable) > _KEPT_FAILURES:

@@ -106,6 +106,8 @@ TRANSPARENT: Final = 1 << 40
 """A decorator, or a maker of one, after which a function takes the arguments that it did."""
 ERASED: Final = 1 << 41
 """An import or an export that only the checker sees, so that it gives no value when the code runs."""
+OFFERS: Final = 1 << 50
+"""A file with a wire that hands a definition to a framework."""
 
 ONLY_A_TYPE: Final = NOT_A_VALUE | NOT_CALLABLE
 ONLY_A_VALUE: Final = NOT_A_TYPE | NOT_CALLABLE

@@ -19,6 +19,8 @@ QUOTES: Final = Namespace("q")
 """The name stands in a string, through which reflection or a setting may reach it."""
 FILE_NAME: Final = Namespace("m")
 """The file itself has this name. Manifests are found so."""
+WIRES: Final = Namespace("w")
+"""The file has a wire of one kind. `wires.key_name` gives the name."""
 
 COMPUTED_IMPORT: Final = "__computed_import"
 """Indexes an import of a computed name or a glob. Its use is a `Lookup` whose name is for `Layout.may_load`."""

@@ -14,6 +14,7 @@ from graphd.facts.names import words
 from graphd.facts.packed import PackedFacts
 from graphd.facts.requirements import ImportPath, Requirements
 from graphd.facts.surroundings import Point, Surroundings
+from graphd.facts.wires import Text
 
 _Result = TypeVar("_Result")
 _Arguments = TypeVarTuple("_Arguments")
@@ -300,6 +301,12 @@ class Language:
         """Of the names that start at these points. The extractors' kit reads them, and is imported only now."""
         read = import_module("graphd.languages.kit.surroundings").read_surroundings
         found: dict[Point, Surroundings] = read(lambda: self.extract(source, dialect), points)
+        return found
+
+    def constants(self, source: bytes, dialect: str) -> dict[int, list[Text]]:
+        """The strings that the file's definitions hold or return. Only a file with wires keeps them in its facts."""
+        read = import_module("graphd.languages.wiring.recording").constants_in
+        found: dict[int, list[Text]] = read(lambda: self.extract(source, dialect), self.family, source)
         return found
 
     def library(self, stub: str) -> PackedFacts:

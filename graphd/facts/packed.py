@@ -38,6 +38,8 @@ class PackedFacts(msgspec.Struct, array_like=True, frozen=True, gc=False):
     syntax_errors: bool = False
     problem: str = ""
     """Why a manifest could not be understood."""
+    wiring: bytes = b""
+    """What it says to frameworks. Most files say nothing."""
 
     def source(self) -> bytes:
         """Empty if no text is kept."""

@@ -8,7 +8,7 @@ import msgspec
 
 from graphd.facts.expressions import Expr
 
-Edge: TypeAlias = Literal["calls", "references", "imports", "inherits"]
+Edge: TypeAlias = Literal["calls", "references", "imports", "inherits", "requests", "renders"]
 Role: TypeAlias = Literal[
     "read",
     "write",

@@ -3,7 +3,7 @@
 They are always normalised, so these are several times faster than their namesakes in `posixpath`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 
 def parent_of(path: str) -> str:
@@ -23,3 +23,11 @@ def directories_above(path: str) -> Iterator[str]:
     while path:
         path = path.rpartition("/")[0]
         yield path
+
+
+def nearest_to(path: str, others: Collection[str]) -> list[str]:
+    """Those of the others that have the most folders in common with it."""
+    folders = set(directories_above(path))
+    shared = {other: len(folders.intersection(directories_above(other))) for other in others}
+    most = max(shared.values(), default=0)
+    return [other for other, count in shared.items() if count == most]

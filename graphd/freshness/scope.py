@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from graphd.freshness.paths import directories_above, name_of, parent_of
 
 MENTION: Final = "~"
-"""In front of each name of a lagging file that is no code, so that only a search for mentions can find it there."""
+"""In front of each name of a lagging file that is no code, so that a search for a use does not find it there."""
 _FEW_WORDS: Final = 16
 
 
@@ -82,7 +82,7 @@ class Lag(msgspec.Struct, frozen=True, gc=False):
     directories: tuple[str, ...] = ()
     """The directories that may come or go with it."""
     is_text: bool = False
-    """It is no code, so it matters only to a search for mentions."""
+    """It is no code, so no layout sees it."""
 
 
 def in_scope(footprint: Footprint, lag: Lag) -> bool:
@@ -138,7 +138,7 @@ def holds_a_name(footprint: Footprint, lag: Lag) -> bool:
 
 def alters_layout(footprint: Footprint, lag: Lag) -> bool:
     if not lag.comes_or_goes:
-        return False
+        return lag.is_text and name_of(lag.path) in footprint.manifests
     if lag.path in footprint.probed or not footprint.probed.isdisjoint(lag.directories):
         return True
     if parent_of(lag.path) in footprint.listed or name_of(lag.path) in footprint.manifests:

@@ -7,14 +7,15 @@ import msgspec
 
 from graphd.facts.definitions import OPTIONAL, SUPPLIED, VARIANT
 from graphd.facts.sites import pack_sites
-from graphd.graph import hierarchy, holders, users
+from graphd.graph import conventions, hierarchy, holders, users
 from graphd.graph.graph import Graph
 from graphd.graph.links import Link
 from graphd.graph.memo import memoised
 from graphd.graph.symbols import Symbol
 
 _STRENGTH: Final = {
-    edge: rank for rank, edge in enumerate(("inherits", "overrides", "calls", "dispatch", "references"))
+    edge: rank
+    for rank, edge in enumerate(("inherits", "overrides", "calls", "requests", "renders", "dispatch", "references"))
 }
 
 
@@ -25,34 +26,41 @@ class Dependent(msgspec.Struct, frozen=True, gc=False):
     """`Graph.line` gives its line."""
     via: Symbol
     """What it depends on."""
+    is_last: bool = False
+    """A walk does not go on from it."""
+
+    @property
+    def precedence(self) -> tuple[bool, int, int]:
+        return self.is_last, _STRENGTH[self.edge], self.offset
 
 
 @memoised
 def dependents(graph: Graph, symbol: Symbol) -> tuple[Dependent, ...]:
     """Each dependent once, by its strongest edge and that edge's first line. Imports are left out."""
-    if not symbol.index:  # only imports lead to a file, and a name such as `models` has thousands
-        return ()
+    # Of the ordinary uses only imports lead to a file, and a name such as `models` has thousands.
     found = [
-        Dependent(source.owner, edge, offset, symbol)
-        for link, edge in links_into(graph, symbol)
+        Dependent(source.owner, edge, offset, symbol, link.is_last)
+        for link, edge in links_into(graph, symbol, with_ordinary=bool(symbol.index))
         if edge != "imports"
         for source, offset in link.offsets()
     ]
-    for method in hierarchy.overriders(graph, symbol):
+    for method in hierarchy.overriders(graph, symbol) if symbol.index else ():
         offset = graph.position(method).name_line - graph.position(method.owner).start_line
         found.append(Dependent(method.owner, "overrides", offset, symbol))
     best: dict[Symbol, Dependent] = {}
     for step in found:
         rival = best.setdefault(step.symbol, step)
-        if rival is not step and (_STRENGTH[step.edge], step.offset) < (_STRENGTH[rival.edge], rival.offset):
+        if rival is not step and step.precedence < rival.precedence:
             best[step.symbol] = step
     best.pop(symbol, None)
     return tuple(best.values())
 
 
-def links_into(graph: Graph, symbol: Symbol) -> list[tuple[Link, str]]:
-    """Every use that can reach a symbol, with its edge."""
-    found = [(link, link.edge) for link in users.direct_links(graph, symbol)]
+def links_into(graph: Graph, symbol: Symbol, with_ordinary: bool = True) -> list[tuple[Link, str]]:
+    """Every use that can reach a symbol, with its edge. Without the ordinary ones, those that frameworks make."""
+    direct = users.direct_links(graph, symbol) if with_ordinary else []
+    by_convention = conventions.links_into(graph, symbol, direct if symbol.index else ())
+    found = [(link, link.edge) for link in (*direct, *by_convention)]
     if symbol.flags & SUPPLIED and symbol.parent is not None and symbol.parent.is_class:
         found += [(link, "references") for link in literals_in_order(graph, symbol.parent)]
     indirect = users.links_in_other_builds(graph, symbol)

@@ -14,6 +14,7 @@ from graphd.facts.language import LIBRARY_ROOT, Files, Language
 from graphd.facts.names import words
 from graphd.facts.outline import Position, position_in, start_line_in
 from graphd.facts.packed import PackedFacts, part
+from graphd.facts.resources import PLAIN
 from graphd.facts.sites import Use
 from graphd.facts.words import PackedWords, Standing
 from graphd.graph.index import Index
@@ -236,7 +237,7 @@ class Graph(ABC):
 
     def exists(self, path: str) -> bool:
         self.memo.read(EXISTS, path)
-        return self._index.get(path) is not None
+        return (file := self._index.get(path)) is not None and not file.is_resource
 
     def is_directory(self, path: str) -> bool:
         self.memo.read(EXISTS, path)
@@ -281,7 +282,7 @@ class Graph(ABC):
                 return SourceFile(path, language, facts)
             if language.manifest_dialect(name) is not None:
                 return SourceFile(path, language, facts, is_manifest=True)
-        raise ValueError(f"no language reads {path}")
+        return SourceFile(path, PLAIN, facts)
 
 
 def _is_amiss(facts: PackedFacts) -> bool:

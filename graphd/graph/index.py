@@ -10,9 +10,10 @@ from graphd.graph.word_index import WordIndex
 class Index:
     def __init__(self) -> None:
         self.files: dict[str, SourceFile] = {}
+        self._code: set[str] = set()
+        """The paths of the sources and the manifests. A layout sees only these."""
         self.get: Callable[[str], SourceFile | None] = self.files.get
         self.words = WordIndex()
-        """It alone also holds the files that are no code, so that no layout can take one for a module."""
         # Most names are in one file, and a bare path saves a list each.
         self._postings: dict[str, str | list[str]] = {}
         self._listings: dict[str, set[str]] = {}
@@ -23,7 +24,7 @@ class Index:
         return len(self._postings)
 
     def paths(self) -> Collection[str]:
-        return self.files.keys()
+        return self._code
 
     def keys(self) -> Collection[str]:
         return self._postings.keys()
@@ -39,14 +40,17 @@ class Index:
         return self._files_below.get(directory, 0)
 
     def put(self, file: SourceFile) -> None:
-        if file.path not in self.files:
+        if file.path not in self.files and not file.is_resource:
+            self._code.add(file.path)
             self._listings.setdefault(file.path.rpartition("/")[0], set()).add(file.path)
             for directory in directories_above(file.path):
                 self._files_below[directory] = self._files_below.get(directory, 0) + 1
         self.files[file.path] = file
 
     def remove(self, path: str) -> None:
-        del self.files[path]
+        if self.files.pop(path).is_resource:
+            return
+        self._code.remove(path)
         self._listings[path.rpartition("/")[0]].remove(path)
         for directory in directories_above(path):
             self._files_below[directory] -= 1
@@ -89,7 +93,7 @@ class LayeredIndex(Index):
         return self.base.key_count + super().key_count
 
     def paths(self) -> Collection[str]:
-        return {*self.base.paths(), *self.files}
+        return {*self.base.paths(), *self._code}
 
     def keys(self) -> Collection[str]:
         return {*self.base.keys(), *super().keys()}

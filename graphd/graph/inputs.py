@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Final
 
-from graphd.facts.keys import FILE_NAME, Key
+from graphd.facts.keys import FILE_NAME, WIRES, Key
 from graphd.facts.names import anchor
 from graphd.freshness.scope import Footprint, as_mention
 
@@ -35,7 +35,8 @@ def footprint_of(inputs: Mapping[str, set[str]]) -> Footprint:
     """`inputs` has an entry for every kind of input."""
     keys = list(map(Key.parse, inputs[KEY]))
     names = [key.name for key in keys if key.namespace != FILE_NAME]
-    mentioned = set(map(as_mention, inputs[WORD]))
+    # A file that is no code can hold a word, or have wires.
+    mentioned = set(map(as_mention, [*inputs[WORD], *(key.name for key in keys if key.namespace == WIRES)]))
     spelled = {*inputs[WORD], *mentioned, *inputs[SPELLED]}
     return Footprint(
         paths=inputs[DECLARATIONS] | inputs[BODY] | inputs[TEXT],

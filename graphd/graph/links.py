@@ -67,6 +67,8 @@ class Link(msgspec.Struct, gc=False):
     """The call names the method of another member of its receiver's union, and may run this one."""
     runs: str = ""
     """The method that syntax runs here without naming it. `name` is then another, as a rule an operation's."""
+    is_last: bool = False
+    """It needs its target to be there, but does not run it. So what depends on it does not depend on the target."""
 
     @property
     def edge(self) -> str:

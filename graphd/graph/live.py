@@ -37,8 +37,6 @@ class LiveGraph(Graph):
         """Replace one file's facts. With None the file goes or, in an overlay, is its base's again."""
         index = self._index
         self._publish_words(path, facts)
-        if not self.is_read_by_a_language(path):
-            return
         seen, own = index.get(path), index.files.get(path)  # these differ where an overlay shows its base's file
         if facts == (own and own._facts):
             return
@@ -107,9 +105,12 @@ class LiveGraph(Graph):
             file.release()
 
     def _changed_inputs(self, path: str, was: SourceFile | None, now: SourceFile | None) -> dict[str, Collection[str]]:
-        changed: dict[str, Collection[str]] = {EVERYTHING: [""], BODY: [path]}
+        changed: dict[str, Collection[str]] = {BODY: [path]}
         if now is not was:
             changed[DECLARATIONS] = [path]
+        if not self.is_read_by_a_language(path):
+            return changed
+        changed[EVERYTHING] = [""]
         if now is None or was is None:
             above, left_below = list(directories_above(path)), 0 if now is None else 1
             emptied_or_filled = takewhile(lambda directory: self._index.files_below(directory) == left_below, above)
@@ -120,7 +121,7 @@ class LiveGraph(Graph):
         """`names` are those of the file's uses that have changed. With None, all may have."""
         for kind, texts in changed.items():
             self.memo.invalidate(kind, texts)
-        if sought := self.memo.inputs[SPELLED]:
+        if EVERYTHING in changed and (sought := self.memo.inputs[SPELLED]):
             self.memo.invalidate(SPELLED, self._spelled_in(path, sought))
         if uses := self.memo.results.get(path):
             self.memo.kill([entry for name, entry in uses.items() if names is None or name in names])
@@ -132,14 +133,14 @@ class LiveGraph(Graph):
     # For the daemon's own book-keeping.
 
     def holds(self, path: str) -> bool:
-        return self._index.get(path) is not None
+        return (file := self._index.get(path)) is not None and not file.is_resource
 
     def holds_below(self, directory: str) -> bool:
         return self._index.files_below(directory) > 0
 
     @property
     def file_count(self) -> int:
-        return len(self._index.files) - len(self._manifest_problems)
+        return len(self._index.paths()) - len(self._manifest_problems)
 
     def problems(self) -> list[tuple[str, str]]:
         return sorted((path, problem) for path, problem in self._manifest_problems.items() if problem)

@@ -10,6 +10,7 @@ import msgspec
 from graphd.facts.definitions import ADDRESSABLE, SYMBOL_KINDS, TYPE_ALIAS, Kind
 from graphd.facts.language import LIBRARY_ROOT, Language
 from graphd.facts.packed import Declarations, PackedFacts
+from graphd.facts.resources import PLAIN
 
 WILDCARDS: Final = "*"
 """The key of `Symbol.members` under which a scope has its wildcard imports."""
@@ -83,7 +84,7 @@ _FLAGS: dict[int, int] = {}
 
 
 class SourceFile:
-    """A source file or manifest. It lives as long as its declarations stand.
+    """A source file, a manifest or a file that is no code. It lives as long as its declarations stand.
 
     Any other edit swaps `_facts` in place, so only the graph may read those: it records who did.
     """
@@ -95,6 +96,7 @@ class SourceFile:
         "exports",
         "is_library",
         "is_manifest",
+        "is_resource",
         "is_test_code",
         "language",
         "may_hold_tests",
@@ -107,6 +109,8 @@ class SourceFile:
         self.language = language
         self._facts = facts
         self.is_manifest = is_manifest
+        self.is_resource = language is PLAIN
+        """It is no code, and has only the file's own symbol."""
         self.is_library = path.startswith(LIBRARY_ROOT)
         self.may_hold_tests = language.tests.runs_tests_from(path)
         self.is_test_code = language.tests.is_test_code(path)

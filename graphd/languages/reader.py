@@ -5,7 +5,8 @@ import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -13,11 +14,15 @@ from msgspec.structs import replace
 
 from graphd.facts.language import PRESENCE, Language
 from graphd.facts.packed import Declarations, PackedFacts, pack
+from graphd.facts.resources import PLAIN
 from graphd.facts.words import ANY_WORD, MAX_WORDS, searchable_words
 from graphd.freshness.scope import as_mention
 from graphd.languages import text
+from graphd.languages.wiring.recognisers import implied_by, recognisers_for
 
 _HERE = Path(__file__).parent
+_RECORDING = "graphd.languages.wiring.recording"
+"""It loads the parser, which the daemon does without."""
 _IMPORTED_AS = {"pyyaml": "yaml"}
 
 
@@ -39,9 +44,9 @@ class AnyReader(ABC):
 
     def names(self, data: bytes) -> frozenset[str]:
         """Every name that these bytes could be indexed under."""
-        return self.names_in(self.as_utf8(data), len(data))
+        return self.names_in(self.as_utf8(data), len(data), is_whole=True)
 
-    def names_in(self, piece: bytes, size: int) -> frozenset[str]:
+    def names_in(self, piece: bytes, size: int, is_whole: bool = False) -> frozenset[str]:
         """Those for which a piece of a file's UTF-8 accounts. `size` is the whole file's."""
         words = searchable_words(piece)
         if size > MAX_WORDS or piece == text.TOO_LARGE:  # it may have too many words for them to be kept
@@ -79,7 +84,15 @@ class TextReader(AnyReader):
         return f"{self.name}:{_fingerprint(shaping_files(None), ())}"
 
     def extract(self, data: bytes) -> PackedFacts:
-        return text.text_facts(self._source(data))
+        source = self._source(data)
+        facts = text.text_facts(source)
+        if facts.text and (recognisers := recognisers_for(PLAIN.family, self.as_utf8(data))):
+            facts = import_module(_RECORDING).wired_page(facts, source, recognisers)
+        return facts
+
+    def names_in(self, piece: bytes, size: int, is_whole: bool = False) -> frozenset[str]:
+        implied = implied_by(recognisers_for(PLAIN.family, piece, is_whole))
+        return super().names_in(piece, size).union(map(as_mention, implied))
 
     def as_utf8(self, data: bytes) -> bytes:
         return b"" if text.is_binary(data) else super().as_utf8(data)
@@ -108,17 +121,26 @@ class Reader(AnyReader):
     def extract(self, data: bytes) -> PackedFacts:
         source, manifests = self._source(data), self.language.manifests
         if manifests is None or not self.is_manifest:
-            return self.language.extract(source, self.dialect)
+            return self._extract_source(source, data)
         try:
             notes = manifests.read(source.decode(errors="replace"), self.dialect)
             return replace(text.text_facts(source), declarations=pack(Declarations(notes)))
         except (ValueError, OverflowError, RecursionError) as error:
-            return replace(text.text_facts(source), problem=str(error) or type(error).__name__)
+            return replace(text.text_facts(source), declarations=b"", problem=str(error) or type(error).__name__)
 
-    def names_in(self, piece: bytes, size: int) -> frozenset[str]:
+    def _extract_source(self, source: bytes, data: bytes) -> PackedFacts:
+        extract, family = partial(self.language.extract, source, self.dialect), self.language.family
+        # They are chosen by the very bytes that `names` sees, so that a query waits for every file that they may read.
+        if not (recognisers := recognisers_for(family, self.as_utf8(data))):
+            return extract()
+        facts: PackedFacts = import_module(_RECORDING).wired_source(extract, family, recognisers)
+        return facts
+
+    def names_in(self, piece: bytes, size: int, is_whole: bool = False) -> frozenset[str]:
         if self.is_manifest:
             return super().names_in(piece, size) if piece else frozenset()
-        return searchable_words(piece).union(self.language.syntax.implied_names(piece))
+        implied = implied_by(recognisers_for(self.language.family, piece, is_whole))
+        return searchable_words(piece).union(self.language.syntax.implied_names(piece), implied)
 
     def _encoding(self, data: bytes) -> str:
         return super()._encoding(data) if self.is_manifest else self.language.syntax.encoding(data)
@@ -126,7 +148,8 @@ class Reader(AnyReader):
 
 def shaping_files(language: Language | None) -> list[Path]:
     """The source files that a language's facts can depend on: its own folder's, and all that languages share."""
-    trees = (_HERE.parent / "facts", *(() if language is None else (_HERE / "kit", language.folder)))
+    shared = (_HERE.parent / "facts", _HERE.parent / "frameworks", _HERE / "wiring")
+    trees = (*shared, *(() if language is None else (_HERE / "kit", language.folder)))
     return sorted({*_HERE.glob("*.py"), *(path for tree in trees for path in tree.rglob("*.py"))})
 
 

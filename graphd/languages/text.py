@@ -4,8 +4,11 @@ import codecs
 import re
 from typing import Final
 
+from msgspec.structs import replace
+
 from graphd.facts.compression import compress
 from graphd.facts.packed import PackedFacts
+from graphd.facts.resources import outlined
 from graphd.facts.words import MAX_KEPT_TEXT_BYTES, any_words, words_of_text
 
 MAX_SEARCHED_BYTES: Final = 32 * 1024 * 1024
@@ -44,5 +47,6 @@ def encoding_of(data: bytes) -> str:
 
 def text_facts(text: bytes) -> PackedFacts:
     if text == TOO_LARGE:
-        return PackedFacts(words=any_words())
-    return PackedFacts(text=compress(text) if len(text) <= MAX_KEPT_TEXT_BYTES else b"", words=words_of_text(text))
+        return replace(outlined(b""), words=any_words())
+    kept = compress(text) if len(text) <= MAX_KEPT_TEXT_BYTES else b""
+    return replace(outlined(text), text=kept, words=words_of_text(text))

@@ -8,7 +8,7 @@ from graphd.facts.packed import PackedFacts
 from graphd.graph import Graph
 from graphd.graph.comparison import SymbolChange, compare, identity
 from graphd.graph.symbols import SourceFile, Symbol
-from graphd.queries.ids import symbols_in
+from graphd.queries.ids import is_tied, symbols_in
 from graphd.queries.packages.bumps import Bumps, bumps_in
 from graphd.queries.packages.declared import manifest_at
 
@@ -33,11 +33,15 @@ def read_diff(graph: Graph, diff: Sequence[ChangedFile]) -> DiffSymbols:
     found = DiffSymbols(diff, bumps=bumps_in(graph, diff))
     for file in diff:
         graph.checkpoint()
+        if not graph.is_read_by_a_language(file.path) and _note_resource(graph, file, found):
+            continue
         before = _side(graph, file.previous_path or file.path, file.before)
         after = graph.body(file.path) if file.on_disk else _side(graph, file.path, file.after)
+        after = None if after is not None and after.is_resource else after
         own_paths = {file.path, file.previous_path or file.path}
-        is_manifest = any(side is not None and side.is_manifest for side in (before, after))
-        if not file.indexed or is_manifest or any(manifest_at(graph, path) for path in own_paths):
+        is_no_code = any(side is not None and side.is_manifest for side in (before, after))
+        is_no_code |= not any(map(graph.is_read_by_a_language, own_paths))
+        if not file.indexed or is_no_code or any(manifest_at(graph, path) for path in own_paths):
             found.unindexed |= own_paths - found.bumps.understood
             continue
         changes = compare(graph, before, after)
@@ -51,6 +55,16 @@ def read_diff(graph: Graph, diff: Sequence[ChangedFile]) -> DiffSymbols:
             else:
                 (found.remade if change.only_construction else found.present).append(symbol)
     return found
+
+
+def _note_resource(graph: Graph, file: ChangedFile, found: DiffSymbols) -> bool:
+    """A file that is no code is a changed symbol if code is known to use it."""
+    symbols = [] if file.kind == "deleted" or manifest_at(graph, file.path) else symbols_in(graph, file.path)
+    if not symbols or graph.is_read_by_a_language(file.previous_path or file.path) or not is_tied(graph, symbols[0]):
+        return False
+    found.changes.append(SymbolChange("modified" if file.kind == "modified" else "added", symbols[0]))
+    found.present += symbols
+    return True
 
 
 def _side(graph: Graph, path: str, facts: PackedFacts | None) -> SourceFile | None:

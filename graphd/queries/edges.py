@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from graphd.graph import Graph, hierarchy, links
+from graphd.graph import Graph, conventions, hierarchy, links
 from graphd.graph.links import Link
 from graphd.graph.symbols import SourceFile, Symbol
 
@@ -12,6 +12,11 @@ def used(graph: Graph, file: SourceFile, name: str) -> Iterator[tuple[Link, Symb
     for link in links.in_file(graph, file.path, name):
         if link.target is not None and link.target.is_symbol and not link.is_alternative:
             yield link, link.target.owner
+
+
+def tied(graph: Graph, file: SourceFile) -> Iterator[tuple[Link, Symbol]]:
+    """Like `used`, for the edges that frameworks make."""
+    return ((link, link.target) for link in conventions.links_out_of(graph, file) if link.target is not None)
 
 
 def overridden(graph: Graph, method: Symbol) -> list[Symbol]:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from graphd.graph import Graph
+from graphd.graph.conventions import conventions
 from graphd.graph.symbols import SourceFile, Symbol
 from graphd.protocol.methods.listings import EdgeRecord, ExportedGraph
 from graphd.protocol.records import SymbolRecord
-from graphd.queries.edges import overridden, used
+from graphd.queries.edges import overridden, tied, used
 from graphd.queries.records import record_of
 
 
@@ -14,7 +15,10 @@ def export_graph(graph: Graph) -> ExportedGraph:
     symbols: list[SymbolRecord] = []
     edges: list[EdgeRecord] = []
     files = [file for path in graph.all_paths() if (file := graph.body(path)) is not None]
-    for file in files:
+    resources = dict.fromkeys(file for one in conventions() for file in one.askers(graph) if file.is_resource)
+    for file in (*files, *resources):
+        resources |= {target.file: None for _, target in tied(graph, file) if target.file.is_resource}
+    for file in (*files, *resources):
         graph.checkpoint()
         symbols += [record_of(graph, symbol) for symbol in _one_for_each_id(file)]
         found = sorted({(source.id, target.id, kind, line) for source, target, kind, line in _edges_from(graph, file)})
@@ -40,6 +44,9 @@ def _edges_from(graph: Graph, file: SourceFile) -> Iterator[tuple[Symbol, Symbol
         for link, target in used(graph, file, name):
             for source, line in link.lines(graph):
                 yield source.owner, target, link.edge, line
+    for link, target in tied(graph, file):
+        for source, line in link.lines(graph):
+            yield source.owner, target, link.edge, line
     for method in file.symbols:
         for base in overridden(graph, method):
             yield method.owner, base, "overrides", graph.position(method).name_line

@@ -6,6 +6,7 @@ from typing import Final, NamedTuple
 
 from graphd.facts.keys import DECLARES
 from graphd.graph import Graph
+from graphd.graph.conventions import conventions
 from graphd.graph.symbols import Symbol
 from graphd.protocol.methods.listings import FoundSymbols
 from graphd.queries.ids import symbols_named
@@ -28,7 +29,10 @@ class _Closeness(IntEnum):
 
 
 def find_symbols(graph: Graph, query: str, limit: int) -> FoundSymbols:
-    """The query is `[part of a path::][owner.]name`. A name may be given in part, or as words in order."""
+    """The query is `[part of a path::][owner.]name`. A name may be given in part, or as words in order.
+
+    It may also be a route, such as `GET /items/{id}`, or a part of one.
+    """
     plain, *of_titles = _readings(query.strip())
     closest: dict[Symbol, _Closeness] = {}
     for count, declared in enumerate(graph.all_names(DECLARES)):
@@ -40,6 +44,8 @@ def find_symbols(graph: Graph, query: str, limit: int) -> FoundSymbols:
                     if _is_within(symbol, reading):
                         closest[symbol] = min(closeness, closest.get(symbol, closeness))
     ranked = sorted(closest, key=lambda symbol: (closest[symbol], *_prominence(symbol)))
+    labelled = (target.symbol for one in conventions() for target in one.matching(graph, query.strip()))
+    ranked = list(dict.fromkeys([*labelled, *ranked]))
     symbols = [record_of(graph, symbol) for symbol in ranked[:limit]]
     return {"symbols": symbols, "total": len(ranked), "truncated": len(ranked) > limit}
 

@@ -8,6 +8,8 @@ from graphd.facts.definitions import UNREACHABLE
 from graphd.facts.keys import DECLARES
 from graphd.facts.language import LIBRARY_ROOT
 from graphd.graph import Graph
+from graphd.graph.conventions import conventions
+from graphd.graph.dependents import dependents
 from graphd.graph.symbols import Symbol
 from graphd.protocol.records import Unresolved
 
@@ -33,6 +35,11 @@ def symbols_in(graph: Graph, path: str) -> list[Symbol]:
     return [] if file is None else file.named_symbols()
 
 
+def is_tied(graph: Graph, resource: Symbol) -> bool:
+    """Whether code is known to use a file that is no code."""
+    return bool(dependents(graph, resource))
+
+
 def symbols_named(graph: Graph, name: str) -> list[Symbol]:
     files = [graph.body(path) for path in graph.holding(DECLARES, name)]
     return [symbol for file in files if file is not None for symbol in file.named(name) if symbol.owner is symbol]
@@ -40,8 +47,15 @@ def symbols_named(graph: Graph, name: str) -> list[Symbol]:
 
 def _resolve(graph: Graph, text: str) -> tuple[list[Symbol], list[Symbol]]:
     text = text.removeprefix("./")
-    if whole_file := symbols_in(graph, text):
+    # To say that nothing depends on a file that is no code would claim too much.
+    if (whole_file := symbols_in(graph, text)) and (
+        not whole_file[0].file.is_resource or is_tied(graph, whole_file[0])
+    ):
         return whole_file, []
+    if labelled := [target.symbol for one in conventions() for target in one.named(graph, text)]:
+        return labelled, []
+    if alike := [target.symbol for one in conventions() for target in one.matching(graph, text)]:
+        return [], alike
     path, separator, dotted = text.partition("::")
     if not separator:
         path, dotted = "", text

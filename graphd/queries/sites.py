@@ -10,7 +10,7 @@ from graphd.graph.symbols import Symbol
 from graphd.protocol.methods.places import SiteRecord, Sites
 from graphd.protocol.records import Unresolved
 from graphd.queries.columns import Columns
-from graphd.queries.edges import overridden, used
+from graphd.queries.edges import overridden, tied, used
 from graphd.queries.ids import resolve_ids
 from graphd.queries.packages.asked import resolve_with_packages
 from graphd.queries.page import Page
@@ -57,6 +57,8 @@ def _out_of(graph: Graph, symbols: Sequence[Symbol]) -> Iterator[_Site]:
             if any(holder.owner in wanted for holder in holders):
                 found = (site for link, end in used(graph, file, name) for site in _sites(graph, link, end, link.edge))
                 yield from (site for site in found if site.source.owner in wanted)
+        found = (site for link, end in tied(graph, file) for site in _sites(graph, link, end, link.edge))
+        yield from (site for site in found if site.source.owner in wanted)
         for method in file.symbols:
             for base in overridden(graph, method) if method.owner in wanted else ():
                 yield _override(graph, method, base)

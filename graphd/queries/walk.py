@@ -16,16 +16,27 @@ def walk(graph: Graph, origins: Iterable[Symbol], depth: int, extra: Tier | None
     tiers: list[Tier] = []
     tier = {symbol: step for symbol, step in (extra or {}).items() if symbol not in seen}
     seen.update(tier)
+    ends = {symbol: (0, tier.pop(symbol)) for symbol, step in list(tier.items()) if step.is_last}
+    seen -= ends.keys()
     while len(tiers) < depth:
         for count, symbol in enumerate(frontier):
             if not count % 32:
                 graph.checkpoint()
             for dependent in dependents(graph, symbol):
-                if (user := dependent.symbol) not in seen:
+                if (user := dependent.symbol) in seen:
+                    continue
+                if dependent.is_last:
+                    ends.setdefault(user, (len(tiers), dependent))
+                else:
                     seen.add(user)
                     tier[user] = dependent
         if not tier:
             break
         tiers.append(tier)
         frontier, tier = list(tier), {}
+    # These were kept out of the walk, which goes on from one only if another edge has reached it too.
+    for symbol, (level, step) in ends.items():
+        if symbol not in seen and level < depth:
+            tiers += [{}] if level == len(tiers) else []
+            tiers[level][symbol] = step
     return tiers

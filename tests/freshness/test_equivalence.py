@@ -13,7 +13,7 @@ from graphd.freshness import scope
 from graphd.freshness.receipts import Receipts
 from graphd.freshness.scope import PackedNames
 from graphd.graph import memo
-from graphd.languages import any_reader_for, lists_dependencies, reader_for
+from graphd.languages import any_reader_for
 from graphd.protocol.registry import QUERIES
 from tests.cases import CASES, LANGUAGE_NAMES
 from tests.edits import random_edit, without_expectations
@@ -83,10 +83,14 @@ def tangled_edit(rng, files, original):
 
 def diff_of(before, disk):
     paths = [path for path in sorted({*before, *disk}) if before.get(path) != disk.get(path)]
-    paths = [path for path in paths if reader_for(path) or lists_dependencies(path)]
     return [
-        ChangedFile(path, "modified", before=facts_of(path, before[path]) if path in before else None, on_disk=True)
-        for path in paths
+        ChangedFile(
+            path,
+            "added" if path not in before else "modified" if path in disk else "deleted",
+            before=facts_of(path, before[path]) if path in before else None,
+            on_disk=True,
+        )
+        for path in filter(any_reader_for, paths)
     ]
 
 
@@ -189,6 +193,33 @@ def test_complete_answers_about_packages_equal_a_rebuild(monkeypatch):
     outcomes = [outcome for game in games for outcome in game]
     assert [outcome for outcome in outcomes if not outcome.is_right] == []
     assert any(outcome.despite_lag and outcome.question.method == "explain_change_impact" for outcome in outcomes)
+
+
+def site_edit(rng, files, original):
+    """Routes, prefixes, names and templates that come and go, with tests and pages that ask for them."""
+    word, other, view = rng.choice("ab"), rng.choice("ab"), rng.choice("fg")
+    patterns = f"from django.urls import include, path\nimport views\nurlpatterns = [path({word!r}"
+    rendering = "from django.shortcuts import render\n" + f"def {view}(request): render(request, '{word}.html')\n"
+    versions = {
+        "settings.py": ["ROOT_URLCONF = 'urls'", "ROOT_URLCONF = 'inner'", f"P = '/{word}'"],
+        "urls.py": [f"{patterns}, views.{view}, name={other!r})]", f"{patterns} + '/', include('inner'))]"],
+        "inner.py": [f"{patterns}, views.{view}, name={other!r})]", f"{patterns} + '/<n>', views.{view})]"],
+        "views.py": [rendering, f"{rendering}def f(request): ...", f"class {view}:\n    def get(self, request): ..."],
+        "api.py": [f"import fastapi, settings\nx = fastapi.FastAPI()\n@x.get(settings.P + '/{word}')\ndef h(): ..."],
+        "test_a.py": [f"def test_it(client): client.get({url!r})" for url in (f"/{word}", f"/{word}/{other}")],
+        "test_b.py": [f"from django.urls import reverse\ndef test_it(client): client.get(reverse({word!r}))"],
+        f"{rng.choice(['', 'x/'])}templates/{word}.html": [f"{{% {tag} '{other}{end}' %}}" for tag, end in TAGS],
+    }
+    path = rng.choice(sorted(versions))
+    return {path: rng.choice([None, *versions[path] * 4])}
+
+
+TAGS = [("include", ".html"), ("url", ""), ("load", "")]
+
+
+def test_complete_answers_equal_a_rebuild_as_routes_and_templates_are_edited():
+    games = (play(random.Random(seed), {}, site_edit, 40) for seed in range(8 * ROUNDS))
+    check((outcome for game in games for outcome in game), 40)
 
 
 @pytest.mark.parametrize("language", LANGUAGE_NAMES)

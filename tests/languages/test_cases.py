@@ -51,6 +51,8 @@ def test_each_line_leads_where_it_says(case):
         actual = {each for each in found[place] if lists_imports or each[0] != "imports"}
         if not any(target in fields for _, target in wanted):
             actual = {(kind, target) for kind, target in actual if target not in fields}
+        if case.language == "frameworks" and not any(kind == "possible" for kind, _ in wanted):
+            actual = {(kind, target) for kind, target in actual if kind != "possible"}
         assert actual == wanted, f"{place[0]}:{place[1]}: {case.files[place[0]].splitlines()[place[1] - 1].strip()}"
 
 

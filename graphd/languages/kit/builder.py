@@ -30,9 +30,9 @@ class FactsBuilder:
         """Plain data for the language's layout."""
         self.quoted: set[str] = set()
         """Names in strings through which a symbol may be reached. One ending in `_` may be a prefix."""
-        self._outliner = Outliner(source)
-        self.place = self._outliner.place
-        self.place_field = self._outliner.place_field
+        self.outliner = Outliner(source)
+        self.place = self.outliner.place
+        self.place_field = self.outliner.place_field
 
     def __getitem__(self, index: int) -> Definition:
         return self.definitions[index]
@@ -50,7 +50,7 @@ class FactsBuilder:
         holders = self._holders()
         self._assign_owners(holders)
         spelled = words(self.source).union(implied_names)
-        uses = self.uses.by_name(holders, self._outliner.start_lines(self.definitions))
+        uses = self.uses.by_name(holders, self.outliner.start_lines(self.definitions))
         if syntax_errors:  # Any word may be a use that was lost, and a query for it should name this file.
             uses.update({name: [] for name in sorted(spelled) if name not in uses})
         used = _indexable(uses, spelled)
@@ -62,7 +62,7 @@ class FactsBuilder:
             keys=join_keys(keys),
             declarations=declarations,
             details=details,
-            outline=self._outliner.pack(self.definitions),
+            outline=self.outliner.pack(self.definitions),
             uses=pack_parts([uses[name] for name in used]),
             text=compress(self.source),
             words=words_of_spans(self.source, strings),
@@ -91,7 +91,7 @@ class FactsBuilder:
 
     def _flag_addressable_fields(self) -> None:
         """The fields of named types, and the fields of those in turn. An object's properties are no symbols."""
-        for index in sorted(self._outliner.placed_fields()):
+        for index in sorted(self.outliner.placed_fields()):
             field = self.definitions[index]
             parent = self.definitions[field.parent]
             if parent.kind == "anonymous":  # the object type that a field or a type alias is declared with

@@ -3,6 +3,7 @@
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, Final, Generic, TypeVar, final
 
@@ -28,6 +29,9 @@ _RECURSION_LIMIT: Final = 10_000
 """Room for that depth, and for encoding the largest expression."""
 _IMPLIED_CALL: Final = Usage("references", "call")
 _implied_name: Final = cache(implied_name)
+
+AFTER_THE_WALK: Final[ContextVar[Callable[[Any], None] | None]] = ContextVar("after the walk", default=None)
+"""While it is set, it is given each `Context` before its facts are packed. So frameworks read the same tree."""
 
 State = TypeVar("State")
 """A record of what one language has to remember about the whole file, such as its imports."""
@@ -174,5 +178,7 @@ class Context(Generic[State]):
     def pack(self, strings: str, implied_names: Iterable[str] = (), syntax_errors: bool | None = None) -> PackedFacts:
         """Finish the walk. `strings` is for `string_spans`. Give `syntax_errors` if the grammar rejects valid code."""
         self.run_postponed()
+        if (read_further := AFTER_THE_WALK.get()) is not None:
+            read_further(self)
         is_broken = self.root.has_error if syntax_errors is None else syntax_errors
         return self.facts.pack(is_broken, implied_names, string_spans(self._grammar, self.root, strings, is_broken))

@@ -61,6 +61,14 @@ class Outliner:
     def placed_fields(self) -> Iterable[int]:
         return self._field_extents.keys()
 
+    def extents(self) -> Iterable[tuple[int, tuple[int, int]]]:
+        """Each symbol but the fields, with the offsets of its start and its end."""
+        return self._extents.items()
+
+    def by_name_point(self) -> dict[tuple[int, int], int]:
+        """The definitions, by the row and the column at which their names start."""
+        return {(row.name_line - 1, row.name_column): index for index, row in self._rows.items() if index != FILE}
+
     def start_lines(self, definitions: Sequence[Definition]) -> list[int]:
         """For each definition, the first line of the symbol that owns it."""
         return [self._rows.get(definition.owner, _NOWHERE).start_line for definition in definitions]

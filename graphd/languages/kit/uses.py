@@ -92,6 +92,10 @@ class Uses:
                     usage = revision(target, point[0], usage)
                     sites[position] = holder, point, usage
 
+    def targets(self) -> Iterator[tuple[tuple[int, int], Expr]]:
+        """The row and the column of each site, with its target."""
+        return ((point, target) for (_, target, _, _), sites in self._sites.items() for _, point, _ in sites)
+
     def by_name(self, holders: Sequence[int], start_lines: Sequence[int]) -> dict[str, list[Use]]:
         """For each definition, these give the one that holds its code, and the first line of its symbol."""
         found: dict[str, list[Use]] = {}

@@ -3,6 +3,7 @@
 `doubted_names` and `doubted_types` work out from the changed declarations what to look at. `uses`, `operations`,
 `classes` and `demands` put those `doubts` to the language's rules, in both `versions` of the graph. `deleted` finds who
 depends on what is no longer there. `unresolved`, `retyped` and `mentioned` add the suspects that no rule can judge.
+`ties` compares what requests and other look-ups by a string find.
 """
 
 from pathlib import PurePosixPath
@@ -21,6 +22,7 @@ from graphd.queries.breaks.mentioned import strays_of_lost, strays_of_resigned
 from graphd.queries.breaks.operations import broken_operations
 from graphd.queries.breaks.retyped import uses_of_retyped
 from graphd.queries.breaks.stranded import stranded_imports
+from graphd.queries.breaks.ties import untied_by
 from graphd.queries.breaks.unresolved import probable_misfits, probable_uses_of_deleted
 from graphd.queries.breaks.uses import broken_uses
 from graphd.queries.breaks.versions import Versions
@@ -42,7 +44,8 @@ def breakage_of(graph: Graph, changed: DiffSymbols) -> Breakage:
     resolved += broken_operations(versions, doubts)
     resolved += broken_demands(versions, doubts)
     resolved += broken_extensions(versions, doubts)
-    found = [*resolved, *probable_uses_of_deleted(graph, deleted)]
+    untied = untied_by(versions, changed)
+    found = [*resolved, *probable_uses_of_deleted(graph, deleted), *untied.breaks]
     lost_names = [change.before[0] for change in doubts.redeclared if not change.after]
     without_an_id = [name for name in lost_names if name.kind in ("alias", "namespace")]
     translated = _translated(changed)
@@ -60,6 +63,7 @@ def breakage_of(graph: Graph, changed: DiffSymbols) -> Breakage:
     broken_lines = {(entry.holder.path, entry.line) for entry in broken}
     steps = [
         *deleted.dependents(),
+        *untied.steps,
         *(_step(graph, entry) for entry in resolved if entry.edge != "imports"),
         *(maker for symbol in changed.remade for maker in makers(graph, symbol, _asks_for_more(versions, symbol))),
     ]

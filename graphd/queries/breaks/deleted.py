@@ -40,7 +40,7 @@ class Deleted:
             self._graph.checkpoint()
             for dependent in dependents(self.overlay, deleted):
                 if (source := self.living(dependent.symbol)) is not None:
-                    yield Dependent(source, dependent.edge, dependent.offset, dependent.via)
+                    yield Dependent(source, dependent.edge, dependent.offset, dependent.via, dependent.is_last)
 
     def importers(self) -> set[str]:
         return {path for deleted in self.symbols for path in importers(self.overlay, deleted)}

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from graphd.facts.diff import ChangedFile
 from graphd.facts.expressions import FILE, Expr
+from graphd.facts.resources import outlined
 from graphd.facts.rewriting import with_indices
 from graphd.graph import Graph
 from graphd.graph.symbols import SourceFile, Symbol
@@ -39,6 +40,10 @@ class Versions:
         self.now = graph
         self._older_facts = {file.previous_path or file.path: file.before for file in diff if file.before is not None}
         self._older_paths = {file.path: file.previous_path or file.path for file in diff if file.before is not None}
+        for file in diff:  # of a file that is no code, it is mostly enough to know that it was there
+            older = file.previous_path or file.path
+            if file.kind in ("deleted", "renamed") and not graph.is_read_by_a_language(older):
+                self._older_facts.setdefault(older, outlined(b""))
         self._newer_paths = {older: newer for newer, older in self._older_paths.items()}
         self._kinds = {file.path: file.kind for file in diff}
         self._counterparts: dict[tuple[SourceFile, SourceFile], list[Symbol | None]] = {}

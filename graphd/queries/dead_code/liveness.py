@@ -2,7 +2,7 @@
 
 from collections.abc import Reversible
 
-from graphd.graph import Graph, users
+from graphd.graph import Graph, conventions, users
 from graphd.graph.resolve import lineage
 from graphd.graph.symbols import Symbol
 from graphd.queries.dead_code import signs
@@ -74,6 +74,7 @@ def _users_of(graph: Graph, symbol: Symbol) -> list[Symbol]:
     if signs.is_called_unnamed(graph, symbol) and (owner := lineage.class_of(graph, symbol.parent)) is not None:
         return [] if owner.file.is_library else [owner.owner]
     links = [*users.direct_links(graph, symbol), *users.links_in_other_builds(graph, symbol)]
+    links += conventions.links_into(graph, symbol, links)
     # An import is there for its file's uses. If there are none, it may be there for others.
     using = {link.file for link in links if link.kind != "imports"}
     needed = (link for link in links if link.kind != "imports" or link.file not in using)

@@ -2,7 +2,7 @@
 
 Each module asks one question about one symbol, and goes backwards from it, so an answer reads little more than it did.
 `exports` asks whether a published package offers it, `markers` whether a decorator or the like registers it, and
-`members` whether a library calls or reads it through its class.
+`members` whether a library calls or reads it through its class. `conventions` knows which routes it serves.
 """
 
 from collections.abc import Iterable, Iterator
@@ -12,6 +12,7 @@ from graphd.graph import Graph
 from graphd.graph.dependents import dependents
 from graphd.graph.symbols import Symbol
 from graphd.queries.exposure import exports, markers, members
+from graphd.queries.exposure.conventions import served_among
 from graphd.queries.exposure.found import Exposure
 
 __all__ = ["Exposure", "exposed_among", "exposure_of", "is_used_outside_tests", "signs_of"]
@@ -20,14 +21,16 @@ _SYMBOLS_PER_CHECKPOINT = 64
 
 
 def exposed_among(graph: Graph, origins: Iterable[Symbol], affected: Iterable[Symbol]) -> list[Exposure]:
+    origins, affected = list(origins), list(affected)
+    served = served_among(graph, [symbol for symbol in origins if not _serves_tests(symbol)], affected)
     found = []
     for symbol in origins:
         graph.checkpoint()
-        found.append(exposure_of(graph, symbol, is_origin=True))
+        found.append(served.get(symbol) or exposure_of(graph, symbol, is_origin=True))
     for count, symbol in enumerate(affected):
         if not count % _SYMBOLS_PER_CHECKPOINT:
             graph.checkpoint()
-        found.append(exposure_of(graph, symbol, is_origin=False))
+        found.append(served.get(symbol) or exposure_of(graph, symbol, is_origin=False))
     return [exposure for exposure in found if exposure is not None]
 
 

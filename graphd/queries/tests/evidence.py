@@ -65,6 +65,9 @@ READS: Final = _resolved("reads", "reads {}", 0.9)
 REFERS: Final = _resolved("refers", "refers to {}", 0.6)
 MENTIONS: Final = _resolved("mentions", "refers to {}", 0.2)
 INHERITS: Final = _resolved("inherits", "inherits from {}", 0.7)
+REQUESTS: Final = _resolved("requests", "requests {}", 0.9)
+RENDERS: Final = _resolved("renders", "renders {}", 0.8)
+LINKS: Final = _resolved("links", "links to {}", 0.01)
 DISPATCHES: Final = _resolved("dispatches", "can dispatch to {}", 0.5)
 OVERRIDES: Final = _resolved("overrides", "overrides {}", 0.05)
 LOST: Final = _resolved("lost", "uses the deleted {}", 1.0)
@@ -88,6 +91,8 @@ REGISTERS: Final = _weak("registers", "registers {}", 0.2)
 HOLDS: Final = _weak("holds", "holds {}", 0.01)
 IMPORTS: Final = _weak("imports", "imports {}", 0.3)
 
+_PLAIN_WAYS: Final = {"calls": CALLS, "inherits": INHERITS, "requests": REQUESTS, "renders": RENDERS}
+
 
 class Lead(msgspec.Struct, frozen=True, gc=False):
     """A symbol that may run another, how surely, and on what grounds."""
@@ -100,12 +105,10 @@ class Lead(msgspec.Struct, frozen=True, gc=False):
 
 def way_of(symbol: Symbol, edge: str, user: Symbol) -> Way:
     """The way that a resolved edge from `user` to `symbol` stands for."""
-    if edge == "calls":
-        return CALLS
+    if edge in _PLAIN_WAYS:
+        return _PLAIN_WAYS[edge]
     if edge == "dispatch":
         return CONSTRUCTS if symbol.flags & CONSTRUCTOR else DISPATCHES
-    if edge == "inherits":
-        return INHERITS
     if edge != "references":
         return OVERRIDES
     if symbol.flags & INJECTED:
@@ -142,7 +145,7 @@ def resolved_leads(graph: Graph, symbol: Symbol) -> tuple[Lead, ...]:
                 edge, line = "calls", callers[user]
             elif is_test(user):
                 continue
-        leads.append(_lead(graph, user, way_of(symbol, edge, user), line))
+        leads.append(_lead(graph, user, LINKS if dependent.is_last else way_of(symbol, edge, user), line))
     return tuple(leads)
 
 

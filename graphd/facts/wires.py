@@ -1,0 +1,167 @@
+"""What a file says to a framework: the routes and names that it offers, and those that it asks for.
+
+Like all facts, wires know nothing of other files. `graphd.frameworks` joins them when a query needs it.
+"""
+
+from typing import Final, TypeAlias
+
+import msgspec
+
+from graphd.facts.expressions import Expr
+
+ROUTE: Final = "route"
+"""The kind of a `Route`, a `Router` and a `Mount`."""
+REQUEST: Final = "request"
+"""The kind of a `Request` and a `Client`."""
+
+
+class _Part(msgspec.Struct, tag_field="op", array_like=True, frozen=True, omit_defaults=True, gc=False):
+    """These stand beside expressions, so their tags start above theirs."""
+
+
+class Argument(_Part, tag=100, frozen=True):
+    """What the function around is passed at a position. The receiver is not counted."""
+
+    position: int
+
+
+class Address(_Part, tag=101, frozen=True):
+    """The URL of the route that has this name."""
+
+    name: "Text"
+
+
+class Local(_Part, tag=102, frozen=True):
+    """A value that no definition holds."""
+
+    number: int
+    """Within its file."""
+    made_by: Expr = None
+    """The function whose call gave it."""
+
+
+Piece: TypeAlias = str | Argument | Address | Expr
+"""Of a string. An expression names a constant or a function that may give one, and None is unknown."""
+Text: TypeAlias = tuple[Piece, ...]
+Place: TypeAlias = Local | Expr
+"""Which router or client is meant. A function stands for those that it returns or is passed."""
+
+
+class _Statement(msgspec.Struct, tag=True, array_like=True, frozen=True, omit_defaults=True, gc=False):
+    pass
+
+
+class Router(_Statement, frozen=True):
+    """The value at `place` holds routes."""
+
+    place: Place
+    style: str
+    """The name of the `PathStyle` in which its routes are written."""
+    prefix: Text = ()
+    namespace: Text = ()
+    """It qualifies the names of its routes."""
+    is_root: bool = False
+    """It is served as it is, as an application is."""
+
+
+class Mount(_Statement, frozen=True):
+    """`parent` serves the routes of `child`."""
+
+    parent: Place
+    child: Place
+    prefix: Text = ()
+    style: str = ""
+    """If not its parent's."""
+    namespace: Text = ()
+    replaces_prefix: bool = False
+    """The child's own prefix is dropped."""
+
+
+class Route(_Statement, frozen=True):
+    router: Place
+    path: Text
+    subject: Expr
+    """Its handler: a function, a class, or the definition around a function that has no name."""
+    verbs: tuple[str, ...] = ()
+    """In capitals. With none it takes any."""
+    name: Text = ()
+    style: str = ""
+    """If not its router's. A route with a style needs no `Router`."""
+    method: str = ""
+    """Which method of a class runs, if not the one that is named after the verb."""
+
+
+class Client(_Statement, frozen=True):
+    """The value or function at `place` makes requests, with `base` ahead of each URL."""
+
+    place: Place
+    base: Text = ()
+    verb: str = ""
+    """For the requests that give none."""
+    through: Place = None
+    """The client that it hands them to."""
+
+
+class Request(_Statement, frozen=True):
+    url: Text
+    verb: str = ""
+    """In capitals. Empty if it is not known."""
+    client: Place = None
+    needs_client: bool = False
+    """It is a request only if `client` turns out to be a `Client`."""
+
+
+class Offer(_Statement, frozen=True):
+    """`subject` is what a name or a type stands for, in one kind of look-up."""
+
+    kind: str
+    subject: Expr
+    name: Text = ()
+    about: Expr = None
+
+
+class Ask(_Statement, frozen=True):
+    """A look-up of a name or a type."""
+
+    kind: str
+    name: Text = ()
+    about: Expr = None
+    is_optional: bool = False
+    """The code allows for it to find nothing."""
+
+
+Statement: TypeAlias = Router | Mount | Route | Client | Request | Offer | Ask
+
+
+class Wire(msgspec.Struct, array_like=True, frozen=True, gc=False):
+    says: Statement
+    holder: int
+    """The index of the definition whose code it is in."""
+    line: int
+    column: int
+    """Bytes from the start of the line."""
+    digest: int
+    """Of the code that says it."""
+
+    @property
+    def kind(self) -> str:
+        says = self.says
+        return says.kind if isinstance(says, Offer | Ask) else REQUEST if isinstance(says, Request | Client) else ROUTE
+
+    @property
+    def subject(self) -> Expr:
+        return self.says.subject if isinstance(self.says, Route | Offer) else None
+
+
+class Wiring(msgspec.Struct, array_like=True, gc=False):
+    wires: list[Wire] = []
+    texts: dict[int, list[Text]] = {}
+    """By definition, the strings that it may hold or return."""
+
+
+decode_wiring: Final = msgspec.msgpack.Decoder(Wiring).decode
+
+
+def key_name(kind: str) -> str:
+    """What a file with a wire of this kind is indexed under. A lagging file that may have one gets it as a name."""
+    return f"__{kind}"

@@ -1,0 +1,33 @@
+"""The frameworks, one file or folder each. A new one is registered in FRAMEWORKS and named nowhere else.
+
+Every process that reads files imports them all, so they must not import a parser, or do work, at the top level.
+"""
+
+from typing import Final
+
+from graphd.frameworks.django import DJANGO
+from graphd.frameworks.fastapi import FASTAPI
+from graphd.frameworks.framework import Framework
+from graphd.frameworks.python_clients import PYTHON_CLIENTS
+from graphd.frameworks.routing.names import RouteNames
+from graphd.frameworks.routing.requests import Requests
+from graphd.frameworks.routing.table import Routing
+from graphd.frameworks.templates import Templates
+from graphd.graph.conventions import Convention
+
+FRAMEWORKS: Final[tuple[Framework, ...]] = (
+    DJANGO,
+    FASTAPI,
+    PYTHON_CLIENTS,
+)
+
+ROUTING: Final = Routing(
+    styles={style.name: style for framework in FRAMEWORKS for style in framework.styles},
+    file_routes=[routes for framework in FRAMEWORKS for routes in framework.file_routes],
+)
+CONVENTIONS: Final[tuple[Convention, ...]] = (
+    Requests(ROUTING),
+    RouteNames(ROUTING),
+    Templates(),
+    *(convention for framework in FRAMEWORKS for convention in framework.conventions),
+)

@@ -1,0 +1,62 @@
+"""Requests in Python: the test clients of Django, Flask and Starlette, httpx and requests. They all read alike."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Final
+
+from graphd.facts.wires import REQUEST, Client, Request, Text
+from graphd.frameworks.framework import Framework
+from graphd.languages.wiring.recognisers import Recogniser
+
+if TYPE_CHECKING:
+    from graphd.languages.wiring.reading import Reading
+    from graphd.languages.wiring.terms import Term
+
+_VERBS: Final = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
+_CLIENT: Final = re.compile(r"client|^(?:httpx|requests)$", re.IGNORECASE)
+
+
+def _requests(reading: "Reading") -> None:
+    for call in reading.calls(*_VERBS, "request", "generic", "stream", "open", "websocket_connect"):
+        if (receiver := call.receiver) is None or not _is_a_client(receiver):
+            continue
+        if call.name in ("request", "generic", "stream"):
+            url, verb = call.argument(1, "url", "path"), _verb(call.argument(0, "method"))
+        elif call.name == "open":
+            url, verb = call.argument(0, "path"), _verb(call.argument(None, "method")) or "GET"
+        else:
+            url, verb = call.argument(0, "url", "path"), call.name.upper().removesuffix("_CONNECT")
+        for text in _urls(reading, url):
+            assert url is not None
+            reading.add(url, Request(text, verb, receiver.place))
+    for call in reading.calls("Client", "AsyncClient", "TestClient"):
+        if base := call.argument(None, "base_url"):
+            reading.add(call, Client(call.place, reading.text(base)))
+
+
+def _is_a_client(receiver: "Term") -> bool:
+    """By its name, or by that of the class or the method that made it."""
+    return any(_CLIENT.search(term.name) for term in (receiver, receiver.value))
+
+
+def _verb(argument: "Term | None") -> str:
+    return (argument.value.literal or "").upper() if argument else ""
+
+
+def _urls(reading: "Reading", url: "Term | None") -> Sequence[Text]:
+    return [text for text in reading.texts(url) if text and text != (None,)]
+
+
+PYTHON_CLIENTS: Final = Framework(
+    name="Python's HTTP clients",
+    recognisers=(
+        Recogniser(
+            family="python",
+            signs=(b"client", b"Client", b"httpx", b"requests."),
+            pattern=rb"(?:lient\w*(?:\(\))?|httpx|requests)\.(?:%b|request|generic|stream|open|websocket_connect)\("
+            rb"|Client\(|test_client\(" % "|".join(_VERBS).encode(),
+            kinds=(REQUEST,),
+            read=_requests,
+        ),
+    ),
+)

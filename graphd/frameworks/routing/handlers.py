@@ -1,0 +1,81 @@
+"""From a route to the symbols that serve it."""
+
+from collections.abc import Iterable, Sequence
+from typing import Final
+
+from graphd.facts.wires import ROUTE
+from graphd.frameworks.routing.files import homes_of
+from graphd.frameworks.routing.table import Endpoint, Routing, table_of
+from graphd.graph import Graph, hierarchy
+from graphd.graph.conventions import Convention, Target, conventions_at
+from graphd.graph.resolve import lineage
+from graphd.graph.symbols import Symbol
+from graphd.graph.users import direct_links
+from graphd.graph.wires import has_wires
+
+VERBS: Final = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
+_ACTIONS: Final = ("list", "create", "retrieve", "update", "partial_update", "destroy")
+"""What a class that serves a whole collection calls its methods."""
+
+
+class ToHandlers(Convention):
+    """A convention whose targets serve routes."""
+
+    offered_by = (ROUTE,)
+    methods = frozenset({*map(str.lower, VERBS), *_ACTIONS})
+
+    def __init__(self, routing: Routing) -> None:
+        self.routing, self.homes = routing, homes_of(routing.file_routes)
+
+    def may_lead_to(self, graph: Graph, symbol: Symbol) -> bool:
+        return bool(self.endpoints_of(graph, symbol))
+
+    def endpoints_of(self, graph: Graph, symbol: Symbol) -> Sequence[Endpoint]:
+        is_at_home = self.homes is not None and self.homes.search(symbol.path)
+        if not (is_at_home or has_wires(graph, ROUTE)):
+            return ()
+        owner = symbol.parent
+        if symbol.kind != "method" or symbol.name not in self.methods or owner is None or not owner.is_class:
+            return table_of(graph, self.routing).by_handler.get(symbol, ())
+        # Many methods are called `get`. The table is not read for one that neither takes a request nor is routed to.
+        if _takes_a_request(graph, symbol):
+            classes: Sequence[Symbol] = hierarchy.descendants(graph, owner)
+        elif any(self._is_offered(graph, one) for one in (symbol, owner)):
+            classes = [owner]
+        else:
+            return ()
+        by_handler = table_of(graph, self.routing).by_handler
+        of_classes = [(one, endpoint) for one in classes for endpoint in by_handler.get(one.owner, ())]
+        served = [endpoint for one, endpoint in of_classes if symbol in _methods_of(graph, one, endpoint, "")]
+        return [*by_handler.get(symbol, ()), *served]
+
+    def _is_offered(self, graph: Graph, symbol: Symbol) -> bool:
+        """By a wire: its name alone does not count."""
+        using = [link.file for link in direct_links(graph, symbol)]
+        return self in conventions_at(graph, symbol, using, by_name=False)
+
+
+def targets_of(graph: Graph, endpoints: Iterable[Endpoint], verb: str | None) -> list[Target]:
+    """A class's methods count too, unless `verb` is None. With an empty verb, all of them do."""
+    found = []
+    for endpoint in endpoints:
+        for handler in endpoint.handlers:
+            methods = _methods_of(graph, handler, endpoint, verb) if handler.is_class and verb is not None else []
+            found += [Target(symbol, endpoint.label, endpoint.way.digest) for symbol in (handler, *methods)]
+    return found
+
+
+def _methods_of(graph: Graph, handler: Symbol, endpoint: Endpoint, verb: str) -> list[Symbol]:
+    verbs = [verb] if verb else endpoint.verbs or VERBS
+    found = []
+    for name in [endpoint.method] if endpoint.method else map(str.lower, verbs):
+        members = (member for one in lineage.of(graph, handler).ancestors for member in one.members.get(name, ()))
+        method = next(members, None)
+        is_ours = method is not None and method.kind == "method" and not method.file.is_library
+        if method and is_ours and name in ToHandlers.methods:
+            found += [method.owner] if method.parent is handler or _takes_a_request(graph, method) else []
+    return found
+
+
+def _takes_a_request(graph: Graph, method: Symbol) -> bool:
+    return any(parameter.name == "request" for parameter in graph.detail(method).parameters[:2])

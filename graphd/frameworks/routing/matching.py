@@ -1,0 +1,134 @@
+"""Which routes a request gets to."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Final, NamedTuple
+
+from graphd.frameworks.routing.table import Endpoint, Table, first_segment
+from graphd.freshness.paths import nearest_to
+from graphd.graph.wires import HOLE, NAMED
+
+_MAX_LENGTH: Final = 300
+"""Routes' own regular expressions are run on a path, and some take long on a long one."""
+_MAX_HOLES: Final = 6
+_ORIGIN: Final = re.compile(r"(?:\w+:|\0:?)?//([^/]*)")
+_OWN_HOST: Final = re.compile(r"(?:.*\0.*|[\w-]+|127\.0\.0\.1|0\.0\.0\.0|.*\.(?:test|local(?:host)?))(?::[\d\0]+)?")
+"""A name with no dot is a test server's, or that of a service beside this one."""
+_PLACEHOLDER: Final = re.compile(r"\{\w*\}|%[sdv]|(?<=/):[A-Za-z_]\w*")
+_HOLES: Final = re.compile(f"{HOLE}+")
+_WORD: Final = re.compile(r"[A-Za-z]")
+
+
+class Url(NamedTuple):
+    path: str
+    has_base: bool
+    """Something unknown stands ahead of it, which may end in a prefix."""
+
+
+def parse(url: str) -> Url | None:
+    """None if it is another site's, or says too little."""
+    path = _HOLES.sub(HOLE, _PLACEHOLDER.sub(HOLE, re.split(r"[?#]", url, maxsplit=1)[0]))
+    if origin := _ORIGIN.match(path):
+        if not _OWN_HOST.fullmatch(origin[1]):
+            return None
+        path = path[origin.end() :] or "/"
+    has_base = path.startswith(HOLE)
+    if has_base:
+        path = "/" + path[1:].removeprefix("/")
+    is_vague = (has_base or HOLE in path) and not _WORD.search(path)
+    if is_vague or not path.startswith("/") or len(path) > _MAX_LENGTH or path.count(HOLE) > _MAX_HOLES:
+        return None
+    return Url(path, has_base)
+
+
+def endpoints_for(table: Table, url: str, verb: str, asker: str) -> Sequence[Endpoint]:
+    """`asker` is the path of the requesting file. Of several applications, it means the nearest."""
+    if url.count(NAMED) == 2:
+        _, name, rest = url.split(NAMED)
+        is_whole = rest[:1] in ("", "?", "#", HOLE)
+        return [endpoint for endpoint in named(table, name, asker) if is_whole and endpoint.takes(verb)]
+    if (parsed := parse(url)) is None:
+        return ()
+    for found, is_exact in _attempts(table, parsed):
+        if taking := nearest([endpoint for endpoint in found if endpoint.takes(verb)], asker):
+            if is_exact:
+                return _winners(taking, parsed.path, verb)
+            return taking if _lead_alike(taking) else ()
+    return ()
+
+
+def _lead_alike(endpoints: Sequence[Endpoint]) -> bool:
+    """Whether all the paths have the same handlers, as the versions of an API may."""
+    handlers: dict[str, set[object]] = {}
+    for endpoint in endpoints:
+        handlers.setdefault(endpoint.outline, set()).update(endpoint.handlers)
+    return len(set(map(frozenset, handlers.values()))) == 1
+
+
+def named(table: Table, name: str, asker: str) -> Sequence[Endpoint]:
+    return nearest(table.by_name.get(name, []), asker)
+
+
+def nearest(endpoints: list[Endpoint], asker: str) -> list[Endpoint]:
+    roots = {endpoint.way.root for endpoint in endpoints}
+    if len(roots) < 2:
+        return endpoints
+    roots = set(nearest_to(asker, roots))
+    return [endpoint for endpoint in endpoints if endpoint.way.root in roots]
+
+
+def _attempts(table: Table, url: Url) -> Iterator[tuple[Iterable[Endpoint], bool]]:
+    """The routes that fit in each of several ways, surest first. An inexact way must leave no choice."""
+    path = url.path
+    rooted = [one for one in _fitting(table, path) if not table.is_adrift(one)]
+    yield rooted, True
+    if path.endswith(HOLE) and not path.endswith(f"/{HOLE}"):  # what is added is mostly a query
+        path = path[:-1]
+        yield (one for one in _fitting(table, path) if not table.is_adrift(one)), True
+    other, ways = (path[:-1], ("ignored",)) if path.endswith("/") else (f"{path}/", ("ignored", "appended"))
+    forgiving = [one for one in _fitting(table, other) if one.style.last_slash in ways]
+    yield (one for one in forgiving if not table.is_adrift(one)), True
+    if rooted or not _WORD.search(path):
+        return
+    if url.has_base:
+        behind = {one: prefix for one in table.endpoints if (prefix := _prefix_ahead_of(path, one))}
+        yield behind, len(set(behind.values())) == 1
+    if HOLE in path:
+        spelled = re.compile("[^/]+".join(map(re.escape, path.split(HOLE))))
+        yield (one for one in table.endpoints if spelled.fullmatch(one.outline)), False
+    yield (one for one in (*_fitting(table, path), *forgiving) if _WORD.search(one.outline)), False
+
+
+def _fitting(table: Table, path: str) -> list[Endpoint]:
+    segment = first_segment(path)
+    candidates = [*table.by_segment.get(None, ()), *(() if segment is None else table.by_segment.get(segment, ()))]
+    return [endpoint for endpoint in candidates if endpoint.fits(path)]
+
+
+def _prefix_ahead_of(path: str, endpoint: Endpoint) -> str:
+    """The path has to go on with a word of the route: behind an unknown prefix, a parameter would take anything."""
+    segment, outline = first_segment(path), endpoint.outline
+    at = f"{outline}/".find(f"/{segment}/", 1) if segment else -1
+    if at < 0:
+        return ""
+    prefix = outline[:at].replace("{}", HOLE)
+    others = [path[:-1] if path.endswith("/") else f"{path}/"] if endpoint.style.last_slash == "ignored" else []
+    return prefix if any(endpoint.fits(prefix + one) for one in (path, *others)) else ""
+
+
+def _winners(endpoints: list[Endpoint], path: str, verb: str) -> list[Endpoint]:
+    """The one that each application picks. Where the verb or a parameter's value would decide, all that it may."""
+    found = []
+    for root in dict.fromkeys(endpoint.way.root for endpoint in endpoints):
+        own = sorted((endpoint for endpoint in endpoints if endpoint.way.root == root), key=_precedence)
+        is_open = HOLE in path or not verb
+        found += [one for one in own if one.outline == own[0].outline] if is_open else own[:1]
+    return found
+
+
+def _precedence(endpoint: Endpoint) -> tuple[object, ...]:
+    if endpoint.style.first_wins:
+        return 0, endpoint.way.order
+    segments = endpoint.outline.split("/")
+    looseness = [2 if segment == "{}" else int("{}" in segment) for segment in segments]
+    return 1, [*looseness, 3], ".*" in endpoint.way.piece.regex, not endpoint.verbs, endpoint.way.order

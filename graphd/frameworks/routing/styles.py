@@ -1,0 +1,89 @@
+"""How a framework writes a route's path, and how it picks among the routes that fit a request."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Final, Literal, NamedTuple
+
+from graphd.graph.wires import HOLE
+
+SEGMENT: Final = "[^/]+"
+REST: Final = ".*"
+"""Any number of segments."""
+
+_GROUP_NAME: Final = re.compile(r"\(\?P?<(\w+)>")
+_REGEX_TOKEN: Final = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|.", re.DOTALL)
+_ANCHOR: Final = re.compile(r"\A\^|(?<!\\)\$\Z|\\Z\Z")
+
+
+class Piece(NamedTuple):
+    """A path, or one of the prefixes that it is made of."""
+
+    regex: str
+    shown: str
+    """With each parameter as `{name}`."""
+
+
+class Parameter(NamedTuple):
+    name: str
+    regex: str = SEGMENT
+    is_optional: bool = False
+    """It may be left out, with the slash ahead of it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PathStyle:
+    name: str
+    read: Callable[[str], Piece]
+    first_wins: bool = False
+    """Routes are tried in the order of their definitions. Otherwise the most specific one wins."""
+    adds_slashes: bool = False
+    """It puts a slash between a prefix and a path that have none."""
+    last_slash: Literal["strict", "appended", "ignored"] = "strict"
+    """Whether a request still gets there, if only by a redirect, when it lacks the last slash or has one too many."""
+    separator: str = ":"
+    """Between a namespace and the name of a route."""
+    family: str = ""
+    """The name of the style whose routers its routes are in, if that is another."""
+
+
+def with_parameters(marker: str, parameter: Callable[[re.Match[str]], Parameter]) -> Callable[[str], Piece]:
+    """Reads paths in which the regular expression `marker` finds the parameters, and all else is as it is written."""
+
+    def read(path: str) -> Piece:
+        regex, shown, at = "", "", 0
+        for match in re.finditer(marker, path):
+            before, found = path[at : match.start()], parameter(match)
+            if found.is_optional and before.endswith("/"):
+                regex += f"{_literal(before[:-1])}(?:/{_or_unknown(found.regex)})?"
+            else:
+                regex += _literal(before) + _or_unknown(found.regex) + "?" * found.is_optional
+            shown, at = f"{shown}{before}{{{found.name}}}", match.end()
+        return Piece(regex + _literal(path[at:]), (shown + path[at:]).replace(HOLE, "{?}"))
+
+    return read
+
+
+def as_regex(path: str) -> Piece:
+    """Reads a path that is a regular expression. Each outermost group is a parameter."""
+    regex, shown, group, depth = "", "", "", 0
+    for token in _REGEX_TOKEN.findall(_ANCHOR.sub("", path)):
+        if depth or token == "(":
+            group += token
+            depth += (token == "(") - (token == ")")
+            if not depth:
+                name = _GROUP_NAME.match(group)
+                regex, shown, group = regex + _or_unknown(group), f"{shown}{{{name[1] if name else ''}}}", ""
+        else:
+            regex += REST if token == HOLE else token
+            shown += "{?}" if token == HOLE else token[1:] if token[0] == "\\" and not token[1:].isalnum() else token
+    return Piece(f"(?:{regex})" if "|" in shown else regex, shown)
+
+
+def _literal(text: str) -> str:
+    return REST.join(map(re.escape, text.split(HOLE)))
+
+
+def _or_unknown(regex: str) -> str:
+    """A part of a request that is not known fits any parameter."""
+    return f"(?:{_GROUP_NAME.sub('(?:', regex)}|[^/{HOLE}]*+{HOLE}[^/]*)"

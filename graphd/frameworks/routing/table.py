@@ -1,0 +1,244 @@
+"""Every route of the repository, with all its prefixes applied."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import Final, NamedTuple
+
+from graphd.facts.wires import ROUTE, Mount, Route, Router, Text, Wire
+from graphd.frameworks.routing.files import FileRoutes
+from graphd.frameworks.routing.places import Value, traced, values_at
+from graphd.frameworks.routing.styles import PathStyle, Piece
+from graphd.graph import Graph
+from graphd.graph.memo import memoised
+from graphd.graph.symbols import SourceFile, Symbol
+from graphd.graph.wires import HOLE, known_strings, strings, symbols_at, wired_files, wires_in
+
+MAX_PREFIXES: Final = 32
+"""Of one router. Routers that are each mounted twice in the next would otherwise double at every level."""
+_MAX_NESTING: Final = 24
+_FIRST_SEGMENT: Final = re.compile(r"/([\w~@-]*)(?:/|\Z)")
+_PARAMETER: Final = re.compile(r"\{[^{}]*\}")
+
+
+@dataclass(frozen=True, eq=False)
+class Routing:
+    """What the frameworks say about routes."""
+
+    styles: Mapping[str, PathStyle]
+    file_routes: Sequence[FileRoutes]
+
+
+class Prefix(NamedTuple):
+    """The way from the top of an application to a router or a route."""
+
+    piece: Piece
+    style: PathStyle | None
+    root: str
+    """The file of the topmost router."""
+    is_rooted: bool
+    """That router is known to be served."""
+    order: tuple[tuple[int, int], ...] = ()
+    namespaces: tuple[str, ...] = ("",)
+    digest: int = 0
+
+    def extended(self, path: str, style: PathStyle | None) -> "Prefix":
+        if not path or style is None:
+            return self
+        has_slash = self.piece.shown.endswith("/")
+        if has_slash:
+            path = path.removeprefix("/")
+        elif style.adds_slashes and not path.startswith("/"):
+            path = f"/{path}"
+        piece = style.read(path)
+        return self._replace(piece=Piece(self.piece.regex + piece.regex, self.piece.shown + piece.shown))
+
+    def within(self, names: Sequence[str], style: PathStyle | None) -> "Prefix":
+        names = [name for name in dict.fromkeys(names) if name]
+        if not names or style is None:
+            return self
+        inner = (f"{outer}{name}{style.separator}" for outer in self.namespaces for name in names)
+        return self._replace(namespaces=tuple(inner)[:MAX_PREFIXES])
+
+    def passing(self, wire: Wire) -> "Prefix":
+        return self._replace(order=(*self.order, (wire.line, wire.column)))
+
+
+@dataclass(frozen=True, eq=False)
+class Endpoint:
+    """One route under one prefix."""
+
+    way: Prefix
+    style: PathStyle
+    verbs: tuple[str, ...]
+    handlers: Sequence[Symbol]
+    """There are none if it is a library's."""
+    names: Sequence[str] = ()
+    method: str = ""
+
+    @property
+    def path(self) -> str:
+        return self.way.piece.shown
+
+    @property
+    def label(self) -> str:
+        return f"{'|'.join(self.verbs)} {self.path}".lstrip()
+
+    @cached_property
+    def outline(self) -> str:
+        """The path without the names of its parameters."""
+        return _PARAMETER.sub("{}", self.path)
+
+    def fits(self, path: str) -> bool:
+        return _compiled(self.way.piece.regex).fullmatch(path) is not None
+
+    def takes(self, verb: str) -> bool:
+        return not (verb and self.verbs) or verb in self.verbs or (verb == "HEAD" and "GET" in self.verbs)
+
+
+@dataclass
+class Table:
+    endpoints: list[Endpoint] = field(default_factory=list)
+    by_segment: dict[str | None, list[Endpoint]] = field(default_factory=dict)
+    """By the first segment of the path, or None where that has a parameter."""
+    by_name: dict[str, list[Endpoint]] = field(default_factory=dict)
+    by_handler: dict[Symbol, list[Endpoint]] = field(default_factory=dict)
+    rooted_styles: set[str] = field(default_factory=set)
+
+    def add(self, endpoint: Endpoint) -> None:
+        self.endpoints.append(endpoint)
+        self.by_segment.setdefault(first_segment(endpoint.path), []).append(endpoint)
+        for name in endpoint.names:
+            self.by_name.setdefault(name, []).append(endpoint)
+        for handler in endpoint.handlers:
+            self.by_handler.setdefault(handler, []).append(endpoint)
+        if endpoint.way.is_rooted:
+            self.rooted_styles.add(endpoint.style.family or endpoint.style.name)
+
+    def is_adrift(self, endpoint: Endpoint) -> bool:
+        """Its framework's application is known, but not how this route gets into it. So it may have more prefixes."""
+        return not endpoint.way.is_rooted and (endpoint.style.family or endpoint.style.name) in self.rooted_styles
+
+
+def first_segment(path: str) -> str | None:
+    match = _FIRST_SEGMENT.match(path)
+    return match[1] if match else None
+
+
+@memoised
+def table_of(graph: Graph, routing: Routing) -> Table:
+    table = Table()
+    for endpoint in _Tree(graph, routing).endpoints():
+        table.add(endpoint)
+    for found in (found for routes in routing.file_routes for found in routes.find(graph)):
+        style = routing.styles[found.style]
+        way = Prefix(_TOP, style, found.root, is_rooted=True).extended(found.path, style)
+        table.add(Endpoint(way, style, found.verbs, [found.handler]))
+    return table
+
+
+class _Resolved(NamedTuple):
+    """A wire, with what it names."""
+
+    wire: Wire
+    owner: Value
+    """The router that it declares, or adds to."""
+    paths: Sequence[str]
+    names: Sequence[str]
+    """Of a route. Otherwise its namespace."""
+    children: Sequence[Value] = ()
+    handlers: Sequence[Symbol] = ()
+
+
+@memoised
+def _resolved_in(graph: Graph, file: SourceFile) -> list[_Resolved]:
+    def paths(text: Text) -> list[str]:
+        """A prefix that the settings may or may not add is taken as it is without."""
+        return known_strings(graph, file, text) or strings(graph, file, text)[:1]
+
+    found = []
+    for wire in wires_in(graph, file, ROUTE):
+        says = wire.says
+        if isinstance(says, Route):
+            handlers, names = symbols_at(graph, file, says.subject), strings(graph, file, says.name)
+            owners = values_at(graph, file, says.router)
+            found += [_Resolved(wire, owner, paths(says.path), names, (), handlers) for owner in owners]
+        elif isinstance(says, Router | Mount):
+            owners = values_at(graph, file, says.place if isinstance(says, Router) else says.parent)
+            children = values_at(graph, file, says.child) if isinstance(says, Mount) else ()
+            names = known_strings(graph, file, says.namespace)
+            found += [_Resolved(wire, owner, paths(says.prefix), names, children) for owner in owners]
+    return found
+
+
+_TOP: Final = Piece("/", "/")
+
+
+class _Tree:
+    """The routers, and which is mounted in which."""
+
+    def __init__(self, graph: Graph, routing: Routing) -> None:
+        self._graph, self._styles = graph, routing.styles
+        wires = [one for file in wired_files(graph, ROUTE) for one in _resolved_in(graph, file)]
+        self._routers: dict[Value, list[_Resolved]] = {}
+        for one in wires:
+            if isinstance(one.wire.says, Router):
+                self._routers.setdefault(one.owner, []).append(one)
+        # Code may add to a router under a name that only hands it on.
+        wires = [one._replace(owner=traced(graph, one.owner, self._routers.__contains__) or one.owner) for one in wires]
+        self._routes = [one for one in wires if isinstance(one.wire.says, Route)]
+        self._mounts: dict[Value, list[_Resolved]] = {}
+        owners = {one.owner for one in wires}
+        for one in wires:
+            for child in one.children:
+                if (known := traced(graph, child, owners.__contains__)) is not None and known != one.owner:
+                    self._mounts.setdefault(known, []).append(one)
+        self._prefixes: dict[Value, list[Prefix]] = {}
+
+    def endpoints(self) -> Iterator[Endpoint]:
+        for one in self._routes:
+            self._graph.checkpoint()
+            route = one.wire.says
+            assert isinstance(route, Route)
+            for prefix in self._prefixes_of(one.owner):
+                style = self._styles.get(route.style, prefix.style)
+                names = [namespace + name for namespace in prefix.namespaces for name in one.names if name]
+                for path in one.paths if style else ():
+                    way = prefix.passing(one.wire).extended(path, style)._replace(digest=one.wire.digest)
+                    yield Endpoint(way, style, route.verbs, one.handlers, names, route.method)  # type: ignore[arg-type]
+
+    def _prefixes_of(self, router: Value, depth: int = 0) -> list[Prefix]:
+        if router in self._prefixes or depth > _MAX_NESTING:
+            return self._prefixes.get(router, [])
+        self._prefixes[router] = []  # for routers that are mounted in one another
+        declarations = self._routers.get(router, [])
+        declared = [one.wire.says for one in declarations if isinstance(one.wire.says, Router)]
+        style = self._styles[declared[0].style] if declared else None
+        own_paths = list(dict.fromkeys(path for one in declarations for path in one.paths if path)) or [""]
+        own_names = [name for one in declarations for name in one.names]
+        found = []
+        for one in self._mounts.get(router, ()):
+            mount = one.wire.says
+            assert isinstance(mount, Mount)
+            for outer in self._prefixes_of(one.owner, depth + 1):
+                if (its_style := self._styles.get(mount.style, outer.style)) is None:
+                    continue  # it only looked like a mount
+                inner = style or self._styles.get(its_style.family, its_style)
+                outer = outer.passing(one.wire).within([*one.names, *own_names], inner)._replace(style=inner)
+                mounted = [outer.extended(path, its_style) for path in one.paths]
+                for path in [""] if mount.replaces_prefix else own_paths:
+                    found += [prefix.extended(path, inner) for prefix in mounted]
+        if not found:
+            top = Prefix(_TOP, style, router.path, any(one.is_root for one in declared))
+            found = [(top if top.is_rooted else top.within(own_names, style)).extended(one, style) for one in own_paths]
+        self._prefixes[router] = found[:MAX_PREFIXES]
+        return self._prefixes[router]
+
+
+@lru_cache(maxsize=1 << 14)
+def _compiled(regex: str) -> re.Pattern[str]:
+    try:
+        return re.compile(regex)
+    except (re.error, RecursionError, OverflowError):  # in a dialect that is not Python's; it then fits nothing
+        return re.compile(f"{HOLE}(?!)")

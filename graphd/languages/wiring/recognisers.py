@@ -1,0 +1,56 @@
+"""Which of the frameworks' recognisers a file is put to."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from graphd.facts.wires import Text, key_name
+
+if TYPE_CHECKING:  # the daemon looks for signs, but should not have to load a parser
+    from graphd.languages.wiring.terms import Term
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Recogniser:
+    """It reads only the files that show its signs, so other files cost nothing."""
+
+    family: str
+    """Of languages. The family `plain` has the files that are no code."""
+    signs: tuple[bytes, ...]
+    """A file must hold one of these, none of which may span lines."""
+    pattern: bytes = b""
+    """It must also match this. Lines may end in CRLF."""
+    kinds: tuple[str, ...] = ()
+    """Of the wires that it may record."""
+    read: Callable[[Any], None]
+    """It is given a `Reading` or, for a file that is no code, a `Page`."""
+    texts: "Mapping[str, Callable[[Term], Sequence[Text]]]" = field(default_factory=dict)
+    """By the name of a function, the strings that a call of it gives. With none, it is a call like any other."""
+
+    def applies_to(self, data: bytes, is_whole: bool = True) -> bool:
+        if not any(sign in data for sign in self.signs):
+            return False
+        return not (is_whole and self.pattern) or self._pattern.search(data) is not None
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[bytes]:
+        return re.compile(self.pattern)
+
+
+def recognisers_for(family: str, data: bytes, is_whole: bool = True) -> list[Recogniser]:
+    """For a piece of a file, those that may apply to the whole because of it."""
+    return [recogniser for recogniser in _of_family(family) if recogniser.applies_to(data, is_whole)]
+
+
+def implied_by(recognisers: Iterable[Recogniser]) -> set[str]:
+    return {key_name(kind) for recogniser in recognisers for kind in recogniser.kinds}
+
+
+@cache
+def _of_family(family: str) -> list[Recogniser]:
+    # Frameworks build on languages, so they are found by name, as a language's own extractor is.
+    frameworks = import_module("graphd.frameworks").FRAMEWORKS
+    return [one for framework in frameworks for one in framework.recognisers if one.family == family]

@@ -1,0 +1,126 @@
+"""The requests and other look-ups by a string that a diff has left with nothing, or has led elsewhere."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from graphd.facts.wires import Ask, Wire
+from graphd.graph import Graph
+from graphd.graph.conventions import Convention, Target, Tie, at_home, conventions, ties_in
+from graphd.graph.dependents import Dependent
+from graphd.graph.resolve.rules import Fault
+from graphd.graph.symbols import SourceFile, Symbol
+from graphd.graph.users import direct_links
+from graphd.graph.wires import wires_in
+from graphd.queries.breaks.found import Break
+from graphd.queries.breaks.versions import Versions
+from graphd.queries.diff_symbols import DiffSymbols
+
+
+@dataclass
+class Untied:
+    breaks: list[Break] = field(default_factory=list)
+    steps: list[Dependent] = field(default_factory=list)
+    """Also to the code that still finds its target, where the line that offers that has changed."""
+
+
+def untied_by(versions: Versions, changed: DiffSymbols) -> Untied:
+    graph, found = versions.now, Untied()
+    doubted = _doubted(versions, changed)
+    edited = [file for changed_file in changed.files if (file := graph.body(changed_file.path)) and file.symbols]
+    for convention in conventions():
+        is_doubted = convention in doubted
+        for file in convention.askers(graph) if is_doubted else edited:
+            if versions.is_added(file.path) or not convention.wires(graph, file):
+                continue
+            for now, before in _pairs(versions, convention, file, with_unedited=is_doubted):
+                _compare(graph, convention, file, now, before, found)
+    return found
+
+
+def _doubted(versions: Versions, changed: DiffSymbols) -> set[Convention]:
+    """The conventions whose targets the diff may have changed. Resolving in the older graph is slow."""
+    graph, found = versions.now, set[Convention]()
+    for file in changed.files:
+        if file.kind != "modified":
+            found.update(*map(at_home, filter(None, (file.path, file.previous_path))))
+    kinds: set[str] = set()
+    for before, after in changed.sides:
+        older, newer = ({(wire.kind, wire.digest) for wire in _wires(graph, side)} for side in (before, after))
+        is_moved = before is not None and after is not None and before.path != after.path
+        kinds |= {kind for kind, _ in (older if is_moved else older ^ newer)}
+    found.update(*(at_home(symbol.path) for symbol in changed.gone))
+    constants = [symbol for symbol in changed.present if symbol.kind in ("variable", "field")]
+    kinds |= {wire.kind for file in _files_using(graph, constants) for wire in wires_in(graph, file)}
+    return found | {one for one in conventions() if not kinds.isdisjoint(one.offered_by)}
+
+
+def _wires(graph: Graph, file: SourceFile | None) -> Sequence[Wire]:
+    return () if file is None else wires_in(graph, file)
+
+
+def _files_using(graph: Graph, constants: list[Symbol]) -> set[SourceFile]:
+    """Directly, or through the constants that are made from them. A prefix is a short string."""
+    waiting = [symbol for symbol in constants if any(quote in graph.code_of(symbol) for quote in b"\"'`")]
+    files, seen = {symbol.file for symbol in waiting}, set(waiting)
+    for symbol in waiting:
+        graph.checkpoint()
+        for link in direct_links(graph, symbol):
+            files.add(link.file)
+            fresh = {holder.owner for holder in link.holders() if holder.kind == "variable"} - seen
+            seen |= fresh
+            waiting += fresh
+    return files
+
+
+def _pairs(
+    versions: Versions, convention: Convention, file: SourceFile, with_unedited: bool
+) -> Iterator[tuple[Tie, Sequence[Target]]]:
+    """Each wire with what it found before. One that is new is paired with the one that it has taken the place of."""
+    graph = versions.now
+    ties = ties_in(graph, convention, file)
+    if not (with_unedited or any(not tie.targets for tie in ties)):
+        return
+    older_file = versions.older_file(file)
+    older = convention.wires(versions.before, older_file)
+
+    def identity(side: SourceFile, wire: Wire) -> tuple[str, int]:
+        return side.symbols[wire.holder].owner.dotted_name, wire.digest
+
+    now = {identity(file, tie.wire) for tie in ties}
+    kept: dict[tuple[str, int], list[Wire]] = {}
+    dropped: dict[str, list[Wire]] = {}
+    for wire in older:
+        key = identity(older_file, wire)
+        (kept.setdefault(key, []) if key in now else dropped.setdefault(key[0], [])).append(wire)
+    for tie in ties:
+        key = identity(file, tie.wire)
+        if key in kept:
+            twins = [kept[key].pop(0)] if with_unedited and kept[key] else []
+        else:
+            twins = [] if tie.targets or len(dropped.get(key[0], ())) != 1 else dropped[key[0]]
+        for twin in twins:
+            yield tie, convention.resolve(versions.before, older_file, twin)
+
+
+def _compare(
+    graph: Graph, convention: Convention, file: SourceFile, now: Tie, before: Sequence[Target], found: Untied
+) -> None:
+    if not before:
+        return
+    wire, lost = now.wire, before[0]
+    holder = file.symbols[wire.holder].owner
+    fault = None
+    if not now.targets:
+        detail, is_sure = convention.lacks(graph, file, wire, lost)
+        if not (isinstance(wire.says, Ask) and wire.says.is_optional):
+            fault = Fault("deleted", lost.symbol, detail, is_sure)
+    elif not any(old.label == new.label or old.symbol.id == new.symbol.id for old in before for new in now.targets):
+        detail = f"This now gets to `{now.targets[0].label}`, and no longer to `{lost.label}`."
+        fault = Fault("deleted", lost.symbol, detail, is_sure=False)
+    elif {(old.symbol.id, old.digest) for old in before} == {(new.symbol.id, new.digest) for new in now.targets}:
+        return
+    if fault is not None:
+        found.breaks.append(Break(fault, holder, "", wire.line, wire.column, convention.edge))
+    offset = wire.line - graph.position(holder).start_line
+    via = now.targets[0].symbol if fault is None and now.targets else lost.symbol
+    found.steps.append(Dependent(holder, convention.edge, offset, via, not convention.runs_target(file)))
