@@ -11,7 +11,7 @@ from zlib import crc32
 from tree_sitter import Node
 
 from graphd.facts.definitions import OFFERS
-from graphd.facts.expressions import FILE, Call, Defined, Expr, First, Import, Member, Name, either
+from graphd.facts.expressions import FILE, OPERATION, Call, Defined, Expr, First, Import, Lookup, Member, Name, either
 from graphd.facts.wires import Statement, Text, Wire, Wiring
 from graphd.languages import kit
 from graphd.languages.wiring.recognisers import Recogniser
@@ -204,7 +204,8 @@ class Reading:
     def _targets(self) -> dict[tuple[int, int], list[Expr]]:
         found: dict[tuple[int, int], list[Expr]] = {}
         for point, target in self.facts.uses.targets():
-            found.setdefault(point, []).append(target.callee if isinstance(target, Call) else target)
+            if not (isinstance(target, Lookup) and target.way == OPERATION):
+                found.setdefault(point, []).append(target.callee if isinstance(target, Call) else target)
         return found
 
     @cached_property
