@@ -36,7 +36,7 @@ def _requests(reading: "Reading") -> None:
 
 def _is_a_client(receiver: "Term") -> bool:
     """By its name, or by that of the class or the method that made it."""
-    return any(_CLIENT.search(term.name) for term in (receiver, receiver.value))
+    return any(_CLIENT.search(term.name) for term in (receiver, receiver.assigned))
 
 
 def _verb(argument: "Term | None") -> str:
