@@ -196,7 +196,7 @@ def test_angular_runs_the_files_in_their_project():
 @pytest.mark.parametrize(
     ("manifest", "start"),
     [
-        (package("karma start tools/karma.conf.js", ["karma"]), "npx karma start --single-run tools/karma.conf.js"),
+        (package("karma start tools/karma.conf.js", ["karma"]), "npx karma start tools/karma.conf.js --single-run"),
         (
             package("react-scripts test --env jsdom"),
             "npx react-scripts test --watchAll=false --runTestsByPath --env=jsdom ",
@@ -207,6 +207,9 @@ def test_angular_runs_the_files_in_their_project():
         (package("tsx --test src/*.spec.ts"), "npx tsx --test "),
         (package('NODE_OPTIONS="$NODE_OPTIONS --expose-gc" KEY=$SECRET jest'), "NODE_OPTIONS=--expose-gc npx jest "),
         (package(None, ["jest", "babel-jest"], type="module"), "npx jest "),
+        (package("bun run --filter web test", ["vitest"]), "npx vitest run "),
+        (package("cd docs && jest --config docs.js", ["vitest"]), "npx vitest run "),
+        (package(None, ["jest"], scripts={"test:e2e": "jest -c e2e.json"}), "npx jest --runTestsByPath '--test"),
         (package("jest 'not closed", ["mocha"]), "npx mocha "),
     ],
 )
@@ -215,7 +218,12 @@ def test_what_a_script_or_a_dependency_implies(manifest, start):
 
 
 @pytest.mark.parametrize(
-    ("manifest", "said"), [(package("web-test-runner"), "`web-test-runner`"), (package(None, ["tsx"]), "imports none")]
+    ("manifest", "said"),
+    [
+        (package("web-test-runner"), "`web-test-runner`"),
+        (package(None, ["tsx"]), "imports none"),
+        (package("c8 tap", ["mocha"]), "`c8 tap`"),
+    ],
 )
 def test_an_unknown_runner_is_not_guessed(manifest, said):
     files = {"package.json": manifest, "sum.js": ESM, "sum.test.js": suite(imports())}

@@ -47,7 +47,7 @@ def ran(root, files, target, **variables):
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",
-        timeout=300,
+        timeout=120,
     )
     assert done.returncode == 0, f"{commands}\n{done.stdout[-3000:]}{done.stderr[-3000:]}"
     return sorted(log.read_text(encoding="utf-8").split())

@@ -2,7 +2,9 @@
 
 import posixpath
 import re
+import textwrap
 from collections.abc import Iterator, Sequence
+from enum import IntEnum
 from typing import Any, Final, NamedTuple
 
 from graphd.facts.language import Files, NoCommand, TestCase
@@ -14,6 +16,13 @@ from graphd.languages.typescript.scripts import Invocation
 
 _CYPRESS_FILE: Final = re.compile(r"\.cy\.\w+$|(?:^|/)cypress/")
 _TRANSFORMER: Final = re.compile(r"babel|ts-jest|swc|esbuild|sucrase|^next$|jest-(?:expo|preset)|^react-native$")
+_OTHER_RUNNER: Final = re.compile(
+    r"(?<![\w:./-])(?:tape?|uvu|qunit|ember|lab|borp|poku|wtr|web-test-runner|wdio|nightwatch|testcafe|cucumber-js"
+    r"|hardhat|aegir|vue-cli-service|stencil|vscode-test)(?![\w:./-])"
+)
+"""Where a script starts one of these, a known runner among the dependencies or in a package above proves nothing."""
+_SPECIAL_SCRIPT: Final = re.compile(r"e2e|integration|acceptance|smoke|browser|storybook|types|perf")
+_MAX_QUOTED_CHARACTERS: Final = 120
 _ESM: Final = "--experimental-vm-modules"
 _SAME_API: Final = {
     "jest": ("craco", "react-app-rewired", "react-scripts", "jest"),
@@ -21,6 +30,15 @@ _SAME_API: Final = {
     "node": ("node", "tsx", "deno"),
 }
 """For a runner that a file imports, the programs that can run the file."""
+
+
+class _Fit(IntEnum):
+    """How surely a script is the one for a file, where a package has several."""
+
+    LISTS_OTHERS = 0
+    OPEN = 1
+    NAMED_ALIKE = 2
+    LISTS_IT = 3
 
 
 class _Run(NamedTuple):
@@ -51,21 +69,40 @@ def _run(files: Files, path: str) -> _Run | str:
     imported = (files.notes(path) or {}).get("runner")
     if imported is None and _CYPRESS_FILE.search(path):
         return "it is a test of Cypress, whose command graphd does not know"
-    if imported is None and _is_for_playwright(files, path):
+    is_for_playwright = _is_for_playwright(files, path)
+    if imported is None and is_for_playwright:
         imported = "playwright"
     wanted = tuple(RUNNERS) if imported is None else _SAME_API.get(imported, (imported,))
     packages = list(manifests.packages_above(files, posixpath.dirname(path)))
-    found = list(_candidates(files, path, wanted))
-    if imported is None:  # Playwright's settings have not claimed it, so another runner comes first.
-        found.sort(key=lambda run: run.invocation.runner == "playwright")
+    found = sorted(_candidates(files, path, wanted), key=lambda run: _is_for_other_tests(run, path))
+    if imported is None:
+        if nearest := next(((home, package) for home, package in packages if package.get("test_script")), None):
+            home, package = nearest
+            is_its_own = any(run.home == home and run.invocation.script == "test" for run in found)
+            if _OTHER_RUNNER.search(package["test_script"]) and not is_its_own:
+                return _unknown(home, package)
+        # Playwright's settings have not claimed it, so another runner comes first.
+        others = [run for run in found if run.invocation.runner != "playwright"]
+        found = others if others or is_for_playwright is False else found
     if found:
         return _completed(files, found[0], path)
     if imported is not None:
         return _completed(files, _Run(packages[0][0] if packages else "", Invocation(imported)), path)
     for home, package in packages:
-        if script := package.get("test_script"):
-            return f"the runner is unknown: the script `test` of {joined(home, manifests.PACKAGE)} is `{script}`"
+        if package.get("test_script"):
+            return _unknown(home, package)
     return "the runner is unknown: the file imports none, and no package.json above it names one"
+
+
+def _unknown(home: str, package: dict[str, Any]) -> str:
+    script = textwrap.shorten(package["test_script"], _MAX_QUOTED_CHARACTERS)
+    return f"the runner is unknown: the script `test` of {joined(home, manifests.PACKAGE)} is `{script}`"
+
+
+def _is_for_other_tests(run: _Run, path: str) -> bool:
+    """As `test:e2e` is, for a file that nothing ties to it."""
+    is_special = _SPECIAL_SCRIPT.search(run.invocation.script) is not None and run.invocation.runner != "playwright"
+    return is_special and _fit(run.invocation, relative(path, run.home)) <= _Fit.OPEN
 
 
 def _candidates(files: Files, path: str, wanted: Sequence[str]) -> Iterator[_Run]:
@@ -100,16 +137,15 @@ def _configured(runner: str, config: str, packages: dict[str, Any]) -> _Run:
     return _Run(home, Invocation(runner, options=(f"{option}={value}",)))
 
 
-def _fit(invocation: Invocation, path: str) -> int:
-    """How surely a script is the one for a file, where a package has several."""
+def _fit(invocation: Invocation, path: str) -> _Fit:
     if any(_covers(pattern, path) for pattern in invocation.paths):
-        return 3
+        return _Fit.LISTS_IT
     configs = [option.rpartition("=")[2] for option in invocation.options if re.search(r"\.\w+$", option)]
     kinds = set(re.findall(r"[a-z0-9]+", " ".join([invocation.script, *map(posixpath.basename, configs)]).lower()))
     kinds -= {"test", "tests", "spec", "config", "js", "ts", "json", "mjs", "cjs", "mts", invocation.runner}
     if not kinds.isdisjoint(re.findall(r"[a-z0-9]+", path.lower())):
-        return 2
-    return 0 if any(re.search(r"[/*]", pattern) for pattern in invocation.paths) else 1
+        return _Fit.NAMED_ALIKE
+    return _Fit.LISTS_OTHERS if any(re.search(r"[/*]", pattern) for pattern in invocation.paths) else _Fit.OPEN
 
 
 def _covers(pattern: str, path: str) -> bool:
@@ -119,14 +155,14 @@ def _covers(pattern: str, path: str) -> bool:
         return False
 
 
-def _is_for_playwright(files: Files, path: str) -> bool:
-    """Its tests often import `test` from fixtures of their own, but its settings say where they are."""
+def _is_for_playwright(files: Files, path: str) -> bool | None:
+    """Its tests often import `test` from fixtures of their own. None if no settings of it say where they are."""
     for directory in upwards(posixpath.dirname(path)):
         for config in RUNNERS["playwright"].configs:
             if test_directory := (files.notes(joined(directory, config)) or {}).get("test_directory"):
                 own = joined(directory, test_directory)
-                return own != directory and is_within(path, own)
-    return False
+                return None if own == directory else is_within(path, own)
+    return None
 
 
 def _completed(files: Files, run: _Run, path: str) -> _Run:
@@ -142,7 +178,7 @@ def _completed(files: Files, run: _Run, path: str) -> _Run:
         invocation = invocation._replace(environment=tuple(variables.items()))
     elif invocation.runner == "karma":
         configs = [each for each in run.invocation.paths if re.search(r"\.[cm]?[jt]s$", each)]
-        invocation = invocation._replace(options=(*configs[:1], *invocation.options))
+        invocation = invocation._replace(options=(*configs[:1], *invocation.options, "--single-run"))
     elif invocation.runner == "ng":
         options = [*_angular_project(files, run.home, path), *invocation.options]
         if "karma-chrome-launcher" in dependencies and not any(each.startswith("--browsers") for each in options):

@@ -127,7 +127,7 @@ RUNNERS: Final = {
         "mocha",
     ),
     "ava": Runner("ava", _ava_filters, r"--(?:config|node-arguments|timeout)=|-s|--serial", "ava", operand=_as_glob),
-    "karma": Runner("karma start --single-run", _no_filters, r"--browsers=", "karma", "start", lambda path: []),
+    "karma": Runner("karma start", _no_filters, r"--browsers=", "karma", "start", lambda path: []),
     "jasmine": Runner(
         "jasmine", _by_pattern("--filter"), r"--(?:config|require|helper|loader)=", "jasmine", operand=_as_glob
     ),

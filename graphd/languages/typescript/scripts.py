@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import Final, NamedTuple
 
 from graphd.languages.typescript.runners import NODE_OPTIONS, RUNNERS
@@ -41,7 +41,7 @@ def invocations(scripts: Mapping[str, object]) -> list[Invocation]:
         invocation
         for name, script in scripts.items()
         if isinstance(script, str) and len(script) <= MAX_SCRIPT_CHARACTERS and _NAMES_A_RUNNER.search(script)
-        for words in _simple_commands(script)
+        for words in takewhile(_stays_in_the_package, _simple_commands(script))
         if (invocation := _invocation(name, words))
     ]
     called = str(scripts.get("test", "")).split()
@@ -65,15 +65,26 @@ def _simple_commands(script: str) -> Iterator[list[str]]:
             yield list(group)
 
 
+def _stays_in_the_package(words: list[str]) -> bool:
+    return words[0].lstrip("(") != "cd"
+
+
 def _invocation(script: str, words: list[str]) -> Invocation | None:
     for place, word in enumerate(words):
         name = found[1] if (found := _PROGRAM_FILE.search(word)) else word.removeprefix("_")
         runner, before, after = RUNNERS.get(name), words[:place], words[place + 1 :]
-        if runner is None or (runner.keyword and runner.keyword not in after) or _is_an_argument(before):
+        if runner is None or not _has_keyword(after, runner.keyword) or _is_an_argument(before):
             continue
         options, paths = _arguments([each for each in after if each != runner.keyword], runner.options)
         return Invocation(name, script, _environment(before), _wrapper(before), options, paths)
     return None
+
+
+def _has_keyword(after: list[str], keyword: str) -> bool:
+    """A subcommand comes first: `bun run test` starts a script, and no runner."""
+    if not keyword or keyword.startswith("-"):
+        return not keyword or keyword in after
+    return next((word for word in after if not word.startswith("-")), None) == keyword
 
 
 def _is_an_argument(before: list[str]) -> bool:
