@@ -122,12 +122,13 @@ class Diffs:
         missing = [key for key in paths if key not in diff.facts and key not in self._unparsable]
         for start in range(0, len(missing), _BLOBS_AT_ONCE):
             keys = missing[start : start + _BLOBS_AT_ONCE]
-            read = partial(self._differ.read_blobs, [blob for blob, _ in keys], self._intake.contents.max_bytes)
+            limits = {key: self._intake.contents.limit_for(paths[key]) for key in keys}
+            read = partial(self._differ.read_blobs, [blob for blob, _ in keys], max(limits.values()))
             blobs = await anyio.to_thread.run_sync(read, limiter=self._threads)
             async with anyio.create_task_group() as tasks:
                 for key in keys:
                     blob, _ = key
-                    if blob in blobs:
+                    if blob in blobs and len(blobs[blob]) <= limits[key]:
                         tasks.start_soon(self._extract, diff, paths[key], key, blobs[blob])
         for key in paths.keys() - diff.facts.keys():
             if _is_a_template(paths[key]):

@@ -145,7 +145,7 @@ class Overlays:
 
     async def _parse(self, path: str, overlay: _Overlay, data: bytes) -> PackedFacts | Failure | None:
         """None if it was given up for a newer text. It skips the store, so that unsaved text is never cached."""
-        reader, limit = any_reader_for(path), self._indexer.intake.contents.max_bytes
+        reader, limit = any_reader_for(path), self._indexer.intake.contents.limit_for(path)
         assert reader is not None
         if reader.takes_any_size:  # as on disk, no size makes it fail
             data = TOO_LARGE if len(data) > MAX_SEARCHED_BYTES else data

@@ -1,7 +1,7 @@
 """What a language supplies. The graph asks a `Language`, and never which language it is."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
@@ -70,6 +70,9 @@ class Files(Protocol):
     def listing(self, directory: str) -> Sequence[str]:
         """The paths of the files directly in a directory."""
 
+    def paths_below(self, directory: str) -> Sequence[str]:
+        """The paths of the files in a directory, at any depth. It goes through all paths, so remember the result."""
+
     def manifests(self, file_name: str) -> Sequence[str]:
         """The paths of all files with this name. They may be sources too."""
 
@@ -123,6 +126,15 @@ def _own_file(files: Files, module: Module, name: str) -> Sequence[str]:
     return () if module.file is None else (module.file,)
 
 
+class Container(NamedTuple):
+    """A format whose files hold a language's code among other things. `kit.regions` is how it is read."""
+
+    disguised_names: Callable[[bytes], Iterable[str]]
+    """The names that a piece of a file may hold in another spelling, as `tag-list` holds `TagList`."""
+    bulk: int = 1
+    """How many times larger than a source file one may be, since most of it is never parsed."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Syntax:
     """How files are read. Facts are a pure function of the bytes and the dialect."""
@@ -136,6 +148,8 @@ class Syntax:
     """The encoding that a file's bytes declare."""
     implied_names: Callable[[bytes], Iterable[str]] = _nothing
     """Names that a file may be indexed under although it does not spell them."""
+    containers: Mapping[str, Container] = field(default_factory=dict)
+    """By dialect."""
     compiled_with: tuple[str, ...] = ()
     """The suffixes of other languages' files whose definitions this language's code can use."""
 

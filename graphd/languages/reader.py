@@ -29,6 +29,10 @@ _IMPORTED_AS = {"pyyaml": "yaml"}
 class AnyReader(ABC):
     name: str
 
+    def size_limit(self, of_sources: int) -> int:
+        """The most bytes that it parses, given the most that a source file may have."""
+        return of_sources
+
     @property
     @abstractmethod
     def version(self) -> str:
@@ -128,6 +132,10 @@ class Reader(AnyReader):
         except (ValueError, OverflowError, RecursionError) as error:
             return replace(text.text_facts(source), declarations=b"", problem=str(error) or type(error).__name__)
 
+    def size_limit(self, of_sources: int) -> int:
+        container = self.language.syntax.containers.get(self.dialect)
+        return of_sources * (container.bulk if container else 1)
+
     def _extract_source(self, source: bytes, data: bytes) -> PackedFacts:
         extract, family = partial(self.language.extract, source, self.dialect), self.language.family
         # They are chosen by the very bytes that `names` sees, so that a query waits for every file that they may read.
@@ -140,7 +148,9 @@ class Reader(AnyReader):
         if self.is_manifest:
             return super().names_in(piece, size) if piece else frozenset()
         implied = implied_by(recognisers_for(self.language.family, piece, is_whole))
-        return searchable_words(piece).union(self.language.syntax.implied_names(piece), implied)
+        container = self.language.syntax.containers.get(self.dialect)
+        unspelled = container.disguised_names if container else self.language.syntax.implied_names
+        return searchable_words(piece).union(unspelled(piece), implied)
 
     def _encoding(self, data: bytes) -> str:
         return super()._encoding(data) if self.is_manifest else self.language.syntax.encoding(data)

@@ -80,12 +80,16 @@ class Contents:
         """The stamps that the cache has yet to hear of. None is one to forget."""
         self._disk = disk
 
+    def limit_for(self, path: str) -> int:
+        reader = any_reader_for(path)
+        return self.max_bytes if reader is None else reader.size_limit(self.max_bytes)
+
     def recognise(self, path: str) -> str | None:
         """The file's content id, if its stamp proves it unchanged since it was read."""
         stamp = self.stamps.get(path)
         if stamp is None or is_racy(stamp.mtime_ns, stamp.ctime_ns, stamp.recorded_ns):
             return None
-        if stamp.size > self.max_bytes and not _takes_any_size(path):
+        if stamp.size > self.max_bytes and not _takes_any_size(path) and stamp.size > self.limit_for(path):
             return None
         status = self._disk.status(path)
         unchanged = status and stat.S_ISREG(status.st_mode) and signature(status) == stamp.signature
@@ -99,7 +103,7 @@ class Contents:
                 if _takes_any_size(path):
                     data = _read_text(file, status.st_size)
                 else:
-                    data = file.readall() if status.st_size <= self.max_bytes else None
+                    data = file.readall() if status.st_size <= self.limit_for(path) else None
         except OSError as error:
             self.forget(path)
             if is_absence(error):
@@ -109,7 +113,7 @@ class Contents:
             return Version(f"unreadable {signature(link_status) if link_status else None}", failure=failure)
         if data is None:
             self.forget(path)
-            return Version(_oversize_content(status), failure=oversize(status.st_size, self.max_bytes))
+            return Version(_oversize_content(status), failure=oversize(status.st_size, self.limit_for(path)))
         # The status was taken first, so a write in mid-read leaves a stamp that no longer fits.
         stamp = self.stamps[path] = self.unsaved[path] = Stamp(*signature(status), now, content_id(data))
         return Version(stamp.content_id, data)

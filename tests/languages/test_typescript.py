@@ -258,6 +258,9 @@ export { unusedListed };
 { "private": true, "dependencies": { "vue": "3" } }
 --- site/format.ts
 export function importedByAComponent() {}
+--- site/pages/Home.vue
+<script setup>import { importedByAComponent } from "../format"</script>
+<template>{{ importedByAComponent() }}</template>
 --- src/umd.ts
 export const bundled = 1;
 --- vite.config.ts

@@ -11,6 +11,7 @@ from graphd.facts.names import anchor, words
 from graphd.facts.packed import PackedFacts, pack_definitions, pack_parts
 from graphd.facts.words import words_of_spans
 from graphd.languages.kit.outliner import Outliner
+from graphd.languages.kit.regions import Regions
 from graphd.languages.kit.uses import Uses
 
 _TYPE_KINDS: Final = ("class", "interface", "type", "anonymous", "variable")
@@ -30,7 +31,10 @@ class FactsBuilder:
         """Plain data for the language's layout."""
         self.quoted: set[str] = set()
         """Names in strings through which a symbol may be reached. One ending in `_` may be a prefix."""
+        self.regions: Regions | None = None
+        """If the source was put together from a file of another format, the way back to that."""
         self.outliner = Outliner(source)
+        self.place_whole = self.outliner.place_whole
         self.place = self.outliner.place
         self.place_field = self.outliner.place_field
 
@@ -49,7 +53,13 @@ class FactsBuilder:
         self._flag_addressable_fields()
         holders = self._holders()
         self._assign_owners(holders)
-        spelled = words(self.source).union(implied_names)
+        spelled, text = words(self.source).union(implied_names), self.source
+        if (regions := self.regions) is not None:
+            spelled, text = regions.names, regions.container
+            strings = [*map(regions.span_in_file, strings), *regions.unread]
+            syntax_errors |= regions.has_errors
+            self.uses.relocate(regions.point_in_file)
+            self.outliner.relocate(regions)
         uses = self.uses.by_name(holders, self.outliner.start_lines(self.definitions))
         if syntax_errors:  # Any word may be a use that was lost, and a query for it should name this file.
             uses.update({name: [] for name in sorted(spelled) if name not in uses})
@@ -64,8 +74,8 @@ class FactsBuilder:
             details=details,
             outline=self.outliner.pack(self.definitions),
             uses=pack_parts([uses[name] for name in used]),
-            text=compress(self.source),
-            words=words_of_spans(self.source, strings),
+            text=compress(text),
+            words=words_of_spans(text, strings),
             syntax_errors=syntax_errors,
         )
 

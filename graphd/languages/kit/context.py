@@ -17,6 +17,7 @@ from graphd.facts.packed import PackedFacts
 from graphd.languages.kit.bounds import bounded
 from graphd.languages.kit.builder import FactsBuilder
 from graphd.languages.kit.nodes import parts
+from graphd.languages.kit.regions import Regions
 from graphd.languages.kit.scope import Scope
 from graphd.languages.kit.strings import string_spans
 from graphd.languages.kit.surroundings import TRACE
@@ -65,6 +66,12 @@ class Context(Generic[State]):
         self._depth = 0
         self._expected: dict[int, Expr] = {}
         self._postponed: deque[tuple[Callable[..., object], tuple[object, ...]]] = deque()
+
+    def stand_in(self, regions: Regions) -> None:
+        """Say that the source is the code of these regions. Nodes keep their positions in it; facts get the file's."""
+        self.facts.regions = regions
+        if (trace := TRACE.get()) is not None:
+            trace.regions = regions
 
     # Text.
 

@@ -11,6 +11,7 @@ from tree_sitter import Node
 from graphd.facts.definitions import ADDRESSABLE, Definition
 from graphd.facts.expressions import FILE
 from graphd.facts.outline import Position, pack_outline
+from graphd.languages.kit.regions import Regions
 
 _BLANK_LINES: Final = re.compile(rb"\n\s*\n")
 _LEADING_BLANK_LINES: Final = re.compile(rb"\A\s*\n")
@@ -39,8 +40,7 @@ class _Row(msgspec.Struct, gc=False):
 class Outliner:
     def __init__(self, source: bytes) -> None:
         self._source = source
-        last_line = source.count(b"\n") + (not source.endswith(b"\n"))
-        self._rows = {FILE: _Row(1, last_line, 1, 0, 0, 0)}
+        self._rows = {FILE: _row_of_all(source)}
         self._extents = {FILE: _Extent(0, len(source))}
         self._field_extents: dict[int, _Extent] = {}
 
@@ -57,6 +57,23 @@ class Outliner:
         first = first or whole
         self._field_extents[index] = _Extent(first.start_byte, whole.end_byte)
         self._rows[index] = _row(first, whole, name, signature)
+
+    def place_whole(self, index: int, signature: bytes = b"") -> None:
+        """Say that a symbol is all of its file, as a component is."""
+        self._extents[index] = self._extents[FILE]
+        self._rows[index] = _row_of_all(self._source, signature)
+
+    def relocate(self, regions: Regions) -> None:
+        """Turn positions in the code into those in the file that holds it."""
+        whole = _row_of_all(regions.container)
+        for index, extent in (self._extents | self._field_extents).items():
+            row = self._rows[index]
+            if extent is self._extents[FILE]:
+                row.end_line = whole.end_line
+                continue
+            name_row, row.name_column = regions.point_in_file((row.name_line - 1, row.name_column))
+            rows = (regions.row_in_file(extent.start), name_row, regions.row_in_file(extent.end - 1))
+            row.start_line, row.name_line, row.end_line = min(rows) + 1, name_row + 1, max(rows) + 1
 
     def placed_fields(self) -> Iterable[int]:
         return self._field_extents.keys()
@@ -134,8 +151,15 @@ class Outliner:
 
 def _row(first: Node, last: Node, name: Node, signature: bytes) -> _Row:
     (start_row, _), (end_row, end_column), (name_row, name_column) = first.start_point, last.end_point, name.start_point
-    plain_signature = b"".join(signature.split()).replace(b",)", b")")  # as a formatter may leave it
-    return _Row(start_row + 1, end_row + (end_column > 0), name_row + 1, name_column, 0, crc32(plain_signature))
+    return _Row(start_row + 1, end_row + (end_column > 0), name_row + 1, name_column, 0, _hash_of(signature))
+
+
+def _row_of_all(text: bytes, signature: bytes = b"") -> _Row:
+    return _Row(1, text.count(b"\n") + (not text.endswith(b"\n")), 1, 0, 0, _hash_of(signature))
+
+
+def _hash_of(signature: bytes) -> int:
+    return crc32(b"".join(signature.split()).replace(b",)", b")"))  # as a formatter may leave it
 
 
 def _without_last_comment(text: bytes) -> bytes:

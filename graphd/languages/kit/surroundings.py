@@ -10,6 +10,7 @@ from tree_sitter import Node
 from graphd.facts.expressions import Expr
 from graphd.facts.surroundings import Fate, Given, Point, Surroundings
 from graphd.languages.kit.nodes import child, parts
+from graphd.languages.kit.regions import Regions
 from graphd.languages.kit.table import Handler
 
 _MEMBER_FIELDS: Final = ("field", "property", "attribute", "name")
@@ -28,6 +29,7 @@ class Trace:
     def __init__(self) -> None:
         self.values: dict[tuple[int, int], Expr] = {}
         self.by_row: defaultdict[int, list[Node]] = defaultdict(list)
+        self.regions: Regions | None = None
 
     def recording(self, handler: Handler) -> Handler:
         def read(context: Any, node: Node, scope: Any) -> Expr:
@@ -40,7 +42,9 @@ class Trace:
     def name_at(self, point: Point) -> Node | None:
         """It is sought in the nodes that were read, as a macro's arguments have a tree of their own."""
         start = point.line - 1, point.column
-        for row in range(point.line - 1, -1, -1):
+        if self.regions is not None:
+            start = self.regions.point_in_code(start) or (-1, 0)
+        for row in range(start[0], -1, -1):
             around = [node for node in self.by_row.get(row, ()) if node.start_point <= start < node.end_point]
             if around:
                 return around[0].named_descendant_for_point_range(start, (start[0], start[1] + 1))

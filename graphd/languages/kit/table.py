@@ -38,6 +38,12 @@ class Table:
 
         return register
 
+    def replacing(self, handlers: Mapping[str, Handler]) -> "Table":
+        """A copy in which other functions read some kinds."""
+        table = Table()
+        table.handlers = {**self.handlers, **handlers}
+        return table
+
     def constants(self, values: Mapping[str, Expr]) -> None:
         """Nodes that always have one value and use no name, as literals do. A key may list kinds between spaces."""
         for kinds, value in values.items():

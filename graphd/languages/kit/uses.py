@@ -96,6 +96,10 @@ class Uses:
         """The row and the column of each site, with its target."""
         return ((point, target) for (_, target, _, _), sites in self._sites.items() for _, point, _ in sites)
 
+    def relocate(self, moved: Callable[[tuple[int, int]], tuple[int, int]]) -> None:
+        for sites in self._sites.values():
+            sites[:] = [(holder, moved(point), usage) for holder, point, usage in sites]
+
     def by_name(self, holders: Sequence[int], start_lines: Sequence[int]) -> dict[str, list[Use]]:
         """For each definition, these give the one that holds its code, and the first line of its symbol."""
         found: dict[str, list[Use]] = {}

@@ -3,6 +3,7 @@
 import tokenize
 
 from graphd.facts.language import (
+    Container,
     External,
     Files,
     Language,
@@ -15,8 +16,15 @@ from graphd.facts.language import (
 )
 from graphd.languages.python import commands, layout, load_patterns, manifests, publishing, suite
 from graphd.languages.python.dependencies import DEPENDENCIES
+from graphd.languages.python.escapes import escaped_names
 
 _HEAD_BYTES = 2048
+
+
+def _dialect(file_name: str) -> str | None:
+    if file_name.endswith(".ipynb"):
+        return None if file_name.endswith("-checkpoint.ipynb") else "notebook"
+    return "stub" if file_name.endswith(".pyi") else ""
 
 
 def _encoding(data: bytes) -> str:
@@ -48,11 +56,12 @@ PYTHON: Language = Language(
     package=__name__,
     family="python",
     syntax=Syntax(
-        suffixes=(".py", ".pyi"),
+        suffixes=(".py", ".pyi", ".ipynb"),
         grammars=("tree-sitter-python",),
-        dialect=lambda file_name: "stub" if file_name.endswith(".pyi") else "",
+        dialect=_dialect,
         encoding=_encoding,
         implied_names=load_patterns.implied_names,
+        containers={"notebook": Container(escaped_names, bulk=8)},
     ),
     manifests=Manifests(manifests.DIALECTS.get, manifests.read, libraries=("tomli",)),
     layout=Layout(

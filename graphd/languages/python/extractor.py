@@ -20,6 +20,7 @@ from graphd.languages.python import (
     imports,
     loops,
     names,
+    notebooks,
     patterns,
     statements,
 )
@@ -59,9 +60,14 @@ _STRINGS = "(string_content) @text (expression_statement . (string (string_conte
 
 
 def extract(source: bytes, dialect: str) -> PackedFacts:
+    regions = notebooks.code_in(source) if dialect == "notebook" else None
+    if regions is not None:
+        source, dialect = bytes(regions.code), ""
     is_annotated = b") ->" in source or _TYPED_PARAMETER.search(source) is not None
     state = State(is_stub=bool(dialect), is_annotated=is_annotated)
     context = kit.Context(_TABLE, GRAMMAR, source, state, parse_with_repairs(GRAMMAR, source, REPAIRS))
+    if regions is not None:
+        context.stand_in(regions)
     context.state.may_compute_imports = COMPUTED_IMPORT in implied_names(source)
     scope = module_scope(context.facts)
     context.state.module = scope.frame

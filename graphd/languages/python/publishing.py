@@ -42,7 +42,7 @@ _HOOKS = re.compile(
 def is_published(files: Files, symbol: Declared) -> bool:
     if symbol.dotted_name in files.remember(manifests.entry_points) or _is_special(symbol):
         return True
-    if symbol.path.endswith(".pyi") or (suite.is_test_code(symbol.path) and suite.may_be_a_prop(symbol)):
+    if symbol.path.endswith((".pyi", ".ipynb")) or (suite.is_test_code(symbol.path) and suite.may_be_a_prop(symbol)):
         return True
     if symbol.flags & PRIVATE or (symbol.parent is not None and symbol.parent.kind in ("function", "method")):
         return False

@@ -1,6 +1,7 @@
-"""TypeScript and JavaScript, with or without JSX."""
+"""TypeScript and JavaScript, with or without JSX, and the components of Vue, Svelte and Astro."""
 
 from graphd.facts.language import (
+    Container,
     External,
     Files,
     Language,
@@ -21,12 +22,15 @@ from graphd.languages.typescript import (
     publishing,
     suite,
 )
+from graphd.languages.typescript.component_names import disguised_names
 from graphd.languages.typescript.dependencies import DEPENDENCIES
 
 
 def _dialect(file_name: str) -> str | None:
     if file_name.endswith(".min.js"):
         return None
+    if file_name.endswith(conventions.COMPONENT_SUFFIXES):
+        return file_name.rpartition(".")[2]
     if file_name.endswith(conventions.DECLARATION_SUFFIXES):
         return "declarations"
     dialect = "tsx" if file_name.endswith(".tsx") else "ts" if file_name.endswith("ts") else "js"
@@ -45,10 +49,11 @@ TYPESCRIPT: Language = Language(
     package=__name__,
     family="javascript",
     syntax=Syntax(
-        suffixes=conventions.SUFFIXES,
+        suffixes=(*conventions.SUFFIXES, *conventions.COMPONENT_SUFFIXES),
         grammars=("tree-sitter-typescript", "tree-sitter-javascript"),
         dialect=_dialect,
         implied_names=conventions.implied_names,
+        containers=dict.fromkeys(conventions.COMPONENT_FORMATS, Container(disguised_names)),
     ),
     manifests=Manifests(manifests.dialect, manifests.read, libraries=("pyjson5", "pyyaml", "wcmatch")),
     layout=Layout(

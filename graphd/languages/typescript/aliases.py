@@ -7,7 +7,7 @@ from typing import Final
 from graphd.facts.language import Files
 from graphd.languages.typescript import manifests, tool_aliases
 from graphd.languages.typescript.alias_settings import UNREAD
-from graphd.languages.typescript.conventions import SUFFIXES, without_extension
+from graphd.languages.typescript.conventions import COMPONENT_SUFFIXES, SUFFIXES, stem_of
 
 _NO_PACKAGE_NAME: Final = re.compile(r"[~/$]|@(?:/|[^/]*$)")
 _MARKS: Final = "@~$#"
@@ -19,7 +19,8 @@ def may_be_one(files: Files, directory: str, specifier: str) -> bool:
     if _NO_PACKAGE_NAME.match(specifier) or any(UNREAD in table.aliases for table in tables):
         return True
     stem = _last_step(specifier)
-    is_a_file = any(files.manifests(stem + suffix) for suffix in (*SUFFIXES, ".d.ts"))
+    is_a_file = specifier.endswith(COMPONENT_SUFFIXES) and bool(files.manifests(posixpath.basename(specifier)))
+    is_a_file = is_a_file or any(files.manifests(stem + suffix) for suffix in (*SUFFIXES, ".d.ts"))
     return is_a_file or stem in files.remember(_folders_with_an_index)
 
 
@@ -37,13 +38,13 @@ def is_a_dependency(files: Files, directory: str, name: str) -> bool:
 def may_mean(specifier: str, path: str) -> bool:
     if specifier.partition("/")[0] in (".", ".."):
         return False
-    folder, stem = posixpath.split(without_extension(path))
+    folder, stem = posixpath.split(stem_of(path))
     return _last_step(specifier) in ((stem, posixpath.basename(folder), "") if stem == "index" else (stem,))
 
 
 def _last_step(specifier: str) -> str:
     """An alias stands for the start of a path, so this much is as the file or its folder has it."""
-    return without_extension(posixpath.basename(specifier.lstrip(_MARKS).rstrip("/")))
+    return stem_of(posixpath.basename(specifier.lstrip(_MARKS).rstrip("/")))
 
 
 def _folders_with_an_index(files: Files) -> frozenset[str]:

@@ -8,6 +8,9 @@ from graphd.facts.names import anchor
 
 SUFFIXES: Final = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
 DECLARATION_SUFFIXES: Final = (".d.ts", ".d.mts", ".d.cts")
+COMPONENT_FORMATS: Final = ("vue", "svelte", "astro")
+"""Each is the suffix of its files, and their dialect."""
+COMPONENT_SUFFIXES: Final = tuple([f".{name}" for name in COMPONENT_FORMATS])
 
 # Members that stand for syntax.
 CALL: Final = "__call"
@@ -17,6 +20,14 @@ ELEMENT: Final = "__element"
 AWAITED: Final = "__awaited"
 PROVEN: Final = "__proven"
 PROVEN_OF_THIS: Final = "__proven_of_this"
+UNWRAPPED: Final = "__unwrapped"
+"""What a Vue ref is read as in a template or a store."""
+STORED: Final = "__stored"
+"""What a Svelte store is read as with a `$`."""
+PROPS_MEMBER: Final = "__props"
+EVENTS_MEMBER: Final = "__events"
+REGISTERED: Final = "__registered"
+"""A namespace with the components that a file gives to a whole application."""
 TAGS_OF: Final = "__tags_of_"
 """With a property's name: the literals that its type allows, by which a union's members are told apart."""
 
@@ -27,6 +38,20 @@ KEY: Final = "key"
 """The property that a literal's key gives, in the type that is expected of the literal."""
 PROPS: Final = "props"
 """What a component expects of its elements."""
+OR_ATTRIBUTES: Final = "attributes"
+"""As the name of a `PROPS`: an element may give anything else too."""
+EVENTS: Final = "events"
+"""The events that a component declares."""
+AUTO_IMPORT: Final = "auto import"
+"""An export that a build tool imports wherever its name is used."""
+AUTO_IMPORT_IF_ANY: Final = "any auto import"
+"""The same, but where there is none it leads to no place at all, so that another option is tried."""
+UNLESS_FOREIGN: Final = "ours"
+"""An export of a module, if the module is the repository's."""
+GLOBAL_COMPONENT: Final = "component"
+"""The component of a tag that its file does not import."""
+UNREGISTERED: Final = "unregistered"
+"""Such a tag, where nothing is known to give it. The base is an import of a file of its name."""
 LITERAL: Final = "literal"
 """The type that is expected of a literal. The base is a tuple of that type and of what the literal spreads."""
 SWITCH: Final = "switch"
@@ -98,9 +123,15 @@ def without_extension(path: str) -> str:
     return _EXTENSION.sub("", path)
 
 
+def stem_of(path: str) -> str:
+    """It is the same for `Row.svelte`, `Row.svelte.ts` and `Row.ts`."""
+    stem = without_extension(path)
+    return stem.rpartition(".")[0] if stem.endswith(COMPONENT_SUFFIXES) else stem
+
+
 def key_of(specifier: str) -> str:
     """The word under which an import of a whole file, or of its default export, is indexed."""
-    last = without_extension(specifier.rstrip("/").rpartition("/")[2])
+    last = stem_of(specifier.rstrip("/").rpartition("/")[2])
     return anchor(last) or NAMELESS
 
 

@@ -21,16 +21,18 @@ from graphd.languages.typescript import (
     names,
     object_types,
     objects,
+    scan_settings,
     statements,
     switches,
     tool_configs,
     types,
     variables,
 )
-from graphd.languages.typescript.conventions import AS_CONFIG, implied_names
+from graphd.languages.typescript.conventions import AS_CONFIG, COMPONENT_FORMATS, implied_names
 from graphd.languages.typescript.jsdoc import TYPED_TAG, define_typedefs
 from graphd.languages.typescript.members import define_receiver_fields
 from graphd.languages.typescript.prototypes import names_with_prototypes
+from graphd.languages.typescript.reactivity import may_use_reactivity, with_reactivity
 from graphd.languages.typescript.state import Binding, Context, Frame, State
 from graphd.languages.typescript.syntax import grammar_of, parse, parse_javascript
 
@@ -55,6 +57,11 @@ _STRINGS = "[(string_fragment) (regex_pattern)] @text"
 
 
 def extract(source: bytes, dialect: str) -> PackedFacts:
+    table = with_reactivity(_TABLE) if may_use_reactivity(source) else _TABLE
+    if dialect in COMPONENT_FORMATS:
+        from graphd.languages.typescript.components.reading import read_component  # most projects have none
+
+        return read_component(source, dialect, table).pack(_STRINGS)
     is_a_config, dialect = dialect.endswith(AS_CONFIG), dialect.removesuffix(AS_CONFIG)
     # Types in comments, and Flow's, take TypeScript's grammar, which reads nearly all JavaScript.
     has_jsdoc_types = dialect == "js" and TYPED_TAG.search(source) is not None
@@ -66,13 +73,13 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
     if state.is_javascript:
         state.has_jsdoc_types = has_jsdoc_types and dialect == "annotated"
         state.names_with_prototypes = names_with_prototypes(source)
-    context = kit.Context(_TABLE, grammar_of(dialect), source, state, root)
+    context = kit.Context(table, grammar_of(dialect), source, state, root)
     is_script = _read_file(context)
     if b"](" in source:  # It calls something by a computed name.
         context.facts.quoted.update(name.decode() for name in _QUOTED_NAME.findall(source))
     notes: dict[str, Any] = dict(state.notes)
     if is_a_config:
-        notes |= tool_configs.read(context)
+        notes |= tool_configs.read(context) | scan_settings.read(context)
     if is_script:
         notes["is_script"] = True
     if state.is_commonjs:

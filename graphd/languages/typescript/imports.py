@@ -8,7 +8,14 @@ from tree_sitter import Node
 from graphd.facts.definitions import ERASED, LOCAL, Definition
 from graphd.facts.expressions import Expr, First, Import, Lookup, Member
 from graphd.languages.kit import IMPORT, Table, child, first_part, parts
-from graphd.languages.typescript.conventions import AS_DEFAULT, WHOLE, key_of
+from graphd.languages.typescript.conventions import (
+    AS_DEFAULT,
+    AUTO_IMPORT,
+    GLOBAL_COMPONENT,
+    UNLESS_FOREIGN,
+    WHOLE,
+    key_of,
+)
 from graphd.languages.typescript.names import declare, type_named
 from graphd.languages.typescript.nodes import parent_kind, property_name, string_value
 from graphd.languages.typescript.state import Context, Scope
@@ -16,6 +23,7 @@ from graphd.languages.typescript.values import in_any_space, required
 
 reads = Table()
 
+_OF_NUXT: Final = {"#imports": AUTO_IMPORT, "#components": GLOBAL_COMPONENT}
 _TYPE_ONLY: Final = re.compile(rb"(?:im|ex)port type\s*[{*]|[\s{,]type [\w$]+(?: as [\w$]+)?\Z")
 
 
@@ -85,4 +93,6 @@ def export_of(specifier: str, name: str) -> tuple[str, Expr]:
         return key_of(specifier), First(
             (Member(module, "default"), Member(module, WHOLE), Lookup(AS_DEFAULT, module, ""))
         )
+    if specifier in _OF_NUXT:
+        return name, First((Lookup(UNLESS_FOREIGN, module, name), Lookup(_OF_NUXT[specifier], None, name)))
     return name, Member(module, name)

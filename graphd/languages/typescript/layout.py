@@ -10,8 +10,9 @@ from graphd.facts.language import Declared, External, Files, Module
 from graphd.facts.names import words
 from graphd.languages.declared import top_level
 from graphd.languages.paths import is_within, joined, nearest, relative
-from graphd.languages.typescript import aliases, manifests, platforms, projects, tool_aliases, workspaces
+from graphd.languages.typescript import aliases, apps, manifests, platforms, projects, scans, tool_aliases, workspaces
 from graphd.languages.typescript.conventions import (
+    COMPONENT_SUFFIXES,
     DECLARATION_SUFFIXES,
     GLOBALS,
     HERE,
@@ -35,6 +36,9 @@ _ZUSTAND_ENTRIES: Final = (
 LIBRARY: Final = {
     "react": "react",
     "@angular/core": "angular",
+    "vue": "vue",
+    "pinia": "vue",
+    "svelte/store": "svelte",
     **dict.fromkeys(("zustand", *(f"zustand/{entry}" for entry in _ZUSTAND_ENTRIES)), "zustand"),
 }
 """The packages that are described, and the stub that does it."""
@@ -42,7 +46,7 @@ LIBRARY: Final = {
 # An implementation comes before its declarations: it is what an edit changes.
 _PLAIN: Final = (".ts", ".tsx", ".js", ".jsx", ".d.ts")
 _TRIED_FOR: Final = {
-    "": (*_PLAIN, ".mts", ".mjs", ".cts", ".cjs"),
+    "": (*_PLAIN, ".mts", ".mjs", ".cts", ".cjs", ".vue"),
     ".js": _PLAIN,
     ".d.ts": _PLAIN,
     ".jsx": (".tsx", ".jsx"),
@@ -112,8 +116,13 @@ def _find_for_one_platform(files: Files, directory: str, specifier: str) -> _Fou
     by_tools = _through_aliases(files, directory, specifier)
     if by_compiler:
         return _found([by_compiler, *by_tools.paths])
+    by_convention = () if by_tools.paths else apps.aliased(files, directory, specifier)
+    if by_a_framework := _first(files.remember(source_at, target) for target in by_convention):
+        return _found([by_a_framework])
     if in_a_package := _in_a_package(files, directory, specifier):
         return _found([*by_tools.paths, *in_a_package])
+    if not by_tools.paths and apps.GENERATED.match(specifier):
+        return _Found(External(specifier))
     name, _ = projects.package_name(specifier)
     is_a_library = name in _NODE_MODULES or ":" in name or specifier in LIBRARY
     is_a_library = is_a_library or aliases.is_a_dependency(files, directory, name)
@@ -206,6 +215,8 @@ def source_at(files: Files, path: str) -> str | None:
 
 
 def _file_at(files: Files, path: str) -> str | None:
+    if path.endswith(COMPONENT_SUFFIXES) and files.exists(path):
+        return path
     stem = without_extension(path)
     suffix = path[len(stem) :]
     found = _first(stem + ending for ending in _TRIED_FOR.get(suffix, (suffix,)) if files.exists(stem + ending))
@@ -324,7 +335,7 @@ def import_names(files: Files, path: str) -> list[str]:
     names = [key_of(path), NAMELESS]
     if key_of(path) == "index":
         names.append(key_of(directory))
-    if not path.endswith(SUFFIXES):
+    if not path.endswith((*SUFFIXES, *COMPONENT_SUFFIXES)):
         return names
     if (shared := platforms.shared_stem(path)) != without_extension(path):
         usual = _file_at(files, shared)
@@ -332,6 +343,7 @@ def import_names(files: Files, path: str) -> list[str]:
         names += (
             import_names(files, usual) if usual and platforms.shared_stem(usual) == without_extension(usual) else ()
         )
+    names += scans.unasked_names(files, path)
     steps = without_extension(path).split("/")
     for pattern, targets in files.remember(_renaming_paths):
         if "*" in pattern and any("*" in target for target in targets):

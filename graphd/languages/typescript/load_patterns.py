@@ -7,7 +7,7 @@ from glob import escape
 
 from graphd.facts.language import Files
 from graphd.languages.paths import joined
-from graphd.languages.typescript import globs, manifests, projects, tool_aliases, workspaces
+from graphd.languages.typescript import apps, globs, manifests, projects, tool_aliases, workspaces
 from graphd.languages.typescript.conventions import GLOBS, HERE, HOLE, PACKAGE_ROOT, without_extension
 
 
@@ -45,7 +45,7 @@ def _places(files: Files, directory: str, pattern: str) -> list[tuple[str, str]]
         return [_below(home, "./" + pattern.removeprefix(PACKAGE_ROOT))]
     if pattern.startswith(HOLE):
         return [("", pattern)]
-    paths = []
+    paths = apps.aliased(files, directory, pattern)
     for project in files.remember(projects.governing, directory):
         paths += manifests.matching(project.paths, pattern)
         paths += [] if project.base_url is None else [joined(project.base_url, pattern)]

@@ -25,15 +25,24 @@ from graphd.graph.resolve.values import (
     union,
 )
 from graphd.graph.symbols import SourceFile, Symbol
+from graphd.languages.typescript import unimported
 from graphd.languages.typescript.conventions import (
     AS_DEFAULT,
+    AUTO_IMPORT,
+    AUTO_IMPORT_IF_ANY,
     CALLED,
     DECLARATION_SUFFIXES,
+    EVENTS,
+    EVENTS_MEMBER,
+    GLOBAL_COMPONENT,
     KEY,
     LITERAL,
     PROPS,
+    PROPS_MEMBER,
     SWITCH,
     TEXT,
+    UNLESS_FOREIGN,
+    UNREGISTERED,
 )
 from graphd.languages.typescript.outlines import alternatives, is_mark, keys_of
 from graphd.languages.typescript.values import LOOSE
@@ -80,11 +89,12 @@ def _key(graph: Graph, file: SourceFile, key: Lookup) -> Places:
 
 
 def _props(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
-    components = [value for value in evaluate(graph, file, lookup.base) if not is_mark(value)]
+    components = _components(graph, file, lookup)
     props: list[Value] = []
     for component in components:
         if isinstance(component, ClassObject):
-            props += members.read_member(graph, component.instance, "props")
+            has_a_file = isinstance(component.instance, Instance) and PROPS_MEMBER in component.instance.symbol.members
+            props += members.read_member(graph, component.instance, PROPS_MEMBER if has_a_file else "props")
         elif (signature := signature_of(graph, component)) is not None:
             props += signature.parameters[0] if signature.parameters else UNKNOWN
         is_overloaded = isinstance(component, Function) and len(component.overloads) > 1
@@ -92,6 +102,19 @@ def _props(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
         if is_overloaded or any(isinstance(place, Found) for place in defaults):
             props += evaluate(graph, file, LOOSE)
     return union(props) or UNKNOWN
+
+
+def _events(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
+    classes = (value for value in _components(graph, file, lookup) if isinstance(value, ClassObject))
+    return [held for value in classes for held in members.read_member(graph, value.instance, EVENTS_MEMBER)]
+
+
+def _components(graph: Graph, file: SourceFile, lookup: Lookup) -> list[Value]:
+    """One that is loaded lazily is given as its module."""
+    found: list[Value] = []
+    for value in evaluate(graph, file, lookup.base):
+        found += members.read_member(graph, value, "default") if isinstance(value, ModuleValue) else [value]
+    return [value for value in found if not is_mark(value)]
 
 
 def _judged(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
@@ -108,6 +131,12 @@ LOOKUPS: Final = {
     AS_DEFAULT: _as_default,
     KEY: _key,
     PROPS: _props,
+    EVENTS: _events,
+    AUTO_IMPORT: unimported.auto_import,
+    AUTO_IMPORT_IF_ANY: unimported.auto_import_if_any,
+    UNLESS_FOREIGN: unimported.unless_foreign,
+    GLOBAL_COMPONENT: unimported.global_component,
+    UNREGISTERED: unimported.unregistered,
     LITERAL: _judged,
     SWITCH: _judged,
     TEXT: _judged,

@@ -60,6 +60,8 @@ def identifier(context: Context, node: Node, scope: Scope, usage: Usage = READ, 
     state = context.state
     if binding in state.narrowed:
         return state.narrowed[binding]
+    if binding.read_as is not None:
+        return binding.read_as
     if (binding.is_reassigned or not binding.is_set) and not binding.gathering_field:
         binding.gathering_field = context.facts.define(
             "", "field", FILE, UNREACHABLE, NOTHING if binding.is_set else None

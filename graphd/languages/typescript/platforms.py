@@ -21,7 +21,7 @@ def shared_stem(path: str) -> str:
 
 def variants(files: Files, stem: str) -> Iterator[str]:
     """The platforms' files for a path that has no extension."""
-    if files.remember(_is_bundled_by_platform, posixpath.dirname(stem)):
+    if not posixpath.isabs(stem) and files.remember(_is_bundled_by_platform, posixpath.dirname(stem)):
         paths = (stem + platform + extension for platform in _PLATFORMS for extension in _EXTENSIONS)
         yield from filter(files.exists, paths)
 

@@ -113,7 +113,7 @@ def _extended(files: Files, directory: str, specifier: str) -> str | None:
 
 def _should_be_ours(files: Files, specifier: str) -> bool:
     if specifier.startswith("."):
-        return "node_modules/" not in specifier
+        return not any(generated in specifier for generated in ("node_modules/", ".nuxt/", ".svelte-kit/"))
     return package_name(specifier)[0] in files.remember(manifests.packages_by_name)
 
 

@@ -8,18 +8,23 @@ from typing import Final
 from graphd.facts.definitions import LOCAL, PRIVATE
 from graphd.facts.language import Audience, Declared, Files, Publishing
 from graphd.languages.paths import is_within
-from graphd.languages.typescript import layout, manifests
-from graphd.languages.typescript.conventions import DECLARATION_SUFFIXES, SUFFIXES, without_extension
+from graphd.languages.typescript import apps, layout, manifests
+from graphd.languages.typescript.conventions import (
+    COMPONENT_SUFFIXES,
+    DECLARATION_SUFFIXES,
+    SUFFIXES,
+    without_extension,
+)
 
 _LOADED_BY_A_TOOL: Final = re.compile(
     r"(?:^|/)(?:pages|routes|api|migrations|seeds|emails|__mocks__|\.storybook|\.vitepress)/"
     r"|(?:^|/)app/(?:.*/)?(?:page|layout|route|loading|error|not-found|template|default|root|sitemap|robots)\.\w+$"
-    r"|(?:^|/)(?:middleware|instrumentation|gulpfile|Gruntfile|gatsby-\w+|\.\w+rc|\+[\w.]+)\.\w+$"
+    r"|(?:^|/)(?:middleware|instrumentation|gulpfile|Gruntfile|gatsby-\w+|\.\w+rc|\+[\w.@()\[\]-]+)\.\w+$"
     r"|(?:^|[/.-])(?:umd|iife|entry[.-](?:client|server))\.\w+$"
     r"|\.(?:config|conf|setup|stories|story)\.\w+$"
 )
 _ROUTE_FILE: Final = re.compile(
-    r"(?:^|/)(?:pages/|server/(?:api|routes)/|app/routes/|app/(?:.*/)?(?:page|layout|route)\.\w+$|\+[\w.]+$)"
+    r"(?:^|/)(?:pages/|server/(?:api|routes)/|app/routes/|app/(?:.*/)?(?:page|layout|route)\.\w+$|\+[\w.@()\[\]-]+$)"
 )
 _ROUTE_EXPORT: Final = re.compile(
     r"GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|load|loader|actions?|get(?:ServerSide|Static)\w+|generate[A-Z]\w+|metadata"
@@ -35,15 +40,7 @@ def is_published(files: Files, symbol: Declared) -> bool:
     if notes.get("is_script") or symbol.name in notes.get("globals", ()):
         return True
     is_exported = not symbol.flags & LOCAL or symbol.name in notes.get("exported", ())
-    return is_exported and bool(_LOADED_BY_A_TOOL.search(symbol.path) or _has_unread_components(files, symbol.path))
-
-
-def _has_unread_components(files: Files, path: str) -> bool:
-    """Whether the file's package may import it from .vue files and the like, which are not indexed."""
-    packages = manifests.packages_above(files, posixpath.dirname(path))
-    return any(
-        name in package["dependencies"] for _, package in packages for name in ("vue", "nuxt", "svelte", "astro")
-    )
+    return is_exported and bool(_LOADED_BY_A_TOOL.search(symbol.path) or apps.loads(files, symbol.path))
 
 
 def entry_files(files: Files) -> list[str]:
@@ -80,7 +77,7 @@ def _files_below(files: Files, directory: str) -> list[str]:
     """The sources directly in a directory, and the barrels below it."""
     barrels = [path for suffix in SUFFIXES for path in files.manifests(f"index{suffix}")]
     below = [path for path in barrels if is_within(path, directory)]
-    return [*below, *(path for path in files.listing(directory) if path.endswith(SUFFIXES))]
+    return [*below, *(path for path in files.listing(directory) if path.endswith((*SUFFIXES, *COMPONENT_SUFFIXES)))]
 
 
 def _audience(files: Files, path: str) -> Audience:
@@ -117,7 +114,10 @@ def _entry_point(files: Files, symbol: Declared) -> str:
     if _ROUTE_EXPORT.fullmatch(symbol.name) and not symbol.flags & LOCAL and _ROUTE_FILE.search(symbol.path):
         return "a route, by its file's path"
     is_default = symbol.name in (files.notes(symbol.path) or {}).get("unnamed", ())
-    return "a route or a page, by its file's path" if is_default and _ROUTE_FILE.search(symbol.path) else ""
+    if is_default and _ROUTE_FILE.search(symbol.path):
+        return "a route or a page, by its file's path"
+    is_exported = is_default or not symbol.flags & LOCAL
+    return "loaded by its framework, for its file's path" if is_exported and apps.loads(files, symbol.path) else ""
 
 
 PUBLISHING: Final = Publishing(

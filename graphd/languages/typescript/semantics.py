@@ -5,6 +5,7 @@ from graphd.languages.typescript import conventions, layout
 from graphd.languages.typescript.lookups import LOOKUPS, KeyedSignatures, StarsAndSpreads
 from graphd.languages.typescript.operations import OPERATIONS
 from graphd.languages.typescript.rules import RULES
+from graphd.languages.typescript.unimported import AutoImporting
 
 SEMANTICS = strategies.Semantics(
     vocabulary=strategies.Vocabulary(
@@ -16,7 +17,7 @@ SEMANTICS = strategies.Semantics(
         anonymous_export="default",
         empty_literal=conventions.EMPTY_LITERAL,
     ),
-    names=strategies.Lexical(),
+    names=AutoImporting(),
     wildcards=StarsAndSpreads(),
     member_order=strategies.Linearised(),
     member_access=(KeyedSignatures(conventions.DEFAULT),),

@@ -27,6 +27,8 @@ class Binding:
     is_reassigned: bool = False
     """It is a JavaScript local that holds `value` at first, and later any of `assigned`."""
     is_overloaded: bool = False
+    read_as: Expr = None
+    """What reading it gives, if that is not its value, as with a ref in a template."""
     original: Member | Name | None = None
     """What a top-level variable only renames, which a call of it calls too."""
     specifier: str = ""
@@ -106,6 +108,8 @@ class State:
     is_commonjs: bool = False
     has_jsdoc_types: bool = False
     names_with_prototypes: frozenset[str] = frozenset()
+    framework: object = None
+    """In a component's file, what reads the framework's own syntax."""
     notes: dict[str, list[str]] = field(default_factory=dict)
 
     top_scopes: set[Scope] = field(default_factory=set)

@@ -45,11 +45,11 @@ def _set_to(context: Context, name: Node) -> object:
     if around is None:
         return None
     if name.type == "shorthand_property_identifier":
-        return _value(context, name)
+        return plain_value(context, name)
     if around.type == "pair" and child(around, "key") == name:
-        return _value(context, child(around, "value"))
+        return plain_value(context, child(around, "value"))
     if around.type == "call_expression" and (listed := child(around, "arguments")):  # Rollup's `alias({entries})`
-        options = _value(context, next(iter(parts(listed)), None))
+        options = plain_value(context, next(iter(parts(listed)), None))
         return options.get("entries") if isinstance(options, dict) else None
     return _changed_to(context, around) if around.type == "member_expression" else None
 
@@ -60,17 +60,19 @@ def _changed_to(context: Context, setting: Node) -> object:
     if around is None:
         return None
     if around.type == "assignment_expression" and child(around, "left") == setting:
-        return _value(context, child(around, "right"))
+        return plain_value(context, child(around, "right"))
     statement = around.parent
     if around.type not in ("subscript_expression", "member_expression") or statement is None:
         return None
     member = context.text(child(around, "property"))
     if statement.type == "assignment_expression" and child(statement, "left") == around:
-        return {member or written_path(context, child(around, "index")): _value(context, child(statement, "right"))}
+        return {
+            member or written_path(context, child(around, "index")): plain_value(context, child(statement, "right"))
+        }
     entries: dict[str, object] = {}
     while member == "set" and statement is not None and (listed := child(statement, "arguments")):
         if len(arguments := parts(listed)) == 2:
-            entries[written_path(context, arguments[0])] = _value(context, arguments[1])
+            entries[written_path(context, arguments[0])] = plain_value(context, arguments[1])
         chained = statement.parent
         member, statement = context.text(chained and child(chained, "property")), chained and chained.parent
     return entries or (HOLE if member in ("push", "unshift", "merge") else None)
@@ -82,11 +84,11 @@ def _beside(context: Context, name: Node, key: str) -> object:
     holder = pair.parent if pair is not None and pair.type == "pair" else pair
     for other in parts(holder) if holder else ():
         if other.type == "pair" and _key(context, child(other, "key")) == key:
-            return _value(context, child(other, "value"))
+            return plain_value(context, child(other, "value"))
     return None
 
 
-def _value(context: Context, node: Node | None, steps: Iterator[int] | None = None, depth: int = 0) -> object:
+def plain_value(context: Context, node: Node | None, steps: Iterator[int] | None = None, depth: int = 0) -> object:
     """As plain data, with HOLE for what cannot be told."""
     steps = steps or iter(range(_MAX_VALUES))
     if node is None or next(steps, None) is None or depth > 10:
@@ -94,19 +96,19 @@ def _value(context: Context, node: Node | None, steps: Iterator[int] | None = No
     node = unwrapped(node)
     match node.type:
         case "identifier" | "shorthand_property_identifier" if context.text(node) != "__dirname":
-            return _value(context, constant_value(context, node), steps, depth + 1)
-        case "false":
-            return False
+            return plain_value(context, constant_value(context, node), steps, depth + 1)
+        case "true" | "false":
+            return node.type == "true"
         case "regex":
             return Regex(context.text(child(node, "pattern")))
         case "spread_element":
-            return _value(context, next(iter(parts(node)), None), steps, depth + 1)
+            return plain_value(context, next(iter(parts(node)), None), steps, depth + 1)
         case "array":
-            return [_value(context, item, steps, depth + 1) for item in parts(node)]
+            return [plain_value(context, item, steps, depth + 1) for item in parts(node)]
         case "object":
             entries: dict[str, object] = {}
             for entry in parts(node):
-                value = _value(context, child(entry, "value") or entry, steps, depth + 1)
+                value = plain_value(context, child(entry, "value") or entry, steps, depth + 1)
                 if entry.type == "spread_element":
                     entries |= value if isinstance(value, dict) else {HOLE: HOLE}
                 else:

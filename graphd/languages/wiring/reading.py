@@ -97,6 +97,8 @@ class Reading:
     def add(self, at: Term, says: Statement, whole: Term | None = None) -> None:
         """`at` is where answers show it. An edit of `whole`, or else of `at`, counts as a change of it."""
         (row, column), code = at.node.start_point, (whole or at).node
+        if self.facts.regions is not None:
+            row, column = self.facts.regions.point_in_file((row, column))
         digest = crc32(b"".join(self.source[code.start_byte : code.end_byte].split()))
         wire = Wire(says, at.holder, row + 1, column, digest)
         self._wires.append(wire)

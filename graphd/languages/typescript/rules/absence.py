@@ -14,7 +14,7 @@ from graphd.graph.resolve.rules import Occurrence
 from graphd.graph.resolve.type_parameters import classes_behind
 from graphd.graph.resolve.values import Absent, ClassObject, Function, ModuleValue, Signature, Value
 from graphd.graph.symbols import Symbol
-from graphd.languages.typescript.conventions import DEFAULT, JOINED
+from graphd.languages.typescript.conventions import DEFAULT, GLOBAL_COMPONENT, JOINED
 from graphd.languages.typescript.layout import may_augment
 from graphd.languages.typescript.outlines import alternatives, has_mark, keys_of, whole
 from graphd.languages.typescript.rules.chains import chain_of
@@ -47,6 +47,8 @@ class Undeclared(UnlessSupplied):
             return False
         if not any(isinstance(place, Absent) for place in use.places) and _GLOBAL.fullmatch(use.name):
             return False
+        if isinstance(use.expression, Lookup) and use.expression.way == GLOBAL_COMPONENT:
+            return False  # Vue only warns of a tag that it does not know.
         if isinstance(use.expression, Lookup):
             return not is_javascript(use.file) and _is_excess(graph, use, use.expression)
         if is_javascript(use.file) and not _fails_when_run(graph, use, lost):

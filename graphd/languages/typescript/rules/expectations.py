@@ -11,7 +11,7 @@ from graphd.graph.resolve.signatures import explicit_parameters
 from graphd.graph.resolve.type_parameters import bound, classes_behind
 from graphd.graph.resolve.values import ClassObject, Function, Type, Variable, is_known, variables_in
 from graphd.graph.symbols import SourceFile, Symbol
-from graphd.languages.typescript.conventions import LOOSELY
+from graphd.languages.typescript.conventions import EVENTS, LOOSELY, OR_ATTRIBUTES
 from graphd.languages.typescript.outlines import has_mark
 
 
@@ -36,6 +36,8 @@ def strictness(graph: Graph, file: SourceFile, expected: Expr) -> Strictness:
             return min(found, _of_argument(graph, file, expected))
         if isinstance(expected, Narrow | Tagged | First):  # What is assigned need not pass an earlier test.
             return Strictness.GUESSED
+        if isinstance(expected, Lookup) and (expected.way == EVENTS or expected.name == OR_ATTRIBUTES):
+            return min(found, Strictness.AT_LEAST)
         if isinstance(expected, Lookup):
             return min(found, _of_component(graph, file, expected.base))
         if isinstance(expected, Call):  # the result of a function that takes its type from where it stands

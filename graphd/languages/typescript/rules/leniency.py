@@ -13,7 +13,7 @@ _INDEXED_TYPE: Final = re.compile(rb"\b[A-Z][a-z]\w*(?:<.*>)?\[$")
 
 
 def is_javascript(file: SourceFile) -> bool:
-    return file.path.endswith(("js", "jsx"))
+    return file.path.endswith(("js", "jsx")) or "is_javascript" in (file.notes or ())
 
 
 def is_unchecked(graph: Graph, file: SourceFile, line: int, column: int, fault: Fault) -> bool:
