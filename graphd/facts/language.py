@@ -12,6 +12,7 @@ from typing import Any, Final, NamedTuple, Protocol, TypeVar, TypeVarTuple
 from graphd.facts.definitions import Kind
 from graphd.facts.names import words
 from graphd.facts.packed import PackedFacts
+from graphd.facts.plugin import Plugin
 from graphd.facts.requirements import ImportPath, Requirements
 from graphd.facts.surroundings import Point, Surroundings
 from graphd.facts.wires import Text
@@ -325,7 +326,24 @@ class Language:
 
     def library(self, stub: str) -> PackedFacts:
         """The facts of `library/<stub>.stub`, which describes part of the standard library in the language itself."""
-        return self.extract((self.folder / "library" / f"{stub}.stub").read_bytes(), "library")
+        lent = (path for path in self.lent_stubs.values() if path.stem == stub)
+        return self.extract(next(lent, self.folder / "library" / f"{stub}.stub").read_bytes(), "library")
+
+    def implied_names(self, source: bytes) -> list[str]:
+        """Its own and its plugins'."""
+        finders = (self.syntax.implied_names, *(plugin.implied_names for plugin in self.plugins))
+        return [name for find in finders if find is not None for name in find(source)]
+
+    @cached_property
+    def plugins(self) -> tuple[Plugin, ...]:
+        """Frameworks build on languages, so they are found by name."""
+        lent = (plugin for framework in import_module("graphd.frameworks").FRAMEWORKS for plugin in framework.plugins)
+        return tuple([plugin for plugin in lent if plugin.language == self.name])
+
+    @cached_property
+    def lent_stubs(self) -> dict[str, Path]:
+        """By module, those of its plugins."""
+        return {module: path for plugin in self.plugins for module, path in plugin.stubs.items()}
 
     @cached_property
     def library_words(self) -> frozenset[str]:
@@ -335,7 +353,8 @@ class Language:
     @cached_property
     def semantics(self) -> object:
         """Its strategies. The graph reads them through `semantics_of`, which knows their type."""
-        return import_module(f"{self.package}.semantics").SEMANTICS
+        additions = [import_module(plugin.semantics).ADDITIONS for plugin in self.plugins if plugin.semantics]
+        return import_module(f"{self.package}.semantics").SEMANTICS.with_additions(additions)
 
     @property
     def folder(self) -> Path:

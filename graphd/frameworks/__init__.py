@@ -5,20 +5,26 @@ Every process that reads files imports them all, so they must not import a parse
 
 from typing import Final
 
+from graphd.frameworks.celery import CELERY
 from graphd.frameworks.django import DJANGO
 from graphd.frameworks.fastapi import FASTAPI
 from graphd.frameworks.framework import Framework
+from graphd.frameworks.pydantic import PYDANTIC
 from graphd.frameworks.python_clients import PYTHON_CLIENTS
 from graphd.frameworks.routing.names import RouteNames
 from graphd.frameworks.routing.requests import Requests
 from graphd.frameworks.routing.table import Routing
+from graphd.frameworks.sqlalchemy import SQLALCHEMY
 from graphd.frameworks.templates import Templates
 from graphd.graph.conventions import Convention
 
 FRAMEWORKS: Final[tuple[Framework, ...]] = (
+    CELERY,
     DJANGO,
     FASTAPI,
+    PYDANTIC,
     PYTHON_CLIENTS,
+    SQLALCHEMY,
 )
 
 ROUTING: Final = Routing(

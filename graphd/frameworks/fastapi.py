@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Final
 
 from graphd.facts.expressions import Defined, Expr
+from graphd.facts.plugin import Plugin
 from graphd.facts.wires import ROUTE, Mount, Place, Route, Router, Text
 from graphd.frameworks.framework import Framework
 from graphd.frameworks.routing.styles import REST, SEGMENT, Parameter, PathStyle, with_parameters
@@ -82,6 +83,7 @@ def _verbs(call: "Term", default: tuple[str, ...]) -> tuple[str, ...]:
 
 FASTAPI: Final = Framework(
     name="FastAPI",
+    plugins=(Plugin(language="python", reading="graphd.frameworks.fastapi_dependencies"),),
     styles=(_STYLE,),
     recognisers=(
         Recogniser(family="python", signs=(b"fastapi", b"starlette"), kinds=(ROUTE,), read=_routers),

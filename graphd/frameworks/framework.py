@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from graphd.facts.plugin import Plugin
 from graphd.frameworks.routing.files import FileRoutes
 from graphd.frameworks.routing.styles import PathStyle
 from graphd.graph.conventions import Convention
@@ -13,6 +14,8 @@ class Framework:
     name: str
     recognisers: tuple[Recogniser, ...] = ()
     """They record a file's wires, and the uses that its strings stand for."""
+    plugins: tuple[Plugin, ...] = ()
+    """What it lends to a language's own extractor and resolver: stubs, members, and further uses of fields."""
     styles: tuple[PathStyle, ...] = ()
     """How its routes are written."""
     file_routes: tuple[FileRoutes, ...] = ()

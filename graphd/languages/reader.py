@@ -148,9 +148,11 @@ class Reader(AnyReader):
         if self.is_manifest:
             return super().names_in(piece, size) if piece else frozenset()
         implied = implied_by(recognisers_for(self.language.family, piece, is_whole))
-        container = self.language.syntax.containers.get(self.dialect)
-        unspelled = container.disguised_names if container else self.language.syntax.implied_names
-        return searchable_words(piece).union(unspelled(piece), implied)
+        names = searchable_words(piece)
+        if container := self.language.syntax.containers.get(self.dialect):
+            names = names.union(container.disguised_names(piece))
+            piece = " ".join(names).encode(errors="replace")
+        return names.union(self.language.implied_names(piece), implied)
 
     def _encoding(self, data: bytes) -> str:
         return super()._encoding(data) if self.is_manifest else self.language.syntax.encoding(data)

@@ -9,8 +9,8 @@ from graphd.graph.resolve import calls, members
 from graphd.graph.resolve.evaluation import Arguments
 from graphd.graph.resolve.reading import follow, values_at
 from graphd.graph.resolve.semantics import MemberAccess
-from graphd.graph.resolve.values import ClassObject, Found, Function, Instance, Type, Value, union
-from graphd.graph.symbols import Symbol
+from graphd.graph.resolve.values import ClassObject, Found, Function, Instance, Places, Type, Value, union
+from graphd.graph.symbols import SourceFile, Symbol
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class IndexSignatures(MemberAccess):
 
     default: str
 
-    def unnamed(self, graph: Graph, receivers: Type, member: Member) -> Type:
+    def unnamed(self, graph: Graph, file: SourceFile, receivers: Type, member: Member) -> Places:
         if member.space != VALUES:
             return ()
         places = [place for receiver in receivers for place in members.member(graph, receiver, self.default)]

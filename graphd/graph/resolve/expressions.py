@@ -87,7 +87,7 @@ def _member(graph: Graph, file: SourceFile, expression: e.Member) -> Places:
         found += semantics.extensions.member(graph, file, receiver, name, space) or member(graph, receiver, name, space)
     if not found or (type(found[0]) is Absent and all(type(place) is Absent for place in found)):
         for access in semantics.member_access:
-            if is_known(held := access.unnamed(graph, receivers, expression)):
+            if is_known(held := access.unnamed(graph, file, receivers, expression)):
                 return held
     return semantics.unions.members(found) if len(found) > 1 else found
 

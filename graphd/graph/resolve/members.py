@@ -167,6 +167,7 @@ def _may_be_foreign(graph: Graph, symbol: Symbol) -> bool:
 def _delegated(graph: Graph, receiver: Value, symbol: Symbol, name: str, space: int, steps_left: int) -> Places:
     places: list[Place] = []
     for access in semantics_of(symbol.file).member_access if steps_left else ():
+        places += access.supplied(graph, receiver, symbol, name)
         for value in access.stand_ins(graph, receiver, symbol):
             target = value.instance if isinstance(value, ClassObject) else value
             if isinstance(target, (Instance, Variable)):

@@ -125,6 +125,13 @@ class Absence(ABC):
         return Counter()
 
 
+class SpecialAbsence(Absence):
+    """Takes the place of the language's own for some uses, such as those of names that a framework supplies."""
+
+    @abstractmethod
+    def covers(self, graph: Graph, use: Occurrence, lost: Symbol) -> bool: ...
+
+
 class _NeverSure(Absence):
     def is_rejected(self, graph: Graph, use: Occurrence, lost: Symbol) -> bool:
         return False
@@ -133,6 +140,7 @@ class _NeverSure(Absence):
 @dataclass(frozen=True, kw_only=True)
 class Rules:
     absence: Absence = field(default_factory=_NeverSure)
+    special_absences: tuple[SpecialAbsence, ...] = ()
     uses: tuple[UseRule, ...] = ()
     classes: tuple[ClassRule, ...] = ()
     is_unchecked: Callable[[Graph, SourceFile, int, int, Fault], bool] | None = None
@@ -144,3 +152,6 @@ class Rules:
     """These are given each extension that has changed, or whose interface or class has. Its type may be a library's."""
     package_of: Callable[[SourceFile], str] = lambda file: ""
     """The package that a file says it is in. Given another, all its names are in doubt."""
+
+    def absence_for(self, graph: Graph, use: Occurrence, lost: Symbol) -> Absence:
+        return next((special for special in self.special_absences if special.covers(graph, use, lost)), self.absence)

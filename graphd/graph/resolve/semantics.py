@@ -5,16 +5,16 @@ The questions are independent, so any answer to one works with any answer to ano
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import attrgetter
-from typing import Final, NamedTuple, TypeVar
+from typing import Final, NamedTuple, TypeAlias, TypeVar
 
 from graphd.facts.expressions import Lookup, Member, Name
 from graphd.facts.language import Language
 from graphd.graph.graph import Graph
 from graphd.graph.resolve.evaluation import Arguments
 from graphd.graph.resolve.operations import Operations
-from graphd.graph.resolve.rules import Rules
+from graphd.graph.resolve.rules import Rules, SpecialAbsence
 from graphd.graph.resolve.values import Bindings, Foreign, Function, Instance, Place, Places, Type, Value
 from graphd.graph.symbols import SourceFile, Symbol
 
@@ -67,8 +67,12 @@ class MemberAccess:
         """The values that are searched for what an instance of the class `symbol` lacks."""
         return ()
 
-    def unnamed(self, graph: Graph, receivers: Type, member: Member) -> Type:
-        """The value of a member that none of the receivers has by name."""
+    def supplied(self, graph: Graph, receiver: Value, symbol: Symbol, name: str) -> Places:
+        """A member that no class declares, but that instances of the class `symbol` are given at run time."""
+        return ()
+
+    def unnamed(self, graph: Graph, file: SourceFile, receivers: Type, member: Member) -> Places:
+        """What code in `file` gets for a member that none of the receivers has by name."""
         return ()
 
 
@@ -264,6 +268,20 @@ class Vocabulary:
     """The names of inherited constructors. With none, a class has only its own, flagged CONSTRUCTOR."""
 
 
+Lookups: TypeAlias = Mapping[str, Callable[[Graph, SourceFile, Lookup], Places]]
+"""For each way of a `Lookup`, where it leads."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Additions:
+    """What a plugin adds to a language's semantics."""
+
+    lookups: Lookups = field(default_factory=dict)
+    member_access: tuple[MemberAccess, ...] = ()
+    absences: tuple[SpecialAbsence, ...] = ()
+    entry_points: tuple[Callable[[Graph, Symbol], str], ...] = ()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Semantics:
     """One language's answers. Its folder has them as `SEMANTICS` in `semantics.py`."""
@@ -278,9 +296,23 @@ class Semantics:
     extensions: Extensions = field(default_factory=Extensions)
     unions: Unions = field(default_factory=Unions)
     member_access: tuple[MemberAccess, ...] = ()
-    lookups: Mapping[str, Callable[[Graph, SourceFile, Lookup], Places]] = field(default_factory=dict)
+    lookups: Lookups = field(default_factory=dict)
     operations: Operations = field(default_factory=lambda: Operations({}))
     rules: Rules = field(default_factory=Rules)
+    entry_points: tuple[Callable[[Graph, Symbol], str], ...] = ()
+    """Each gives a phrase that says how a library reaches a symbol, if it does and only resolving can tell."""
+
+    def with_additions(self, additions: Sequence[Additions]) -> "Semantics":
+        whole = self
+        for added in additions:
+            whole = replace(
+                whole,
+                lookups={**whole.lookups, **added.lookups},
+                member_access=(*whole.member_access, *added.member_access),
+                rules=replace(whole.rules, special_absences=(*whole.rules.special_absences, *added.absences)),
+                entry_points=(*whole.entry_points, *added.entry_points),
+            )
+        return whole
 
 
 semantics_of: Final[Callable[[SourceFile], Semantics]] = attrgetter("language.semantics")

@@ -33,6 +33,8 @@ class FactsBuilder:
         """Names in strings through which a symbol may be reached. One ending in `_` may be a prefix."""
         self.regions: Regions | None = None
         """If the source was put together from a file of another format, the way back to that."""
+        self.extended: set[str] = set()
+        """The names of types that it gives members by other means than an extension."""
         self.outliner = Outliner(source)
         self.place_whole = self.outliner.place_whole
         self.place = self.outliner.place
@@ -86,7 +88,7 @@ class FactsBuilder:
         stand_ins = {index for index, definition in enumerate(definitions) if definition.kind in _STAND_INS}
         return {
             DECLARES: {definition.name for definition in definitions[1:] if definition.is_symbol},
-            EXTENDS: {definition.name for definition in definitions if definition.kind == "extension"},
+            EXTENDS: {definition.name for definition in definitions if definition.kind == "extension"} | self.extended,
             REQUIRES: {method.name for method in methods if definitions[method.parent].flags & STRUCTURAL},
             PASSES_ON: self.uses.passed_on(stand_ins),
             QUOTES: self.quoted,

@@ -68,6 +68,13 @@ class Uses:
         """
         self._sites.setdefault((name, target, usage.edge, alias), []).append((scope.holder, node.start_point, usage))
 
+    def add_within(
+        self, name: str, target: Expr, scope: Scope[Any, Any], node: Node, offset: int, usage: Usage = READ
+    ) -> None:
+        """For a name that is only part of a node, and starts `offset` bytes into its first line."""
+        row, column = node.start_point
+        self._sites.setdefault((name, target, usage.edge, ""), []).append((scope.holder, (row, column + offset), usage))
+
     @contextmanager
     def muted(self) -> Iterator[None]:
         """Record nothing, while a node is visited a second time for its value."""

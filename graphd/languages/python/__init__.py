@@ -42,6 +42,8 @@ def _module(files: Files, importer: str, specifier: str) -> Module | External | 
     found = layout.find(files, importer, specifier)
     if isinstance(found, External) and specifier in layout.LIBRARY:
         return library_module(PYTHON.name, layout.LIBRARY[specifier])
+    if isinstance(found, External) and specifier in PYTHON.lent_stubs:
+        return library_module(PYTHON.name, PYTHON.lent_stubs[specifier].stem)
     return found
 
 

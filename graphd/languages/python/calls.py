@@ -29,6 +29,7 @@ from graphd.languages.python.keywords import may_be_a_typed_dict, use_displays, 
 from graphd.languages.python.loaders import use_computed_import
 from graphd.languages.python.names import identifier, last_name, origin_of, visit_used
 from graphd.languages.python.operators import apply, apply_built_in
+from graphd.languages.python.plugins import CallSite, readers
 from graphd.languages.python.relays import use_called_local, use_partial
 from graphd.languages.python.state import ATTRIBUTE, IDENTIFIER, Context, Scope, inner_scope, kinds
 from graphd.languages.python.values import MAX_ITEMS, STR
@@ -91,6 +92,10 @@ def call(context: Context, node: Node, scope: Scope) -> Expr:
         _use_fixtures(context, arguments, scope)
     if context.state.may_compute_imports:
         use_computed_import(context, function, arguments, scope)
+    name = callee.name if type(callee) is Member or type(callee) is Name else last_name(context, function)
+    for read in readers().calls.get(name, ()):
+        if lent := read(context, CallSite(node, name, function, callee, arguments, values, usage.shape, scope)):
+            return lent
     if callee is None:
         return None
     result = Call(callee, tuple(values), keywords, has_more=has_more)

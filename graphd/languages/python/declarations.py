@@ -25,6 +25,7 @@ from graphd.languages.python.bindings import bind_defined, define, mark
 from graphd.languages.python.functions import function_definition
 from graphd.languages.python.headers import define_type_parameters, read_header
 from graphd.languages.python.names import last_name, origin_of, visit_used
+from graphd.languages.python.plugins import ClassBody, readers
 from graphd.languages.python.records import describe_fields
 from graphd.languages.python.state import Context, Scope, inner_scope
 from graphd.languages.python.statements import visit_errors
@@ -33,11 +34,8 @@ from graphd.languages.python.vocabulary import ABC_META, ORDERED
 
 reads = Table()
 
-_ENUM_BASES: Final = {
-    "django": ("Choices", "IntegerChoices", "TextChoices"),
-    "enum": ("Enum", "Flag", "IntEnum", "IntFlag", "ReprEnum", "StrEnum"),
-}
-"""By package, bases that may not lead to the stub's `Enum`. Django has no stub, and `enum` may be in the repository."""
+_ENUM_BASES: Final = frozenset(("enum", name) for name in ("Enum", "Flag", "IntEnum", "IntFlag", "ReprEnum", "StrEnum"))
+"""By package and name. They may not lead to the stub's `Enum`, as `enum` may be in the repository."""
 _NETWORK_LIBRARIES: Final = ("asyncio", "twisted")
 """Their `Protocol` is an ordinary class."""
 _ENUM: Final = InstanceOf(Member(Name("_enum", PRELUDE), "Enum"))
@@ -69,7 +67,10 @@ def class_definition(
     visit_errors(context, node, body)
     hide_shadowed(context, body)
     is_enum = _ENUM in context.facts[header.index].detail.bases
-    describe_fields(context, node, header.index, decorators, is_enum, scope)
+    whole_class = ClassBody(node, header.index, decorators, context.state.class_fields.get(header.index, []), body)
+    describe_fields(context, whole_class, is_enum, scope)
+    for read in readers().classes if context.facts[header.index].detail.bases else ():
+        read(context, whole_class)
     name = context.facts[header.index].name
     bind_defined(context, name, Defined(header.index), name, scope)
 
@@ -112,7 +113,9 @@ def _inherit(context: Context, arguments: list[Node], index: int, scope: Scope) 
         bases.append(bounded(base if items or base is None else InstanceOf(base)))
         if name == "Protocol" and not origin_of(context, head).startswith(_NETWORK_LIBRARIES):
             definition.flags |= STRUCTURAL
-        elif name in _ENUM_BASES.get(origin_of(context, head).partition(".")[0], ()):
+        elif (
+            known := (origin_of(context, head).partition(".")[0], name)
+        ) in _ENUM_BASES or known in readers().enum_bases:
             bases.append(_ENUM)
     definition.detail.bases = tuple(bases)
     definition.detail.value = TupleOf(tuple(type_variables)) if type_variables else None

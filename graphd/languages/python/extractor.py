@@ -10,6 +10,7 @@ from graphd.facts.packed import PackedFacts
 from graphd.languages import kit
 from graphd.languages.kit.repairs import parse_with_repairs
 from graphd.languages.python import (
+    PYTHON,
     assignments,
     calls,
     closures,
@@ -78,6 +79,8 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
             imports.extend_exports(context, kit.child(statement.named_children[0], "arguments"))
     declarations.hide_shadowed(context, scope)
     context.run_postponed()
+    for gathered in list(state.unfinished.values()):
+        gathered.finish(context)
     define_receiver_fields(context)
     context.facts.uses.revise(context.state.revisions)
     if (b"als()" in source or b"[__name__]" in source) and _WRITES_ITS_NAMES.search(source):
@@ -86,4 +89,4 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
     context.facts.quoted.update(words(b" ".join(_QUOTED_NAME.findall(strings) + _TEMPLATE_TAG.findall(strings))))
     notes = {"search_paths": search_paths(context), **django_notes(source)}
     context.facts.notes = {key: value for key, value in notes.items() if value} or None
-    return context.pack(_STRINGS, implied_names(source))
+    return context.pack(_STRINGS, PYTHON.implied_names(source))

@@ -34,13 +34,14 @@ from graphd.facts.expressions import (
     either,
     options_of,
 )
-from graphd.languages.kit import Roles, Table, bounded, child, field_parts
+from graphd.languages.kit import Roles, Table, bounded, child, field_parts, parts
 from graphd.languages.python.annotations import annotation
 from graphd.languages.python.bindings import bind_local, visibility
 from graphd.languages.python.closures import share_with_closures
 from graphd.languages.python.fixtures import ask_for_fixtures, fixture_flags, name_fixture
 from graphd.languages.python.forwarding import is_transparent, mark_answers
 from graphd.languages.python.headers import Header, read_header
+from graphd.languages.python.plugins import readers
 from graphd.languages.python.state import Context, Scope, inner_scope
 from graphd.languages.python.statements import visit_errors
 from graphd.languages.python.values import STR, element_of, typing_class
@@ -87,6 +88,9 @@ def function_definition(
         mark_answers(context, node, function.parent)
     body.frame.flow.ever.update(body.names)
     function.detail.parameters = tuple(parameters)
+    for name, decorator in zip(header.decorators, reversed(decorators), strict=False):
+        for read in readers().decorators.get(name, ()):
+            read(context, header.index, parts(decorator)[0])
     returned_type = child(node, "return_type")
     body.body.expected = annotation(context, returned_type, header.scope)
     if returned_type is not None or body.frame.annotated:

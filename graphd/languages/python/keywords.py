@@ -7,48 +7,35 @@ from typing import Final
 from tree_sitter import Node
 
 from graphd.facts.expressions import PRELUDE, Call, ClassOf, Expected, Expr, InstanceOf, Lookup, Member, Name
-from graphd.languages.kit import READ, WRITE, Usage, bounded, child, filling, parts
+from graphd.languages.kit import WRITE, Usage, bounded, child, filling, parts
 from graphd.languages.python.state import Context, Scope
 from graphd.languages.python.values import element_of
 from graphd.languages.python.vocabulary import ENTRY_KEY, KEY, KEYWORD, may_construct
 
 _QUOTED_KEY: Final = re.compile(rb"""["']([A-Za-z_]\w*)["']""")
 _COPIERS: Final = frozenset({"replace", "evolve"})
-_SHORTCUTS: Final = frozenset({"get_object_or_404", "get_list_or_404"})
-_QUERIES: Final = {
-    **dict.fromkeys(("filter", "exclude", "get", "aget"), READ),
-    **dict.fromkeys(("create", "acreate", "update", "get_or_create", "update_or_create"), WRITE),
-}
-"""The methods of Django's managers whose keywords are fields."""
-_NAMING_FIELDS: Final = frozenset({*_COPIERS, *_SHORTCUTS, *_QUERIES, "_replace"})
-_SAME_FIELDS: Final = frozenset(
-    {"all", "filter", "exclude", "order_by", "select_related", "select_for_update", "using"}
-)
+_NAMING_FIELDS: Final = frozenset({*_COPIERS, "_replace"})
 
 
 def use_keywords(context: Context, function: Node, call: Call, names: list[Node], scope: Scope) -> None:
-    """Record the keywords of a call that may make, copy or query a record."""
+    """Record the keywords of a call that may make or copy a record."""
     callee = call.callee
     called = callee.name if isinstance(callee, Member | Name) else context.text(function)
     if not (called in _NAMING_FIELDS or may_construct(called) or isinstance(callee, ClassOf)):
         return
     package = context.state.origins.get(context.text(function).partition(".")[0], "").partition(".")[0]
-    usage, first = WRITE, call.arguments[0] if len(call.arguments) > len(call.keywords) else None
+    first = call.arguments[0] if len(call.arguments) > len(call.keywords) else None
     if isinstance(callee, ClassOf) or may_construct(called):
         made = None if package in sys.stdlib_module_names or _is_builtin(callee) else callee
     elif called in _COPIERS and package in ("dataclasses", "attr", "attrs", "msgspec", "copy"):
         made = first and ClassOf(first)
-    elif called in _SHORTCUTS:
-        made, usage = first, READ
     elif isinstance(callee, Member) and callee.name == "_replace":
         made = ClassOf(callee.base)
-    elif isinstance(callee, Member) and callee.name in _QUERIES:
-        made, usage = _queried_model(callee.base), _QUERIES[callee.name]
     else:
         return
     for node in names if made is not None else ():
-        name = context.text(node).partition("__")[0] if usage is READ else context.text(node)
-        context.use(name, Lookup(KEYWORD, made, name), scope, node, usage)
+        name = context.text(node)
+        context.use(name, Lookup(KEYWORD, made, name), scope, node, WRITE)
 
 
 def use_displays(context: Context, call: Call, arguments: list[Node], scope: Scope) -> None:
@@ -63,12 +50,6 @@ def use_displays(context: Context, call: Call, arguments: list[Node], scope: Sco
 
 def _is_builtin(value: Expr) -> bool:
     return isinstance(value, Name) and value.scope == PRELUDE
-
-
-def _queried_model(query: Expr) -> Expr:
-    while isinstance(query, Call) and isinstance(query.callee, Member) and query.callee.name in _SAME_FIELDS:
-        query = query.callee.base
-    return query.base if isinstance(query, Member) and query.name == "objects" else None
 
 
 def may_be_a_typed_dict(context: Context, value: Expr) -> bool:

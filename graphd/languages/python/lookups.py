@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Final
 
-from graphd.facts.definitions import INJECTED, PROPERTY
+from graphd.facts.definitions import INJECTED, PROPERTY, WRAPPED
 from graphd.facts.expressions import ANY_SPACE, Defined, Lookup
 from graphd.facts.keys import COMPUTED_IMPORT, DECLARES
 from graphd.graph.graph import Graph
 from graphd.graph.memo import inferred
 from graphd.graph.resolve import lineage, members, modules
-from graphd.graph.resolve.evaluation import evaluate
+from graphd.graph.resolve.evaluation import evaluate, locate
 from graphd.graph.resolve.reading import resolve_alias
 from graphd.graph.resolve.type_parameters import classes_behind
 from graphd.graph.resolve.values import UNKNOWN, Absent, ClassObject, Foreign, Found, Function, Instance, Place, Places
@@ -19,10 +19,13 @@ from graphd.languages.python.constructors import generated
 from graphd.languages.python.vocabulary import (
     CALLED,
     DATACLASS,
+    DECORATED,
     ENTRY_KEY,
     FIXTURE_NAME,
     KEY,
     KEYWORD,
+    MODEL,
+    REGISTERED,
     STRUCT,
     TYPED_DICT,
 )
@@ -74,6 +77,19 @@ def _called(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
     return values if all(isinstance(value, Function | ClassObject | Instance) for value in values) else ()
 
 
+def _decorated(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
+    symbols = (own for place in locate(graph, file, lookup.base) if isinstance(place, Found) for own in place.symbols)
+    return [Found((own,)) for own in symbols if own.kind == "function" and own.flags & WRAPPED]
+
+
+def _registered(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
+    tops = (top for path in graph.declaring(lookup.name) for top in graph.definitions(path)[:1])
+    classes = (own for top in tops for own in top.members.get(lookup.name, ()) if own.is_class)
+    models = [own for own in classes if members.in_class(graph, own, MODEL)]
+    models = [own for own in models if own.file is file] or models
+    return (Found((models[0],)),) if len(models) == 1 else UNKNOWN
+
+
 def _fixture(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
     asker = file.symbols[lookup.base.index] if isinstance(lookup.base, Defined) else file.symbols[0]
     return _fixture_for(graph, asker, lookup.name)
@@ -114,6 +130,8 @@ LOOKUPS: Final = {
     KEY: _key,
     ENTRY_KEY: _entry_key,
     CALLED: _called,
+    DECORATED: _decorated,
+    REGISTERED: _registered,
     FIXTURE_NAME: _fixture,
     COMPUTED_IMPORT: lambda graph, file, pattern: UNKNOWN,
 }

@@ -6,72 +6,36 @@ A field that a generated constructor takes has the parameter that it becomes as 
 import re
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Final
 
 from tree_sitter import Node
 
 from graphd.facts.definitions import INTRODUCED, OPTIONAL, READ_ONLY, STRUCTURAL, SUPPLIED, VARIANT, Parameter
 from graphd.facts.expressions import Defined
-from graphd.languages.kit import IMPORT, child, field_parts, parts
+from graphd.languages.kit import child, field_parts, parts
 from graphd.languages.python.bindings import mark
 from graphd.languages.python.names import last_name, origin_of
+from graphd.languages.python.plugins import ClassBody, Record, readers
 from graphd.languages.python.state import ClassField, Context, Scope
-from graphd.languages.python.vocabulary import ANSWERS, BY_NAME, DATACLASS, MODEL, STRUCT, TYPED_DICT
+from graphd.languages.python.vocabulary import BY_NAME, DATACLASS, MODEL, STRUCT, TYPED_DICT
 
 _UNSEEN: Final = "?"
 """The style of a class whose base is in another file, and may be a record."""
-_STYLE_OF_BASE: Final = {
-    ("pydantic", "BaseModel"): BY_NAME,
-    ("pydantic", "GenericModel"): BY_NAME,
-    ("sqlmodel", "SQLModel"): BY_NAME,
-    ("ninja", "Schema"): BY_NAME,
-    ("pydantic", "BaseSettings"): MODEL,
-    ("pydantic_settings", "BaseSettings"): MODEL,
-    ("django", "Model"): MODEL,
-    ("sqlalchemy", "DeclarativeBase"): MODEL,
-    ("msgspec", "Struct"): STRUCT,
-}
+_STYLE_OF_BASE: Final = {("msgspec", "Struct"): STRUCT}
 _STYLE_OF_TYPING_BASE: Final = {"NamedTuple": DATACLASS, "TypedDict": TYPED_DICT}
 _ATTRS_DECORATORS: Final = ("define", "frozen", "mutable", "s", "attrs")
 _ATTRS_FIELDS: Final = ("field", "ib", "attrib")
-_COLUMN: Final = re.compile(
-    r"(\w+\.)*(models|db|peewee|tortoise|mongoengine)\.(\w+\.)*(\w+Field|ForeignKey)"
-    r"|(\w+\.)*(sqlalchemy|db)\.(\w+\.)*(Column|mapped_column|relationship|column_property)"
-)
-_RELATION: Final = re.compile(rb"[\w.]*(ForeignKey|OneToOneField)\(")
-_USUALLY_INHERITED: Final = frozenset(
-    {"id", "username", "password", "email", "first_name", "last_name", "last_login", "date_joined", "groups"}
-    | {"is_active", "is_staff", "is_superuser", "user_permissions"}
-)
-"""The columns that every model has, and those of Django's abstract users."""
-_FROZEN_SETTING: Final = re.compile(rb"frozen['\"]? ?[=:] ?True")
-_EXTRA_SETTING: Final = re.compile(rb"extra['\"]? ?[=:] ?(['\"]|Extra\.)allow")
 _CLASS_VARIABLE: Final = re.compile(r"['\"]?(\w+\.)?ClassVar\b")
 _FINAL: Final = re.compile(r"['\"]?(\w+\.)?(Final|ReadOnly)\b")
 _QUOTED: Final = re.compile(r"""["'](\w+)["']""")
 
 
-@dataclass(slots=True)
-class _Record:
-    style: str = ""
-    is_frozen: bool = False
-    is_keyword_only: bool = False
-    is_total: bool = True
-    is_attrs: bool = False
-    takes_annotations: bool = True
-    """A field needs no more than an annotation."""
-
-
-def describe_fields(
-    context: Context, node: Node, index: int, decorators: Sequence[Node], is_enum: bool, scope: Scope
-) -> None:
+def describe_fields(context: Context, body: ClassBody, is_enum: bool, scope: Scope) -> None:
     """Once a class's body is read, flag its fields and mark the class."""
-    fields = context.state.class_fields.pop(index, [])
-    record = _record_of(context, node, decorators, scope)
-    if record.style in (BY_NAME, MODEL, _UNSEEN):
-        _heed_settings(context, node, index, record)
-    for field in fields:
+    index, record = body.definition, _record_of(context, body.node, body.decorators, scope)
+    for heed in readers().record_settings if record.style in (BY_NAME, MODEL, _UNSEEN) else ():
+        heed(context, body, record)
+    for field in body.fields:
         definition, value = context.facts[field.definition], child(field.statement, "right")
         written_type = context.text(child(field.statement, "type"))
         if _FINAL.match(written_type):
@@ -85,8 +49,7 @@ def describe_fields(
             record.is_keyword_only = True
         elif record.style and _is_a_column(context, value):
             record.style = MODEL
-            definition.flags |= 0 if definition.name in _USUALLY_INHERITED else INTRODUCED
-            _define_key(context, field, index, scope)
+            definition.flags |= 0 if definition.name in readers().inherited_columns else INTRODUCED
         elif record.style and (written_type or record.is_attrs) and not _CLASS_VARIABLE.match(written_type):
             _make_parameter(context, field, record, written_type, value)
         elif not record.style and _is_a_column(context, value):  # in a mixin
@@ -99,8 +62,8 @@ def describe_fields(
         context.facts[index].flags |= STRUCTURAL
 
 
-def _record_of(context: Context, node: Node, decorators: Sequence[Node], scope: Scope) -> _Record:
-    record = _Record()
+def _record_of(context: Context, node: Node, decorators: Sequence[Node], scope: Scope) -> Record:
+    record = Record()
     settings: dict[str, str] = {}
     for base in field_parts(node, "superclasses"):
         if base.type == "keyword_argument":
@@ -126,7 +89,8 @@ def _record_of(context: Context, node: Node, decorators: Sequence[Node], scope: 
 
 def _style_of_base(context: Context, base: Node, scope: Scope) -> str:
     name, package = last_name(context, base), origin_of(context, base).partition(".")[0]
-    if style := _STYLE_OF_TYPING_BASE.get(name) or _STYLE_OF_BASE.get((package, name)):
+    lent = readers().record_bases.get((package, name))
+    if style := _STYLE_OF_TYPING_BASE.get(name) or _STYLE_OF_BASE.get((package, name), lent):
         return style
     own = scope.find(name) if base.type == "identifier" else None
     if isinstance(own, Defined) and context.facts[own.index].kind == "class":
@@ -136,37 +100,15 @@ def _style_of_base(context: Context, base: Node, scope: Scope) -> str:
     return "" if is_builtin or package in sys.stdlib_module_names else _UNSEEN
 
 
-def _heed_settings(context: Context, node: Node, index: int, record: _Record) -> None:
-    """Those that pydantic takes from `model_config` or a class `Config`."""
-    if not (context.spells(node, b"model_config") or context.spells(node, b"class Config:")):
-        return
-    text = context.bytes_of(node)
-    record.is_frozen |= _FROZEN_SETTING.search(text) is not None
-    if b"alias_generator" in text:
-        record.style = MODEL
-    if _EXTRA_SETTING.search(text):
-        mark(context, ANSWERS, index)
-
-
 def _is_a_column(context: Context, value: Node | None) -> bool:
     if value is None or value.type != "call":
         return False
     callee = value.named_children[0]
     first, dot, rest = context.text(callee).partition(".")
-    return _COLUMN.fullmatch((origin_of(context, callee).lstrip(".") or first) + dot + rest) is not None
+    return readers().column.fullmatch((origin_of(context, callee).lstrip(".") or first) + dot + rest) is not None
 
 
-def _define_key(context: Context, field: ClassField, model: int, scope: Scope) -> None:
-    """Django gives the foreign key `owner` a second name, `owner_id`. It is recorded as an import is."""
-    name = context.facts[field.definition].name
-    if _RELATION.match(context.bytes_of(child(field.statement, "right"))):
-        context.facts.define(f"{name}_id", "alias", model, 0, Defined(field.definition))
-        context.use(name, Defined(field.definition), scope, field.statement, IMPORT, f"{name}_id")
-
-
-def _make_parameter(
-    context: Context, field: ClassField, record: _Record, written_type: str, value: Node | None
-) -> None:
+def _make_parameter(context: Context, field: ClassField, record: Record, written_type: str, value: Node | None) -> None:
     definition = context.facts[field.definition]
     name = definition.name
     maker = last_name(context, value.named_children[0]) if value is not None and value.type == "call" else ""

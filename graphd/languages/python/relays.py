@@ -23,18 +23,18 @@ def use_partial(context: Context, function: Node, call: Call, scope: Scope) -> N
 
 
 def _use_called(context: Context, node: Node, called: Expr, shape: CallShape | None, scope: Scope) -> None:
-    if name := _name_behind(context, options_of(called)[0] if options_of(called) else None):
+    if name := name_behind(context, options_of(called)[0] if options_of(called) else None):
         context.use(name, Lookup(CALLED, called, name), scope, node, Usage("references", "call", shape))
 
 
-def _name_behind(context: Context, value: Expr) -> str:
+def name_behind(context: Context, value: Expr) -> str:
     """That of a function, or of the class that the value is or is an instance of."""
     if isinstance(value, ClassOf):
-        return _name_behind(context, value.instance)
+        return name_behind(context, value.instance)
     if isinstance(value, InstanceOf):
-        return _name_behind(context, value.type)
+        return name_behind(context, value.type)
     if isinstance(value, Call):
-        return name if may_construct(name := _name_behind(context, value.callee)) else ""
+        return name if may_construct(name := name_behind(context, value.callee)) else ""
     if isinstance(value, Defined):
         return context.facts[value.index].name
     is_ours = isinstance(value, Member) or (isinstance(value, Name) and value.scope != PRELUDE)

@@ -1,7 +1,8 @@
 """What the extractor remembers about a file, and about each scope in it."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from typing import Final, Literal, NamedTuple, TypeAlias
+from typing import Final, Literal, NamedTuple, Self, TypeAlias, cast
 
 import tree_sitter_python
 from tree_sitter import Language as Grammar
@@ -76,6 +77,20 @@ class State:
     overloads: set[Expr] = field(default_factory=set)
     globals: dict[str, Name] = field(default_factory=dict)
     """One expression for each global, so that its hash is computed once."""
+    unfinished: "dict[type, Unfinished]" = field(default_factory=dict)
+
+
+class Unfinished(ABC):
+    """What a plugin gathers while a file is read, and records once all of it is."""
+
+    @classmethod
+    def of(cls, context: "Context") -> Self:
+        if cls not in context.state.unfinished:
+            context.state.unfinished[cls] = cls()
+        return cast(Self, context.state.unfinished[cls])
+
+    @abstractmethod
+    def finish(self, context: "Context") -> None: ...
 
 
 Context: TypeAlias = kit.Context[State]

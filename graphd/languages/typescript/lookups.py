@@ -60,9 +60,9 @@ class StarsAndSpreads(Wildcards):
 class KeyedSignatures(IndexSignatures):
     """A `Record` whose keys are listed has no other."""
 
-    def unnamed(self, graph: Graph, receivers: Type, member: Member) -> Type:
+    def unnamed(self, graph: Graph, file: SourceFile, receivers: Type, member: Member) -> Places:
         having = [receiver for receiver in receivers if member.name in (keys_of(receiver) or (member.name,))]
-        return super().unnamed(graph, tuple(having), member)
+        return super().unnamed(graph, file, tuple(having), member)
 
 
 def _as_default(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:

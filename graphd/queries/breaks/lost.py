@@ -36,7 +36,7 @@ def fault_of(versions: Versions, use: Occurrence, earlier: Occurrence) -> Fault 
         return _renamed_parameter(versions, use)
     if lost is None or use.role in ("fill", "cover", "convert"):  # those stand beside another site
         return None
-    absence = semantics_of(use.file).rules.absence
+    absence = semantics_of(use.file).rules.absence_for(versions.now, use, lost)
     if (is_rejected := absence.is_rejected(versions.now, use, lost)) is None:
         return None
     is_sure = is_wholly_missing and use.role != "probe" and is_rejected
@@ -119,6 +119,8 @@ def _described(versions: Versions, use: Occurrence, lost: Symbol) -> Fault:
         return Fault("deleted", lost, f"`{use.name}` is no longer imported here.")
     if survivor is None:
         return Fault("deleted", lost, f"{name} no longer exists.")
+    if use.name in lost.members and use.name not in survivor.members:
+        return Fault("deleted", lost, f"{name} is no longer reached as `{use.name}`.")
     if survivor.path != lost.path:
         return Fault("deleted", lost, f"{name} has moved to {survivor.path}.")
     if isinstance(receiver, ModuleValue) and receiver.module.file:

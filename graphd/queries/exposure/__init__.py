@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from graphd.facts.definitions import CONSTRUCTOR, ENTRY, FIXTURE, INJECTED, TEST
 from graphd.graph import Graph
 from graphd.graph.dependents import dependents
+from graphd.graph.resolve.semantics import semantics_of
 from graphd.graph.symbols import Symbol
 from graphd.queries.exposure import exports, markers, members
 from graphd.queries.exposure.conventions import served_among
@@ -47,7 +48,7 @@ def signs_of(graph: Graph, symbol: Symbol, is_origin: bool = True) -> Iterator[E
     """The surest first. The faintest are sought only for an origin: a symbol that was asked about, or has changed."""
     if _serves_tests(symbol):
         return
-    if how := symbol.file.language.publishing.entry_point(graph, symbol):
+    if (how := symbol.file.language.publishing.entry_point(graph, symbol)) or (how := _way_in(graph, symbol)):
         yield Exposure(symbol, how)
     marked = markers.registration(graph, symbol)
     if marked is not None and marked.is_sure:
@@ -66,6 +67,10 @@ def signs_of(graph: Graph, symbol: Symbol, is_origin: bool = True) -> Iterator[E
         yield Exposure(symbol, "the runtime or a library may use it without naming it", is_sure=False)
     if exports.may_be_handed_out(graph, symbol):
         yield Exposure(symbol, "a published package may hand out its class", is_sure=False)
+
+
+def _way_in(graph: Graph, symbol: Symbol) -> str:
+    return next(filter(None, (phrase(graph, symbol) for phrase in semantics_of(symbol.file).entry_points)), "")
 
 
 def _serves_tests(symbol: Symbol) -> bool:

@@ -10,40 +10,38 @@ import typing
 from typing import Final, NamedTuple
 
 from graphd.facts.expressions import PRELUDE, InstanceOf, Name
+from graphd.facts.language import library_module
 from graphd.graph.graph import Graph
 from graphd.graph.resolve import lineage, members
 from graphd.graph.resolve.evaluation import evaluate
 from graphd.graph.resolve.values import Foreign
 from graphd.graph.symbols import Symbol
+from graphd.languages.python import PYTHON
 from graphd.languages.python.rules.standard import standard_class_has, standard_module_of
 from graphd.languages.python.vocabulary import RECORD_STYLES
 
-_PYDANTIC: Final = r"model_.*|dict|json|copy|schema.*|parse_.*|construct|validate|from_orm|Config"
-_CHOICES: Final = r"(name|value|label)s?|choices|_.*_"
-_ORM: Final = (
-    r"a?(save|delete|refresh_from_db)|save_base|(full_)?clean(_fields)?|validate_.*|from_db|check|get_.*_display"
-    r"|get_(next|previous)_.*|id|pk|objects|.*_id|.*_set|query|metadata|registry|Meta|_meta|_state"
-)
 _TEST_CASE: Final = (
     r"(assert|fail|skip|(async)?([sS]etUp|[tT]earDown)|_|.*[cC]lient|.*Cleanup).*"
     r"|id|run|debug|subTest|enterContext|maxDiff|longMessage|settings|databases|fixtures|mktemp|patch"
 )
-_MEMBERS: Final = {"TestCase": _TEST_CASE} | dict.fromkeys(("Choices", "IntegerChoices", "TextChoices"), _CHOICES)
+_MEMBERS: Final = {"TestCase": _TEST_CASE} | {
+    name: pattern for plugin in PYTHON.plugins for name, pattern in plugin.members.items()
+}
 """By a class's name, a pattern for the members that it may have besides the special ones."""
 _MEMBERS_OF_RECORDS: Final = {
-    **dict.fromkeys(("BaseModel", "BaseSettings"), _PYDANTIC),
-    **dict.fromkeys(("Model", "DeclarativeBase"), _ORM),
+    **{name: pattern for plugin in PYTHON.plugins for name, pattern in plugin.members_of_records.items()},
     **dict.fromkeys(("Struct", "TypedDict"), ""),
     "NamedTuple": r"count|index|_\w+",
 }
 """The same, for names that mean these classes only where the heir is marked as a record."""
+_LENT_STUBS: Final = frozenset(library_module(PYTHON.name, path.stem).file for path in PYTHON.lent_stubs.values())
 _STANDARD_MODULES: Final = (builtins, abc, enum, collections.abc, collections, typing)
 
 
 class LibraryBase(NamedTuple):
     name: str
     is_standard: bool
-    """It is built in, or one of the stubs describes it. Any library may have a `Protocol` or a `TimeoutError`."""
+    """It is built in, or one of Python's stubs describes it. Any library may have a `Protocol` or a `TimeoutError`."""
     module: str = ""
     """The module of the standard library that it is taken from, if that can be looked into."""
 
@@ -53,7 +51,7 @@ def library_bases(graph: Graph, symbol: Symbol) -> set[LibraryBase]:
     found = set()
     for ancestor in lineage.of(graph, symbol).ancestors:
         if ancestor.file.is_library:
-            found.add(LibraryBase(ancestor.name, is_standard=True))
+            found.add(LibraryBase(ancestor.name, is_standard=ancestor.path not in _LENT_STUBS))
             continue
         for base in graph.detail(ancestor).bases:
             named = base.type if isinstance(base, InstanceOf) else None
