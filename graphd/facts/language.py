@@ -321,7 +321,7 @@ class Language:
     def constants(self, source: bytes, dialect: str) -> dict[int, list[Text]]:
         """The strings that the file's definitions hold or return. Only a file with wires keeps them in its facts."""
         read = import_module("graphd.languages.wiring.recording").constants_in
-        found: dict[int, list[Text]] = read(lambda: self.extract(source, dialect), self.family, source)
+        found: dict[int, list[Text]] = read(lambda: self.extract(source, dialect), self.package, self.family, source)
         return found
 
     def library(self, stub: str) -> PackedFacts:

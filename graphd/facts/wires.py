@@ -10,7 +10,7 @@ import msgspec
 from graphd.facts.expressions import Expr
 
 ROUTE: Final = "route"
-"""The kind of a `Route`, a `Router` and a `Mount`."""
+"""The kind of a `Route`, a `Router`, a `Mount` and a `Setting`."""
 REQUEST: Final = "request"
 """The kind of a `Request` and a `Client`."""
 
@@ -91,6 +91,14 @@ class Route(_Statement, frozen=True):
     """Which method of a class runs, if not the one that is named after the verb."""
 
 
+class Setting(_Statement, frozen=True):
+    """What bears on the routes that a framework puts together itself, such as a prefix for all of them."""
+
+    name: str
+    value: Text = ()
+    about: Expr = None
+
+
 class Client(_Statement, frozen=True):
     """The value or function at `place` makes requests, with `base` ahead of each URL."""
 
@@ -109,6 +117,10 @@ class Request(_Statement, frozen=True):
     client: Place = None
     needs_client: bool = False
     """It is a request only if `client` turns out to be a `Client`."""
+    has_base: bool = False
+    """If `client` is no known `Client`, something unknown may stand ahead of the URL."""
+    usual_verb: str = ""
+    """For when neither it nor its client gives one."""
 
 
 class Offer(_Statement, frozen=True):
@@ -130,7 +142,7 @@ class Ask(_Statement, frozen=True):
     """The code allows for it to find nothing."""
 
 
-Statement: TypeAlias = Router | Mount | Route | Client | Request | Offer | Ask
+Statement: TypeAlias = Router | Mount | Route | Setting | Client | Request | Offer | Ask
 
 
 class Wire(msgspec.Struct, array_like=True, frozen=True, gc=False):

@@ -27,6 +27,8 @@ class Target(NamedTuple):
     """What the wire has found, as a user would write it, such as `GET /items/{id}`."""
     digest: int = 0
     """Of the code that offers it, so that an edit of that code reaches those who ask."""
+    assumes: str = ""
+    """What a part of the wire that is not known must be, such as a base URL."""
 
 
 class Tie(NamedTuple):

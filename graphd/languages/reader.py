@@ -141,7 +141,7 @@ class Reader(AnyReader):
         # They are chosen by the very bytes that `names` sees, so that a query waits for every file that they may read.
         if not (recognisers := recognisers_for(family, self.as_utf8(data))):
             return extract()
-        facts: PackedFacts = import_module(_RECORDING).wired_source(extract, family, recognisers)
+        facts: PackedFacts = import_module(_RECORDING).wired_source(extract, self.language.package, recognisers)
         return facts
 
     def names_in(self, piece: bytes, size: int, is_whole: bool = False) -> frozenset[str]:

@@ -1,28 +1,37 @@
-"""Routes that a framework takes from where files lie."""
+"""Routes that a framework puts together itself: from where files lie, or from its `Setting`s."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from graphd.facts.wires import ROUTE, Setting, Wire
 from graphd.graph import Graph
-from graphd.graph.symbols import Symbol
+from graphd.graph.symbols import SourceFile, Symbol
+from graphd.graph.wires import wired_files, wires_in
 
 
 class FileRoute(NamedTuple):
-    handler: Symbol
+    handlers: Sequence[Symbol]
     path: str
     style: str
     verbs: tuple[str, ...] = ()
     root: str = ""
     """The path of a file at the top of its application, such as the manifest."""
+    wire: Wire | None = None
+    """The one that declares it, if any does."""
 
 
 class FileRoutes(NamedTuple):
     homes: str
-    """A regular expression that is found in the path of every file with such a handler."""
+    """A regular expression that is found in the path of every file with such a handler. Empty if wires offer them."""
     find: Callable[[Graph], Iterable[FileRoute]]
 
 
 def homes_of(routes: Iterable[FileRoutes]) -> re.Pattern[str] | None:
-    patterns = [f"(?:{one.homes})" for one in routes]
+    patterns = [f"(?:{one.homes})" for one in routes if one.homes]
     return re.compile("|".join(patterns)) if patterns else None
+
+
+def settings(graph: Graph) -> Iterator[tuple[SourceFile, Wire, Setting]]:
+    for file in wired_files(graph, ROUTE):
+        yield from ((file, wire, wire.says) for wire in wires_in(graph, file) if isinstance(wire.says, Setting))

@@ -50,11 +50,25 @@ def endpoints_for(table: Table, url: str, verb: str, asker: str) -> Sequence[End
     if (parsed := parse(url)) is None:
         return ()
     for found, is_exact in _attempts(table, parsed):
-        if taking := nearest([endpoint for endpoint in found if endpoint.takes(verb)], asker):
+        if taking := nearest(_likely([endpoint for endpoint in found if endpoint.takes(verb)], parsed), asker):
             if is_exact:
                 return _winners(taking, parsed.path, verb)
             return taking if _lead_alike(taking) else ()
     return ()
+
+
+def assumed_base(url: str, endpoint: Endpoint) -> str:
+    """The prefix that an unknown base must end in, for the URL to get there."""
+    parsed = parse(url)
+    return _prefix_ahead_of(parsed.path, endpoint) if parsed and not endpoint.fits(parsed.path) else ""
+
+
+def _likely(endpoints: list[Endpoint], url: Url) -> list[Endpoint]:
+    """A base URL is an API's, and so leads to no page. A route that takes any path yields to another application's."""
+    if url.has_base:
+        return [one for one in endpoints if not one.style.is_for_pages and _WORD.search(one.outline)]
+    roots = {one.way.root for one in endpoints if _WORD.search(one.outline)}
+    return [one for one in endpoints if one.way.root in roots] or endpoints
 
 
 def _lead_alike(endpoints: Sequence[Endpoint]) -> bool:
@@ -88,7 +102,7 @@ def _attempts(table: Table, url: Url) -> Iterator[tuple[Iterable[Endpoint], bool
     other, ways = (path[:-1], ("ignored",)) if path.endswith("/") else (f"{path}/", ("ignored", "appended"))
     forgiving = [one for one in _fitting(table, other) if one.style.last_slash in ways]
     yield (one for one in forgiving if not table.is_adrift(one)), True
-    if rooted or not _WORD.search(path):
+    if _likely(rooted, url) or not _WORD.search(path):
         return
     if url.has_base:
         behind = {one: prefix for one in table.endpoints if (prefix := _prefix_ahead_of(path, one))}

@@ -8,7 +8,7 @@ from typing import Final, NamedTuple
 from graphd.facts.expressions import Defined, Member, Name
 from graphd.facts.wires import REQUEST, Address, Argument, Client, Place, Request, Text, Wire
 from graphd.frameworks.routing.handlers import VERBS, ToHandlers, targets_of
-from graphd.frameworks.routing.matching import endpoints_for
+from graphd.frameworks.routing.matching import assumed_base, endpoints_for
 from graphd.frameworks.routing.places import Value, traced, values_at
 from graphd.frameworks.routing.table import Endpoint, table_of
 from graphd.graph import Graph
@@ -40,7 +40,9 @@ class Requests(ToHandlers):
         table = table_of(graph, self.routing)
         found = []
         for url, verb in _asked_in(graph, file)[wire] if table.endpoints else ():
-            found += targets_of(graph, endpoints_for(table, url, verb, file.path), verb)
+            for endpoint in endpoints_for(table, url, verb, file.path):
+                base = assumed_base(url, endpoint)
+                found += [target._replace(assumes=base) for target in targets_of(graph, [endpoint], verb)]
         return found
 
     def lacks(self, graph: Graph, file: SourceFile, wire: Wire, lost: Target) -> tuple[str, bool]:
@@ -75,12 +77,13 @@ def _asked_in(graph: Graph, file: SourceFile) -> dict[Wire, list[_Asked]]:
     for wire in wires_in(graph, file):
         if isinstance(request := wire.says, Request):
             bases = list(_bases(graph, file, request.client, _MAX_WRAPPERS))
-            bases = bases or ([] if request.needs_client else [_Asked("", "")])
+            bases = bases or ([] if request.needs_client else [_Asked(HOLE * request.has_base, "")])
             urls = strings(graph, file, _without_values(request.url)) if bases else []
             if len(request.url) == 2 and isinstance(request.url[1], Argument) and not isinstance(request.url[0], str):
                 # What a test's helper adds to a whole URL is mostly a query.
                 urls += [url[:-1] for url in urls if file.is_test_code and url.endswith(f"/{HOLE}")]
-            found[wire] = [_Asked(_joined(base.url, url), request.verb or base.verb) for base in bases for url in urls]
+            verbs = [(base.url, request.verb or base.verb or request.usual_verb) for base in bases]
+            found[wire] = [_Asked(_joined(base, url), verb) for base, verb in verbs for url in urls]
     return found
 
 

@@ -45,6 +45,8 @@ class PathStyle:
     """Between a namespace and the name of a route."""
     family: str = ""
     """The name of the style whose routers its routes are in, if that is another."""
+    is_for_pages: bool = False
+    """Its routes are pages for a browser, and no API."""
 
 
 def with_parameters(marker: str, parameter: Callable[[re.Match[str]], Parameter]) -> Callable[[str], Piece]:

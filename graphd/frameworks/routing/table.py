@@ -134,7 +134,8 @@ def table_of(graph: Graph, routing: Routing) -> Table:
     for found in (found for routes in routing.file_routes for found in routes.find(graph)):
         style = routing.styles[found.style]
         way = Prefix(_TOP, style, found.root, is_rooted=True).extended(found.path, style)
-        table.add(Endpoint(way, style, found.verbs, [found.handler]))
+        way = way.passing(found.wire)._replace(digest=found.wire.digest) if found.wire else way
+        table.add(Endpoint(way, style, found.verbs, found.handlers))
     return table
 
 

@@ -33,9 +33,9 @@ class Marker(NamedTuple):
 
 
 class Reading:
-    def __init__(self, context: kit.Context[Any], family: str, recognisers: Sequence[Recogniser]) -> None:
+    def __init__(self, context: kit.Context[Any], package: str, recognisers: Sequence[Recogniser]) -> None:
         self.source, self.root, self.facts = context.source, context.root, context.facts
-        self._notation: Notation = import_module(f"graphd.languages.{family}.notation").NOTATION
+        self._notation: Notation = import_module(f"{package}.notation").NOTATION
         self._texts = Texts(self._notation, {name: read for one in recognisers for name, read in one.texts.items()})
         self._wires: list[Wire] = []
         self._shapes: dict[Node, Shape | None] = {}

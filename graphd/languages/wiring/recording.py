@@ -15,8 +15,8 @@ from graphd.languages.wiring.reading import Reading
 from graphd.languages.wiring.recognisers import Recogniser, implied_by, recognisers_for
 
 
-def wired_source(extract: Callable[[], PackedFacts], family: str, recognisers: Sequence[Recogniser]) -> PackedFacts:
-    return _with(*_read(extract, family, recognisers, with_texts=False), recognisers)
+def wired_source(extract: Callable[[], PackedFacts], package: str, recognisers: Sequence[Recogniser]) -> PackedFacts:
+    return _with(*_read(extract, package, recognisers, with_texts=False), recognisers)
 
 
 def wired_page(facts: PackedFacts, source: bytes, recognisers: Sequence[Recogniser]) -> PackedFacts:
@@ -27,18 +27,18 @@ def wired_page(facts: PackedFacts, source: bytes, recognisers: Sequence[Recognis
     return _with(facts, Wiring(wires), recognisers)
 
 
-def constants_in(extract: Callable[[], PackedFacts], family: str, source: bytes) -> dict[int, list[Text]]:
+def constants_in(extract: Callable[[], PackedFacts], package: str, family: str, source: bytes) -> dict[int, list[Text]]:
     """`Wiring.texts`, for a file that has no wires and so does not keep them."""
-    return _read(extract, family, recognisers_for(family, source), with_texts=True)[1].texts
+    return _read(extract, package, recognisers_for(family, source), with_texts=True)[1].texts
 
 
 def _read(
-    extract: Callable[[], PackedFacts], family: str, recognisers: Sequence[Recogniser], with_texts: bool
+    extract: Callable[[], PackedFacts], package: str, recognisers: Sequence[Recogniser], with_texts: bool
 ) -> tuple[PackedFacts, Wiring]:
     found = [Wiring()]
 
     def recognise(context: kit.Context[Any]) -> None:
-        reading = Reading(context, family, recognisers)
+        reading = Reading(context, package, recognisers)
         for recogniser in recognisers:
             recogniser.read(reading)
         found.append(reading.wiring(with_texts))

@@ -175,13 +175,15 @@ class Term:
     @property
     def definition(self) -> int | None:
         """The index of the function that it is, or of the definition whose value it is."""
-        if isinstance(self.shape, Function) and self.shape.name is not None:
-            return self.file.definition_at(self.shape.name)
+        name = self.shape.name if isinstance(self.shape, Function) else None
+        if name is not None and (index := self.file.definition_at(name)) is not None:
+            return index
         around = self.outer.shape if self.outer else None
         if not isinstance(around, Bound | Keyed) or around.value is None or self.file.term(around.value) is not self:
             return None
         named = self.file.term(around[0])
-        return self.file.definition_at((named.shape.name if isinstance(named.shape, Named) else None) or around[0])
+        last = named.shape.name if isinstance(named.shape, Named) else None
+        return (self.file.definition_at(last) if last else None) or self.file.definition_at(around[0])
 
     @cached_property
     def results(self) -> "list[Term]":

@@ -114,7 +114,7 @@ def _compare(
         detail, is_sure = convention.lacks(graph, file, wire, lost)
         if not (isinstance(wire.says, Ask) and wire.says.is_optional):
             fault = Fault("deleted", lost.symbol, detail, is_sure)
-    elif not any(old.label == new.label or old.symbol.id == new.symbol.id for old in before for new in now.targets):
+    elif not any(_is_alike(old, new) for old in before for new in now.targets):
         detail = f"This now gets to `{now.targets[0].label}`, and no longer to `{lost.label}`."
         fault = Fault("deleted", lost.symbol, detail, is_sure=False)
     elif {(old.symbol.id, old.digest) for old in before} == {(new.symbol.id, new.digest) for new in now.targets}:
@@ -124,3 +124,7 @@ def _compare(
     offset = wire.line - graph.position(holder).start_line
     via = now.targets[0].symbol if fault is None and now.targets else lost.symbol
     found.steps.append(Dependent(holder, convention.edge, offset, via, not convention.runs_target(file)))
+
+
+def _is_alike(old: Target, new: Target) -> bool:
+    return old.label == new.label or (old.symbol.id == new.symbol.id and old.assumes == new.assumes)
