@@ -277,3 +277,19 @@ def test_the_printed_command_runs_those_tests_and_no_others(tmp_path):
         "One::test_inherited",
         "TestTwo::test_inherited",
     }
+
+
+def test_a_method_that_only_a_template_reads_has_the_tests_of_its_page():
+    views = "from django.shortcuts import render\nfrom django.urls import path\n"
+    views += "".join(f"def {page}(request): return render(request, '{page}.html')\n" for page in "ab")
+    graph = graph_of(
+        {
+            "models.py": "class Pen:\n    def weight(self): ...\n",
+            "urls.py": f"{views}urlpatterns = [path('a', a), path('b', b)]\n",
+            "templates/a.html": "The weight",
+            "templates/b.html": "{{ pen.weight }}",
+            "test_pages.py": "def test_one(client): client.get('/a')\ndef test_two(client): client.get('/b')\n",
+        }
+    )
+    tests = ask(graph, affected_tests, ["Pen.weight"], None, 10)["tests"]
+    assert [test["name"] for test in tests] == ["test_two"]

@@ -8,6 +8,7 @@ import msgspec
 
 from graphd.facts.definitions import CONSTRUCTOR, ENTRY, FIXTURE, INJECTED, PROPERTY
 from graphd.facts.keys import DECLARES, QUOTES
+from graphd.facts.resources import is_template
 from graphd.freshness.paths import parent_of
 from graphd.graph import Graph, hierarchy, links, users
 from graphd.graph.dependents import dependents
@@ -17,6 +18,8 @@ from graphd.graph.resolve.semantics import semantics_of
 from graphd.graph.symbols import Symbol
 from graphd.queries.exposure.members import configured_class
 from graphd.queries.ids import symbols_named
+from graphd.queries.mentions.accessors import property_of
+from graphd.queries.mentions.hits import files_mentioning, hits
 from graphd.queries.possible import possible_links
 from graphd.queries.tests import source
 from graphd.queries.tests.suite import is_test, is_test_code, stem, tests_within
@@ -86,6 +89,7 @@ HAS_SETTING: Final = _weak("has_setting", "lets a library read {}", 0.6)
 HAS_STAND_IN: Final = _weak("has_stand_in", "has the method {}", 0.6)
 HAS_METHOD: Final = _weak("has_method", "has the method {}", 0.08)
 QUOTING: Final = _weak("quoting", "has a string that may name {}", 0.4)
+IN_A_TAG: Final = _weak("in_a_tag", "has a tag that may read {}", 0.7)
 NAMED_AFTER: Final = _weak("named_after", "is named after {}", 0.1)
 REGISTERS: Final = _weak("registers", "registers {}", 0.2)
 HOLDS: Final = _weak("holds", "holds {}", 0.01)
@@ -274,6 +278,25 @@ def _quoting(graph: Graph, symbol: Symbol) -> Iterator[Lead]:
             for user, line in source.quoting(graph, path, name).items():
                 share = _QUOTED_BY_CHANCE if symbol.kind == "method" and is_test_code(user) else 1
                 yield _lead(graph, user, QUOTING, line, share / len(paths) ** 0.5)
+
+
+def in_tags(graph: Graph, symbol: Symbol) -> Iterator[Lead]:
+    """A template reads members of whatever it is given, and nothing says what type that has."""
+    if symbol.kind not in ("method", "field") or is_test_code(symbol):
+        return
+    found = [
+        hit
+        for name in filter(None, (symbol.name, property_of(symbol)))
+        for path in filter(is_template, files_mentioning(graph, name))
+        for hit in hits(graph, path, name)
+        if hit.is_in_a_tag and hit.qualifier
+    ]
+    for hit in found:
+        # `check.name` is more likely of a `Check` than `user.name` is.
+        is_likely = symbol.parent is not None and hit.qualifier[-1].casefold() in symbol.parent.name.casefold()
+        rivals = 1 if is_likely else len(symbols_named(graph, symbol.name)) + 1
+        for template in graph.definitions(hit.path)[:1]:
+            yield Lead(template, IN_A_TAG.weight / rivals, IN_A_TAG, hit.line)
 
 
 def named_after(graph: Graph, symbol: Symbol) -> Iterator[Lead]:

@@ -18,6 +18,8 @@ CROWD_DAMPING: Final = 0.2
 """A symbol that much code uses seldom runs any one thing for all of it."""
 NEAR: Final = 3
 """A resolved path of so many steps is always followed."""
+_NEAR_TO_A_TAG: Final = 2
+"""Templates are searched only for the symbols that are nearer than this to the change."""
 _ENOUGH_TESTS: Final = 1200
 _ENOUGH_SYMBOLS: Final = 1500
 """Once it has found so many tests, or some tests and so many symbols, the search follows only short resolved paths."""
@@ -107,6 +109,8 @@ def search(graph: Graph, starts: Sequence[Path], weak: bool) -> Reach:
         # Shared set-up leads to whole folders of tests, so a weak path takes it only as a last resort.
         if weak and evidence.is_shared_set_up(graph, symbol) and not (path.is_weak and tests):
             leads = (*leads, *evidence.shared_set_up(graph, symbol))
+        if weak and path.length < _NEAR_TO_A_TAG:
+            leads = (*leads, *evidence.in_tags(graph, symbol))
         for lead in leads:
             offer(path.extended(lead, len(leads)))
     return reach
