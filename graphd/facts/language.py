@@ -15,7 +15,7 @@ from graphd.facts.packed import PackedFacts
 from graphd.facts.plugin import Plugin
 from graphd.facts.requirements import ImportPath, Requirements
 from graphd.facts.surroundings import Point, Surroundings
-from graphd.facts.wires import Text
+from graphd.facts.wires import Passed, Text
 
 _Result = TypeVar("_Result")
 _Arguments = TypeVarTuple("_Arguments")
@@ -322,6 +322,12 @@ class Language:
         """The strings that the file's definitions hold or return. Only a file with wires keeps them in its facts."""
         read = import_module("graphd.languages.wiring.recording").constants_in
         found: dict[int, list[Text]] = read(lambda: self.extract(source, dialect), self.package, self.family, source)
+        return found
+
+    def passed_at(self, source: bytes, dialect: str, points: Sequence[tuple[int, int]]) -> list[Passed]:
+        """What the calls whose names stand at these lines and columns pass."""
+        read = import_module("graphd.languages.wiring.recording").passed_in
+        found: list[Passed] = read(lambda: self.extract(source, dialect), self.package, self.family, source, points)
         return found
 
     def library(self, stub: str) -> PackedFacts:

@@ -3,16 +3,20 @@
 Like all facts, wires know nothing of other files. `graphd.frameworks` joins them when a query needs it.
 """
 
-from typing import Final, TypeAlias
+from collections.abc import Mapping, Sequence
+from typing import Final, NamedTuple, TypeAlias
 
 import msgspec
 
 from graphd.facts.expressions import Expr
+from graphd.facts.sites import CallShape
 
 ROUTE: Final = "route"
 """The kind of a `Route`, a `Router`, a `Mount` and a `Setting`."""
 REQUEST: Final = "request"
 """The kind of a `Request` and a `Client`."""
+RELAY: Final = "relay"
+"""The kind of a `Relay`."""
 
 
 class _Part(msgspec.Struct, tag_field="op", array_like=True, frozen=True, omit_defaults=True, gc=False):
@@ -130,6 +134,8 @@ class Offer(_Statement, frozen=True):
     subject: Expr
     name: Text = ()
     about: Expr = None
+    shape: CallShape | None = None
+    """What the framework passes it besides the arguments of an `Ask`. With None, those are not checked."""
 
 
 class Ask(_Statement, frozen=True):
@@ -140,9 +146,19 @@ class Ask(_Statement, frozen=True):
     about: Expr = None
     is_optional: bool = False
     """The code allows for it to find nothing."""
+    shape: CallShape | None = None
+    """The arguments with which it calls what it finds."""
 
 
-Statement: TypeAlias = Router | Mount | Route | Setting | Client | Request | Offer | Ask
+class Relay(_Statement, frozen=True):
+    """Each call of a function asks or requests, with its own arguments in the place of the `Argument`s."""
+
+    function: int
+    parameters: tuple[str, ...]
+    says: Ask | Request
+
+
+Statement: TypeAlias = Router | Mount | Route | Setting | Client | Request | Offer | Ask | Relay
 
 
 class Wire(msgspec.Struct, array_like=True, frozen=True, gc=False):
@@ -158,6 +174,8 @@ class Wire(msgspec.Struct, array_like=True, frozen=True, gc=False):
     @property
     def kind(self) -> str:
         says = self.says
+        if isinstance(says, Relay):
+            return RELAY
         return says.kind if isinstance(says, Offer | Ask) else REQUEST if isinstance(says, Request | Client) else ROUTE
 
     @property
@@ -172,6 +190,24 @@ class Wiring(msgspec.Struct, array_like=True, gc=False):
 
 
 decode_wiring: Final = msgspec.msgpack.Decoder(Wiring).decode
+
+
+class Passed(NamedTuple):
+    """One call, with the strings that each argument may be."""
+
+    arguments: Sequence[Sequence[Text]]
+    keywords: Mapping[str, Sequence[Text]]
+    holder: int
+    line: int
+    column: int
+    digest: int
+    function: int | None
+    """The one that it is in, whose `parameters` its own `Argument`s count."""
+    parameters: tuple[str, ...]
+
+
+def takes_arguments(text: Text) -> bool:
+    return any(isinstance(one, Argument) or (isinstance(one, Address) and takes_arguments(one.name)) for one in text)
 
 
 def key_name(kind: str) -> str:

@@ -62,7 +62,9 @@ def offers_of(graph: Graph, keys: Keys) -> Mapping[Hashable, Sequence[Target]]:
             if isinstance(wire.says, Offer):
                 symbols = symbols_at(graph, file, wire.says.subject)
                 for key, label in keys.offered_keys(graph, file, wire.says):
-                    found.setdefault(key, []).extend(Target(symbol, label, wire.digest) for symbol in symbols)
+                    found.setdefault(key, []).extend(
+                        Target(one, label, wire.digest, shape=wire.says.shape) for one in symbols
+                    )
     return found
 
 

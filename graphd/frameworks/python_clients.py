@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Final
 
-from graphd.facts.wires import REQUEST, Client, Request, Text
+from graphd.facts.wires import RELAY, REQUEST, Argument, Client, Request, Text, takes_arguments
 from graphd.frameworks.framework import Framework
 from graphd.languages.wiring.recognisers import Recogniser
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _VERBS: Final = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
 _CLIENT: Final = re.compile(r"client|^(?:httpx|requests)$", re.IGNORECASE)
+_PART_OF_A_URL: Final = re.compile("ur[il]|path|endpoint|route")
 
 
 def _requests(reading: "Reading") -> None:
@@ -28,7 +29,8 @@ def _requests(reading: "Reading") -> None:
             url, verb = call.argument(0, "url", "path"), call.name.upper().removesuffix("_CONNECT")
         for text in _urls(reading, url):
             assert url is not None
-            reading.add(url, Request(text, verb, receiver.place))
+            record = reading.relay if _is_passed_a_url(reading, url, text) else reading.add
+            record(url, Request(text, verb, receiver.place))
     for call in reading.calls("Client", "AsyncClient", "TestClient"):
         if base := call.argument(None, "base_url"):
             reading.add(call, Client(call.place, reading.text(base)))
@@ -37,6 +39,13 @@ def _requests(reading: "Reading") -> None:
 def _is_a_client(receiver: "Term") -> bool:
     """By its name, or by that of the class or the method that made it."""
     return any(_CLIENT.search(term.name) for term in (receiver, receiver.assigned))
+
+
+def _is_passed_a_url(reading: "Reading", url: "Term", text: Text) -> bool:
+    """Rather than the value of one of a route's parameters."""
+    names = reading.function_around(url)[1]
+    passed = [name for position, name in enumerate(names) if Argument(position) in text]
+    return takes_arguments(text[:1]) or any(map(_PART_OF_A_URL.search, passed))
 
 
 def _verb(argument: "Term | None") -> str:
@@ -55,7 +64,7 @@ PYTHON_CLIENTS: Final = Framework(
             signs=(b"client", b"Client", b"httpx", b"requests."),
             pattern=rb"(?:lient\w*(?:\(\))?|httpx|requests)\.(?:%b|request|generic|stream|open|websocket_connect)\("
             rb"|Client\(|test_client\(" % "|".join(_VERBS).encode(),
-            kinds=(REQUEST,),
+            kinds=(REQUEST, RELAY),
             read=_requests,
         ),
     ),

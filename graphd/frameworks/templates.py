@@ -6,10 +6,11 @@ from posixpath import dirname, normpath
 from typing import Final
 
 from graphd.facts.resources import TEMPLATE_PATH, is_template
-from graphd.facts.wires import Ask, Wire
+from graphd.facts.wires import RELAY, Ask, Wire
+from graphd.frameworks.relays import Relayed
 from graphd.freshness.paths import nearest_to
 from graphd.graph import Graph
-from graphd.graph.conventions import Convention, Target
+from graphd.graph.conventions import Target
 from graphd.graph.symbols import SourceFile
 from graphd.graph.wires import known_strings
 
@@ -18,10 +19,11 @@ TEMPLATE: Final = "template"
 _FOLDER: Final = re.compile(r"(?:^|/)(?:\w*templates?|jinja2?|views)/\Z")
 
 
-class Templates(Convention):
+class Templates(Relayed):
     kind = TEMPLATE
     edge = "renders"
     homes = TEMPLATE_PATH
+    offered_by = (RELAY,)
 
     def resolve(self, graph: Graph, file: SourceFile, wire: Wire) -> Sequence[Target]:
         assert isinstance(wire.says, Ask)

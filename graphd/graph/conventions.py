@@ -12,7 +12,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from graphd.facts.definitions import OFFERS
-from graphd.facts.sites import Edge, pack_sites
+from graphd.facts.sites import CallShape, Edge, pack_sites
 from graphd.facts.wires import Wire
 from graphd.graph.graph import Graph
 from graphd.graph.links import Link
@@ -29,6 +29,8 @@ class Target(NamedTuple):
     """Of the code that offers it, so that an edit of that code reaches those who ask."""
     assumes: str = ""
     """What a part of the wire that is not known must be, such as a base URL."""
+    shape: CallShape | None = None
+    """That of its `Offer`."""
 
 
 class Tie(NamedTuple):
@@ -48,6 +50,7 @@ class Convention(ABC):
     """Found in the paths of the files whose symbols may be its targets with no wire to say so."""
     methods: frozenset[str] = frozenset()
     """The names of the methods that may be its targets although only their class is offered."""
+    passes_arguments: bool = False
 
     @abstractmethod
     def resolve(self, graph: Graph, file: SourceFile, wire: Wire) -> Sequence[Target]: ...
@@ -55,6 +58,10 @@ class Convention(ABC):
     def lacks(self, graph: Graph, file: SourceFile, wire: Wire, lost: Target) -> tuple[str, bool]:
         """Of a wire that has stopped finding anything: a sentence that says so, and whether it is sure to fail."""
         return f"`{lost.label}` no longer exists.", False
+
+    def misfit(self, graph: Graph, wire: Wire, target: Target) -> tuple[str, bool] | None:
+        """Like `lacks`, for a wire whose arguments its target does not take. It is asked if `passes_arguments`."""
+        return None
 
     def runs_target(self, file: SourceFile) -> bool:
         """If not, code that asks depends on its target being there, but not on what it does: a walk ends with it."""

@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING, Final
 
-from graphd.facts.wires import Ask
+from graphd.facts.wires import RELAY, Ask
 from graphd.frameworks.routing.names import ROUTE_NAME
 from graphd.frameworks.templates import TEMPLATE
 from graphd.languages.wiring.page import Page
@@ -24,7 +24,7 @@ def _rendering(reading: "Reading") -> None:
             name = call.argument(_RENDERING[function], "template_name", "template")
             for text in reading.texts(name) if name else ():
                 assert name is not None
-                reading.add(name, Ask(TEMPLATE, text))
+                reading.relay(name, Ask(TEMPLATE, text))
 
 
 def _tags(page: Page) -> None:
@@ -33,6 +33,8 @@ def _tags(page: Page) -> None:
 
 
 RECOGNISERS: Final = (
-    Recogniser(family="python", signs=(b"django.shortcuts", b"django.template"), kinds=(TEMPLATE,), read=_rendering),
+    Recogniser(
+        family="python", signs=(b"django.shortcuts", b"django.template"), kinds=(TEMPLATE, RELAY), read=_rendering
+    ),
     Recogniser(family="plain", signs=(b"{%",), kinds=(TEMPLATE, ROUTE_NAME), read=_tags),
 )

@@ -1,14 +1,18 @@
 """From a route to the symbols that serve it."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Final
 
 from graphd.facts.wires import ROUTE
+from graphd.frameworks.relays import Relayed
 from graphd.frameworks.routing.files import homes_of
 from graphd.frameworks.routing.table import Endpoint, Routing, table_of
 from graphd.graph import Graph, hierarchy
-from graphd.graph.conventions import Convention, Target, conventions_at
+from graphd.graph.conventions import Target, conventions_at
 from graphd.graph.resolve import lineage
+from graphd.graph.resolve.evaluation import bases_of
+from graphd.graph.resolve.values import Foreign
 from graphd.graph.symbols import Symbol
 from graphd.graph.users import direct_links
 from graphd.graph.wires import has_wires
@@ -16,16 +20,18 @@ from graphd.graph.wires import has_wires
 VERBS: Final = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 _ACTIONS: Final = ("list", "create", "retrieve", "update", "partial_update", "destroy")
 """What a class that serves a whole collection calls its methods."""
+_SERVING: Final = frozenset({*map(str.lower, VERBS), *_ACTIONS})
+_VIEW: Final = re.compile(r"(?:View(?:Set)?|Mixin|Resource|Endpoint)\Z")
 
 
-class ToHandlers(Convention):
+class ToHandlers(Relayed):
     """A convention whose targets serve routes."""
 
     offered_by = (ROUTE,)
-    methods = frozenset({*map(str.lower, VERBS), *_ACTIONS})
 
     def __init__(self, routing: Routing) -> None:
         self.routing, self.homes = routing, homes_of(routing.file_routes)
+        self.methods = _SERVING.union(*(style.hooks for style in routing.styles.values()))
 
     def may_lead_to(self, graph: Graph, symbol: Symbol) -> bool:
         return bool(self.endpoints_of(graph, symbol))
@@ -38,7 +44,7 @@ class ToHandlers(Convention):
         if symbol.kind != "method" or symbol.name not in self.methods or owner is None or not owner.is_class:
             return table_of(graph, self.routing).by_handler.get(symbol, ())
         # Many methods are called `get`. The table is not read for one that neither takes a request nor is routed to.
-        if _takes_a_request(graph, symbol):
+        if _may_serve(graph, symbol):
             classes: Sequence[Symbol] = hierarchy.descendants(graph, owner)
         elif any(self._is_offered(graph, one) for one in (symbol, owner)):
             classes = [owner]
@@ -67,15 +73,26 @@ def targets_of(graph: Graph, endpoints: Iterable[Endpoint], verb: str | None) ->
 
 def _methods_of(graph: Graph, handler: Symbol, endpoint: Endpoint, verb: str) -> list[Symbol]:
     verbs = [verb] if verb else endpoint.verbs or VERBS
-    found = []
-    for name in [endpoint.method] if endpoint.method else map(str.lower, verbs):
-        members = (member for one in lineage.of(graph, handler).ancestors for member in one.members.get(name, ()))
-        method = next(members, None)
-        is_ours = method is not None and method.kind == "method" and not method.file.is_library
-        if method and is_ours and name in ToHandlers.methods:
-            found += [method.owner] if method.parent is handler or _takes_a_request(graph, method) else []
+    names = [name for name in ([endpoint.method] if endpoint.method else map(str.lower, verbs)) if name in _SERVING]
+    names += [name for name, only in endpoint.style.hooks.items() if not only or not set(only).isdisjoint(verbs)]
+    ancestors, found = lineage.of(graph, handler).ancestors, []
+    for name in names:
+        method = next((member for one in ancestors for member in one.members.get(name, ())), None)
+        if method is not None and method.kind == "method" and not method.file.is_library:
+            found += [method.owner] if method.parent is handler or _may_serve(graph, method) else []
     return found
 
 
-def _takes_a_request(graph: Graph, method: Symbol) -> bool:
-    return any(parameter.name == "request" for parameter in graph.detail(method).parameters[:2])
+def _may_serve(graph: Graph, method: Symbol) -> bool:
+    """Even for a class that only inherits it."""
+    if any(parameter.name == "request" for parameter in graph.detail(method).parameters[:2]):
+        return True
+    owner = method.parent
+    return owner is not None and owner.is_class and any(map(_VIEW.search, lineage_names(graph, owner)))
+
+
+def lineage_names(graph: Graph, owner: Symbol) -> set[str]:
+    """Those of a class and all its bases, as far as the first of each library."""
+    ancestors = lineage.of(graph, owner).ancestors
+    foreign = (base for one in ancestors for base in bases_of(graph, one) if isinstance(base, Foreign))
+    return {*(one.name for one in ancestors), *(base.name for base in foreign)}

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Final, NamedTuple
 
+from graphd.frameworks.routing.styles import SEGMENT
 from graphd.frameworks.routing.table import Endpoint, Table, first_segment
 from graphd.freshness.paths import nearest_to
 from graphd.graph.wires import HOLE, NAMED
@@ -145,4 +146,5 @@ def _precedence(endpoint: Endpoint) -> tuple[object, ...]:
         return 0, endpoint.way.order
     segments = endpoint.outline.split("/")
     looseness = [2 if segment == "{}" else int("{}" in segment) for segment in segments]
-    return 1, [*looseness, 3], ".*" in endpoint.way.piece.regex, not endpoint.verbs, endpoint.way.order
+    regex = endpoint.way.piece.regex
+    return 1, [*looseness, 3], ".*" in regex, regex.count(SEGMENT), not endpoint.verbs, endpoint.way.order

@@ -6,26 +6,32 @@ from typing import Final
 from graphd.facts.wires import Ask, Wire
 from graphd.frameworks.routing.handlers import ToHandlers, targets_of
 from graphd.frameworks.routing.matching import named
-from graphd.frameworks.routing.table import table_of
+from graphd.frameworks.routing.table import Routing, Table, table_of
 from graphd.graph import Graph
-from graphd.graph.conventions import Target
-from graphd.graph.symbols import SourceFile
+from graphd.graph.conventions import Target, links_into
+from graphd.graph.symbols import SourceFile, Symbol
 from graphd.graph.wires import HOLE, known_strings
 
 ROUTE_NAME: Final = "route_name"
 """The kind of an `Ask` for a route's URL."""
+_MAX_RENDERERS: Final = 64
 
 
 class RouteNames(ToHandlers):
     kind = ROUTE_NAME
     edge = "references"
-    methods = frozenset()
+
+    def __init__(self, routing: Routing) -> None:
+        super().__init__(routing)
+        self.methods = frozenset()
 
     def resolve(self, graph: Graph, file: SourceFile, wire: Wire) -> Sequence[Target]:
         assert isinstance(wire.says, Ask)
         table, found = table_of(graph, self.routing), []
         for name in known_strings(graph, file, wire.says.name):
-            found += [Target(one.symbol, name) for one in targets_of(graph, named(table, name, file.path), None)]
+            for whole in _whole_names(graph, table, file.symbols[wire.holder].owner, name):
+                endpoints = named(table, whole, file.path)
+                found += [Target(one.symbol, whole) for one in targets_of(graph, endpoints, None)]
         return found
 
     def lacks(self, graph: Graph, file: SourceFile, wire: Wire, lost: Target) -> tuple[str, bool]:
@@ -38,3 +44,21 @@ class RouteNames(ToHandlers):
     def runs_target(self, file: SourceFile) -> bool:
         """A page that links to another does not run it. A test that makes a URL mostly goes on to request it."""
         return file.is_test_code
+
+
+def _whole_names(graph: Graph, table: Table, asker: Symbol, name: str) -> list[str]:
+    """One that starts with a dot is in the namespace of the route that is being served."""
+    if not name.startswith("."):
+        return [name]
+    serving = [asker]
+    for symbol in serving:  # a template is served by what renders it
+        links = links_into(graph, symbol, ()) if symbol.file.is_resource and len(serving) < _MAX_RENDERERS else ()
+        holders = dict.fromkeys(holder.owner for link in links if link.kind == "renders" for holder in link.holders())
+        serving += [holder for holder in holders if holder not in serving]
+    around = [own for symbol in serving for own in (symbol, *symbol.ancestors())]
+    endpoints = [one for symbol in around for one in table.by_handler.get(symbol, ())]
+    files = {symbol.file for symbol in serving}
+    endpoints = endpoints or [one for one in table.endpoints if any(own.file in files for own in one.handlers)]
+    found = sorted({(own.rpartition(".")[0] + name).lstrip(".") for one in endpoints for own in one.names})
+    alike = [own for own in table.by_name if own.endswith(name)]
+    return found or (alike if len(alike) == 1 else [])

@@ -7,6 +7,7 @@ from typing import Final, NamedTuple
 
 from graphd.facts.expressions import Defined, Member, Name
 from graphd.facts.wires import REQUEST, Address, Argument, Client, Place, Request, Text, Wire
+from graphd.frameworks.relays import asking_in
 from graphd.frameworks.routing.handlers import VERBS, ToHandlers, targets_of
 from graphd.frameworks.routing.matching import assumed_base, endpoints_for
 from graphd.frameworks.routing.places import Value, traced, values_at
@@ -32,9 +33,6 @@ class _Asked(NamedTuple):
 class Requests(ToHandlers):
     kind = REQUEST
     edge = "requests"
-
-    def wires(self, graph: Graph, file: SourceFile) -> Sequence[Wire]:
-        return [wire for wire in wires_in(graph, file) if isinstance(wire.says, Request)]
 
     def resolve(self, graph: Graph, file: SourceFile, wire: Wire) -> Sequence[Target]:
         table = table_of(graph, self.routing)
@@ -74,7 +72,7 @@ class Requests(ToHandlers):
 def _asked_in(graph: Graph, file: SourceFile) -> dict[Wire, list[_Asked]]:
     """What each request asks for. This outlives an edit of the routes."""
     found: dict[Wire, list[_Asked]] = {}
-    for wire in wires_in(graph, file):
+    for wire in asking_in(graph, file, REQUEST):
         if isinstance(request := wire.says, Request):
             bases = list(_bases(graph, file, request.client, _MAX_WRAPPERS))
             bases = bases or ([] if request.needs_client else [_Asked(HOLE * request.has_base, "")])

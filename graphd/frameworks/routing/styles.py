@@ -1,10 +1,13 @@
 """How a framework writes a route's path, and how it picks among the routes that fit a request."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Final, Literal, NamedTuple
 
+from graphd.facts.wires import Route
+from graphd.graph import Graph
+from graphd.graph.symbols import SourceFile, Symbol
 from graphd.graph.wires import HOLE
 
 SEGMENT: Final = "[^/]+"
@@ -31,6 +34,16 @@ class Parameter(NamedTuple):
     """It may be left out, with the slash ahead of it."""
 
 
+class Generated(NamedTuple):
+    """One of the routes that a framework makes from a single `Route`."""
+
+    piece: Piece
+    verbs: tuple[str, ...]
+    handlers: Sequence[Symbol]
+    name: str
+    method: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class PathStyle:
     name: str
@@ -47,6 +60,12 @@ class PathStyle:
     """The name of the style whose routers its routes are in, if that is another."""
     is_for_pages: bool = False
     """Its routes are pages for a browser, and no API."""
+    hooks: Mapping[str, tuple[str, ...]] = field(default_factory=dict, compare=False)
+    """The other methods of a handler's class that the framework runs, each with its verbs if it is not for all."""
+    read_in: Callable[[Graph], Callable[[str], Piece]] | None = None
+    """In the place of `read`, where a project can add its own kinds of parameter."""
+    generate: "Callable[[Graph, SourceFile, Route, PathStyle | None], Iterable[Generated]] | None" = None
+    """The routes that one stands for. It is also given the style of the router."""
 
 
 def with_parameters(marker: str, parameter: Callable[[re.Match[str]], Parameter]) -> Callable[[str], Piece]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Final, NamedTuple
 
@@ -51,7 +51,9 @@ class Prefix(NamedTuple):
             path = path.removeprefix("/")
         elif style.adds_slashes and not path.startswith("/"):
             path = f"/{path}"
-        piece = style.read(path)
+        return self.followed_by(style.read(path))
+
+    def followed_by(self, piece: Piece) -> "Prefix":
         return self._replace(piece=Piece(self.piece.regex + piece.regex, self.piece.shown + piece.shown))
 
     def within(self, names: Sequence[str], style: PathStyle | None) -> "Prefix":
@@ -150,6 +152,7 @@ class _Resolved(NamedTuple):
     """Of a route. Otherwise its namespace."""
     children: Sequence[Value] = ()
     handlers: Sequence[Symbol] = ()
+    file: SourceFile | None = None
 
 
 @memoised
@@ -164,7 +167,7 @@ def _resolved_in(graph: Graph, file: SourceFile) -> list[_Resolved]:
         if isinstance(says, Route):
             handlers, names = symbols_at(graph, file, says.subject), strings(graph, file, says.name)
             owners = values_at(graph, file, says.router)
-            found += [_Resolved(wire, owner, paths(says.path), names, (), handlers) for owner in owners]
+            found += [_Resolved(wire, owner, paths(says.path), names, (), handlers, file) for owner in owners]
         elif isinstance(says, Router | Mount):
             owners = values_at(graph, file, says.place if isinstance(says, Router) else says.parent)
             children = values_at(graph, file, says.child) if isinstance(says, Mount) else ()
@@ -180,7 +183,11 @@ class _Tree:
     """The routers, and which is mounted in which."""
 
     def __init__(self, graph: Graph, routing: Routing) -> None:
-        self._graph, self._styles = graph, routing.styles
+        self._graph = graph
+        self._styles = {
+            name: replace(style, read=style.read_in(graph)) if style.read_in else style
+            for name, style in routing.styles.items()
+        }
         wires = [one for file in wired_files(graph, ROUTE) for one in _resolved_in(graph, file)]
         self._routers: dict[Value, list[_Resolved]] = {}
         for one in wires:
@@ -204,6 +211,13 @@ class _Tree:
             assert isinstance(route, Route)
             for prefix in self._prefixes_of(one.owner):
                 style = self._styles.get(route.style, prefix.style)
+                if style and style.generate and one.file:
+                    for position, made in enumerate(style.generate(self._graph, one.file, route, prefix.style)):
+                        way = prefix.passing(one.wire).followed_by(made.piece)
+                        way = way._replace(order=(*way.order, (position, 0)), digest=one.wire.digest)
+                        names = [namespace + made.name for namespace in prefix.namespaces]
+                        yield Endpoint(way, style, made.verbs, made.handlers, names, made.method)
+                    continue
                 names = [namespace + name for namespace in prefix.namespaces for name in one.names if name]
                 for path in one.paths if style else ():
                     way = prefix.passing(one.wire).extended(path, style)._replace(digest=one.wire.digest)

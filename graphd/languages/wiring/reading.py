@@ -12,10 +12,10 @@ from tree_sitter import Node
 
 from graphd.facts.definitions import OFFERS
 from graphd.facts.expressions import FILE, OPERATION, Call, Defined, Expr, First, Import, Lookup, Member, Name, either
-from graphd.facts.wires import Statement, Text, Wire, Wiring
+from graphd.facts.wires import Ask, Relay, Request, Statement, Text, Wire, Wiring, takes_arguments
 from graphd.languages import kit
 from graphd.languages.wiring.recognisers import Recogniser
-from graphd.languages.wiring.shapes import Bound, Keyed, Marking, Named, Notation, Shape, Wrapped
+from graphd.languages.wiring.shapes import Bound, Function, Keyed, Marking, Named, Notation, Shape, Wrapped, text_of
 from graphd.languages.wiring.terms import MAX_STEPS, Term
 from graphd.languages.wiring.texts import MAX_TEXTS, Texts
 
@@ -46,11 +46,17 @@ class Reading:
 
     def calls(self, *names: str) -> list[Term]:
         """Of the functions and methods with these names, in the order of the source. An alias counts as its name."""
-        found = []
-        for name in self._nodes_spelling(names):
-            call = next((term for term in self._named_by(name) if term.is_call), None)
-            found += [call] if call else []
-        return found
+        return [call for name in self._nodes_spelling(names) if (call := self.call_of(name))]
+
+    def call_of(self, name: Node) -> Term | None:
+        return next((term for term in self._named_by(name) if term.is_call), None)
+
+    def function_around(self, term: Term) -> tuple[int | None, tuple[str, ...]]:
+        """Its index, and the names of its parameters."""
+        function = term.function
+        if function is None or not isinstance(function.shape, Function):
+            return None, ()
+        return function.definition, tuple(map(text_of, function.shape.parameters))
 
     def markers(self, *names: str) -> list[Marker]:
         """The decorators, annotations and attributes with these names."""
@@ -96,14 +102,23 @@ class Reading:
 
     def add(self, at: Term, says: Statement, whole: Term | None = None) -> None:
         """`at` is where answers show it. An edit of `whole`, or else of `at`, counts as a change of it."""
-        (row, column), code = at.node.start_point, (whole or at).node
+        row, column = at.node.start_point
         if self.facts.regions is not None:
             row, column = self.facts.regions.point_in_file((row, column))
-        digest = crc32(b"".join(self.source[code.start_byte : code.end_byte].split()))
-        wire = Wire(says, at.holder, row + 1, column, digest)
+        wire = Wire(says, at.holder, row + 1, column, self.digest(whole or at))
         self._wires.append(wire)
         if wire.subject is not None:
             self.facts[FILE].flags |= OFFERS
+
+    def relay(self, at: Term, says: Ask | Request) -> None:
+        """Like `add`. If the text is made from a parameter, the function's callers say it too. That needs `RELAY`."""
+        self.add(at, says)
+        function, parameters = self.function_around(at)
+        if function is not None and takes_arguments(says.name if isinstance(says, Ask) else says.url):
+            self.add(at, Relay(function, parameters, says))
+
+    def digest(self, term: Term) -> int:
+        return crc32(b"".join(self.source[term.node.start_byte : term.node.end_byte].split()))
 
     def use(self, at: Term, name: str, target: Expr, usage: kit.Usage = kit.READ) -> None:
         """Record an ordinary use that a string or a keyword stands for. The file must spell `name`."""

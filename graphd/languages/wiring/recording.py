@@ -7,10 +7,11 @@ from msgspec.structs import replace
 
 from graphd.facts.keys import WIRES, join_keys, split_keys
 from graphd.facts.packed import PackedFacts, pack
-from graphd.facts.wires import Text, Wiring, key_name
+from graphd.facts.wires import Passed, Text, Wiring, key_name
 from graphd.languages import kit
 from graphd.languages.kit.context import AFTER_THE_WALK
 from graphd.languages.wiring.page import Page
+from graphd.languages.wiring.passing import passed_at
 from graphd.languages.wiring.reading import Reading
 from graphd.languages.wiring.recognisers import Recogniser, implied_by, recognisers_for
 
@@ -30,6 +31,15 @@ def wired_page(facts: PackedFacts, source: bytes, recognisers: Sequence[Recognis
 def constants_in(extract: Callable[[], PackedFacts], package: str, family: str, source: bytes) -> dict[int, list[Text]]:
     """`Wiring.texts`, for a file that has no wires and so does not keep them."""
     return _read(extract, package, recognisers_for(family, source), with_texts=True)[1].texts
+
+
+def passed_in(
+    extract: Callable[[], PackedFacts], package: str, family: str, source: bytes, points: Sequence[tuple[int, int]]
+) -> list[Passed]:
+    found: list[Passed] = []
+    finder = Recogniser(family=family, signs=(), read=lambda reading: found.extend(passed_at(reading, points)))
+    _read(extract, package, [*recognisers_for(family, source), finder], with_texts=False)
+    return found
 
 
 def _read(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from graphd.facts.wires import Ask, Wire
 from graphd.graph import Graph
-from graphd.graph.conventions import Convention, Target, Tie, at_home, conventions, ties_in
+from graphd.graph.conventions import Convention, Target, Tie, at_home, conventions, conventions_at, offers, ties_in
 from graphd.graph.dependents import Dependent
 from graphd.graph.resolve.rules import Fault
 from graphd.graph.symbols import SourceFile, Symbol
@@ -34,6 +34,8 @@ def untied_by(versions: Versions, changed: DiffSymbols) -> Untied:
                 continue
             for now, before in _pairs(versions, convention, file, with_unedited=is_doubted):
                 _compare(graph, convention, file, now, before, found)
+                if convention.passes_arguments and now.targets and before:
+                    _compare_arguments(versions, convention, file, now, before[0], found)
     return found
 
 
@@ -49,6 +51,8 @@ def _doubted(versions: Versions, changed: DiffSymbols) -> set[Convention]:
         is_moved = before is not None and after is not None and before.path != after.path
         kinds |= {kind for kind, _ in (older if is_moved else older ^ newer)}
     found.update(*(at_home(symbol.path) for symbol in changed.gone))
+    offered = (one for symbol in changed.present if offers(symbol.file) for one in conventions_at(graph, symbol, ()))
+    found.update(one for one in offered if one.passes_arguments)
     constants = [symbol for symbol in changed.present if symbol.kind in ("variable", "field")]
     kinds |= {wire.kind for file in _files_using(graph, constants) for wire in wires_in(graph, file)}
     return found | {one for one in conventions() if not kinds.isdisjoint(one.offered_by)}
@@ -128,3 +132,13 @@ def _compare(
 
 def _is_alike(old: Target, new: Target) -> bool:
     return old.label == new.label or (old.symbol.id == new.symbol.id and old.assumes == new.assumes)
+
+
+def _compare_arguments(
+    versions: Versions, convention: Convention, file: SourceFile, now: Tie, before: Target, found: Untied
+) -> None:
+    wire, target = now.wire, now.targets[0]
+    misfit = convention.misfit(versions.now, wire, target)
+    if misfit and not convention.misfit(versions.before, wire, before):
+        fault, holder = Fault("signature", target.symbol, *misfit), file.symbols[wire.holder].owner
+        found.breaks.append(Break(fault, holder, "", wire.line, wire.column, convention.edge))

@@ -1,0 +1,120 @@
+"""A project's own wrappers. Where a function passes its parameter on to a look-up, each call of it is that look-up."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import islice, product
+from typing import Final, NamedTuple
+
+from msgspec.structs import replace
+
+from graphd.facts.language import Language
+from graphd.facts.wires import RELAY, Address, Argument, Ask, Passed, Piece, Relay, Request, Text, Wire, takes_arguments
+from graphd.graph import Graph
+from graphd.graph.conventions import Convention
+from graphd.graph.memo import memoised
+from graphd.graph.symbols import SourceFile, Symbol
+from graphd.graph.users import direct_links
+from graphd.graph.wires import strings, wired_files, wires_in
+
+_MAX_DEPTH: Final = 4
+"""Of wrappers around wrappers."""
+_MAX_TEXTS: Final = 8
+
+
+class _Wrapper(NamedTuple):
+    function: Symbol
+    parameters: tuple[str, ...]
+    says: Ask | Request
+    """Its text names nothing of its file, so that it can move to a caller's."""
+
+
+class Relayed(Convention):
+    """A convention whose wires also come from the calls of wrappers."""
+
+    def askers(self, graph: Graph) -> Sequence[SourceFile]:
+        return sorted({*wired_files(graph, self.kind), *_relayed(graph, self.kind)}, key=lambda file: file.path)
+
+    def wires(self, graph: Graph, file: SourceFile) -> Sequence[Wire]:
+        return asking_in(graph, file, self.kind)
+
+
+def asking_in(graph: Graph, file: SourceFile, kind: str) -> list[Wire]:
+    own = [wire for wire in wires_in(graph, file, kind) if isinstance(wire.says, Ask | Request)]
+    return own if file.is_resource else [*own, *_relayed(graph, kind).get(file, ())]
+
+
+@memoised
+def _relayed(graph: Graph, kind: str) -> Mapping[SourceFile, Sequence[Wire]]:
+    wrappers: list[_Wrapper] = []
+    for file in wired_files(graph, RELAY):
+        for wire in wires_in(graph, file, RELAY):
+            relay = wire.says
+            assert isinstance(relay, Relay)
+            # Outside tests, a wrapper's client may well be one for another site.
+            if replace(wire, says=relay.says).kind == kind and (isinstance(relay.says, Ask) or file.is_test_code):
+                wrappers += _wrappers(graph, file, relay.function, relay.parameters, relay.says)
+    found: dict[SourceFile, dict[Wire, None]] = {}
+    seen: set[_Wrapper] = set()
+    for _ in range(_MAX_DEPTH):
+        fresh = [wrapper for wrapper in dict.fromkeys(wrappers) if wrapper not in seen]
+        seen.update(fresh)
+        wrappers = []
+        for wrapper, file, call in _calls(graph, fresh):
+            for text in _filled(_text_of(wrapper.says), wrapper.parameters, call):
+                says = _saying(wrapper.says, text)
+                found.setdefault(file, {})[Wire(says, call.holder, call.line, call.column, call.digest)] = None
+                if call.function is not None and takes_arguments(text):
+                    wrappers += _wrappers(graph, file, call.function, call.parameters, says)
+    return {file: sorted(wires, key=lambda wire: (wire.line, wire.column)) for file, wires in found.items()}
+
+
+def _wrappers(
+    graph: Graph, file: SourceFile, function: int, parameters: tuple[str, ...], says: Ask | Request
+) -> Iterator[_Wrapper]:
+    def spelled(piece: Piece) -> Sequence[Piece]:
+        return [piece] if takes_arguments((piece,)) else strings(graph, file, (piece,))
+
+    for text in islice(product(*map(spelled, _text_of(says))), _MAX_TEXTS):
+        yield _Wrapper(file.symbols[function].owner, parameters, _saying(says, text))
+
+
+def _calls(graph: Graph, wrappers: Iterable[_Wrapper]) -> Iterator[tuple[_Wrapper, SourceFile, Passed]]:
+    points: dict[SourceFile, dict[tuple[int, int], list[_Wrapper]]] = {}
+    for wrapper in wrappers:
+        for link in direct_links(graph, wrapper.function):
+            for site in link.located(graph) if link.kind == "calls" and not link.unbound else ():
+                points.setdefault(link.file, {}).setdefault((site.line, site.column), []).append(wrapper)
+    for file, called in points.items():
+        graph.checkpoint()
+        dialect = file.language.dialect(file.path.rpartition("/")[2])
+        for call in _passed(file.language, graph.source(file), dialect, tuple(sorted(called))) if dialect else ():
+            yield from ((wrapper, file, call) for wrapper in called[call.line, call.column])
+
+
+@lru_cache(maxsize=256)
+def _passed(language: Language, source: bytes, dialect: str, points: tuple[tuple[int, int], ...]) -> Sequence[Passed]:
+    """It is kept by content, so that the older side of a diff and the next query parse nothing again."""
+    return language.passed_at(source, dialect, points)
+
+
+def _filled(text: Text, parameters: Sequence[str], call: Passed) -> Iterator[Text]:
+    def options(piece: Piece) -> Sequence[Text]:
+        if isinstance(piece, Address):
+            return [(Address(name),) for name in _filled(piece.name, parameters, call)]
+        if not isinstance(piece, Argument):
+            return [(piece,)]
+        if piece.position < len(call.arguments):
+            return call.arguments[piece.position]
+        return call.keywords.get(parameters[piece.position], [(None,)]) if piece.position < len(parameters) else ()
+
+    for way in islice(product(*map(options, text)), _MAX_TEXTS):
+        if (filled := tuple([piece for part in way for piece in part])) != (None,):
+            yield filled
+
+
+def _text_of(says: Ask | Request) -> Text:
+    return says.name if isinstance(says, Ask) else says.url
+
+
+def _saying(says: Ask | Request, text: Text) -> Ask | Request:
+    return replace(says, name=text, about=None) if isinstance(says, Ask) else Request(text, says.verb)
