@@ -80,6 +80,8 @@ def test_what_no_markup_uses_is_dead():
         "app.vue": "<script setup>function a() {}\nfunction idle() {}</script><template><Used :a /></template>",
         "components/Used.vue": "<template>{{ live() }}</template>",
         "components/Unused.vue": "<template>{{ stale() }}</template>",
+        "nuxt.config.ts": "export default { hooks: { resolve: () => './mocks/editor' } }",
+        "mocks/editor.ts": "export class Editor {}",
         "utils/text.ts": "export function live() {}\nexport function stale() {}",
     }
     dead = [symbol["id"] for symbol in ask(graph_of(files), dead_code, None, 100, ())["dead_code"]]

@@ -7,19 +7,20 @@ from typing import Final
 
 from graphd.facts.definitions import LOCAL, PRIVATE
 from graphd.facts.language import Audience, Declared, Files, Publishing
-from graphd.languages.paths import is_within
+from graphd.languages.paths import is_within, joined
 from graphd.languages.typescript import apps, layout, manifests
 from graphd.languages.typescript.conventions import (
     COMPONENT_SUFFIXES,
     DECLARATION_SUFFIXES,
     SUFFIXES,
+    TOOL_CONFIGS,
     without_extension,
 )
 
 _LOADED_BY_A_TOOL: Final = re.compile(
     r"(?:^|/)(?:pages|routes|api|migrations|seeds|emails|__mocks__|\.storybook|\.vitepress)/"
     r"|(?:^|/)app/(?:.*/)?(?:page|layout|route|loading|error|not-found|template|default|root|sitemap|robots)\.\w+$"
-    r"|(?:^|/)(?:middleware|instrumentation|gulpfile|Gruntfile|gatsby-\w+|\.\w+rc|\+[\w.@()\[\]-]+)\.\w+$"
+    r"|(?:^|/)(?:middleware|instrumentation|gulpfile|plopfile|Gruntfile|gatsby-\w+|\.\w+rc|\+[\w.@()\[\]-]+)\.\w+$"
     r"|(?:^|[/.-])(?:umd|iife|entry[.-](?:client|server))\.\w+$"
     r"|\.(?:config|conf|setup|stories|story)\.\w+$"
 )
@@ -40,7 +41,20 @@ def is_published(files: Files, symbol: Declared) -> bool:
     if notes.get("is_script") or symbol.name in notes.get("globals", ()):
         return True
     is_exported = not symbol.flags & LOCAL or symbol.name in notes.get("exported", ())
-    return is_exported and bool(_LOADED_BY_A_TOOL.search(symbol.path) or apps.loads(files, symbol.path))
+    if not is_exported:
+        return False
+    is_loaded = _LOADED_BY_A_TOOL.search(symbol.path) or apps.loads(files, symbol.path)
+    return bool(is_loaded) or without_extension(symbol.path) in files.remember(_named_by_tools)
+
+
+def _named_by_tools(files: Files) -> frozenset[str]:
+    """The files, less their extensions, that a tool's configuration may put in the place of any module."""
+    configs = (path for name in sorted(TOOL_CONFIGS) for path in files.manifests(name))
+    return frozenset(
+        without_extension(joined(posixpath.dirname(config), written))
+        for config in configs
+        for written in (files.notes(config) or {}).get("named_paths", ())
+    )
 
 
 def entry_files(files: Files) -> list[str]:

@@ -15,6 +15,7 @@ from graphd.languages.typescript.state import Context
 from graphd.languages.typescript.written_paths import constant_value, written_path
 
 _SETTING: Final = re.compile(rb"\b(?:alias|resolveAlias|moduleNameMapper|modulePaths|modules|root)\b")
+_RELATIVE_PATH: Final = re.compile(rb"""(?<!from )(?<!import\()(?<!require\()["'](\.\.?/[\w./-]++)["']""")
 _MAX_SETTINGS: Final = 100
 _MAX_VALUES: Final = 5000
 
@@ -36,7 +37,8 @@ def read(context: Context) -> dict[str, Any]:
             aliases += alias_settings.of_bundler(setting) if _beside(context, name, "name") is None else ()
         elif match[0] != b"root" or b"module-resolver" in context.source:
             roots += alias_settings.roots_in(setting, _beside(context, name, "rootDir"))
-    return alias_settings.as_notes(aliases, roots)
+    named = sorted({path.decode() for path in _RELATIVE_PATH.findall(context.source)})
+    return alias_settings.as_notes(aliases, roots) | ({"named_paths": named} if named else {})
 
 
 def _set_to(context: Context, name: Node) -> object:

@@ -8,8 +8,8 @@ from graphd.graph.resolve.rules import Fault, Occurrence, UseRule
 from graphd.graph.resolve.type_parameters import instances_of
 from graphd.graph.resolve.values import Instance, Type, Variable
 from graphd.graph.symbols import Symbol
-from graphd.languages.typescript.conventions import TAGS_OF
-from graphd.languages.typescript.outlines import alternatives, is_mark, whole
+from graphd.languages.typescript.conventions import JOINED, TAGS_OF
+from graphd.languages.typescript.outlines import alternatives, has_mark, is_mark, whole
 from graphd.languages.typescript.rules.expectations import Strictness, strictness
 from graphd.languages.typescript.rules.narrowing import types_before_tests
 from graphd.languages.typescript.rules.switches import choices_of
@@ -35,6 +35,9 @@ class PropertiesGiven(UseRule):
         type_ = evaluate(graph, use.file, _chosen(expected, literal.name))
         if any(isinstance(value, Variable) for value in type_):
             return None
+        if has_mark(type_, JOINED) and len(alternatives(graph, evaluate(graph, use.file, expected))) > 1:
+            # The mark may belong to a member of the union that the tag has ruled out.
+            type_ = tuple([value for value in type_ if not is_mark(value, JOINED)])
         keys = _keys_of_record(type_, given)
         required = [keys] if keys else [outline.required for outline in alternatives(graph, type_)]
         missing = min(([name for name in names if name not in given] for names in required), key=len, default=[])
