@@ -4,12 +4,12 @@ import re
 from enum import IntEnum
 from typing import Final, NamedTuple
 
-from graphd.facts.keys import DECLARES
+from graphd.facts.keys import DECLARES, FILE_NAME
 from graphd.graph import Graph
 from graphd.graph.conventions import conventions
 from graphd.graph.symbols import Symbol
 from graphd.protocol.methods.listings import FoundSymbols
-from graphd.queries.ids import symbols_named
+from graphd.queries.ids import named_by_their_files, symbols_named
 from graphd.queries.records import record_of
 from graphd.queries.tests.suite import is_test_code
 
@@ -43,6 +43,9 @@ def find_symbols(graph: Graph, query: str, limit: int) -> FoundSymbols:
                 for symbol in symbols_named(graph, declared):
                     if _is_within(symbol, reading):
                         closest[symbol] = min(closeness, closest.get(symbol, closeness))
+    for stem in dict.fromkeys(file_name.rpartition(".")[0] for file_name in graph.all_names(FILE_NAME)):
+        if stem[:1].isupper() and (closeness := _closeness(stem, plain.name, plain.words)) is not None:
+            closest |= {symbol: closeness for symbol in named_by_their_files(graph, stem) if _is_within(symbol, plain)}
     ranked = sorted(closest, key=lambda symbol: (closest[symbol], *_prominence(symbol)))
     labelled = (target.symbol for one in conventions() for target in one.matching(graph, query.strip()))
     ranked = list(dict.fromkeys([*labelled, *ranked]))

@@ -10,6 +10,7 @@ from graphd.facts.language import LIBRARY_ROOT
 from graphd.graph import Graph
 from graphd.graph.conventions import conventions
 from graphd.graph.dependents import dependents
+from graphd.graph.resolve.semantics import semantics_of
 from graphd.graph.symbols import Symbol
 from graphd.protocol.records import Unresolved
 
@@ -45,6 +46,14 @@ def symbols_named(graph: Graph, name: str) -> list[Symbol]:
     return [symbol for file in files if file is not None for symbol in file.named(name) if symbol.owner is symbol]
 
 
+def named_by_their_files(graph: Graph, name: str) -> list[Symbol]:
+    """The exports with no name of their own, such as components, in the files with this name before their suffix."""
+    suffixes = (suffix for language in graph.languages for suffix in language.syntax.suffixes)
+    files = (graph.body(path) for suffix in suffixes for path in graph.manifests(name + suffix))
+    exports = (own for file in files if file for own in file.named(semantics_of(file).vocabulary.anonymous_export))
+    return [symbol for symbol in exports if symbol.index and not symbol.parent_index]
+
+
 def _resolve(graph: Graph, text: str) -> tuple[list[Symbol], list[Symbol]]:
     text = text.removeprefix("./")
     # To say that nothing depends on a file that is no code would claim too much.
@@ -65,7 +74,8 @@ def _resolve(graph: Graph, text: str) -> tuple[list[Symbol], list[Symbol]]:
         return exact, []
     like_named = symbols_named(graph, name)
     matching = [symbol for symbol in like_named if f".{symbol.dotted_name}".endswith(f".{dotted}")]
-    matching = [symbol for symbol in matching if not _is_a_title(symbol)] or matching
+    declared = [symbol for symbol in matching if not _is_a_title(symbol)]
+    matching = declared or named_by_their_files(graph, dotted) or matching
     if len({symbol.id for symbol in matching}) > 1:  # a function is more often meant than a field of its name
         matching = [symbol for symbol in matching if symbol.kind != "field"] or matching
     if not path and len({symbol.id for symbol in matching}) == 1:
@@ -78,7 +88,7 @@ def _resolve(graph: Graph, text: str) -> tuple[list[Symbol], list[Symbol]]:
         likeness = len(ours & theirs) / len(ours | theirs)
         return symbol.name != name, symbol.path != path, -likeness, symbol.file.is_test_code, symbol.id
 
-    return [], sorted({*in_file, *like_named}, key=distance)
+    return [], sorted({*in_file, *like_named, *matching}, key=distance)
 
 
 def _letter_pairs(text: str) -> set[tuple[str, str]]:

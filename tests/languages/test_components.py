@@ -10,6 +10,7 @@ from graphd.facts.names import anchor
 from graphd.languages import reader_for
 from graphd.queries.changes import detect
 from graphd.queries.dead_code import dead_code
+from graphd.queries.find import find_symbols
 from graphd.queries.page import Page
 from tests.break_cases import BreakCase
 from tests.cases import Case
@@ -100,6 +101,19 @@ def test_what_no_markup_uses_is_dead():
 def test_what_is_not_read_as_code_is_a_mention(text):
     answer = impact(graph_of({"a.ts": "export function tidy() {}", "A.vue": text}), "a.ts::tidy")
     assert [site["file_path"] for site in answer["mentions"][0]["sites"]] == ["A.vue"]
+
+
+def test_a_component_is_mentioned_by_its_files_name():
+    files = {"Chart.astro": "<svg />", "post.mdx": "import Chart from './Chart.astro'", "notes.yml": "a: default"}
+    answer = changes(files, {**files, "Chart.astro": "<canvas />"})
+    assert {site["file_path"] for group in answer["mentions"] for site in group["sites"]} == {"post.mdx"}
+    assert answer["risk"] != "NONE"
+
+
+def test_a_component_is_found_and_asked_about_by_its_files_name():
+    graph = graph_of({"ui/TagList.vue": "<template />", "ui/TagList.test.ts": "describe('TagList', () => {})"})
+    assert [symbol["id"] for symbol in impact(graph, "TagList")["symbols"]] == ["ui/TagList.vue::default"]
+    assert "ui/TagList.vue::default" in [symbol["id"] for symbol in ask(graph, find_symbols, "tag list", 5)["symbols"]]
 
 
 def test_an_expression_with_an_error_spoils_no_other():

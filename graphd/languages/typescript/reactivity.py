@@ -14,13 +14,14 @@ from graphd.facts.expressions import (
     Import,
     InstanceOf,
     Lambda,
+    Lookup,
     Member,
     This,
     Unwrap,
 )
 from graphd.languages.kit import READ, Table, bounded, calling, child, field_parts, first_part, parts
 from graphd.languages.typescript.component_names import camel_case, capitalised
-from graphd.languages.typescript.conventions import REGISTERED, UNWRAPPED
+from graphd.languages.typescript.conventions import GLOBAL_COMPONENT, REGISTERED, UNWRAPPED
 from graphd.languages.typescript.declarations import hoist
 from graphd.languages.typescript.expressions import visit_used
 from graphd.languages.typescript.nodes import (
@@ -40,7 +41,7 @@ _GIVING_REFS: Final = re.compile(rb"(?:storeToRefs|toRefs)\(")
 
 
 def may_use_reactivity(source: bytes) -> bool:
-    return b"defineStore" in source or b"oRefs(" in source or b".component(" in source
+    return b"defineStore" in source or b"oRefs(" in source or b".component(" in source or b"resolveComponent(" in source
 
 
 @cache
@@ -53,6 +54,13 @@ def with_reactivity(table: Table) -> Table:
         if function is not None and function.type == "identifier" and context.text(function) == "defineStore":
             store = _store(context, function, arguments, scope) if arguments else None
             return store or call_as_usual(context, node, scope)
+        if (
+            arguments
+            and arguments[0].type == "string"
+            and context.source.startswith(b"resolveComponent(", node.start_byte)
+        ):
+            tag = capitalised(camel_case(string_value(context, arguments[0])))
+            context.use(tag, Lookup(GLOBAL_COMPONENT, None, tag), scope, arguments[0])
         is_registration = function is not None and context.text(child(function, "property")) == "component"
         if is_registration and len(arguments) == 2 and arguments[0].type == "string":
             visit_used(context, function, scope, calling(2))

@@ -8,6 +8,7 @@ from typing import Final, NamedTuple
 from graphd.facts.words import ANY_WORD, MAX_KEPT_TEXT_BYTES, Standing
 from graphd.graph import Graph
 from graphd.graph.memo import memoised
+from graphd.graph.resolve.semantics import semantics_of
 from graphd.graph.symbols import Symbol
 from graphd.protocol.methods.impact import Mentioned, MentionSite, Problem
 from graphd.queries.mentions.accessors import property_hits
@@ -58,9 +59,9 @@ def mentions_of(graph: Graph, symbols: Iterable[Symbol], limit: int) -> Mentions
     addresses: dict[str, list[Address]] = {}
     as_properties: dict[str, set[Hit]] = {}
     for symbol in symbols:
-        if symbol.index and " " not in symbol.name:  # a test's title is a string itself
-            addresses.setdefault(symbol.name, []).append(address_of(symbol))
-            as_properties.setdefault(symbol.name, set()).update(property_hits(graph, symbol))
+        for name in _names_in_text(graph, symbol):
+            addresses.setdefault(name, []).append(address_of(symbol))
+            as_properties.setdefault(name, set()).update(property_hits(graph, symbol))
     found, candidates, file_counts = Mentions(), [], {}
     for name, own in addresses.items():
         graph.checkpoint()
@@ -85,6 +86,16 @@ def mentions_of(graph: Graph, symbols: Iterable[Symbol], limit: int) -> Mentions
     for name in list({**listed, **file_counts})[: max(limit, 1)]:
         found.groups.append({"name": name, "file_count": file_counts[name], "sites": listed.get(name, [])})
     return found
+
+
+def _names_in_text(graph: Graph, symbol: Symbol) -> list[str]:
+    if not symbol.index or " " in symbol.name:  # a test's title is a string itself
+        return []
+    if symbol.parent_index or symbol.name != semantics_of(symbol.file).vocabulary.anonymous_export:
+        return [symbol.name]
+    # One that has no name of its own goes by its file's, as a component does.
+    own = symbol.file.language.layout.import_names(graph, symbol.path)
+    return [symbol.path.rpartition("/")[2], *(name for name in own if name[0].isupper())]
 
 
 def _candidate(graph: Graph, path: str, name: str, standing: Standing, addresses: list[Address]) -> _Candidate:

@@ -91,7 +91,7 @@ class Component:
             props = either(props, builtin(WITHOUT, builtin("String", names)))
         facts.define(PROPS_MEMBER, "field", self.index, 0, props)
         events = facts.define("", "anonymous", self.index, UNREACHABLE)
-        for name in self.events:
+        for name in dict.fromkeys(self.events):
             facts.define(name, "field", events, OPTIONAL)
         facts.define(EVENTS_MEMBER, "field", self.index, 0, InstanceOf(Defined(events)))
         facts.place_whole(self.index, self.signature)

@@ -6,7 +6,7 @@ from typing import Final
 
 from tree_sitter import Node
 
-from graphd.facts.expressions import Expr, Unwrap
+from graphd.facts.expressions import FILE, VALUES, Expr, Name, Unwrap
 from graphd.languages.kit import WRITE, child, first_part, has_token, parts
 from graphd.languages.typescript.components.framework import Framework
 from graphd.languages.typescript.conventions import STORED
@@ -18,6 +18,7 @@ from graphd.languages.typescript.patterns import destructure, set_local
 from graphd.languages.typescript.state import Binding, Context, Scope
 
 _PREFIXED: Final = re.compile(rb"(?<![\w$.])\$([A-Za-z_][\w$]*+)")
+_DISPATCHED: Final = re.compile(rb"""\bdispatch\(\s*+["']([\w:-]++)["']""")
 _RUNES: Final = ("state", "derived", "effect", "props", "bindable", "inspect", "host")
 
 
@@ -37,11 +38,11 @@ class Svelte(Framework):
                 scope.names.setdefault(context.text(target), Binding(is_set=False))
         for name in sorted({name.decode() for name in _PREFIXED.findall(context.source)}):
             store = scope.find(name)
-            is_a_rune = name in _RUNES and re.search(rb"\$%b(?:[(<]|\.(?:by|raw)\b)" % name.encode(), context.source)
-            if not is_a_rune and store is not None:
-                value = store.value if store.spelling else None
-                subscribed = Binding(value, store.spelling, read_as=value and Unwrap(value, STORED))
-                scope.names.setdefault(f"${name}", subscribed)
+            if name in _RUNES and (store is None or re.search(rb"\$%b[(<]" % name.encode(), context.source)):
+                continue
+            store = store or Binding(Name(name, FILE, VALUES), name)  # Its declaration may have gone.
+            value = store.value if store.spelling else None
+            scope.names.setdefault(f"${name}", Binding(value, store.spelling, read_as=value and Unwrap(value, STORED)))
         for name in ("$$props", "$$restProps", "$$slots"):
             scope.names[name] = Binding()
 
@@ -61,6 +62,7 @@ class Svelte(Framework):
             self.context.facts[component.listed_props()].detail.bases = (None,)
         elif not component.declared_props:
             component.listed_props()
+        component.events += [event.decode() for event in _DISPATCHED.findall(source)]
         return super().markup_scope(names)
 
     def macro(self, name: str, call: Node, scope: Scope) -> tuple[bool, Expr]:

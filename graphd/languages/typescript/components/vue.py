@@ -1,5 +1,6 @@
 """A Vue component's scripts: the macros of `<script setup>`, the default export, and what the template can see."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Final
@@ -13,12 +14,14 @@ from graphd.languages.typescript.component_names import MODEL, camel_case, capit
 from graphd.languages.typescript.components.framework import Framework
 from graphd.languages.typescript.components.vue_options import read_options
 from graphd.languages.typescript.components.vue_props import declare_listed_props, events_in, read_prop_options
-from graphd.languages.typescript.conventions import AUTO_IMPORT_IF_ANY, UNWRAPPED
+from graphd.languages.typescript.conventions import AUTO_IMPORT_IF_ANY, EVENTS, UNWRAPPED
+from graphd.languages.typescript.literals import use_key
 from graphd.languages.typescript.nodes import entries, property_name, string_value, unwrapped
 from graphd.languages.typescript.objects import define_properties
 from graphd.languages.typescript.reactivity import ref_of, unwrap_fields
 from graphd.languages.typescript.state import Binding, Frame, Scope
 
+_EMITTED: Final = re.compile(rb"""\bemit\(\s*+["']([\w:-]++)["']""")
 _TEMPLATE_GLOBALS: Final = words(
     b"Infinity NaN isFinite isNaN parseFloat parseInt decodeURI decodeURIComponent encodeURI encodeURIComponent Math"
     b" Number Date Array Object Boolean String RegExp Map Set JSON Intl BigInt console Error Symbol require"
@@ -27,6 +30,8 @@ _TEMPLATE_GLOBALS: Final = words(
 
 class Vue(Framework):
     takes_any_attribute = True
+    _emitter = ""
+    """The variable that holds what `defineEmits` gives."""
 
     def to_hoist(self, statement: Node, is_per_instance: bool) -> Node | None:
         return child(statement, "declaration") if _is_default_export(statement) else statement
@@ -57,6 +62,8 @@ class Vue(Framework):
         holders += [This(component.index)] if has_members else []
         if not component.declared_props:
             component.listed_props()
+        if not component.events:  # They need not be declared.
+            component.events += [camel_case(event.decode()) for event in _EMITTED.findall(self.writer.scanner.text)]
         scope = module.inside(frame=Frame(This(component.index)))
         for name in sorted(names):
             own = module.find(name) if has_setup or name == "_" else None
@@ -65,10 +72,7 @@ class Vue(Framework):
             elif own is None and name.startswith("$"):
                 scope.names[name] = Binding(component.props if name == "$props" else None)
             elif own is None and name not in _TEMPLATE_GLOBALS:
-                members = [Member(holder, name, VALUES) for holder in holders]
-                # The last option says what lacks a name that none has.
-                last = members[0] if members else Name(name, FILE, VALUES)
-                value = First((*members, Lookup(AUTO_IMPORT_IF_ANY, None, name), last))
+                value = _undeclared(name, holders, has_setup)
                 scope.names[name] = Binding(value, name, read_as=Unwrap(value, UNWRAPPED))
         return scope
 
@@ -100,6 +104,10 @@ class Vue(Framework):
             return True, None
         if name == "defineEmits":
             component.events += [event for declared in (*types, *arguments) for event in events_in(context, declared)]
+            self._emitter = context.text(call.parent and child(call.parent, "name"))
+        elif name in ("$emit", self._emitter) and arguments and arguments[0].type == "string":
+            event = camel_case(string_value(context, arguments[0]))
+            use_key(context, event, arguments[0], scope, Lookup(EVENTS, Defined(component.index), ""))
         return False, None
 
     def _define_props(self, call: Node, arguments: list[Node], types: list[Node]) -> Expr:
@@ -124,6 +132,14 @@ class Vue(Framework):
         context.use(name, Defined(index), component.scope, key or call)
         component.events.append(f"update:{name}")
         return ref_of(held)
+
+
+def _undeclared(name: str, holders: list[Expr], has_setup: bool) -> Expr:
+    """What a name in a template means that the scripts do not declare. The last option says what lacks it."""
+    members = [Member(holder, name, VALUES) for holder in holders or [None]]
+    if has_setup:
+        return First((*members, Name(name, FILE, VALUES)))
+    return First((*members, Lookup(AUTO_IMPORT_IF_ANY, None, name), members[0]))
 
 
 def _is_default_export(statement: Node) -> bool:

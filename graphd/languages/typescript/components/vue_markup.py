@@ -24,6 +24,7 @@ _SVG_FILTER: Final = re.compile(r"fe[A-Z]")
 _DIRECTIVE: Final = re.compile(r"(?:v-(?P<name>[\w-]+):?|(?P<short>[:.@#]))(?P<argument>\[.*\]|[^.]*)")
 _SHORTHANDS: Final = {":": "bind", ".": "bind", "@": "on", "#": "slot"}
 _STRUCTURAL: Final = ("if", "else-if", "else", "for", "slot")
+_PUG_TAG: Final = re.compile(rb"^[ \t]*+([A-Z]\w*+|[a-z]\w*+(?:-\w++)++)(?=[(.#\s])", re.MULTILINE)
 _LOOP: Final = re.compile(rb"\s(?:in|of)\s")
 _IN_A_STYLE: Final = re.compile(rb"""v-bind\(\s*+(?:"([^"\n]*+)"|'([^'\n]*+)'|([\w$.]++))\s*+\)""")
 
@@ -49,11 +50,19 @@ def write(text: bytes, is_careful: bool) -> Writer:
         elif tag.name == "template" and scanner.value_of(tag, "lang") in ("", "html") and not tag.is_empty:
             _Template(writer).write()
         elif tag.name == "template":
-            writer.regions.unread.append(scanner.skip_content(tag))
+            _write_pug(writer, scanner.skip_content(tag))
         else:
             scanner.skip_content(tag)
     writer.dialect = writer.dialect if has_script else "ts"  # vue-tsc checks a template that stands alone
     return writer
+
+
+def _write_pug(writer: Writer, template: Span) -> None:
+    """Only its tags are read. Each may give any prop."""
+    writer.regions.unread.append(template)
+    for tag in _PUG_TAG.finditer(writer.scanner.text, *template):
+        if (name := tag[1].decode()) not in _NATIVE:
+            writer.component(partial(writer.quoted, camel_case(name), tag.start(1)), [Given("", tag.start(1))])
 
 
 class _Template:

@@ -4,7 +4,7 @@ import re
 from typing import Final
 
 from graphd.facts.definitions import IN_CLASS, INTRODUCED, LOCAL
-from graphd.facts.expressions import Lookup, Member
+from graphd.facts.expressions import First, Import, Lookup, Member, Name
 from graphd.facts.keys import DECLARES
 from graphd.graph import hierarchy
 from graphd.graph.graph import Graph
@@ -45,6 +45,8 @@ class Undeclared(UnlessSupplied):
             return None if lost.kind == "alias" else False
         if use.name in _OF_EVERY_OBJECT or _is_declared_again(graph, lost) or _may_be_in_a_dropped_part(graph, use):
             return False
+        if _is_in_a_template(use):  # It sees no global, and a name that it lacks is only `undefined`.
+            return use.role == "call" or not is_javascript(use.file)
         if not any(isinstance(place, Absent) for place in use.places) and _GLOBAL.fullmatch(use.name):
             return False
         if isinstance(use.expression, Lookup) and use.expression.way == GLOBAL_COMPONENT:
@@ -72,6 +74,12 @@ class Undeclared(UnlessSupplied):
             return True
         # No library's base has a member that a subclass may declare as private.
         return not lost.flags & (IN_CLASS | INTRODUCED) and chain_of(graph, owner).may_inherit(lost.name)
+
+
+def _is_in_a_template(use: Occurrence) -> bool:
+    """Whether it is a bare name that is sought first in a component's props, rather than among the globals."""
+    first, *_, last = use.expression.options if isinstance(use.expression, First) else (None, None)
+    return isinstance(last, Name) and isinstance(first, Member) and not isinstance(first.base, Import)
 
 
 def _passes_on_a_library(graph: Graph, module: Value) -> bool:
