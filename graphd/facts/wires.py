@@ -112,6 +112,9 @@ class Client(_Statement, frozen=True):
     """For the requests that give none."""
     through: Place = None
     """The client that it hands them to."""
+    needs_client: bool = False
+    has_base: bool = False
+    """These say of `through` what a `Request`'s say of its client."""
 
 
 class Request(_Statement, frozen=True):

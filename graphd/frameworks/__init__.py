@@ -9,6 +9,7 @@ from graphd.frameworks.celery import CELERY
 from graphd.frameworks.django import DJANGO
 from graphd.frameworks.fastapi import FASTAPI
 from graphd.frameworks.framework import Framework
+from graphd.frameworks.javascript import JAVASCRIPT
 from graphd.frameworks.pydantic import PYDANTIC
 from graphd.frameworks.python_clients import PYTHON_CLIENTS
 from graphd.frameworks.routing.names import RouteNames
@@ -22,6 +23,7 @@ FRAMEWORKS: Final[tuple[Framework, ...]] = (
     CELERY,
     DJANGO,
     FASTAPI,
+    *JAVASCRIPT,
     PYDANTIC,
     PYTHON_CLIENTS,
     SQLALCHEMY,

@@ -91,7 +91,8 @@ def _bases(graph: Graph, file: SourceFile, place: Place, steps: int) -> Iterator
         known = traced(graph, value, lambda one: one in _clients_in(graph, one.file))
         for client in () if known is None else _clients_in(graph, known.file)[known]:
             assert known is not None
-            for outer in list(_bases(graph, known.file, client.through, steps - 1)) or [_Asked("", "")]:
+            unknown = [] if client.needs_client else [_Asked(HOLE * client.has_base, "")]
+            for outer in list(_bases(graph, known.file, client.through, steps - 1)) or unknown:
                 for base in strings(graph, known.file, client.base):
                     yield _Asked(_joined(outer.url, base), client.verb or outer.verb)
 

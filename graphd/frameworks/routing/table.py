@@ -47,6 +47,10 @@ class Prefix(NamedTuple):
         if not path or style is None:
             return self
         has_slash = self.piece.shown.endswith("/")
+        if has_slash and style.adds_slashes and self.piece.regex.endswith("/") and path.strip("/"):
+            # The slash goes with the path, whose first parameter may be left out with it.
+            shorter = self._replace(piece=Piece(self.piece.regex[:-1], self.piece.shown[:-1]))
+            return shorter.followed_by(style.read(f"/{path.removeprefix('/')}"))
         if has_slash:
             path = path.removeprefix("/")
         elif style.adds_slashes and not path.startswith("/"):
@@ -93,7 +97,7 @@ class Endpoint:
         return _PARAMETER.sub("{}", self.path)
 
     def fits(self, path: str) -> bool:
-        return _compiled(self.way.piece.regex).fullmatch(path) is not None
+        return compiled(self.way.piece.regex).fullmatch(path) is not None
 
     def takes(self, verb: str) -> bool:
         return not (verb and self.verbs) or verb in self.verbs or (verb == "HEAD" and "GET" in self.verbs)
@@ -252,7 +256,7 @@ class _Tree:
 
 
 @lru_cache(maxsize=1 << 14)
-def _compiled(regex: str) -> re.Pattern[str]:
+def compiled(regex: str) -> re.Pattern[str]:
     try:
         return re.compile(regex)
     except (re.error, RecursionError, OverflowError):  # in a dialect that is not Python's; it then fits nothing

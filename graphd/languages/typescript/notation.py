@@ -148,5 +148,5 @@ NOTATION: Final = shapes.Notation(
         ),
         "enum_assignment": _binding,
     },
-    conversions=frozenset({"String", "toString", "encodeURI", "encodeURIComponent"}),
+    conversions=frozenset({"String", "URL", "toString", "encodeURI", "encodeURIComponent"}),
 )

@@ -21,8 +21,8 @@ class Recogniser:
     """Of languages. The family `plain` has the files that are no code."""
     signs: tuple[bytes, ...]
     """A file must hold one of these, none of which may span lines."""
-    pattern: bytes = b""
-    """It must also match this. Lines may end in CRLF."""
+    pattern: bytes | tuple[bytes, ...] = b""
+    """It must also match this, or one of these. Lines may end in CRLF. One that starts with a literal is quickest."""
     kinds: tuple[str, ...] = ()
     """Of the wires that it may record."""
     read: Callable[[Any], None]
@@ -33,11 +33,11 @@ class Recogniser:
     def applies_to(self, data: bytes, is_whole: bool = True) -> bool:
         if not any(sign in data for sign in self.signs):
             return False
-        return not (is_whole and self.pattern) or self._pattern.search(data) is not None
+        return not (is_whole and self.pattern) or any(pattern.search(data) for pattern in self._patterns)
 
     @cached_property
-    def _pattern(self) -> re.Pattern[bytes]:
-        return re.compile(self.pattern)
+    def _patterns(self) -> list[re.Pattern[bytes]]:
+        return [re.compile(one) for one in ([self.pattern] if isinstance(self.pattern, bytes) else self.pattern)]
 
 
 def recognisers_for(family: str, data: bytes, is_whole: bool = True) -> list[Recogniser]:

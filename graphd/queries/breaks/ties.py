@@ -48,6 +48,8 @@ def _doubted(versions: Versions, changed: DiffSymbols) -> set[Convention]:
     kinds: set[str] = set()
     for before, after in changed.sides:
         older, newer = ({(wire.kind, wire.digest) for wire in _wires(graph, side)} for side in (before, after))
+        if before and after and at_home(after.path) and _names(before) != _names(after):
+            found.update(at_home(after.path))
         is_moved = before is not None and after is not None and before.path != after.path
         kinds |= {kind for kind, _ in (older if is_moved else older ^ newer)}
     found.update(*(at_home(symbol.path) for symbol in changed.gone))
@@ -56,6 +58,11 @@ def _doubted(versions: Versions, changed: DiffSymbols) -> set[Convention]:
     constants = [symbol for symbol in changed.present if symbol.kind in ("variable", "field")]
     kinds |= {wire.kind for file in _files_using(graph, constants) for wire in wires_in(graph, file)}
     return found | {one for one in conventions() if not kinds.isdisjoint(one.offered_by)}
+
+
+def _names(file: SourceFile) -> set[tuple[str, int]]:
+    """Those at the top, with whether they are exported. A file's path may give them a meaning."""
+    return {(symbol.name, symbol.flags) for symbol in file.symbols if symbol.parent is file.symbols[0]}
 
 
 def _wires(graph: Graph, file: SourceFile | None) -> Sequence[Wire]:
