@@ -8,13 +8,15 @@ from typing import Final, NamedTuple, TypeAlias
 
 import msgspec
 
-from graphd.facts.expressions import Expr
+from graphd.facts.expressions import Either, Expr
 from graphd.facts.sites import CallShape
 
 ROUTE: Final = "route"
 """The kind of a `Route`, a `Router`, a `Mount` and a `Setting`."""
 REQUEST: Final = "request"
 """The kind of a `Request` and a `Client`."""
+LINK: Final = "link"
+"""The kind of a `Request` that is only a link or a redirect."""
 RELAY: Final = "relay"
 """The kind of a `Relay`."""
 
@@ -44,10 +46,17 @@ class Local(_Part, tag=102, frozen=True):
     """The function whose call gave it."""
 
 
+class Handed(_Part, tag=103, frozen=True):
+    """What a function is passed at a position, for one that may take several routers."""
+
+    function: Expr
+    position: int
+
+
 Piece: TypeAlias = str | Argument | Address | Expr
 """Of a string. An expression names a constant or a function that may give one, and None is unknown."""
 Text: TypeAlias = tuple[Piece, ...]
-Place: TypeAlias = Local | Expr
+Place: TypeAlias = Local | Handed | Expr
 """Which router or client is meant. A function stands for those that it returns or is passed."""
 
 
@@ -93,6 +102,8 @@ class Route(_Statement, frozen=True):
     """If not its router's. A route with a style needs no `Router`."""
     method: str = ""
     """Which method of a class runs, if not the one that is named after the verb."""
+    wrapped: Expr = None
+    """What stands beside or inside its handler, as middleware does. The functions among that serve it too."""
 
 
 class Setting(_Statement, frozen=True):
@@ -128,6 +139,10 @@ class Request(_Statement, frozen=True):
     """If `client` is no known `Client`, something unknown may stand ahead of the URL."""
     usual_verb: str = ""
     """For when neither it nor its client gives one."""
+    is_link: bool = False
+    """It is left to a browser to make."""
+    verb_from: Argument | None = None
+    """For a `Relay` whose callers give the verb."""
 
 
 class Offer(_Statement, frozen=True):
@@ -179,11 +194,16 @@ class Wire(msgspec.Struct, array_like=True, frozen=True, gc=False):
         says = self.says
         if isinstance(says, Relay):
             return RELAY
+        if isinstance(says, Request) and says.is_link:
+            return LINK
         return says.kind if isinstance(says, Offer | Ask) else REQUEST if isinstance(says, Request | Client) else ROUTE
 
     @property
     def subject(self) -> Expr:
-        return self.says.subject if isinstance(self.says, Route | Offer) else None
+        says = self.says
+        if isinstance(says, Route) and says.wrapped is not None:
+            return says.wrapped if says.subject is None else Either((says.subject, says.wrapped))
+        return says.subject if isinstance(says, Route | Offer) else None
 
 
 class Wiring(msgspec.Struct, array_like=True, gc=False):

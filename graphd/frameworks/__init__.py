@@ -12,6 +12,7 @@ from graphd.frameworks.framework import Framework
 from graphd.frameworks.javascript import JAVASCRIPT
 from graphd.frameworks.pydantic import PYDANTIC
 from graphd.frameworks.python_clients import PYTHON_CLIENTS
+from graphd.frameworks.routing.links import Links
 from graphd.frameworks.routing.names import RouteNames
 from graphd.frameworks.routing.requests import Requests
 from graphd.frameworks.routing.table import Routing
@@ -35,6 +36,7 @@ ROUTING: Final = Routing(
 )
 CONVENTIONS: Final[tuple[Convention, ...]] = (
     Requests(ROUTING),
+    Links(ROUTING),
     RouteNames(ROUTING),
     Templates(),
     *(convention for framework in FRAMEWORKS for convention in framework.conventions),

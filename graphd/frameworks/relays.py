@@ -7,8 +7,10 @@ from typing import Final, NamedTuple
 
 from msgspec.structs import replace
 
+from graphd.facts.expressions import Member, Name
 from graphd.facts.language import Language
 from graphd.facts.wires import RELAY, Address, Argument, Ask, Passed, Piece, Relay, Request, Text, Wire, takes_arguments
+from graphd.frameworks.chains import verb_named
 from graphd.graph import Graph
 from graphd.graph.conventions import Convention
 from graphd.graph.memo import memoised
@@ -61,7 +63,7 @@ def _relayed(graph: Graph, kind: str) -> Mapping[SourceFile, Sequence[Wire]]:
         wrappers = []
         for wrapper, file, call in _calls(graph, fresh):
             for text in _filled(_text_of(wrapper.says), wrapper.parameters, call):
-                says = _saying(wrapper.says, text)
+                says = _with_verb(_saying(wrapper.says, text), call)
                 found.setdefault(file, {})[Wire(says, call.holder, call.line, call.column, call.digest)] = None
                 if call.function is not None and takes_arguments(text):
                     wrappers += _wrappers(graph, file, call.function, call.parameters, says)
@@ -117,4 +119,18 @@ def _text_of(says: Ask | Request) -> Text:
 
 
 def _saying(says: Ask | Request, text: Text) -> Ask | Request:
-    return replace(says, name=text, about=None) if isinstance(says, Ask) else Request(text, says.verb)
+    return (
+        replace(says, name=text, about=None)
+        if isinstance(says, Ask)
+        else Request(text, says.verb, verb_from=says.verb_from)
+    )
+
+
+def _with_verb(says: Ask | Request, call: Passed) -> Ask | Request:
+    """The verb may be a string, a constant that is named after it, or the caller's own parameter."""
+    if isinstance(says, Ask) or says.verb_from is None:
+        return says
+    texts = call.arguments[says.verb_from.position] if says.verb_from.position < len(call.arguments) else ()
+    piece = texts[0][0] if len(texts) == 1 and len(texts[0]) == 1 else None
+    written = piece if isinstance(piece, str) else piece.name if isinstance(piece, Member | Name) else ""
+    return replace(says, verb=verb_named(written), verb_from=piece if isinstance(piece, Argument) else None)

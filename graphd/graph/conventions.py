@@ -18,7 +18,7 @@ from graphd.graph.graph import Graph
 from graphd.graph.links import Link
 from graphd.graph.memo import memoised
 from graphd.graph.symbols import SourceFile, Symbol
-from graphd.graph.wires import symbols_at, wired_files, wires_in
+from graphd.graph.wires import definitions_at, wired_files, wires_in
 
 
 class Target(NamedTuple):
@@ -132,8 +132,9 @@ def offered_in(graph: Graph, file: SourceFile) -> Mapping[Symbol, set[str]]:
     """The subjects of the file's wires, each with their kinds."""
     found: dict[Symbol, set[str]] = {}
     for wire in wires_in(graph, file):
-        for symbol in symbols_at(graph, file, wire.subject):
-            found.setdefault(symbol, set()).add(wire.kind)
+        for symbol in definitions_at(graph, file, wire.subject):
+            found.setdefault(symbol if symbol.kind == "field" else symbol.owner, set()).add(wire.kind)
+            found.setdefault(symbol.owner, set()).add(wire.kind)
     return found
 
 

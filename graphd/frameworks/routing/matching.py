@@ -88,7 +88,7 @@ def nearest(endpoints: list[Endpoint], asker: str) -> list[Endpoint]:
     roots = {endpoint.way.root for endpoint in endpoints}
     if len(roots) < 2:
         return endpoints
-    roots = set(nearest_to(asker, roots))
+    roots = {asker} if asker in roots else set(nearest_to(asker, roots))  # a test may build its own
     return [endpoint for endpoint in endpoints if endpoint.way.root in roots]
 
 
@@ -136,7 +136,7 @@ def _winners(endpoints: list[Endpoint], path: str, verb: str) -> list[Endpoint]:
     found = []
     for root in dict.fromkeys(endpoint.way.root for endpoint in endpoints):
         own = sorted((endpoint for endpoint in endpoints if endpoint.way.root == root), key=_precedence)
-        is_open = HOLE in path or not verb
+        is_open = HOLE in path or not verb or own[0].style.has_conditions
         found += [one for one in own if one.outline == own[0].outline] if is_open else own[:1]
     return found
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Final, NamedTuple, TypeAlias
 
 from graphd.facts.expressions import Call, Defined, Member, Name
-from graphd.facts.wires import Local, Place
+from graphd.facts.wires import Handed, Local, Place
 from graphd.graph import Graph
 from graphd.graph.symbols import SourceFile, Symbol
 from graphd.graph.wires import definitions_at
@@ -21,12 +21,27 @@ class LocalValue(NamedTuple):
         return self.file.path
 
 
-Value: TypeAlias = Symbol | LocalValue
+class HandedValue(NamedTuple):
+    function: Symbol
+    position: int
+
+    @property
+    def file(self) -> SourceFile:
+        return self.function.file
+
+    @property
+    def path(self) -> str:
+        return self.function.path
+
+
+Value: TypeAlias = Symbol | LocalValue | HandedValue
 
 
 def values_at(graph: Graph, file: SourceFile, place: Place) -> list[Value]:
     if isinstance(place, Local):
         return [LocalValue(file, place)]
+    if isinstance(place, Handed):
+        return [HandedValue(one.owner, place.position) for one in definitions_at(graph, file, place.function)]
     return list(dict.fromkeys(one.owner if one.is_symbol else one for one in definitions_at(graph, file, place)))
 
 
@@ -35,6 +50,8 @@ def traced(graph: Graph, value: Value, is_known: Callable[[Value], bool]) -> Val
     for _ in range(_MAX_STEPS):
         if is_known(value):
             return value
+        if isinstance(value, HandedValue):
+            break
         if isinstance(value, LocalValue):
             source = value.local.made_by
         else:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Final, NamedTuple
 
 from graphd.facts.expressions import Defined, Member, Name
+from graphd.facts.sites import Edge
 from graphd.facts.wires import REQUEST, Address, Argument, Client, Place, Request, Text, Wire
 from graphd.frameworks.relays import asking_in
 from graphd.frameworks.routing.handlers import VERBS, ToHandlers, targets_of
@@ -32,12 +33,12 @@ class _Asked(NamedTuple):
 
 class Requests(ToHandlers):
     kind = REQUEST
-    edge = "requests"
+    edge: Edge = "requests"
 
     def resolve(self, graph: Graph, file: SourceFile, wire: Wire) -> Sequence[Target]:
         table = table_of(graph, self.routing)
         found = []
-        for url, verb in _asked_in(graph, file)[wire] if table.endpoints else ():
+        for url, verb in _asked_in(graph, file, self.kind)[wire] if table.endpoints else ():
             for endpoint in endpoints_for(table, url, verb, file.path):
                 base = assumed_base(url, endpoint)
                 found += [target._replace(assumes=base) for target in targets_of(graph, [endpoint], verb)]
@@ -69,10 +70,10 @@ class Requests(ToHandlers):
 
 
 @memoised
-def _asked_in(graph: Graph, file: SourceFile) -> dict[Wire, list[_Asked]]:
+def _asked_in(graph: Graph, file: SourceFile, kind: str) -> dict[Wire, list[_Asked]]:
     """What each request asks for. This outlives an edit of the routes."""
     found: dict[Wire, list[_Asked]] = {}
-    for wire in asking_in(graph, file, REQUEST):
+    for wire in asking_in(graph, file, kind):
         if isinstance(request := wire.says, Request):
             bases = list(_bases(graph, file, request.client, _MAX_WRAPPERS))
             bases = bases or ([] if request.needs_client else [_Asked(HOLE * request.has_base, "")])

@@ -50,6 +50,8 @@ class PathStyle:
     read: Callable[[str], Piece]
     first_wins: bool = False
     """Routes are tried in the order of their definitions. Otherwise the most specific one wins."""
+    has_conditions: bool = False
+    """Headers or parameters choose among routes with one path, so a request may get to any of those."""
     adds_slashes: bool = False
     """It puts a slash between a prefix and a path that have none."""
     last_slash: Literal["strict", "appended", "ignored"] = "strict"

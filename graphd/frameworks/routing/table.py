@@ -13,7 +13,7 @@ from graphd.frameworks.routing.styles import PathStyle, Piece
 from graphd.graph import Graph
 from graphd.graph.memo import memoised
 from graphd.graph.symbols import SourceFile, Symbol
-from graphd.graph.wires import HOLE, known_strings, strings, symbols_at, wired_files, wires_in
+from graphd.graph.wires import HOLE, definitions_at, known_strings, strings, symbols_at, wired_files, wires_in
 
 MAX_PREFIXES: Final = 32
 """Of one router. Routers that are each mounted twice in the next would otherwise double at every level."""
@@ -170,6 +170,10 @@ def _resolved_in(graph: Graph, file: SourceFile) -> list[_Resolved]:
         says = wire.says
         if isinstance(says, Route):
             handlers, names = symbols_at(graph, file, says.subject), strings(graph, file, says.name)
+            wrapped = definitions_at(graph, file, says.wrapped)
+            handlers += [
+                one.owner for one in wrapped if one.kind in ("function", "method") and one.owner not in handlers
+            ]
             owners = values_at(graph, file, says.router)
             found += [_Resolved(wire, owner, paths(says.path), names, (), handlers, file) for owner in owners]
         elif isinstance(says, Router | Mount):

@@ -59,17 +59,22 @@ class Reading:
         return function.definition, tuple(map(text_of, function.shape.parameters))
 
     def markers(self, *names: str) -> list[Marker]:
-        """The decorators, annotations and attributes with these names."""
+        """The decorators, annotations and attributes with these names that stand on definitions."""
+        found = ((term, self.definition_at(name.node)) for term, name in self.markings(*names))
+        return [Marker(term, index) for term, index in found if index is not None]
+
+    def markings(self, *names: str) -> list[tuple[Term, Term]]:
+        """Those on parameters too, each with the name that it stands on."""
         found = []
         for name in self._nodes_spelling(names):
             terms = list(self._named_by(name))
             marking = terms[-1].outer if terms else None
             shape = marking.shape if marking else None
-            if marking and isinstance(shape, Marking) and (index := self.definition_at(shape.name)) is not None:
+            if marking and isinstance(shape, Marking):
                 marker = shape.marker
                 term = Term(self, marking.node, marker) if isinstance(marker, Named) else self.term(marker)
                 if isinstance(term.shape, Named) and term.shape.name == name:
-                    found.append(Marker(term, index))
+                    found.append((term, self.term(shape.name)))
         return found
 
     def bindings(self, *names: str) -> list[tuple[Term, Term]]:
@@ -97,6 +102,25 @@ class Reading:
     def text(self, term: Term | None) -> Text:
         """The first of them."""
         return self.texts(term)[0]
+
+    def passed_by(self, call: Term) -> Sequence[Expr]:
+        """The values of its arguments, where the extractor keeps them."""
+        name = call.shape.name if isinstance(call.shape, Named) else None
+        return self._arguments.get(name.start_point, ()) if name else ()
+
+    def name_of(self, definition: int) -> Term | None:
+        """None if the source does not spell it."""
+        point = self._name_points.get(definition)
+        name = point and self.root.named_descendant_for_point_range(point, (point[0], point[1] + 1))
+        return self.term(name) if name else None
+
+    @cached_property
+    def children(self) -> dict[int, list[int]]:
+        """Of each definition."""
+        found: dict[int, list[int]] = {}
+        for index, definition in enumerate(self.facts.definitions[1:], 1):
+            found.setdefault(definition.parent, []).append(index)
+        return found
 
     # Recording.
 
@@ -228,6 +252,14 @@ class Reading:
     @cached_property
     def _definitions(self) -> dict[tuple[int, int], int]:
         return self.facts.outliner.by_name_point()
+
+    @cached_property
+    def _name_points(self) -> dict[int, tuple[int, int]]:
+        return {index: point for point, index in self._definitions.items()}
+
+    @cached_property
+    def _arguments(self) -> dict[tuple[int, int], Sequence[Expr]]:
+        return {point: target.arguments for point, target in self.facts.uses.targets() if isinstance(target, Call)}
 
     @cached_property
     def _aliases(self) -> dict[str, Expr]:

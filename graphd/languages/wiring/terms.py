@@ -179,12 +179,22 @@ class Term:
         name = self.shape.name if isinstance(self.shape, Function) else None
         if name is not None and (index := self.file.definition_at(name)) is not None:
             return index
-        around = self.outer.shape if self.outer else None
-        if not isinstance(around, Bound | Keyed) or around.value is None or self.file.term(around.value) is not self:
+        if (named := self.bound_to) is None:
             return None
-        named = self.file.term(around[0])
         last = named.shape.name if isinstance(named.shape, Named) else None
-        return (self.file.definition_at(last) if last else None) or self.file.definition_at(around[0])
+        return (self.file.definition_at(last) if last else None) or self.file.definition_at(named.node)
+
+    @property
+    def bound_to(self) -> "Term | None":
+        """The variable, the field or the key that it is the value of."""
+        around = self.outer.shape if self.outer else None
+        is_its_value = isinstance(around, Bound | Keyed) and around.value and self.file.term(around.value) is self
+        return self.file.term(around[0]) if is_its_value and isinstance(around, Bound | Keyed) else None
+
+    @property
+    def parameters(self) -> "list[Term]":
+        """The names of a function's."""
+        return list(map(self.file.term, self.shape.parameters)) if isinstance(self.shape, Function) else []
 
     @cached_property
     def results(self) -> "list[Term]":
