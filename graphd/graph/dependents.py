@@ -7,7 +7,7 @@ import msgspec
 
 from graphd.facts.definitions import OPTIONAL, SUPPLIED, VARIANT
 from graphd.facts.sites import pack_sites
-from graphd.graph import conventions, hierarchy, holders, users
+from graphd.graph import conventions, delegations, hierarchy, holders, users
 from graphd.graph.graph import Graph
 from graphd.graph.links import Link
 from graphd.graph.memo import memoised
@@ -67,7 +67,7 @@ def links_into(graph: Graph, symbol: Symbol, with_ordinary: bool = True) -> list
     for definition in symbol.definitions() if symbol.kind in ("method", "field") else ():
         indirect += hierarchy.dispatched(graph, definition)
     if symbol.kind == "method":
-        indirect += holders.calls_of_instances(graph, symbol)
+        indirect += (*holders.calls_of_instances(graph, symbol), *delegations.uses_through(graph, symbol))
     return [*found, *zip(indirect, repeat("dispatch"))]
 
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 import pytest
 
 from graphd.graph import LiveGraph
+from graphd.graph.delegations import uses_through
 from graphd.graph.hierarchy import dispatched
 from graphd.graph.holders import calls_of_instances
 from graphd.graph.users import direct_links
@@ -21,7 +22,7 @@ def dispatch_sites(graph, symbol_id):
     [symbol] = [symbol for symbol in resolve_ids(graph, [symbol_id])[0] if symbol.kind != "field"]
     links = [link for each in symbol.definitions() for link in dispatched(graph, each)]
     links += [link for link in direct_links(graph, symbol) if link.is_alternative]
-    links += calls_of_instances(graph, symbol)
+    links += [*calls_of_instances(graph, symbol), *uses_through(graph, symbol)]
     return [(source.path, line) for link in links for source, line in link.lines(graph)]
 
 

@@ -260,6 +260,8 @@ class Vocabulary:
     """The member that runs when an instance is called."""
     index_member: str = ""
     """The method whose result `instance[...]` is."""
+    delegating_methods: tuple[str, ...] = ()
+    """The methods that may run when an instance hands on a member that it lacks."""
     conversion_member: str = ""
     """The member whose type a value is converted to, where it does not fit as it is."""
     interfaces_are_bounds: bool = False

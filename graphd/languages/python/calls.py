@@ -104,7 +104,7 @@ def call(context: Context, node: Node, scope: Scope) -> Expr:
     if context.state.is_annotated and context.spells(listed, b"{"):
         use_displays(context, result, arguments, scope)
     if type(callee) is Name and callee.scope == PRELUDE:
-        apply_built_in(context, callee.name, values[:positional], scope, node)
+        apply_built_in(context, callee.name, result, scope, node)
     elif type(callee) not in _NAMED:
         apply(context, "()", callee, scope, node)
     if function.kind_id in IDENTIFIER and not _is_own_class(callee):

@@ -5,7 +5,7 @@ from typing import Final
 
 from tree_sitter import Node
 
-from graphd.facts.expressions import NOTHING, PRELUDE, Call, Expr, InstanceOf, Member, Name, TupleOf
+from graphd.facts.expressions import NOTHING, PRELUDE, Call, Expr, InstanceOf, Member, Name, This, TupleOf
 from graphd.facts.names import words
 from graphd.languages.python.state import Context, Scope
 from graphd.languages.python.values import STR, element_of
@@ -13,12 +13,13 @@ from graphd.languages.python.vocabulary import BUILT_IN_OPERATIONS
 
 _HAND_BACK: Final = frozenset({"getattr", "max", "min", "next"})
 """The built-in functions whose result may be of one of the repository's classes."""
-_OF_THE_STANDARD_LIBRARY: Final = words(
-    b"assertLogs assertRaises assertRaisesRegex assertWarns decode encode endswith exists group items join keys lower"
-    b" patch raises replace split splitlines startswith strip subTest"
+_OF_TEST_LIBRARIES: Final = words(b"assertLogs assertRaises assertRaisesRegex assertWarns patch raises subTest")
+_OF_STRINGS_AND_DICTS: Final = words(
+    b"decode encode endswith exists group items join keys lower replace split splitlines startswith strip"
 )
-"""Common methods whose result is the standard library's, whatever class has them."""
+"""These methods are taken for the standard library's, unless the receiver is `self` or is declared as a class."""
 _PLACEHOLDER: Final = re.compile(rb"%(?:%|[-+#\d .]*+([a-zA-Z*]))")
+_ORDERING: Final = {"sorted": "<", "min": "<", "max": ">"}
 _CONVERSIONS: Final = {b"s": "str()", b"r": "repr()", b"a": "repr()"}
 
 
@@ -32,7 +33,11 @@ def may_be_ours(value: Expr) -> bool:
         callee = value.callee
         if type(callee) is Name:
             return callee.scope != PRELUDE or callee.name in _HAND_BACK
-        return type(callee) is not Member or (callee.base is not STR and callee.name not in _OF_THE_STANDARD_LIBRARY)
+        if type(callee) is not Member:
+            return True
+        if callee.name in _OF_STRINGS_AND_DICTS:
+            return type(callee.base) in (This, InstanceOf) and may_be_ours(callee.base)
+        return callee.base is not STR and callee.name not in _OF_TEST_LIBRARIES
     return type(value) is not TupleOf
 
 
@@ -69,10 +74,15 @@ def apply_percent(context: Context, node: Node, right: Expr, scope: Scope) -> No
                 apply(context, _CONVERSIONS[conversion], value, scope, node)
 
 
-def apply_built_in(context: Context, function: str, arguments: list[Expr], scope: Scope, node: Node) -> None:
+def apply_built_in(context: Context, function: str, call: Call, scope: Scope, node: Node) -> None:
+    arguments = call.arguments[: len(call.arguments) - len(call.keywords)]
     if operation := BUILT_IN_OPERATIONS.get(function):
         for argument in arguments if function in ("print", "zip") else arguments[:1]:
             apply(context, operation, argument, scope, node)
+    if function in _ORDERING and arguments and "key" not in call.keywords and not call.has_more:
+        item = arguments[0] if len(arguments) > 1 else element_of(arguments[0])
+        if may_be_ours(item):
+            apply_binary(context, _ORDERING[function], item, item, scope, node)
 
 
 def visit_condition(context: Context, node: Node | None, scope: Scope) -> Expr:

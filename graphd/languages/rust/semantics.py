@@ -6,7 +6,9 @@ from graphd.languages.rust.operator_traits import OPERATIONS
 from graphd.languages.rust.rules import RULES
 
 SEMANTICS = strategies.Semantics(
-    vocabulary=strategies.Vocabulary(prelude="std", interfaces_are_bounds=True),
+    vocabulary=strategies.Vocabulary(
+        prelude="std", interfaces_are_bounds=True, delegating_methods=("deref", "deref_mut")
+    ),
     names=lookups.Names(),
     wildcards=strategies.EqualWildcards(tree.encloses),
     member_order=strategies.Linearised(),
