@@ -14,7 +14,7 @@ from graphd.facts.language import Language
 from graphd.graph.graph import Graph
 from graphd.graph.resolve.evaluation import Arguments
 from graphd.graph.resolve.operations import Operations
-from graphd.graph.resolve.rules import Rules, SpecialAbsence
+from graphd.graph.resolve.rules import Rules, SpecialAbsence, UseRule
 from graphd.graph.resolve.values import Bindings, Foreign, Function, Instance, Place, Places, Type, Value
 from graphd.graph.symbols import SourceFile, Symbol
 
@@ -281,6 +281,7 @@ class Additions:
     lookups: Lookups = field(default_factory=dict)
     member_access: tuple[MemberAccess, ...] = ()
     absences: tuple[SpecialAbsence, ...] = ()
+    use_rules: tuple[UseRule, ...] = ()
     entry_points: tuple[Callable[[Graph, Symbol], str], ...] = ()
 
 
@@ -311,7 +312,11 @@ class Semantics:
                 whole,
                 lookups={**whole.lookups, **added.lookups},
                 member_access=(*whole.member_access, *added.member_access),
-                rules=replace(whole.rules, special_absences=(*whole.rules.special_absences, *added.absences)),
+                rules=replace(
+                    whole.rules,
+                    special_absences=(*whole.rules.special_absences, *added.absences),
+                    uses=(*whole.rules.uses, *added.use_rules),
+                ),
                 entry_points=(*whole.entry_points, *added.entry_points),
             )
         return whole

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Final
 
-from graphd.facts.definitions import INJECTED, PROPERTY, WRAPPED
+from graphd.facts.definitions import ASSIGNED, INJECTED, PROPERTY, WRAPPED
 from graphd.facts.expressions import ANY_SPACE, Defined, Lookup
 from graphd.facts.keys import COMPUTED_IMPORT, DECLARES
 from graphd.graph.graph import Graph
@@ -46,7 +46,8 @@ def _field_set_by(graph: Graph, made: Symbol, keyword: str) -> Places:
         if not (own and own[-1].passing == "keywords") or any(parameter.name == keyword for parameter in own):
             return ()
     if record.style not in (DATACLASS, STRUCT):
-        found = (place for place in members.member(graph, Instance(made), keyword) if isinstance(place, Found))
+        places = members.member(graph, Instance(made), keyword)
+        found = (place for place in places if isinstance(place, Found) and not place.symbols[0].flags & ASSIGNED)
         if settable := [own for own in found if own.symbols[0].kind == "field" or own.symbols[0].flags & PROPERTY]:
             return settable
     elif keyword in record.fields:

@@ -1,7 +1,7 @@
 """Django's models, and the code that names their fields.
 
 An extractor loads `reading`, which joins `declarations`, `queries` and `options`. A query loads `semantics`, which
-joins `lookups`, `members` and `absence`; these build on `managers`, `relations` and `registry`. `vocabulary` has what
+joins `lookups`, `members` and `rules`; these build on `managers`, `relations` and `registry`. `vocabulary` has what
 the two sides agree on.
 """
 

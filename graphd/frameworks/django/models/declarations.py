@@ -29,6 +29,7 @@ from graphd.languages.python.plugins import CallSite, ClassBody
 from graphd.languages.python.state import ClassField, Context, Scope
 
 _BASES: Final = frozenset({"Model", "AbstractUser", "AbstractBaseUser"})
+_BASE: Final = re.compile(b"Model|User")
 _RELATIONS: Final = {
     MANY_TO_ONE: re.compile(r"(?!Generic)\w*ForeignKey|ParentalKey"),
     ONE_TO_ONE: re.compile(r"\w*OneToOneField"),
@@ -39,6 +40,10 @@ _NAMING_FIELDS: Final = ("ordering", "unique_together", "index_together", "get_l
 
 
 def read_model(context: Context, body: ClassBody) -> None:
+    if not (
+        body.fields or "Meta" in body.scope.names or _BASE.search(context.bytes_of(child(body.node, "superclasses")))
+    ):
+        return
     calls = {field: call for field in body.fields if (call := child(field.statement, "right")) and call.type == "call"}
     bases = field_parts(body.node, "superclasses")
     is_a_model = any(last_name(context, base) in _BASES and _is_djangos(context, base) for base in bases)

@@ -53,7 +53,10 @@ def _field(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
 
 
 def _attribute(graph: Graph, row: Value, name: str) -> Places:
-    places = members.member(graph, row, name)
+    """One that its class has, which an attribute that only a method assigns is not."""
+    places = members.member(graph, row, name) or UNKNOWN
+    if isinstance(places[0], Found) and places[0].symbols[0].flags & ASSIGNED:
+        return (Absent(row, foreign=True),)
     return (Foreign(name),) if name in ("id", "pk") and isinstance(places[0], Absent) else places
 
 
@@ -103,7 +106,7 @@ def _relation(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
 
 
 def _labelled(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
-    return [Found((model,)) for model in registry.labelled(graph, file, lookup.name)] or UNKNOWN
+    return [Found((model,)) for model in registry.labelled(graph, file, lookup.name)] or (Foreign("", unbound=True),)
 
 
 def _user_model(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:

@@ -1,5 +1,6 @@
-"""Whether a name that has lost its definition is surely an error, where Python's own rule would not know."""
+"""What goes wrong when a field or a setting is lost, where Python's own rules would not know."""
 
+from graphd.facts.definitions import ASSIGNED, INTRODUCED
 from graphd.facts.expressions import Lookup
 from graphd.facts.keys import USES
 from graphd.frameworks.django import settings
@@ -9,9 +10,9 @@ from graphd.frameworks.django.models.registry import is_model
 from graphd.frameworks.django.models.vocabulary import ANNOTATION
 from graphd.graph.graph import Graph
 from graphd.graph.resolve import lineage
-from graphd.graph.resolve.rules import Occurrence, SpecialAbsence
+from graphd.graph.resolve.rules import Fault, Occurrence, SpecialAbsence, UseRule
 from graphd.graph.resolve.type_parameters import classes_behind
-from graphd.graph.resolve.values import Absent, Unknown
+from graphd.graph.resolve.values import Absent, Found, Unknown
 from graphd.graph.symbols import Symbol
 
 
@@ -52,6 +53,26 @@ class WithdrawnName(SpecialAbsence):
 
     def is_rejected(self, graph: Graph, use: Occurrence, lost: Symbol) -> bool:
         return use.role != "write"
+
+
+class StillAColumn(UseRule):
+    """A method that assigns to a lost column keeps the name alive, but its value is neither loaded nor saved."""
+
+    roles = frozenset({"read", "write"})
+
+    def check(self, graph: Graph, use: Occurrence) -> Fault | None:
+        field = _field_of(use)
+        if field is None or not field.flags & ASSIGNED or field.parent is None or not is_model(graph, field.parent):
+            return None
+        return Fault("deleted", field, f"`{field.dotted_name}` is no longer a column, and is only assigned.", False)
+
+    def is_borne_out(self, before: Graph, earlier: Occurrence) -> bool | None:
+        field = _field_of(earlier)
+        return True if field is not None and field.flags & INTRODUCED else None
+
+
+def _field_of(use: Occurrence) -> Symbol | None:
+    return next((place.symbols[0] for place in use.places if isinstance(place, Found)), None)
 
 
 def _models_lacking(graph: Graph, use: Occurrence) -> list[Symbol]:
