@@ -29,6 +29,7 @@ def test_what_nothing_else_uses_is_dead():
         {"m.py": "class A:\n    def __len__(s): ...\n    def go(s): ...\nclass B(A):\n    def go(s): ...\nB()\n"},
         {"m.py": "class Plugin:\n    def __init_subclass__(cls): ...\nclass Mine(Plugin):\n    class Meta: ...\n"},
         {"test_m.py": "class TestA:\n    def setUp(self): ...\n    def test_a(self): ...\n"},
+        {"pytest.ini": "[pytest]\nDJANGO_SETTINGS_MODULE = live\n", "live.py": "from b import *\n", "b.py": "TZ = 1\n"},
         {"conftest.py": "def pytest_configure(): ...\n", "settings.py": "DEBUG = True\n"},
         {"m.py": "def _start(): ...\n", "pyproject.toml": "[project.scripts]\ntool = 'm:_start'\n"},
         {
@@ -46,6 +47,7 @@ def test_what_nothing_else_uses_is_dead():
         "special-and-overriding",
         "enlisted",
         "tests",
+        "django-setting",
         "read-by-tools",
         "entry-point",
         "published",

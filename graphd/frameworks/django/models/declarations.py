@@ -29,6 +29,7 @@ from graphd.languages.python.plugins import CallSite, ClassBody
 from graphd.languages.python.state import ClassField, Context, Scope
 
 _BASES: Final = frozenset({"Model", "AbstractUser", "AbstractBaseUser"})
+_GET_MODEL: Final = re.compile(r"[\w.]*apps\.get_model")
 _BASE: Final = re.compile(b"Model|User")
 _RELATIONS: Final = {
     MANY_TO_ONE: re.compile(r"(?!Generic)\w*ForeignKey|ParentalKey"),
@@ -159,9 +160,9 @@ def labelled(context: Context, content: Node, scope: Scope, app: str = "") -> Ex
 
 def get_model(context: Context, site: CallSite) -> Expr:
     """`apps.get_model("shop", "Order")`."""
-    if not context.source.endswith(b"apps.get_model", 0, site.function.end_byte):
+    if not _GET_MODEL.fullmatch(context.text(site.function)):
         return None
-    if is_a_migration(context):
+    if is_a_migration(context) or not origin_of(context, site.function):  # or it was handed a migration's registry
         return Lookup(HISTORICAL, None, "")
     contents = [content for argument in site.arguments if (content := content_of(argument))]
     if not origin_of(context, site.function).startswith("django") or not 0 < len(contents) == len(site.arguments) < 3:

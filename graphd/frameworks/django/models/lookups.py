@@ -25,19 +25,43 @@ from graphd.graph.resolve.values import (
     Unknown,
     Value,
     classes_of,
+    is_known,
     union,
 )
-from graphd.graph.symbols import SourceFile
+from graphd.graph.symbols import SourceFile, Symbol
 from graphd.languages.python.vocabulary import MODEL
 
 
 def rows_behind(graph: Graph, file: SourceFile, base: Expr) -> Type:
-    if isinstance(base, Member) and base.name == "objects":
-        # This needs no manager, so it also holds where Django is part of the repository.
-        classes = [own for value in evaluate(graph, file, base.base) for own in classes_behind(graph, value)]
-        if classes and all(members.in_class(graph, own, MODEL) for own in classes):
-            return tuple(map(Instance, classes))
-    return union([row for value in evaluate(graph, file, base) for row in managers.rows_of(graph, value)])
+    """A model's class tells by its mark alone, which also holds where Django is part of the repository."""
+    values = evaluate(graph, file, base)
+    if isinstance(base, Lookup) and base.way in (vocabulary.ROW, vocabulary.QUERIED):
+        return values
+    return union([row for value in values for row in _marked(graph, value) or managers.rows_of(graph, value)])
+
+
+def _marked(graph: Graph, value: Value) -> Type:
+    classes = classes_behind(graph, value) if isinstance(value, ClassObject) else ()
+    return tuple([Instance(own) for own in classes if members.in_class(graph, own, MODEL)])
+
+
+def _queried(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
+    rows: list[Value] = []
+    for value in evaluate(graph, file, lookup.base):
+        classes = classes_behind(graph, value)
+        if any(_has_its_own_parameters(graph, own, lookup.name) for own in classes):
+            return ()
+        if isinstance(value, Unknown) or any(managers.query_base(graph, own) for own in classes):
+            rows += managers.rows_of(graph, value)
+    if not is_known(rows) and isinstance(lookup.base, Member) and lookup.base.name == "objects":
+        return [row for value in evaluate(graph, file, lookup.base.base) for row in _marked(graph, value)] or rows
+    return rows
+
+
+def _has_its_own_parameters(graph: Graph, query: Symbol, method: str) -> bool:
+    """The keywords that an override of `create` takes by name need not be fields."""
+    parameters = (own for found in members.in_class(graph, query, method) for own in graph.detail(found).parameters[1:])
+    return any(own.passing not in ("rest", "keywords") for own in parameters)
 
 
 def _field(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
@@ -57,7 +81,15 @@ def _attribute(graph: Graph, row: Value, name: str) -> Places:
     places = members.member(graph, row, name) or UNKNOWN
     if isinstance(places[0], Found) and places[0].symbols[0].flags & ASSIGNED:
         return (Absent(row, foreign=True),)
-    return (Foreign(name),) if name in ("id", "pk") and isinstance(places[0], Absent) else places
+    return (Foreign(name),) if name in ("id", "pk") and isinstance(places[0], Absent) else _as_named(places)
+
+
+def _as_named(places: Places) -> Places:
+    """Django calls a method that a string names, so that is no read of it without a call."""
+    return [
+        Found(place.symbols) if isinstance(place, Found) and place.symbols[0].kind == "method" else place
+        for place in places
+    ]
 
 
 def _column(graph: Graph, row: Value, name: str) -> Places:
@@ -85,7 +117,7 @@ def _listed(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
     places: list[Place] = []
     for server in evaluate(graph, file, lookup.base):
         if rows := served_rows(graph, server):
-            places += [own for own in members.member(graph, server, lookup.name) if isinstance(own, Found)]
+            places += _as_named([own for own in members.member(graph, server, lookup.name) if isinstance(own, Found)])
         for row in rows:
             places += _attribute(graph, row, lookup.name)
             if isinstance(places[-1], Absent):  # a filter set lists names as a query has them
@@ -125,6 +157,7 @@ LOOKUPS: Final[Lookups] = {
     vocabulary.LISTED: _listed,
     vocabulary.ANNOTATION: lambda graph, file, lookup: (),
     vocabulary.ROW: _row,
+    vocabulary.QUERIED: _queried,
     vocabulary.RELATION: _relation,
     vocabulary.LABELLED: _labelled,
     vocabulary.USER_MODEL: _user_model,

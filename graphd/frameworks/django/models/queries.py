@@ -10,15 +10,18 @@ from graphd.facts.expressions import (
     Call,
     Either,
     Expr,
+    First,
     Import,
     InstanceOf,
     Lookup,
     Member,
+    Name,
     builtin,
     either,
+    options_of,
 )
 from graphd.facts.names import words
-from graphd.frameworks.django.models.vocabulary import ANNOTATION, ATTRIBUTE, FIELD, OTHER_ROWS, ROW, SAME_ROWS
+from graphd.frameworks.django.models.vocabulary import ANNOTATION, ATTRIBUTE, FIELD, OTHER_ROWS, QUERIED, ROW, SAME_ROWS
 from graphd.languages.kit import READ, WRITE, Usage, child
 from graphd.languages.python.arguments import by_keyword, by_position, keyword_names, strings_in
 from graphd.languages.python.names import origin_of
@@ -33,9 +36,11 @@ _COMPARISONS: Final = words(
     b"in isnull gt gte lt lte range exact iexact contains icontains startswith istartswith endswith"
     b" iendswith regex iregex"
 )
+_KEEPING_THE_MODEL: Final = SAME_ROWS | OTHER_ROWS
 _ANNOTATING: Final = frozenset({"annotate", "alias", "values"})
-_COMMON_METHODS: Final = frozenset({"get", "create", "update", "values", "only", "save", "first", "alias", "defer"})
+_COMMON_METHODS: Final = frozenset({"get", "create", "update", "values", "only", "save", "alias", "defer"})
 """Much else has these, so a receiver of unknown type is not taken for a query."""
+_OF_ROWS: Final = ("save", "refresh_from_db", "get_field")
 _LOOKS_LIKE_A_QUERY: Final = re.compile(rb"\.objects\b|_set\.|\.filter\(")
 _NOT_FIELDS: Final = frozenset({"defaults", "create_defaults", "through_defaults", "_connector", "_negated", "then"})
 _MAX_WRAPPING: Final = 8
@@ -112,19 +117,36 @@ def use_paths(
             context.facts.uses.add_within(step[1], base, scope, node, len(path[1]) + step.start(1), usage)
 
 
-def _source_of(query: Expr, annotations: set[str]) -> Expr:
+def _source_of(query: Expr, annotations: set[str], passed_over: frozenset[str] = _KEEPING_THE_MODEL) -> Expr:
     """A query without the calls that keep its model. The names that those make up are added to `annotations`."""
     while isinstance(query, Call) and isinstance(query.callee, Member):
-        if query.callee.name not in SAME_ROWS and query.callee.name not in OTHER_ROWS:
+        if query.callee.name not in passed_over:
             break
         annotations.update(query.keywords if query.callee.name in _ANNOTATING else ())
         query = query.callee.base
     if isinstance(query, Either):
-        return either(*[_source_of(option, annotations) for option in query.options])
+        return either(*[_source_of(option, annotations, passed_over) for option in query.options])
     return query
 
 
-def _query(context: Context, site: CallSite) -> None:
+def _query(context: Context, site: CallSite) -> Expr:
+    _use_fields(context, site)
+    is_merged = site.name in SAME_ROWS and isinstance(site.callee, Member) and isinstance(site.callee.base, Either)
+    return _shortened(context, site) if is_merged else None
+
+
+def _shortened(context: Context, site: CallSite) -> Expr:
+    """A query that is narrowed under one condition after another would double with each, until it was unknown."""
+    annotations = set(site.shape.keywords if site.shape and site.name in _ANNOTATING else ())
+    source = _source_of(Call(site.callee), annotations, SAME_ROWS)
+    is_managed = any(isinstance(option, Member) and option.name == "objects" for option in options_of(source))
+    if not (is_managed or any(origin.startswith("django.db") for origin in context.state.origins.values())):
+        return None
+    keywords = tuple(sorted(annotations))
+    return Call(Member(source, "annotate" if keywords else site.name), (None,) * len(keywords), keywords)
+
+
+def _use_fields(context: Context, site: CallSite) -> None:
     if not site.arguments or site.function.type != "attribute":
         return
     name = site.name if site.name in _METHODS else site.name[1:]  # or else it is the asynchronous twin
@@ -135,8 +157,11 @@ def _query(context: Context, site: CallSite) -> None:
     model = _source_of(site.callee.base, annotations) if isinstance(site.callee, Member) else None
     if name == "get_field":
         model = model.base if isinstance(model, Member) and model.name == "_meta" else None
-    if _is_no_query(model) or is_a_migration(context):
+    is_todays_model = isinstance(model, Member) and isinstance(model.base, Name)  # a migration may import one
+    if _is_no_query(model) or (not is_todays_model and is_a_migration(context)):
         return
+    if model is not None and name not in _OF_ROWS:
+        model = Lookup(QUERIED, model, site.name)
     if name in _COMMON_METHODS and not _LOOKS_LIKE_A_QUERY.search(context.bytes_of(site.function)[-200:]):
         if model is None:
             return
@@ -181,7 +206,7 @@ def _shortcut(context: Context, site: CallSite) -> Expr:
     _use_arguments(context, site, _METHODS["filter"], model, annotations)
     if model is None or not origin_of(context, site.function).startswith("django"):
         return None
-    row = Lookup(ROW, model, "")
+    row = First((Lookup(ROW, model, ""), None))
     result = builtin("list", row) if "list" in site.name else row
     return typing_class("Awaitable", result) if site.name.startswith("a") else result
 
