@@ -30,7 +30,7 @@ _CLIENT: Final = re.compile(r"api|http|client|request|axios|fetch|ajax|agent|ins
 _URL_NAME: Final = re.compile(r"url|uri|path|endpoint|route|resource|input|href|request", re.IGNORECASE)
 _NO_REQUESTS: Final = re.compile(
     r"push|replace|redirect|navigate\w*|join|resolve|(?:starts|ends)With|includes|indexOf|split|test|it|describe|use"
-    r"|route|all|require|import|log|to[A-Z]\w*|expect\w*|assert\w*|intercept|waitFor\w*|match|URL|Request|revalidatePath"
+    r"|\$|jQuery|route|all|require|import|log|to[A-Z]\w*|expect\w*|assert\w*|intercept|waitFor\w*|match|URL|Request|revalidatePath"
 )
 _MOCKS: Final = ("msw", "nock", "fetch-mock", "axios-mock-adapter")
 _BASES: Final = ("baseURL", "baseUrl", "prefixUrl")
@@ -96,9 +96,11 @@ def _request(reading: "Reading", call: "Term") -> None:
     client = None if is_exact else _client_of(call)
     usual = "POST" if call.name == "sendBeacon" else "" if sent.is_open or call.name == "useSWRMutation" else "GET"
     for text in _urls(reading, sent):
+        if call.name in _VISITS and len(text) > 1 and not isinstance(text[0], str):
+            text = text[1:]  # the site's own address
         has_a_path = _may_be_a_path(sent.url, text, is_likely and receiver is not None)
         is_one = is_sure or (is_likely and has_a_path)
-        is_relative = isinstance(text[0], str) and not text[0].startswith("/")
+        is_relative = isinstance(text[0], str) and text[0][0].isalpha()
         request = Request(text, sent.verb, client, not is_one, is_relative or not is_exact, usual)
         is_a_word = is_relative and len(text) == 1 and (is_likely or _CLIENT.search(call.name))
         may_be_one = is_one or (client is not None and (has_a_path or is_a_word))
@@ -122,7 +124,8 @@ def _sent(call: "Term") -> _Sent | None:
         verb, arguments = _verb(arguments[0]), arguments[1:]
     elif call.name == "open":
         return None
-    if not arguments or (call.name in _METHODS and _adds_a_route(call)):
+    is_a_handler = call.name.isupper() and call.receiver is None and code.origin(call).endswith(f".{call.name}")
+    if not arguments or is_a_handler or (call.name in _METHODS and _adds_a_route(call)):
         return None
     described = next((one for one in arguments[:2] if code.is_object(one.value)), None)
     options = code.entries(described)
@@ -182,8 +185,10 @@ def _sends_as_it_is(reading: "Reading", call: "Term") -> bool:
 def _client_of(call: "Term") -> Place:
     """The function that is called may be a wrapper, and what it is called on a library's client."""
     if call.receiver is None:
-        return code.place(call.file.term(call.node.children[0])) if call.target is None else call.target
-    held = code.place(call.receiver)
+        callee = call.file.term(call.node.children[0])
+        is_a_local = call.target is None and code.parameter_position(callee) is None
+        return code.place(callee) if is_a_local else call.target
+    held = code.place(call.receiver) if code.parameter_position(call.receiver) is None else None
     if isinstance(held, Local):
         is_made_here = any(name in code.entries(call.receiver.value.argument(0)) for name in _BASES)
         return held if is_made_here else either(call.target, held.made_by)

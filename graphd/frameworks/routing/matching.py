@@ -24,6 +24,7 @@ class Url(NamedTuple):
     path: str
     has_base: bool
     """Something unknown stands ahead of it, which may end in a prefix."""
+    has_unknown_host: bool = False
 
 
 def parse(url: str) -> Url | None:
@@ -39,7 +40,7 @@ def parse(url: str) -> Url | None:
     is_vague = (has_base or HOLE in path) and not _WORD.search(path)
     if is_vague or not path.startswith("/") or len(path) > _MAX_LENGTH or path.count(HOLE) > _MAX_HOLES:
         return None
-    return Url(path, has_base)
+    return Url(path, has_base, origin is not None and origin[1].startswith(HOLE))
 
 
 def endpoints_for(table: Table, url: str, verb: str, asker: str) -> Sequence[Endpoint]:
@@ -68,6 +69,8 @@ def _likely(endpoints: list[Endpoint], url: Url) -> list[Endpoint]:
     """A base URL is an API's, and so leads to no page. A route that takes any path yields to another application's."""
     if url.has_base:
         return [one for one in endpoints if not one.style.is_for_pages and _WORD.search(one.outline)]
+    if url.has_unknown_host and _WORD.search(url.path):
+        return [one for one in endpoints if _WORD.search(one.outline)]
     roots = {one.way.root for one in endpoints if _WORD.search(one.outline)}
     return [one for one in endpoints if one.way.root in roots] or endpoints
 

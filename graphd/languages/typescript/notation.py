@@ -6,6 +6,7 @@ from typing import Final
 from tree_sitter import Node
 
 from graphd.languages.kit import child, field_parts, first_part, parts
+from graphd.languages.typescript.conventions import CALLED, KEY, LITERAL, PROPS, SWITCH, TEXT
 from graphd.languages.wiring import shapes
 from graphd.languages.wiring.shapes import Shape, text_of
 
@@ -41,7 +42,7 @@ def _member(node: Node) -> shapes.Named:
 
 def _call(node: Node) -> Shape | None:
     function, listed = child(node, "function") or child(node, "constructor"), child(node, "arguments")
-    if function is not None and function.type == "await_expression":  # as the grammar reads `await a.b<T>()`
+    while function is not None and function.type in _WRAPPERS:  # the grammar puts `await` here in `await a.b<T>()`
         function = first_part(function)
     if function is None:
         return None
@@ -149,4 +150,5 @@ NOTATION: Final = shapes.Notation(
         "enum_assignment": _binding,
     },
     conversions=frozenset({"String", "URL", "toString", "encodeURI", "encodeURIComponent"}),
+    incidental=frozenset({CALLED, KEY, LITERAL, PROPS, SWITCH, TEXT}),
 )

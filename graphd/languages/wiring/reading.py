@@ -244,8 +244,9 @@ class Reading:
     @cached_property
     def _targets(self) -> dict[tuple[int, int], list[Expr]]:
         found: dict[tuple[int, int], list[Expr]] = {}
+        incidental = {OPERATION, *self._notation.incidental}
         for point, target in self.facts.uses.targets():
-            if not (isinstance(target, Lookup) and target.way == OPERATION):
+            if not (isinstance(target, Lookup) and target.way in incidental):
                 found.setdefault(point, []).append(target.callee if isinstance(target, Call) else target)
         return found
 

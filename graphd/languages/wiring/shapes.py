@@ -96,6 +96,8 @@ class Notation:
     placeholder: re.Pattern[str] = field(default=re.compile(r"%(?:\(\w+\))?[-+ #0-9.]*[a-z]|\{[^{}]*\}"))
     conversions: frozenset[str] = frozenset()
     """The functions and methods whose result reads as their argument, or their receiver, does."""
+    incidental: frozenset[str] = frozenset()
+    """The ways of the `Lookup`s whose uses stand at a name, and are not what it denotes."""
 
 
 def text_of(node: Node | None) -> str:
