@@ -202,6 +202,8 @@ class Layout:
     """What a file's import of a specifier finds. None: something in the repository that is not there."""
     alternatives: Callable[[Files, str, str], Sequence[Module]] = _nothing
     """The further modules that the same import finds under other conditions, or with another tool."""
+    assets: Callable[[Files, str, str], Sequence[str]] = _nothing
+    """The paths at which a file's import of a specifier looks for a file that is no code, in order."""
     providers: Callable[[Files, Module, str], Sequence[str]] = _own_file
     """The files whose top level may give a module the member of this name."""
     submodule: Callable[[Files, Module, str], Module | External | None] = _none

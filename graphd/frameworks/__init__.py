@@ -8,6 +8,9 @@ from typing import Final
 from graphd.frameworks.celery import CELERY
 from graphd.frameworks.django import DJANGO
 from graphd.frameworks.fastapi import FASTAPI
+from graphd.frameworks.files.named import NamedFiles
+from graphd.frameworks.files.runners import GoTest, JavaScriptRunners, ManualMocks, Pytest
+from graphd.frameworks.files.snapshots import Snapshots
 from graphd.frameworks.framework import Framework
 from graphd.frameworks.javascript import JAVASCRIPT
 from graphd.frameworks.pydantic import PYDANTIC
@@ -19,6 +22,8 @@ from graphd.frameworks.routing.table import Routing
 from graphd.frameworks.sqlalchemy import SQLALCHEMY
 from graphd.frameworks.templates import Templates
 from graphd.graph.conventions import Convention
+from graphd.graph.resources import FileUse
+from graphd.graph.set_up import SetUp
 
 FRAMEWORKS: Final[tuple[Framework, ...]] = (
     CELERY,
@@ -41,3 +46,5 @@ CONVENTIONS: Final[tuple[Convention, ...]] = (
     Templates(),
     *(convention for framework in FRAMEWORKS for convention in framework.conventions),
 )
+FILE_USES: Final[tuple[FileUse, ...]] = (NamedFiles(), Snapshots())
+SET_UPS: Final[tuple[SetUp, ...]] = (Pytest(), JavaScriptRunners(), ManualMocks(), GoTest())

@@ -37,6 +37,8 @@ class Footprint:
     """Directories whose own files were listed."""
     walked: set[str] = field(default_factory=set)
     """Directories that were listed to any depth."""
+    searched: set[str] = field(default_factory=set)
+    """Directories whose files that are no code were listed, to any depth."""
     names: set[str] = field(default_factory=set)
     """Names that were looked up in the index."""
     mentioned: set[str] = field(default_factory=set)
@@ -104,7 +106,7 @@ def clues_in(footprint: Footprint, is_directory: Callable[[str], bool]) -> Itera
         return None
     # A probe that found a directory gives the same result however many files are added to it.
     probed = filterfalse(is_directory, footprint.probed)
-    places = chain(footprint.paths, footprint.manifests, footprint.listed, footprint.walked, probed)
+    places = chain(footprint.paths, footprint.manifests, footprint.listed, footprint.walked, footprint.searched, probed)
     return chain(footprint.names, [MENTION] if footprint.mentioned else [], _as_places(places))
 
 
@@ -137,6 +139,8 @@ def holds_a_name(footprint: Footprint, lag: Lag) -> bool:
 
 
 def alters_layout(footprint: Footprint, lag: Lag) -> bool:
+    if lag.is_text and footprint.searched and not footprint.searched.isdisjoint(directories_above(lag.path)):
+        return True
     if not lag.comes_or_goes:
         return lag.is_text and name_of(lag.path) in footprint.manifests
     if lag.path in footprint.probed or not footprint.probed.isdisjoint(lag.directories):

@@ -14,11 +14,24 @@ from graphd.facts.language import LIBRARY_ROOT, Files, Language
 from graphd.facts.names import words
 from graphd.facts.outline import Position, position_in, start_line_in
 from graphd.facts.packed import PackedFacts, part
-from graphd.facts.resources import PLAIN
+from graphd.facts.resources import PLAIN, outlined
 from graphd.facts.sites import Use
 from graphd.facts.words import PackedWords, Standing
 from graphd.graph.index import Index
-from graphd.graph.inputs import BELOW, BODY, DECLARATIONS, EVERYTHING, EXISTS, KEY, LISTING, REPORT, SPELLED, TEXT, WORD
+from graphd.graph.inputs import (
+    BELOW,
+    BODY,
+    DECLARATIONS,
+    EVERYTHING,
+    EXISTS,
+    KEY,
+    LISTING,
+    REPORT,
+    RESOURCES,
+    SPELLED,
+    TEXT,
+    WORD,
+)
 from graphd.graph.memo import Memo, memoised
 from graphd.graph.symbols import SourceFile, Symbol
 
@@ -61,6 +74,12 @@ class Graph(ABC):
         file = self._source_file(path, facts)
         self.memo.tracker.at_end.append(file.release)
         return file
+
+    def stand_in(self, path: str) -> Symbol:
+        """For a file that has no symbol: a binary file, a manifest, or one that is gone. It lasts as the query does."""
+        file = SourceFile(path, PLAIN, outlined(b""))
+        self.memo.tracker.at_end.append(file.release)
+        return file.symbols[0]
 
     @abstractmethod
     def temporary_overlay(self, files: Mapping[str, PackedFacts]) -> "Graph":
@@ -173,10 +192,10 @@ class Graph(ABC):
 
     # Words outside code: in strings, and in files that are no code.
 
-    def mentioning(self, word: str) -> dict[str, Standing]:
+    def mentioning(self, word: str, in_code_alone: bool = False) -> dict[str, Standing]:
         """The files that hold the word, sorted."""
         self.memo.read(WORD, word)
-        found = self._index.words.holding(word)
+        found = self._index.words.holding(word, in_code_alone)
         for path in found:
             self.memo.read(TEXT, path)
         return dict(sorted(found.items()))
@@ -232,6 +251,10 @@ class Graph(ABC):
         self.memo.read(BELOW, directory)
         start = f"{directory}/" if directory else ""
         return sorted(path for path in self._index.paths() if path.startswith(start))
+
+    def resources_below(self, directory: str) -> Sequence[str]:
+        self.memo.read(RESOURCES, directory)
+        return self._index.resources_below(directory)
 
     # For layouts: the protocol `Files`.
 

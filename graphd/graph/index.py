@@ -1,5 +1,6 @@
 """The published files, by path, by directory and by the names in them. It stores no edge between files."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable
 
 from graphd.freshness.paths import directories_above
@@ -18,6 +19,8 @@ class Index:
         self._postings: dict[str, str | list[str]] = {}
         self._listings: dict[str, set[str]] = {}
         self._files_below: dict[str, int] = {}
+        self._resources: list[str] | None = None
+        """The paths of the files that are no code, sorted when they are first needed."""
 
     @property
     def key_count(self) -> int:
@@ -39,7 +42,16 @@ class Index:
     def files_below(self, directory: str) -> int:
         return self._files_below.get(directory, 0)
 
+    def resources_below(self, directory: str) -> list[str]:
+        if self._resources is None:
+            self._resources = sorted(self.files.keys() - self._code)
+        paths = self._resources
+        # "0" is the character after the slash.
+        return paths[bisect_left(paths, f"{directory}/") : bisect_left(paths, f"{directory}0")] if directory else paths
+
     def put(self, file: SourceFile) -> None:
+        if file.path not in self.files and file.is_resource:
+            self._resources = None
         if file.path not in self.files and not file.is_resource:
             self._code.add(file.path)
             self._listings.setdefault(file.path.rpartition("/")[0], set()).add(file.path)
@@ -49,6 +61,7 @@ class Index:
 
     def remove(self, path: str) -> None:
         if self.files.pop(path).is_resource:
+            self._resources = None
             return
         self._code.remove(path)
         self._listings[path.rpartition("/")[0]].remove(path)
@@ -106,3 +119,6 @@ class LayeredIndex(Index):
 
     def files_below(self, directory: str) -> int:
         return self.base.files_below(directory) + super().files_below(directory)
+
+    def resources_below(self, directory: str) -> list[str]:
+        return sorted({*self.base.resources_below(directory), *super().resources_below(directory)})

@@ -17,6 +17,8 @@ LISTING: Final = "listing"
 """Which files are directly in a directory."""
 BELOW: Final = "below"
 """Which files are in a directory, at any depth."""
+RESOURCES: Final = "resources"
+"""Which files that are no code are in a directory, at any depth."""
 KEY: Final = "key"
 """Which files are indexed under a key."""
 WORD: Final = "word"
@@ -43,6 +45,7 @@ def footprint_of(inputs: Mapping[str, set[str]]) -> Footprint:
         probed=inputs[EXISTS],
         listed=inputs[LISTING],
         walked=inputs[BELOW],
+        searched=inputs[RESOURCES],
         names={name if name.isascii() and name.isidentifier() else anchor(name) for name in names} | spelled,
         mentioned=mentioned,
         manifests={key.name for key in keys if key.namespace == FILE_NAME},

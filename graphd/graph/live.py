@@ -13,7 +13,19 @@ from graphd.freshness.paths import directories_above
 from graphd.freshness.scope import Footprint, Lag
 from graphd.graph.graph import Graph
 from graphd.graph.index import Index, LayeredIndex
-from graphd.graph.inputs import BELOW, BODY, DECLARATIONS, EVERYTHING, EXISTS, KEY, LISTING, SPELLED, TEXT, WORD
+from graphd.graph.inputs import (
+    BELOW,
+    BODY,
+    DECLARATIONS,
+    EVERYTHING,
+    EXISTS,
+    KEY,
+    LISTING,
+    RESOURCES,
+    SPELLED,
+    TEXT,
+    WORD,
+)
 from graphd.graph.limits import MAX_MEMO_ENTRIES, MEMO_ENTRIES_PER_KEY, MIN_MEMO_ENTRIES
 from graphd.graph.memo import Entry, Memo, Tracker, is_under
 from graphd.graph.symbols import SourceFile
@@ -109,6 +121,8 @@ class LiveGraph(Graph):
         if now is not was:
             changed[DECLARATIONS] = [path]
         if not self.is_read_by_a_language(path):
+            if now is None or was is None:
+                changed[RESOURCES] = list(directories_above(path))
             return changed
         changed[EVERYTHING] = [""]
         if now is None or was is None:

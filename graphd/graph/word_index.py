@@ -81,12 +81,13 @@ class WordIndex:
             self._shelves[len(bloom)] = _Shelf(len(bloom))
         self._entries[path] = _Entry(facts, self._shelves[len(bloom)].add(path, bloom) if bloom else None)
 
-    def holding(self, word: str) -> dict[str, Standing]:
-        below = {} if self._base is None else self._base.holding(word)
+    def holding(self, word: str, in_code_alone: bool = False) -> dict[str, Standing]:
+        below = {} if self._base is None else self._base.holding(word, in_code_alone)
         found = {path: standing for path, standing in below.items() if path not in self._entries}
         sought = probes(word.encode(errors="replace"))
         for shelf in self._shelves.values():
             for path in shelf.candidates(*sought):
-                if standing := self._entries[path].facts.words.standing(word):
+                words = self._entries[path].facts.words
+                if (words.spans or not in_code_alone) and (standing := words.standing(word)):
                     found[path] = standing
         return found

@@ -6,6 +6,7 @@ from dataclasses import replace
 from graphd.facts.diff import ChangedFile
 from graphd.freshness.scope import Lag
 from graphd.graph import Graph
+from graphd.graph.set_up import is_set_up
 from graphd.protocol.methods.impact import (
     AffectedTests,
     ChangeExtras,
@@ -64,7 +65,9 @@ def detect(
     answer["truncated"] |= summary["truncated"] or page.cuts(max(len(breakage.broken), breakage.suspect_count))
     changed_tests = [file.path for file in diff if _holds_tests(graph, file.path)]
     answer["test_files"] = list(dict.fromkeys([*sorted(changed_tests), *answer["test_files"]]))
-    if changed.unindexed and answer["risk"] == "NONE":
+    # Some users of such a file may be known, but never all.
+    is_all_unindexed = not (changed.changes or changed.bumps.changes) and answer["risk"] == "LOW"
+    if changed.unindexed and (answer["risk"] == "NONE" or is_all_unindexed):
         answer.update({"risk": "UNKNOWN", "risk_reason": "files changed that the graph does not hold"})
     elif not diff:
         answer["risk_reason"] = "nothing changed"
@@ -84,7 +87,8 @@ def affected_tests(
 
 
 def _starts(graph: Graph, changed: DiffSymbols, breakage: Breakage) -> list[Path]:
-    return starts_of(graph, changed.present, steps_for_tests(graph, changed.bumps.packages) | breakage.first_steps)
+    origins = [*changed.present, *(symbol for symbol in changed.gone if is_set_up(graph, symbol))]
+    return starts_of(graph, origins, steps_for_tests(graph, changed.bumps.packages) | breakage.first_steps)
 
 
 def _tests(graph: Graph, changed: DiffSymbols, breakage: Breakage, page: Page) -> ChangeExtras:

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 
 from graphd.facts.diff import ChangedFile
 from graphd.facts.packed import PackedFacts
+from graphd.freshness.paths import name_of
 from graphd.graph import Graph
 from graphd.graph.comparison import SymbolChange, compare, identity
+from graphd.graph.set_up import differ_in_settings
 from graphd.graph.symbols import SourceFile, Symbol
 from graphd.queries.ids import is_tied, symbols_in
 from graphd.queries.packages.bumps import Bumps, bumps_in
@@ -25,6 +27,8 @@ class DiffSymbols:
     """The classes that have changed only in how their instances are made."""
     gone: list[Symbol] = field(default_factory=list)
     """Definitions from the diff's own sides that the graph does not hold."""
+    lost_files: dict[Symbol, str | None] = field(default_factory=dict)
+    """Stand-ins for the files that were no code and are gone, each with where it has moved to."""
     unindexed: set[str] = field(default_factory=set)
     bumps: Bumps = field(default_factory=Bumps)
 
@@ -33,6 +37,9 @@ def read_diff(graph: Graph, diff: Sequence[ChangedFile]) -> DiffSymbols:
     found = DiffSymbols(diff, bumps=bumps_in(graph, diff))
     for file in diff:
         graph.checkpoint()
+        older = file.previous_path or file.path
+        if file.kind in ("deleted", "renamed") and not _is_source(graph, older) and graph.file(older) is None:
+            found.lost_files[graph.stand_in(older)] = file.path if file.previous_path else None
         if not graph.is_read_by_a_language(file.path) and _note_resource(graph, file, found):
             continue
         before = _side(graph, file.previous_path or file.path, file.before)
@@ -43,6 +50,7 @@ def read_diff(graph: Graph, diff: Sequence[ChangedFile]) -> DiffSymbols:
         is_no_code |= not any(map(graph.is_read_by_a_language, own_paths))
         if not file.indexed or is_no_code or any(manifest_at(graph, path) for path in own_paths):
             found.unindexed |= own_paths - found.bumps.understood
+            found.present += _used_stand_ins(graph, file, found)
             continue
         changes = compare(graph, before, after)
         found.changes += changes
@@ -65,6 +73,22 @@ def _note_resource(graph: Graph, file: ChangedFile, found: DiffSymbols) -> bool:
     found.changes.append(SymbolChange("modified" if file.kind == "modified" else "added", symbols[0]))
     found.present += symbols
     return True
+
+
+def _used_stand_ins(graph: Graph, file: ChangedFile, found: DiffSymbols) -> list[Symbol]:
+    """A binary file or a manifest has no symbol, but its path may be enough to find some that use it."""
+    if file.kind == "deleted" or _is_source(graph, file.path) or graph.definitions(file.path):
+        return []
+    if file.before is not None and manifest_at(graph, file.path):  # its packages are compared one by one
+        if not differ_in_settings(file.before.source(), graph.text(file.path)):
+            return []
+    elif file.path in found.bumps.understood:
+        return []
+    return [symbol] if is_tied(graph, symbol := graph.stand_in(file.path)) else []
+
+
+def _is_source(graph: Graph, path: str) -> bool:
+    return any(language.dialect(name_of(path)) is not None for language in graph.languages)
 
 
 def _side(graph: Graph, path: str, facts: PackedFacts | None) -> SourceFile | None:

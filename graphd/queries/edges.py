@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from graphd.graph import Graph, conventions, hierarchy, links
 from graphd.graph.links import Link
+from graphd.graph.resources import file_uses
 from graphd.graph.symbols import SourceFile, Symbol
 
 
@@ -15,8 +16,11 @@ def used(graph: Graph, file: SourceFile, name: str) -> Iterator[tuple[Link, Symb
 
 
 def tied(graph: Graph, file: SourceFile) -> Iterator[tuple[Link, Symbol]]:
-    """Like `used`, for the edges that frameworks make."""
-    return ((link, link.target) for link in conventions.links_out_of(graph, file) if link.target is not None)
+    """Like `used`, for the edges that frameworks make, and those to files that are no code."""
+    found = conventions.links_out_of(graph, file)
+    if not (file.is_resource or file.is_manifest):
+        found += [link for use in file_uses() for link in use.links_from(graph, file)]
+    return ((link, link.target) for link in found if link.target is not None)
 
 
 def overridden(graph: Graph, method: Symbol) -> list[Symbol]:

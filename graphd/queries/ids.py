@@ -11,6 +11,7 @@ from graphd.graph import Graph
 from graphd.graph.conventions import conventions
 from graphd.graph.dependents import dependents
 from graphd.graph.resolve.semantics import semantics_of
+from graphd.graph.set_up import is_set_up
 from graphd.graph.symbols import Symbol
 from graphd.protocol.records import Unresolved
 
@@ -38,7 +39,7 @@ def symbols_in(graph: Graph, path: str) -> list[Symbol]:
 
 def is_tied(graph: Graph, resource: Symbol) -> bool:
     """Whether code is known to use a file that is no code."""
-    return bool(dependents(graph, resource))
+    return bool(dependents(graph, resource)) or is_set_up(graph, resource)
 
 
 def symbols_named(graph: Graph, name: str) -> list[Symbol]:

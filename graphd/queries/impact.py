@@ -19,6 +19,7 @@ from graphd.queries.packages.users import first_steps, importing_paths
 from graphd.queries.page import Page
 from graphd.queries.possible import Site, possible_sites
 from graphd.queries.records import record_of
+from graphd.queries.tests.evidence import is_shared_set_up
 from graphd.queries.tests.files import ranked_test_files
 from graphd.queries.tests.suite import is_test
 from graphd.queries.walk import Tier, walk
@@ -76,6 +77,7 @@ def describe(graph: Graph, origins: Sequence[Symbol], tiers: list[Tier], page: P
             withdrawn=sum(exposure.is_sure for exposure in breakage.withdrawn),
             broken=len(breakage.broken),
             suspects=breakage.suspect_count,
+            is_set_up=not affected and any(is_shared_set_up(graph, one) for one in (*origins, *breakage.deleted)),
         )
     )
     shown = [] if page.summary_only else tiers

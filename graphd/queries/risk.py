@@ -27,6 +27,8 @@ class Counts(NamedTuple):
     suspects: int = 0
     withdrawn: int = 0
     """Symbols that were surely exposed, and are now deleted or shut in."""
+    is_set_up: bool = False
+    """A test runner loads it for tests that do not name it."""
 
 
 def assess(counts: Counts) -> tuple[Risk, str]:
@@ -46,6 +48,7 @@ def assess(counts: Counts) -> tuple[Risk, str]:
         (counts.affected, "LOW", reach),
         (counts.exposed, "LOW", f"outsiders can reach {exposed}"),
         (counts.tests, "LOW", f"only {_count(counts.tests, 'dependent')} in tests"),
+        (counts.is_set_up, "LOW", "a test runner loads it"),
         (counts.possible, "LOW", f"only {_count(counts.possible, 'possible use')}"),
         (counts.mentioning, "LOW", f"only mentions, in {_count(counts.mentioning, 'file')} other than docs"),
         (counts.importers, "LOW", f"only {_count(counts.importers, 'importing file')}"),

@@ -222,6 +222,33 @@ def test_complete_answers_equal_a_rebuild_as_routes_and_templates_are_edited():
     check((outcome for game in games for outcome in game), 40)
 
 
+def data_edit(rng, files, original):
+    """Data files and set-up that come and go, with code that names, lists or imports them."""
+    folder, name = rng.choice(["data", "p/data", "p"]), rng.choice(["a.json", "b.sql"])
+    reads = [
+        f"open('{folder}/{name}')",
+        f"g / '{name}'",
+        f"Path(__file__).parent.glob('*{name[1:]}')",
+        "listdir('data')",
+    ]
+    versions = {
+        f"{folder}/{name}": ["1", "2"],
+        rng.choice(["load.py", "p/test_a.py"]): [f"def test_it(g): return {read}" for read in reads],
+        "p/x.test.js": [f"import d from '../{folder}/{name}'\ntest('t', () => d)", "jest.mock('./m')\ntest('t', f)"],
+        "p/__snapshots__/x.test.js.snap": ["exports[`t 1`] = `1`"],
+        rng.choice(["p/m.js", "p/__mocks__/m.js"]): ["exports.f = () => 1", "export { g as f } from './m'"],
+        rng.choice([".mocharc.yml", "jest.config.js"]): ["require: p/m.js", "x = {setupFiles: ['./p/m']}", ""],
+        "conftest.py": ["pytest_plugins = ['load']", "def pytest_configure(): ..."],
+    }
+    path = rng.choice(sorted(versions))
+    return {path: rng.choice([None, *versions[path] * 2])}
+
+
+def test_complete_answers_equal_a_rebuild_as_data_files_and_set_up_are_edited():
+    games = (play(random.Random(seed), {}, data_edit, 30) for seed in range(5 * ROUNDS))
+    check((outcome for game in games for outcome in game), 20)
+
+
 @pytest.mark.parametrize("language", LANGUAGE_NAMES)
 def test_complete_answers_equal_a_rebuild_as_the_cases_are_edited(language):
     rng = random.Random(language)

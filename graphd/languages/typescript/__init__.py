@@ -14,6 +14,7 @@ from graphd.facts.language import (
 )
 from graphd.languages.typescript import (
     aliases,
+    assets,
     commands,
     conventions,
     layout,
@@ -59,6 +60,7 @@ TYPESCRIPT: Language = Language(
     layout=Layout(
         module=_module,
         alternatives=layout.alternatives,
+        assets=assets.places,
         providers=layout.providers,
         import_names=lambda files, path: files.remember(layout.import_names, path),
         is_imported_unnamed=lambda files, symbol: symbol.name in (files.notes(symbol.path) or {}).get("unnamed", ()),

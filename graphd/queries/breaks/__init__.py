@@ -3,7 +3,8 @@
 `doubted_names` and `doubted_types` work out from the changed declarations what to look at. `uses`, `operations`,
 `classes` and `demands` put those `doubts` to the language's rules, in both `versions` of the graph. `deleted` finds who
 depends on what is no longer there. `unresolved`, `retyped` and `mentioned` add the suspects that no rule can judge.
-`ties` compares what requests and other look-ups by a string find.
+`ties` compares what requests and other look-ups by a string find. `files` finds who names a lost file that was no code,
+and `redirected` whom a changed re-export has led elsewhere.
 """
 
 from pathlib import PurePosixPath
@@ -17,9 +18,11 @@ from graphd.queries.breaks.classes import broken_classes, broken_extensions
 from graphd.queries.breaks.deleted import Deleted
 from graphd.queries.breaks.demands import broken_demands
 from graphd.queries.breaks.doubted_names import doubts_of
+from graphd.queries.breaks.files import users_of_lost_files
 from graphd.queries.breaks.found import Break, Breakage
 from graphd.queries.breaks.mentioned import strays_of_lost, strays_of_resigned
 from graphd.queries.breaks.operations import broken_operations
+from graphd.queries.breaks.redirected import redirected_uses
 from graphd.queries.breaks.retyped import uses_of_retyped
 from graphd.queries.breaks.stranded import stranded_imports
 from graphd.queries.breaks.ties import untied_by
@@ -45,7 +48,8 @@ def breakage_of(graph: Graph, changed: DiffSymbols) -> Breakage:
     resolved += broken_demands(versions, doubts)
     resolved += broken_extensions(versions, doubts)
     untied = untied_by(versions, changed)
-    found = [*resolved, *probable_uses_of_deleted(graph, deleted), *untied.breaks]
+    unfiled = users_of_lost_files(graph, changed)
+    found = [*resolved, *probable_uses_of_deleted(graph, deleted), *untied.breaks, *unfiled.breaks]
     lost_names = [change.before[0] for change in doubts.redeclared if not change.after]
     without_an_id = [name for name in lost_names if name.kind in ("alias", "namespace")]
     translated = _translated(changed)
@@ -64,6 +68,8 @@ def breakage_of(graph: Graph, changed: DiffSymbols) -> Breakage:
     steps = [
         *deleted.dependents(),
         *untied.steps,
+        *unfiled.steps,
+        *redirected_uses(versions, doubts.redeclared),
         *(_step(graph, entry) for entry in resolved if entry.edge != "imports"),
         *(maker for symbol in changed.remade for maker in makers(graph, symbol, _asks_for_more(versions, symbol))),
     ]

@@ -103,10 +103,10 @@ def _add_wildcards(versions: Versions, doubts: Doubts, change: Redeclared) -> No
         if file is not None:
             doubts.add_names(file, versions.now.used_names(file), only_there=True)
     elif (scope := versions.in_older_graph(wildcard.parent or wildcard)) is not None:
-        doubts.add_names(wildcard.file, _names_taken_in(versions.before, scope))
+        doubts.add_names(wildcard.file, names_taken_in(versions.before, scope))
 
 
-def _names_taken_in(graph: Graph, scope: Symbol) -> set[str]:
+def names_taken_in(graph: Graph, scope: Symbol) -> set[str]:
     """Those that a scope's wildcards bring, at any remove."""
     scopes = [scope]
     for taker in scopes:

@@ -15,6 +15,7 @@ from graphd.graph.dependents import dependents
 from graphd.graph.memo import memoised
 from graphd.graph.resolve import lineage
 from graphd.graph.resolve.semantics import semantics_of
+from graphd.graph.set_up import files_served, is_set_up
 from graphd.graph.symbols import Symbol
 from graphd.queries.exposure.members import configured_class
 from graphd.queries.ids import symbols_named
@@ -222,16 +223,21 @@ def _tests_run_by(graph: Graph, scope: Symbol) -> Iterator[Symbol]:
 
 
 def is_shared_set_up(graph: Graph, symbol: Symbol) -> bool:
-    """Set-up at the top of a file that has no tests of its own, such as a `conftest.py`."""
+    """Set-up at the top of a file that has no tests of its own, such as a `conftest.py`, or a runner's."""
+    return _is_a_shared_fixture(graph, symbol) or is_set_up(graph, symbol)
+
+
+def _is_a_shared_fixture(graph: Graph, symbol: Symbol) -> bool:
     return not symbol.parent_index and not symbol.file.may_hold_tests and _runs_unasked(graph, symbol)
 
 
 @memoised
 def shared_set_up(graph: Graph, fixture: Symbol) -> tuple[Lead, ...]:
     """The tests of the files that a fixture serves unasked."""
-    language, folder = fixture.file.language, parent_of(fixture.path)
-    paths = [path for path in graph.paths_below(folder) if language.tests.runs_tests_from(path)]
-    served = [path for path in paths if fixture.path in language.tests.fixture_files(graph, path)]
+    tests, served = fixture.file.language.tests, files_served(graph, fixture)
+    if not served and _is_a_shared_fixture(graph, fixture):
+        paths = [path for path in graph.paths_below(parent_of(fixture.path)) if tests.runs_tests_from(path)]
+        served = [path for path in paths if fixture.path in tests.fixture_files(graph, path)]
     modules = [definitions[0] for path in served if (definitions := graph.definitions(path))]
     return tuple(_leads((test for module in modules for test in tests_within(module)), SET_UP))
 
