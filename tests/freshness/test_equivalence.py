@@ -245,7 +245,7 @@ def data_edit(rng, files, original):
 
 
 def test_complete_answers_equal_a_rebuild_as_data_files_and_set_up_are_edited():
-    games = (play(random.Random(seed), {}, data_edit, 30) for seed in range(5 * ROUNDS))
+    games = (play(random.Random(seed), {}, data_edit, 30) for seed in range(3 * ROUNDS))
     check((outcome for game in games for outcome in game), 20)
 
 

@@ -27,7 +27,7 @@ def imports(text: str) -> Iterator[Written]:
         # A `require` may be one that is only tried.
         is_needed = match.re is _IMPORTS[0] or text[match.start() - 1 : match.start()] in ("", "\n")
         path = match["path"].partition("?")[0].rpartition("!")[2]  # a bundler's query and loaders
-        yield Written(Start.IMPORT, path, match.start("path"), is_needed, names)
+        yield Written(Start.IMPORT, path, match.start("path"), is_needed, names=names)
 
 
 def embeds(text: str) -> Iterator[Written]:

@@ -44,6 +44,7 @@ _KEEPING: Final = frozenset({"absolute", "as_posix", "toString", "toFile", "toPa
 _FORMATTING: Final = frozenset({"format", "Sprintf", "formatted"})
 _IN_A_PACKAGE: Final = re.compile(r"files|get_data|(?:read|open)_(?:text|binary)|resource_(?:filename|str\w+)")
 _INCLUDING: Final = frozenset({"include_str", "include_bytes"})
+_COMPARING: Final = frozenset({"==", "!=", "===", "!==", "in", "not"})
 _IMPORTING: Final = frozenset({"import", "require", "import.meta.glob"})
 _OPENING: Final = re.compile(
     r"[oO]pen|OpenFile|[rR]eadFile(?:Sync)?|read_(?:to_string|text|bytes|csv|json)|createReadStream|File\w*(?:Stream|Reader)"
@@ -99,7 +100,7 @@ class _Reader:
     def read(self) -> list[Written]:
         while self._tokens[self._next][0] != "end":
             for value in self._items(0):
-                self._note(value)
+                self._note(value, is_loose=True)
         for value in self._unused.values():
             self._note(value)
         return list(dict.fromkeys(self._found))
@@ -126,11 +127,13 @@ class _Reader:
                     self._note(value)
                 else:
                     self._bind(text, value, self._tokens[-1][2] if before.endswith(".") else self._scope_end(offset))
+            elif kind == "string" and self._tokens[self._next + 1][1] in _COMPARING:
+                self._next += 1
             elif kind != "sign" or (text in "([" and depth < _MAX_DEPTH):
                 values.append(self._expression(depth))
             else:
                 self._next += 1
-                if text in ("==", "!=", "===", "!==") and self._tokens[self._next][0] == "string":
+                if text in _COMPARING and self._tokens[self._next][0] == "string":
                     self._next += 1
         return values
 
@@ -152,7 +155,7 @@ class _Reader:
             inner = self._items(depth + 1)
             value = inner.pop() if text == "(" and len(inner) == 1 else _UNKNOWN
             for other in inner:
-                self._note(other)
+                self._note(other, is_loose=True)
         elif kind == "string":
             value = self._string(text[1:-1], offset + 1)
         else:
@@ -247,7 +250,7 @@ class _Reader:
 
     # Paths.
 
-    def _note(self, value: _Value, is_opened: bool = False, is_needed: bool = False) -> None:
+    def _note(self, value: _Value, is_opened: bool = False, is_needed: bool = False, is_loose: bool = False) -> None:
         text = value.text
         if value.offset < 0 or not text or _ELSEWHERE in text:
             return
@@ -264,7 +267,8 @@ class _Reader:
             self._found += [Written(start, path, value.offset)] if is_fit else []
         elif _HAS_A_SUFFIX.search(path):
             # The code that a variable's value is written in stands for it.
-            self._found += [] if value.name and not is_opened else [Written(start, path, value.offset, is_needed)]
+            if is_opened or not value.name:
+                self._found.append(Written(start, path, value.offset, is_needed, is_loose and not value.is_joined))
         elif is_a_path:
             self._found.append(Written(start, path, value.offset, is_needed))
             if self._is_test_code:

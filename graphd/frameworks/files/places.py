@@ -17,7 +17,8 @@ _RUN_BESIDE: Final = ("go",)
 _PROJECT_FILES: Final = ("pyproject.toml", "setup.py", "manage.py", "package.json", "Cargo.toml", "go.mod", "pom.xml")
 _SOURCE_SET: Final = re.compile(r"((?:.*/)?src)/(\w+)/java/(.*)")
 _FIXTURE_FORMATS: Final = ("", ".json", ".yaml", ".xml", ".jsonl")
-_FOLDER_OF_TEMPLATES: Final = re.compile(r"(?:^|/)(?:\w*templates?|jinja2?)/")
+_APART: Final = re.compile(r"(?:^|/)(?:\w*templates?|jinja2?|_*tests?_*|testdata)/")
+"""The product does not mean the tests' files, and a template's name is for its engine to look up."""
 _GLOB: Final = re.compile(r"[*?\[]")
 
 
@@ -81,10 +82,9 @@ def by_ending(graph: Graph, file: SourceFile, written: Written) -> list[str]:
     found = [path for ending in endings(written) for path in _by_ending(graph, name_of(ending)).get(ending, ())]
     if written.start is Start.FIXTURES:  # Django loads them all
         return found
-    if len(found) > 1:
+    if len(found) > 1 or (found and written.is_loose and "/" not in endings(written)[0]):
         found = _singled_out(graph, file, endings(written)[0])
-    # A template's name is looked up by its engine, which has edges of its own.
-    return [path for path in found if file.is_test_code or not _FOLDER_OF_TEMPLATES.search(path)]
+    return [path for path in found if file.is_test_code or not _APART.search(path)]
 
 
 @memoised

@@ -30,6 +30,8 @@ class Written(NamedTuple):
     """Characters from the start of the file."""
     is_needed: bool = False
     """The code cannot be built or loaded without it."""
+    is_loose: bool = False
+    """It only stands in a list or the like, so it may be any text."""
     names: tuple[str, ...] = ()
     """What an import calls it."""
     is_embedded: bool = False
