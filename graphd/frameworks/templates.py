@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from posixpath import dirname, normpath
+from posixpath import dirname, join, normpath
 from typing import Final
 
 from graphd.facts.resources import TEMPLATE_PATH, is_template
@@ -41,7 +41,7 @@ def _paths(graph: Graph, asker: str, name: str) -> list[str]:
     alike = [path for path in graph.manifests(name.rpartition("/")[2]) if is_template(path) and path != asker]
     alike = [path for path in alike if graph.file(path)]
     if name.startswith(("./", "../")):
-        return [path for path in alike if path == normpath(f"{dirname(asker)}/{name}")]
+        return [path for path in alike if path == normpath(join(dirname(asker), name))]
     ending = [path for path in alike if f"/{path}".endswith(f"/{name}")]
     below_a_folder = [path for path in ending if _FOLDER.search(path.removesuffix(name))]
     return nearest_to(asker, below_a_folder or ending)
