@@ -11,7 +11,7 @@ from graphd.graph import conventions, delegations, hierarchy, holders, users
 from graphd.graph.graph import Graph
 from graphd.graph.links import Link
 from graphd.graph.memo import memoised
-from graphd.graph.resources import file_uses
+from graphd.graph.resources import file_uses, may_be_data
 from graphd.graph.symbols import Symbol
 
 _STRENGTH: Final = {
@@ -62,7 +62,7 @@ def links_into(graph: Graph, symbol: Symbol, with_ordinary: bool = True) -> list
     direct = users.direct_links(graph, symbol) if with_ordinary else []
     by_convention = conventions.links_into(graph, symbol, direct if symbol.index else ())
     found = [(link, link.edge) for link in (*direct, *by_convention)]
-    if symbol.file.is_resource:
+    if not symbol.index and may_be_data(symbol.file):
         found += [(link, link.edge) for use in file_uses() for link in use.links_to(graph, symbol)]
     if symbol.flags & SUPPLIED and symbol.parent is not None and symbol.parent.is_class:
         found += [(link, "references") for link in literals_in_order(graph, symbol.parent)]

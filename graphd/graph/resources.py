@@ -1,14 +1,22 @@
 """Edges into files that are no code. Indexing records nothing for them: they are sought when a query asks."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib import import_module
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from graphd.graph.graph import Graph
 from graphd.graph.links import Link
 from graphd.graph.symbols import SourceFile, Symbol
+
+_SAMPLES: Final = re.compile(r"(?:^|/)(?:_*fixtures?_*|(?:test|sample)[-_]?data|tests?/(?:data|cases|samples))/")
+
+
+def may_be_data(file: SourceFile) -> bool:
+    """Among a test's samples, a source file may be read and not run."""
+    return file.is_resource or (not file.is_manifest and _SAMPLES.search(file.path) is not None)
 
 
 class Loss(NamedTuple):

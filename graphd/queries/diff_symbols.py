@@ -8,6 +8,7 @@ from graphd.facts.packed import PackedFacts
 from graphd.freshness.paths import name_of
 from graphd.graph import Graph
 from graphd.graph.comparison import SymbolChange, compare, identity
+from graphd.graph.resources import may_be_data
 from graphd.graph.set_up import differ_in_settings
 from graphd.graph.symbols import SourceFile, Symbol
 from graphd.queries.ids import is_tied, symbols_in
@@ -55,6 +56,7 @@ def read_diff(graph: Graph, diff: Sequence[ChangedFile]) -> DiffSymbols:
         changes = compare(graph, before, after)
         found.changes += changes
         found.sides.append((before, after))
+        found.present += _as_a_sample(graph, file.path, changes)
         paths = {change.symbol.path for change in changes}
         held = {identity(symbol): symbol for path in paths for symbol in symbols_in(graph, path)}
         for change in changes:
@@ -85,6 +87,13 @@ def _used_stand_ins(graph: Graph, file: ChangedFile, found: DiffSymbols) -> list
     elif file.path in found.bumps.understood:
         return []
     return [symbol] if is_tied(graph, symbol := graph.stand_in(file.path)) else []
+
+
+def _as_a_sample(graph: Graph, path: str, changes: list[SymbolChange]) -> list[Symbol]:
+    """Code that reads a source file as data depends on all of its text."""
+    if any(not change.symbol.index for change in changes) or (file := graph.file(path)) is None:
+        return []
+    return file.symbols[:1] if may_be_data(file) and is_tied(graph, file.symbols[0]) else []
 
 
 def _is_source(graph: Graph, path: str) -> bool:

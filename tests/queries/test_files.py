@@ -227,6 +227,19 @@ def test_a_binary_file_is_followed_by_its_path_and_stays_unindexed():
     assert "icon.ts::icon" in tier(answer)
 
 
+def test_a_source_file_that_is_read_as_a_sample_selects_its_reader():
+    files = """
+--- tests/fixtures/loop.js
+function spin() { return "old"; }
+--- tests/test_lint.py
+from pathlib import Path
+def test_other(): pass
+def test_loop(): lint(Path(__file__).parent / "fixtures" / "loop.js")
+"""
+    selected, answer = after_editing(files, "tests/fixtures/loop.js", "old", "new")
+    assert (selected, answer["risk"]) == (["test_loop"], "LOW")
+
+
 def test_a_file_that_nothing_is_known_to_use_is_not_called_harmless():
     selected, answer = after_editing(ASSETS, "notes.csv", "old", "new")
     assert (selected, answer["unindexed_files"], answer["risk"]) == ([], ["notes.csv"], "UNKNOWN")

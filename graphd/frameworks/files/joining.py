@@ -25,7 +25,7 @@ _MAX_LENGTH: Final = 300
 
 _TOKEN: Final = re.compile(
     r'''(?P<skipped>"""(?s:.*?)(?:"""|\Z)|\'\'\'(?s:.*?)(?:\'\'\'|\Z)|//.*|\#(?![\w\[]).*|/\*[\s*](?s:.*?)(?:\*/|\Z))'''
-    r"""|(?:\b[rbfuRBFU]{1,2}\#?)?(?P<string>"(?:\\.|[^"\\\n]){0,2000}+"|'(?:\\.|[^'\\\n]){0,2000}+'|`[^`]{0,9000}+`)"""
+    r"""|(?:\b[rbfuRBFU]{1,2}\#?)?(?P<string>"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n]){0,400}+'|`[^`]{0,9000}+`)"""
     r"|(?P<bound>(?<![\w$])[A-Za-z_$][\w$]*+)(?:: [\w&'<>\[\]. ]{1,40}?)? ?:?=(?![=>])"
     r"|(?P<name>import\.meta\.\w+|(?:self\.|this\.|cls\.)(?=\w)|[\w$]+)!?"
     r"|(?P<sign>\.\.\.|::|[=!]==?|[^\s&?])"
@@ -271,7 +271,8 @@ class _Reader:
                 self._found.append(Written(start, path, value.offset, is_needed, is_loose and not value.is_joined))
         elif is_a_path:
             self._found.append(Written(start, path, value.offset, is_needed))
-            if self._is_test_code:
+            # Behind an unknown start, a string that joins nothing is more often a URL.
+            if self._is_test_code and (value.is_joined or value.text[0] != _HOLE):
                 self._found.append(Written(start, f"{path}/**", value.offset))
 
 

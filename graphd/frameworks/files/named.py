@@ -11,7 +11,7 @@ from graphd.freshness.paths import directories_above, name_of, parent_of
 from graphd.graph import Graph
 from graphd.graph.links import Link
 from graphd.graph.memo import memoised
-from graphd.graph.resources import FileUse, Loss
+from graphd.graph.resources import FileUse, Loss, may_be_data
 from graphd.graph.symbols import SourceFile, Symbol
 
 _NAMED_BY_STEM: Final = (".json", ".yaml", ".xml", ".jsonl")
@@ -40,10 +40,10 @@ class NamedFiles(FileUse):
         for naming in (naming for listed in namings_in(graph, file).values() for naming in listed):
             if places.is_glob(naming.written):
                 globs = places.globs(graph, file, naming.written)
-                paths = [path for glob in globs for path in graph.resources_below(glob.folder) if glob.matches(path)]
+                paths = [path for glob in globs for path in _files_below(graph, glob.folder) if glob.matches(path)]
             else:
                 paths = list(_outcome(graph, naming).found)
-            targets = (target for path in paths if (target := graph.file(path)) and target.is_resource)
+            targets = (target for path in paths if (target := graph.file(path)) and may_be_data(target))
             yield from (naming.link(target.symbols[0]) for target in targets)
 
     def links_to(self, graph: Graph, resource: Symbol) -> Iterator[Link]:
@@ -61,6 +61,12 @@ class NamedFiles(FileUse):
         for naming in _missing(_tables(graph, gone.path), gone.path):
             is_sure = naming.written.is_needed and not _outcome(graph, naming).found
             yield Loss(naming.link(gone, with_uses=False), is_sure)
+
+
+@memoised
+def _files_below(graph: Graph, folder: str) -> list[str]:
+    sources = graph.paths_below(folder) if graph.is_directory(folder) else ()
+    return [*graph.resources_below(folder), *sources]
 
 
 def _outcome(graph: Graph, naming: Naming) -> _Outcome:

@@ -29,7 +29,7 @@ class Snapshots(FileUse):
                 yield from _links_by_file(graph, below).get(file, ())
 
     def links_to(self, graph: Graph, resource: Symbol) -> Iterator[Link]:
-        for test in _readers(graph, resource.path) if "snapshots" in resource.path else ():
+        for test in _readers(graph, resource.path) if resource.file.is_resource else ():
             yield Link(test.file, "", 0, "references", pack_sites([(test.index, 0, 0, "read", None)]), "", resource)
 
 
