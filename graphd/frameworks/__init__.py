@@ -7,12 +7,15 @@ from typing import Final
 
 from graphd.frameworks.celery import CELERY
 from graphd.frameworks.django import DJANGO
+from graphd.frameworks.dotted_paths import DOTTED_PATHS
 from graphd.frameworks.fastapi import FASTAPI
 from graphd.frameworks.files.named import NamedFiles
 from graphd.frameworks.files.runners import GoTest, JavaScriptRunners, ManualMocks, Pytest
 from graphd.frameworks.files.snapshots import Snapshots
+from graphd.frameworks.flask import FLASK
 from graphd.frameworks.framework import Framework
 from graphd.frameworks.javascript import JAVASCRIPT
+from graphd.frameworks.jinja import JINJA
 from graphd.frameworks.pydantic import PYDANTIC
 from graphd.frameworks.python_clients import PYTHON_CLIENTS
 from graphd.frameworks.routing.links import Links
@@ -28,8 +31,11 @@ from graphd.graph.set_up import SetUp
 FRAMEWORKS: Final[tuple[Framework, ...]] = (
     CELERY,
     DJANGO,
+    DOTTED_PATHS,
     FASTAPI,
     *JAVASCRIPT,
+    FLASK,
+    JINJA,
     PYDANTIC,
     PYTHON_CLIENTS,
     SQLALCHEMY,

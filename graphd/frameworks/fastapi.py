@@ -51,7 +51,9 @@ def _routes(reading: "Reading") -> None:
     for call, function in reading.markers(*_VERBS, "api_route", "websocket"):
         if call.receiver and (path := call.argument(0, "path")):
             verbs = (call.name.upper(),) if call.name != "api_route" else _verbs(call, ("GET",))
-            _add(reading, call.receiver.place, call, path, Defined(function), reading.facts[function].name, verbs)
+            endpoint = call.argument(None, "endpoint")  # Flask has these decorators too
+            name = (endpoint and endpoint.literal) or reading.facts[function].name
+            _add(reading, call.receiver.place, call, path, Defined(function), name, verbs)
     for call in reading.calls("add_api_route", "add_route"):
         path, handler = call.argument(0, "path"), call.argument(1, "endpoint", "route")
         if call.receiver and path and handler:

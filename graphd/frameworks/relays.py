@@ -89,7 +89,9 @@ def _calls(graph: Graph, wrappers: Iterable[_Wrapper]) -> Iterator[tuple[_Wrappe
     for file, called in points.items():
         graph.checkpoint()
         dialect = file.language.dialect(file.path.rpartition("/")[2])
-        for call in _passed(file.language, graph.source(file), dialect, tuple(sorted(called))) if dialect else ():
+        if dialect is None:
+            continue
+        for call in _passed(file.language, graph.source(file), dialect, tuple(sorted(called))):
             yield from ((wrapper, file, call) for wrapper in called[call.line, call.column])
 
 

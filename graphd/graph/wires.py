@@ -65,7 +65,10 @@ def definitions_at(graph: Graph, file: SourceFile, expression: Expr) -> list[Sym
 
 def symbols_at(graph: Graph, file: SourceFile, expression: Expr) -> list[Symbol]:
     """The symbols that stand for those definitions in answers."""
-    return list(dict.fromkeys(symbol.owner for symbol in definitions_at(graph, file, expression)))
+    found = definitions_at(graph, file, expression)
+    # What a decorator makes of a function may be a further definition of its name.
+    named = {(symbol.parent, symbol.name) for symbol in found if symbol.is_symbol}
+    return list(dict.fromkeys(one.owner for one in found if one.is_symbol or (one.parent, one.name) not in named))
 
 
 def strings(graph: Graph, file: SourceFile, text: Text, depth: int = 0) -> list[str]:

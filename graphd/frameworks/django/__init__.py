@@ -2,12 +2,19 @@
 
 from typing import Final
 
-from graphd.frameworks.django import models, templates, urls
+from graphd.frameworks.django import commands, models, paths, rest, signals, templates, urls
 from graphd.frameworks.framework import Framework
 
 DJANGO: Final = Framework(
     name="Django",
-    recognisers=(*urls.RECOGNISERS, *templates.RECOGNISERS),
+    recognisers=(
+        *urls.RECOGNISERS,
+        *rest.RECOGNISERS,
+        *templates.RECOGNISERS,
+        *signals.RECOGNISERS,
+        commands.RECOGNISER,
+    ),
     plugins=(models.PLUGIN,),
-    styles=urls.STYLES,
+    styles=(paths.PATH, paths.REGEX, *rest.STYLES),
+    conventions=(*signals.CONVENTIONS, commands.Commands()),
 )

@@ -1,32 +1,26 @@
 """URL patterns, and the code that makes a URL from a pattern's name."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Final
 
-from graphd.facts.expressions import Defined, Expr, Import, Member, Name
-from graphd.facts.wires import ROUTE, Address, Ask, Mount, Place, Route, Router, Text
+from graphd.facts.expressions import Defined, Expr, Import, Member, Name, either, member_of
+from graphd.facts.wires import RELAY, ROUTE, Address, Ask, Local, Mount, Place, Route, Router, Setting, Text
+from graphd.frameworks.django.paths import CONVERTER, PATH, REGEX
+from graphd.frameworks.dotted_paths import use_module
 from graphd.frameworks.routing.names import ROUTE_NAME
-from graphd.frameworks.routing.styles import SEGMENT, Parameter, PathStyle, as_regex, with_parameters
 from graphd.languages.wiring.recognisers import Recogniser
 
 if TYPE_CHECKING:
     from graphd.languages.wiring.reading import Reading
     from graphd.languages.wiring.terms import Term
 
-_CONVERTERS: Final = {"int": "[0-9]+", "slug": "[-a-zA-Z0-9_]+", "uuid": "[0-9a-f-]{36}", "path": ".+"}
-_PATH: Final = PathStyle(
-    name="django",
-    read=with_parameters(
-        r"<(?:([^>:]+):)?([^>]+)>", lambda found: Parameter(found[2], _CONVERTERS.get(found[1], SEGMENT))
-    ),
-    first_wins=True,
-    last_slash="appended",
-)
-_REGEX: Final = replace(_PATH, name="django regex", read=as_regex, family=_PATH.name)
-STYLES: Final = (_PATH, _REGEX)
 _PATTERNS: Final = "urlpatterns"
 _REVERSING: Final = ("reverse", "reverse_lazy")
+_HOLDING: Final = ("include", "path", "re_path", "url")
+_NAMING: Final = ("LOGIN_URL", "LOGIN_REDIRECT_URL", "LOGOUT_REDIRECT_URL", "pattern_name", "view_name")
+_TRANSLATED: Final = "i18n_patterns"
+_LANGUAGE: Final = "(?P<language>[a-z]{2,3}(?:-[a-zA-Z]{2,4})?)/"
+_OWN_PATTERNS: Final = "get_urls"
 
 
 def _patterns(reading: "Reading") -> None:
@@ -34,15 +28,45 @@ def _patterns(reading: "Reading") -> None:
         path, view = call.argument(0, "route", "regex"), call.argument(1, "view")
         if not (path and view and call.origin.startswith("django.")):
             continue
-        style, router = (_PATH if call.origin.endswith(".path") else _REGEX).name, _list_around(call)
-        for text in reading.texts(path):
-            if view.name == "include" or view.is_list:
+        style, router = (PATH if call.origin.endswith(".path") else REGEX).name, _list_around(call)
+        name = reading.text(call.argument(3, "name"))
+        # A path may be marked for translation.
+        for text in reading.texts(path.argument(0) if path.name in ("_", "gettext_lazy") and path.is_call else path):
+            if view.name in ("include", "urls") or view.is_list:
                 children, namespace = _included(reading, view)
                 for child in children:
                     reading.add(path, Mount(router, child, text, style, namespace))
             else:
-                name = reading.text(call.argument(3, "name"))
-                reading.add(path, Route(router, text, _view(view), (), name, style), call)
+                for handler, verbs, method in _handlers(reading, view):
+                    reading.add(path, Route(router, text, handler, verbs, name, style, method), call)
+        if (function := call.function) and _is_an_admins(reading, function):
+            reading.add(call, Router(function.place, PATH.name, (None, "/"), ("admin",)))
+
+
+def _is_an_admins(reading: "Reading", function: "Term") -> bool:
+    """The admin site puts these patterns under the names of the application and the model."""
+    index = function.definition
+    return index is not None and reading.facts[index].name == _OWN_PATTERNS and b"ModelAdmin" in reading.source
+
+
+def _translated(reading: "Reading") -> None:
+    for call in reading.calls(_TRANSLATED):
+        default = call.argument(None, "prefix_default_language")
+        for prefix in (_LANGUAGE, *([""] if default and default.code == "False" else [])):
+            reading.add(call, Mount(_list_around(call), _group(call), (prefix,), REGEX.name))
+        for item in call.arguments:
+            _add_to(reading, _group(call), item)
+
+
+def _group(call: "Term") -> Place:
+    return Local(call.file.number(call.node))
+
+
+def _converters(reading: "Reading") -> None:
+    for call in reading.calls("register_converter"):
+        if (converter := call.argument(0, "converter")) and converter.target:
+            name = reading.text(call.argument(1, "type_name"))
+            reading.add(call, Setting(CONVERTER, name, Member(converter.target, "regex")))
 
 
 def _lists(reading: "Reading") -> None:
@@ -50,17 +74,29 @@ def _lists(reading: "Reading") -> None:
     namespace = next((reading.text(value) for _, value in reading.bindings("app_name")), ())
     for name, value in reading.bindings(_PATTERNS):
         if name.function is None:
-            reading.add(name, Router(Name(_PATTERNS), _PATH.name, namespace=namespace))
-            for item in value.items():
-                if item.name and item.name != _PATTERNS and not item.origin.startswith("django."):
-                    reading.add(item, Mount(Name(_PATTERNS), _patterns_of(item)))
+            reading.add(name, Router(Name(_PATTERNS), PATH.name, namespace=namespace))
+            _add_to(reading, Name(_PATTERNS), value)
+    for call in reading.calls("extend"):
+        if call.receiver and call.receiver.name == _PATTERNS and call.arguments:
+            _add_to(reading, Name(_PATTERNS), call.arguments[0])
+
+
+def _add_to(reading: "Reading", router: Place, lists: "Term") -> None:
+    for item in lists.items():
+        if item.name == "format_suffix_patterns" and item.arguments:
+            _add_to(reading, router, item.arguments[0])
+        elif item.name and item.code != _PATTERNS and not item.origin.startswith("django."):
+            for child in _patterns_of(item):
+                reading.add(item, Mount(router, child))
 
 
 def _list_around(call: "Term") -> Place:
     """The included list that a pattern is in, else the variable or the function that has it."""
     inner = call
     for outer in call.ancestors():
-        if outer.name in ("include", "path", "re_path", "url") and outer.is_call and inner is not call:
+        if outer.name == _TRANSLATED and outer.is_call:
+            return _group(outer)
+        if outer.name in _HOLDING and outer.is_call and inner is not call:
             return inner.place
         if outer.is_function:
             return outer.place
@@ -72,40 +108,54 @@ def _list_around(call: "Term") -> Place:
 
 def _included(reading: "Reading", call: "Term") -> tuple[Sequence[Place], Text]:
     """The lists that `include` stands for, and their namespace."""
-    given, namespace = call if call.is_list else call.argument(0, "arg"), call.argument(1, "namespace")
+    given, namespace = call if not call.is_call else call.argument(0, "arg"), call.argument(1, "namespace")
     if given is not None and given.is_list and len(given.arguments) > 1 and not given.arguments[1].is_call:
-        given, namespace = given.arguments[0], namespace or given.arguments[1]
+        given, namespace = given.arguments[0], namespace or given.arguments[-1]
     if given is None:
         return [], ()
     if module := given.literal:
+        use_module(reading, given)
         return [Member(Import(module), _PATTERNS)], reading.text(namespace)
     of_a_module = [Member(given.target, _PATTERNS)] if given.target and not given.is_call else []
-    return [_patterns_of(given), *of_a_module], reading.text(namespace)
+    return [*_patterns_of(given), *of_a_module], reading.text(namespace)
 
 
-def _patterns_of(term: "Term") -> Place:
-    return term.receiver.place if term.name == "urls" and term.receiver and term.receiver.given else term.place
+def _patterns_of(term: "Term") -> list[Place]:
+    """`x.urls` is a module, a property, a router's routes, or what a site's `get_urls` gives."""
+    if term.name not in ("urls", _OWN_PATTERNS) or term.receiver is None:
+        return [term.place]
+    return [term.place, term.receiver.place, member_of(term.receiver.target, _OWN_PATTERNS)]
 
 
-def _view(term: "Term") -> Expr:
-    return next(filter(None, _views_in(term.value)), None)
+def _handlers(reading: "Reading", view: "Term") -> Iterator[tuple[Expr, tuple[str, ...], str]]:
+    """Each with its verbs and its method. A view set is told which method serves which verb."""
+    found = next(_views_in(view.assigned if view.assigned.is_call else view.value), None)
+    if found is None or found.name != "as_view" or found.receiver is None:
+        yield found.subject if found else None, (), ""
+        return
+    owner, actions = found.receiver.target, found.argument(0, "actions")
+    if not (actions and actions.assigned.keywords):
+        yield owner, (), ""
+    for verb, action in actions.assigned.keywords.items() if actions else ():
+        method = action.literal or ""
+        if owner and method.isidentifier() and method in action.code:
+            reading.use(action, method, Member(owner, method), offset=action.code.index(method))
+        yield either(owner, member_of(owner, method)), (verb.upper(),), method
 
 
-def _views_in(term: "Term") -> Iterator[Expr]:
-    """A view may be inside any number of decorators that are called by hand."""
-    if term.name == "as_view" and term.receiver:
-        yield term.receiver.target
-    elif term.is_call:
+def _views_in(term: "Term") -> "Iterator[Term]":
+    """A view may be inside any number of decorators that are called by hand, or be made by a call."""
+    if term.is_call and term.name != "as_view":
         for argument in term.arguments:
             yield from _views_in(argument.value)
-    else:
-        yield term.subject
+    if term.name == "as_view" or term.subject is not None:
+        yield term
 
 
 def _roots(reading: "Reading") -> None:
     for name, value in reading.bindings("ROOT_URLCONF"):
         if module := value.literal:
-            reading.add(name, Router(Member(Import(module), _PATTERNS), _PATH.name, is_root=True))
+            reading.add(name, Router(Member(Import(module), _PATTERNS), PATH.name, is_root=True))
 
 
 def _names(reading: "Reading") -> None:
@@ -113,13 +163,19 @@ def _names(reading: "Reading") -> None:
         name = call.argument(0, "viewname", "to")
         if name and call.origin.startswith(("django.", "rest_framework.")) and not name.value.is_call:
             for text in reading.texts(name):
-                reading.add(name, Ask(ROUTE_NAME, text))
+                reading.relay(name, Ask(ROUTE_NAME, text))
+
+
+def _named_in_settings(reading: "Reading") -> None:
+    """Most of these may be paths too, and then find nothing."""
+    for _, value in reading.bindings(*_NAMING):
+        if value.literal:
+            reading.add(value, Ask(ROUTE_NAME, (value.literal,)))
 
 
 def _address(call: "Term") -> Sequence[Text]:
     name = call.argument(0, "viewname")
-    literal = name.value.literal if name and call.origin else None
-    return [(Address((literal,)),)] if literal else []
+    return [(Address(text),) for text in call.file.texts(name)] if name and call.origin else []
 
 
 RECOGNISERS: Final = (
@@ -131,12 +187,21 @@ RECOGNISERS: Final = (
         read=_patterns,
     ),
     Recogniser(family="python", signs=(_PATTERNS.encode(),), kinds=(ROUTE,), read=_lists),
+    Recogniser(family="python", signs=(b"i18n_patterns(",), kinds=(ROUTE,), read=_translated),
+    Recogniser(family="python", signs=(b"register_converter(",), kinds=(ROUTE,), read=_converters),
+    Recogniser(
+        family="python",
+        signs=(b"LOGIN_", b"LOGOUT_", b"pattern_name", b"view_name"),
+        pattern=rb"""(?:%b) *= *["']""" % "|".join(_NAMING).encode(),
+        kinds=(ROUTE_NAME,),
+        read=_named_in_settings,
+    ),
     Recogniser(family="python", signs=(b"ROOT_URLCONF",), kinds=(ROUTE,), read=_roots),
     Recogniser(
         family="python",
-        signs=(b"django.urls", b"django.shortcuts", b"rest_framework.reverse"),
+        signs=(b"django.urls", b"import urls", b"django.shortcuts", b"rest_framework.reverse"),
         pattern=rb"re(?:verse|direct|solve_url)",
-        kinds=(ROUTE_NAME,),
+        kinds=(ROUTE_NAME, RELAY),
         read=_names,
         texts=dict.fromkeys(_REVERSING, _address),
     ),

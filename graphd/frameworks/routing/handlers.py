@@ -74,7 +74,8 @@ def targets_of(graph: Graph, endpoints: Iterable[Endpoint], verb: str | None) ->
 def _methods_of(graph: Graph, handler: Symbol, endpoint: Endpoint, verb: str) -> list[Symbol]:
     verbs = [verb] if verb else endpoint.verbs or VERBS
     names = [name for name in ([endpoint.method] if endpoint.method else map(str.lower, verbs)) if name in _SERVING]
-    names += [name for name, only in endpoint.style.hooks.items() if not only or not set(only).isdisjoint(verbs)]
+    usual = set(verbs if names else ())  # a method of another name does a verb's work itself
+    names += [name for name, only in endpoint.style.hooks.items() if not only or not usual.isdisjoint(only)]
     ancestors, found = lineage.of(graph, handler).ancestors, []
     for name in names:
         method = next((member for one in ancestors for member in one.members.get(name, ())), None)

@@ -144,9 +144,9 @@ class Reading:
     def digest(self, term: Term) -> int:
         return crc32(b"".join(self.source[term.node.start_byte : term.node.end_byte].split()))
 
-    def use(self, at: Term, name: str, target: Expr, usage: kit.Usage = kit.READ) -> None:
+    def use(self, at: Term, name: str, target: Expr, usage: kit.Usage = kit.READ, offset: int = 0) -> None:
         """Record an ordinary use that a string or a keyword stands for. The file must spell `name`."""
-        self.facts.uses.add(name, target, kit.Scope(None, at.holder), at.node, usage)
+        self.facts.uses.add_within(name, target, kit.Scope(None, at.holder), at.node, offset, usage)
 
     def wiring(self, with_texts: bool = False) -> Wiring:
         wires = sorted(dict.fromkeys(self._wires), key=lambda wire: (wire.line, wire.column))

@@ -139,6 +139,11 @@ class Term:
                 found += term.arguments if term.is_list else [term]
         return found
 
+    @property
+    def operands(self) -> "list[Term]":
+        """The parts of a join, or the options of a choice."""
+        return list(map(self.file.term, self.shape[0])) if isinstance(self.shape, Joined | Choice) else []
+
     def literals(self) -> list[str]:
         """Those among its `items`."""
         return [literal for item in self.items() if (literal := item.value.literal) is not None]

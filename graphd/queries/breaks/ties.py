@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from graphd.facts.resources import is_template
 from graphd.facts.wires import Ask, Wire
 from graphd.graph import Graph
 from graphd.graph.conventions import Convention, Target, Tie, at_home, conventions, conventions_at, offers, ties_in
@@ -46,7 +47,12 @@ def _doubted(versions: Versions, changed: DiffSymbols) -> set[Convention]:
         if file.kind != "modified":
             found.update(*map(at_home, filter(None, (file.path, file.previous_path))))
     kinds: set[str] = set()
-    for before, after in changed.sides:
+    templates = [
+        (graph.temporary_file(file.path, file.before), graph.body(file.path))
+        for file in changed.files
+        if file.before and is_template(file.path) and not graph.is_read_by_a_language(file.path)
+    ]
+    for before, after in (*changed.sides, *templates):
         older, newer = ({(wire.kind, wire.digest) for wire in _wires(graph, side)} for side in (before, after))
         if before and after and at_home(after.path) and _names(before) != _names(after):
             found.update(at_home(after.path))

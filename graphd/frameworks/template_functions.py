@@ -1,0 +1,134 @@
+"""The filters, tags, tests and globals that Python code registers for templates, and the modules that hold them."""
+
+import re
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Final
+
+from graphd.facts.arguments import accepts
+from graphd.facts.sites import CallShape
+from graphd.facts.wires import Ask, Offer, Wire
+from graphd.frameworks.keys import Keys, offers_of
+from graphd.freshness.paths import nearest_to
+from graphd.graph import Graph
+from graphd.graph.conventions import Convention, Target
+from graphd.graph.memo import memoised
+from graphd.graph.symbols import SourceFile, Symbol
+from graphd.graph.wires import known_strings, wired_files, wires_in
+
+FILTER: Final = "template_filter"
+TAG: Final = "template_tag"
+TEST: Final = "template_test"
+GLOBAL: Final = "template_global"
+LOAD: Final = "template_load"
+"""The kind of an `Ask` for a library of tags."""
+PRELOAD: Final = "template_preload"
+"""The kind of an `Offer` that names a module whose tags every template has."""
+
+_LIBRARY: Final = re.compile(r"(?:^|/)templatetags/\w+\.py\Z")
+_BUILT_IN: Final = """
+    abs add addslashes attr batch capfirst capitalize center count csrf_token cut cycle date debug default
+    default_if_none dictsort divisibleby escape escapejs filesizeformat first firstof float floatformat force_escape
+    format get_digit groupby indent int items join json_script last length linebreaks linebreaksbr linenumbers list
+    ljust lorem lower make_list map max min now pluralize pprint querystring random range replace reverse rjust
+    round safe slice slugify sort static string stringformat striptags sum time timesince timeuntil title tojson
+    trim truncate truncatechars truncatewords unique upper url urlencode urlize widthratio wordcount wordwrap yesno
+"""
+_ENGINES_OWN: Final = frozenset(_BUILT_IN.split())
+"""Where a project's function of such a name is lost, the engine's own takes over."""
+
+
+def offer_of(kind: str) -> str:
+    """Offers have a kind of their own, so that they are found without a look at every template."""
+    return f"{kind}_offer"
+
+
+@dataclass(eq=False, kw_only=True)
+class _Functions(Keys):
+    passes_arguments = True
+
+    def __post_init__(self) -> None:
+        self.offered_by = (offer_of(self.kind), LOAD, PRELOAD)
+
+    def offered_keys(self, graph: Graph, file: SourceFile, offer: Offer) -> Iterable[tuple[Hashable, str]]:
+        """A name with its library, which is empty for Jinja's functions, and with None for any library."""
+        library = PurePosixPath(file.path).stem if _LIBRARY.search(file.path) else ""
+        return [((name, one), name) for name in known_strings(graph, file, offer.name) for one in (library, None)]
+
+    def resolve(self, graph: Graph, file: SourceFile, wire: Wire) -> Sequence[Target]:
+        """Of Django's libraries only those that the template has loaded count, and of those the last."""
+        assert isinstance(wire.says, Ask)
+        offers, name = offers_of(graph, self), wire.says.name[0]
+        if (name, None) not in offers:
+            return ()
+        libraries = reversed(["", *_preloaded(graph), *_loaded(graph, file, wire)])
+        return _nearest(file, next((offers[name, one] for one in libraries if (name, one) in offers), ()))
+
+    def lacks(self, graph: Graph, file: SourceFile, wire: Wire, lost: Target) -> tuple[str, bool]:
+        is_registered = offers_of(graph, self).get((lost.label, None))
+        if is_registered:
+            return f"This template does not load the {self.noun} `{lost.label}` now.", lost.label not in _ENGINES_OWN
+        is_sure = self.must_find and is_registered is None and lost.label not in _ENGINES_OWN
+        return f"There is no {self.noun} `{lost.label}` now.", is_sure
+
+    def misfit(self, graph: Graph, wire: Wire, target: Target) -> tuple[str, bool] | None:
+        assert isinstance(wire.says, Ask)
+        own, added = wire.says.shape, target.shape
+        if own is None or added is None or target.symbol.kind != "function":
+            return None
+        shape = CallShape(own.positional + added.positional, (*own.keywords, *added.keywords))
+        detail = graph.detail(target.symbol)
+        if accepts(detail.parameters, shape):
+            return None
+        # Any decorator but the one that registers it may pass more.
+        return f"The {self.noun} `{target.label}` does not take these arguments now.", len(detail.decorators) < 2
+
+
+def _nearest(file: SourceFile, targets: Sequence[Target]) -> Sequence[Target]:
+    paths = {target.symbol.path for target in targets}
+    return [one for one in targets if len(paths) == 1 or one.symbol.path in nearest_to(file.path, paths)]
+
+
+def _loaded(graph: Graph, file: SourceFile, ahead_of: Wire) -> list[str]:
+    loads = (wire.says for wire in wires_in(graph, file, LOAD) if wire.line <= ahead_of.line)
+    return [name for load in loads if isinstance(load, Ask) for name in known_strings(graph, file, load.name)]
+
+
+@memoised
+def _preloaded(graph: Graph) -> list[str]:
+    offers = ((file, wire.says) for file in wired_files(graph, PRELOAD) for wire in wires_in(graph, file, PRELOAD))
+    modules = (name for file, one in offers if isinstance(one, Offer) for name in known_strings(graph, file, one.name))
+    return [module.rpartition(".")[2] for module in modules]
+
+
+class _Libraries(Convention):
+    kind = LOAD
+    edge = "references"
+    homes = _LIBRARY
+
+    def resolve(self, graph: Graph, file: SourceFile, wire: Wire) -> Sequence[Target]:
+        assert isinstance(wire.says, Ask)
+        found = []
+        for name in known_strings(graph, file, wire.says.name):
+            paths = nearest_to(file.path, list(filter(_LIBRARY.search, graph.manifests(f"{name}.py"))))
+            found += [Target(symbol, name) for path in paths for symbol in graph.definitions(path)[:1]]
+        return found
+
+    def may_lead_to(self, graph: Graph, symbol: Symbol) -> bool:
+        return not symbol.index
+
+    def lacks(self, graph: Graph, file: SourceFile, wire: Wire, lost: Target) -> tuple[str, bool]:
+        return f"There is no library of tags `{lost.label}` now.", lost.label not in _ENGINES_OWN
+
+    def runs_target(self, file: SourceFile) -> bool:
+        return False
+
+
+CONVENTIONS: Final = (
+    _Functions(kind=FILTER, noun="filter", edge="calls", must_find=True),
+    _Functions(kind=TAG, noun="tag", edge="calls", must_find=True),
+    _Functions(kind=TEST, noun="test", edge="calls", must_find=True),
+    _Functions(kind=GLOBAL, noun="global", edge="calls"),  # the context may have the name too
+    _Libraries(),
+)
