@@ -4,8 +4,9 @@ from collections import Counter
 from typing import Final
 
 from graphd.facts.keys import DECLARES, PASSES_ON, USES, Key
+from graphd.facts.language import Language
 from graphd.graph import Graph, links
-from graphd.graph.resolve.semantics import semantics_of
+from graphd.graph.resolve.semantics import operations_of
 
 MAX_FILES_READ: Final = 14_000
 """Counted once for each name. This is about two seconds of work, whatever the size of the repository."""
@@ -14,10 +15,14 @@ _MIN_FILES: Final = 8
 
 def load_languages(graph: Graph) -> None:
     """A language's strategies and rules are imported when first needed, which would use up a hook's time."""
-    one_for_each_suffix = {path.rpartition(".")[2]: path for path in graph.all_paths()}
-    for file in filter(None, map(graph.file, one_for_each_suffix.values())):
+    for language in _languages_present(graph):
         graph.checkpoint()
-        semantics_of(file)
+        operations_of(language)
+
+
+def _languages_present(graph: Graph) -> list[Language]:
+    one_for_each_suffix = {path.rpartition(".")[2]: path for path in graph.all_paths()}
+    return list(dict.fromkeys(file.language for file in map(graph.file, one_for_each_suffix.values()) if file))
 
 
 def common_keys(graph: Graph) -> list[Key]:
@@ -35,6 +40,21 @@ def common_keys(graph: Graph) -> list[Key]:
         if count <= files_left:
             chosen.append(key)
             files_left -= count
+    return [*chosen, *_special_methods(graph)]
+
+
+def _special_methods(graph: Graph) -> list[Key]:
+    """Those that syntax runs unnamed. Few files spell one, but its users are among all that have its operations."""
+    chosen = []
+    counted: set[str] = set()
+    files_left = MAX_FILES_READ
+    for language in _languages_present(graph):
+        for method, operations in operations_of(language).concerning.items():
+            count = sum(graph.count_holding(USES, name) for name in operations if name not in counted)
+            if _MIN_FILES <= count <= files_left and graph.holding(DECLARES, method, language.family):
+                chosen.append(Key(USES, method))
+                counted.update(operations)
+                files_left -= count
     return chosen
 
 
