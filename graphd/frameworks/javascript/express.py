@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING, Final
 
-from graphd.facts.expressions import Defined, Expr
+from graphd.facts.expressions import Defined, Expr, either
 from graphd.facts.wires import ROUTE, Mount, Place, Route, Router, Text
 from graphd.frameworks.framework import Framework
 from graphd.frameworks.javascript import code
@@ -120,9 +120,9 @@ def _routes(reading: "Reading") -> None:
             elif call.name == "route":
                 _described(reading, call, code.entries(arguments[0]))
             elif call.name == "on" and len(arguments) > 2:
-                _add(reading, call, arguments[1], arguments[-1], arguments[0].literals())
+                _add(reading, call, arguments[1], arguments[2:], arguments[0].literals())
             elif call.name != "on" and (path := _path_of(call, arguments)):
-                _add(reading, call, path, arguments[-1], [call.name])
+                _add(reading, call, path, [one for one in arguments if one is not path], [call.name])
         if _is_a_routers_parameter(call.receiver):
             passed.setdefault(_router(call), call.receiver)
     for router in passed.values():
@@ -142,13 +142,17 @@ def _path_of(call: "Term", arguments: "list[Term]") -> "Term | None":
 
 def _described(reading: "Reading", call: "Term", route: "dict[str, Term]") -> None:
     if (path := route.get("url") or route.get("path")) and "handler" in route and "method" in route:
-        _add(reading, call, path, route["handler"], route["method"].literals())
+        _add(reading, call, path, [route["handler"]], route["method"].literals())
 
 
-def _add(reading: "Reading", call: "Term", paths: "Term", last: "Term", verbs: list[str]) -> None:
-    handlers = [code.entries(last).get("handler")] if code.is_object(last) else last.items()[-1:]
-    if not (handlers and (handler := handlers[0]) and (handler.is_function or handler.name or handler.is_call)):
+def _add(reading: "Reading", call: "Term", paths: "Term", chain: "list[Term]", verbs: list[str]) -> None:
+    """`chain` has the middleware and then the handler."""
+    chain = [item for one in chain for item in _listed(one)]
+    *middleware, handler = [code.entries(one).get("handler", one) if code.is_object(one) else one for one in chain]
+    if not (handler.is_function or handler.name or handler.is_call):
         return
+    ahead = [target for one in middleware if one.name and (target := code.target(_unwrapped(one))) is not None]
+    wrapped = either(*ahead) if ahead else None
     methods = tuple("DELETE" if verb == "del" else verb.upper() for verb in verbs if verb.lower() != "all")
     assert call.receiver is not None
     # Who passes the router may not be known, as when a folder's files are loaded in a loop.
@@ -157,10 +161,14 @@ def _add(reading: "Reading", call: "Term", paths: "Term", last: "Term", verbs: l
     for path in paths.items():
         if pattern := path.node.child_by_field_name("pattern"):
             regex = reading.term(pattern).code.replace("\\/", "/")
-            reading.add(path, Route(_router(call), (regex,), _subject(handler), methods, style=_REGEX.name), last)
+            reading.add(path, Route(_router(call), (regex,), _subject(handler), methods, style=_REGEX.name), call)
         for text in filter(_is_a_path, reading.texts(path)):
-            route = Route(_router(call), () if text == ("/",) else text, _subject(handler), methods, style=style)
-            reading.add(path, route, call)
+            own = () if text == ("/",) else text
+            reading.add(path, Route(_router(call), own, _subject(handler), methods, style=style, wrapped=wrapped), call)
+
+
+def _listed(term: "Term") -> "list[Term]":
+    return (term.assigned.node.type == "array" and term.assigned.items()) or [term]
 
 
 def _is_a_routers_parameter(receiver: "Term") -> bool:

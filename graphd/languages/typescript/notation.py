@@ -24,6 +24,7 @@ _WRAPPERS: Final = (
     "satisfies_expression",
     "non_null_expression",
     "spread_element",
+    "jsx_expression",
 )
 _FUNCTIONS: Final = (
     "function_declaration",
@@ -80,6 +81,11 @@ def _pair(node: Node) -> Shape | None:
     return shapes.Keyed(key, value) if key and value else None
 
 
+def _attribute(node: Node) -> Shape | None:
+    found = parts(node)
+    return shapes.Keyed(found[0], found[1]) if len(found) == 2 else None
+
+
 def _binding(node: Node) -> Shape | None:
     name = child(node, "name") or child(node, "left") or child(node, "property")
     return None if name is None else shapes.Bound(name, child(node, "value") or child(node, "right"))
@@ -133,6 +139,7 @@ NOTATION: Final = shapes.Notation(
         "member_expression": _member,
         "ternary_expression": lambda node: shapes.Choice(parts(node)[1:]),
         "pair": _pair,
+        "jsx_attribute": _attribute,
         "expression_statement": _statement,
         "export_statement": _export,
         "decorator": _decorator,
