@@ -18,12 +18,14 @@ _PLAYWRIGHT: Final = re.compile(r"(.+\.[cm]?[jt]sx?)-snapshots/.+")
 _SYRUPY: Final = re.compile(r"(.*/|)__snapshots__/([^/]+?)(?:\.ambr|/(?:\w+\.)*?(test\w*)[^/]*)")
 _INSTA: Final = re.compile(r"(.*/|)snapshots/\w+?__(?:\w+__)?([^/@]+?)(?:-\d+)?(?:@[^/]*)?\.snap")
 _INSTA_SOURCE: Final = re.compile(rb"\A---\nsource: \"?([^\n\"]+)")
-_COMPARES: Final = re.compile(rb"(?i)snapshot|screenshot")
+_COMPARES: Final = re.compile(r"(?i)snapshot|screenshot")
+_ENTRY: Final = re.compile(r"(?m)^(?:exports\[`|# name: )(.{1,300}?)(?: \d+`\]|\[|\.\d+$|$)")
+_QUOTED: Final = re.compile(r'"([\w-]+)"')
 
 
 class Snapshots(FileUse):
     def links_from(self, graph: Graph, file: SourceFile) -> Iterator[Link]:
-        if file.may_hold_tests and _tests(graph, file):
+        if _tests(graph, file.path):
             folder = parent_of(file.path)
             for below in (join(folder, "__snapshots__"), join(folder, "snapshots"), f"{file.path}-snapshots"):
                 yield from _links_by_file(graph, below).get(file, ())
@@ -42,46 +44,52 @@ def _links_by_file(graph: Graph, folder: str) -> Mapping[SourceFile, Sequence[Li
     return found
 
 
-def _readers(graph: Graph, path: str) -> list[Symbol]:
+def _readers(graph: Graph, path: str) -> Sequence[Symbol]:
     if match := _JEST.fullmatch(path):
-        return _comparing(graph, match[1] + match[2], graph.text(path))
+        return _comparing(graph, match[1] + match[2], path)
     if match := _PLAYWRIGHT.fullmatch(path):
-        return _comparing(graph, match[1], b"")
+        return _comparing(graph, match[1], None)
     if match := _SYRUPY.fullmatch(path):
-        tests = _comparing(graph, f"{match[1]}{match[2]}.py", b"" if match[3] else graph.text(path))
-        return [test for test in tests if test.name == match[3]] or tests
+        source, name = f"{match[1]}{match[2]}.py", match[3]
+        return _by_name(graph, source).get(name) or _comparing(graph, source, None if name else path)
     if match := _INSTA.fullmatch(path):
         return _of_insta(graph, path, match[1].rstrip("/"), match[2])
-    return []
+    return ()
 
 
 @memoised
-def _tests(graph: Graph, file: SourceFile) -> Mapping[Symbol, bytes]:
+def _tests(graph: Graph, path: str) -> Mapping[Symbol, str]:
     """Each with its code."""
-    lines = graph.lines(file)
-    tests = ((symbol, graph.position(symbol)) for symbol in file.named_symbols() if symbol.flags & TEST)
-    return {test: b"\n".join(lines[position.start_line - 1 : position.end_line]) for test, position in tests}
+    if (file := graph.body(path)) is None or not file.may_hold_tests:
+        return {}
+    tests = [(symbol, graph.position(symbol)) for symbol in file.named_symbols() if symbol.flags & TEST]
+    lines = graph.source(file).decode(errors="replace").split("\n") if tests else []
+    return {test: "\n".join(lines[position.start_line - 1 : position.end_line]) for test, position in tests}
 
 
-def _comparing(graph: Graph, path: str, snapshots: bytes) -> list[Symbol]:
+@memoised
+def _by_name(graph: Graph, path: str) -> Mapping[str, Sequence[Symbol]]:
+    """Under each name that a snapshot of theirs may have: their own, or a string in them."""
+    found: dict[str, list[Symbol]] = {}
+    for test, code in _tests(graph, path).items():
+        for name in {test.name, test.name.removeprefix("test_"), *_QUOTED.findall(code)}:
+            found.setdefault(name, []).append(test)
+    return found
+
+
+@memoised
+def _comparing(graph: Graph, path: str, snapshots: str | None) -> Sequence[Symbol]:
     """The tests that speak of a snapshot or have an entry among them. If none does, a helper compares for them all."""
-    tests = _tests(graph, file) if (file := graph.body(path)) and file.may_hold_tests else {}
-    entries = b"\n".join(re.findall(rb"(?m)^(?:exports\[|# name: ).*", snapshots))
-    found = [test for test, code in tests.items() if _COMPARES.search(code) or _has_an_entry(test, entries)]
-    return found or list(tests)
+    entries = _ENTRY.findall(graph.text(snapshots).decode(errors="replace")) if snapshots else []
+    # An entry ends in the test's title, behind those of its suites.
+    titles = {entry[start.end() :] for entry in entries for start in re.finditer(r"^|[ .]", entry)}
+    tests = _tests(graph, path)
+    return [test for test, code in tests.items() if test.name in titles or _COMPARES.search(code)] or list(tests)
 
 
-def _has_an_entry(test: Symbol, entries: bytes) -> bool:
-    return any(test.name.encode() + ending in entries + b"\n" for ending in (b" 1`]", b": ", b"\n", b"["))
-
-
-def _of_insta(graph: Graph, path: str, folder: str, name: str) -> list[Symbol]:
-    """It is named after its test, or by a string in it. Its header gives the file."""
+def _of_insta(graph: Graph, path: str, folder: str, name: str) -> Sequence[Symbol]:
+    """Its header gives the file."""
     header = _INSTA_SOURCE.match(graph.text(path))
     own = [join(folder, name_of(header[1].decode(errors="replace")))] if header else graph.listing(folder)
-    files = [file for source in own if (file := graph.body(source)) and file.may_hold_tests]
-    tests = {test: code for file in files for test, code in _tests(graph, file).items()}
-    named = [
-        test for test, code in tests.items() if test.name in (name, f"test_{name}") or f'"{name}"'.encode() in code
-    ]
-    return named or [test for source in own if header for test in _comparing(graph, source, b"")]
+    named = [test for source in own for test in _by_name(graph, source).get(name, ())]
+    return named or (_comparing(graph, own[0], None) if header else ())
