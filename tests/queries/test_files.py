@@ -227,6 +227,27 @@ def test_a_binary_file_is_followed_by_its_path_and_stays_unindexed():
     assert "icon.ts::icon" in tier(answer)
 
 
+@pytest.mark.parametrize(("path", "test"), [("rates.json", "converts"), ("box.css", "draws")])
+def test_an_asset_that_a_module_only_loads_or_passes_on_selects_tests(path, test):
+    files = """
+--- rates.json
+"old"
+--- box.css
+.old {}
+--- index.js
+export { default as rates } from "./rates.json";
+--- box.js
+import "./box.css";
+export const box = () => 1;
+--- a.test.js
+import { rates } from "./index";
+import { box } from "./box";
+test("draws", () => box());
+test("converts", () => rates.euro);
+"""
+    assert after_editing(files, path, "old", "new")[0][0] == test
+
+
 def test_a_source_file_that_is_read_as_a_sample_selects_its_reader():
     files = """
 --- tests/fixtures/loop.js

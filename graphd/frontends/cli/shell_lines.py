@@ -28,7 +28,7 @@ def _list_tests(arguments: argparse.Namespace) -> int:
     if "missing_paths" in answer:
         complain(missing_paths(answer))
     if unindexed := answer.get("unindexed_files"):
-        complain(f"no test was chosen for {first_of(unindexed)}, which the graph does not hold")
+        complain(f"tests may be missing for {first_of(unindexed)}, which the graph does not hold")
     for gap in command_gaps(answer):
         complain(gap)
     if answer["total"] > len(answer["tests"]):

@@ -6,8 +6,8 @@ from typing import Final, NamedTuple
 
 import msgspec
 
-from graphd.facts.definitions import CONSTRUCTOR, ENTRY, FIXTURE, INJECTED, PROPERTY
-from graphd.facts.keys import DECLARES, QUOTES
+from graphd.facts.definitions import CONSTRUCTOR, ENTRY, FIXTURE, INJECTED, LOCAL, PROPERTY
+from graphd.facts.keys import DECLARES, QUOTES, USES
 from graphd.facts.resources import is_template
 from graphd.freshness.paths import parent_of
 from graphd.graph import Graph, hierarchy, links, users
@@ -94,6 +94,8 @@ IN_A_TAG: Final = _weak("in_a_tag", "has a tag that may read {}", 0.7)
 NAMED_AFTER: Final = _weak("named_after", "is named after {}", 0.1)
 REGISTERS: Final = _weak("registers", "registers {}", 0.2)
 HOLDS: Final = _weak("holds", "holds {}", 0.01)
+LOADS: Final = _weak("loads", "is in a module that loads {}", 0.1)
+PASSED_ON: Final = _weak("passed_on", "may use a re-export of {}", 0.5)
 IMPORTS: Final = _weak("imports", "imports {}", 0.3)
 
 _PLAIN_WAYS: Final = {"calls": CALLS, "inherits": INHERITS, "requests": REQUESTS, "renders": RENDERS}
@@ -164,7 +166,7 @@ def _callers(graph: Graph, symbol: Symbol) -> dict[Symbol, int]:
 def all_leads(graph: Graph, symbol: Symbol) -> tuple[Lead, ...]:
     """The surest lead, resolved or weak, from each symbol that may run this one."""
     best = {lead.symbol: lead for lead in resolved_leads(graph, symbol)}
-    for weak_leads in (_possible, set_up, _surrounding, _quoting):
+    for weak_leads in (_possible, set_up, _surrounding, _loading, _quoting):
         for lead in weak_leads(graph, symbol):
             if lead.symbol not in best or best[lead.symbol].weight < lead.weight:
                 best[lead.symbol] = lead
@@ -265,6 +267,26 @@ def _surrounding(graph: Graph, symbol: Symbol) -> Iterator[Lead]:
         yield from _leads([parent.owner], ENCLOSES)
     elif not symbol.file.is_test_code:
         yield from _leads([parent.owner], REGISTERS if symbol.flags & ENTRY else HOLDS)
+
+
+def _loading(graph: Graph, resource: Symbol) -> Iterator[Lead]:
+    """A module may import a file that is no code for its effect, as with a style sheet, or only to pass it on."""
+    steps = dependents(graph, resource) if resource.file.is_resource else ()
+    using = {step.symbol.file for step in steps if step.symbol.index}
+    for step in (step for step in steps if not step.symbol.index and not step.symbol.file.is_test_code):
+        module = step.symbol
+        top_level = [symbol for named in module.members.values() for symbol in named]
+        if module.file not in using:
+            yield from _leads((symbol.owner for symbol in top_level if symbol.is_symbol), LOADS)
+        aliases = {symbol.name for symbol in top_level if symbol.kind == "alias" and not symbol.flags & LOCAL}
+        line = "".join(source.lines(graph, module.path)[graph.line(module, step.offset) - 1 :][:1])
+        for name in sorted(aliases.intersection(re.findall(r"[\w$]+", line))):
+            files = [
+                file for path in graph.holding(USES, name, module.file.language.family) if (file := graph.body(path))
+            ]
+            for file in files if len(files) <= _MAX_QUOTING_FILES else ():
+                holders = (holder for use in graph.uses(file, name) for holder, _ in use.sites.places())
+                yield from _leads((file.symbols[holder].owner for holder in holders), PASSED_ON)
 
 
 def _quoting(graph: Graph, symbol: Symbol) -> Iterator[Lead]:

@@ -84,7 +84,7 @@ def draw_tests(sheet: Sheet, answer: AffectedTests) -> None:
         draw_nothing_found(sheet, answer, "No test is known to reach this.")
     sheet.section("tests, likeliest first", answer["tests"], _test_row, total=answer["total"], most=None)
     unindexed = answer.get("unindexed_files", [])
-    sheet.section("changed files not in the graph, so no test was chosen for them", unindexed, path_row)
+    sheet.section("changed files not in the graph, so their tests may be missing", unindexed, path_row)
     commands = answer["commands"]
     if all(len(command) <= MAX_SPAN_CHARACTERS for command in commands):
         sheet.section("commands that run them", commands, plain_row)
