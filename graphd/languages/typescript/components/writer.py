@@ -24,6 +24,8 @@ IF_DECLARED: Final = "__if_declared"
 _Piece: TypeAlias = tuple[int, int] | Expression
 """Where a piece of the markup starts and ends."""
 
+_MAX_OPEN: Final = 300
+"""What is opened deeper ends at once, since each name is sought through all the blocks around it."""
 _ENTITY: Final = re.compile(rb"&(?:amp|lt|gt|quot|apos|nbsp|#\d{1,6});")
 _PLAIN_TEXT: Final = re.compile(rb"[\w/:-]*")
 _NOT_A_LINE_END: Final = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
@@ -100,6 +102,9 @@ class Writer:
     def push(self, name: str, finish: Callable[[Open], None]) -> None:
         self.open.append(Open(name, finish))
         self._open_names[name] += 1
+        if len(self.open) > _MAX_OPEN:
+            self._pop()
+            self.regions.has_errors = True
 
     def close(self, name: str) -> None:
         """Close the innermost of this name, with all that were left open inside it."""
@@ -125,7 +130,7 @@ class Writer:
         self.write(before, start)
         if not text.strip():
             self.write(fallback)
-        elif self._is_careful and parse(b"%b%b\n%b%b" % (before, _unescaped(text), after, rest), "ts").has_error:
+        elif end == len(self.scanner.text) or (self._is_careful and _has_error(before, text, after + rest)):
             self.regions.unread.append((start, end))
             self.regions.has_errors = True
             self.write(fallback)
@@ -193,6 +198,10 @@ class Writer:
             if given.write_value is not None:
                 given.write_value()
                 self.write(b";")
+
+
+def _has_error(before: bytes, text: bytes, after: bytes) -> bool:
+    return parse(b"%b%b\n%b" % (before, _unescaped(text), after), "ts").has_error
 
 
 def _unescaped(text: bytes) -> bytes:
