@@ -86,6 +86,9 @@ class Files(Protocol):
     def declaring(self, name: str, directory: str | None = None) -> Sequence[str]:
         """The files, of any language, that define a symbol of this name at any depth: all, or one directory's."""
 
+    def using(self, name: str) -> Sequence[str]:
+        """The files, of any language, that use this name. Read each that you rely on."""
+
     def definitions(self, path: str) -> Sequence[Declared]: ...
 
     def remember(self, function: "Callable[[Files, *_Arguments], _Result]", *arguments: *_Arguments) -> _Result:

@@ -286,6 +286,9 @@ class Graph(ABC):
     def declaring(self, name: str, directory: str | None = None) -> Sequence[str]:
         return _declaring(self, name, directory)
 
+    def using(self, name: str) -> Sequence[str]:
+        return self.holding(USES, name)
+
     def definitions(self, path: str) -> Sequence[Symbol]:
         file = self.file(path)
         return () if file is None else file.symbols

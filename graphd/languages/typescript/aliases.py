@@ -7,6 +7,7 @@ from typing import Final
 from graphd.facts.language import Files
 from graphd.languages.typescript import manifests, tool_aliases
 from graphd.languages.typescript.alias_settings import UNREAD
+from graphd.languages.typescript.component_names import tag_of_file
 from graphd.languages.typescript.conventions import COMPONENT_SUFFIXES, SUFFIXES, stem_of
 
 _NO_PACKAGE_NAME: Final = re.compile(r"[~/$]|@(?:/|[^/]*$)")
@@ -38,6 +39,8 @@ def is_a_dependency(files: Files, directory: str, name: str) -> bool:
 def may_mean(specifier: str, path: str) -> bool:
     if specifier.partition("/")[0] in (".", ".."):
         return False
+    if path.endswith(".vue") and _last_step(specifier) == tag_of_file(path):
+        return True
     folder, stem = posixpath.split(stem_of(path))
     return _last_step(specifier) in ((stem, posixpath.basename(folder), "") if stem == "index" else (stem,))
 

@@ -5,7 +5,7 @@ import re
 from typing import Any, Final, NamedTuple
 
 from graphd.facts.language import Files
-from graphd.languages.paths import is_within, joined, relative, upwards
+from graphd.languages.paths import is_within, joined, nearest, relative, upwards
 from graphd.languages.typescript import manifests
 from graphd.languages.typescript.conventions import HERE, PACKAGE_ROOT
 
@@ -17,6 +17,7 @@ GENERATED: Final = re.compile(
 _ENDINGS: Final = (".ts", ".js", ".mjs", ".mts")
 _NUXT_PACKAGES: Final = ("nuxt", "nuxt3", "nuxt-nightly")
 _SCANNING_PLUGINS: Final = ("unplugin-auto-import", "unplugin-vue-components")
+_BUNDLERS: Final = ("vite", "webpack", "rspack", "rollup", "rolldown", "esbuild")
 _ALIAS: Final = re.compile(r"(~~|@@|~|@|\$lib|#shared|#server)(?:/|$)")
 _IN_ANY_APP_FOLDER: Final = ("router.options.", "spa-loading-template.")
 """Nuxt 3 has an `app` folder too, for these."""
@@ -45,12 +46,11 @@ class App(NamedTuple):
     source: str
     """The folder that holds `pages`, `components` and the like."""
     is_nuxt: bool
-    config: str
-    """Empty if it has none."""
+    configs: tuple[str, ...]
 
     def settings(self, files: Files) -> dict[str, Any]:
-        settings: dict[str, Any] = ((self.config and files.notes(self.config)) or {}).get("scans", {})
-        return settings
+        noted = ((files.notes(path) or {}).get("scans", {}) for path in self.configs)
+        return {key: value for settings in noted for key, value in settings.items()}
 
     def path_of(self, written: str, start: str) -> str:
         """A path as its configuration writes it. A relative one is from `start`."""
@@ -71,9 +71,16 @@ def _at(files: Files, root: str) -> App | None:
     if (config := files.remember(_nuxt_configs).get(root, "")) or any(name in dependencies for name in _NUXT_PACKAGES):
         return _nuxt_app(files, root, config)
     if any(name in dependencies for name in _SCANNING_PLUGINS):
-        configs = (posixpath.join(root, f"vite.config{ending}") for ending in _ENDINGS)
-        return App(root, joined(root, "src"), False, next(filter(files.exists, configs), ""))
+        return App(root, joined(root, "src"), False, _plugin_configs(files, root))
     return None
+
+
+def _plugin_configs(files: Files, root: str) -> tuple[str, ...]:
+    """The plugins may be set up in any file of the package. Each is imported as `unplugin-x/vite` or the like."""
+    paths = sorted({path for bundler in _BUNDLERS for path in files.using(bundler) if is_within(path, root)})
+    configs = [path for path in paths if "scans" in (files.notes(path) or {})]
+    package = posixpath.join(root, manifests.PACKAGE)
+    return tuple([path for path in configs if nearest(files, posixpath.dirname(path), manifests.PACKAGE) == package])
 
 
 def _nuxt_configs(files: Files) -> dict[str, str]:
@@ -82,7 +89,7 @@ def _nuxt_configs(files: Files) -> dict[str, str]:
 
 
 def _nuxt_app(files: Files, root: str, config: str) -> App:
-    app, folder = App(root, root, True, config), joined(root, "app")
+    app, folder = App(root, root, True, (config,) if config else ()), joined(root, "app")
     if (written := app.settings(files).get("source")) is not None:
         return app._replace(source=app.path_of(written, root))
     below = files.paths_below(folder) if files.is_directory(folder) else ()

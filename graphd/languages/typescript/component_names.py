@@ -1,9 +1,10 @@
 """How markup spells the names of components and props."""
 
+import posixpath
 import re
 from typing import Final
 
-from graphd.languages.typescript.conventions import CHILDREN, EMPTY_LITERAL, NAMELESS, implied_names
+from graphd.languages.typescript.conventions import CHILDREN, EMPTY_LITERAL, NAMELESS, implied_names, stem_of
 
 MODEL: Final = "modelValue"
 """The prop that a bare `v-model` gives."""
@@ -19,6 +20,12 @@ def camel_case(name: str) -> str:
 
 def capitalised(name: str) -> str:
     return name[:1].upper() + name[1:]
+
+
+def tag_of_file(path: str) -> str:
+    """`TagList`, for `tag-list.vue` and for `TagList/index.vue`."""
+    folder, stem = posixpath.split(stem_of(path))
+    return capitalised(camel_case(posixpath.basename(folder) or stem if stem == "index" else stem))
 
 
 def disguised_names(piece: bytes) -> set[str]:

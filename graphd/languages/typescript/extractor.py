@@ -79,7 +79,9 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
         context.facts.quoted.update(name.decode() for name in _QUOTED_NAME.findall(source))
     notes: dict[str, Any] = dict(state.notes)
     if is_a_config:
-        notes |= tool_configs.read(context) | scan_settings.read(context)
+        notes |= tool_configs.read(context)
+    if is_a_config or b"unplugin-" in source:
+        notes |= scan_settings.read(context, is_a_config)
     if is_script:
         notes["is_script"] = True
     if state.is_commonjs:

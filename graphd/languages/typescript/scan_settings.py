@@ -1,4 +1,4 @@
-"""What the configuration of Nuxt, or of Vite's plugins, says about the folders that are imported from unasked."""
+"""What the configuration of Nuxt, or of a bundler's plugins, says about the folders that are imported from unasked."""
 
 import re
 from typing import Any, Final
@@ -14,9 +14,9 @@ from graphd.languages.typescript.tool_configs import plain_value
 _PLUGIN: Final = re.compile(rb"""import\s+(\w+)\s+from\s+["']unplugin-(auto-import|vue-components)/""")
 
 
-def read(context: Context) -> dict[str, Any]:
+def read(context: Context, is_a_config: bool) -> dict[str, Any]:
     settings: dict[str, Any] = {}
-    if (config := _options_of(context, b"defineNuxtConfig") or _default_export(context)) is not None:
+    if is_a_config and (config := _options_of(context, b"defineNuxtConfig") or _default_export(context)):
         settings = _of_nuxt(config)
     for local, plugin in _PLUGIN.findall(context.source):
         options = _options_of(context, local) or {}

@@ -12,7 +12,7 @@ from graphd.languages.declared import top_level
 from graphd.languages.paths import is_within, joined, relative
 from graphd.languages.typescript import apps, globs, manifests
 from graphd.languages.typescript.apps import App
-from graphd.languages.typescript.component_names import capitalised
+from graphd.languages.typescript.component_names import capitalised, tag_of_file
 from graphd.languages.typescript.conventions import SUFFIXES, without_extension
 
 _CASE_BOUNDARY: Final = re.compile(r"[-_/.]|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
@@ -107,6 +107,8 @@ def components(files: Files, app: App) -> dict[str, list[str]]:
 
 def unasked_names(files: Files, path: str) -> Iterator[str]:
     """Those under which the file's default export may be used without an import. The file need not exist."""
+    if path.endswith(".vue"):  # Code that is not followed may register it under its file's name.
+        yield tag_of_file(path)
     if (app := files.remember(apps.around, posixpath.dirname(path))) is not None:
         for layer in apps.layers(files, app):
             yield from _tags(files, layer, path)
