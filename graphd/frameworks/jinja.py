@@ -31,9 +31,8 @@ _TABLES: Final = {"filters": FILTER, "tests": TEST, "globals": GLOBAL}
 _REGISTERING: Final = {
     f"{prefix}template_{table[:-1]}": kind for table, kind in _TABLES.items() for prefix in ("", "app_")
 }
-_ENTRY: Final = re.compile(
-    rb"""\.(filters|tests|globals)\[["'](\w+)["']\] *= *([\w.]+)[ \t]*(?:#|\r?$)""", re.MULTILINE
-)
+_ENTRY: Final = re.compile(rb"""(filters|tests|globals)\[["'](\w+)["']\] *= *([\w.]+)""")
+"""Of an environment's table, or of a local one that is then added to it."""
 
 
 def ask_for_templates(reading: "Reading", names: "Term | None") -> None:
@@ -73,8 +72,12 @@ def _functions(reading: "Reading") -> None:
     for entry in _ENTRY.finditer(reading.source):
         node = reading.root.named_descendant_for_byte_range(*entry.span(3))
         if node is not None and node.byte_range == entry.span(3):
-            value = reading.term(node)
-            offer(value, _TABLES[entry[1].decode()], (entry[2].decode(),), _function(value))
+            value, kind, name = reading.term(node), _TABLES[entry[1].decode()], (entry[2].decode(),)
+            if reading.source.startswith(b"(", entry.end()):  # what makes the function stands for it
+                maker = reading.call_of(node.named_children[-1] if node.named_children else node)
+                reading.add(value, Offer(offer_of(kind), maker.target if maker else None, name))
+            else:
+                offer(value, kind, name, _function(value))
 
 
 def _function(term: "Term") -> Expr:

@@ -1,9 +1,11 @@
 """URL patterns, and the code that makes a URL from a pattern's name."""
 
+import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Final
 
-from graphd.facts.expressions import Defined, Expr, Import, Member, Name, either, member_of
+from graphd.facts.expressions import Defined, Expr, Import, InstanceOf, Member, Name, either, member_of
 from graphd.facts.wires import RELAY, ROUTE, Address, Ask, Local, Mount, Place, Route, Router, Setting, Text
 from graphd.frameworks.django.paths import CONVERTER, PATH, REGEX
 from graphd.frameworks.dotted_paths import use_module
@@ -20,6 +22,8 @@ _HOLDING: Final = ("include", "path", "re_path", "url")
 _NAMING: Final = ("LOGIN_URL", "LOGIN_REDIRECT_URL", "LOGOUT_REDIRECT_URL", "pattern_name", "view_name")
 _TRANSLATED: Final = "i18n_patterns"
 _LANGUAGE: Final = "(?P<language>[a-z]{2,3}(?:-[a-zA-Z]{2,4})?)/"
+_WRAPPING: Final = re.compile(rb"(?:include|i18n_patterns)\([\s(*]*urlpatterns\b")
+_NAME: Final = re.compile(rb"\w+(?=[\s.+=:])")
 _OWN_PATTERNS: Final = "get_urls"
 
 
@@ -28,7 +32,7 @@ def _patterns(reading: "Reading") -> None:
         path, view = call.argument(0, "route", "regex"), call.argument(1, "view")
         if not (path and view and call.origin.startswith("django.")):
             continue
-        style, router = (PATH if call.origin.endswith(".path") else REGEX).name, _list_around(call)
+        style, router = (PATH if call.origin.endswith(".path") else REGEX).name, _list_around(reading, call)
         name = reading.text(call.argument(3, "name"))
         # A path may be marked for translation.
         for text in reading.texts(path.argument(0) if path.name in ("_", "gettext_lazy") and path.is_call else path):
@@ -39,21 +43,45 @@ def _patterns(reading: "Reading") -> None:
             else:
                 for handler, verbs, method in _handlers(reading, view):
                     reading.add(path, Route(router, text, handler, verbs, name, style, method), call)
-        if (function := call.function) and _is_an_admins(reading, function):
-            reading.add(call, Router(function.place, PATH.name, (None, "/"), ("admin",)))
+        if (function := call.function) and (base := _admin_base(reading, function)):
+            # A model's patterns go under the names of its application and of itself.
+            prefix = () if base.endswith("Site") else (None, "/")
+            reading.add(call, Router(function.place, PATH.name, prefix, ("admin",)))
 
 
-def _is_an_admins(reading: "Reading", function: "Term") -> bool:
-    """The admin site puts these patterns under the names of the application and the model."""
-    index = function.definition
-    return index is not None and reading.facts[index].name == _OWN_PATTERNS and b"ModelAdmin" in reading.source
+def _admin_base(reading: "Reading", function: "Term") -> str:
+    """If it is the `get_urls` of a class of the admin site, the origin of that class's base."""
+    if (index := function.definition) is None or reading.facts[index].name != _OWN_PATTERNS:
+        return ""
+    bases = reading.facts[reading.facts[index].parent].detail.bases
+    origins = (reading.origin_of(base.type) for base in bases if isinstance(base, InstanceOf))
+    return next((origin for origin in origins if origin.endswith(("Admin", "AdminSite"))), "")
+
+
+def _module_list(reading: "Reading", at: "Term") -> Place:
+    """`urlpatterns`, as the list that it is at some code. A later statement may put that list inside a new one."""
+    for name, value in _wrappings(reading):
+        if at.node.start_byte < name.node.start_byte or (
+            at.code == _PATTERNS and at.node.end_byte <= value.node.end_byte
+        ):
+            return _group(value)
+    return Name(_PATTERNS)
+
+
+@lru_cache(maxsize=1)  # it is asked for each of a file's patterns
+def _wrappings(reading: "Reading") -> "list[tuple[Term, Term]]":
+    """One under a condition adds a prefix that settings may or may not add, and is left out."""
+    if not _WRAPPING.search(reading.source):
+        return []
+    bindings = [(name, value) for name, value in reading.bindings(_PATTERNS) if not name.node.start_point.column]
+    return [(name, value) for name, value in bindings if _WRAPPING.search(value.code.encode())]
 
 
 def _translated(reading: "Reading") -> None:
     for call in reading.calls(_TRANSLATED):
         default = call.argument(None, "prefix_default_language")
         for prefix in (_LANGUAGE, *([""] if default and default.code == "False" else [])):
-            reading.add(call, Mount(_list_around(call), _group(call), (prefix,), REGEX.name))
+            reading.add(call, Mount(_list_around(reading, call), _group(call), (prefix,), REGEX.name))
         for item in call.arguments:
             _add_to(reading, _group(call), item)
 
@@ -75,22 +103,24 @@ def _lists(reading: "Reading") -> None:
     for name, value in reading.bindings(_PATTERNS):
         if name.function is None:
             reading.add(name, Router(Name(_PATTERNS), PATH.name, namespace=namespace))
-            _add_to(reading, Name(_PATTERNS), value)
+            _add_to(reading, _module_list(reading, value), value)
     for call in reading.calls("extend"):
         if call.receiver and call.receiver.name == _PATTERNS and call.arguments:
-            _add_to(reading, Name(_PATTERNS), call.arguments[0])
+            _add_to(reading, _module_list(reading, call), call.arguments[0])
 
 
 def _add_to(reading: "Reading", router: Place, lists: "Term") -> None:
     for item in lists.items():
         if item.name == "format_suffix_patterns" and item.arguments:
             _add_to(reading, router, item.arguments[0])
-        elif item.name and item.code != _PATTERNS and not item.origin.startswith("django."):
+        elif item.code == _PATTERNS:
+            reading.add(item, Mount(router, _module_list(reading, item)))
+        elif item.name and not item.origin.startswith("django."):
             for child in _patterns_of(item):
                 reading.add(item, Mount(router, child))
 
 
-def _list_around(call: "Term") -> Place:
+def _list_around(reading: "Reading", call: "Term") -> Place:
     """The included list that a pattern is in, else the variable or the function that has it."""
     inner = call
     for outer in call.ancestors():
@@ -102,7 +132,10 @@ def _list_around(call: "Term") -> Place:
             return outer.place
         inner = outer if outer.is_list and inner is call else inner
     outermost = [call, *call.ancestors()][-1]
-    named = outermost.code.split(None, 1)[0].partition(".")[0].rstrip("+=:")  # `urlpatterns += ...` defines nothing
+    first = _NAME.match(reading.source, outermost.node.start_byte)  # `urlpatterns += ...` defines nothing
+    named = first[0].decode() if first else ""
+    if named == _PATTERNS:
+        return _module_list(reading, call)
     return Name(named) if named.isidentifier() else Defined(call.holder)
 
 
@@ -116,6 +149,8 @@ def _included(reading: "Reading", call: "Term") -> tuple[Sequence[Place], Text]:
     if module := given.literal:
         use_module(reading, given)
         return [Member(Import(module), _PATTERNS)], reading.text(namespace)
+    if given.code == _PATTERNS and given.function is None:
+        return [_module_list(reading, given)], reading.text(namespace)
     of_a_module = [Member(given.target, _PATTERNS)] if given.target and not given.is_call else []
     return [*_patterns_of(given), *of_a_module], reading.text(namespace)
 

@@ -84,7 +84,7 @@ def _lead_alike(endpoints: Sequence[Endpoint]) -> bool:
 
 
 def named(table: Table, name: str, asker: str) -> Sequence[Endpoint]:
-    return nearest(table.by_name.get(name, []), asker)
+    return [] if HOLE in name else nearest(table.by_name.get(name, []), asker)
 
 
 def nearest(endpoints: list[Endpoint], asker: str) -> list[Endpoint]:
