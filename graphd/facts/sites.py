@@ -97,6 +97,15 @@ _ROLE_BITS, _HAS_SHAPE, _SPREADS, _SPREADS_KEYWORDS = 0b1111, 1 << 4, 1 << 5, 1 
 _MAX_POSITIONAL, _MAX_KEYWORD_LISTS = 2**8 - 1, 2**16 - 1
 
 
+def pack_site(holder: int, offset: int, column: int, role: Role, shape: CallShape | None) -> PackedSites:
+    """Most uses have one site, with no arguments or plain ones, and this packs those several times faster."""
+    if shape is None:
+        return PackedSites(_ROW.pack(holder, offset, column, _ROLE_CODES[role], 0, 0))
+    if shape.keywords or shape.spreads or shape.spreads_keywords or shape.positional > _MAX_POSITIONAL:
+        return pack_sites([(holder, offset, column, role, shape)])
+    return PackedSites(_ROW.pack(holder, offset, column, _ROLE_CODES[role] | _HAS_SHAPE, shape.positional, 0))
+
+
 def pack_sites(sites: Iterable[tuple[int, int, int, Role, CallShape | None]]) -> PackedSites:
     """Takes the fields of `Site` as plain tuples. What a row has no room for counts as spread, and so as unknown."""
     rows = []

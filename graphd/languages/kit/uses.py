@@ -8,7 +8,7 @@ import msgspec
 from tree_sitter import Node
 
 from graphd.facts.expressions import Expr
-from graphd.facts.sites import CallShape, Edge, Keywords, Role, Use, pack_sites
+from graphd.facts.sites import CallShape, Edge, Keywords, Role, Use, pack_site, pack_sites
 from graphd.languages.kit.scope import Scope
 
 
@@ -111,11 +111,16 @@ class Uses:
         """For each definition, these give the one that holds its code, and the first line of its symbol."""
         found: dict[str, list[Use]] = {}
         for (name, target, edge, alias), sites in self._sites.items():
-            rows = [
-                (holders[holder], row + 1 - start_lines[holders[holder]], column, usage.role, usage.shape)
-                for holder, (row, column), usage in sites
-            ]
-            found.setdefault(name, []).append(Use(target, edge, pack_sites(rows), alias))
+            if len(sites) == 1:
+                holder, (row, column), usage = sites[0]
+                holder = holders[holder]
+                packed = pack_site(holder, row + 1 - start_lines[holder], column, usage.role, usage.shape)
+            else:
+                packed = pack_sites(
+                    (holders[holder], row + 1 - start_lines[holders[holder]], column, usage.role, usage.shape)
+                    for holder, (row, column), usage in sites
+                )
+            found.setdefault(name, []).append(Use(target, edge, packed, alias))
         return found
 
     def passed_on(self, stand_ins: set[int]) -> set[str]:
