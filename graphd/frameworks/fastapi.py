@@ -23,6 +23,7 @@ _STYLE: Final = PathStyle(
     last_slash="ignored",
 )
 _VERBS: Final = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
+_DECORATORS: Final = (*_VERBS, "api_route", "websocket")
 _MODULES: Final = ("fastapi.", "starlette.")
 
 
@@ -48,7 +49,7 @@ def _listed(reading: "Reading", router: Place, routes: "Term | None") -> None:
 
 
 def _routes(reading: "Reading") -> None:
-    for call, function in reading.markers(*_VERBS, "api_route", "websocket"):
+    for call, function in reading.markers(*_DECORATORS):
         if call.receiver and (path := call.argument(0, "path")):
             verbs = (call.name.upper(),) if call.name != "api_route" else _verbs(call, ("GET",))
             endpoint = call.argument(None, "endpoint")  # Flask has these decorators too
@@ -92,9 +93,13 @@ FASTAPI: Final = Framework(
         # A file may import a router from its own project, and never name the framework.
         Recogniser(
             family="python",
-            signs=(b"@", b"_route"),
-            pattern=rb"@[\w.]+\.(?:%b|api_route|websocket)\(|\.include_router\(|\.add_(?:api_)?route\(|\.mount\("
-            % "|".join(_VERBS).encode(),
+            signs=(*(f".{name}(".encode() for name in _DECORATORS), b"_route(", b".include_router(", b".mount("),
+            pattern=(
+                rb"@[\w.]+\.(?:%b)\(" % "|".join(_DECORATORS).encode(),
+                rb"\.include_router\(",
+                rb"\.add_(?:api_)?route\(",
+                rb"\.mount\(",
+            ),
             kinds=(ROUTE,),
             read=_routes,
         ),

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from graphd.languages.wiring.terms import Term
 
 _VERBS: Final = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
+_CALL: Final = rb"\.(?:%b|request|generic|stream|open|websocket_connect)\(" % "|".join(_VERBS).encode()
 _CLIENT: Final = re.compile(r"client|^(?:httpx|requests)$", re.IGNORECASE)
 _PART_OF_A_URL: Final = re.compile("ur[il]|path|endpoint|route")
 
@@ -62,8 +63,13 @@ PYTHON_CLIENTS: Final = Framework(
         Recogniser(
             family="python",
             signs=(b"client", b"Client", b"httpx", b"requests."),
-            pattern=rb"(?:lient\w*(?:\(\))?|httpx|requests)\.(?:%b|request|generic|stream|open|websocket_connect)\("
-            rb"|Client\(|test_client\(" % "|".join(_VERBS).encode(),
+            pattern=(
+                rb"lient\w*(?:\(\))?" + _CALL,
+                b"httpx" + _CALL,
+                b"requests" + _CALL,
+                rb"Client\(",
+                rb"test_client\(",
+            ),
             kinds=(REQUEST, RELAY),
             read=_requests,
         ),

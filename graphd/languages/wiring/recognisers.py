@@ -5,12 +5,16 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Final
+
+from ahocorasick_rs import BytesAhoCorasick
 
 from graphd.facts.wires import Text, key_name
 
 if TYPE_CHECKING:  # the daemon looks for signs, but should not have to load a parser
     from graphd.languages.wiring.terms import Term
+
+_MIN_LISTED_BYTES: Final = 4
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -30,10 +34,8 @@ class Recogniser:
     texts: "Mapping[str, Callable[[Term], Sequence[Text]]]" = field(default_factory=dict)
     """By the name of a function, the strings that a call of it gives. With none, it is a call like any other."""
 
-    def applies_to(self, data: bytes, is_whole: bool = True) -> bool:
-        if not any(sign in data for sign in self.signs):
-            return False
-        return not (is_whole and self.pattern) or any(pattern.search(data) for pattern in self._patterns)
+    def fits(self, data: bytes) -> bool:
+        return not self.pattern or any(pattern.search(data) for pattern in self._patterns)
 
     @cached_property
     def _patterns(self) -> list[re.Pattern[bytes]]:
@@ -42,7 +44,25 @@ class Recogniser:
 
 def recognisers_for(family: str, data: bytes, is_whole: bool = True) -> list[Recogniser]:
     """For a piece of a file, those that may apply to the whole because of it."""
-    return [recogniser for recogniser in _of_family(family) if recogniser.applies_to(data, is_whole)]
+    if not (signs := _finder_of_signs(family)(data)):
+        return []
+    signed = (recogniser for recogniser in _of_family(family) if not signs.isdisjoint(recogniser.signs))
+    return [recogniser for recogniser in signed if not is_whole or recogniser.fits(data)]
+
+
+@cache
+def _finder_of_signs(family: str) -> Callable[[bytes], set[bytes]]:
+    """One pass finds them all. The shortest are sought apart, as a file may hold too many of them to list."""
+    signs = {sign for recogniser in _of_family(family) for sign in recogniser.signs}
+    short = [sign for sign in signs if len(sign) < _MIN_LISTED_BYTES]
+    long = sorted(signs.difference(short))
+    automaton = BytesAhoCorasick(long)
+
+    def find(data: bytes) -> set[bytes]:
+        matches = automaton.find_matches_as_indexes(data, overlapping=True) if long else ()
+        return {*(sign for sign in short if sign in data), *(long[index] for index, _, _ in matches)}
+
+    return find
 
 
 def implied_by(recognisers: Iterable[Recogniser]) -> set[str]:
