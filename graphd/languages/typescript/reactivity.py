@@ -1,4 +1,4 @@
-"""Vue outside its components' files: Pinia's stores, refs taken from an object, and components given to a whole app."""
+"""Vue outside markup: Pinia's stores, refs taken from an object, and components that code registers or renders."""
 
 import re
 from functools import cache
@@ -21,9 +21,10 @@ from graphd.facts.expressions import (
 )
 from graphd.languages.kit import READ, Table, bounded, calling, child, field_parts, first_part, parts
 from graphd.languages.typescript.component_names import camel_case, capitalised
-from graphd.languages.typescript.conventions import GLOBAL_COMPONENT, REGISTERED, UNWRAPPED
+from graphd.languages.typescript.conventions import GLOBAL_COMPONENT, OR_ATTRIBUTES, PROPS, REGISTERED, UNWRAPPED
 from graphd.languages.typescript.declarations import hoist
 from graphd.languages.typescript.expressions import visit_used
+from graphd.languages.typescript.literals import use_key, use_literal
 from graphd.languages.typescript.nodes import (
     FUNCTIONS,
     FUNCTIONS_AND_METHODS,
@@ -37,11 +38,13 @@ from graphd.languages.typescript.objects import define_properties, define_proper
 from graphd.languages.typescript.patterns import bind_local, destructure
 from graphd.languages.typescript.state import Context, Frame, Scope
 
+_SIGNS: Final = (b"defineStore", b"oRefs(", b".component(", b"vue", b"svelte", b"#components", b"resolveComponent(")
+_RENDERING: Final = ("h", "mount", "shallowMount", "mountSuspended", "render", "renderSuspended")
 _GIVING_REFS: Final = re.compile(rb"(?:storeToRefs|toRefs)\(")
 
 
 def may_use_reactivity(source: bytes) -> bool:
-    return b"defineStore" in source or b"oRefs(" in source or b".component(" in source or b"resolveComponent(" in source
+    return any(sign in source for sign in _SIGNS)
 
 
 @cache
@@ -61,6 +64,8 @@ def with_reactivity(table: Table) -> Table:
         ):
             tag = capitalised(camel_case(string_value(context, arguments[0])))
             context.use(tag, Lookup(GLOBAL_COMPONENT, None, tag), scope, arguments[0])
+        if len(arguments) == 2 and context.text(function) in _RENDERING and arguments[0].type == "identifier":
+            _use_props(context, arguments[0], arguments[1], context.text(function) != "h", scope)
         is_registration = function is not None and context.text(child(function, "property")) == "component"
         if is_registration and len(arguments) == 2 and arguments[0].type == "string":
             visit_used(context, function, scope, calling(2))
@@ -94,6 +99,25 @@ def _hold_in_refs(context: Context, pattern: Node, scope: Scope) -> None:
             detail.value, binding.original = bounded(ref_of(detail.value)), None
         else:
             binding.value, binding.spelling, binding.is_copy = ref_of(binding.value), "", False
+
+
+def _use_props(context: Context, name: Node, given: Node, are_options: bool, scope: Scope) -> None:
+    """`h(Card, {title})`, or a test's `mount(Card, {props: {title}})`."""
+    literal: Node | None = given
+    if are_options:
+        options = entries(given) if given.type == "object" else ()
+        literal = next((value for _, key, value in options if context.text(key) in ("props", "propsData")), None)
+    if literal is None or not (literal.type == "object" or (are_options and literal.type.endswith("identifier"))):
+        return
+    with context.facts.uses.muted():
+        props = Lookup(PROPS, context.visit(name, scope), OR_ATTRIBUTES)
+        spreads = [] if literal.type == "object" else [context.visit(literal, scope)]
+    keys = {camel_case(property_name(context, key)) if key else "": key for _, key, _ in entries(literal)}
+    for prop, key in keys.items():
+        if prop and key:
+            use_key(context, prop, key, scope, props)
+    if "" not in keys:  # none is computed or spread
+        use_literal(context, context.text(name), literal, scope, props, list(keys), spreads)
 
 
 def _register(context: Context, name: Node, value: Node, scope: Scope) -> None:

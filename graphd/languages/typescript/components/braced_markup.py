@@ -60,9 +60,11 @@ class BracedMarkup:
         writer = self.writer
         self.add_content(tag.start)
         is_component = (tag.name[:1].isupper() or "." in tag.name) and not {"-", ":"} & set(tag.name)
+        chosen = tag.attribute("this") if tag.name == "svelte:component" else None
+        is_component |= chosen is not None
         props: list[Given] = []
         events: list[Given] = []
-        for attribute in tag.attributes:
+        for attribute in (attribute for attribute in tag.attributes if attribute is not chosen):
             writer.mention(attribute)
             if ":" in attribute.name:
                 self.directive(attribute, props, events)
@@ -70,7 +72,7 @@ class BracedMarkup:
                 props += map(self._unnamed, attribute.expressions)
             elif is_component or attribute.expressions:
                 props.append(Given(attribute.name, attribute.start, partial(self.value_of, attribute)))
-        name = partial(writer.value, (tag.start, tag.start + len(tag.name.encode())))
+        name = partial(self.value_of, chosen) if chosen else partial(writer.value, tag.name_span)
 
         def finish(opened: Open) -> None:  # Only now is it known which props the content gives.
             writer.write(b"}")

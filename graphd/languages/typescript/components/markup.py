@@ -56,6 +56,10 @@ class Tag(NamedTuple):
     raw: Span | None = None
     """The content of an element that holds no markup."""
 
+    @property
+    def name_span(self) -> Span:
+        return Span(self.start, self.start + len(self.name.encode()))
+
     def attribute(self, name: str) -> Attribute | None:
         return next((attribute for attribute in self.attributes if attribute.name == name), None)
 

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from graphd.facts.expressions import Expr, Import, Lookup, Member, Name, member_of
 from graphd.languages.kit import IMPORT, Usage
-from graphd.languages.typescript.component_names import capitalised
+from graphd.languages.typescript.component_names import camel_case, capitalised
 from graphd.languages.typescript.components.framework import Framework
 from graphd.languages.typescript.conventions import (
     CHILDREN,
@@ -66,7 +66,7 @@ def _component(framework: Framework, name: Node, scope: Scope) -> tuple[str, Exp
     if name.type != "string":
         component = visit_used(context, name, scope, _RENDERED)
         return component.name if isinstance(component, Name | Member) else context.text(name), component
-    tag = string_value(context, name)
+    tag = camel_case(string_value(context, name))
     if (binding := framework.component_named(tag)) is not None:
         if binding.spelling:
             context.use(binding.spelling, binding.value, scope, name, _RENDERED)

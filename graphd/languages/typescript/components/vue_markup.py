@@ -62,7 +62,7 @@ def _write_pug(writer: Writer, template: Span) -> None:
     writer.regions.unread.append(template)
     for tag in _PUG_TAG.finditer(writer.scanner.text, *template):
         if (name := tag[1].decode()) not in _NATIVE:
-            writer.component(partial(writer.quoted, camel_case(name), tag.start(1)), [Given("", tag.start(1))])
+            writer.component(partial(writer.quoted, name, tag.start(1)), [Given("", tag.start(1))])
 
 
 class _Template:
@@ -146,7 +146,7 @@ class _Template:
                 writer.mention(attribute)
                 if attribute.name == "ref" and value:
                     self._use_if_declared(writer.scanner.value_of(tag, "ref"), value.start)
-                elif is_component and attribute.name != "slot-scope":
+                elif (is_component or tag.name == "component") and attribute.name != "slot-scope":
                     props.append(Given(camel_case(attribute.name), start, partial(writer.text_of, attribute)))
             elif directive == "on" and argument:
                 events += [Given(name, start)] if name else []
@@ -165,12 +165,15 @@ class _Template:
                 self._use_if_declared(camel_case(f"v-{directive}"), attribute.start)
                 if value:
                     writer.statement(value)
-        if not is_component:
+        chosen = next((given for given in props if given.name == "is"), None)
+        if tag.name == "component" and chosen and chosen.write_value:
+            writer.component(chosen.write_value, [given for given in props if given is not chosen], events)
+        elif not is_component:
             writer.plain_element(props)
         elif "." in tag.name:
-            writer.component(partial(writer.value, (tag.start, tag.start + len(tag.name.encode()))), props, events)
+            writer.component(partial(writer.value, tag.name_span), props, events)
         else:
-            writer.component(partial(writer.quoted, camel_case(tag.name), tag.start), props, events)
+            writer.component(partial(writer.quoted, tag.name, tag.start), props, events)
 
     def _use_if_declared(self, name: str, origin: int) -> None:
         self._writer.write(b"%b(" % IF_DECLARED.encode(), origin)
