@@ -7,12 +7,12 @@ from typing import Final, Literal, NamedTuple
 _STRING: Final = rb""""[^"]*+"|'[^']*+'"""
 _TOKEN: Final = re.compile(
     rb"<!--.*?(?:-->|\Z)"
-    rb"|<(?P<tag>[A-Za-z][\w:-]*+)(?P<attributes>(?:%b|[^<>\"'])*+)>"
+    rb"|<(?P<tag>[A-Za-z][\w:-]*+)(?P<attributes>(?:%b|[^<>\"']++){0,500}+)>"
     rb"|</(?P<closed>[\w:-]++)"
     rb"|\{\{(?P<shown>(?:(?!\{\{|\}\}).)*+)\}\}"
-    rb"|@let\s++(?P<declared>[\w$]++)\s*+=(?P<value>(?:%b|[^;@])*+);"
+    rb"|@let\s++(?P<declared>[\w$]++)\s*+=(?P<value>(?:%b|[^;@\"']++){0,500}+);"
     rb"|@(?P<block>if|else if|else|for|empty|switch|case|default|defer|placeholder|loading|error)\b"
-    rb"(?P<head>(?:%b|\{[^{}@]*+\}(?=\s*+[),])|[^{}@<])*+)\{"
+    rb"(?P<head>(?:%b|\{[^{}@]*+\}(?=\s*+[),])|[^{}@\"']++){0,500}+)\{"
     rb"|(?P<end>\})" % (_STRING, _STRING, _STRING),
     re.DOTALL,
 )

@@ -1,6 +1,7 @@
 """The routes of Express, and of Koa, Fastify and Hono, which are written in much the same way."""
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
 from typing import TYPE_CHECKING, Final
 
@@ -64,12 +65,14 @@ _MAX_WRAPPERS: Final = 4
 def _routers(reading: "Reading") -> None:
     names = {match.decode().strip("'\"") for match in _MAKER.findall(reading.source)}
     loads = [load.outer for load in reading.calls("require") if load.outer and load.outer.receiver is load]
+    made = []
     for call in (*reading.calls(*sorted(names)), *loads) if names else ():
         origin = code.origin(call) if call.is_call else ""
         if origin in _APPLICATIONS or origin in _ROUTERS:
             style, prefix = _APPLICATIONS.get(origin, _EXPRESS), code.entries(call.argument(0)).get("prefix")
             reading.add(call, Router(_router(call), style.name, reading.text(prefix), is_root=origin in _APPLICATIONS))
-            _handed_on(reading, call)
+            made.append(call)
+    _handed_on(reading, made)
     for call in reading.calls("prefix", "basePath"):
         if call.receiver and len(call.arguments) == 1:
             reading.add(call, Router(_router(call), _EXPRESS.name, reading.text(call.arguments[0])))
@@ -85,19 +88,16 @@ def _router(term: "Term") -> Place:
     return code.place(term)
 
 
-def _handed_on(reading: "Reading", router: "Term") -> None:
-    """A function that is passed a router adds to it."""
-    name, own = _variable_of(router), _router(router)
-    for use in reading.terms_matching(re.compile(rb"(?<![\w$.])%b(?=\s*[,)])" % re.escape(name.encode()))):
+def _handed_on(reading: "Reading", routers: "Collection[Term]") -> None:
+    """A function that is passed one of them adds to it."""
+    places, names = set(map(_router, routers)), {re.escape(_variable_of(router).encode()) for router in routers}
+    passed = re.compile(rb"(?<![\w$.])(?:%b)(?=\s*[,)])" % b"|".join(names))
+    for use in reading.terms_matching(passed) if routers else ():
         call = use.outer
-        is_passed = call is not None and call.is_call and use in call.arguments and call.name not in _CHAINED
-        if (
-            name
-            and call
-            and is_passed
-            and own in (_router(use), _router(use.assigned))
-            and (callee := code.target(call)) is not None
-        ):
+        if call is None or not call.is_call or use not in call.arguments or call.name in _CHAINED:
+            continue
+        own = next((place for place in (_router(use), _router(use.assigned)) if place in places), None)
+        if own is not None and (callee := code.target(call)) is not None:
             reading.add(call, Mount(own, callee))
 
 
@@ -125,8 +125,7 @@ def _routes(reading: "Reading") -> None:
                 _add(reading, call, path, [one for one in arguments if one is not path], [call.name])
         if _is_a_routers_parameter(call.receiver):
             passed.setdefault(_router(call), call.receiver)
-    for router in passed.values():
-        _handed_on(reading, router)
+    _handed_on(reading, passed.values())
 
 
 def _path_of(call: "Term", arguments: "list[Term]") -> "Term | None":

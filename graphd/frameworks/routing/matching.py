@@ -31,7 +31,7 @@ def parse(url: str) -> Url | None:
     """None if it is another site's, or says too little."""
     path = _HOLES.sub(HOLE, _PLACEHOLDER.sub(HOLE, re.split(r"[?#]", url, maxsplit=1)[0]))
     if origin := _ORIGIN.match(path):
-        if not _OWN_HOST.fullmatch(origin[1]):
+        if not _OWN_HOST.fullmatch(origin[1]) or path[origin.start(1) :] == HOLE:
             return None
         path = path[origin.end() :] or "/"
     has_base = path.startswith(HOLE)
