@@ -8,7 +8,7 @@ from typing import Final, NamedTuple, TypeAlias
 
 import msgspec
 
-from graphd.facts.expressions import Either, Expr
+from graphd.facts.expressions import Expr, either
 from graphd.facts.sites import CallShape
 
 ROUTE: Final = "route"
@@ -104,6 +104,8 @@ class Route(_Statement, frozen=True):
     """Which method of a class runs, if not the one that is named after the verb."""
     wrapped: Expr = None
     """What stands beside or inside its handler, as middleware does. The functions among that serve it too."""
+    middleware: Expr = None
+    """What is sure to only run ahead of its handler. A request gets to it, but the route does not stand for it."""
 
 
 class Setting(_Statement, frozen=True):
@@ -201,8 +203,8 @@ class Wire(msgspec.Struct, array_like=True, frozen=True, gc=False):
     @property
     def subject(self) -> Expr:
         says = self.says
-        if isinstance(says, Route) and says.wrapped is not None:
-            return says.wrapped if says.subject is None else Either((says.subject, says.wrapped))
+        if isinstance(says, Route) and (others := [one for one in (says.wrapped, says.middleware) if one is not None]):
+            return either(says.subject, *others)
         return says.subject if isinstance(says, Route | Offer) else None
 
 

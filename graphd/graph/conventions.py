@@ -31,6 +31,8 @@ class Target(NamedTuple):
     """What a part of the wire that is not known must be, such as a base URL."""
     shape: CallShape | None = None
     """That of its `Offer`."""
+    is_shared: bool = False
+    """Wires that find different things have it in common, as with middleware."""
 
 
 class Tie(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 from graphd.facts.expressions import Defined, either
-from graphd.facts.wires import REQUEST, Argument, Client, Local, Place, Request, Text
+from graphd.facts.wires import REQUEST, Argument, Client, Handed, Local, Place, Request, Text
 from graphd.frameworks.framework import Framework
 from graphd.frameworks.javascript import code
 from graphd.frameworks.javascript.code import FAMILY, SPREAD, VERBS
@@ -159,10 +159,11 @@ def _adds_a_route(call: "Term") -> bool:
 
 def _start_of(call: "Term") -> str:
     """The module that a chain of calls starts from."""
-    term = call
-    while term.receiver is not None:
-        term = term.receiver
-    return code.origin(term.assigned)
+    return code.origin(code.end_of_steps(call, _receiver).assigned)
+
+
+def _receiver(term: "Term") -> "Term | None":
+    return term.receiver
 
 
 def _is_a_library(term: "Term") -> bool:
@@ -192,7 +193,7 @@ def _client_of(call: "Term") -> Place:
     if isinstance(held, Local):
         is_made_here = any(name in code.entries(call.receiver.value.argument(0)) for name in _BASES)
         return held if is_made_here else either(call.target, held.made_by)
-    return either(call.target, held)
+    return call.target if isinstance(held, Handed) else either(call.target, held)
 
 
 def _urls(reading: "Reading", sent: _Sent) -> list[Text]:

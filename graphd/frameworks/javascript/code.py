@@ -1,6 +1,7 @@
 """The forms of JavaScript that all of its frameworks meet: modules, objects of options, and loops over a table."""
 
 import re
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Final
 
 from graphd.facts.expressions import Expr, First, Import, Member
@@ -53,6 +54,18 @@ def _loaded(term: "Term | None") -> str | None:
     return term.arguments[0].literal if term and is_a_load and term.arguments else None
 
 
+def end_of_steps(term: "Term", step: "Callable[[Term], Term | None]") -> "Term":
+    """The last term that the steps lead to. It is remembered, since each call of a long chain asks."""
+    passed = set()
+    while step not in term.ends and term not in passed and (following := step(term)) is not None:
+        passed.add(term)
+        term = following
+    end = term.ends.get(step, term)
+    for one in passed:
+        one.ends[step] = end
+    return end
+
+
 def is_object(term: "Term") -> bool:
     return term.node.type == "object"
 
@@ -76,7 +89,7 @@ def entries(term: "Term | None", spreads: int = _MAX_SPREADS) -> "dict[str, Term
 
 def unrolled(arguments: "list[Term]") -> "list[list[Term]]":
     """A call's arguments once for each row, if they are the fields of a table that a loop around it goes through."""
-    variable, rows = _loop_around(arguments[0]) if arguments else ("", [])
+    variable, rows = _loop_around(arguments[0]) if arguments[0].name and not arguments[0].is_call else ("", [])
 
     def in_row(argument: "Term", row: "Term") -> "Term":
         if argument.is_call or not argument.name:

@@ -80,12 +80,22 @@ def _routers(reading: "Reading") -> None:
 
 def _router(term: "Term") -> Place:
     """The calls of a chain all give the router that it starts with."""
-    term = term.value if term.value.is_call else term
-    while term.is_call and term.name in _CHAINED and term.receiver:
-        term = term.receiver.value if term.receiver.value.is_call else term.receiver
-    while term.is_call and term.outer and term.outer.receiver is term and term.outer.name in _CHAINED:
-        term = term.outer.outer if not term.outer.is_call and term.outer.outer else term.outer
-    return code.place(term)
+    start = code.end_of_steps(term.value if term.value.is_call else term, _earlier_call)
+    return code.place(code.end_of_steps(start, _later_call))
+
+
+def _earlier_call(term: "Term") -> "Term | None":
+    receiver = term.receiver if term.is_call and term.name in _CHAINED else None
+    return receiver.value if receiver and receiver.value.is_call else receiver
+
+
+def _later_call(term: "Term") -> "Term | None":
+    member = term.outer if term.is_call else None
+    return member.outer if member and member.receiver is term and member.name in _CHAINED else None
+
+
+def _earlier_verb(term: "Term") -> "Term | None":
+    return term.receiver.value if term.is_call and term.name in _ADDING and term.receiver else None
 
 
 def _handed_on(reading: "Reading", routers: "Collection[Term]") -> None:
@@ -130,9 +140,7 @@ def _routes(reading: "Reading") -> None:
 
 def _path_of(call: "Term", arguments: "list[Term]") -> "Term | None":
     """Its own, or the one that its chain has from `route(path)`. Koa's routes may have a name ahead of it."""
-    start = call
-    while start.is_call and start.name in _ADDING and start.receiver:
-        start = start.receiver.value
+    start = code.end_of_steps(call, _earlier_verb)
     if start.is_call and start.name == "route" and len(start.arguments) == 1:
         return start.arguments[0]
     has_a_name = len(arguments) > 2 and arguments[1].literal is not None
@@ -151,7 +159,7 @@ def _add(reading: "Reading", call: "Term", paths: "Term", chain: "list[Term]", v
     if not (handler.is_function or handler.name or handler.is_call):
         return
     ahead = [target for one in middleware if one.name and (target := code.target(_unwrapped(one))) is not None]
-    wrapped = either(*ahead) if ahead else None
+    subject, shared = _subject(handler), either(*ahead) if ahead else None
     methods = tuple("DELETE" if verb == "del" else verb.upper() for verb in verbs if verb.lower() != "all")
     assert call.receiver is not None
     # Who passes the router may not be known, as when a folder's files are loaded in a loop.
@@ -160,10 +168,10 @@ def _add(reading: "Reading", call: "Term", paths: "Term", chain: "list[Term]", v
     for path in paths.items():
         if pattern := path.node.child_by_field_name("pattern"):
             regex = reading.term(pattern).code.replace("\\/", "/")
-            reading.add(path, Route(_router(call), (regex,), _subject(handler), methods, style=_REGEX.name), call)
+            reading.add(path, Route(_router(call), (regex,), subject, methods, style=_REGEX.name), call)
         for text in filter(_is_a_path, reading.texts(path)):
             own = () if text == ("/",) else text
-            reading.add(path, Route(_router(call), own, _subject(handler), methods, style=style, wrapped=wrapped), call)
+            reading.add(path, Route(_router(call), own, subject, methods, style=style, middleware=shared), call)
 
 
 def _listed(term: "Term") -> "list[Term]":

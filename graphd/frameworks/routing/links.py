@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from graphd.facts.wires import LINK
+from graphd.facts.wires import LINK, Wire
 from graphd.frameworks.routing.requests import Requests
 from graphd.graph import Graph
 from graphd.graph.conventions import Target
@@ -14,6 +14,9 @@ class Links(Requests):
 
     kind = LINK
     edge = "references"
+
+    def resolve(self, graph: Graph, file: SourceFile, wire: Wire) -> Sequence[Target]:
+        return [target for target in super().resolve(graph, file, wire) if not target.is_shared]
 
     def runs_target(self, file: SourceFile) -> bool:
         return False

@@ -42,6 +42,7 @@ class Requests(ToHandlers):
             for endpoint in endpoints_for(table, url, verb, file.path):
                 base = assumed_base(url, endpoint)
                 found += [target._replace(assumes=base) for target in targets_of(graph, [endpoint], verb)]
+                found += [Target(one, endpoint.label, is_shared=True) for one in endpoint.middleware]
         return found
 
     def lacks(self, graph: Graph, file: SourceFile, wire: Wire, lost: Target) -> tuple[str, bool]:

@@ -82,6 +82,7 @@ class Endpoint:
     """There are none if it is a library's."""
     names: Sequence[str] = ()
     method: str = ""
+    middleware: Sequence[Symbol] = ()
 
     @property
     def path(self) -> str:
@@ -117,7 +118,7 @@ class Table:
         self.by_segment.setdefault(first_segment(endpoint.path), []).append(endpoint)
         for name in endpoint.names:
             self.by_name.setdefault(name, []).append(endpoint)
-        for handler in endpoint.handlers:
+        for handler in (*endpoint.handlers, *endpoint.middleware):
             self.by_handler.setdefault(handler, []).append(endpoint)
         if endpoint.way.is_rooted:
             self.rooted_styles.add(endpoint.style.family or endpoint.style.name)
@@ -157,6 +158,7 @@ class _Resolved(NamedTuple):
     children: Sequence[Value] = ()
     handlers: Sequence[Symbol] = ()
     file: SourceFile | None = None
+    middleware: Sequence[Symbol] = ()
 
 
 @memoised
@@ -175,7 +177,8 @@ def _resolved_in(graph: Graph, file: SourceFile) -> list[_Resolved]:
                 one.owner for one in wrapped if one.kind in ("function", "method") and one.owner not in handlers
             ]
             owners = values_at(graph, file, says.router)
-            found += [_Resolved(wire, owner, paths(says.path), names, (), handlers, file) for owner in owners]
+            ahead = symbols_at(graph, file, says.middleware)
+            found += [_Resolved(wire, owner, paths(says.path), names, (), handlers, file, ahead) for owner in owners]
         elif isinstance(says, Router | Mount):
             owners = values_at(graph, file, says.place if isinstance(says, Router) else says.parent)
             children = values_at(graph, file, says.child) if isinstance(says, Mount) else ()
@@ -229,7 +232,7 @@ class _Tree:
                 names = [namespace + name for namespace in prefix.namespaces for name in one.names if name]
                 for path in one.paths if style else ():
                     way = prefix.passing(one.wire).extended(path, style)._replace(digest=one.wire.digest)
-                    yield Endpoint(way, style, route.verbs, one.handlers, names, route.method)  # type: ignore[arg-type]
+                    yield Endpoint(way, style, route.verbs, one.handlers, names, route.method, one.middleware)  # type: ignore[arg-type]
 
     def _prefixes_of(self, router: Value, depth: int = 0) -> list[Prefix]:
         if router in self._prefixes or depth > _MAX_NESTING:

@@ -272,6 +272,11 @@ class Term:
     # Routers and clients.
 
     @cached_property
+    def ends(self) -> "dict[object, Term]":
+        """For a recogniser to note where each of its ways to walk from here has led."""
+        return {}
+
+    @cached_property
     def place(self) -> Place:
         """The same for a value and for every name of it."""
         term = self.value

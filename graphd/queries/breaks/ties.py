@@ -144,7 +144,8 @@ def _compare(
 
 
 def _is_alike(old: Target, new: Target) -> bool:
-    return old.label == new.label or (old.symbol.id == new.symbol.id and old.assumes == new.assumes)
+    is_the_same = old.symbol.id == new.symbol.id and old.assumes == new.assumes and not old.is_shared
+    return is_the_same or old.label == new.label
 
 
 def _compare_arguments(
