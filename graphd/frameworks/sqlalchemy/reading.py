@@ -14,7 +14,6 @@ from graphd.facts.expressions import (
     builtin,
     either,
 )
-from graphd.facts.rewriting import parts_of
 from graphd.languages.kit import READ, child, field_parts
 from graphd.languages.python.arguments import by_keyword, by_position, content_of, keyword_names
 from graphd.languages.python.names import last_name
@@ -30,10 +29,12 @@ def _filter_by(context: Context, site: CallSite) -> None:
     if not isinstance(site.callee, Member):
         return
     model: Expr = Member(site.callee.base, "__entity__")
-    for call in (part for part in parts_of(site.callee.base) if isinstance(part, Call)):
-        if isinstance(call.callee, Member) and call.callee.name in _MOVING_ON:
+    call = site.callee.base
+    while isinstance(call, Call) and isinstance(call.callee, Member):
+        if call.callee.name in _MOVING_ON:
             model = call.arguments[0] if call.arguments and call.callee.name != "join_from" else None
             break
+        call = call.callee.base
     for node in keyword_names(site.arguments) if model is not None else ():
         name = context.text(node)
         context.use(name, Lookup(KEYWORD, model, name), site.scope, node, READ)

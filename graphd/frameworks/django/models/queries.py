@@ -1,6 +1,7 @@
 """Records the fields that calls name, in keywords such as `author__name__icontains` and in strings."""
 
 import re
+import sys
 from collections.abc import Iterable
 from typing import Final, NamedTuple
 
@@ -44,6 +45,9 @@ _OF_ROWS: Final = ("save", "refresh_from_db", "get_field")
 _LOOKS_LIKE_A_QUERY: Final = re.compile(rb"\.objects\b|_set\.|\.filter\(")
 _NOT_FIELDS: Final = frozenset({"defaults", "create_defaults", "through_defaults", "_connector", "_negated", "then"})
 _MAX_WRAPPING: Final = 8
+_MAX_STEPS: Final = 12
+"""Of one path. The expression for each holds all before it."""
+_MAX_RECEIVER_BYTES: Final = 200
 
 
 class _Named(NamedTuple):
@@ -112,7 +116,7 @@ def use_paths(
         if len(steps) > 1 and steps[-1][1] in _COMPARISONS:
             steps.pop()
         base = model
-        for step in steps[:_MAX_WRAPPING]:
+        for step in steps[:_MAX_STEPS]:
             base = Lookup(way if base is model or way == ATTRIBUTE else FIELD, base, step[1])
             context.facts.uses.add_within(step[1], base, scope, node, len(path[1]) + step.start(1), usage)
 
@@ -162,7 +166,7 @@ def _use_fields(context: Context, site: CallSite) -> None:
         return
     if model is not None and name not in _OF_ROWS:
         model = Lookup(QUERIED, model, site.name)
-    if name in _COMMON_METHODS and not _LOOKS_LIKE_A_QUERY.search(context.bytes_of(site.function)[-200:]):
+    if name in _COMMON_METHODS and not _looks_like_a_query(context, site.function):
         if model is None:
             return
         model = Lookup(ROW, model, "")
@@ -171,6 +175,11 @@ def _use_fields(context: Context, site: CallSite) -> None:
             annotations.add(made_up := context.text(node))
             context.use(made_up, Lookup(ANNOTATION, model, made_up), site.scope, node)
     _use_arguments(context, site, _METHODS[name], model, annotations)
+
+
+def _looks_like_a_query(context: Context, function: Node) -> bool:
+    start = max(function.start_byte, function.end_byte - _MAX_RECEIVER_BYTES)
+    return _LOOKS_LIKE_A_QUERY.search(context.source, start, function.end_byte) is not None
 
 
 def _is_no_query(receiver: Expr) -> bool:
@@ -246,7 +255,7 @@ def _local_given(context: Context, site: CallSite) -> str:
     return context.text(child(node, "left")) if node and is_assigned and site.scope.frame.kind == "function" else ""
 
 
-_ALL: Final = slice(100)
+_ALL: Final = slice(sys.maxsize)
 _METHODS: Final = {
     **dict.fromkeys(("filter", "exclude", "get"), _Takes(READ)),
     **dict.fromkeys(("get_or_create", "update_or_create"), _Takes(READ, options=("defaults", "create_defaults"))),
