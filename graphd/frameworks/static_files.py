@@ -32,8 +32,10 @@ class StaticFiles(Convention):
         return not symbol.index
 
     def lacks(self, graph: Graph, file: SourceFile, wire: Wire, lost: Target) -> tuple[str, bool]:
-        """A build may make it."""
-        return f"There is no static file `{lost.label}` now.", False
+        """A build may make it. A name that was edited may be that of an image, which the graph does not hold."""
+        assert isinstance(wire.says, Ask)
+        is_same = lost.label in known_strings(graph, file, wire.says.name)
+        return f"There is no static file `{lost.label}` now." if is_same else "", False
 
     def runs_target(self, file: SourceFile) -> bool:
         return False

@@ -28,12 +28,13 @@ PRELOAD: Final = "template_preload"
 
 _LIBRARY: Final = re.compile(r"(?:^|/)templatetags/\w+\.py\Z")
 _BUILT_IN: Final = """
-    abs add addslashes attr batch capfirst capitalize center count csrf_token cut cycle date debug default
-    default_if_none dictsort divisibleby escape escapejs filesizeformat first firstof float floatformat force_escape
-    format get_digit groupby indent int items join json_script last length linebreaks linebreaksbr linenumbers list
-    ljust lorem lower make_list map max min now pluralize pprint querystring random range replace reverse rjust
-    round safe slice slugify sort static string stringformat striptags sum time timesince timeuntil title tojson
-    trim truncate truncatechars truncatewords unique upper url urlencode urlize widthratio wordcount wordwrap yesno
+    abs add addslashes attr batch blocktrans blocktranslate cache capfirst capitalize center count csrf_token cut
+    cycle date debug default default_if_none defined dictsort divisibleby escape escapejs filesizeformat first firstof
+    float floatformat force_escape format get_digit groupby humanize i18n indent int intcomma items join json_script
+    l10n last length linebreaks linebreaksbr linenumbers list ljust lorem lower make_list map max min naturalday
+    naturaltime none now pluralize pprint querystring random range replace reverse rjust round safe slice slugify sort
+    spaceless static string stringformat striptags sum time timesince timeuntil title tojson trans translate trim
+    truncate truncatechars truncatewords tz unique upper url urlencode urlize widthratio wordcount wordwrap yesno
 """
 _ENGINES_OWN: Final = frozenset(_BUILT_IN.split())
 """Where a project's function of such a name is lost, the engine's own takes over."""
@@ -58,18 +59,22 @@ class _Functions(Keys):
 
     def resolve(self, graph: Graph, file: SourceFile, wire: Wire) -> Sequence[Target]:
         """Of Django's libraries only those that the template has loaded count, and of those the last."""
-        assert isinstance(wire.says, Ask)
-        offers, name = offers_of(graph, self), wire.says.name[0]
+        offers, name = offers_of(graph, self), _name_of(wire)
         if (name, None) not in offers:
             return ()
         libraries = reversed(["", *_preloaded(graph), *_loaded(graph, file, wire)])
         return _nearest(file, next((offers[name, one] for one in libraries if (name, one) in offers), ()))
 
     def lacks(self, graph: Graph, file: SourceFile, wire: Wire, lost: Target) -> tuple[str, bool]:
+        if (name := _name_of(wire)) != lost.label:  # it may be a library's
+            return "" if name in _ENGINES_OWN else f"No {self.noun} `{name}` is known.", False
         is_registered = offers_of(graph, self).get((lost.label, None))
         if is_registered:
             return f"This template does not load the {self.noun} `{lost.label}` now.", lost.label not in _ENGINES_OWN
-        is_sure = self.must_find and is_registered is None and lost.label not in _ENGINES_OWN
+        # Jinja's tables are plain dictionaries, which code may fill in any way.
+        path = lost.symbol.path
+        may_live_on = not _LIBRARY.search(path) and any(one.id == lost.symbol.id for one in graph.definitions(path))
+        is_sure = self.must_find and is_registered is None and not may_live_on and lost.label not in _ENGINES_OWN
         return f"There is no {self.noun} `{lost.label}` now.", is_sure
 
     def misfit(self, graph: Graph, wire: Wire, target: Target) -> tuple[str, bool] | None:
@@ -83,6 +88,11 @@ class _Functions(Keys):
             return None
         # Any decorator but the one that registers it may pass more.
         return f"The {self.noun} `{target.label}` does not take these arguments now.", len(detail.decorators) < 2
+
+
+def _name_of(wire: Wire) -> str:
+    assert isinstance(wire.says, Ask)
+    return str(wire.says.name[0])
 
 
 def _nearest(file: SourceFile, targets: Sequence[Target]) -> Sequence[Target]:
@@ -119,6 +129,8 @@ class _Libraries(Convention):
         return not symbol.index
 
     def lacks(self, graph: Graph, file: SourceFile, wire: Wire, lost: Target) -> tuple[str, bool]:
+        if (name := _name_of(wire)) != lost.label:
+            return "" if name in _ENGINES_OWN else f"No library of tags `{name}` is known.", False
         return f"There is no library of tags `{lost.label}` now.", lost.label not in _ENGINES_OWN
 
     def runs_target(self, file: SourceFile) -> bool:

@@ -15,9 +15,10 @@ from graphd.languages.wiring.page import Page
 from graphd.languages.wiring.recognisers import Recogniser
 
 _MAX_TAG_BYTES: Final = 4000
+_MAX_CALL_TOKENS: Final = 48
 _OPENING: Final = re.compile(rb"\{[{%#]")
 _CLOSING: Final = {b"{{": b"}}", b"{%": b"%}", b"{#": b"#}"}
-_TOKEN: Final = re.compile(rb""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|[\w.]++|[=!<>|]=|\|\||\S""")
+_TOKEN: Final = re.compile(rb""""(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|[\w.]++|[=!<>|]=|\|\||\S""")
 _UNREAD: Final = {name: re.compile(rb"\{%%[-+]? *end%b\b" % name.encode()) for name in ("comment", "verbatim", "raw")}
 _RENDERING: Final = ("extends", "include", "import", "from")
 _OWN_TAGS: Final = "if elif else for empty block with set macro call filter load url static autoescape"
@@ -33,7 +34,7 @@ class _Token(NamedTuple):
 
     @property
     def string(self) -> str:
-        return self.text[1:-1] if len(self.text) > 1 and self.text[0] in "\"'" else ""
+        return self.text[1:-1] if len(self.text) > 1 and self.text[0] == self.text[-1] in "\"'" else ""
 
 
 def _read(page: Page) -> None:
@@ -154,7 +155,7 @@ def _filter_shape(tokens: Sequence[_Token], at: int) -> CallShape | None:
 
 def _call_shape(tokens: Sequence[_Token], bracket: int) -> CallShape | None:
     depth, positional, keywords = 0, 0, list[str]()
-    for at in range(bracket, min(len(tokens), bracket + 200)):
+    for at in range(bracket, min(len(tokens), bracket + _MAX_CALL_TOKENS)):
         word = tokens[at].text
         depth += (word in ("(", "[", "{")) - (word in (")", "]", "}"))
         if not depth:

@@ -58,7 +58,10 @@ class Convention(ABC):
     def resolve(self, graph: Graph, file: SourceFile, wire: Wire) -> Sequence[Target]: ...
 
     def lacks(self, graph: Graph, file: SourceFile, wire: Wire, lost: Target) -> tuple[str, bool]:
-        """Of a wire that has stopped finding anything: a sentence that says so, and whether it is sure to fail."""
+        """Of a wire that has stopped finding anything: a sentence that says so, and whether it is sure to fail.
+
+        The wire may have been edited to ask for something else. An empty sentence says that nothing is wrong.
+        """
         return f"`{lost.label}` no longer exists.", False
 
     def misfit(self, graph: Graph, wire: Wire, target: Target) -> tuple[str, bool] | None:

@@ -37,6 +37,13 @@ class RouteNames(ToHandlers):
     def lacks(self, graph: Graph, file: SourceFile, wire: Wire, lost: Target) -> tuple[str, bool]:
         """The name may live on in a route whose handler is a library's, or whose name is computed."""
         names = table_of(graph, self.routing).by_name
+        assert isinstance(wire.says, Ask)
+        asked = known_strings(graph, file, wire.says.name)
+        if not any(
+            lost.label.endswith(name) for name in asked
+        ):  # it was edited, perhaps to a library's route or a path
+            is_a_name = bool(asked) and "/" not in asked[0] and asked[0] not in names
+            return f"No route is known to be called `{asked[0]}`." if is_a_name else "", False
         own = lost.label.rpartition(":")[2].rpartition(".")[2]
         may_live_on = any(HOLE in name or name == own != lost.label for name in names) or lost.label in names
         return f"No route is called `{lost.label}` now.", not may_live_on

@@ -129,7 +129,7 @@ def _compare(
     fault = None
     if not now.targets:
         detail, is_sure = convention.lacks(graph, file, wire, lost)
-        if not (isinstance(wire.says, Ask) and wire.says.is_optional):
+        if detail and not (isinstance(wire.says, Ask) and wire.says.is_optional):
             fault = Fault("deleted", lost.symbol, detail, is_sure)
     elif not any(_is_alike(old, new) for old in before for new in now.targets):
         detail = f"This now gets to `{now.targets[0].label}`, and no longer to `{lost.label}`."
