@@ -222,6 +222,38 @@ def test_complete_answers_equal_a_rebuild_as_routes_and_templates_are_edited():
     check((outcome for game in games for outcome in game), 40)
 
 
+def web_edit(rng, files, original):
+    """Routes from code and from files' paths, their clients, and Angular's templates."""
+    word, other = rng.choice("ab"), rng.choice("ab")
+    angular = "import {Component} from '@angular/core'\n@Component({selector: 'x-%s', templateUrl: '%s.html'})"
+    nest = "import {Controller, Get} from '@nestjs/common'\n@Controller('%s') export class N { @Get() f() {} }"
+    versions = {
+        "package.json": ['{"dependencies": {"next": "1"}}', '{"dependencies": {"next": "2"}}', "{}"],
+        f"{rng.choice(['', 'src/'])}app/{rng.choice([word, '[x]'])}/route.ts": [
+            "export function GET() {}",
+            "function GET() {}",
+        ],
+        "server.js": [f"const app = require('express')()\napp.use('/{word}', require('./router'))"],
+        "router.js": [f"const r = require('express').Router()\nfunction f() {{}}\nr.get('/', f)\n{e}" for e in EXPORTS],
+        "nest.ts": [nest % word],
+        "main.ts": [f"import '@nestjs/core'\napp.setGlobalPrefix('{word}')"],
+        "api.ts": [f"export const g = (path) => fetch('{base}' + path)" for base in ("", f"/{word}")],
+        "x.test.ts": [f"import {{g}} from './api'\ntest('t', () => {name}('/{word}'))" for name in ("g", "fetch")],
+        f"{word}.ts": [f"{angular % (word, other)} export class K {{ {name}() {{}} }}" for name in "fg"],
+        f"{word}.html": [f"<x-{other} (click)='f()' />", "{{ g() }}"],
+    }
+    path = rng.choice(sorted(versions))
+    return {path: rng.choice([None, *versions[path] * 4])}
+
+
+EXPORTS = ["module.exports = r", "module.exports = r", ""]
+
+
+def test_complete_answers_equal_a_rebuild_as_javascript_routes_are_edited():
+    games = (play(random.Random(seed), {}, web_edit, 40) for seed in range(2 * ROUNDS))
+    check((outcome for game in games for outcome in game), 10)
+
+
 def data_edit(rng, files, original):
     """Data files and set-up that come and go, with code that names, lists or imports them."""
     folder, name = rng.choice(["data", "p/data", "p"]), rng.choice(["a.json", "b.sql"])

@@ -248,7 +248,7 @@ EXPRESS: Final = Framework(
             family=FAMILY,
             signs=(b".",),
             pattern=rb"""\.(?=[adghopru])(?:(?:%b|del|all)(?:<[^()]{1,200}>)?\(\s*+(?:['"`][/*]|/\^|\[\s*['"]/"""
-            rb"""|(?:[\w.]++|`[^`\n]{1,200}`),)|route\(|use\(\s*+['"`]/"""
+            rb"""|(?:[\w.]++|`[^`\n]{1,200}`),)|route\(|use\(\s*+(?:['"`]/|[\w.]++[,)]|require)"""
             rb"""|(?=use\(|register\(|on\(|get\()(?:(?<=app\.)|(?<=outer\.)|(?<=server\.)|(?<=astify\.)))"""
             % "|".join(VERBS).encode(),
             kinds=(ROUTE,),
