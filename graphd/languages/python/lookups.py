@@ -47,7 +47,8 @@ def _field_set_by(graph: Graph, made: Symbol, keyword: str) -> Places:
             return ()
     if record.style not in (DATACLASS, STRUCT):
         places = members.member(graph, Instance(made), keyword)
-        found = (place for place in places if isinstance(place, Found) and not place.symbols[0].flags & ASSIGNED)
+        refused = 0 if record.initialiser else ASSIGNED  # a generated constructor knows only what the class declares
+        found = (place for place in places if isinstance(place, Found) and not place.symbols[0].flags & refused)
         if settable := [own for own in found if own.symbols[0].kind == "field" or own.symbols[0].flags & PROPERTY]:
             return settable
     elif keyword in record.fields:

@@ -47,9 +47,10 @@ def _marked(graph: Graph, value: Value) -> Type:
 
 def _queried(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
     rows: list[Value] = []
+    method, *keywords = lookup.name.split()
     for value in evaluate(graph, file, lookup.base):
         classes = classes_behind(graph, value)
-        if any(_has_its_own_parameters(graph, own, lookup.name) for own in classes):
+        if any(_keeps_keywords(graph, own, method, keywords) for own in classes):
             return ()
         if isinstance(value, Unknown) or any(managers.query_base(graph, own) for own in classes):
             rows += managers.rows_of(graph, value)
@@ -58,10 +59,10 @@ def _queried(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
     return rows
 
 
-def _has_its_own_parameters(graph: Graph, query: Symbol, method: str) -> bool:
+def _keeps_keywords(graph: Graph, query: Symbol, method: str, keywords: list[str]) -> bool:
     """The keywords that an override of `create` takes by name need not be fields."""
-    parameters = (own for found in members.in_class(graph, query, method) for own in graph.detail(found).parameters[1:])
-    return any(own.passing not in ("rest", "keywords") for own in parameters)
+    parameters = (own for found in members.in_class(graph, query, method) for own in graph.detail(found).parameters)
+    return any(own.name in keywords for own in parameters)
 
 
 def _field(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
@@ -138,13 +139,18 @@ def _relation(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
 
 
 def _labelled(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
+    if registry.is_django_ours(graph, file):
+        return UNKNOWN
     return [Found((model,)) for model in registry.labelled(graph, file, lookup.name)] or (Foreign("", unbound=True),)
+
+
+def _historical(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
+    return UNKNOWN if registry.is_django_ours(graph, file) else (Instance(registry.described(graph, "_Historical")),)
 
 
 def _user_model(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
     users = classes_of(tuple(map(Instance, registry.user_models(graph, file))))
-    is_ours = any(not isinstance(value, Foreign) for value in evaluate(graph, file, lookup.base) if lookup.base)
-    return evaluate(graph, file, Call(lookup.base)) if is_ours else users or UNKNOWN
+    return evaluate(graph, file, Call(lookup.base)) if registry.is_django_ours(graph, file) else users or UNKNOWN
 
 
 def _setting(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
@@ -161,6 +167,6 @@ LOOKUPS: Final[Lookups] = {
     vocabulary.RELATION: _relation,
     vocabulary.LABELLED: _labelled,
     vocabulary.USER_MODEL: _user_model,
-    vocabulary.HISTORICAL: lambda graph, file, lookup: (Instance(registry.described(graph, "_Historical")),),
+    vocabulary.HISTORICAL: _historical,
     vocabulary.SETTING: _setting,
 }

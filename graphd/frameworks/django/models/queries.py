@@ -43,7 +43,7 @@ _COMMON_METHODS: Final = frozenset({"get", "create", "update", "values", "only",
 """Much else has these, so a receiver of unknown type is not taken for a query."""
 _OF_ROWS: Final = ("save", "refresh_from_db", "get_field")
 _LOOKS_LIKE_A_QUERY: Final = re.compile(rb"\.objects\b|_set\.|\.filter\(")
-_NOT_FIELDS: Final = frozenset({"defaults", "create_defaults", "through_defaults", "_connector", "_negated", "then"})
+_NOT_FIELDS: Final = frozenset({"through_defaults", "_connector", "_negated", "then"})
 _MAX_WRAPPING: Final = 8
 _MAX_STEPS: Final = 12
 """Of one path. The expression for each holds all before it."""
@@ -165,7 +165,7 @@ def _use_fields(context: Context, site: CallSite) -> None:
     if _is_no_query(model) or (not is_todays_model and is_a_migration(context)):
         return
     if model is not None and name not in _OF_ROWS:
-        model = Lookup(QUERIED, model, site.name)
+        model = Lookup(QUERIED, model, " ".join((site.name, *(site.shape.keywords if site.shape else ()))))
     if name in _COMMON_METHODS and not _looks_like_a_query(context, site.function):
         if model is None:
             return
@@ -199,7 +199,8 @@ class _Takes(NamedTuple):
 
 def _use_arguments(context: Context, site: CallSite, takes: _Takes, model: Expr, annotations: set[str]) -> None:
     if takes.keywords is not None:
-        names = [node for node in keyword_names(site.arguments) if context.text(node) not in _NOT_FIELDS]
+        others = _NOT_FIELDS.union(takes.options)
+        names = [node for node in keyword_names(site.arguments) if context.text(node) not in others]
         use_paths(context, names, model, site.scope, takes.keywords, takes.way, annotations)
     options = by_keyword(context, site.arguments) if takes.options else {}
     for listed in (*by_position(site.arguments)[takes.positions], *map(options.get, takes.options)):

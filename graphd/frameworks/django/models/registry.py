@@ -4,13 +4,14 @@ import re
 from typing import Final
 
 from graphd.facts.expressions import FILE
-from graphd.facts.language import library_module
+from graphd.facts.language import Module, library_module
 from graphd.frameworks.django import settings
 from graphd.frameworks.django.models.vocabulary import DJANGO_MODEL, USER_SETTING
 from graphd.graph.graph import Graph
 from graphd.graph.memo import inferred
 from graphd.graph.resolve import lineage
 from graphd.graph.symbols import SourceFile, Symbol
+from graphd.languages.python import layout
 
 STUB: Final = library_module("python", "django").file or ""
 _QUOTED_LABEL: Final = re.compile(rb"""["'](\w+\.\w+)["']""")
@@ -29,6 +30,10 @@ def is_model(graph: Graph, symbol: Symbol) -> bool:
         DJANGO_MODEL in ancestor.members or (ancestor.name == "User" and ancestor.path == STUB)
         for ancestor in found.ancestors
     )
+
+
+def is_django_ours(graph: Graph, file: SourceFile) -> bool:
+    return isinstance(layout.find(graph, file.path, "django.db"), Module)
 
 
 def classes_in(graph: Graph, path: str) -> list[Symbol]:
