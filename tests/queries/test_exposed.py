@@ -23,7 +23,7 @@ EXPOSED = {
     "script": ({"pyproject.toml": "[project.scripts]\na = 'a.b:_go'", "a/b.py": "def _go(): ..."}, "_go", "console"),
     "public": ({**BUILT, "a/b.py": "class A:\n    def go(self): ..."}, "A.go", API),
     "re-exported": ({**BUILT, "a/__init__.py": "from ._b import go", "a/_b.py": "def go(): ..."}, "go", API),
-    "route": ({"a.py": ROUTE}, "home", "a route, by @app.get"),
+    "route": ({"a.py": ROUTE}, "home", "a route: GET /"),
     "task": ({"a.py": "from celery import shared_task\n@shared_task\ndef go(): ..."}, "go", "a task"),
     "unknown-decorator": ({"a.py": "import x\n@x.odd\ndef go(): ..."}, "go", "@x.odd may register it"),
     "base": ({"a.py": "import x\nclass A(x.View):\n    def get(self): ..."}, "A.get", "base class may call"),
@@ -89,7 +89,7 @@ def test_what_only_the_repository_can_reach_is_not_exposed(files, name):
 def test_affected_symbols_are_listed_and_counted():
     files = {"a.py": ROUTE + "@app.post('/')\ndef save():\n    load()\n"}
     answer = impact(graph_of(files), "load", limit=1)
-    assert (answer["exposed"], answer["exposed_count"]) == ([{"id": "a.py::home", "how": "a route, by @app.get"}], 2)
+    assert (answer["exposed"], answer["exposed_count"]) == ([{"id": "a.py::home", "how": "a route: GET /"}], 2)
 
 
 @pytest.mark.parametrize(

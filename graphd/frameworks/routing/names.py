@@ -30,7 +30,8 @@ class RouteNames(ToHandlers):
         table, found = table_of(graph, self.routing), []
         for name in known_strings(graph, file, wire.says.name):
             for whole in _whole_names(graph, table, file.symbols[wire.holder].owner, name):
-                endpoints = named(table, whole, file.path)
+                tables = table.seen_from(file.symbols[wire.holder])
+                endpoints = next(filter(None, (named(one, whole, file.path) for one in tables)), ())
                 found += [Target(one.symbol, whole) for one in targets_of(graph, endpoints, None)]
         return found
 

@@ -36,9 +36,10 @@ class Requests(ToHandlers):
     edge: Edge = "requests"
 
     def resolve(self, graph: Graph, file: SourceFile, wire: Wire) -> Sequence[Target]:
-        table = table_of(graph, self.routing)
+        tables = [one for one in table_of(graph, self.routing).seen_from(file.symbols[wire.holder]) if one.endpoints]
         found = []
-        for url, verb in _asked_in(graph, file, self.kind)[wire] if table.endpoints else ():
+        for url, verb in _asked_in(graph, file, self.kind)[wire] if tables else ():
+            table = next((one for one in tables[:-1] if endpoints_for(one, url, "", file.path)), tables[-1])
             for endpoint in endpoints_for(table, url, verb, file.path):
                 base = assumed_base(url, endpoint)
                 found += [target._replace(assumes=base) for target in targets_of(graph, [endpoint], verb)]

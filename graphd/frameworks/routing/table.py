@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Final, NamedTuple
 
+from graphd.facts.definitions import TEST
 from graphd.facts.wires import ROUTE, Mount, Route, Router, Text, Wire
 from graphd.frameworks.routing.files import FileRoutes
 from graphd.frameworks.routing.places import Value, traced, values_at
@@ -112,20 +113,38 @@ class Table:
     by_name: dict[str, list[Endpoint]] = field(default_factory=dict)
     by_handler: dict[Symbol, list[Endpoint]] = field(default_factory=dict)
     rooted_styles: set[str] = field(default_factory=set)
+    of_tests: "dict[Symbol, Table]" = field(default_factory=dict)
+    """The routes that a test makes for itself. No other code gets to them."""
 
     def add(self, endpoint: Endpoint) -> None:
+        if test := next((test for handler in endpoint.handlers[:1] for test in _tests_around(handler)), None):
+            self.of_tests.setdefault(test, Table()).list_route(endpoint)
+        else:
+            self.list_route(endpoint)
+        for handler in (*endpoint.handlers, *endpoint.middleware):
+            self.by_handler.setdefault(handler, []).append(endpoint)
+
+    def seen_from(self, asker: Symbol) -> "list[Table]":
+        """The tables to try, in turn."""
+        own = (self.of_tests[test] for test in _tests_around(asker) if test in self.of_tests)
+        return [*own, self] if self.of_tests else [self]
+
+    def list_route(self, endpoint: Endpoint) -> None:
         self.endpoints.append(endpoint)
         self.by_segment.setdefault(first_segment(endpoint.path), []).append(endpoint)
         for name in endpoint.names:
             self.by_name.setdefault(name, []).append(endpoint)
-        for handler in (*endpoint.handlers, *endpoint.middleware):
-            self.by_handler.setdefault(handler, []).append(endpoint)
         if endpoint.way.is_rooted:
             self.rooted_styles.add(endpoint.style.family or endpoint.style.name)
 
     def is_adrift(self, endpoint: Endpoint) -> bool:
         """Its framework's application is known, but not how this route gets into it. So it may have more prefixes."""
         return not endpoint.way.is_rooted and (endpoint.style.family or endpoint.style.name) in self.rooted_styles
+
+
+def _tests_around(symbol: Symbol) -> list[Symbol]:
+    around = (symbol, *symbol.ancestors()) if symbol.file.is_test_code else ()
+    return [one.owner for one in around if one.flags & TEST and not one.is_class]
 
 
 def first_segment(path: str) -> str | None:
