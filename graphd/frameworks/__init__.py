@@ -14,6 +14,7 @@ from graphd.frameworks.files.runners import GoTest, JavaScriptRunners, ManualMoc
 from graphd.frameworks.files.snapshots import Snapshots
 from graphd.frameworks.flask import FLASK
 from graphd.frameworks.framework import Framework
+from graphd.frameworks.go_web import GO_WEB
 from graphd.frameworks.javascript import JAVASCRIPT
 from graphd.frameworks.jinja import JINJA
 from graphd.frameworks.pydantic import PYDANTIC
@@ -22,6 +23,8 @@ from graphd.frameworks.routing.links import Links
 from graphd.frameworks.routing.names import RouteNames
 from graphd.frameworks.routing.requests import Requests
 from graphd.frameworks.routing.table import Routing
+from graphd.frameworks.rust_web import RUST_WEB
+from graphd.frameworks.spring import SPRING
 from graphd.frameworks.sqlalchemy import SQLALCHEMY
 from graphd.frameworks.templates import Templates
 from graphd.graph.conventions import Convention
@@ -35,9 +38,12 @@ FRAMEWORKS: Final[tuple[Framework, ...]] = (
     FASTAPI,
     *JAVASCRIPT,
     FLASK,
+    GO_WEB,
     JINJA,
     PYDANTIC,
     PYTHON_CLIENTS,
+    RUST_WEB,
+    SPRING,
     SQLALCHEMY,
 )
 

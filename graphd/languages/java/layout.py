@@ -15,6 +15,7 @@ LIBRARY: Final = frozenset(
     {"java.lang", "java.io", "java.util", "java.util.function", "java.util.stream", "java.util.concurrent"}
     | {"java.lang.ref", "java.util.concurrent.atomic"}
     | {"org.mockito", "org.springframework.data.repository", "org.springframework.data.jpa.repository"}
+    | {"org.springframework.data.domain", "org.springframework.data.mongodb.repository"}
 )
 # Nearly every file spells these, so a search for who else declares them would make every edit matter.
 _EVERYWHERE: Final = words(

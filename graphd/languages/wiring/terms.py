@@ -242,6 +242,12 @@ class Term:
             function = function.function
         return None
 
+    @property
+    def parameter(self) -> "Term | None":
+        """For a name that means a parameter, that parameter's own."""
+        given = self.given
+        return given.function.parameters[given.position] if isinstance(given, Parameter) else None
+
     @cached_property
     def assigned(self) -> "Term":
         """Like `value`, but it also looks into the variables at the top of the file."""
