@@ -27,6 +27,7 @@ class Question(NamedTuple):
     subject: str = ""
     line: int = 1
     column: int = 1
+    other: str = ""
 
     @property
     def params(self) -> dict[str, object]:
@@ -34,6 +35,8 @@ class Question(NamedTuple):
         query = QUERIES[self.method]
         if query.takes("ids"):
             return {"ids": [self.subject]}
+        if query.takes("source"):
+            return {"source": self.other, "target": self.subject}
         if query.takes("line"):
             return {"path": self.subject, "line": self.line, "column": self.column}
         return {name: self.subject for name in ("path", "query", "scope") if query.takes(name)}

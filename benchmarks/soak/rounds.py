@@ -26,7 +26,8 @@ _DAEMON_KILLS, _PARSER_KILLS = 0.08, 0.25
 """The chance in a round."""
 _SHARES = {
     "explain_change_impact": 600,
-    "references": 90,
+    "references": 80,
+    "explain_path": 10,
     "dependencies": 90,
     "count_impact": 80,
     "symbol_at": 90,
@@ -77,6 +78,8 @@ class Actor:
         match method:
             case "find_symbols":
                 return Question(method, symbol.rpartition("::")[2])
+            case "explain_path":
+                return Question(method, symbol, other=self._rng.choice(ids))
             case "file_symbols":
                 return Question(method, path)
             case "symbol_at":

@@ -12,9 +12,10 @@ from graphd.daemon.state import Session
 from graphd.languages.paths import upwards
 from graphd.protocol.errors import GraphdError
 from graphd.protocol.limits import WAIT_MS
-from graphd.protocol.methods.control import Builds, Paused, Ping, ReceiptRecord, Reindexed, Status, Stopping
-from graphd.workspace import builds
+from graphd.protocol.methods.control import Builds, Paused, Ping, ReceiptRecord, Reindexed, Status, Stopping, Worktrees
+from graphd.workspace import builds, repositories
 from graphd.workspace.checkout import is_within
+from graphd.workspace.git import GitError
 from graphd.workspace.pacing import Pacer
 
 
@@ -101,6 +102,15 @@ async def resume(session: Session) -> Paused:
 async def check_builds(session: Session) -> Builds:
     root = session.daemon.locations.root
     return {"builds": await anyio.to_thread.run_sync(builds.check_builds, root, abandon_on_cancel=True)}
+
+
+async def changed_worktrees(session: Session) -> Worktrees:
+    root = session.daemon.locations.root
+    try:
+        folders = await anyio.to_thread.run_sync(repositories.changed_worktrees, root, abandon_on_cancel=True)
+    except GitError as error:
+        raise GraphdError("git", str(error)) from None
+    return {"worktrees": list(map(str, folders))}
 
 
 async def shutdown(session: Session) -> Stopping:

@@ -18,9 +18,10 @@ from graphd.freshness.receipts import Failure
 from graphd.languages import TEXT, any_reader_for, lists_dependencies, reader_for
 from graphd.protocol.errors import GraphdError
 from graphd.workspace.cache import Key
-from graphd.workspace.diff import Differ, FileChange, covering_none
+from graphd.workspace.diff import FileChange, covering_none
 from graphd.workspace.git import GitError
 from graphd.workspace.intake import Intake
+from graphd.workspace.repositories import RootDiffer
 from graphd.workspace.workers import ExtractionFailed
 
 _BLOBS_AT_ONCE = 128
@@ -81,7 +82,7 @@ class Diff:
 class Diffs:
     def __init__(self, root: Path, indexer: Indexer) -> None:
         self._root, self._intake, self._store = root, indexer.intake, indexer.store
-        self._differ = Differ(root, self._intake.journal.touched_since)
+        self._differ = RootDiffer(root, self._intake.journal.touched_since)
         # The differ does one thing at a time, and queries that wait for it must not take up every thread.
         # None is abandoned when its client leaves, or they would pile up behind a git that hangs.
         self._threads = anyio.CapacityLimiter(2)

@@ -55,6 +55,7 @@ class Indexer:
         self.graph = LiveGraph(LANGUAGES)
         self.receipts = Receipts()
         self.intake = Intake(root, self.receipts, self._on_change)
+        self.intake.on_surveyed = self.graph.set_repositories
         self.store = Store(root, cache, pool, self.intake.contents)
         self.generation = 0
         self.paused = False

@@ -75,7 +75,7 @@ def _wire_type(parameter: Parameter) -> Any:
             if parameter.least is None and parameter.most is None:
                 return int
             return Annotated[int, Meta(ge=parameter.least, le=parameter.most or MAX_NUMBER)]
-        case "text" | "file":
+        case "text" | "id" | "file":
             return _Text
         case "content":
             return str
@@ -104,6 +104,8 @@ def _respelled(parameter: Parameter, value: Any, root: Path) -> object:
     match parameter.kind:
         case "ids":
             return _split_ids(parameter.name, value, root)
+        case "id":
+            return _split_ids(parameter.name, [value], root)[0]
         case "file":
             return _path_in_root(parameter.name, value, root)
         case "paths":

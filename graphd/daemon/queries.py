@@ -24,7 +24,7 @@ async def answer_query(bound: BoundQuery[Any], session: Session, given: Argument
     barrier = Barrier(session.backlog(), session.graph, given["wait_deadline"], given["require_fresh"])
     await barrier.flush()
 
-    sure_to_read = {text.partition("::")[0] for text in _values(query, given, "ids")}
+    sure_to_read = {text.partition("::")[0] for text in (*_values(query, given, "ids"), *_values(query, given, "id"))}
     sure_to_read.update(_values(query, given, "file"))
     diff, absent = None, set()
     if bound.reads_diff(given):

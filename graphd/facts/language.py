@@ -77,6 +77,9 @@ class Files(Protocol):
     def manifests(self, file_name: str) -> Sequence[str]:
         """The paths of all files with this name. They may be sources too."""
 
+    def repositories(self) -> Sequence[str]:
+        """If the root is a folder of repositories, their directories."""
+
     def notes(self, path: str) -> Any:
         """What the file's extractor noted for the layout, or None."""
 

@@ -2,9 +2,12 @@
 
 import time
 from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from graphd.client import Client
 from graphd.frontends.calls import call
+from graphd.protocol.errors import GraphdError
 from graphd.protocol.methods.control import PING
 
 POLL_SECONDS = 0.03
@@ -17,3 +20,14 @@ def first_index_progress(client: Client) -> Iterator[tuple[int, int]]:
             return
         yield state["files"], state["files"] + state["pending"]
         time.sleep(POLL_SECONDS)
+
+
+def complete_answer(client: Client, method: str, params: dict[str, Any], seconds: float) -> Any:
+    """It seldom needs the whole index. None if it does not come in time."""
+    deadline = datetime.now(UTC) + timedelta(seconds=seconds)
+    try:
+        return client.call(method, **params | {"require_fresh": True, "wait_deadline": deadline.isoformat()})
+    except GraphdError as error:
+        if error.code != "require_fresh":
+            raise
+        return None

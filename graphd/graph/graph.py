@@ -27,6 +27,7 @@ from graphd.graph.inputs import (
     KEY,
     LISTING,
     REPORT,
+    REPOSITORIES,
     RESOURCES,
     SPELLED,
     TEXT,
@@ -272,6 +273,10 @@ class Graph(ABC):
 
     def manifests(self, file_name: str) -> Sequence[str]:
         return self.holding(FILE_NAME, file_name)
+
+    def repositories(self) -> Sequence[str]:
+        self.memo.read(REPOSITORIES, "")
+        return self._index.repositories
 
     def notes(self, path: str) -> Any:
         file = self.file(path)

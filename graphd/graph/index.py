@@ -1,7 +1,7 @@
 """The published files, by path, by directory and by the names in them. It stores no edge between files."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from graphd.freshness.paths import directories_above
 from graphd.graph.symbols import SourceFile
@@ -15,6 +15,7 @@ class Index:
         """The paths of the sources and the manifests. A layout sees only these."""
         self.get: Callable[[str], SourceFile | None] = self.files.get
         self.words = WordIndex()
+        self.repositories: Sequence[str] = ()
         # Most names are in one file, and a bare path saves a list each.
         self._postings: dict[str, str | list[str]] = {}
         self._listings: dict[str, set[str]] = {}
@@ -97,6 +98,7 @@ class LayeredIndex(Index):
     def __init__(self, base: Index) -> None:
         super().__init__()
         self.base = base
+        self.repositories = base.repositories
         self.words = WordIndex(base.words)
         own = self.files
         self.get = lambda path: own.get(path) or base.get(path)

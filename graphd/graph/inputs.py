@@ -29,6 +29,8 @@ SPELLED: Final = "spelled"
 """Whether a further source file holds a word anywhere."""
 EVERYTHING: Final = "everything"
 """The whole index. Any change to a source file or a manifest changes it."""
+REPOSITORIES: Final = "repositories"
+"""Which repositories a root outside git holds. It is known before any answer is complete, so it never lags."""
 REPORT: Final = "report"
 """A problem that a layout has found. It never changes, and is an input only to be carried up to the answer."""
 

@@ -21,6 +21,7 @@ from graphd.graph.inputs import (
     EXISTS,
     KEY,
     LISTING,
+    REPOSITORIES,
     RESOURCES,
     SPELLED,
     TEXT,
@@ -77,6 +78,13 @@ class LiveGraph(Graph):
             self._invalidate(changed, path, names)
         if own is not None and own is not now:
             own.release()
+
+    def set_repositories(self, directories: Sequence[str]) -> None:
+        if list(directories) != list(self._index.repositories):
+            self._index.repositories = directories
+            self.memo.invalidate(REPOSITORIES, [""])
+            for overlay in self._overlays:
+                overlay.set_repositories(directories)
 
     def _publish_words(self, path: str, facts: PackedFacts | None) -> None:
         words = self._index.words

@@ -16,7 +16,7 @@ QueryAnswerT = TypeVar("QueryAnswerT", bound=QueryAnswer)
 Arguments = Mapping[str, Any]
 """The values of one request, by parameter name."""
 
-Kind = Literal["switch", "number", "text", "content", "choice", "time", "ids", "paths", "file"]
+Kind = Literal["switch", "number", "text", "content", "choice", "time", "id", "ids", "paths", "file"]
 """`text` is short and never empty, while `content` is a whole file's. `ids`, `paths` and `file` lie in the root."""
 
 COMMON_FORMATS = ("text", "json", "toon", "gcx")

@@ -14,16 +14,41 @@ def find_root(explicit: str | os.PathLike[str] | None = None, cwd: str | os.Path
         raise GraphdError("bad_request", "the working directory no longer exists; change to one that does") from None
     if not os.path.isdir(folder):
         raise GraphdError("bad_request", f"the root {folder} is not a directory; name the project's folder")
-    return folder if explicit is not None else git_top_level(folder) or folder
+    if explicit is not None:
+        return folder
+    root = git_top_level(folder) or folder
+    if root == root.parent or root == Path(os.path.realpath(os.path.expanduser("~"))):
+        what = "the whole disk" if root == root.parent else "your home directory"
+        raise GraphdError("bad_request", f"{root} is {what}; change to a project, or name the folder with --root")
+    return root
 
 
 def git_top_level(folder: Path) -> Path | None:
     """The nearest checkout at or above `folder`. In a linked worktree or a submodule, `.git` is a file."""
-    for candidate in (folder, *folder.parents):
-        marker = candidate / ".git"
-        if os.path.isfile(marker) or os.path.lexists(marker / "HEAD"):
-            return candidate
-    return None
+    return next(filter(is_checkout, (folder, *folder.parents)), None)
+
+
+def is_checkout(folder: Path) -> bool:
+    return os.path.isfile(folder / ".git") or os.path.lexists(folder / ".git/HEAD")
+
+
+def is_submodule(top: Path) -> bool:
+    """Git keeps a submodule's repository in `modules`, and a linked worktree's in `worktrees`."""
+    kept_in = _linked_directory(top)
+    return kept_in is not None and kept_in.parent.name != "worktrees" and "modules" in kept_in.parts
+
+
+def has_other_worktrees(root: Path) -> bool:
+    top = git_top_level(root)
+    kept_in = top and (_linked_directory(top) or top / ".git")
+    return kept_in is not None and (kept_in.parent.name == "worktrees" or os.path.isdir(kept_in / "worktrees"))
+
+
+def _linked_directory(top: Path) -> Path | None:
+    try:
+        return top / os.fsdecode((top / ".git").read_bytes()).removeprefix("gitdir:").strip()
+    except OSError:  # it is a directory
+        return None
 
 
 def relative_to_root(path: str | os.PathLike[str], root: Path, cwd: str | os.PathLike[str] = ".") -> str | None:

@@ -18,6 +18,7 @@ _ARGUMENT_TYPES: dict[Kind, Any] = {
     "time": datetime,
     "ids": Sequence[str],
     "paths": Sequence[str],
+    "id": str,
     "file": str,
 }
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from graphd.graph import Graph
+from graphd.graph.symbols import Symbol
 from graphd.protocol.methods.places import Counts
 from graphd.queries.exposure import exposed_among
 from graphd.queries.mentions.hits import files_mentioning, kind_of
@@ -16,15 +17,21 @@ from graphd.queries.walk import walk
 def count_impact(graph: Graph, ids: Sequence[str], depth: int) -> Counts:
     symbols, packages, unresolved = resolve_with_packages(graph, ids)
     tiers = walk(graph, symbols, depth, first_steps(graph, packages))
-    possible = {(symbol.name, site.source, site.line) for symbol in symbols for site in possible_sites(graph, symbol)}
-    named = (path for symbol in symbols if symbol.index for path in files_mentioning(graph, symbol.name))
-    mentioning = {path for path in named if kind_of(graph, path) != "docs"}
+    possible, mentioning = count_unresolved(graph, symbols)
     return {
         "dependent_count": len(tiers[0]) if tiers else 0,
         "total_affected": sum(map(len, tiers)),
         "test_count": sum(is_test(symbol) for tier in tiers for symbol in tier),
-        "possible_count": len(possible),
-        "mention_count": len(mentioning),
+        "possible_count": possible,
+        "mention_count": mentioning,
         "exposed_count": len(exposed_among(graph, symbols, ())),
         "unresolved": unresolved,
     }
+
+
+def count_unresolved(graph: Graph, symbols: Sequence[Symbol]) -> tuple[int, int]:
+    """The possible uses, and the files other than docs that have a mention."""
+    possible = {(symbol.name, site.source, site.line) for symbol in symbols for site in possible_sites(graph, symbol)}
+    named = (path for symbol in symbols if symbol.index for path in files_mentioning(graph, symbol.name))
+    mentioning = {path for path in named if kind_of(graph, path) != "docs"}
+    return len(possible), len(mentioning)

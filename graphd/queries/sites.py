@@ -7,9 +7,10 @@ from graphd.graph import Graph, hierarchy
 from graphd.graph.dependents import links_into
 from graphd.graph.links import Link
 from graphd.graph.symbols import Symbol
-from graphd.protocol.methods.places import SiteRecord, Sites
+from graphd.protocol.methods.places import References, SiteRecord, Sites
 from graphd.protocol.records import Unresolved
 from graphd.queries.columns import Columns
+from graphd.queries.counts import count_unresolved
 from graphd.queries.edges import overridden, tied, used
 from graphd.queries.ids import resolve_ids
 from graphd.queries.packages.asked import resolve_with_packages
@@ -26,12 +27,14 @@ class _Site(NamedTuple):
     name: str
 
 
-def references(graph: Graph, ids: Sequence[str], page: Page) -> Sites:
+def references(graph: Graph, ids: Sequence[str], page: Page) -> References:
     symbols, packages, unresolved = resolve_with_packages(graph, ids)
     found = [site for symbol in symbols for site in _into(graph, symbol)]
     for package, usage in packages:
         found += [_Site(site.holder, package, site.edge, site.line, site.column, site.name) for site in usage.sites]
-    return _answer(graph, [*symbols, *(package.symbol for package in packages)], unresolved, found, page)
+    answer = _answer(graph, [*symbols, *(package.symbol for package in packages)], unresolved, found, page)
+    possible, mentioning = count_unresolved(graph, symbols)
+    return {**answer, "possible_count": possible, "mention_count": mentioning}
 
 
 def dependencies(graph: Graph, ids: Sequence[str], page: Page) -> Sites:
@@ -89,7 +92,8 @@ def _answer(
         source = site.source.owner
         ends |= {source: None, site.target: None}
         place = columns.of_name(source.file, site.name, site.line, site.column).place(source.path, site.line)
-        sites.append({"source": source.id, "target": site.target.id, "edge": site.edge, **place})
+        text = columns.text(source.file, site.line)
+        sites.append({"source": source.id, "target": site.target.id, "edge": site.edge, "text": text, **place})
     records = []
     for symbol in ends:
         graph.checkpoint()

@@ -14,7 +14,7 @@ from graphd.workspace import renames
 from graphd.workspace.blobs import read_blobs
 from graphd.workspace.checkout import ABSENT, DISK, INDEX, SUBMODULE, Checkout, Entry, TouchedSince, is_within
 from graphd.workspace.disk import Disk
-from graphd.workspace.git import GitError, split
+from graphd.workspace.git import Git, GitError, split
 
 DEFAULT_BASES = ("origin/HEAD", "main", "master")
 
@@ -86,13 +86,17 @@ class Differ:
             command = ["ls-files", "-z"] if old == INDEX else ["ls-tree", "-r", "-z", "--name-only", old]
             return covering_none(paths, split(checkout.git.run(*command)))
 
+    def gits(self) -> list[Git]:
+        """Of the repository, and of the submodules that `changes` has entered."""
+        return [checkout.git for checkout in list(self._checkouts.values())]
+
     def read_blobs(self, ids: Iterable[str], max_bytes: int = 1 << 30) -> dict[str, bytes]:
         """The bytes of blobs that `changes` has named, but for those larger than `max_bytes`."""
         missing = set(ids)
         blobs: dict[str, bytes | None] = {}
-        for checkout in list(self._checkouts.values()):
+        for git in self.gits():
             if missing:
-                blobs |= read_blobs(checkout.git, missing, max_bytes)
+                blobs |= read_blobs(git, missing, max_bytes)
                 missing -= blobs.keys()
         if missing:
             raise GitError(f"git does not have the blob {min(missing)}; in a partial clone, `git diff` fetches it")
@@ -119,12 +123,12 @@ class Differ:
 
         def touched_since(since: int) -> Collection[str] | None:
             touched = self._touched_since(since)
-            return None if touched is None else _below(prefix, touched)
+            return None if touched is None else below(prefix, touched)
 
         checkout = self._checkouts[prefix]
-        paths = None if limits is None else _below(prefix, limits)
+        paths = None if limits is None else below(prefix, limits)
         if paths is not None:  # git knows a submodule by its own path alone
-            paths |= {link for link in checkout.submodules() if _below(f"{link}/", paths)}
+            paths |= {link for link in checkout.submodules() if below(f"{link}/", paths)}
         entries = checkout.compare(old, new, paths, epoch, touched_since)
         links = {path: entry for path, entry in entries.items() if entry.new_mode == SUBMODULE}
         if new == DISK:  # files can differ in a submodule whose commit does not
@@ -133,7 +137,7 @@ class Differ:
         found = {prefix + path: entry for path, entry in entries.items()}
         for path, link in links.items():
             folder = f"{prefix}{path}/"
-            if limits is not None and not _below(folder, limits):
+            if limits is not None and not below(folder, limits):
                 found.pop(prefix + path, None)
             elif inner := self._submodule(folder):
                 before, after = _submodule_sides(inner, link, new)
@@ -245,7 +249,7 @@ def covering_none(paths: Collection[str], files: Iterable[str]) -> set[str]:
     return left
 
 
-def _below(prefix: str, paths: Iterable[str]) -> set[str]:
+def below(prefix: str, paths: Iterable[str]) -> set[str]:
     """The paths as the directory at `prefix` sees them; one that holds the whole directory becomes ""."""
     below = set()
     for path in paths:

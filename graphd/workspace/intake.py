@@ -54,6 +54,7 @@ class Intake:
         """The files on disk that belong in the graph."""
         self.indexed: dict[str, str] = {}
         """The content id that the graph has for each path. The indexer updates it as it publishes."""
+        self.on_surveyed: Callable[[list[str]], None] = lambda repositories: None
         self.journal = Journal()
         self.finished = 0
         """The number of the last round that has ended."""
@@ -164,6 +165,7 @@ class Intake:
             self._failures[_GIT] = Failure(str(error), "mend that, and the next query will catch up")
             return
         self._failures.pop(_GIT, None)
+        self.on_surveyed(self.tree.repositories)
         await self._drop(gone)
         if _EVERYTHING in paths:  # a stamp without a file: it was deleted while no daemon ran
             await self._drop(self.contents.stamps.keys() - self.held)

@@ -13,6 +13,8 @@ from graphd.freshness.paths import directories_above, name_of
 from graphd.workspace.disk import fingerprint
 from graphd.workspace.git import Git, Repository, find_repository, parse_settings, personal_file, split
 
+ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
+
 
 class Polled:
     """Tells whether some files have changed since they were added. Add a file before reading it, to miss no change."""
@@ -60,7 +62,11 @@ class Rules:
 
     def ignored(self, paths: list[str], directories: Set[str]) -> set[str]:
         """Which of the paths are ignored. `directories` says which of them are directories."""
-        return {path for path in directories if name_of(path).startswith(".") or name_of(path) == "node_modules"}
+        return {path for path in directories if is_left_out_of_plain_folders(name_of(path))}
+
+
+def is_left_out_of_plain_folders(directory_name: str) -> bool:
+    return directory_name.startswith(".") or directory_name == "node_modules"
 
 
 class GitRules(Rules):
@@ -128,7 +134,7 @@ class GitRules(Rules):
 
 
 def discover(root: Path, base: str = "") -> Rules:
-    """The rules for the root, or for the submodule at `base`."""
+    """The rules for the root, or for the submodule or the repository at `base`."""
     folder = root / base
     markers = [folder]  # what changes when a repository comes or goes
     for above in (folder, *folder.parents):

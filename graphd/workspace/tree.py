@@ -20,15 +20,14 @@ from graphd.workspace.checkout import is_within
 from graphd.workspace.config import Config
 from graphd.workspace.disk import Disk, Kind, is_absence
 from graphd.workspace.pacing import Pacer
-from graphd.workspace.rules import Rules, RulesUpdate, discover
+from graphd.workspace.rules import ENVIRONMENT_MARKERS, Rules, RulesUpdate, discover
 from graphd.workspace.watchers import Watcher
 
 T = TypeVar("T")
 
 IGNORE_FILE = ".gitignore"
-_ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
 # Each of these changes what the directory around it is.
-_MARKERS = frozenset({".git", *_ENVIRONMENT_MARKERS})
+_MARKERS = frozenset({".git", *ENVIRONMENT_MARKERS})
 
 
 def can_hold(path: str) -> bool:
@@ -81,6 +80,12 @@ class Tree:
     def opaque(self) -> frozenset[str]:
         """The directories in which git may find a change that the watcher does not."""
         return frozenset(self._opaque)
+
+    @property
+    def repositories(self) -> list[str]:
+        """Those that lie in a plain folder, unlike the root's own and submodules."""
+        bases = (base for base, rules in self._rules.items() if base and rules.in_git)
+        return sorted(base for base in bases if not self._directories[parent_of(base)].rules.in_git)
 
     def is_outdated(self) -> bool:
         return any(rules.layout.changed() or rules.is_outdated() for rules in self._rules.values())
@@ -226,8 +231,10 @@ class Tree:
             if failure := _listing_failure(path, rules, error):
                 self.unreadable[path] = failure
             return
-        if path and not rules.in_git:
-            directory.ignored |= any(marker in names for marker in _ENVIRONMENT_MARKERS)
+        if path and not rules.in_git and ".git" in names:  # one of the repositories in a folder of them
+            directory.rules = self._rules[path] = await _in_thread(partial(discover, self._root, path))
+        elif path and not rules.in_git:
+            directory.ignored |= any(marker in names for marker in ENVIRONMENT_MARKERS)
         elif path and ".git" in names and path not in rules.tracked_directories:
             self._opaque.add(path)
             if path not in rules.tracked:  # git tracks a submodule as if it were a file

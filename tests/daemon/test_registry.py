@@ -78,7 +78,7 @@ def test_a_declaration_gives_a_command_and_a_tool():
     typed = parser.parse_args(["where", "fee", "--limit", "3", "--require-fresh", "--format", "toon"])
     assert (typed.positional_ids, typed.limit, typed.require_fresh, typed.format) == (["fee"], 3, True, "toon")
     schema = tool_of(declare()).input_schema
-    assert list(schema["properties"]) == ["ids", "limit", "require_fresh", "wait_deadline", "format"]
+    assert list(schema["properties"]) == ["ids", "limit", "require_fresh", "wait_deadline", "root", "format"]
     assert schema["required"] == ["ids"]
 
 
@@ -106,7 +106,7 @@ def test_every_answer_has_the_fields_and_types_that_its_method_declares(project)
     bank.write(RENAMED_FEE)
     bank.settle()
     values = {"ids": ["send", "nothing"], "query": "se", "path": "bank/transfer.py", "text": "", "id": receipt}
-    values |= {"line": 4, "column": 5, "tests": True, "dead_code": True}
+    values |= {"source": "test_send", "target": "send", "line": 4, "column": 5, "tests": True, "dead_code": True}
     for name, method in METHODS.items():
         answer = bank.connect().call(name, **{key: value for key, value in values.items() if method.takes(key)})
         # Converting fails on a missing field or a wrong type, and drops a field that is not declared.

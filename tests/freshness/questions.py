@@ -72,6 +72,7 @@ ARGUMENTS = {
     "affected_tests": lambda subjects: {} if subjects.sometimes() else {"ids": subjects.ids(most=2)},
     "references": lambda subjects: {"ids": subjects.ids(most=2)},
     "dependencies": lambda subjects: {"ids": subjects.ids(most=2)},
+    "explain_path": lambda subjects: {"source": subjects.ids()[0], "target": subjects.ids()[0]},
     "count_impact": lambda subjects: {"ids": subjects.ids(), "depth": subjects.depth()},
     "symbol_at": lambda subjects: subjects.place_of_a_word(),
     "file_symbols": lambda subjects: {"path": subjects.path()},

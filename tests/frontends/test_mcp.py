@@ -31,7 +31,7 @@ def test_a_session_with_the_official_client(project):
                 return result.is_error, result.content[-1].text
 
             tools = (await client.list_tools()).tools
-            assert len(tools) == 7 and all(tool.annotations.read_only_hint for tool in tools)
+            assert len(tools) == 10 and all(tool.annotations.read_only_hint for tool in tools)
             assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])) < 10_000
 
             _, text = await call("explain_change_impact", ids=[f"{bank.root}/{FEE}"], depth=None)

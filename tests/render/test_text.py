@@ -92,7 +92,11 @@ def test_symbols_of_one_name_head_their_trees_with_their_ids():
 @pytest.mark.parametrize(
     "method, params, expected",
     [
-        ("references", {"ids": "fee"}, ["uses (80):", "  b.py:3:5 user0 calls a.py::fee", "  … 30 more not shown"]),
+        (
+            "references",
+            {"ids": "fee"},
+            ["uses (80):", "  b.py:3:5 user0 calls a.py::fee  fee()", "  … 30 more not shown"],
+        ),
         ("dependencies", {"ids": "fee"}, ["No uses."]),
         ("count_impact", {"ids": "fee"}, ["affected: 79 symbols (79 direct, 0 tests), 0 possible uses"]),
         ("symbol_at", {"path": "b.py", "line": 3, "column": 5}, ["inside: b.py:2 user0  function"]),

@@ -11,8 +11,9 @@ from graphd.frontends.calls import call
 from graphd.frontends.cli.answers import show
 from graphd.frontends.cli.options import Subparsers, add_command
 from graphd.frontends.cli.output import EXIT_OK
-from graphd.frontends.cli.progress import wait_for_first_index
+from graphd.frontends.cli.progress import answer_or_first_index
 from graphd.frontends.paths import root_id, root_path
+from graphd.frontends.worktrees import with_changed_worktrees
 from graphd.protocol.declarations import FRESHNESS, AnswerT, Method, Parameter, Query, load
 from graphd.protocol.parameters import DIFF
 from graphd.protocol.registry import METHODS
@@ -78,7 +79,7 @@ def _options_of_kind(parameter: Parameter) -> dict[str, Any]:
             parse = _whole_number(parameter.least or 0, parameter.most or MAX_NUMBER)
             help = f"{parameter.help} (default {parameter.default})" if parameter.default else parameter.help
             return {"type": parse, "metavar": "N", "help": help}
-        case "text" | "content":
+        case "text" | "content" | "id":
             return {}
         case "choice":
             return {"choices": parameter.choices}
@@ -130,11 +131,13 @@ def ask(method: Method[AnswerT], arguments: argparse.Namespace) -> AnswerT:
             for parameter in method.parameters
             if parameter.name in typed
         }
+        params |= method.switches_for(arguments.format)
+        answer: AnswerT | None = None
         if isinstance(method, Query) and not arguments.no_wait:
-            wait_for_first_index(client)
+            answer = answer_or_first_index(client, method, params)
         # Seconds count from here, so that the first index does not use them up.
         params = {name: _time_as_text(value) for name, value in params.items()}
-        return call(client, method, **params, **method.switches_for(arguments.format))
+        return with_changed_worktrees(client, answer or call(client, method, **params))
 
 
 def _typed_values(method: Method[Any], arguments: argparse.Namespace) -> dict[str, Any]:
@@ -154,6 +157,8 @@ def _respelled(parameter: Parameter, value: Any, root: Path) -> object:
     match parameter.kind:
         case "ids":
             return [root_id(one_id, root) for typed in value for one_id in _split_ids(typed)]
+        case "id":
+            return root_id(value, root)
         case "paths":
             paths = [root_path(path, root) for path in value]
             return None if "." in paths else paths

@@ -1,7 +1,7 @@
 """Definition, references, the call hierarchy and workspace symbols."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Any, Literal
 
 from lsprotocol import types
 
@@ -99,9 +99,9 @@ class Navigation:
             SYMBOL_AT, path=path, line=position.line + 1, column=places.column(path, position)
         )
 
-    async def _sites(self, query: Query[Sites], ids: list[object]) -> Sites:
+    async def _sites(self, query: Query[Any], ids: list[object]) -> Sites:
         """An item's id is resolved anew. A file's id stands for all its symbols, and only its top level is meant."""
-        answer = await self._editor.ask(query, ids=ids, limit=MAX_SITES)
+        answer: Sites = await self._editor.ask(query, ids=ids, limit=MAX_SITES)
         if answer["truncated"]:
             self._editor.show(f"showing the first {MAX_SITES:,} of {answer['total']:,} uses")
         own_end: _End = "target" if query is REFERENCES else "source"

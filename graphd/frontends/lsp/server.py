@@ -62,8 +62,8 @@ class _Wiring:
         uri = params.workspace_folders[0].uri if params.workspace_folders else self._server.workspace.root_uri
         folder = local_path(uri) if uri else None
         try:
-            root = self._root or find_root(cwd=folder or ".")
-            if self._root or folder or git_top_level(root):  # else it could be a whole home folder
+            if self._root or folder or git_top_level(Path.cwd()):  # else it could be any folder at all
+                root = self._root or find_root(cwd=folder or ".")
                 self._offer(Editor(self._server, root, folder or root), wanted)
             else:
                 why = "the editor named no folder, and this one is not in git, so graphd is idle; pass --root"

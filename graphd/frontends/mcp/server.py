@@ -1,6 +1,6 @@
 """An MCP session on stdio. It holds no graph: each call goes to the root's shared daemon."""
 
-from datetime import UTC, datetime, timedelta
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,35 +12,39 @@ from mcp.types import CallToolRequestParams, CallToolResult, ListToolsResult, Pa
 
 from graphd import __version__
 from graphd.client import Client
-from graphd.frontends.first_index import first_index_progress
+from graphd.frontends.first_index import complete_answer, first_index_progress
+from graphd.frontends.mcp.roots import Roots
 from graphd.frontends.mcp.staleness import StalenessWarnings
 from graphd.frontends.mcp.tools import INSTRUCTIONS, TOOL_METHODS, tool_of
 from graphd.frontends.paths import root_id, root_path
+from graphd.frontends.worktrees import with_changed_worktrees
 from graphd.protocol.declarations import Query
 from graphd.protocol.errors import GraphdError
 from graphd.render.formats import render
-from graphd.render.words import as_unicode
+from graphd.render.words import as_unicode, printable
 
 FIRST_INDEX_SECONDS = 10.0  # after this, a lagging answer serves the agent better than more silence
 
 
-def serve(root: Path, started_at: float) -> None:
+def serve(roots: Roots, started_at: float) -> None:
     """Returns when the client goes."""
-    staleness = StalenessWarnings(root, started_at)
+    staleness = cache(partial(StalenessWarnings, started_at=started_at))
 
-    def answer(call: CallToolRequestParams) -> CallToolResult:
+    def answer(call: CallToolRequestParams, offered: list[str]) -> CallToolResult:
+        root = None
         try:
-            text, failed = _ask(root, call.name, call.arguments or {}), False
+            root, is_in_doubt = roots.of_call(call.arguments or {}, offered)
+            text, failed = _ask(root, call.name, call.arguments or {}, is_in_doubt), False
         except GraphdError as error:
             text, failed = str(error), True
-        blocks = map(as_unicode, (*staleness.take(), text))
+        blocks = map(as_unicode, (*(staleness(root).take() if root else ()), text))
         return CallToolResult(content=[TextContent(text=block) for block in blocks], is_error=failed)
 
     async def list_tools(_: ServerRequestContext[Any], page: PaginatedRequestParams | None) -> ListToolsResult:
         return ListToolsResult(tools=[tool_of(method) for method in TOOL_METHODS.values()])
 
-    async def call_tool(_: ServerRequestContext[Any], call: CallToolRequestParams) -> CallToolResult:
-        return await anyio.to_thread.run_sync(answer, call, abandon_on_cancel=True)
+    async def call_tool(context: ServerRequestContext[Any], call: CallToolRequestParams) -> CallToolResult:
+        return await anyio.to_thread.run_sync(answer, call, await roots.offered(context), abandon_on_cancel=True)
 
     async def run() -> None:
         server = Server(
@@ -52,30 +56,28 @@ def serve(root: Path, started_at: float) -> None:
     anyio.run(run)
 
 
-def _ask(root: Path, tool: str, arguments: dict[str, Any]) -> str:
+def _ask(root: Path, tool: str, arguments: dict[str, Any], names_the_root: bool) -> str:
     if (method := TOOL_METHODS.get(tool)) is None:
         raise GraphdError("unknown_method", f"there is no tool {tool!r}; the tools are {', '.join(TOOL_METHODS)}")
-    params = {name: value for name, value in arguments.items() if value is not None}
+    params = {name: value for name, value in arguments.items() if value is not None and name != "root"}
     format = params.pop("format", "text")
     params |= method.switches_for(format)
-    for parameter in method.parameters:  # agents often give absolute paths
-        if parameter.kind in ("ids", "paths") and isinstance(values := params.get(parameter.name), list):
-            spell = root_id if parameter.kind == "ids" else root_path
-            params[parameter.name] = [spell(value, root, root) if isinstance(value, str) else value for value in values]
+    for parameter in method.parameters:
+        if parameter.kind in ("id", "ids", "paths") and parameter.name in params:
+            params[parameter.name] = _respelled(params[parameter.name], parameter.kind, root)
     with Client(root) as client:
         may_wait = isinstance(method, Query) and "wait_deadline" not in params
-        answer = _during_first_index(client, tool, params) if may_wait else None
-        return render(method, answer or client.call(tool, **params), format)
+        is_indexing = may_wait and next(first_index_progress(client), None) is not None
+        answer = complete_answer(client, tool, params, FIRST_INDEX_SECONDS) if is_indexing else None
+        answer = with_changed_worktrees(client, answer or client.call(tool, **params))
+    if names_the_root and format == "text":
+        return f"{render(method, answer, format)}root: {printable(str(root))}\n"
+    return render(method, {"root": str(root), **answer} if names_the_root else answer, format)
 
 
-def _during_first_index(client: Client, method: str, params: dict[str, Any]) -> Any:
-    """A complete answer, which seldom needs the whole index. None if that is built, or no such answer comes in time."""
-    if next(first_index_progress(client), None) is None:
-        return None
-    deadline = datetime.now(UTC) + timedelta(seconds=FIRST_INDEX_SECONDS)
-    try:
-        return client.call(method, **params | {"require_fresh": True, "wait_deadline": deadline.isoformat()})
-    except GraphdError as error:
-        if error.code != "require_fresh":
-            raise
-        return None
+def _respelled(value: object, kind: str, root: Path) -> object:
+    """Agents often give absolute paths. The daemon says what is wrong with a value of another type."""
+    if isinstance(value, list) and kind != "id":
+        spell = root_id if kind == "ids" else root_path
+        return [spell(item, root, root) if isinstance(item, str) else item for item in value]
+    return root_id(value, root, root) if isinstance(value, str) and kind == "id" else value

@@ -15,7 +15,8 @@ INSTRUCTIONS = (
     "uses a symbol: it searches strings, templates and settings too. "
     "Each answer starts with `relations: fresh`, `pending` or `failed`. Only fresh (`complete: true`) "
     "includes every edit so far. On pending, ask again with require_fresh; on failed, follow the hint. Never conclude "
-    "that something is unused or safe from an answer that is not fresh."
+    "that something is unused or safe from an answer that is not fresh. "
+    "If you work in a git worktree or another repository, pass a path inside it as `root` to every tool."
 )
 LAGGING = " If it is not `fresh` (`complete: false`), the listed files are not counted yet: retry with require_fresh."
 
@@ -25,6 +26,7 @@ TOOL_METHODS = {name: method for name, method in METHODS.items() if method.tool}
 def tool_of(method: Method[Any]) -> Tool:
     offered = [parameter for parameter in method.parameters if not parameter.socket_only]
     properties = {parameter.name: _property(parameter) for parameter in offered}
+    properties["root"] = {"type": "string", "description": "A path in another checkout."}
     properties["format"] = {"type": "string", "enum": list(method.formats), "default": "text"}
     schema: dict[str, object] = {"type": "object", "properties": properties}
     if required := [parameter.name for parameter in offered if parameter.required]:
@@ -55,7 +57,7 @@ def _schema_of_kind(parameter: Parameter) -> dict[str, object]:
             return {"type": "boolean"}
         case "number":
             return {"type": "integer"}
-        case "text" | "content" | "time" | "file":
+        case "text" | "content" | "time" | "id" | "file":
             return {"type": "string"}
         case "choice":
             return {"type": "string", "enum": list(parameter.choices)}

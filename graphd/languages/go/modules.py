@@ -5,7 +5,7 @@ from typing import Final, NamedTuple
 
 from graphd.facts.language import External, Files
 from graphd.languages.go.manifests import MODULE, WORKSPACE, Manifest
-from graphd.languages.paths import joined, nearest, relative, upwards
+from graphd.languages.paths import in_another_repository, joined, nearest, relative, upwards
 
 _STANDARD_MODULE: Final = "std"
 """The standard library's own module, whose import paths have no prefix."""
@@ -75,6 +75,9 @@ def _build(files: Files, root: str) -> _Build:
             members, vendors, overriding = [*used, root], [top], _replacements(top, workspace)
     manifests = [(member, found) for member in members if (found := manifest(files, member))]
     modules: dict[str, str | None] = {path: None for _, found in manifests for path in found["requires"]}
+    for path, home in files.remember(_all_modules).items() if files.repositories() else ():
+        if path in modules and home is not None:
+            modules[path] = in_another_repository(files, root, [home])
     for member, found in manifests:
         modules |= _replacements(member, found)
     modules |= overriding

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from graphd.facts.language import External, Files
-from graphd.languages.paths import joined, relative, upwards
+from graphd.languages.paths import in_another_repository, joined, relative, upwards
 from graphd.languages.rust.manifests import MANIFEST, TARGET_FOLDERS, crate_name
 
 
@@ -111,10 +111,23 @@ def _dependencies(files: Files, directory: str) -> dict[str, str | External]:
         if not dependency["path"]:
             base, dependency = workspace, workspace.notes.get("patches", {}).get(renamed or key, dependency)
         other = _at(files, joined(base.directory, dependency["path"])) if dependency["path"] else None
+        if other is None and files.repositories():
+            home = in_another_repository(
+                files, directory, files.remember(_homes_by_name).get(crate_name(renamed or key), ())
+            )
+            other = None if home is None else _at(files, home)
         if other is None:
             found[key] = External(renamed or key)
         else:
             found[key if renamed else other.library_name or key] = other.library
+    return found
+
+
+def _homes_by_name(files: Files) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for manifest in files.manifests(MANIFEST):
+        name = crate_name((files.notes(manifest) or {}).get("package") or "")
+        found.setdefault(name, []).append(posixpath.dirname(manifest))
     return found
 
 

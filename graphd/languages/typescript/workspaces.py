@@ -4,7 +4,7 @@ import re
 from typing import Final
 
 from graphd.facts.language import Files
-from graphd.languages.paths import joined
+from graphd.languages.paths import in_another_repository, joined
 from graphd.languages.typescript import globs, manifests, suite
 
 _BY_PATH: Final = re.compile(r"(?:file|link|portal):(.*)|(?:workspace:)?(\.\.?(?:/.*)?)|workspace:([^@]+/[^@]+)")
@@ -27,6 +27,9 @@ def homes_of(files: Files, directory: str, name: str) -> list[str] | None:
     # `npm:` asks for the registry's copy, even of a package that the workspace has.
     if not homes or wanted.startswith("npm:"):
         return None
+    own = [home for home in homes if in_another_repository(files, directory, [home]) is None]
+    if not own and (home := in_another_repository(files, directory, homes) or ""):
+        return [home]
     if patterns := files.remember(manifests.workspace_globs, directory):
         members = [home for home in homes if _is_member(home, patterns)]
         return members or (homes if wanted.startswith("workspace:") else None)

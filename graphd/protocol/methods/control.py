@@ -140,6 +140,13 @@ PAUSE = Method("pause", result=Paused, handler="graphd.daemon.control:pause")
 RESUME = Method("resume", result=Paused, handler="graphd.daemon.control:resume")
 
 
+class Worktrees(TypedDict):
+    worktrees: list[str]
+
+
+CHANGED_WORKTREES = Method("changed_worktrees", result=Worktrees, handler="graphd.daemon.control:changed_worktrees")
+
+
 class Stopping(TypedDict):
     stopping: bool
 

@@ -158,6 +158,8 @@ class ChangeExtras(TypedDict, total=False):
     commands: list[str]
     without_command: list[WithoutCommand]
     untested: list[str]
+    changed_worktrees: list[str]
+    """The command and the MCP tool add it to an empty diff."""
 
 
 class Changes(ChangeSummary, Affected, ChangeExtras):

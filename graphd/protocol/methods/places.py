@@ -1,8 +1,8 @@
 """The queries that editors ask, about places in the text."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
-from graphd.protocol.declarations import Parameter, Query
+from graphd.protocol.declarations import Command, Parameter, Query
 from graphd.protocol.parameters import DEPTH, FILE, IDS, LIMIT, OFFSET
 from graphd.protocol.records import QueryAnswer, SymbolRecord, Unresolved
 
@@ -24,6 +24,7 @@ class SiteRecord(NamePlace):
     source: str
     target: str
     edge: str
+    text: str
 
 
 class Sites(QueryAnswer):
@@ -34,13 +35,21 @@ class Sites(QueryAnswer):
     truncated: bool
 
 
+class References(Sites):
+    possible_count: int
+    mention_count: int
+    """Files other than docs. Neither these nor the possible uses are among the sites."""
+
+
 REFERENCES = Query(
     "references",
     parameters=(IDS, OFFSET, LIMIT),
-    result=Sites,
+    result=References,
     handler="graphd.queries.sites:references",
-    text="graphd.render.views.places:draw_sites",
+    text="graphd.render.views.places:draw_references",
     paged=("sites",),
+    command=Command("references", "list every line that uses these symbols", ("graphd references Cart.total",)),
+    tool="Call to list every line that uses a symbol, imports included, as for a rename.",
 )
 
 DEPENDENCIES = Query(
@@ -50,6 +59,35 @@ DEPENDENCIES = Query(
     handler="graphd.queries.sites:dependencies",
     text="graphd.render.views.places:draw_sites",
     paged=("sites",),
+    command=Command("dependencies", "list what these symbols use", ("graphd dependencies Cart.total",)),
+    tool="Call to see what a symbol or a file uses, and where that is defined.",
+)
+
+
+class Step(SymbolRecord):
+    """All but the last say how they use the next."""
+
+    edge: NotRequired[str]
+    line: NotRequired[int]
+    text: NotRequired[str]
+
+
+class Way(QueryAnswer):
+    path: list[Step]
+    unresolved: list[Unresolved]
+
+
+EXPLAIN_PATH = Query(
+    "explain_path",
+    parameters=(
+        Parameter("source", "id", help="the symbol that depends", required=True, spelling="positional"),
+        Parameter("target", "id", help="the symbol that it depends on", required=True, spelling="positional"),
+    ),
+    result=Way,
+    handler="graphd.queries.path:explain_path",
+    text="graphd.render.views.places:draw_way",
+    command=Command("path", "show how one symbol depends on another", ("graphd path test_checkout Cart.total",)),
+    tool="Call to learn why `source` is affected by `target`: a shortest chain of uses, with their lines.",
 )
 
 

@@ -60,6 +60,9 @@ def draw_impact(sheet: Sheet, answer: Impact) -> None:
 def draw_changes(sheet: Sheet, answer: Changes) -> None:
     if not answer["changed_files"]:
         draw_nothing_found(sheet, answer, "No changes.")
+        sheet.section(
+            "other worktrees with changes; ask with their root", answer.get("changed_worktrees", []), path_row
+        )
         return
     _draw_summary(sheet, answer)
     _draw_faults(sheet, "broken uses", answer["broken"][: sheet.rows], answer["broken_count"], RED)

@@ -5,6 +5,7 @@ import time
 
 from graphd.frontends.cli.options import Subparsers, add_command
 from graphd.frontends.cli.output import EXIT_OK
+from graphd.protocol.errors import GraphdError
 from graphd.protocol.locations import Locations
 from graphd.protocol.root import find_root, git_top_level
 
@@ -24,13 +25,19 @@ def serve_mcp(arguments: argparse.Namespace) -> int:
     from graphd.client import lifecycle  # not at the top, where `graphd hook --root` would pay for it
 
     started_at = time.time()
-    root = find_root(arguments.root)
-    # The index is built while the SDK loads. Editors also launch us in folders that are no project.
-    if git_top_level(root) and not lifecycle.is_listening(Locations(root)):
+    try:
+        root = find_root(arguments.root)
+    except GraphdError:
+        if arguments.root is not None:
+            raise
+        root = None  # Editors also launch us in folders that are no project. A call may still name one.
+    # The index is built while the SDK loads.
+    if root and git_top_level(root) and not lifecycle.is_listening(Locations(root)):
         lifecycle.start_in_background(root)
+    from graphd.frontends.mcp.roots import Roots
     from graphd.frontends.mcp.server import serve
 
-    serve(root, started_at)
+    serve(Roots(arguments.root), started_at)
     return EXIT_OK
 
 
