@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from graphd.facts.definitions import PROPERTY, TYPE_ALIAS, TYPE_VARIABLE
-from graphd.facts.expressions import TYPES
+from graphd.facts.expressions import TYPES, Member
 from graphd.facts.language import Module
 from graphd.graph.graph import Graph
 from graphd.graph.memo import inferred
@@ -56,6 +56,8 @@ def follow(
                     places.append(Found(fitting, receiver if is_sibling else place.receiver))
             elif space & TYPES or semantics_of(symbol.file).types.is_value(place):
                 places.append(place)
+            elif type(place) is ModuleValue:
+                places += _beside_a_module(graph, symbol, space)
     if direct:
         places.insert(0, Found(tuple(direct), receiver))
     return places
@@ -64,6 +66,17 @@ def follow(
 @inferred((), PAST_LIMIT)
 def resolve_alias(graph: Graph, alias: Symbol) -> Places:
     return tuple(locate(graph, alias.file, graph.detail(alias).value))
+
+
+@inferred((), PAST_LIMIT)
+def _beside_a_module(graph: Graph, alias: Symbol, space: int) -> Places:
+    """A module hides its namesake only among types. An import of the name also brings a value from a wildcard."""
+    imported = graph.detail(alias).value
+    if type(imported) is not Member:
+        return ()
+    places = locate(graph, alias.file, Member(imported.base, imported.name, space))
+    own = resolve_alias(graph, alias)
+    return tuple([place for place in places if type(place) is Found and place not in own])
 
 
 def values_at(graph: Graph, places: Iterable[Place]) -> Type:
