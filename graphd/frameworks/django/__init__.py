@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from graphd.frameworks.django import commands, models, paths, rest, signals, templates, urls
+from graphd.frameworks.django import admin, commands, models, paths, rest, signals, templates, urls
 from graphd.frameworks.framework import Framework
 
 DJANGO: Final = Framework(
@@ -13,8 +13,9 @@ DJANGO: Final = Framework(
         *templates.RECOGNISERS,
         *signals.RECOGNISERS,
         commands.RECOGNISER,
+        admin.RECOGNISER,
     ),
     plugins=(models.PLUGIN,),
-    styles=(paths.PATH, paths.REGEX, *rest.STYLES),
+    styles=(paths.PATH, paths.REGEX, admin.STYLE, *rest.STYLES),
     conventions=(*signals.CONVENTIONS, commands.Commands()),
 )
