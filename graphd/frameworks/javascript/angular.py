@@ -34,6 +34,8 @@ _KIND: Final = "angular"
 """The name of each wire is its role, and then what is offered or asked for."""
 _BINDERS: Final = ("input", "output", "model", "outputFromObservable")
 _SELECTOR: Final = re.compile(r"([\w-]*)((?:\[[^][]*\])*)(?::not\([^()]*\))*")
+_EXTENDS: Final = re.compile(rb"\bclass\b[^{]{0,200}\bextends\b")
+"""A class's bases also hold the interfaces that it implements, which give it no members."""
 _NOUNS: Final = {"member": "member", "pipe": "pipe", "element": "component", "attribute": "input, output or directive"}
 
 
@@ -182,7 +184,7 @@ class _Templates(Convention):
         assert isinstance(wire.says, Ask)
         role, name = map(str, wire.says.name[:2])
         components = _components(graph, file, wire) if role == "member" else []
-        is_sure = any(name not in one.members and not graph.detail(one).bases for one in components)
+        is_sure = any(name not in one.members and not _EXTENDS.search(graph.code_of(one)) for one in components)
         return f"There is no {_NOUNS[role]} `{name}` now.", is_sure
 
 
