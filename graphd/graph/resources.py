@@ -16,7 +16,11 @@ _SAMPLES: Final = re.compile(r"(?:^|/)(?:_*fixtures?_*|(?:test|sample)[-_]?data|
 
 def may_be_data(file: SourceFile) -> bool:
     """Among a test's samples, a source file may be read and not run."""
-    return file.is_resource or (not file.is_manifest and _SAMPLES.search(file.path) is not None)
+    return file.is_resource or (not file.is_manifest and is_a_sample(file.path))
+
+
+def is_a_sample(path: str) -> bool:
+    return _SAMPLES.search(path) is not None
 
 
 class Loss(NamedTuple):

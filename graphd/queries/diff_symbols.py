@@ -8,7 +8,7 @@ from graphd.facts.packed import PackedFacts
 from graphd.freshness.paths import name_of
 from graphd.graph import Graph
 from graphd.graph.comparison import SymbolChange, compare, identity
-from graphd.graph.resources import may_be_data
+from graphd.graph.resources import is_a_sample, may_be_data
 from graphd.graph.set_up import differ_in_settings
 from graphd.graph.symbols import SourceFile, Symbol
 from graphd.queries.ids import is_tied, symbols_in
@@ -81,11 +81,11 @@ def _used_stand_ins(graph: Graph, file: ChangedFile, found: DiffSymbols) -> list
     """A binary file or a manifest has no symbol, but its path may be enough to find some that use it."""
     if file.kind == "deleted" or _is_source(graph, file.path) or graph.definitions(file.path):
         return []
-    if file.before is not None and manifest_at(graph, file.path):  # its packages are compared one by one
-        if not differ_in_settings(file.before.source(), graph.text(file.path)):
+    is_compared = file.before is not None and manifest_at(graph, file.path)  # package by package
+    if (is_compared or file.path in found.bumps.understood) and not is_a_sample(file.path):
+        older = b"" if file.before is None else file.before.source()
+        if not differ_in_settings(older, graph.text(file.path)):
             return []
-    elif file.path in found.bumps.understood:
-        return []
     return [symbol] if is_tied(graph, symbol := graph.stand_in(file.path)) else []
 
 

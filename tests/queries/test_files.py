@@ -261,6 +261,16 @@ def test_loop(): lint(Path(__file__).parent / "fixtures" / "loop.js")
     assert (selected, answer["risk"]) == (["test_loop"], "LOW")
 
 
+def test_a_manifest_that_is_a_sample_selects_its_reader():
+    files = """
+--- test/fixture/package.json
+{"name": "old"}
+--- test/a.test.js
+test("reads", () => read("fixture/package.json"));
+"""
+    assert after_editing(files, "test/fixture/package.json", "old", "new")[0] == ["reads"]
+
+
 def test_a_file_that_nothing_is_known_to_use_is_not_called_harmless():
     selected, answer = after_editing(ASSETS, "notes.csv", "old", "new")
     assert (selected, answer["unindexed_files"], answer["risk"]) == ([], ["notes.csv"], "UNKNOWN")
