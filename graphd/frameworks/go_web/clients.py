@@ -37,8 +37,7 @@ def _add(reading: "Reading", url: "Term", verb: str, given: "Term | None") -> No
     verb_from = passed[0] if passed and isinstance(passed[0], Argument) else None
     for text in reading.texts(url):
         # A test that calls a handler itself needs some request, and mostly makes one for the root.
-        is_a_dummy = text == ("/",) and url.function is not None and "ServeHTTP" not in url.function.code
-        if text and text != (None,) and not is_a_dummy:
+        if text not in ((), (None,), ("/",)):
             reading.relay(url, Request(text, verb, verb_from=verb_from))
 
 

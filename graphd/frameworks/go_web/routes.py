@@ -134,8 +134,9 @@ def _inside(handler: "Term") -> "Iterator[Term]":
     found = [handler.value]
     for term in found:
         yield term
-        inner = [*term.arguments, *([term.receiver] if term.receiver and not term.name else [])]
-        if term.is_call and not term.code.endswith("}") and len(found) < _MAX_WRAPPED:
+        inner = term.arguments[term.name == "StripPrefix" :] if not term.code.endswith("}") else []
+        inner += [term.receiver] if term.receiver and term.name in ("", SERVE) else []
+        if len(found) < _MAX_WRAPPED:
             found += [one.value for one in inner if one.name or one.is_call or one.is_function]
 
 

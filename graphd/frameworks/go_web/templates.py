@@ -77,13 +77,14 @@ class Parsed(Templates):
         found = []
         for written in strings(graph, file, wire.says.name):
             steps = [step for step in normpath(written.removeprefix(f"{HOLE}/")).split("/") if step not in ("", "..")]
-            if HOLE in "".join(steps) or not _SPELLED.search(written):
+            if HOLE in "".join(steps[:-1]) or not _SPELLED.search(written):
                 continue
+            steps[-1] = steps[-1].replace(HOLE, "*")  # as in a loop over a folder's pages
             named = _templates(graph) if set(steps[-1]) & set("*?[") else graph.manifests(steps[-1])
             starts = {path: start for path in named if is_template(path) and (start := _start(path, steps))}
             nearest = nearest_to(file.path, set(starts.values()))
             paths = (path for path, start in starts.items() if start in nearest and graph.file(path))
-            found += [Target(symbol, written) for path in paths for symbol in graph.definitions(path)[:1]]
+            found += [Target(symbol, "/".join(steps)) for path in paths for symbol in graph.definitions(path)[:1]]
         return found
 
 

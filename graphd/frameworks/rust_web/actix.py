@@ -24,7 +24,7 @@ STYLE: Final = PathStyle(
     adds_slashes=True,
 )
 _ATTRIBUTES: Final = ("get", "post", "put", "patch", "delete", "head", "options", "trace", "route")
-_RETURNS_ONE: Final = re.compile(rb"->\s*+(?:impl )?[\w:]{0,60}(?:Scope|Resource|HttpServiceFactory|App)\b")
+_RETURNS_ONE: Final = re.compile(rb"->\s*+(?:impl )?[\w:]{0,60}(?:Scope|Resource|HttpServiceFactory)\b")
 
 
 def _read(reading: "Reading") -> None:

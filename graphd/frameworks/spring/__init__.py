@@ -17,5 +17,5 @@ SPRING: Final = Framework(
         events.RECOGNISER,
         *queries.RECOGNISERS,
     ),
-    conventions=(views.Views(), mappings.ADVISERS, beans.BEANS, events.EVENTS, queries.PROPERTIES),
+    conventions=(views.Views(), views.Fragments(), mappings.ADVISERS, beans.BEANS, events.EVENTS, queries.PROPERTIES),
 )

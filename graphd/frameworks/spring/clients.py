@@ -78,7 +78,8 @@ def _add(reading: "Reading", call: "Term", url: "Term | None", verb: str) -> Non
     base = tuple([piece for term in bases for piece in reading.text(term.argument(0))])
     for text in _urls(reading, url) if url else ():
         assert url is not None
-        if text and text != (None,):
+        is_a_key = len(text) == 1 and isinstance(text[0], str) and "/" not in text[0] and call.receiver is None
+        if text and text != (None,) and not is_a_key:  # a map's initialiser also has a bare `put`
             reading.relay(url, Request((*base, *text), verb, None if bases else chain[-1].target))
 
 

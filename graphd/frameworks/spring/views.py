@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, Final
 
 from msgspec.structs import replace
 
-from graphd.facts.wires import LINK, REQUEST, Ask, Request, Text, Wire
+from graphd.facts.expressions import FILE, Defined
+from graphd.facts.wires import LINK, REQUEST, Ask, Offer, Request, Text, Wire
 from graphd.frameworks.spring.classes import FAMILY, SIGNS, function_at, marked, type_name
 from graphd.frameworks.spring.mappings import handlers_in
 from graphd.frameworks.templates import Templates
 from graphd.graph import Graph
 from graphd.graph.conventions import Target
 from graphd.graph.symbols import SourceFile
-from graphd.graph.wires import known_strings
+from graphd.graph.wires import known_strings, wires_in
 from graphd.languages.wiring.page import Page
 from graphd.languages.wiring.recognisers import Recogniser
 
@@ -23,11 +24,15 @@ if TYPE_CHECKING:
 
 _VIEW: Final = "view"
 """The kind of an `Ask` for a template by its name without the suffix."""
+_PART: Final = "fragment"
+"""The kind of a part of a template. Its `Ask` spells `template::name`."""
 _SUFFIXES: Final = (".html", ".jsp", ".ftlh", ".ftl", ".mustache", "")
 _FRAGMENT: Final = re.compile(
     rb"""(?:th[:-](?:replace|insert|include)|layout:decorat\w+)\s*=\s*["']\s*(?:~\{\s*)?([\w/.-]{1,200})\s*(?=::|[}("'])"""
     rb"|~\{\s*([\w/.-]{1,200})\s*(?=::|[}(])"
 )
+_FRAGMENT_NAME: Final = re.compile(rb"\s*::\s*([\w-]{1,100})")
+_DEFINED: Final = re.compile(rb"""th[:-]fragment\s*=\s*["']\s*([\w-]{1,100})""")
 _LINK: Final = re.compile(rb"""(th[:-]action\s*=\s*["']\s*)?@\{\s*(['|]?/(?:[^{}"\n]|\{[^{}"\n]{0,200}\}){0,300})\}""")
 _METHOD: Final = re.compile(rb"""method\s*=\s*["'](\w+)""", re.IGNORECASE)
 _COMPUTED: Final = re.compile(r"_{0,2}[$*#]\{[^{}]*\}_{0,2}")
@@ -47,6 +52,23 @@ class Views(Templates):
                 filter(None, (Templates.resolve(self, graph, file, replace(wire, says=one)) for one in asks)), ()
             )
         return found
+
+
+class Fragments(Views):
+    kind = _PART
+    offered_by = (_PART,)
+
+    def resolve(self, graph: Graph, file: SourceFile, wire: Wire) -> Sequence[Target]:
+        assert isinstance(wire.says, Ask)
+        label = str(wire.says.name[0])
+        template, _, name = label.partition("::")
+        files = (one.symbol for one in super().resolve(graph, file, replace(wire, says=Ask(_VIEW, (template,)))))
+        offer = Offer(_PART, Defined(FILE), (name,))
+        return [Target(one, label) for one in files if any(own.says == offer for own in wires_in(graph, one.file))]
+
+    def lacks(self, graph: Graph, file: SourceFile, wire: Wire, lost: Target) -> tuple[str, bool]:
+        """The name may also select an element."""
+        return f"There is no fragment `{lost.label}` now.", False
 
 
 def _read_code(reading: "Reading") -> None:
@@ -75,7 +97,12 @@ def _add_view(reading: "Reading", name: "Term") -> None:
 def _read_template(page: Page) -> None:
     source = page.source
     for found in _FRAGMENT.finditer(source):
-        page.add(*found.span(found.lastindex or 0), Ask(_VIEW, (found[found.lastindex or 0].decode(),)))
+        group = found.lastindex or 0
+        page.add(*found.span(group), Ask(_VIEW, (found[group].decode(),)))
+        if part := _FRAGMENT_NAME.match(source, found.end(group)):
+            page.add(found.start(group), part.end(), Ask(_PART, (f"{found[group].decode()}::{part[1].decode()}",)))
+    for found in _DEFINED.finditer(source):
+        page.add(*found.span(1), Offer(_PART, Defined(FILE), (found[1].decode(),)))
     for found in _LINK.finditer(source):
         verb = _method_of_form(source, found.start()) if found[1] else "GET"
         page.add(*found.span(2), Request(_url(found[2].decode(errors="replace")), verb, is_link=True))
@@ -100,7 +127,7 @@ RECOGNISERS: Final = (
     Recogniser(
         family="plain",
         signs=(b" th:", b"\tth:", b"data-th-", b"layout:decorat"),
-        kinds=(_VIEW, LINK),
+        kinds=(_VIEW, _PART, LINK),
         read=_read_template,
     ),
 )

@@ -62,8 +62,9 @@ def _doubted(versions: Versions, changed: DiffSymbols) -> set[Convention]:
     offered = (one for symbol in changed.present if offers(symbol.file) for one in conventions_at(graph, symbol, ()))
     found.update(one for one in offered if one.passes_arguments)
     constants = [symbol for symbol in changed.present if symbol.kind in ("variable", "field")]
-    kinds |= {wire.kind for file in _files_using(graph, constants) for wire in wires_in(graph, file)}
-    return found | {one for one in conventions() if not kinds.isdisjoint(one.offered_by)}
+    spelled = {wire.kind for file in _files_using(graph, constants) for wire in wires_in(graph, file)}
+    kinds |= spelled
+    return found | {one for one in conventions() if one.kind in spelled or not kinds.isdisjoint(one.offered_by)}
 
 
 def _names(file: SourceFile) -> set[tuple[str, int]]:
@@ -83,10 +84,18 @@ def _files_using(graph: Graph, constants: list[Symbol]) -> set[SourceFile]:
         graph.checkpoint()
         for link in direct_links(graph, symbol):
             files.add(link.file)
-            fresh = {holder.owner for holder in link.holders() if holder.kind == "variable"} - seen
+            fresh = {one for holder in link.holders() for one in _made_from(graph, holder, symbol)} - seen
             seen |= fresh
             waiting += fresh
     return files
+
+
+def _made_from(graph: Graph, holder: Symbol, constant: Symbol) -> list[Symbol]:
+    """A class holds the code of its fields."""
+    if not holder.is_class:
+        return [holder.owner] if holder.kind == "variable" else []
+    fields = (member for named in holder.members.values() for member in named if member.kind == "field")
+    return [field for field in fields if constant.name.encode() in graph.code_of(field)]
 
 
 def _pairs(
@@ -109,12 +118,20 @@ def _pairs(
     for wire in older:
         key = identity(older_file, wire)
         (kept.setdefault(key, []) if key in now else dropped.setdefault(key[0], [])).append(wire)
+    new: dict[str, list[Wire]] = {}
+    for tie in ties:
+        if (key := identity(file, tie.wire)) not in kept:
+            new.setdefault(key[0], []).append(tie.wire)
     for tie in ties:
         key = identity(file, tie.wire)
         if key in kept:
             twins = [kept[key].pop(0)] if with_unedited and kept[key] else []
+        elif tie.targets:
+            twins = []
+        elif len(replaced := dropped.get(key[0], [])) == len(new[key[0]]):
+            twins = [replaced[new[key[0]].index(tie.wire)]]
         else:
-            twins = [] if tie.targets or len(dropped.get(key[0], ())) != 1 else dropped[key[0]]
+            twins = replaced if len(replaced) == 1 else []
         for twin in twins:
             yield tie, convention.resolve(versions.before, older_file, twin)
 
