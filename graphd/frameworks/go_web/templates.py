@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from posixpath import normpath
 from typing import TYPE_CHECKING, Final
 
 from graphd.facts.expressions import FILE, Defined
@@ -76,7 +75,7 @@ class Parsed(Templates):
         assert isinstance(wire.says, Ask)
         found = []
         for written in strings(graph, file, wire.says.name):
-            steps = [step for step in normpath(written.removeprefix(f"{HOLE}/")).split("/") if step not in ("", "..")]
+            steps = [step for step in written.removeprefix(f"{HOLE}/").split("/") if step not in ("", ".", "..")]
             if HOLE in "".join(steps[:-1]) or not _SPELLED.search(written):
                 continue
             steps[-1] = steps[-1].replace(HOLE, "*")  # as in a loop over a folder's pages

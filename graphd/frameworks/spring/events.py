@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING, Final
 
-from graphd.facts.expressions import Defined, InstanceOf
+from graphd.facts.expressions import Defined, Expr, InstanceOf
 from graphd.facts.wires import Ask, Offer
 from graphd.frameworks.keys import Keys
 from graphd.frameworks.spring.classes import FAMILY, key_of, label_of, supertypes, type_name, types_of, values_of
@@ -25,7 +25,7 @@ _BELOW: Final = "below"
 def _read(reading: "Reading") -> None:
     facts = reading.facts
     for marker, index in reading.markers(*_LISTENING):
-        listed = [InstanceOf(term.target) for term in values_of(marker, "classes")]
+        listed: list[Expr] = [InstanceOf(term.target) for term in values_of(marker, "classes")]
         for type_ in listed or [parameter.type for parameter in facts[index].detail.parameters[:1]]:
             reading.add(marker, Offer(_EVENT, Defined(index), about=type_))
     for index, method in enumerate(facts.definitions):

@@ -77,7 +77,8 @@ def _read_code(reading: "Reading") -> None:
         gives_a_name = type_name(facts[index].detail.value) == "String" and not {index, facts[index].parent} & {
             *give_bodies
         }
-        for result in function.results if gives_a_name and (function := function_at(reading, index)) else ():
+        handler = function_at(reading, index) if gives_a_name else None
+        for result in handler.results if handler else ():
             _add_view(reading, result)
     for call in reading.calls("ModelAndView", "setViewName"):
         if name := call.argument(0):
