@@ -32,9 +32,8 @@ _SPELLED: Final = re.compile(r"[A-Za-z]")
 
 def _read_code(reading: "Reading") -> None:
     for call in reading.calls(*_PARSING):
-        for path in (
-            item for argument in call.arguments[call.name == "ParseFS" :] for item in argument.assigned.items()
-        ):
+        given = call.arguments[call.name == "ParseFS" :]
+        for path in (item for one in given for item in (one.assigned.items() if one.assigned.is_list else [one.value])):
             is_joined = path.is_call and path.name == "Join"
             steps = [piece for step in path.arguments for piece in ("/", *reading.text(step))] if is_joined else []
             for text in [tuple(steps[1:])] if is_joined else reading.texts(path):

@@ -28,7 +28,7 @@ def marked(reading: "Reading", *names: str) -> "dict[int, Term]":
 def values_of(marker: "Term | None", *aliases: str) -> "list[Term]":
     """What an annotation gives its element `value`, or one that stands for that."""
     given = marker.argument(0, "value", *aliases) if marker else None
-    return [] if given is None else given.items()
+    return [] if given is None else given.arguments if given.is_list else [given]
 
 
 def members_of(reading: "Reading", owner: int, kind: str) -> Iterator[tuple[int, Definition]]:

@@ -73,7 +73,7 @@ def _read_repositories(reading: "Reading") -> None:
     for marker in queries.values():
         is_native = (native := marker.argument(None, "nativeQuery")) is not None and native.code != "false"
         for query in values_of(marker)[:1] if marker.name == "Query" and not is_native else ():
-            _read_query(reading, marker.argument(0, "value") or query)
+            _read_query(reading, query)
     for call in reading.calls("createQuery"):
         for query in call.arguments[:1]:
             _read_query(reading, query)

@@ -16,7 +16,7 @@ from graphd.facts.wires import Ask, Relay, Request, Statement, Text, Wire, Wirin
 from graphd.languages import kit
 from graphd.languages.wiring.recognisers import Recogniser
 from graphd.languages.wiring.shapes import Bound, Function, Keyed, Marking, Named, Notation, Shape, Wrapped, text_of
-from graphd.languages.wiring.terms import MAX_STEPS, Term
+from graphd.languages.wiring.terms import MAX_STEPS, Binding, Term
 from graphd.languages.wiring.texts import MAX_TEXTS, Texts
 
 _MAX_CLIMB: Final = 4
@@ -41,6 +41,7 @@ class Reading:
         self._shapes: dict[Node, Shape | None] = {}
         self._terms: dict[Node, Term] = {}
         self._numbers: dict[Node, int] = {}
+        self._bindings: dict[bytes, list[Binding]] = {}
 
     # Finding code.
 
@@ -206,6 +207,17 @@ class Reading:
         if node not in self._terms:
             self._terms[node] = Term(self, node, shape)
         return self._terms[node]
+
+    def bindings_of(self, spelling: bytes) -> list[Binding]:
+        """In the order of the source. A router's name may be used a thousand times, so they are sought once."""
+        if spelling not in self._bindings:
+            found = self._bindings[spelling] = []
+            for match in re.finditer(rb"%b(?![\w$])" % re.escape(spelling), self.source):
+                node = self.root.descendant_for_byte_range(*match.span())
+                statement = self.term(node).outer if node and node.byte_range == match.span() else None
+                if statement and isinstance(shape := statement.shape, Bound) and shape.name == node:
+                    found.append(Binding(match.start(), statement, shape.value and self.term(shape.value)))
+        return self._bindings[spelling]
 
     def target_at(self, name: Node) -> Expr:
         targets = self._targets.get(name.start_point)

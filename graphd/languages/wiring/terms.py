@@ -1,5 +1,6 @@
 """A piece of code, as a recogniser sees it in any language."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Final, NamedTuple, Protocol
@@ -26,7 +27,7 @@ from graphd.languages.wiring.shapes import (
 MAX_STEPS: Final = 24
 """Through locals, choices and joined lists."""
 _MAX_OCCURRENCES: Final = 200
-"""Of one name, in the search for what it was given."""
+"""Of the statements that bind one name, or that return."""
 
 
 class Source(Protocol):
@@ -38,11 +39,19 @@ class Source(Protocol):
     def shape(self, node: Node) -> Shape | None: ...
     def term(self, node: Node) -> "Term": ...
     def texts(self, term: "Term | None") -> list[Text]: ...
+    def bindings_of(self, spelling: bytes) -> "list[Binding]": ...
     def target_at(self, name: Node) -> Expr: ...
     def definition_at(self, name: Node) -> int | None: ...
     def holder_at(self, node: Node) -> int: ...
     def origin_of(self, target: Expr) -> str: ...
     def number(self, node: Node) -> int: ...
+
+
+class Binding(NamedTuple):
+    at: int
+    """The offset of the name."""
+    statement: "Term"
+    value: "Term | None"
 
 
 class Parameter(NamedTuple):
@@ -259,11 +268,11 @@ class Term:
 
     def _bindings(self, spelling: bytes, start: int, end: int) -> "Iterator[tuple[Term, Term | None]]":
         """The statements that bind a name, each with its value. The last comes first."""
-        for node in self._occurrences(spelling, start, end):
-            statement = self.file.term(node).outer
-            shape = statement.shape if statement and not _holds(statement.node, self.node) else None
-            if statement and isinstance(shape, Bound) and shape.name == node and node.text == spelling:
-                yield statement, None if shape.value is None else self.file.term(shape.value)
+        found = self.file.bindings_of(spelling)
+        first, last = (bisect_left(found, at, key=lambda one: one.at) for at in (start, end))
+        for _, statement, value in reversed(found[max(first, last - _MAX_OCCURRENCES) : last]):
+            if not _holds(statement.node, self.node):
+                yield statement, value
 
     def _occurrences(self, spelling: bytes, start: int, end: int) -> Iterator[Node]:
         source = self.file.source
