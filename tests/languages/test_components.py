@@ -142,3 +142,13 @@ def test_random_markup_gives_facts_that_stay_within_the_file_and_its_names(path)
 @pytest.mark.parametrize("piece", ["<p>", "<p v-if='a'>", "{#if a}", "{a && <b>", "{", "{{", "<a b='", "</a>", "<!--"])
 def test_deep_or_unclosed_markup_is_read(path, piece):
     assert "default" in positions(path, "<template>" + piece * 1500)
+
+
+def test_a_request_in_markup_stands_on_its_own_line():
+    files = {
+        **NUXT,
+        "server/api/items.get.ts": "export default defineEventHandler(() => [])",
+        "app.vue": "<script setup></script>\n<template>\n<p @click=\"$fetch('/api/items')\" />\n</template>",
+    }
+    edges = [edge for edge in export(graph_of(files))["edges"] if edge["kind"] == "requests"]
+    assert [(edge["source"], edge["line"]) for edge in edges] == [("app.vue::default", 3)]
