@@ -247,7 +247,12 @@ CLIENTS: Final = Framework(
     recognisers=(
         Recogniser(
             family=FAMILY,
-            signs=(b"(",),  # nearly any call may be one of a wrapper
+            signs=(
+                *(b"etch", b"useSWR", b"url:", b"baseU", b"prefixUrl", b"(url, {", b"(path, {", b"(endpoint, {"),
+                *(b"'/", b'"/', b"`/", b"}/", b"//localhost", b"//127."),
+                *code.method_signs(*VERBS, "$get", "$post", "$put", "$patch", "$delete", "getJSON", "ajax", "request"),
+                b".defaults.",
+            ),
             pattern=(
                 rb"etch\w{0,12}[<(]",
                 rb"useSWR",

@@ -20,6 +20,10 @@ _WHOLE_MODULE: Final = re.compile(rf"\.(?:default|{WHOLE})(?=\.|\Z)")
 _MAX_SPREADS: Final = 3
 
 
+def method_signs(*names: str) -> tuple[bytes, ...]:
+    return tuple(f".{name}{bracket}".encode() for name in names for bracket in "(<")
+
+
 def origin(term: "Term") -> str:
     """Such as `express` or `express.Router`, however that is imported."""
     if (specifier := _loaded(term.receiver if term.is_call and not term.name else term)) is not None:

@@ -246,7 +246,7 @@ EXPRESS: Final = Framework(
         # A file may get its router from its own project, and never name the framework.
         Recogniser(
             family=FAMILY,
-            signs=(b".",),
+            signs=code.method_signs(*_ADDING, "route", "use", "register", "on"),
             pattern=rb"""\.(?=[adghopru])(?:(?:%b|del|all)(?:<[^()]{1,200}>)?\(\s*+(?:['"`][/*]|/\^|\[\s*['"]/"""
             rb"""|(?:[\w.]++|`[^`\n]{1,200}`),)|route\(|use\(\s*+(?:['"`]/|[\w.]++[,)]|require)"""
             rb"""|(?=use\(|register\(|on\(|get\()(?:(?<=app\.)|(?<=outer\.)|(?<=server\.)|(?<=astify\.)))"""
