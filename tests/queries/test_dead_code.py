@@ -126,6 +126,11 @@ def test_another_languages_file_that_names_a_class_and_its_member_may_use_it():
     assert dead(files)[0] == ["Till.shut"]
 
 
+def test_the_elements_that_bean_validation_demands_are_not_dead():
+    source = "@Constraint @interface Unique { Class<?>[] groups() default {}; int spare() default 0; }"
+    assert dead({"Unique.java": source})[0] == ["Unique.spare"]
+
+
 def test_what_has_lost_its_export_is_not_dead_while_something_imports_it():
     files = {"a.ts": "function go() {}\nfunction spare() {}\nexport {}", "b.ts": "import { go } from './a'\ngo()"}
     assert dead(files)[0] == ["spare"]

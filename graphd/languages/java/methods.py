@@ -27,6 +27,8 @@ from graphd.languages.kit import Table, child, field_parts
 reads = Table()
 
 _ACCESSOR: Final = re.compile(r"(?:get|set|is)([A-Z])(.*)")
+_OF_EVERY_CONSTRAINT: Final = ("message", "groups", "payload")
+"""Bean Validation rejects an annotation that lacks one of these."""
 _OF_EVERY_OBJECT: Final = frozenset({("equals", 1), ("hashCode", 0), ("toString", 0)})
 """By name and number of parameters. An interface may repeat these and still be one that a lambda can implement."""
 
@@ -54,6 +56,8 @@ def read_method(context: Context, node: Node, scope: Scope) -> None:
         method.flags |= method_role(name, modifiers, may_be_junit3)
     if "public" in modifiers.keywords and _property_of(name) in owner.fields:
         method.flags |= ENTRY  # Serialisers and templates find it by the property's name.
+    if name in _OF_EVERY_CONSTRAINT and node.type.startswith("annotation") and b"@Constraint" in context.source:
+        method.flags |= ENTRY
     if result is None:
         method.flags |= CONSTRUCTOR | UNREACHABLE
         _start_constructor(context, node, name_node, inner)
