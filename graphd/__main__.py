@@ -7,10 +7,11 @@ import sys
 
 def main() -> int:
     try:
-        if sys.argv[1:] == ["hook"]:  # on a budget of milliseconds, so it skips the argument parser
+        # The hook is on a budget of milliseconds, so it skips the argument parser.
+        if sys.argv[1:] == ["hook"] or sys.argv[1:-1] == ["hook", "--root"]:
             from graphd.frontends.hook import run_hook
 
-            os._exit(run_hook())  # nothing is buffered, and tearing the interpreter down takes time too
+            os._exit(run_hook(*sys.argv[3:]))  # nothing is buffered, and tearing the interpreter down takes time too
         from graphd.frontends.cli.main import run
 
         status = run(sys.argv[1:])

@@ -22,13 +22,17 @@ def graphd_home() -> Path | None:
     return _resolve(home) if home else None
 
 
+def state_home() -> Path:
+    return graphd_home() or _resolve(STATE_HOME)
+
+
 class Locations:
     """The state files of the daemon that serves `root`."""
 
     def __init__(self, root: str | os.PathLike[str]) -> None:
         self.root = Path(os.path.realpath(root))
         self._home = graphd_home()
-        self.state = (self._home or _resolve(STATE_HOME)) / "roots" / digest(self.root)
+        self.state = state_home() / "roots" / digest(self.root)
         self.lock = self.state / "daemon.lock"
         self.log = self.state / "daemon.log"
         self.socket = self.state / "socket"

@@ -5,10 +5,15 @@ from pathlib import Path
 
 from graphd.protocol.errors import GraphdError
 
+FROM_TOP = ":/"
+"""As in git, it starts a path from the top of the checkout. Such a root is right in every clone and worktree."""
+
 
 def find_root(explicit: str | os.PathLike[str] | None = None, cwd: str | os.PathLike[str] = ".") -> Path:
     """`explicit` if given, else the git top level of `cwd`, else `cwd`; absolute and free of symlinks."""
     try:
+        if isinstance(explicit, str) and explicit.startswith(FROM_TOP):
+            explicit = _from_top(explicit.removeprefix(FROM_TOP), Path(os.path.realpath(cwd)))
         folder = Path(os.path.realpath(cwd if explicit is None else explicit))
     except FileNotFoundError:
         raise GraphdError("bad_request", "the working directory no longer exists; change to one that does") from None
@@ -21,6 +26,14 @@ def find_root(explicit: str | os.PathLike[str] | None = None, cwd: str | os.Path
         what = "the whole disk" if root == root.parent else "your home directory"
         raise GraphdError("bad_request", f"{root} is {what}; change to a project, or name the folder with --root")
     return root
+
+
+def _from_top(path: str, cwd: Path) -> Path:
+    """`cwd` may be in a submodule, so this takes the nearest checkout that has the folder."""
+    for top in filter(is_checkout, (cwd, *cwd.parents)):
+        if os.path.isdir(top / path):
+            return top / path
+    raise GraphdError("bad_request", f"no git checkout at or above {cwd} has the folder {path}; correct --root")
 
 
 def git_top_level(folder: Path) -> Path | None:
@@ -42,6 +55,19 @@ def has_other_worktrees(root: Path) -> bool:
     top = git_top_level(root)
     kept_in = top and (_linked_directory(top) or top / ".git")
     return kept_in is not None and (kept_in.parent.name == "worktrees" or os.path.isdir(kept_in / "worktrees"))
+
+
+def same_folder_in(top: Path, folder: Path) -> Path | None:
+    """Where the checkout at `top` has `folder`, if the two are worktrees of one repository."""
+    own = git_top_level(folder)
+    if own is None or _shared_directory(own) != _shared_directory(top):
+        return None
+    return top / folder.relative_to(own)
+
+
+def _shared_directory(top: Path) -> Path:
+    kept_in = Path(os.path.realpath(_linked_directory(top) or top / ".git"))
+    return kept_in.parent.parent if kept_in.parent.name == "worktrees" and kept_in.name != ".git" else kept_in
 
 
 def _linked_directory(top: Path) -> Path | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from graphd.render.words import (
@@ -46,8 +46,25 @@ def render_stall(written: Sequence[str]) -> str:
     """For when the daemon gave no answer in time. `written` is oldest first."""
     if not written:
         return ""
-    unchecked = _Lists(max(ITEM_STEPS)).inline("graphd could not check these edits in time", written[::-1])
+    title = "graphd could not check these edits in time, and will brief on them in a later hook"
+    unchecked = _Lists(max(ITEM_STEPS)).inline(title, written[::-1])
     return "\n".join([f"relations: pending ({len(written)} files)", *unchecked])
+
+
+def render_late(briefing: str, unchecked: Sequence[str]) -> str:
+    """An earlier hook's briefing. The label was true only then, so it is replaced."""
+    label = f"relations: pending ({len(unchecked)} files)" if unchecked else "relations: pending"
+    still_owed = _Lists(MAX_MINOR_ITEMS).inline("a later hook will brief on", unchecked[::-1])
+    return "\n".join([label, *still_owed, "as of an earlier tool call:", briefing.partition("\n")[2]])
+
+
+def join_briefings(by_root: Mapping[str, str]) -> str:
+    """The root that the agent is in has the empty name. Any other is named, since its paths look the same."""
+    parts = []
+    for root, briefing in by_root.items():
+        named = briefing.replace("\n", f"\nroot: {printable(root)}\n", 1) if root else briefing
+        parts.append(clip(named, MAX_CHARACTERS // len(by_root) - 2))
+    return "\n\n".join(parts)
 
 
 class _Lists:

@@ -1,6 +1,7 @@
 import contextlib
 import json
 import os
+import re
 import select
 import signal
 import socket
@@ -12,7 +13,7 @@ import msgpack
 import pytest
 
 from graphd import __version__
-from graphd.frontends.hook.session import MAX_ENTRIES, MAX_JOURNALS, Journal
+from graphd.frontends.hook.memory import MAX_ENTRIES, MAX_RECORDS, Memory, Visit
 from tests.frontends.bank import BANK, HIGHER_FEE, RENAMED_FEE
 from tests.project import eventually
 
@@ -30,7 +31,7 @@ def edited(made, path, **fields):
 
 def in_time(ask):
     """On a busy machine the hook rightly gives up, so ask until the daemon was heard."""
-    return eventually(lambda: " in time" not in (briefing := ask()) and briefing)
+    return eventually(lambda: not re.search(" in time|as of an earlier", briefing := ask()) and briefing)
 
 
 def test_a_briefing_starts_with_what_the_edit_broke(project):
@@ -111,16 +112,20 @@ def test_neither_an_open_stdin_nor_a_wrong_flag_blocks_the_agent(project):
 
 def test_session_state_is_bounded_pruned_and_survives_damage(tmp_path):
     folder = tmp_path / "sessions"
-    journal = Journal(folder / "mine")
-    for number in range(MAX_ENTRIES + 5):
-        journal.add(f"{number}.py")
-    assert len(journal.entries()) <= MAX_ENTRIES and journal.entries()[-1] == f"{MAX_ENTRIES + 4}.py"
+    memory = Memory(folder / "mine", Visit)
+    with memory.edit() as visit:
+        visit.owed = [f"{number}.py" for number in range(MAX_ENTRIES + 5)]
+    assert len(memory.read().owed) == MAX_ENTRIES and memory.read().owed[-1] == f"{MAX_ENTRIES + 4}.py"
     os.utime(folder / "mine", (0, 0))
-    for number in range(MAX_JOURNALS + 5):
-        Journal(folder / str(number)).add("a.py")
-    assert len(list(folder.iterdir())) == MAX_JOURNALS and journal.entries() == []
-    (folder / "mine").write_bytes(b"\xff junk")
-    assert journal.add("line\nbreak.py") and journal.entries() == ["line\nbreak.py"]
+    for number in range(MAX_RECORDS + 5):
+        with Memory(folder / str(number), Visit).edit():
+            pass
+    assert len(list(folder.iterdir())) == MAX_RECORDS and memory.read().owed == []
+    for damage in (b"\xff junk" * 99, b"[]", b'{"owed": 5}'):
+        (folder / "mine").write_bytes(damage)
+        with memory.edit() as visit:
+            visit.owed.append("line\nbreak.py")
+        assert memory.read().owed == ["line\nbreak.py"]
 
 
 def test_a_slow_query_is_left_running_after_the_hook_has_gone(project):
@@ -133,7 +138,7 @@ def test_a_slow_query_is_left_running_after_the_hook_has_gone(project):
         server.settimeout(20)
 
         def was_asked():
-            briefing = pool.submit(edited, bank, "fees.py")
+            briefing = pool.submit(edited, bank, "fees.py", session=os.urandom(8).hex())
             with server.accept()[0] as peer, contextlib.suppress(ConnectionError):
                 peer.recv(1024)
                 peer.sendall(msgpack.packb([1, 1, None, {"version": __version__}]))

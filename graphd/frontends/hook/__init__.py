@@ -14,19 +14,22 @@ def run_hook(root: str | None = None) -> int:
     # The CPU time used so far stands for the time since the process started, which no portable call gives.
     deadline = time.monotonic() - time.process_time() + BUDGET_SECONDS - EXIT_SECONDS
     try:
+        from graphd.frontends.hook.dialects import read_event, reply_to
+
+        payload = _read_payload(deadline)
+        if (event := read_event(payload)) is None:
+            return 0
         from graphd.frontends.hook.events import respond
 
-        event = _read_event(deadline)
         if briefing := respond(event, root, deadline):
-            output = {"hookEventName": event["hook_event_name"], "additionalContext": briefing}
-            os.write(1, json.dumps({"hookSpecificOutput": output}).encode() + b"\n")
+            os.write(1, json.dumps(reply_to(payload, event, briefing)).encode() + b"\n")
     except Exception as error:
         with contextlib.suppress(OSError):
             os.write(2, f"graphd: no briefing: {error!a:.200}\n".encode())
     return 0
 
 
-def _read_event(deadline: float) -> dict[str, object]:
+def _read_payload(deadline: float) -> dict[str, object]:
     """Reads no longer than until `deadline`, in case the agent leaves stdin open."""
     chunks = []
     while select.select([0], [], [], max(0.0, deadline - time.monotonic()))[0] and (chunk := os.read(0, 1 << 20)):

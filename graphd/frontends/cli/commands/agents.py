@@ -37,7 +37,7 @@ def serve_mcp(arguments: argparse.Namespace) -> int:
     from graphd.frontends.mcp.roots import Roots
     from graphd.frontends.mcp.server import serve
 
-    serve(Roots(arguments.root), started_at)
+    serve(Roots(arguments.root and str(root)), started_at)
     return EXIT_OK
 
 
