@@ -1,6 +1,7 @@
 import json
 import random
 import subprocess
+import sysconfig
 import tomllib
 
 import pytest
@@ -9,6 +10,8 @@ from graphd.frontends.cli.main import run
 from graphd.frontends.setup import AGENTS
 from graphd.frontends.setup.agents import AgentState, agent_states
 from graphd.frontends.setup.documents import JsonDocument
+from graphd.protocol.errors import GraphdError
+from graphd.protocol.root import find_root
 
 THEIR_HOOKS = {"Stop": [{"hooks": [{"type": "command", "command": "it's odd"}, {"type": "prompt"}]}]}
 THEIRS = {
@@ -17,6 +20,12 @@ THEIRS = {
     ".cursor/mcp.json": '{"big": 1.10, "mcpServers": {"other": {}}}\n',
     ".vscode/mcp.json": '// top\n{\n  "servers": {\n    "a": {}, // first\n    /* "b": {} */\n  },\n}\n',
     ".codex/config.toml": '# mine\nmodel = "m"  # why\n\n[mcp_servers.other]\ncommand = "x"\n\n# next\n[tui]\nx = 1\n',
+    ".cursor/hooks.json": '{"version": 1, "hooks": {"stop": [{"command": "./notify"}]}}',
+    ".gemini/settings.json": '{\n  // why\n  "hooks": {\n    "AfterTool": [{"hooks": [{"command": "x"}]}]\n  }\n}\n',
+    ".github/workflows/ci.yml": "on: push\n",
+    "opencode.jsonc": '{\n  "model": "m", // why\n}\n',
+    ".devin/hooks.v1.json": '{"PreToolUse": []}',
+    ".zed/settings.json": '// Folder-specific settings\n{\n  "tab_size": 2,\n}\n',
 }
 
 
@@ -59,12 +68,19 @@ def test_init_merges_once_and_undo_gives_back_every_byte(repo, before):
     assert parsed(repo, ".vscode/mcp.json")["servers"]["graphd"]["args"][-2:] == ["--root", "${workspaceFolder}"]
     assert init(repo, *AGENTS) == 0 and contents(repo) == after
     assert init(repo, "--undo") == 0 and contents(repo) == before
+    assert {entry.name for entry in repo.root.iterdir()} == {".git", *(name.split("/")[0] for name in before)}
 
 
 def test_the_default_is_claude_and_the_agents_in_use(repo):
     (repo.root / ".cursor").mkdir()
-    init(repo)
-    assert contents(repo).keys() == {".mcp.json", ".claude/settings.json", ".cursor/mcp.json"}
+    repo.write({"opencode.jsonc": "{}"})
+    init(repo, "--command", "graphd")
+    claude, cursor = {".mcp.json", ".claude/settings.json"}, {".cursor/mcp.json", ".cursor/hooks.json"}
+    assert contents(repo).keys() == {*claude, *cursor, "opencode.jsonc", ".opencode/plugins/graphd.js"}
+    assert parsed(repo, "opencode.jsonc") == {"mcp": {"graphd": {"type": "local", "command": ["graphd", "mcp"]}}}
+    assert 'const COMMAND = ["graphd", "hook"]' in contents(repo)[".opencode/plugins/graphd.js"]
+    hooks = parsed(repo, ".cursor/hooks.json")
+    assert hooks["version"] == 1 and hooks["hooks"]["stop"][0]["command"] == "graphd hook"
 
 
 def test_the_commands_work_with_no_path(repo):
@@ -75,10 +91,65 @@ def test_the_commands_work_with_no_path(repo):
         assert b"usage: graphd" in subprocess.check_output(command, env={"PATH": "/nowhere"}, cwd=repo.root)
 
 
-def test_a_root_below_the_top_level_is_spelled_out(repo):
-    (repo.root / "an app").mkdir()
+def test_a_root_below_the_top_level_is_right_in_every_worktree(repo, tmp_path):
+    repo.write({"an app/src/a.py": ""})
     run(["init", "--root", str(repo.root / "an app")])
-    assert parsed(repo, "an app/.mcp.json")["mcpServers"]["graphd"]["args"][-1] == str(repo.root / "an app")
+    repo.commit()
+    repo.git("worktree", "add", "-q", str(tmp_path / "side"))
+    named = parsed(repo, "an app/.mcp.json")["mcpServers"]["graphd"]["args"][-1]
+    for top in (repo.root, tmp_path / "side"):
+        assert find_root(named, top / "an app/src") == top / "an app"
+    with pytest.raises(GraphdError, match="has the folder an app"):
+        find_root(named, tmp_path)
+
+
+def written_by_the_first_release(root):
+    """Its `graphd init claude cursor codex --command graphd`, in a folder below the top level."""
+    hooks = [{"type": "command", "command": f"graphd hook --root {root}", "timeout": 10}]
+    events = {"PostToolUse": [{"matcher": "Edit|MultiEdit|Write", "hooks": hooks}], "Stop": [{"hooks": hooks}]}
+
+    def servers(root):
+        return {"mcpServers": {"graphd": {"type": "stdio", "command": "graphd", "args": ["mcp", "--root", root]}}}
+
+    return {
+        ".mcp.json": json.dumps(servers(root), indent=2) + "\n",
+        ".claude/settings.json": json.dumps({"hooks": events}, indent=2) + "\n",
+        ".cursor/mcp.json": json.dumps(servers("${workspaceFolder}"), indent=2) + "\n",
+        ".codex/config.toml": f'[mcp_servers.graphd]\ncommand = "graphd"\nargs = ["mcp", "--root", "{root}"]\n',
+    }
+
+
+def test_what_the_first_release_wrote_becomes_what_init_writes_now(repo, monkeypatch):
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"))
+    app = repo.root / "app"
+    released = {f"app/{name}": text for name, text in written_by_the_first_release(str(app)).items()}
+
+    def set_up(*words):
+        assert run(["init", "--root", str(app), "claude", "cursor", "codex", *words]) == 0
+        return {name: parsed(repo, name) for name in contents(repo)}
+
+    repo.write(released)
+    assert agent_states(app)["claude"] == AgentState(True, lacks_hooks=True)
+    updated = set_up("--command", "graphd")
+    assert str(app) not in str(updated) and set_up("--undo") == {}
+    assert set_up("--command", "graphd") == updated
+    set_up("--undo")
+    repo.write(released)
+    assert set_up("--undo") == {}
+
+
+def test_the_users_own_matchers_and_hooks_keep_their_tools(repo):
+    ours, theirs = {"type": "command", "command": "graphd hook"}, {"type": "command", "command": "ruff format"}
+
+    def after_init(matcher, *hooks):
+        events = {"PostToolUse": [{"matcher": matcher, "hooks": hooks}]}
+        repo.write({".claude/settings.json": json.dumps({"hooks": events})})
+        init(repo, "--command", "graphd")
+        return [tuple(group.values()) for group in parsed(repo, ".claude/settings.json")["hooks"]["PostToolUse"]]
+
+    assert after_init("Write", ours) == [("Write", [ours])]
+    former, now = "Edit|MultiEdit|Write", "Edit|MultiEdit|Write|NotebookEdit|Bash"
+    assert after_init(former, ours, theirs) == [(former, [theirs]), (now, [ours])]
 
 
 def test_a_dry_run_shows_the_edits_and_makes_none(repo, capsys):
@@ -102,6 +173,8 @@ def test_a_wrapper_of_the_users_own_is_left_alone(repo):
     before = {
         ".mcp.json": json.dumps({"mcpServers": {"graphd": {"command": "nice", "args": ["graphd", "mcp"]}}}),
         ".claude/settings.json": json.dumps({"hooks": {"Stop": [group], "PostToolUse": [group]}}),
+        "opencode.json": json.dumps({"mcp": {"graphd": {"type": "local", "command": ["uvx", "graphd", "mcp"]}}}),
+        ".opencode/plugins/graphd.js": "export const Mine = async () => ({})\n",
     }
     repo.write(before)
     for flags in ([], ["--undo"]):

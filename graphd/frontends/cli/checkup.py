@@ -126,6 +126,8 @@ def _agents(root: Path) -> Iterator[Finding]:
             detail, _, remedy = state.problem.rpartition("; ")
             remedy = remedy if detail else f"correct the file, then run `graphd init {name}`"
             yield Finding("problem", "agents", f"{AGENTS[name]}: {detail or state.problem}", remedy)
+        elif state.lacks_hooks:
+            yield Finding("warning", "agents", f"{AGENTS[name]} lacks some hooks", f"run `graphd init {name}`")
         elif state.configured:
             yield Finding("ok", "agents", f"{AGENTS[name]} is set up")
     if not any(state.configured or state.problem for state in states.values()):

@@ -34,7 +34,9 @@ def locate(root: Path, name: str) -> Path:
     return target
 
 
-class SettingsFile:
+class ProjectFile:
+    """A file's text, which is written back with the line ends and the BOM that it had."""
+
     def __init__(self, root: Path, name: str) -> None:
         self.root, self.name = root, name
         self.target = locate(root, name)
@@ -43,31 +45,31 @@ class SettingsFile:
         self._data = self._read()
         text = self._data.decode("utf-8-sig")
         self._crlf = text.count("\r\n") == text.count("\n") > 0
-        self._before = text.replace("\r\n", "\n") if self._crlf else text
-        self.document: Document = (
-            TomlDocument(self._before)
-            if name.endswith(".toml")
-            else JsonDocument(self._before if self._before.strip() else "{}\n")
-        )
-        self._unedited = self.document.text
+        self._before = self._unedited = self._text = text.replace("\r\n", "\n") if self._crlf else text
+
+    @property
+    def text(self) -> str:
+        return self._text
+
+    def rewrite(self, text: str) -> None:
+        self._text = text
 
     @property
     def changed(self) -> bool:
-        return self.document.text != self._unedited
+        return self.text != self._unedited
 
     @property
     def is_spent(self) -> bool:
         """Whether nothing is left in it. A link's target is kept, or the link would dangle."""
-        return "".join(self.document.text.split()) in ("", "{}") and not (self.root / self.name).is_symlink()
+        return "".join(self.text.split()) in ("", "{}") and not (self.root / self.name).is_symlink()
 
     def diff(self) -> list[str]:
-        after = "" if self.is_spent else self.document.text
+        after = "" if self.is_spent else self.text
         lines = difflib.unified_diff(self._before.splitlines(), after.splitlines(), self.name, self.name, lineterm="")
         return [line.expandtabs(4) for line in lines] if self.changed else []
 
     def encoded(self) -> bytes:
-        self.document.data()
-        text = self.document.text.replace("\n", "\r\n") if self._crlf else self.document.text
+        text = self.text.replace("\n", "\r\n") if self._crlf else self.text
         return text.encode("utf-8-sig" if self._data.startswith(codecs.BOM_UTF8) else "utf-8")
 
     def _read(self) -> bytes:
@@ -80,7 +82,28 @@ class SettingsFile:
         return self.target.read_bytes()
 
 
-def save(files: Sequence[SettingsFile]) -> None:
+class SettingsFile(ProjectFile):
+    """One that is edited value by value, through its document."""
+
+    def __init__(self, root: Path, name: str) -> None:
+        super().__init__(root, name)
+        self.document: Document = (
+            TomlDocument(self._before)
+            if name.endswith(".toml")
+            else JsonDocument(self._before if self._before.strip() else "{}\n")
+        )
+        self._unedited = self.document.text
+
+    @property
+    def text(self) -> str:
+        return self.document.text
+
+    def encoded(self) -> bytes:
+        self.document.data()  # raises rather than write what cannot be read
+        return super().encoded()
+
+
+def save(files: Sequence[ProjectFile]) -> None:
     """Write every new version beside its file, and only then swap them in."""
     drafts = {file: file.target.with_name(f"{file.target.name}.graphd-{os.getpid()}") for file in files}
     try:
@@ -91,15 +114,17 @@ def save(files: Sequence[SettingsFile]) -> None:
             draft.replace(file.target)
             if file.is_spent:
                 file.target.unlink()
-                if file.target.parent != file.root and not any(file.target.parent.iterdir()):
-                    file.target.parent.rmdir()
+                for folder in file.target.parents:
+                    if folder == file.root or any(folder.iterdir()):
+                        break
+                    folder.rmdir()
     finally:
         for draft in drafts.values():
             with contextlib.suppress(OSError):
                 draft.unlink()
 
 
-def _write_draft(file: SettingsFile, draft: Path) -> None:
+def _write_draft(file: ProjectFile, draft: Path) -> None:
     exists = file.target.exists()
     if exists and not os.access(file.target, os.W_OK):
         raise ValueError("it is read-only")

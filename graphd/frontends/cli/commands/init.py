@@ -16,14 +16,14 @@ def add_parsers(subparsers: Subparsers) -> None:
         subparsers,
         "init",
         set_up,
-        "set this repository up for Claude Code, Cursor, VS Code or Codex",
+        "set this repository up for Claude Code, Cursor, Codex and other agents",
         examples=("graphd init", "graphd init cursor codex --dry-run", "graphd init --undo"),
     )
     parser.add_argument(
         "agents",
         nargs="*",
         metavar="AGENT",
-        help=f"{', '.join(AGENTS)} (default: claude, and each one whose folder is in the root)",
+        help=f"{', '.join(AGENTS)} (default: claude, and each one whose settings are in the root)",
     )
     parser.add_argument("--dry-run", action="store_true", help="show the edits and make none")
     parser.add_argument("--undo", action="store_true", help="take graphd out of the settings (default: of all agents)")
@@ -31,7 +31,7 @@ def add_parsers(subparsers: Subparsers) -> None:
 
 
 def set_up(arguments: argparse.Namespace) -> int:
-    from graphd.frontends.setup import agents, files
+    from graphd.frontends.setup import agents, files, hosts, launch
 
     if unknown := [name for name in arguments.agents if name not in AGENTS]:
         arguments.parser.error(f"{unknown[0]!r} is no agent; choose from {', '.join(AGENTS)}")
@@ -39,7 +39,7 @@ def set_up(arguments: argparse.Namespace) -> int:
         arguments.parser.error("--command takes `graphd`, or the path of a program of that name")
     root = find_root(arguments.root)
     chosen = list(dict.fromkeys(arguments.agents or (AGENTS if arguments.undo else agents.likely_agents(root))))
-    launcher = None if arguments.undo else [arguments.command] if arguments.command else agents.own_launcher()
+    launcher = None if arguments.undo else [arguments.command] if arguments.command else launch.own_launcher()
     settings = agents.plan(root, chosen, launcher)
     changed = [file for file in settings if file.changed]
 
@@ -58,6 +58,7 @@ def set_up(arguments: argparse.Namespace) -> int:
     else:
         files.save(changed)
         _say(f"Set up for {titles}. Restart the agent, and approve the graphd server when it asks.")
+        _say(*(step for name in chosen if (step := hosts.HOSTS[name].next_step)))
         if not arguments.command:
             _say(f"The settings name {shlex.join(launcher)}. To share them, run `graphd init --command graphd`.")
     return EXIT_OK
