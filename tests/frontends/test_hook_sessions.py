@@ -193,4 +193,4 @@ def test_a_real_start_records_what_it_found_and_starts_the_daemon(project):
     done = bank.run("hook", stdin='{"hook_event_name": "SessionStart", "session_id": "one"}')
     assert (done.stdout, done.stderr) == ("", "")
     assert eventually(lambda: visit_memory(bank.locations, "one").read().found).keys() == {"bank/fees.py"}
-    eventually(bank.locations.socket.exists)
+    assert bank.call("ping")

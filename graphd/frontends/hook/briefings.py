@@ -29,7 +29,7 @@ def brief(ledger: Ledger, written: list[str], deadline: float) -> str:
         is_too_slow = True
     except GraphdError as error:
         if error.code == "unavailable":
-            start_daemon(ledger)
+            _start_daemon(ledger)
     except OSError:
         pass  # it has gone
 
@@ -44,7 +44,7 @@ def brief(ledger: Ledger, written: list[str], deadline: float) -> str:
     return briefing
 
 
-def start_daemon(ledger: Ledger) -> None:
+def _start_daemon(ledger: Ledger) -> None:
     from graphd.client.lifecycle import start_in_background
 
     with contextlib.suppress(OSError):
@@ -84,7 +84,8 @@ def _defer(ledger: Ledger, inquiry: Inquiry, visit: Visit, is_edit: bool) -> str
     unheard_of = [path for path in inquiry.covers if path not in visit.owed]
     visit.owed += unheard_of
     is_lagging = bool(inquiry.answers) and not inquiry.answers[-1]["complete"]
-    if not is_lagging and (late := _take_late(ledger, visit)):
+    is_for_others_too = ledger.event.moment == "subagent_stop"  # the late briefing may be about its parent's edits
+    if not (is_lagging or is_for_others_too) and (late := _take_late(ledger, visit)):
         return render_late(late, visit.owed)
     if inquiry.answers:
         briefing = render_briefing(inquiry.answers[-1])

@@ -3,9 +3,11 @@
 import os
 import select
 import time
+from datetime import UTC, datetime
 from pathlib import Path
 
-from graphd.frontends.hook.briefings import brief, in_background, start_daemon
+from graphd.client import Client
+from graphd.frontends.hook.briefings import brief, in_background
 from graphd.frontends.hook.dialects import Event
 from graphd.frontends.hook.ledger import Ledger
 from graphd.frontends.hook.memory import session_memory
@@ -52,27 +54,15 @@ def _written_by_root(event: Event, here: Path) -> dict[Path, list[str]]:
 
 
 def survey(ledger: Ledger) -> None:
-    """Asks git itself what the session found, since a session often starts before the daemon."""
-    from graphd.workspace.repositories import RootDiffer
-
-    changes = RootDiffer(ledger.root, lambda epoch: None).changes("all", None, None, None)
-    ledger.note_diff([path for change in changes for path in (change.path, change.previous_path) if path])
+    """Starts the daemon if need be. Git lists the changed files, so the answer need not wait for the index."""
+    with Client(ledger.root) as client:
+        answer = client.call("detect_changes", dependents=False, wait_deadline=datetime.now(UTC).isoformat())
+    ledger.note_diff(answer["changed_files"])
 
 
 def _record_start(ledger: Ledger, deadline: float) -> None:
-    """A child does the work, and the hook waits for the survey while it has time."""
-
-    def work() -> None:
-        from graphd.client.lifecycle import is_listening
-
-        try:
-            survey(ledger)
-        finally:
-            os.close(running)
-        if not is_listening(ledger.locations):
-            start_daemon(ledger)
-
+    """A child does the work, and the hook waits for it while it has time."""
     finished, running = os.pipe()
-    in_background(work)
+    in_background(lambda: survey(ledger))
     os.close(running)
     select.select([finished], [], [], max(0.0, deadline - time.monotonic()))
