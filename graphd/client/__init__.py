@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from graphd import __version__
 from graphd.client.connection import Connection
+from graphd.client.sandbox import Barred
 from graphd.protocol.errors import GraphdError
 from graphd.protocol.locations import Locations
 from graphd.protocol.root import find_root
@@ -20,6 +21,7 @@ class Client:
 
     `root` defaults to the git top level of the working directory. With `start`, the first call starts the daemon
     if none runs, and replaces one of another version. `timeout` bounds each request, in seconds; None is no bound.
+    In a sandbox that bars the way to a daemon, `start` gives a private server, which ends with this process.
     """
 
     def __init__(
@@ -78,7 +80,21 @@ class Client:
 
 
 def connect(locations: Locations, start: bool, timeout: float | None) -> Connection:
-    """A connection to a daemon of this version, for front ends that need more than `Client.call`."""
+    """A connection to a daemon or a private server, for front ends that need more than `Client.call`."""
+    try:
+        return connect_to_daemon(locations, start, timeout)
+    except GraphdError as error:
+        from graphd.client import private
+
+        if connection := private.connect_if_running(locations):
+            return connection
+        if start and isinstance(error, Barred):
+            return private.connect(locations, error)
+        raise
+
+
+def connect_to_daemon(locations: Locations, start: bool, timeout: float | None) -> Connection:
+    """A connection to the root's shared daemon, of this version. Raises Barred in a sandbox."""
     if connection := _connect_to_current(locations, timeout):
         return connection
     if not start:
@@ -97,7 +113,7 @@ def connect(locations: Locations, start: bool, timeout: float | None) -> Connect
 
 def _connect_to_current(locations: Locations, timeout: float | None) -> Connection | None:
     try:
-        connection = Connection(locations, timeout)
+        connection = Connection.open(locations, timeout)
     except ConnectionError:
         return None
     current = False

@@ -3,10 +3,12 @@
 import socket
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Any
 
 import msgpack
 
+from graphd.client.sandbox import barred_if_refused
 from graphd.protocol.errors import GraphdError
 from graphd.protocol.limits import MAX_REQUEST_BYTES
 from graphd.protocol.locations import Locations
@@ -19,27 +21,35 @@ class Connection:
     Timeouts are in seconds; None waits for ever.
     """
 
-    def __init__(self, locations: Locations, timeout: float | None) -> None:
+    def __init__(self, connected: socket.socket) -> None:
         self.on_notification: Callable[[str, list[Any]], None] | None = None
         self._requests = 0
         self._unpacker = msgpack.Unpacker(max_buffer_size=0, unicode_errors="surrogateescape")
+        self._socket = connected
+
+    @classmethod
+    def open(cls, locations: Locations, timeout: float | None) -> "Connection":
+        """To the root's daemon. Raises Barred if this process may not connect."""
         if not locations.socket_is_private():
             raise ConnectionRefusedError(f"no socket at {locations.socket}")
-        self._socket = socket.socket(socket.AF_UNIX)
-        self._socket.settimeout(timeout)
         try:
-            self._socket.connect(str(locations.socket))
+            with barred_if_refused("Unix sockets are refused", locations), ExitStack() as on_failure:
+                ours = on_failure.enter_context(socket.socket(socket.AF_UNIX))
+                ours.settimeout(timeout)
+                ours.connect(str(locations.socket))
+                on_failure.pop_all()
         except OSError as error:
-            self.close()
             raise ConnectionRefusedError(f"cannot connect to {locations.socket}: {error}") from error
+        return cls(ours)
 
     def call(self, method: str, params: dict[str, Any], timeout: float | None) -> Any:
         """Send one request and wait for its response. Late responses to earlier requests are dropped."""
         deadline = None if timeout is None else time.monotonic() + timeout
         self._requests += 1
-        request = _pack([REQUEST, self._requests, method, [params]])
-        self._time_out_at(deadline)
-        self._socket.sendall(request)
+        unsent = memoryview(_pack([REQUEST, self._requests, method, [params]]))
+        while unsent:
+            self._time_out_at(deadline)
+            unsent = unsent[self._socket.sendmsg([unsent]) :]  # a sandbox may refuse `send`
         while True:
             match self._receive(deadline):
                 case [kind, number, error, result] if kind == RESPONSE and number == self._requests:

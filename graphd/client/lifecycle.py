@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import IO
 
 from graphd.client.connection import Connection
+from graphd.client.sandbox import Barred, barred_if_refused, try_a_socket
 from graphd.protocol.errors import GraphdError
-from graphd.protocol.locations import Locations, graphd_home
+from graphd.protocol.locations import REFUSALS, Locations, graphd_home
 
 PATIENCE_SECONDS = 30.0
 POLL_SECONDS = 0.01
@@ -47,10 +48,19 @@ def spawn(command: list[str], output: IO[bytes] | int = subprocess.DEVNULL) -> s
 
 def is_listening(locations: Locations) -> bool:
     try:
-        Connection(locations, PATIENCE_SECONDS).close()
-    except ConnectionError:
+        Connection.open(locations, PATIENCE_SECONDS).close()
+    except (ConnectionError, Barred):
         return False
     return True
+
+
+def is_alive(locations: Locations) -> bool:
+    """Whether a daemon holds the root's lock. This needs no socket and writes nothing."""
+    try:
+        with open(locations.lock, "rb") as file:
+            return not _try_lock(file, fcntl.LOCK_SH)
+    except FileNotFoundError:
+        return False
 
 
 def start_in_background(root: Path) -> None:
@@ -60,9 +70,16 @@ def start_in_background(root: Path) -> None:
 
 @contextlib.contextmanager
 def turn_to_start(locations: Locations) -> Iterator[None]:
-    """Lets one client at a time start or replace the daemon. The others then find it running."""
-    locations.prepare()
-    with open(locations.state / "start.lock", "ab") as lock:
+    """Lets one client at a time start or replace the daemon. The others then find it running. Raises Barred."""
+    with barred_if_refused(f"{locations.state} cannot be written", locations):
+        try:
+            locations.prepare()
+        except GraphdError as error:
+            if isinstance(error.__cause__, OSError) and error.__cause__.errno in REFUSALS:
+                raise error.__cause__ from None
+            raise
+        lock = open(locations.state / "start.lock", "ab")  # noqa: SIM115
+    with lock:
         for _ in _polls(f"another command has been starting the daemon for too long; see {locations.log}"):
             if _try_lock(lock):
                 break
@@ -71,19 +88,20 @@ def turn_to_start(locations: Locations) -> Iterator[None]:
 
 def start(locations: Locations) -> Connection:
     """Start the daemon and connect to it. Call this within `turn_to_start`."""
+    try_a_socket(locations)
     command = python_command("graphd.daemon", "--root", str(locations.root), "--background")
     process = None
     with open(locations.state / "start.log", "w+b") as output:
         for _ in _polls(f"the daemon did not open its socket in time; see {locations.log}"):
             with contextlib.suppress(ConnectionError):
-                return Connection(locations, PATIENCE_SECONDS)
+                return Connection.open(locations, PATIENCE_SECONDS)
             if process and process.returncode:
                 output.seek(0)
                 last_line = output.read().decode(errors="replace").strip().rpartition("\n")[2]
                 reason = last_line.removeprefix("graphd: ") or f"exit status {process.returncode}; see {locations.log}"
                 raise GraphdError("unavailable", f"the daemon could not start: {reason}")
             # Status 0 means that another daemon held the lock; it may have been on its way out.
-            if process is None or (process.returncode == 0 and not _is_locked(locations.lock)):
+            if process is None or (process.returncode == 0 and not is_alive(locations)):
                 process = spawn(command, output)
     raise AssertionError("the polls end by raising")
 
@@ -91,7 +109,7 @@ def start(locations: Locations) -> Connection:
 def stop(locations: Locations) -> bool:
     """Shut down the daemon, whatever its version, and wait until it has gone. False if none was running."""
     try:
-        connection = Connection(locations, PATIENCE_SECONDS)
+        connection = Connection.open(locations, PATIENCE_SECONDS)
     except ConnectionError:
         return False
     pid = None
@@ -103,7 +121,7 @@ def stop(locations: Locations) -> bool:
         except TimeoutError:
             raise GraphdError("timeout", f"the daemon does not answer; {_kill_advice(locations)}") from None
     for _ in _polls(f"the daemon did not exit; {_kill_advice(locations)}"):
-        if not (_is_running(pid) if pid else _is_locked(locations.lock)):
+        if not (_is_running(pid) if pid else is_alive(locations)):
             break
     return True
 
@@ -120,17 +138,12 @@ def _polls(complaint: str) -> Iterator[None]:
     raise GraphdError("timeout", complaint)
 
 
-def _try_lock(file: IO[bytes]) -> bool:
+def _try_lock(file: IO[bytes], kind: int = fcntl.LOCK_EX) -> bool:
     try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        fcntl.flock(file, kind | fcntl.LOCK_NB)
     except BlockingIOError:
         return False
     return True
-
-
-def _is_locked(path: Path) -> bool:
-    with open(path, "ab") as file:
-        return not _try_lock(file)
 
 
 def _is_running(pid: int) -> bool:

@@ -36,7 +36,10 @@ def main() -> int:
     parser.add_argument("--root", required=True)
     parser.add_argument("--background", action="store_true", help="log to a file, and exit when unused")
     parser.add_argument("--idle-seconds", type=float, default=IDLE_SECONDS, help="how long that takes")
+    parser.add_argument("--private", action="store_true", help="serve only the parent, through standard input")
     options = parser.parse_args()
+    if options.private:
+        return _serve_the_parent(Locations(options.root))
     try:
         locations = Locations(find_root(options.root))
         locations.prepare()
@@ -54,9 +57,29 @@ def main() -> int:
     return 1
 
 
+def _serve_the_parent(locations: Locations) -> int:
+    """It takes no lock and keeps no log. Errors go to the parent's stderr."""
+    import anyio
+
+    from graphd.daemon.entrances import from_the_parent
+    from graphd.daemon.lifetime import live
+    from graphd.protocol.loop import PipeWokenLoop
+    from graphd.workspace.config import ConfigError
+
+    logging.basicConfig(level=logging.ERROR, format="graphd: %(message)s")
+    options = {"loop_factory": PipeWokenLoop}
+    try:
+        anyio.run(live, locations, from_the_parent, IDLE_SECONDS, lambda: None, backend_options=options)
+    except ConfigError as error:
+        os.write(0, str(error).encode(errors="backslashreplace"))
+        return 1
+    return 0
+
+
 def _serve(locations: Locations, background: bool, idle_seconds: float) -> int:
     import anyio
 
+    from graphd.daemon.entrances import at_the_socket
     from graphd.daemon.lifetime import live
     from graphd.workspace.config import ConfigError
 
@@ -74,7 +97,7 @@ def _serve(locations: Locations, background: bool, idle_seconds: float) -> int:
         logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s", handlers=[handler])
 
     try:
-        anyio.run(live, locations, idle_seconds if background else None, start_logging)
+        anyio.run(live, locations, at_the_socket, idle_seconds if background else None, start_logging)
     except ConfigError as error:
         print(error, file=sys.stderr)
         return 1

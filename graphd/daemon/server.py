@@ -7,9 +7,10 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 
 import anyio
-from anyio.abc import SocketAttribute, SocketListener, SocketStream
+from anyio.abc import ByteStream, SocketAttribute
 
 from graphd.daemon import wire
+from graphd.daemon.entrances import Entrance
 from graphd.daemon.methods import call
 from graphd.daemon.state import Daemon, Session
 from graphd.protocol.errors import GraphdError
@@ -30,11 +31,13 @@ _GONE = (anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
 log = logging.getLogger(__name__)
 
 
-async def serve(listener: SocketListener, daemon: Daemon) -> None:
+async def serve(entrance: Entrance, daemon: Daemon) -> None:
     refusals = anyio.Semaphore(_MAX_REFUSALS)
 
-    async def take(stream: SocketStream) -> None:
+    async def take(stream: ByteStream) -> None:
         async with stream:
+            if daemon.stopping.is_set():  # the client will start another, rather than lose this one in mid-use
+                return
             if len(daemon.sessions) < MAX_CONNECTIONS:
                 await _Connection(stream, daemon).run()
             elif refusals.value:
@@ -44,13 +47,16 @@ async def serve(listener: SocketListener, daemon: Daemon) -> None:
     async with anyio.create_task_group() as tasks:
         while True:
             try:
-                tasks.start_soon(take, await listener.accept())
+                tasks.start_soon(take, await entrance.accept())
+            except anyio.EndOfStream:
+                daemon.stopping.set()
+                return
             except OSError as error:  # out of descriptors, most likely
                 log.warning("cannot accept a connection: %s", error)
                 await anyio.sleep(0.1)
 
 
-async def _refuse(stream: SocketStream) -> None:
+async def _refuse(stream: ByteStream) -> None:
     """Say why, as a client takes a silent hang-up for a daemon that has died."""
     error = GraphdError("bad_request", f"the daemon has its limit of {MAX_CONNECTIONS} connections; close some")
     log.warning("refused a connection: %s", error.message)
@@ -59,7 +65,7 @@ async def _refuse(stream: SocketStream) -> None:
             await stream.send(b"".join(wire.response(number, str(error), None)))
 
 
-async def _requests(stream: SocketStream) -> AsyncIterator[wire.Request]:
+async def _requests(stream: ByteStream) -> AsyncIterator[wire.Request]:
     decoder, pace = wire.Decoder(), Pacer()
     async for data in stream:
         for request in decoder.feed(data):
@@ -68,7 +74,7 @@ async def _requests(stream: SocketStream) -> AsyncIterator[wire.Request]:
 
 
 class _Connection:
-    def __init__(self, stream: SocketStream, daemon: Daemon) -> None:
+    def __init__(self, stream: ByteStream, daemon: Daemon) -> None:
         self._stream = stream
         self._daemon = daemon
         self._tasks = anyio.create_task_group()

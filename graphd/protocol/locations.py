@@ -1,6 +1,7 @@
 """Where graphd keeps its state: never under the root, and for its owner's eyes only."""
 
 import contextlib
+import errno
 import hashlib
 import os
 import stat
@@ -14,6 +15,8 @@ from graphd.protocol.limits import MAX_SOCKET_PATH_BYTES
 # socket's path depends on GRAPHD_HOME and the home directory alone: not on TMPDIR or any XDG variable.
 STATE_HOME = "~/Library/Application Support/graphd" if sys.platform == "darwin" else "~/.local/state/graphd"
 SHORT_SOCKET_PARENT = Path("/tmp")
+REFUSALS = (errno.EPERM, errno.EACCES, errno.EROFS)
+"""How a sandbox or a read-only disk says no."""
 
 
 def graphd_home() -> Path | None:

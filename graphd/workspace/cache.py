@@ -34,6 +34,7 @@ CREATE TABLE IF NOT EXISTS stamps (root BLOB, path BLOB, checksum INTEGER, data 
 """
 # Kept in SQLite's `user_version`, which is a signed 32-bit number.
 _FORMAT = zlib.crc32(f"{_SCHEMA}{PackedFacts.__struct_fields__}".encode()) >> 1
+_CANNOT_WRITE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
 # Replacing the file would not mend these.
 _NOT_DAMAGE = {
     sqlite3.SQLITE_LOCKED,
@@ -190,8 +191,23 @@ class FactCache:
             return self._database
         self._disconnect()  # another daemon, or the user, has replaced the file
         self.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        database = self._database = sqlite3.connect(self.file, timeout=_LOCK_WAIT_SECONDS, check_same_thread=False)
-        self._inode = self._inode_on_disk()
+        try:
+            return self._open("mode=rwc")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF not in _CANNOT_WRITE or self._inode is None:
+                raise
+        # Even to read, SQLite makes files beside this one, unless told that it cannot change. If it does change, the
+        # checksums turn a torn row into a miss.
+        self._disconnect()
+        return self._open("immutable=1")
+
+    def _open(self, options: str) -> sqlite3.Connection:
+        address = f"{self.file.absolute().as_uri()}?{options}"
+        try:
+            database = sqlite3.connect(address, timeout=_LOCK_WAIT_SECONDS, check_same_thread=False, uri=True)
+        finally:
+            self._inode = self._inode_on_disk()
+        self._database = database
         # Without syncs a power cut may damage the file, which costs one cold start.
         database.executescript("PRAGMA synchronous = OFF; PRAGMA journal_size_limit = 8388608;")
         [(version, tables)] = database.execute(

@@ -128,7 +128,7 @@ class _Worker:
         """Send what the socket will take, and have the loop call again while more is left."""
         if self._unsent:
             try:
-                del self._unsent[: self._socket.send(self._unsent)]
+                del self._unsent[: os.write(self._socket.fileno(), self._unsent)]  # a sandbox may refuse `send`
             except BlockingIOError:
                 pass
             except OSError:  # it has died, which `receive` reports

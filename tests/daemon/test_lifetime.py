@@ -1,15 +1,18 @@
 """Starting, restarting and stopping."""
 
+import json
 import os
 import shutil
 import signal
 import subprocess
+import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from tests.daemon.orchard import BAKE, FILES, PEEL, caller
-from tests.project import PATIENCE_SECONDS
+from tests.project import PATIENCE_SECONDS, dependents
 
 
 def run_daemon(project):
@@ -74,3 +77,19 @@ def test_a_root_that_has_gone_is_not_an_empty_project(project):
         assert live.impact(PEEL)["graph_freshness"] == "failed"
     except ConnectionError:
         assert live.process.wait(PATIENCE_SECONDS) == 0
+
+
+def test_a_new_folder_in_the_place_of_the_root_is_served_on(project):
+    live = project(FILES)
+    live.root.rename(live.root.with_name("elsewhere"))  # so the new one cannot have the same inode
+    live.write({**FILES, "orchard/pie.py": caller("tart")})
+    live.git("init", "-q")
+    live.commit()
+    pid = json.loads(live.run("start", "--format", "json").stdout)["pid"]
+    time.sleep(2.2)  # past the daemon's next look at its root
+    live.write({"juice.py": caller()})
+    with closing(live.connect()) as connection:
+        assert connection.call("ping")["pid"] == pid
+        answer = connection.call("explain_change_impact", ids=[PEEL], require_fresh=True)
+        assert dependents(answer) == {"orchard/pie.py::tart", "juice.py::juice"}
+        assert connection.call("detect_changes", require_fresh=True)["changed_files"] == ["juice.py"]

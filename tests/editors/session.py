@@ -25,9 +25,9 @@ class EditorSession:
         self.refreshes = 0
         self._versions = {}
 
-    async def start(self, encoding="utf-16", options=None, folder=None):
+    async def start(self, encoding="utf-16", options=None, folder=None, under=()):
         self.folder = folder or self.folder
-        command = [sys.executable, "-P", "-m", "graphd", "lsp"]
+        command = [*under, sys.executable, "-P", "-m", "graphd", "lsp"]
         self.client = await pytest_lsp.ClientServerConfig(command, server_env=self.project.env).start()
 
         @self.client.feature(types.WORKSPACE_CODE_LENS_REFRESH)

@@ -87,7 +87,7 @@ def test_notifications_are_handed_on_during_and_between_calls(bank):
     bank.locations.prepare()
     heard = []
     with socket.create_server(str(bank.locations.socket), family=socket.AF_UNIX) as server:
-        connection = Connection(bank.locations, 5)
+        connection = Connection.open(bank.locations, 5)
         with closing(connection), server.accept()[0] as peer:
             connection.on_notification = lambda method, params: heard.append(method)
             peer.sendall(b"".join(map(msgpack.packb, ([2, "during", []], [1, 1, None, "done"], [2, "after", []]))))

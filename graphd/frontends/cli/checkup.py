@@ -7,7 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from graphd.client import Client
+from graphd.client import Client, connect_to_daemon
+from graphd.client.sandbox import Barred
 from graphd.frontends.calls import call
 from graphd.frontends.cli.progress import wait_for_first_index
 from graphd.frontends.setup import AGENTS
@@ -20,6 +21,7 @@ from graphd.workspace.git import Git, GitError, find_repository
 
 _OLDEST_GIT = (2, 31)
 _FILES_SHOWN = 20
+_CONNECT_SECONDS = 30.0
 _LOW_DISK_BYTES = 100 << 20
 # File systems that can change without this machine's kernel knowing.
 _REMOTE = re.compile(r"nfs\d?|cifs|smb3|9p|ceph|vboxsf|virtiofs|fuse\.(sshfs|rclone|grpcfuse)")
@@ -46,7 +48,9 @@ def examine(root: Path) -> Iterator[Finding]:
     except GraphdError as error:
         yield Finding("problem", "daemon", error.message, "run `graphd stop`, then `graphd serve` to watch it start")
     else:
-        if status["paused"]:
+        if barred := _barred(locations):
+            yield Finding("warning", "daemon", f"{barred.obstacle}, so each command loads the graph", barred.remedy)
+        elif status["paused"]:
             yield Finding("warning", "daemon", f"paused, with {status['pending']} files pending", "run `graphd resume`")
         else:
             yield Finding("ok", "daemon", f"graphd {status['version']}, pid {status['pid']}, log {locations.log}")
@@ -54,6 +58,14 @@ def examine(root: Path) -> Iterator[Finding]:
         yield _cache(locations.cache, status["cache_problem"])
         yield from _files(status)
     yield from _agents(root)
+
+
+def _barred(locations: Locations) -> Barred | None:
+    try:
+        connect_to_daemon(locations, True, _CONNECT_SECONDS).close()
+    except Barred as barred:
+        return barred
+    return None
 
 
 def _git(root: Path) -> Finding:

@@ -20,6 +20,7 @@ from graphd.frontends.paths import root_id, root_path
 from graphd.frontends.worktrees import with_changed_worktrees
 from graphd.protocol.declarations import Query
 from graphd.protocol.errors import GraphdError
+from graphd.protocol.loop import PipeWokenLoop
 from graphd.render.formats import render
 from graphd.render.words import as_unicode, printable
 
@@ -53,7 +54,7 @@ def serve(roots: Roots, started_at: float) -> None:
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
-    anyio.run(run)
+    anyio.run(run, backend_options={"loop_factory": PipeWokenLoop})
 
 
 def _ask(root: Path, tool: str, arguments: dict[str, Any], names_the_root: bool) -> str:
