@@ -212,6 +212,8 @@ class Layout:
     """The paths at which a file's import of a specifier looks for a file that is no code, in order."""
     providers: Callable[[Files, Module, str], Sequence[str]] = _own_file
     """The files whose top level may give a module the member of this name."""
+    is_one_file: Callable[[Files, Module], bool] = _never
+    """Whether the module's file and its companions are its only providers. Many wildcards are then searched faster."""
     submodule: Callable[[Files, Module, str], Module | External | None] = _none
     """What `module.name` is when no provider defines it."""
     import_names: Callable[[Files, str], Iterable[str]] = _nothing

@@ -1,7 +1,7 @@
 """What depends on a symbol, and by which edge."""
 
 from itertools import repeat
-from typing import Final
+from typing import Final, NamedTuple
 
 import msgspec
 
@@ -9,7 +9,8 @@ from graphd.facts.definitions import OPTIONAL, SUPPLIED, VARIANT
 from graphd.facts.sites import pack_sites
 from graphd.graph import conventions, delegations, hierarchy, holders, users
 from graphd.graph.graph import Graph
-from graphd.graph.links import Link
+from graphd.graph.limits import MANY_CALLS
+from graphd.graph.links import Dispatch, Link
 from graphd.graph.memo import memoised
 from graphd.graph.resources import file_uses, may_be_data
 from graphd.graph.symbols import Symbol
@@ -35,21 +36,53 @@ class Dependent(msgspec.Struct, frozen=True, gc=False):
         return self.is_last, _STRENGTH[self.edge], self.offset
 
 
-@memoised
+class Dependents(NamedTuple):
+    own: tuple[Dependent, ...]
+    shared: tuple[Dispatch, ...]
+    """Large groups of calls, which a search need follow only from the first of the overrides that it meets."""
+
+
 def dependents(graph: Graph, symbol: Symbol) -> tuple[Dependent, ...]:
     """Each dependent once, by its strongest edge and that edge's first line. Imports are left out."""
+    own, shared = split_dependents(graph, symbol)
+    return _best([*own, *(step for calls in shared for step in through(calls, symbol))], symbol) if shared else own
+
+
+@memoised
+def split_dependents(graph: Graph, symbol: Symbol) -> Dependents:
     # Of the ordinary uses only imports lead to a file, and a name such as `models` has thousands.
-    found = [
+    found, dispatches = _links_into(graph, symbol, with_ordinary=bool(symbol.index))
+    found += [(link, "dispatch") for calls in dispatches if len(calls.links) < MANY_CALLS for link in calls.links]
+    steps = [
         Dependent(source.owner, edge, offset, symbol, link.is_last)
-        for link, edge in links_into(graph, symbol, with_ordinary=bool(symbol.index))
+        for link, edge in found
         if edge != "imports"
         for source, offset in link.offsets()
     ]
     for method in hierarchy.overriders(graph, symbol) if symbol.index else ():
         offset = graph.position(method).name_line - graph.position(method.owner).start_line
-        found.append(Dependent(method.owner, "overrides", offset, symbol))
+        steps.append(Dependent(method.owner, "overrides", offset, symbol))
+    return Dependents(_best(steps, symbol), tuple([calls for calls in dispatches if len(calls.links) >= MANY_CALLS]))
+
+
+def through(calls: Dispatch, symbol: Symbol) -> tuple[Dependent, ...]:
+    """The dependents that a group of calls gives to one method."""
+    sites = (site for link in calls.links for site in link.offsets())
+    return _best([Dependent(source.owner, "dispatch", offset, symbol) for source, offset in sites], symbol)
+
+
+def unseen_dependents(graph: Graph, symbol: Symbol, seen: set[Dispatch]) -> tuple[Dependent, ...]:
+    """For a search that needs each symbol once. It keeps `seen` up to date."""
+    own, shared = split_dependents(graph, symbol)
+    if not shared or not (fresh := [calls for calls in shared if calls not in seen]):
+        return own
+    seen.update(fresh)
+    return _best([*own, *(step for calls in fresh for step in through(calls, symbol))], symbol)
+
+
+def _best(steps: list[Dependent], symbol: Symbol) -> tuple[Dependent, ...]:
     best: dict[Symbol, Dependent] = {}
-    for step in found:
+    for step in steps:
         rival = best.setdefault(step.symbol, step)
         if rival is not step and step.precedence < rival.precedence:
             best[step.symbol] = step
@@ -57,8 +90,14 @@ def dependents(graph: Graph, symbol: Symbol) -> tuple[Dependent, ...]:
     return tuple(best.values())
 
 
-def links_into(graph: Graph, symbol: Symbol, with_ordinary: bool = True) -> list[tuple[Link, str]]:
-    """Every use that can reach a symbol, with its edge. Without the ordinary ones, those that frameworks make."""
+def links_into(graph: Graph, symbol: Symbol) -> list[tuple[Link, str]]:
+    """Every use that can reach a symbol, with its edge."""
+    found, dispatches = _links_into(graph, symbol, with_ordinary=True)
+    return [*found, *((link, "dispatch") for calls in dispatches for link in calls.links)]
+
+
+def _links_into(graph: Graph, symbol: Symbol, with_ordinary: bool) -> tuple[list[tuple[Link, str]], list[Dispatch]]:
+    """Without the ordinary uses, those that frameworks make."""
     direct = users.direct_links(graph, symbol) if with_ordinary else []
     by_convention = conventions.links_into(graph, symbol, direct if symbol.index else ())
     found = [(link, link.edge) for link in (*direct, *by_convention)]
@@ -67,11 +106,11 @@ def links_into(graph: Graph, symbol: Symbol, with_ordinary: bool = True) -> list
     if symbol.flags & SUPPLIED and symbol.parent is not None and symbol.parent.is_class:
         found += [(link, "references") for link in literals_in_order(graph, symbol.parent)]
     indirect = users.links_in_other_builds(graph, symbol)
-    for definition in symbol.definitions() if symbol.kind in ("method", "field") else ():
-        indirect += hierarchy.dispatched(graph, definition)
+    definitions = symbol.definitions() if symbol.kind in ("method", "field") else ()
+    dispatches = [calls for definition in definitions for calls in hierarchy.dispatches(graph, definition)]
     if symbol.kind == "method":
         indirect += (*holders.calls_of_instances(graph, symbol), *delegations.uses_through(graph, symbol))
-    return [*found, *zip(indirect, repeat("dispatch"))]
+    return [*found, *zip(indirect, repeat("dispatch"))], dispatches
 
 
 def literals_in_order(graph: Graph, symbol: Symbol) -> list[Link]:

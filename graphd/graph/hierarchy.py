@@ -9,7 +9,7 @@ from graphd.facts.keys import DECLARES, PASSES_ON, REQUIRES
 from graphd.facts.language import Language
 from graphd.graph import links, users
 from graphd.graph.graph import Graph
-from graphd.graph.links import Link
+from graphd.graph.links import Dispatch, Link
 from graphd.graph.memo import memoised
 from graphd.graph.resolve import lineage, members
 from graphd.graph.resolve.conformance import can_override, implements
@@ -92,13 +92,18 @@ def methods_named(graph: Graph, language: Language, name: str) -> tuple[Symbol, 
 
 def dispatched(graph: Graph, method: Symbol) -> Iterator[Link]:
     """The uses that lead elsewhere, but can run this one definition of a method, or read it if it is a field."""
+    return (link for dispatch in dispatches(graph, method) for link in dispatch.links)
+
+
+def dispatches(graph: Graph, method: Symbol) -> Iterator[Dispatch]:
+    """The same, in the groups that it shares with the other overrides."""
     owner = lineage.class_of(graph, method.parent)
     if owner is None or method.flags & STATIC:
         return
     if method.flags & CONSTRUCTOR:
-        yield from _constructions(graph, method, owner)
-    by_receiver = links.named(graph, method.file.language, method.name).by_receiver
-    targets = (link.target for found in by_receiver.values() for link in found)
+        yield Dispatch(None, False, list(_constructions(graph, method, owner)))
+    by_receiver = links.named(graph, method.file.language, method.name).dispatches
+    targets = (dispatch.target for found in by_receiver.values() for dispatch in found)
     if all(target is not None and target.owner is method.owner for target in targets):
         return
     joins = _joins(graph, owner)
@@ -106,9 +111,9 @@ def dispatched(graph: Graph, method: Symbol) -> Iterator[Link]:
     receivers = {ancestor for heir in heirs for ancestor in lineage.of(graph, heir).ancestors}
     for receiver, found in by_receiver.items():
         if receiver in receivers or (receiver.flags & STRUCTURAL and _implements_with(graph, owner, method, receiver)):
-            yield from (link for link in found if not link.above and _can_run(graph, link, method))
+            yield from (one for one in found if not one.above and _can_run(graph, one.target, method))
     for mixin in semantics_of(method.file).dispatch.reaching_through_super(graph, method, [owner, *joins]):
-        yield from (link for link in by_receiver.get(mixin, ()) if link.above and _can_run(graph, link, method))
+        yield from (one for one in by_receiver.get(mixin, ()) if one.above and _can_run(graph, one.target, method))
 
 
 def _constructions(graph: Graph, constructor: Symbol, owner: Symbol) -> Iterator[Link]:
@@ -158,6 +163,5 @@ def _implements_with(graph: Graph, owner: Symbol, method: Symbol, interface: Sym
     )
 
 
-def _can_run(graph: Graph, link: Link, method: Symbol) -> bool:
-    target = link.target
+def _can_run(graph: Graph, target: Symbol | None, method: Symbol) -> bool:
     return target is None or (target.owner is not method.owner and can_override(graph, method, target))

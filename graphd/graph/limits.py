@@ -23,6 +23,9 @@ MAX_MATCH_STEPS: Final = 80
 MAX_DELEGATIONS: Final = 6
 """Wrappers looked through to find a member. They can form a ring."""
 
+MANY_CALLS: Final = 100
+"""So many calls of one method are not copied to each of its overrides, or the cost would be their product."""
+
 MAX_KEPT_ANSWERS: Final = 8
 """Whole answers that are remembered. One can take megabytes."""
 

@@ -109,10 +109,18 @@ class Link(msgspec.Struct, gc=False):
         ]
 
 
+class Dispatch(msgspec.Struct, eq=False, gc=False):
+    """The uses of one member on one class of receiver. Every override of the member has them all."""
+
+    target: Symbol | None
+    above: bool
+    links: list[Link]
+
+
 class NameLinks:
     """Every use of one name in one family of languages."""
 
-    __slots__ = ("by_receiver", "by_target", "foreign", "lost", "possible")
+    __slots__ = ("_dispatches", "by_receiver", "by_target", "foreign", "lost", "possible")
 
     def __init__(self) -> None:
         self.by_target: dict[Symbol, list[Link]] = {}
@@ -123,6 +131,19 @@ class NameLinks:
         """Members read from a library's object."""
         self.lost: list[Link] = []
         """Imports that find nothing, where an unseen alias may lead them somewhere."""
+        self._dispatches: dict[Symbol, list[Dispatch]] | None = None
+
+    @property
+    def dispatches(self) -> dict[Symbol, list[Dispatch]]:
+        """`by_receiver`, with the uses that dispatch alike together."""
+        if self._dispatches is None:
+            self._dispatches = {}
+            for receiver, found in self.by_receiver.items():
+                alike: dict[tuple[Symbol | None, bool], list[Link]] = {}
+                for link in found:
+                    alike.setdefault((link.target, link.above), []).append(link)
+                self._dispatches[receiver] = [Dispatch(*key, links) for key, links in alike.items()]
+        return self._dispatches
 
 
 _TARGET_KINDS: Final = SYMBOL_KINDS - {"file"} | {"field"}

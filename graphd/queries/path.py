@@ -4,7 +4,8 @@ from collections.abc import Collection, Sequence
 from typing import cast
 
 from graphd.graph import Graph
-from graphd.graph.dependents import Dependent, dependents
+from graphd.graph.dependents import Dependent, unseen_dependents
+from graphd.graph.links import Dispatch
 from graphd.graph.symbols import Symbol
 from graphd.protocol.methods.places import Step, Way
 from graphd.queries.columns import Columns
@@ -31,7 +32,8 @@ def _search(
 ) -> list[Dependent]:
     """It goes from the targets, since only that way are the edges of dispatch known. The steps start at a source."""
     reached: dict[Symbol, Dependent | None] = dict.fromkeys(targets)
-    level = [*first, *(step for symbol in targets for step in dependents(graph, symbol))]
+    followed: set[Dispatch] = set()
+    level = [*first, *(step for symbol in targets for step in unseen_dependents(graph, symbol, followed))]
     while level:
         if arrival := next((step for step in level if step.symbol in sources), None):
             steps = [arrival]
@@ -43,7 +45,7 @@ def _search(
             if step.symbol not in reached and not step.is_last:
                 graph.checkpoint()
                 reached[step.symbol] = step
-                following += dependents(graph, step.symbol)
+                following += unseen_dependents(graph, step.symbol, followed)
         level = following
     return []
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from graphd.graph import Graph
-from graphd.graph.dependents import Dependent, dependents
+from graphd.graph.dependents import Dependent, unseen_dependents
+from graphd.graph.links import Dispatch
 from graphd.graph.symbols import Symbol
 
 Tier = dict[Symbol, Dependent]
@@ -14,6 +15,7 @@ def walk(graph: Graph, origins: Iterable[Symbol], depth: int, extra: Tier | None
     frontier = list(origins)
     seen = set(frontier)
     tiers: list[Tier] = []
+    followed: set[Dispatch] = set()
     tier = {symbol: step for symbol, step in (extra or {}).items() if symbol not in seen}
     seen.update(tier)
     ends = {symbol: (0, tier.pop(symbol)) for symbol, step in list(tier.items()) if step.is_last}
@@ -22,7 +24,7 @@ def walk(graph: Graph, origins: Iterable[Symbol], depth: int, extra: Tier | None
         for count, symbol in enumerate(frontier):
             if not count % 32:
                 graph.checkpoint()
-            for dependent in dependents(graph, symbol):
+            for dependent in unseen_dependents(graph, symbol, followed):
                 if (user := dependent.symbol) in seen:
                     continue
                 if dependent.is_last:

@@ -1,17 +1,31 @@
 """What several wildcard imports bring."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from graphd.facts.definitions import LOCAL, NO_WILDCARD
 from graphd.facts.expressions import CALLABLES
 from graphd.facts.language import Declared, Files
 from graphd.graph.graph import Graph
+from graphd.graph.memo import inferred
 from graphd.graph.resolve import members, modules
 from graphd.graph.resolve.reading import follow
 from graphd.graph.resolve.semantics import Wildcards
-from graphd.graph.resolve.values import Absent, Foreign, Found, ModuleValue, Place, Places, Scope, Unknown, is_known
+from graphd.graph.resolve.values import (
+    Absent,
+    Foreign,
+    Found,
+    ModuleValue,
+    Place,
+    Places,
+    Scope,
+    Unknown,
+    Value,
+    is_known,
+)
 from graphd.graph.symbols import WILDCARDS, Symbol
+
+_MANY_SOURCES = 16
 
 Encloses = Callable[[Files, Declared, Declared], bool]
 """Whether the second module lies inside the first, so that its wildcards bring the first's NO_WILDCARD names too."""
@@ -62,7 +76,7 @@ def _offers(
         return LOCAL if matters and encloses and encloses(graph, source, scope) else LOCAL | NO_WILDCARD
 
     seen = {scope}
-    waiting = list(modules.wildcard_sources(graph, scope, hidden))
+    waiting = list(_sources_for(graph, scope, hidden, name))
     while waiting:
         source = waiting.pop()
         if not isinstance(source, (ModuleValue, Scope)):
@@ -82,5 +96,31 @@ def _offers(
                 own = follow(graph, named, space, passed_over(top, named))
             places += own
             if not own and WILDCARDS in top.members:
-                waiting += modules.wildcard_sources(graph, top, passed_over(top, top.members[WILDCARDS]))
+                waiting += _sources_for(graph, top, passed_over(top, top.members[WILDCARDS]), name)
         yield False, places
+
+
+def _sources_for(graph: Graph, scope: Symbol, hidden: int, name: str) -> Sequence[Value]:
+    """Of a long list of sources, as a barrel has, only those that may have the name."""
+    sources = modules.wildcard_sources(graph, scope, hidden)
+    if len(sources) < _MANY_SOURCES or not (positions := _positions_by_name(graph, scope, hidden)):
+        return sources
+    return [sources[position] for position in sorted({*positions.get(name, ()), *positions.get(WILDCARDS, ())})]
+
+
+@inferred({})
+def _positions_by_name(graph: Graph, scope: Symbol, hidden: int) -> dict[str, list[int]]:
+    """A source whose names are not simply those of one file stands under WILDCARDS, as one with wildcards does."""
+    found: dict[str, list[int]] = {}
+    for position, source in enumerate(modules.wildcard_sources(graph, scope, hidden)):
+        for name in _names_of(graph, source) if isinstance(source, ModuleValue) else (WILDCARDS,):
+            found.setdefault(name, []).append(position)
+    return found
+
+
+def _names_of(graph: Graph, source: ModuleValue) -> Iterable[str]:
+    module, layout = source.module, source.language.layout
+    file = graph.file(module.file) if module.file and not (module.namespace or module.is_library) else None
+    if file is None or layout.companions(graph, file.path) or not layout.is_one_file(graph, module):
+        return (WILDCARDS,)
+    return {*file.symbols[0].members, *(file.exports or ())}

@@ -69,6 +69,7 @@ PYTHON: Language = Language(
     layout=Layout(
         module=_module,
         providers=layout.providers,
+        is_one_file=lambda files, module: True,
         submodule=_submodule,
         import_names=lambda files, path: layout.module_parts(path)[-1:],
         may_load=load_patterns.may_load,

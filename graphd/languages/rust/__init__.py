@@ -32,6 +32,7 @@ RUST: Language = Language(
     layout=Layout(
         module=_module,
         providers=layout.providers,
+        is_one_file=layout.is_one_file,
         # The library's description is flat: `std::collections` is `std` again.
         submodule=lambda files, module, name: module if module.is_library and name in layout.LIBRARY_MODULES else None,
         import_names=layout.import_names,

@@ -103,6 +103,10 @@ def providers(files: Files, module: Module, name: str) -> list[str]:
     return [module.file, *(path for path in exporting if tree.crate_root(files, path) == module.file)]
 
 
+def is_one_file(files: Files, module: Module) -> bool:
+    return module.file is not None and packages.target_at(files, module.file) is None
+
+
 def _macros(files: Files, path: str) -> dict[str, bool]:
     """A file's macros, and whether each is exported."""
     return dict(tree.notes(files, path, "macros"))

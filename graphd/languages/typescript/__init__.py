@@ -62,6 +62,7 @@ TYPESCRIPT: Language = Language(
         alternatives=layout.alternatives,
         assets=assets.places,
         providers=layout.providers,
+        is_one_file=lambda files, module: True,
         import_names=lambda files, path: files.remember(layout.import_names, path),
         is_imported_unnamed=lambda files, symbol: symbol.name in (files.notes(symbol.path) or {}).get("unnamed", ()),
         companions=layout.declarations_of,

@@ -10,7 +10,7 @@ from zlib import crc32
 
 from tree_sitter import Node
 
-from graphd.facts.definitions import OFFERS
+from graphd.facts.definitions import OFFERS, TEST
 from graphd.facts.expressions import FILE, OPERATION, Call, Defined, Expr, First, Import, Lookup, Member, Name, either
 from graphd.facts.wires import Ask, Relay, Request, Statement, Text, Wire, Wiring, takes_arguments
 from graphd.languages import kit
@@ -23,6 +23,7 @@ _MAX_CLIMB: Final = 4
 """From a name to the call that it is the callee of."""
 _MAX_TEXT_BYTES: Final = 600
 """A longer constant, or a function that returns a longer string, is not kept."""
+_MAX_FUNCTION_BYTES: Final = 1500
 
 
 class Marker(NamedTuple):
@@ -161,10 +162,16 @@ class Reading:
 
     def _constants(self) -> Iterator[tuple[int, list[Text]]]:
         """The definitions that hold or return a string, or only name another."""
+        extents = dict(self.facts.outliner.extents())
         for point, index in self._definitions.items():
             kind = self.facts[index].kind
-            name = self.root.named_descendant_for_point_range(point, (point[0], point[1] + 1))
-            if name is None or kind not in ("variable", "field", "function", "method"):
+            if kind in ("function", "method"):  # one that makes a URL is short
+                start, end = extents.get(index, (0, 0))
+                if end - start > _MAX_FUNCTION_BYTES or (self.facts[index].flags & TEST):
+                    continue
+            elif kind not in ("variable", "field"):
+                continue
+            if (name := self.root.named_descendant_for_point_range(point, (point[0], point[1] + 1))) is None:
                 continue
             around = [self.term(name), *self._named_by(name)][-1].outer
             if around and isinstance(around.shape, Bound | Keyed) and around.shape.value:

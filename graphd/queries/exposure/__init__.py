@@ -6,10 +6,11 @@ Each module asks one question about one symbol, and goes backwards from it, so a
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from graphd.facts.definitions import CONSTRUCTOR, ENTRY, FIXTURE, INJECTED, TEST
 from graphd.graph import Graph
-from graphd.graph.dependents import dependents
+from graphd.graph.dependents import split_dependents
 from graphd.graph.resolve.semantics import semantics_of
 from graphd.graph.symbols import Symbol
 from graphd.queries.exposure import exports, markers, members
@@ -78,5 +79,7 @@ def _serves_tests(symbol: Symbol) -> bool:
 
 
 def is_used_outside_tests(graph: Graph, symbol: Symbol) -> bool:
-    steps = dependents(graph, symbol)
-    return any(step.edge != "overrides" and not _serves_tests(step.symbol) for step in steps)
+    own, shared = split_dependents(graph, symbol)
+    callers = (holder.owner for calls in shared for link in calls.links for holder in link.holders())
+    users = chain((step.symbol for step in own if step.edge != "overrides"), callers)
+    return any(user is not symbol and not _serves_tests(user) for user in users)

@@ -11,7 +11,8 @@ from graphd.facts.keys import DECLARES, QUOTES, USES
 from graphd.facts.resources import is_template
 from graphd.freshness.paths import parent_of
 from graphd.graph import Graph, hierarchy, links, users
-from graphd.graph.dependents import dependents
+from graphd.graph.dependents import dependents, split_dependents, through
+from graphd.graph.links import Dispatch
 from graphd.graph.memo import memoised
 from graphd.graph.resolve import lineage
 from graphd.graph.resolve.semantics import semantics_of
@@ -139,9 +140,10 @@ def _leads(symbols: Iterable[Symbol], way: Way) -> Iterator[Lead]:
 
 @memoised
 def resolved_leads(graph: Graph, symbol: Symbol) -> tuple[Lead, ...]:
+    """All but the `shared_leads`."""
     leads = []
     callers: dict[Symbol, int] | None = None
-    for dependent in dependents(graph, symbol):
+    for dependent in split_dependents(graph, symbol).own:
         user, edge = dependent.symbol, dependent.edge
         line = graph.line(user, dependent.offset)
         if edge == "overrides":
@@ -154,6 +156,19 @@ def resolved_leads(graph: Graph, symbol: Symbol) -> tuple[Lead, ...]:
                 continue
         leads.append(_lead(graph, user, LINKS if dependent.is_last else way_of(symbol, edge, user), line))
     return tuple(leads)
+
+
+def shared_leads(graph: Graph, symbol: Symbol, followed: set[Dispatch]) -> list[Lead]:
+    """The many calls that a method shares with other overrides, but for those `followed`, to which it adds them."""
+    fresh = [calls for calls in split_dependents(graph, symbol).shared if calls not in followed]
+    followed.update(fresh)
+    return [lead for calls in fresh for lead in _leads_through(graph, symbol, calls)]
+
+
+def _leads_through(graph: Graph, symbol: Symbol, calls: Dispatch) -> Iterator[Lead]:
+    for step in through(calls, symbol):
+        graph.checkpoint()
+        yield _lead(graph, step.symbol, way_of(symbol, step.edge, step.symbol), graph.line(step.symbol, step.offset))
 
 
 def _callers(graph: Graph, symbol: Symbol) -> dict[Symbol, int]:

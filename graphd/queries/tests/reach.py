@@ -9,6 +9,7 @@ from typing import Final
 import msgspec
 
 from graphd.graph import Graph
+from graphd.graph.links import Dispatch
 from graphd.graph.symbols import Symbol
 from graphd.queries.tests import evidence
 from graphd.queries.tests.evidence import Lead, Way
@@ -82,6 +83,7 @@ def search(graph: Graph, starts: Sequence[Path], weak: bool) -> Reach:
     order = count()  # breaks ties in the heap
     waiting: list[tuple[float, int, Path]] = []
     offered: dict[Symbol, float] = {}
+    followed: set[Dispatch] = set()
 
     def offer(path: Path) -> None:
         symbol, weight = path.symbol, path.weight
@@ -106,6 +108,7 @@ def search(graph: Graph, starts: Sequence[Path], weak: bool) -> Reach:
         graph.checkpoint()
         passed[symbol] = path
         leads = evidence.all_leads(graph, symbol) if weak else evidence.resolved_leads(graph, symbol)
+        leads = (*leads, *evidence.shared_leads(graph, symbol, followed))
         # Shared set-up leads to whole folders of tests, so a weak path takes it only as a last resort.
         if weak and evidence.is_shared_set_up(graph, symbol) and not (path.is_weak and tests):
             leads = (*leads, *evidence.shared_set_up(graph, symbol))

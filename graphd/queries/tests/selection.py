@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from graphd.facts.language import Language, NoCommand, TestCase
 from graphd.graph import Graph
+from graphd.graph.links import Dispatch
 from graphd.graph.symbols import Symbol
 from graphd.protocol.methods.impact import TestRecord, TestSelection
 from graphd.queries.records import record_of
@@ -60,12 +61,14 @@ def select(graph: Graph, starts: Sequence[Path], limit: int) -> TestSelection:
 def reaches_a_test(graph: Graph, symbol: Symbol) -> bool:
     """By resolved edges, or by evidence that is nearly as good."""
     waiting, seen = [symbol], {symbol}
+    followed: set[Dispatch] = set()
     for reached in waiting:
         graph.checkpoint()
         if is_runnable(graph, reached) or evidence.is_shared_set_up(graph, reached):
             return True
         weak = (lead for lead in evidence.all_leads(graph, reached) if lead.way.weight > evidence.GOOD)
-        fresh = dict.fromkeys(lead.symbol for lead in (*evidence.resolved_leads(graph, reached), *weak))
+        resolved = (*evidence.resolved_leads(graph, reached), *evidence.shared_leads(graph, reached, followed))
+        fresh = dict.fromkeys(lead.symbol for lead in (*resolved, *weak))
         waiting += [user for user in fresh if user not in seen]
         seen.update(fresh)
     return False
