@@ -51,7 +51,8 @@ class ParameterReader:
                 known = ", ".join(sorted(self._shape.__struct_fields__))
                 raise GraphdError("bad_request", f"unknown parameter `{str(key)[:100]}`; this method takes {known}")
         try:
-            return msgspec.structs.asdict(msgspec.convert(given, self._shape))
+            defaults = self._method.defaults_for(str(given.get("format")))
+            return msgspec.structs.asdict(msgspec.convert(defaults | given, self._shape))
         except (msgspec.ValidationError, UnicodeError) as error:
             problem, _, place = str(error).partition(" - at `$.")
             problem = problem.replace("Object missing required field", "missing parameter")[:200]

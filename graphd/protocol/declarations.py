@@ -52,11 +52,15 @@ class Command(NamedTuple):
 
 
 class Report(NamedTuple):
-    """A format that only one method has."""
+    """A format that only some methods have."""
 
     renderer: str
     needs: tuple[str, ...] = ()
     """The switches that make the answer hold all that the report shows."""
+    defaults: Mapping[str, int] = {}
+    """In place of the parameters' own."""
+    is_for_agents: bool = True
+    """Whether the MCP tool offers it."""
 
 
 class Method(Generic[AnswerT]):
@@ -88,12 +92,20 @@ class Method(Generic[AnswerT]):
     def formats(self) -> tuple[str, ...]:
         return (*COMMON_FORMATS, *self.reports)
 
+    @property
+    def tool_formats(self) -> tuple[str, ...]:
+        return (*COMMON_FORMATS, *(name for name, report in self.reports.items() if report.is_for_agents))
+
     def takes(self, name: str) -> bool:
         return any(parameter.name == name for parameter in self.parameters)
 
     def switches_for(self, format: object) -> dict[str, bool]:
         """What a request must add, so that its answer has all that the format shows."""
         return {switch: True for name, report in self.reports.items() if name == format for switch in report.needs}
+
+    def defaults_for(self, format: str) -> dict[str, int]:
+        """What a request in this format means where it does not say."""
+        return dict(self.reports[format].defaults) if format in self.reports else {}
 
 
 REQUIRE_FRESH = Parameter(

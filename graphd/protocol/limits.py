@@ -9,6 +9,7 @@ MAX_PENDING_FILES = 16  # named in a label
 DEFAULT_DEPTH = 3
 MAX_DEPTH = 10
 DEFAULT_LIMIT = 50
+PAGE_LIMIT = 5_000  # the default for `html`, which folds its own lists
 
 MAX_TEXT_CHARACTERS = 12_000  # of a `text` answer at the default limit
 

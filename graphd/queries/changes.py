@@ -25,7 +25,7 @@ from graphd.queries.packages.users import first_steps, importing_paths, steps_fo
 from graphd.queries.page import Page
 from graphd.queries.renames import Identity, Rename, renames_in
 from graphd.queries.tests.reach import Path
-from graphd.queries.tests.selection import reaches_a_test, select, starts_of
+from graphd.queries.tests.selection import chosen_tests, reaches_a_test, select, starts_of
 from graphd.queries.tests.suite import is_test, is_test_code
 from graphd.queries.walk import walk
 
@@ -38,6 +38,7 @@ def detect(
     lags: Sequence[Lag] = (),
     with_tests: bool = False,
     with_dependents: bool = True,
+    test_limit: int | None = None,
 ) -> Changes | ChangeSummary:
     changed = read_diff(graph, diff)
     renames = renames_in(graph, changed)
@@ -52,7 +53,7 @@ def detect(
         dead = dead_among(graph, changed.present, page.limit, lags)
         extras |= {"dead_code": dead["dead_code"], "pending_unknown": dead["pending_unknown"]}
     if with_tests:
-        extras |= _tests(graph, changed, breakage, page)
+        extras |= _tests(graph, changed, breakage, page.limit if test_limit is None else test_limit)
     answer: Changes = {
         **summary,
         "broken": broken_records(graph, breakage, renames, page),
@@ -91,19 +92,11 @@ def _starts(graph: Graph, changed: DiffSymbols, breakage: Breakage) -> list[Path
     return starts_of(graph, origins, steps_for_tests(graph, changed.bumps.packages) | breakage.first_steps)
 
 
-def _tests(graph: Graph, changed: DiffSymbols, breakage: Breakage, page: Page) -> ChangeExtras:
-    chosen = select(graph, _starts(graph, changed, breakage), page.limit)
+def _tests(graph: Graph, changed: DiffSymbols, breakage: Breakage, limit: int) -> ChangeExtras:
+    chosen = chosen_tests(graph, _starts(graph, changed, breakage), limit)
     code = [symbol for symbol in changed.present if symbol.kind not in ("file", "field") and not is_test_code(symbol)]
     untested = sorted(symbol.id for symbol in code if not reaches_a_test(graph, symbol))
-    extras: ChangeExtras = {
-        "tests": chosen["tests"],
-        "test_count": chosen["total"],
-        "commands": chosen["commands"],
-        "untested": untested,
-    }
-    if "without_command" in chosen:
-        extras["without_command"] = chosen["without_command"]
-    return extras
+    return {**chosen, "untested": untested}
 
 
 def _summary(graph: Graph, changed: DiffSymbols, renames: dict[Identity, Rename], page: Page) -> ChangeSummary:

@@ -15,20 +15,27 @@ from graphd.queries.exposure import exposed_among, is_used_outside_tests
 from graphd.queries.exposure.members import configured_class
 from graphd.queries.mentions.listing import mentions_of
 from graphd.queries.packages.asked import resolve_with_packages
-from graphd.queries.packages.users import first_steps, importing_paths
+from graphd.queries.packages.users import first_steps, importing_paths, steps_for_tests
 from graphd.queries.page import Page
 from graphd.queries.possible import Site, possible_sites
 from graphd.queries.records import record_of
 from graphd.queries.tests.evidence import is_shared_set_up
 from graphd.queries.tests.files import ranked_test_files
+from graphd.queries.tests.selection import chosen_tests, starts_of
 from graphd.queries.tests.suite import is_test
 from graphd.queries.walk import Tier, walk
 
 
-def explain(graph: Graph, ids: Sequence[str], page: Page) -> Impact:
+def explain(
+    graph: Graph, ids: Sequence[str], page: Page, with_tests: bool = False, test_limit: int | None = None
+) -> Impact:
     """The answer may be handed out again, so leave it as it is."""
     answer: Impact = graph.memo.answer((_explain, tuple(ids), page), _explain, (graph, ids, page))
-    return answer
+    if not with_tests:
+        return answer
+    symbols, packages, _ = resolve_with_packages(graph, ids)
+    starts = starts_of(graph, symbols, steps_for_tests(graph, packages))
+    return {**answer, **chosen_tests(graph, starts, page.limit if test_limit is None else test_limit)}
 
 
 def _explain(graph: Graph, ids: Sequence[str], page: Page) -> Impact:

@@ -67,7 +67,11 @@ class Subjects:
 
 
 ARGUMENTS = {
-    "explain_change_impact": lambda subjects: {"ids": subjects.ids(), "depth": subjects.depth()},
+    "explain_change_impact": lambda subjects: {
+        "ids": subjects.ids(),
+        "depth": subjects.depth(),
+        "tests": subjects.sometimes(),
+    },
     "detect_changes": lambda subjects: {"depth": subjects.depth(), "dead_code": True, "tests": subjects.sometimes()},
     "affected_tests": lambda subjects: {} if subjects.sometimes() else {"ids": subjects.ids(most=2)},
     "references": lambda subjects: {"ids": subjects.ids(most=2)},

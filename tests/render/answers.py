@@ -39,7 +39,14 @@ def reach(target, paths, total):
     """Three tiers, in which each path has a dependent of the one in the tier before."""
     by_depth = {
         str(depth): [
-            symbol(path, f"user{depth}", via=f"{path}::user{depth - 1}" if depth > 1 else target, edge="calls", line=9)
+            symbol(
+                path,
+                f"user{depth}",
+                via=f"{path}::user{depth - 1}" if depth > 1 else target,
+                edge="calls",
+                line=9,
+                text="fee()",
+            )
             for path in paths
         ]
         for depth in (1, 2, 3)

@@ -60,7 +60,7 @@ def test_gcx_keeps_single_values_counts_and_nested_lists():
     assert json.loads(sections["explain_change_impact.unresolved"][0]["candidates"]) == ["a,b.py::x", "c.py::x"]
 
 
-@pytest.mark.parametrize("format", ["text", "json", "toon", "gcx", "markdown"])
+@pytest.mark.parametrize("format", ["text", "json", "toon", "gcx", "markdown", "html"])
 def test_a_file_name_that_is_not_utf8_fails_no_format(format):
     assert b"caf" in render("detect_changes", changes(["caf\udce9.py"]), format).encode()
 

@@ -131,7 +131,7 @@ def ask(method: Method[AnswerT], arguments: argparse.Namespace) -> AnswerT:
             for parameter in method.parameters
             if parameter.name in typed
         }
-        params |= method.switches_for(arguments.format)
+        params = method.defaults_for(arguments.format) | params | method.switches_for(arguments.format)
         answer: AnswerT | None = None
         if isinstance(method, Query) and not arguments.no_wait:
             answer = answer_or_first_index(client, method, params)

@@ -62,6 +62,8 @@ def _ask(root: Path, tool: str, arguments: dict[str, Any], names_the_root: bool)
         raise GraphdError("unknown_method", f"there is no tool {tool!r}; the tools are {', '.join(TOOL_METHODS)}")
     params = {name: value for name, value in arguments.items() if value is not None and name != "root"}
     format = params.pop("format", "text")
+    if format not in method.tool_formats:
+        raise GraphdError("bad_request", f"format must be one of {', '.join(method.tool_formats)} for {tool}")
     params |= method.switches_for(format)
     for parameter in method.parameters:
         if parameter.kind in ("id", "ids", "paths") and parameter.name in params:

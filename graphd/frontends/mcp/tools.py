@@ -27,7 +27,7 @@ def tool_of(method: Method[Any]) -> Tool:
     offered = [parameter for parameter in method.parameters if not parameter.socket_only]
     properties = {parameter.name: _property(parameter) for parameter in offered}
     properties["root"] = {"type": "string", "description": "A path in another checkout."}
-    properties["format"] = {"type": "string", "enum": list(method.formats), "default": "text"}
+    properties["format"] = {"type": "string", "enum": list(method.tool_formats), "default": "text"}
     schema: dict[str, object] = {"type": "object", "properties": properties}
     if required := [parameter.name for parameter in offered if parameter.required]:
         schema["required"] = required

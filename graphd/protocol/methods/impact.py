@@ -3,6 +3,7 @@
 from typing import Literal, NotRequired, TypedDict
 
 from graphd.protocol.declarations import Arguments, Command, Parameter, Query, Report
+from graphd.protocol.limits import DEFAULT_LIMIT, PAGE_LIMIT
 from graphd.protocol.parameters import BASE_REF, DIFF, IDS, LIMIT, PATHS, SCOPE, WALK
 from graphd.protocol.records import QueryAnswer, SymbolRecord, Unresolved, Use
 
@@ -65,7 +66,40 @@ class Affected(QueryAnswer):
     truncated: bool
 
 
-class Impact(Affected):
+class TestRecord(SymbolRecord):
+    reason: str
+    run: str
+
+
+class WithoutCommand(TypedDict):
+    """A listed test that `commands` does not run."""
+
+    id: str
+    reason: str
+
+
+class ChosenTests(TypedDict, total=False):
+    """What the switch `tests` adds."""
+
+    tests: list[TestRecord]
+    test_count: int
+    commands: list[str]
+    without_command: list[WithoutCommand]
+
+
+TESTS = (
+    Parameter("tests", "switch", default=False, socket_only=True, keyword="with_tests"),
+    Parameter("test_limit", "number", least=0, socket_only=True),
+)
+
+
+def _page(renderer: str) -> Report:
+    """It has room for thousands of dependents, but a command that names thousands of tests is of no use."""
+    defaults = {"limit": PAGE_LIMIT, "test_limit": DEFAULT_LIMIT}
+    return Report(renderer, needs=("tests",), defaults=defaults, is_for_agents=False)
+
+
+class Impact(Affected, ChosenTests):
     symbols: list[SymbolRecord]
     symbol_count: int
     unresolved: list[Unresolved]
@@ -73,11 +107,12 @@ class Impact(Affected):
 
 EXPLAIN_CHANGE_IMPACT = Query(
     "explain_change_impact",
-    parameters=(IDS, *WALK),
+    parameters=(IDS, *WALK, *TESTS),
     result=Impact,
     handler="graphd.queries.impact:explain",
     text="graphd.render.views.impact:draw_impact",
     paged=("symbols", "importers", "exposed"),
+    reports={"html": _page("graphd.render.page:render_impact")},
     command=Command(
         "impact",
         "show what depends on a symbol or a file",
@@ -123,18 +158,6 @@ class BrokenUse(Use):
     text: str
 
 
-class TestRecord(SymbolRecord):
-    reason: str
-    run: str
-
-
-class WithoutCommand(TypedDict):
-    """A listed test that `commands` does not run."""
-
-    id: str
-    reason: str
-
-
 class ChangeSummary(QueryAnswer):
     """All that `detect_changes` gives with `dependents: false`."""
 
@@ -148,15 +171,11 @@ class ChangeSummary(QueryAnswer):
     truncated: bool
 
 
-class ChangeExtras(TypedDict, total=False):
+class ChangeExtras(ChosenTests, total=False):
     """What the switches `dead_code` and `tests` add."""
 
     dead_code: list[SymbolRecord]
     pending_unknown: list[str]
-    tests: list[TestRecord]
-    test_count: int
-    commands: list[str]
-    without_command: list[WithoutCommand]
     untested: list[str]
     changed_worktrees: list[str]
     """The command and the MCP tool add it to an empty diff."""
@@ -183,7 +202,7 @@ DETECT_CHANGES = Query(
         PATHS._replace(spelling="both"),
         *WALK,
         Parameter("dead_code", "switch", default=False, socket_only=True, keyword="with_dead_code"),
-        Parameter("tests", "switch", default=False, socket_only=True, keyword="with_tests"),
+        *TESTS,
         Parameter("dependents", "switch", default=True, socket_only=True, keyword="with_dependents"),
     ),
     objection=_needs_dependents,
@@ -192,7 +211,10 @@ DETECT_CHANGES = Query(
     lags_only_with="dead_code",
     text="graphd.render.views.impact:draw_changes",
     paged=("changed_symbols", "broken", "suspects", "importers", "exposed"),
-    reports={"markdown": Report("graphd.render.markdown:render_markdown", needs=("tests",))},
+    reports={
+        "markdown": Report("graphd.render.markdown:render_markdown", needs=("tests",)),
+        "html": _page("graphd.render.page:render_changes"),
+    },
     command=Command(
         "changes",
         "show what a git diff affects and breaks",
@@ -200,6 +222,7 @@ DETECT_CHANGES = Query(
             "graphd changes",
             "graphd changes --scope staged --fail-on broken",
             "graphd changes --base-ref origin/main --format markdown",
+            "graphd changes --format html > changes.html",
         ),
         extend="graphd.frontends.cli.gate:add_gate",
     ),

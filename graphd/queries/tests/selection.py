@@ -6,7 +6,7 @@ from graphd.facts.language import Language, NoCommand, TestCase
 from graphd.graph import Graph
 from graphd.graph.links import Dispatch
 from graphd.graph.symbols import Symbol
-from graphd.protocol.methods.impact import TestRecord, TestSelection
+from graphd.protocol.methods.impact import ChosenTests, TestRecord, TestSelection
 from graphd.queries.records import record_of
 from graphd.queries.tests import evidence, scoring
 from graphd.queries.tests.evidence import Lead
@@ -56,6 +56,15 @@ def select(graph: Graph, starts: Sequence[Path], limit: int) -> TestSelection:
         reasons = {listed_as[case]: gap.reason for gap in gaps for case in gap.tests}
         answer["without_command"] = [{"id": test_id, "reason": why} for test_id, why in reasons.items()]
     return answer
+
+
+def chosen_tests(graph: Graph, starts: Sequence[Path], limit: int) -> ChosenTests:
+    """A selection as a part of another answer."""
+    chosen = select(graph, starts, limit)
+    part: ChosenTests = {"tests": chosen["tests"], "test_count": chosen["total"], "commands": chosen["commands"]}
+    if "without_command" in chosen:
+        part["without_command"] = chosen["without_command"]
+    return part
 
 
 def reaches_a_test(graph: Graph, symbol: Symbol) -> bool:
