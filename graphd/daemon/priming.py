@@ -12,7 +12,7 @@ import anyio
 from graphd.daemon.state import Daemon
 from graphd.graph import Graph
 from graphd.graph.run import Run
-from graphd.queries.priming import common_keys, load_languages, resolve_key
+from graphd.queries.priming import common_keys, load_languages, resolve_key, resolve_wires
 from graphd.workspace.pacing import Pacer
 
 _IDLE_SECONDS = 0.05
@@ -27,6 +27,7 @@ async def prime(daemon: Daemon) -> None:
         await _run_while_idle(daemon, load_languages)
         for key in await _run_while_idle(daemon, common_keys):
             await _run_while_idle(daemon, partial(resolve_key, key=key))
+        await _run_while_idle(daemon, resolve_wires)
     except Exception:  # nobody asked for this, so the fault is left to a query that meets it
         log.exception("resolving ahead of need failed")
 

@@ -208,15 +208,6 @@ class Wire(msgspec.Struct, array_like=True, frozen=True, gc=False):
         return says.subject if isinstance(says, Route | Offer) else None
 
 
-class Wiring(msgspec.Struct, array_like=True, gc=False):
-    wires: list[Wire] = []
-    texts: dict[int, list[Text]] = {}
-    """By definition, the strings that it may hold or return."""
-
-
-decode_wiring: Final = msgspec.msgpack.Decoder(Wiring).decode
-
-
 class Passed(NamedTuple):
     """One call, with the strings that each argument may be."""
 
@@ -229,6 +220,17 @@ class Passed(NamedTuple):
     function: int | None
     """The one that it is in, whose `parameters` its own `Argument`s count."""
     parameters: tuple[str, ...]
+
+
+class Wiring(msgspec.Struct, array_like=True, gc=False):
+    wires: list[Wire] = []
+    texts: dict[int, list[Text]] = {}
+    """By definition, the strings that it may hold or return."""
+    passed: list[Passed] = []
+    """The calls that may be of the file's own wrappers, which spares most files a second reading for those."""
+
+
+decode_wiring: Final = msgspec.msgpack.Decoder(Wiring).decode
 
 
 def takes_arguments(text: Text) -> bool:

@@ -16,7 +16,7 @@ from graphd.graph.conventions import Convention
 from graphd.graph.memo import memoised
 from graphd.graph.symbols import SourceFile, Symbol
 from graphd.graph.users import direct_links
-from graphd.graph.wires import strings, wired_files, wires_in
+from graphd.graph.wires import calls_kept_in, strings, wired_files, wires_in
 
 _MAX_DEPTH: Final = 4
 """Of wrappers around wrappers."""
@@ -91,7 +91,10 @@ def _calls(graph: Graph, wrappers: Iterable[_Wrapper]) -> Iterator[tuple[_Wrappe
         dialect = file.language.dialect(file.path.rpartition("/")[2])
         if dialect is None:
             continue
-        for call in _passed(file.language, graph.source(file), dialect, tuple(sorted(called))):
+        calls = [call for call in calls_kept_in(graph, file) if (call.line, call.column) in called]
+        if others := called.keys() - {(call.line, call.column) for call in calls}:
+            calls += _passed(file.language, graph.source(file), dialect, tuple(sorted(others)))
+        for call in calls:
             yield from ((wrapper, file, call) for wrapper in called[call.line, call.column])
 
 

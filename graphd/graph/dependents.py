@@ -10,8 +10,10 @@ from graphd.facts.sites import pack_sites
 from graphd.graph import conventions, delegations, hierarchy, holders, users
 from graphd.graph.graph import Graph
 from graphd.graph.limits import MANY_CALLS
-from graphd.graph.links import Dispatch, Link
+from graphd.graph.links import Dispatch, Link, Near
 from graphd.graph.memo import memoised
+from graphd.graph.resolve import lineage
+from graphd.graph.resolve.semantics import operations_of
 from graphd.graph.resources import file_uses, may_be_data
 from graphd.graph.symbols import Symbol
 
@@ -48,10 +50,37 @@ def dependents(graph: Graph, symbol: Symbol) -> tuple[Dependent, ...]:
     return _best([*own, *(step for calls in shared for step in through(calls, symbol))], symbol) if shared else own
 
 
+def split_dependents(graph: Graph, symbol: Symbol, in_passing: bool = False) -> Dependents:
+    """A search that meets a symbol `in_passing` leaves out the two kinds of use that no index leads to.
+
+    Those are the operators on a value whose class their file does not name, and the paths that name a template as data.
+    """
+    if in_passing:
+        file = symbol.file
+        if file.is_resource or (symbol.kind == "method" and symbol.name in operations_of(file.language).concerning):
+            return _in_passing(graph, symbol)
+    return _in_full(graph, symbol)
+
+
 @memoised
-def split_dependents(graph: Graph, symbol: Symbol) -> Dependents:
+def _in_full(graph: Graph, symbol: Symbol) -> Dependents:
     # Of the ordinary uses only imports lead to a file, and a name such as `models` has thousands.
-    found, dispatches = _links_into(graph, symbol, with_ordinary=bool(symbol.index))
+    return _split(graph, symbol, *_links_into(graph, symbol, with_ordinary=bool(symbol.index)))
+
+
+@memoised
+def _in_passing(graph: Graph, symbol: Symbol) -> Dependents:
+    owner = lineage.class_of(graph, symbol.parent)
+    if owner is None:
+        if symbol.index:
+            return _in_full(graph, symbol)
+        return _split(graph, symbol, [(link, link.edge) for link in conventions.links_into(graph, symbol, ())], [])
+    family = (*lineage.of(graph, owner).ancestors, *hierarchy.descendants(graph, owner)[1:])
+    near = tuple(dict.fromkeys([owner.name, *(one.name for one in family if not one.file.is_library)]))
+    return _split(graph, symbol, *_links_into(graph, symbol, with_ordinary=True, near=near))
+
+
+def _split(graph: Graph, symbol: Symbol, found: list[tuple[Link, str]], dispatches: list[Dispatch]) -> Dependents:
     found += [(link, "dispatch") for calls in dispatches if len(calls.links) < MANY_CALLS for link in calls.links]
     steps = [
         Dependent(source.owner, edge, offset, symbol, link.is_last)
@@ -71,9 +100,11 @@ def through(calls: Dispatch, symbol: Symbol) -> tuple[Dependent, ...]:
     return _best([Dependent(source.owner, "dispatch", offset, symbol) for source, offset in sites], symbol)
 
 
-def unseen_dependents(graph: Graph, symbol: Symbol, seen: set[Dispatch]) -> tuple[Dependent, ...]:
+def unseen_dependents(
+    graph: Graph, symbol: Symbol, seen: set[Dispatch], in_passing: bool = False
+) -> tuple[Dependent, ...]:
     """For a search that needs each symbol once. It keeps `seen` up to date."""
-    own, shared = split_dependents(graph, symbol)
+    own, shared = split_dependents(graph, symbol, in_passing)
     if not shared or not (fresh := [calls for calls in shared if calls not in seen]):
         return own
     seen.update(fresh)
@@ -96,9 +127,11 @@ def links_into(graph: Graph, symbol: Symbol) -> list[tuple[Link, str]]:
     return [*found, *((link, "dispatch") for calls in dispatches for link in calls.links)]
 
 
-def _links_into(graph: Graph, symbol: Symbol, with_ordinary: bool) -> tuple[list[tuple[Link, str]], list[Dispatch]]:
+def _links_into(
+    graph: Graph, symbol: Symbol, with_ordinary: bool, near: Near = ()
+) -> tuple[list[tuple[Link, str]], list[Dispatch]]:
     """Without the ordinary uses, those that frameworks make."""
-    direct = users.direct_links(graph, symbol) if with_ordinary else []
+    direct = users.direct_links(graph, symbol, near=near) if with_ordinary else []
     by_convention = conventions.links_into(graph, symbol, direct if symbol.index else ())
     found = [(link, link.edge) for link in (*direct, *by_convention)]
     if not symbol.index and may_be_data(symbol.file):
@@ -107,7 +140,7 @@ def _links_into(graph: Graph, symbol: Symbol, with_ordinary: bool) -> tuple[list
         found += [(link, "references") for link in literals_in_order(graph, symbol.parent)]
     indirect = users.links_in_other_builds(graph, symbol)
     definitions = symbol.definitions() if symbol.kind in ("method", "field") else ()
-    dispatches = [calls for definition in definitions for calls in hierarchy.dispatches(graph, definition)]
+    dispatches = [calls for definition in definitions for calls in hierarchy.dispatches(graph, definition, near)]
     if symbol.kind == "method":
         indirect += (*holders.calls_of_instances(graph, symbol), *delegations.uses_through(graph, symbol))
     return [*found, *zip(indirect, repeat("dispatch"))], dispatches

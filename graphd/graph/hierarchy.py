@@ -9,7 +9,7 @@ from graphd.facts.keys import DECLARES, PASSES_ON, REQUIRES
 from graphd.facts.language import Language
 from graphd.graph import links, users
 from graphd.graph.graph import Graph
-from graphd.graph.links import Dispatch, Link
+from graphd.graph.links import Dispatch, Link, Near
 from graphd.graph.memo import memoised
 from graphd.graph.resolve import lineage, members
 from graphd.graph.resolve.conformance import can_override, implements
@@ -95,14 +95,14 @@ def dispatched(graph: Graph, method: Symbol) -> Iterator[Link]:
     return (link for dispatch in dispatches(graph, method) for link in dispatch.links)
 
 
-def dispatches(graph: Graph, method: Symbol) -> Iterator[Dispatch]:
+def dispatches(graph: Graph, method: Symbol, near: Near = ()) -> Iterator[Dispatch]:
     """The same, in the groups that it shares with the other overrides."""
     owner = lineage.class_of(graph, method.parent)
     if owner is None or method.flags & STATIC:
         return
     if method.flags & CONSTRUCTOR:
         yield Dispatch(None, False, list(_constructions(graph, method, owner)))
-    by_receiver = links.named(graph, method.file.language, method.name).dispatches
+    by_receiver = links.named(graph, method.file.language, method.name, near=near).dispatches
     targets = (dispatch.target for found in by_receiver.values() for dispatch in found)
     if all(target is not None and target.owner is method.owner for target in targets):
         return

@@ -1,14 +1,14 @@
 """Uses resolved to their targets, one name at a time."""
 
 from collections.abc import Sequence
-from typing import Any, Final, NamedTuple
+from typing import Any, Final, NamedTuple, TypeAlias
 
 import msgspec
 from msgspec.structs import replace
 
 from graphd.facts.definitions import SELECTIVE, STATIC, SYMBOL_KINDS
 from graphd.facts.expressions import Call, Expr, First, Import, Likely, Lookup, Member
-from graphd.facts.keys import IMPLIED, USES, Namespace
+from graphd.facts.keys import DECLARES, IMPLIED, USES, Namespace
 from graphd.facts.language import Language
 from graphd.facts.sites import CallShape, Edge, PackedSites, Role, Use
 from graphd.graph.graph import Graph
@@ -146,23 +146,33 @@ class NameLinks:
         return self._dispatches
 
 
+Near: TypeAlias = tuple[str, ...]
+"""The names of some classes. With any, the uses that spell no name are sought only in the files that name one."""
+
 _TARGET_KINDS: Final = SYMBOL_KINDS - {"file"} | {"field"}
 _UNUSED: Final = NameLinks()
 
 
-def named(graph: Graph, language: Language, name: str, among: Namespace = USES) -> NameLinks:
+def named(graph: Graph, language: Language, name: str, among: Namespace = USES, near: Near = ()) -> NameLinks:
     """With `among`, only in the files that hold that kind of key for the name."""
     operations = operations_of(language).concerning.get(name) if among == USES else None
     if operations:
-        return _named_or_implied(graph, language.family, name, tuple(operations))
+        return _named_or_implied(graph, language.family, name, tuple(operations), near)
     return _named(graph, language.family, name, among) if graph.has_key(among, name) else _UNUSED
 
 
 @memoised
-def _named_or_implied(graph: Graph, family: str, name: str, operations: tuple[str, ...]) -> NameLinks:
+def _named_or_implied(graph: Graph, family: str, name: str, operations: tuple[str, ...], near: Near) -> NameLinks:
     spelled, found = _named(graph, family, name, USES), NameLinks()
     found.possible, found.foreign, found.lost = spelled.possible, spelled.foreign, spelled.lost
-    for part in (spelled, *(_named(graph, family, operation, USES) for operation in operations)):
+    if near:
+        paths = sorted(
+            {path for one in near for among in (DECLARES, USES) for path in graph.holding(among, one, family)}
+        )
+        parts = [_gathered(graph, paths, operation) for operation in operations]
+    else:
+        parts = [_named(graph, family, operation, USES) for operation in operations]
+    for part in (spelled, *parts):
         for merged, table in ((found.by_target, part.by_target), (found.by_receiver, part.by_receiver)):
             for symbol, listed in table.items():
                 if own := [link for link in listed if link.runs in ("", name)]:
@@ -172,8 +182,12 @@ def _named_or_implied(graph: Graph, family: str, name: str, operations: tuple[st
 
 @memoised
 def _named(graph: Graph, family: str, name: str, among: Namespace) -> NameLinks:
+    return _gathered(graph, graph.holding(among, name, family), name)
+
+
+def _gathered(graph: Graph, paths: Sequence[str], name: str) -> NameLinks:
     found = NameLinks()
-    for path in graph.holding(among, name, family):
+    for path in paths:
         graph.checkpoint()
         for link in in_file(graph, path, name):
             if (target := link.target) is not None:

@@ -7,13 +7,13 @@ from graphd.facts.language import Language
 from graphd.facts.sites import UNNAMED
 from graphd.graph import links
 from graphd.graph.graph import Graph
-from graphd.graph.links import Link
+from graphd.graph.links import Link, Near
 from graphd.graph.resolve.reading import values_at
 from graphd.graph.resolve.values import ClassObject, Found, Instance
 from graphd.graph.symbols import Symbol
 
 
-def direct_links(graph: Graph, symbol: Symbol, among: Namespace = USES) -> list[Link]:
+def direct_links(graph: Graph, symbol: Symbol, among: Namespace = USES, near: Near = ()) -> list[Link]:
     """The uses that resolve to a symbol or a field, under its own name and every other that it is given."""
     if symbol.file.is_library:
         return []
@@ -23,7 +23,7 @@ def direct_links(graph: Graph, symbol: Symbol, among: Namespace = USES) -> list[
         names += [name for name in language.layout.import_names(graph, symbol.path) if name != symbol.name]
     found: list[Link] = []
     for name in names:
-        for link in links.named(graph, language, name, among).by_target.get(symbol, ()):
+        for link in links.named(graph, language, name, among, near).by_target.get(symbol, ()):
             found.append(link)
             if link.alias == UNNAMED:
                 further = link.file.language.layout.import_names(graph, link.file.path)

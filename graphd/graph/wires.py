@@ -7,7 +7,7 @@ from typing import Final
 from graphd.facts.expressions import Defined, Either, Expr
 from graphd.facts.keys import WIRES
 from graphd.facts.resources import is_template
-from graphd.facts.wires import Address, Argument, Piece, Text, Wire, Wiring, decode_wiring, key_name
+from graphd.facts.wires import Address, Argument, Passed, Piece, Text, Wire, Wiring, decode_wiring, key_name
 from graphd.graph.graph import Graph
 from graphd.graph.memo import memoised
 from graphd.graph.resolve.evaluation import locate
@@ -40,6 +40,10 @@ def wired_files(graph: Graph, kind: str) -> Iterator[SourceFile]:
 def wires_in(graph: Graph, file: SourceFile, kind: str | None = None) -> list[Wire]:
     wires = _wiring(graph, file).wires
     return wires if kind is None else [wire for wire in wires if wire.kind == kind]
+
+
+def calls_kept_in(graph: Graph, file: SourceFile) -> list[Passed]:
+    return _wiring(graph, file).passed
 
 
 def _wiring(graph: Graph, file: SourceFile) -> Wiring:

@@ -6,6 +6,7 @@ from typing import Final
 from graphd.facts.keys import DECLARES, PASSES_ON, USES, Key
 from graphd.facts.language import Language
 from graphd.graph import Graph, links
+from graphd.graph.conventions import conventions, links_in
 from graphd.graph.resolve.semantics import operations_of
 
 MAX_FILES_READ: Final = 14_000
@@ -62,3 +63,10 @@ def resolve_key(graph: Graph, key: Key) -> None:
     for language in graph.languages:
         if graph.holding(DECLARES, key.name, language.family):
             links.named(graph, language, key.name, key.namespace)
+
+
+def resolve_wires(graph: Graph) -> None:
+    """The first query that meets a route or a template would do this for all of their kind."""
+    for convention in (one for one in conventions() if one.edge in ("requests", "renders")):
+        for file in convention.askers(graph):
+            links_in(graph, convention, file)

@@ -24,7 +24,7 @@ def walk(graph: Graph, origins: Iterable[Symbol], depth: int, extra: Tier | None
         for count, symbol in enumerate(frontier):
             if not count % 32:
                 graph.checkpoint()
-            for dependent in unseen_dependents(graph, symbol, followed):
+            for dependent in unseen_dependents(graph, symbol, followed, in_passing=bool(tiers)):
                 if (user := dependent.symbol) in seen:
                     continue
                 if dependent.is_last:

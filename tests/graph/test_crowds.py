@@ -38,3 +38,15 @@ def test_wildcards_bring_the_same_names_through_their_index(monkeypatch):
     plain = [export(graph_of(case.files)) for case in cases]
     monkeypatch.setattr(wildcards, "_MANY_SOURCES", 0)
     assert len(cases) > 10 and [export(graph_of(case.files)) for case in cases] == plain
+
+
+def test_a_walk_seeks_the_operators_of_a_method_that_it_passes_only_near_its_class():
+    graph = graph_of(
+        {
+            "lock.py": "def log(): ...\nclass Lock:\n    def __len__(self): log()\ndef make(): return Lock()\n",
+            "near.py": "from lock import Lock\ndef near(): len(Lock())\n",
+            "far.py": "from lock import make\ndef far(): len(make())\n",
+        }
+    )
+    assert tier(impact(graph, "Lock.__len__")) == {"near.py::near", "far.py::far"}
+    assert tier(impact(graph, "log"), 2) == {"near.py::near"}

@@ -1,7 +1,7 @@
 """From a route to the symbols that serve it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from typing import Final
 
 from graphd.facts.wires import ROUTE
@@ -10,6 +10,7 @@ from graphd.frameworks.routing.files import homes_of
 from graphd.frameworks.routing.table import Endpoint, Routing, table_of
 from graphd.graph import Graph, hierarchy
 from graphd.graph.conventions import Target, conventions_at
+from graphd.graph.memo import memoised
 from graphd.graph.resolve import lineage
 from graphd.graph.resolve.evaluation import bases_of
 from graphd.graph.resolve.values import Foreign
@@ -92,7 +93,8 @@ def _may_serve(graph: Graph, method: Symbol) -> bool:
     return owner is not None and owner.is_class and any(map(_VIEW.search, lineage_names(graph, owner)))
 
 
-def lineage_names(graph: Graph, owner: Symbol) -> set[str]:
+@memoised
+def lineage_names(graph: Graph, owner: Symbol) -> Set[str]:
     """Those of a class and all its bases, as far as the first of each library."""
     ancestors = lineage.of(graph, owner).ancestors
     foreign = (base for one in ancestors for base in bases_of(graph, one) if isinstance(base, Foreign))

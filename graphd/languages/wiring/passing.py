@@ -1,9 +1,10 @@
-"""What the calls of a wrapping function pass to it. Files keep no record of that, so they are read again for it."""
+"""What the calls of a wrapping function pass to it. A file is read again for its calls of other files' wrappers."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from graphd.facts.wires import Passed, Text
+from graphd.facts.wires import Passed, Relay, Text, Wire, takes_arguments
 from graphd.languages.wiring.reading import Reading
+from graphd.languages.wiring.shapes import Named
 from graphd.languages.wiring.terms import Term
 
 
@@ -16,6 +17,23 @@ def passed_at(reading: Reading, points: Iterable[tuple[int, int]]) -> Iterator[P
             arguments = [_texts(reading, argument) for argument in call.arguments]
             digest = reading.digest(call)
             yield Passed(arguments, keywords, call.holder, line, column, digest, *reading.function_around(call))
+
+
+def passed_to_own_wrappers(reading: Reading, wires: Iterable[Wire]) -> list[Passed]:
+    """By name, so some may be calls of other functions. A function that passes its parameter on is a wrapper too."""
+    wrappers = list(dict.fromkeys(wire.says.function for wire in wires if isinstance(wire.says, Relay)))
+    found: dict[tuple[int, int], Passed] = {}
+    for wrapper in wrappers:
+        names = (
+            call.shape.name for call in reading.calls(reading.facts[wrapper].name) if isinstance(call.shape, Named)
+        )
+        points = ((name.start_point.row + 1, name.start_point.column) for name in names if name is not None)
+        for call in passed_at(reading, [point for point in points if point not in found]):
+            found[call.line, call.column] = call
+            passes_on = any(takes_arguments(text) for texts in call.arguments for text in texts)
+            if passes_on and call.function is not None and call.function not in wrappers:
+                wrappers.append(call.function)
+    return list(found.values())
 
 
 def _texts(reading: Reading, argument: Term) -> Sequence[Text]:

@@ -11,7 +11,7 @@ from graphd.facts.wires import Passed, Text, Wiring, key_name
 from graphd.languages import kit
 from graphd.languages.kit.context import AFTER_THE_WALK
 from graphd.languages.wiring.page import Page
-from graphd.languages.wiring.passing import passed_at
+from graphd.languages.wiring.passing import passed_at, passed_to_own_wrappers
 from graphd.languages.wiring.reading import Reading
 from graphd.languages.wiring.recognisers import Recogniser, implied_by, recognisers_for
 
@@ -52,6 +52,7 @@ def _read(
         for recogniser in recognisers:
             recogniser.read(reading)
         found.append(reading.wiring(with_texts))
+        found[-1].passed = passed_to_own_wrappers(reading, found[-1].wires)
         reading.close()
 
     token = AFTER_THE_WALK.set(recognise)

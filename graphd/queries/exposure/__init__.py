@@ -79,7 +79,7 @@ def _serves_tests(symbol: Symbol) -> bool:
 
 
 def is_used_outside_tests(graph: Graph, symbol: Symbol) -> bool:
-    own, shared = split_dependents(graph, symbol)
+    own, shared = split_dependents(graph, symbol, in_passing=True)
     callers = (holder.owner for calls in shared for link in calls.links for holder in link.holders())
     users = chain((step.symbol for step in own if step.edge != "overrides"), callers)
     return any(user is not symbol and not _serves_tests(user) for user in users)
