@@ -55,7 +55,7 @@ class Graph(ABC):
     # Running a query.
 
     def checkpoint(self) -> None:
-        """A point outside any inference at which a long query may give way to others."""
+        """A point at which a long query may give way to others."""
         self.memo.tracker.checkpoint()
 
     def tie_to_files(self, arguments: tuple[object, ...]) -> bool:

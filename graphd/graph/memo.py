@@ -30,6 +30,7 @@ Table = dict[Any, "Entry"]
 """One kind of input, one function's results, or those about one file's uses."""
 _FEW_USERS: Final = 3
 _MAX_UNSWEPT: Final = 20_000
+_STEPS_PER_CHECKPOINT: Final = 128
 _NOT_CUT: Final = MAX_INFERENCE_DEPTH + 1
 
 
@@ -85,6 +86,8 @@ class Tracker:
         self.innermost: _Inference | None = None
         self.met: list[Hashable] = []
         """Every inference begun since the outermost one."""
+        self.steps = 0
+        """How many inferences have begun."""
         self.at_end: list[Callable[[], None]] = []
         """What frees the things that the running query has made for itself."""
         self.deaths = 0
@@ -92,6 +95,18 @@ class Tracker:
         self.runs = 0
         """How many queries are running or stopped."""
         self.checkpoint: Callable[[], None] = lambda: None
+
+    def exchange(self, inferences: "UnderWay") -> "UnderWay":
+        """A query that stops in the middle of an inference takes that with it."""
+        held = UnderWay(self.inferences, self.innermost, self.met)
+        self.inferences, self.innermost, self.met = inferences
+        return held
+
+
+class UnderWay(NamedTuple):
+    inferences: dict[Hashable, _Inference]
+    innermost: _Inference | None
+    met: list[Hashable]
 
 
 class Memo:
@@ -205,9 +220,13 @@ class Memo:
         tracker.met.append(step)
         this = tracker.innermost = under_way[step] = _Inference(len(under_way))
         outer = tracker.reads
+        tracker.outer_reads.append(outer)
         reads = tracker.reads = set()
         try:
             arguments[0].tie_to_files(arguments)
+            tracker.steps += 1
+            if not tracker.steps % _STEPS_PER_CHECKPOINT:
+                tracker.checkpoint()
             value = function(*arguments)
             _sum_up(step, this, reads)
         except _TooHard:
@@ -222,6 +241,7 @@ class Memo:
             return fallbacks.past_limit
         finally:
             tracker.reads, tracker.innermost = outer, caller
+            tracker.outer_reads.pop()
             del under_way[step]
         if caller is None or this.cut_at >= this.position:
             outer.add(self._keep(Entry(table, key, (), tuple(reads), value, this.height, this.cycle)))

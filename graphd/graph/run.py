@@ -10,7 +10,7 @@ from graphd.freshness.scope import Footprint
 from graphd.graph.graph import Graph
 from graphd.graph.inputs import footprint_of
 from graphd.graph.live import LiveGraph
-from graphd.graph.memo import Entry, inputs_under
+from graphd.graph.memo import Entry, UnderWay, inputs_under
 
 _Result = TypeVar("_Result")
 
@@ -32,6 +32,7 @@ class Run(Generic[_Result]):
         self._fiber: greenlet | None = None
         self._reads: list[set[Entry]] = [set()]
         self._at_end: list[Callable[[], None]] = []
+        self._under_way = UnderWay({}, None, [])
         self._deaths = self._tracker.deaths
 
     def advance(self, should_pause: Callable[[], bool] = lambda: False) -> bool:
@@ -92,6 +93,7 @@ class Run(Generic[_Result]):
         tracker = self._tracker
         *tracker.outer_reads, tracker.reads = self._reads
         tracker.at_end = self._at_end
+        others = tracker.exchange(self._under_way)
         usual_limit = sys.getrecursionlimit()
         sys.setrecursionlimit(_RECURSION_LIMIT)
         try:
@@ -99,6 +101,7 @@ class Run(Generic[_Result]):
         finally:
             sys.setrecursionlimit(usual_limit)
             self._reads = [*tracker.outer_reads, tracker.reads]
+            self._under_way = tracker.exchange(others)
             self._deaths = tracker.deaths
             tracker.outer_reads, tracker.reads, tracker.checkpoint = [], set(), lambda: None
             tracker.at_end = []

@@ -1,11 +1,16 @@
-"""Past a size, calls are shared among overrides and wildcards are indexed. Neither may change an answer."""
+"""What keeps large shapes cheap: shared calls, indexed wildcards, narrow walks, and stops inside an inference."""
 
-from graphd.graph import dependents
+from functools import partial
+
+from graphd.graph import dependents, memo
+from graphd.graph.run import Run
 from graphd.queries.changes import affected_tests
+from graphd.queries.impact import explain
+from graphd.queries.page import Page
 from graphd.queries.path import explain_path
 from graphd.strategies import wildcards
 from tests.cases import CASES
-from tests.graphs import ask, export, graph_of, impact, tier
+from tests.graphs import ask, export, graph_of, impact, publish, tier
 
 OVERRIDES = {
     "base.py": "class A:\n    def hit(self): ...\n",
@@ -50,3 +55,27 @@ def test_a_walk_seeks_the_operators_of_a_method_that_it_passes_only_near_its_cla
     )
     assert tier(impact(graph, "Lock.__len__")) == {"near.py::near", "far.py::far"}
     assert tier(impact(graph, "log"), 2) == {"near.py::near"}
+
+
+def test_queries_that_stop_inside_one_inference_leave_each_other_alone(monkeypatch):
+    methods = (f"    def m{n}(self, c):\n        return self.m{(n + 1) % 9}(c) if c else A()\n" for n in range(9))
+    files = {
+        "base.py": "class A:\n    def hit(self): ...\n    def miss(self): ...\n",
+        "ring.py": f"from base import A\nclass Ring:\n{''.join(methods)}",
+        "use.py": "from ring import Ring\ndef one(): Ring().m2(1).hit()\ndef two(): Ring().m5(1).miss()\n",
+    }
+    edit = {"ring.py": files["ring.py"].replace("else A()", "else 0", 8)}
+    monkeypatch.setattr(memo, "_STEPS_PER_CHECKPOINT", 1)
+    for edited_at in range(0, 24, 2):
+        graph = graph_of(files)
+        runs = {
+            name: Run(graph, partial(explain, ids=[name], page=Page(depth=3, limit=10_000)))
+            for name in ("A.hit", "A.miss")
+        }
+        waiting, turn = list(runs.values()), 0
+        while waiting:
+            if (turn := turn + 1) == edited_at + 1:
+                publish(graph, edit)
+            waiting = [run for run in waiting if not run.advance(lambda: True)]
+        assert turn > edited_at
+        assert all(run.result == impact(graph_of(files | edit), name) for name, run in runs.items())
