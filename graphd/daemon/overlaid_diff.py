@@ -10,6 +10,7 @@ from graphd.daemon.diffs import Diff, is_source
 from graphd.daemon.overlays import Overlays
 from graphd.facts.diff import ChangedFile
 from graphd.protocol.root import git_top_level
+from graphd.protocol.spelling import composed
 from graphd.workspace.checkout import is_within
 from graphd.workspace.diff import FileChange
 from graphd.workspace.git import Git
@@ -70,11 +71,13 @@ def _blobs(root: Path, side: str, paths: Iterable[str]) -> dict[str, str | None]
         by_checkout[git_top_level((root / path).parent) or root].append(path)
     blobs: dict[str, str | None] = {}
     for top, its_paths in by_checkout.items():
-        asked = "".join(f"{side}:{(root / path).relative_to(top)}\n" for path in its_paths)
+        # Git may have composed a name that the disk lists in NFD.
+        names = [f"{side}:{(root / path).relative_to(top)}\n" for path in its_paths]
+        asked = "".join(name + composed(name) for name in names)
         lines = Git(top).run("cat-file", "--batch-check=%(objectname)", input=os.fsencode(asked)).split(b"\n")
-        for path, line in zip(its_paths, lines, strict=False):
-            if not line.endswith(b" missing"):
-                blobs[path] = line.decode()
+        for path, *answers in zip(its_paths, lines[::2], lines[1::2], strict=False):
+            if found := [line for line in answers if not line.endswith(b" missing")]:
+                blobs[path] = found[0].decode()
             elif not os.path.lexists(root / path):  # else git ignores it, and no diff has it
                 blobs[path] = None
     return blobs

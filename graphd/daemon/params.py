@@ -12,6 +12,7 @@ from graphd.protocol.declarations import Arguments, Method, Parameter, Query
 from graphd.protocol.errors import GraphdError
 from graphd.protocol.messages import unescape
 from graphd.protocol.parameters import SCOPE
+from graphd.protocol.spelling import Spelling
 
 MAX_LIST_ITEMS = 10_000
 MAX_TEXT_LENGTH = 4096
@@ -102,18 +103,26 @@ def _objection(method: Method[Any], given: Arguments) -> str | None:
 
 
 def _respelled(parameter: Parameter, value: Any, root: Path) -> object:
+    spelling = Spelling(root)
     match parameter.kind:
         case "ids":
-            return _split_ids(parameter.name, value, root)
+            return [_id_as_listed(text, spelling) for text in _split_ids(parameter.name, value, root)]
         case "id":
-            return _split_ids(parameter.name, [value], root)[0]
+            return _id_as_listed(_split_ids(parameter.name, [value], root)[0], spelling)
         case "file":
-            return _path_in_root(parameter.name, value, root)
+            return spelling.of(_path_in_root(parameter.name, value, root))
         case "paths":
-            paths = [_path_in_root(parameter.name, path, root) for path in value]
+            paths = [spelling.of(_path_in_root(parameter.name, path, root)) for path in value]
             covers_the_root = not paths or "." in paths
             return None if covers_the_root else paths
     return value
+
+
+def _id_as_listed(text: str, spelling: Spelling) -> str:
+    """A bare name is left alone, even if a folder is so called."""
+    path, separator, name = text.partition("::")
+    is_path = (separator or "/" in path or "." in path) and ".." not in path.split("/")
+    return spelling.of(path) + separator + name if is_path else text
 
 
 def _split_ids(name: str, ids: list[str] | str, root: Path) -> list[str]:

@@ -4,17 +4,18 @@ import os
 from pathlib import Path
 
 from graphd.protocol.errors import GraphdError
+from graphd.protocol.spelling import real_path
 
 FROM_TOP = ":/"
 """As in git, it starts a path from the top of the checkout. Such a root is right in every clone and worktree."""
 
 
 def find_root(explicit: str | os.PathLike[str] | None = None, cwd: str | os.PathLike[str] = ".") -> Path:
-    """`explicit` if given, else the git top level of `cwd`, else `cwd`; absolute and free of symlinks."""
+    """`explicit` if given, else the git top level of `cwd`, else `cwd`; free of symlinks, and spelled as listed."""
     try:
         if isinstance(explicit, str) and explicit.startswith(FROM_TOP):
             explicit = _from_top(explicit.removeprefix(FROM_TOP), Path(os.path.realpath(cwd)))
-        folder = Path(os.path.realpath(cwd if explicit is None else explicit))
+        folder = Path(real_path(cwd if explicit is None else explicit))
     except FileNotFoundError:
         raise GraphdError("bad_request", "the working directory no longer exists; change to one that does") from None
     if not os.path.isdir(folder):
@@ -22,7 +23,7 @@ def find_root(explicit: str | os.PathLike[str] | None = None, cwd: str | os.Path
     if explicit is not None:
         return folder
     root = git_top_level(folder) or folder
-    if root == root.parent or root == Path(os.path.realpath(os.path.expanduser("~"))):
+    if root == root.parent or root == Path(real_path(os.path.expanduser("~"))):
         what = "the whole disk" if root == root.parent else "your home directory"
         raise GraphdError("bad_request", f"{root} is {what}; change to a project, or name the folder with --root")
     return root
@@ -79,5 +80,5 @@ def _linked_directory(top: Path) -> Path | None:
 
 def relative_to_root(path: str | os.PathLike[str], root: Path, cwd: str | os.PathLike[str] = ".") -> str | None:
     """`path`, absolute or relative to `cwd`, as the daemon spells it; None if it lies outside `root`."""
-    real = Path(os.path.realpath(os.path.join(cwd, path)))
+    real = Path(real_path(os.path.join(cwd, path)))
     return real.relative_to(root).as_posix() if real.is_relative_to(root) else None

@@ -10,8 +10,10 @@ from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 from graphd.freshness.paths import name_of, parent_of
+from graphd.workspace.aliases import Aliases
 from graphd.workspace.blobs import DiskBlobs
 from graphd.workspace.disk import Disk, Signature, fingerprint, settled_signature, signature
 from graphd.workspace.git import Git, GitError, Repository, find_repository, split
@@ -31,6 +33,7 @@ _RULE_FILES = (".gitignore", ".gitattributes")
 _GITLINK = re.compile(rb"\x00160000 (\w+) \d\t([^\0]*)")
 """A submodule's commit and path in the output of `git ls-files --stage -z`."""
 
+T = TypeVar("T")
 TouchedSince = Callable[[int], Collection[str] | None]
 
 
@@ -43,6 +46,12 @@ class Entry:
     new_mode: str
     new_id: str | None
     conflicted: bool = False
+
+
+class _Staged(NamedTuple):
+    path: str
+    mode: str
+    id: str
 
 
 @dataclass(slots=True)
@@ -66,6 +75,7 @@ class Checkout:
     repository: Repository
     empty_tree: str
     disk: DiskBlobs
+    aliases: Aliases
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -74,6 +84,7 @@ class Checkout:
         self._location: bytes | None = None
         self._state: object = None
         self._submodules: dict[str, str] | None = None
+        self._staged: dict[str, _Staged] | None = None
         self._comparisons: dict[tuple[str, str], _Comparison] = {}
 
     def refresh(self) -> None:
@@ -94,7 +105,8 @@ class Checkout:
         self.git = Git(self.root, settings)
         state = location, settings, [fingerprint(str(file)) for file in self._state_files(settings)]
         if state != self._state:
-            self._state, self._submodules = state, None
+            self._state, self._submodules, self._staged = state, None, None
+            self.aliases = Aliases(self.root, self.repository, settings)
             self._comparisons.clear()
 
     def commit(self, name: str) -> str | None:
@@ -107,7 +119,7 @@ class Checkout:
         if self._submodules is None:
             listing = b"\0" + self.git.run("ls-files", "--stage", "-z")
             self._submodules = {os.fsdecode(path): commit.decode() for commit, path in _GITLINK.findall(listing)}
-        return self._submodules
+        return self._spelled_as_listed(self._submodules)
 
     def compare(
         self, old: str, new: str, paths: Collection[str] | None, epoch: int | None, touched_since: TouchedSince
@@ -117,14 +129,21 @@ class Checkout:
         if known is not None and new == DISK:
             known = self._catch_up(known, old, epoch, touched_since)
         if known is None:
-            if paths is not None and len(paths) <= _MAX_PATHSPECS:
-                return self._ask(old, new, paths)
+            if paths is not None and self._are_pathspecs(paths):
+                return self._spelled_as_listed(self._ask(old, new, paths))
             known = _Comparison(self._ask(old, new, None), epoch)
         if len(self._comparisons) >= _MAX_REMEMBERED:
             least_recently_used = next(iter(self._comparisons))
             del self._comparisons[least_recently_used]
         self._comparisons[old, new] = known
-        return dict(known.entries)
+        return self._spelled_as_listed(known.entries)
+
+    def _are_pathspecs(self, paths: Collection[str]) -> bool:
+        return len(paths) <= _MAX_PATHSPECS and not self.aliases.defeat_pathspecs(paths)
+
+    def _spelled_as_listed(self, by_path: dict[str, T]) -> dict[str, T]:
+        listed = {path: other for path, other in self.aliases.decomposed(by_path).items() if other not in by_path}
+        return {listed.get(path, path): value for path, value in by_path.items()}
 
     def _locate(self) -> None:
         if (repository := find_repository(self.root)) is None:
@@ -161,16 +180,18 @@ class Checkout:
             if status is None or signature(status) != before:
                 touched.add(path)
                 known.unwatched[path] = settled_signature(status)
-        if len(touched) > _MAX_PATHSPECS:
+        if not self._are_pathspecs(touched):
             known.entries = self._ask(old, DISK, None)
         elif touched:
-            entries = {path: entry for path, entry in known.entries.items() if not is_within(path, touched)}
+            outdated = self.aliases.set_of(touched)
+            entries = {path: entry for path, entry in known.entries.items() if not is_within(path, outdated)}
             known.entries = entries | self._ask(old, DISK, touched)
         known.epoch = epoch
         return known
 
     def _ask(self, old: str, new: str, paths: Collection[str] | None) -> dict[str, Entry]:
-        pathspec = ["--", *(f":(literal){path}" for path in paths)] if paths and "" not in paths else ["--", "."]
+        magic = "literal,icase" if self.aliases.ignores_case else "literal"
+        pathspec = ["--", *(f":({magic}){path}" for path in paths)] if paths and "" not in paths else ["--", "."]
         # "dirty" keeps git from running `git status` in a submodule, under the submodule's own filters.
         options = ["--raw", "-z", "--no-abbrev", "--no-renames", "--relative", "--ignore-submodules=dirty"]
         options += ["--no-ext-diff", "--no-textconv", "--ita-invisible-in-index"]
@@ -179,17 +200,48 @@ class Checkout:
         if new != DISK:
             return _parse(self.git.run("diff-tree", *options, "-r", old, new, *pathspec))
         command = ["diff-files", *options] if old == INDEX else ["diff-index", *options, old]
-        with ThreadPoolExecutor(2) as threads:
-            untracked = threads.submit(self.git.run, "ls-files", "-z", "--others", "--exclude-standard", *pathspec)
+        others = "ls-files", "-z", "--others", "--exclude-standard", *pathspec
+        with ThreadPoolExecutor(3) as threads:
+            untracked = threads.submit(self.git.run, *others)
+            strays = threads.submit(self.git.run, *others, exact_case=True) if self.aliases.ignores_case else None
             threads.submit(self.submodules)  # the caller asks for them next
             entries = _parse(self.git.run(*command, *pathspec))
         for path in split(untracked.result()):
             if not path.endswith("/"):  # git lists a nested repository as `path/`
                 before = entries.get(path, Entry(ABSENT, None, ABSENT, None))
                 entries[path] = Entry(before.old_mode, before.old_id, UNTRACKED, None)
+        if strays:
+            self._add_changes_of_case(entries, split(strays.result()))
+        for path, listed in self.aliases.decomposed(entries).items():
+            entry = entries.pop(path)
+            if added := entries.get(listed):  # git composes only on macOS, and elsewhere sees two files
+                entry = Entry(entry.old_mode, entry.old_id, added.new_mode, added.new_id)
+            entries[listed] = entry
         for path in self._unchanged_on_disk(entries, old):
             del entries[path]
         return entries
+
+    def _add_changes_of_case(self, entries: dict[str, Entry], strays: list[str]) -> None:
+        """`strays` are the files that the index does not have in the spelling that the disk lists."""
+        for path in strays:
+            staged = self._staged_like(path)
+            if staged is None or staged.path == path:
+                continue
+            before = entries.pop(staged.path, Entry(staged.mode, staged.id, ABSENT, None))
+            if before.old_mode != ABSENT:
+                entries[staged.path] = Entry(before.old_mode, before.old_id, ABSENT, None)
+            before = entries.get(path, Entry(ABSENT, None, ABSENT, None))
+            entries[path] = Entry(before.old_mode, before.old_id, staged.mode, None)
+
+    def _staged_like(self, path: str) -> _Staged | None:
+        if self._staged is None:
+            staged = {}
+            for line in split(self.git.run("ls-files", "--stage", "-z")):
+                header, _, name = line.partition("\t")
+                mode, blob, _ = header.split(" ")
+                staged[self.aliases.key(name)] = _Staged(name, mode, blob)
+            self._staged = staged
+        return self._staged.get(self.aliases.key(path))
 
     def _unchanged_on_disk(self, entries: dict[str, Entry], old: str) -> set[str]:
         """The paths that git lists only because their times have changed. Its plumbing does not compare content."""

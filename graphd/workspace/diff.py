@@ -62,9 +62,9 @@ class Differ:
 
         `epoch` counts the watcher's events; with None, nothing about the disk is reused.
         """
-        limits = set(paths) if paths else None
         with self._lock:
             self._checkouts[""].refresh()
+            limits = self._checkouts[""].aliases.set_of(set(paths)) if paths else None
             old, new = self._sides(scope, base_ref)
             entries = self._compare("", old, new, limits, epoch)
             changes = {

@@ -73,9 +73,11 @@ class Git:
         self._settings = settings
         self._timeout = timeout
 
-    def run(self, *args: str, input: bytes | None = None, ok: Container[int] = (0,)) -> bytes:
+    def run(self, *args: str, input: bytes | None = None, ok: Container[int] = (0,), exact_case: bool = False) -> bytes:
         """The command's output. An exit status that is not in `ok` raises GitError."""
         overrides = {_PROBE: ""} if args[0] in _NEVER_FILTERING else self._filters_off()
+        if exact_case:
+            overrides["core.ignoreCase"] = "false"
         try:
             process = subprocess.Popen(
                 ["git", "-C", os.path.abspath(self.root), *_OPTIONS, *args],

@@ -156,6 +156,7 @@ class Intake:
         if not paths and not outdated:
             return
         self._examining = paths
+        paths |= await self.tree.other_spellings(paths)
         new_rules = outdated or any(name_of(path) == IGNORE_FILE for path in paths)
         try:
             gone = await self._survey(paths, new_rules)

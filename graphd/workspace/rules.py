@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from graphd.freshness.paths import directories_above, name_of
+from graphd.protocol.spelling import Spelling
+from graphd.workspace.aliases import Aliases
 from graphd.workspace.disk import fingerprint
 from graphd.workspace.git import Git, Repository, find_repository, parse_settings, personal_file, split
 
@@ -77,7 +79,7 @@ class GitRules(Rules):
         self._folder = folder
         self._repository = repository
         self._prefix = f"{base}/" if base else ""
-        self._listing = b""
+        self._listing: bytes | None = None
         self._read_settings()
         self._read_index()
 
@@ -114,6 +116,7 @@ class GitRules(Rules):
         self._settings.add(repository.top / file for file in files)
         self._settings.add(repository.rule_files("ignore", settings))
         self._git = Git(self._folder, settings)
+        self._aliases = Aliases(self._folder, repository, settings)
 
     def _read_index(self) -> Set[str]:
         """Gives the files and directories that became or ceased to be tracked."""
@@ -128,9 +131,15 @@ class GitRules(Rules):
                 if not directory or directory in directories:
                     break
                 directories.add(directory)
-        changed = (tracked ^ self.tracked) | (directories ^ self.tracked_directories)
-        self._listing, self.tracked, self.tracked_directories = listing, tracked, directories
-        return changed - {self.base}
+        changed = tracked.symmetric_difference(self.tracked)
+        changed |= directories.symmetric_difference(self.tracked_directories)
+        changed.discard(self.base)
+        if self._aliases.exist and self._listing is not None:  # the first time, the whole tree is walked anyway
+            spelling = Spelling(self._folder)
+            changed |= {self._prefix + spelling.of(path.removeprefix(self._prefix)) for path in changed}
+        self._listing = listing
+        self.tracked, self.tracked_directories = map(self._aliases.set_of, (tracked, directories))
+        return changed
 
 
 def discover(root: Path, base: str = "") -> Rules:

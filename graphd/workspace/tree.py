@@ -16,6 +16,7 @@ import anyio.to_thread
 from graphd.freshness.paths import join, name_of, parent_of
 from graphd.freshness.receipts import Failure
 from graphd.languages import any_reader_for
+from graphd.protocol.spelling import Spelling, folded
 from graphd.workspace.checkout import is_within
 from graphd.workspace.config import Config
 from graphd.workspace.disk import Disk, Kind, is_absence
@@ -90,6 +91,21 @@ class Tree:
     def is_outdated(self) -> bool:
         return any(rules.layout.changed() or rules.is_outdated() for rules in self._rules.values())
 
+    async def other_spellings(self, paths: Iterable[str]) -> set[str]:
+        """On a disk that ignores case, an event may name a file as its writer typed it, not as it was listed."""
+        spelling, pace = Spelling(self._root), Pacer()
+        found: set[str] = set()
+        strangers: defaultdict[_Directory, set[str]] = defaultdict(set)
+        for path in paths:
+            if path and (parent := self._directories.get(parent_of(path))):
+                found.add(join(parent_of(path), spelling.name_in(parent_of(path), name_of(path))))
+                if path not in parent.entries:
+                    strangers[parent].add(folded(path))
+            await pace()
+        for parent, keys in strangers.items():
+            found.update(path for path in parent.entries if folded(path) in keys)
+        return found
+
     async def survey(self, paths: set[str], on_found: Callable[[str], None], has_new_rules: bool) -> list[str]:
         """Report each held file at or under these paths as it is found, and return those that are held no more.
 
@@ -102,8 +118,9 @@ class Tree:
         if "" not in paths and has_new_rules:
             paths |= await self._follow_rules(paths)
         # A directory sorts before its content. Looking at it forgets the content, which is then left to the walk.
+        spelling = Spelling(self._root)
         for path in sorted(paths):
-            self._look_at(path)
+            self._look_at(path, spelling)
             await pace()
         while self._found or self._to_walk or self._to_ask:
             if self._found:
@@ -150,7 +167,7 @@ class Tree:
             del self._directories[parent_of(path)].verdicts[path]
         return overturned
 
-    def _look_at(self, path: str) -> None:
+    def _look_at(self, path: str, spelling: Spelling) -> None:
         if not path:
             self._forget("", Kind.DIRECTORY)
             self._to_walk.append(("", False))
@@ -159,6 +176,8 @@ class Tree:
             if known := parent.entries.pop(path, None):
                 self._forget(path, known)
             kind = self._disk.kind(path)
+            if kind is not Kind.OTHER and spelling.name_in(parent_of(path), name_of(path)) != name_of(path):
+                kind = Kind.OTHER  # it opens, but only as another spelling of what is there
             self._watcher.saw(path, kind)
             # A file's verdict outlives its edits. A directory is asked about again, since git's answer was right only
             # if it was a directory at that moment.

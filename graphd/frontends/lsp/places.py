@@ -13,6 +13,7 @@ from pygls.workspace import PositionCodec
 from graphd.protocol.messages import unescape
 from graphd.protocol.methods.places import NamePlace, PlacedSymbol
 from graphd.protocol.root import relative_to_root
+from graphd.protocol.spelling import real_path
 from graphd.render.words import as_unicode
 
 # Not `splitlines`, which also breaks at a form feed and at U+2028.
@@ -32,7 +33,7 @@ class Files:
     def __init__(self, root: Path, folder: Path) -> None:
         self.root = root
         self.open_uris: dict[str, str] = {}
-        self._spelled = next((above for above in (folder, *folder.parents) if above.resolve() == root), root)
+        self._spelled = next((above for above in (folder, *folder.parents) if real_path(above) == str(root)), root)
 
     def path(self, uri: str) -> str | None:
         path = (local := local_path(uri)) and relative_to_root(local, self.root)

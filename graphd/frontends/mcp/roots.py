@@ -14,6 +14,7 @@ from mcp.types import ListRootsRequest, ListRootsResult
 
 from graphd.protocol.errors import GraphdError
 from graphd.protocol.root import find_root, git_top_level, has_other_worktrees, is_submodule
+from graphd.protocol.spelling import real_path
 
 _ROOTS_SECONDS = 2.0
 _PATH_ARGUMENTS = ("ids", "paths", "source", "target")
@@ -67,7 +68,7 @@ class Roots:
 def _checkout_of(path: Path, usual: Path | None) -> Path:
     if not os.path.exists(path):
         raise GraphdError("bad_request", f"parameter `root`: {path} does not exist")
-    path = path.resolve()
+    path = Path(real_path(path))
     folder = path if path.is_dir() else path.parent
     return usual if usual is not None and _holds(usual, folder) else find_root(cwd=folder)
 
@@ -88,6 +89,6 @@ def _absolute_paths(arguments: Mapping[str, Any]) -> list[Path]:
 
 def _worktree_of(path: Path, usual: Path) -> Path | None:
     """An absolute path into a linked worktree says which checkout is meant as plainly as `root` does."""
-    top = git_top_level(Path(os.path.realpath(path)))
+    top = git_top_level(Path(real_path(path)))
     is_linked = top is not None and os.path.isfile(top / ".git") and not is_submodule(top)
     return top if top is not None and is_linked and not _holds(usual, top) and not usual.is_relative_to(top) else None
