@@ -104,7 +104,9 @@ def test_a_subagent_is_sent_on_only_for_what_it_changed(served):
     parent.shell()
     bank.write(RENAMED_FEE)
     writer.shell()
-    assert reader.hook("SubagentStop") == ""
+    bank.write({"bank/tidy.py": "def tidy():\n    pass\n"})
+    tidy = Agent(bank, agent_id="tidy")
+    assert tidy.edited("bank/tidy.py") and tidy.hook("SubagentStop") == reader.hook("SubagentStop") == ""
     briefing = writer.hook("SubagentStop")
     assert "broken uses" in briefing and "ledger" not in briefing and writer.hook("SubagentStop") == ""
     assert "broken uses" in parent.stop() and parent.stop() == ""

@@ -1,5 +1,6 @@
 import json
 import random
+import shutil
 import subprocess
 import sysconfig
 import tomllib
@@ -232,3 +233,20 @@ def test_json_edits_keep_all_else_whatever_the_layout():
             document.remove((key,))
             del data[key]
         assert document.data() == {} and document.text.count("note") == text.count("note")
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
+@pytest.mark.parametrize("flags, added", [([], "\n\ngraphd:\nrelations: pending"), (["--command", "/gone/graphd"], "")])
+def test_the_opencode_plugin_adds_the_briefing_to_a_tools_output(project, flags, added):
+    repo = project({"package.json": '{"type": "module"}'})
+    repo.call("pause")
+    repo.write({"a.py": "def f():\n    pass\n"})
+    init(repo, "opencode", *flags)
+    script = """
+        const hooks = await (await import("./.opencode/plugins/graphd.js")).Graphd({ directory: process.cwd() })
+        const result = { output: "Written." }
+        await hooks["tool.execute.after"]({ tool: "write", sessionID: "s", args: { filePath: "a.py" } }, result)
+        process.stdout.write(result.output)
+    """
+    output = subprocess.check_output(["node", "--input-type=module", "-e", script], cwd=repo.root, env=repo.env)
+    assert output.decode().partition(" (")[0] == "Written." + added

@@ -38,6 +38,8 @@ def brief(ledger: Ledger, written: list[str], deadline: float) -> str:
         if inquiry.has_looked and ledger.event.moment == "tool":
             for path in inquiry.covers.keys() - visit.written.keys():
                 visit.noticed[path] = sorted({*visit.noticed.get(path, ()), ledger.event.agent})
+        if ledger.event.moment == "subagent_stop" and not _is_worth_a_subagents_turn(ledger, inquiry, visit):
+            return ""
         briefing = _settle(ledger, inquiry, visit) if inquiry.is_settled else _defer(ledger, inquiry, visit, is_edit)
     if is_too_slow:
         in_background(lambda: _finish_late(ledger, inquiry))
@@ -63,6 +65,14 @@ def in_background(work: Callable[[], object]) -> None:
                 work()
             finally:
                 os._exit(0)
+
+
+def _is_worth_a_subagents_turn(ledger: Ledger, inquiry: Inquiry, visit: Visit) -> bool:
+    """Its parent sees only its last message, so it is not sent on merely to hear a briefing again."""
+    written = (path for path, agents in visit.written.items() if ledger.event.agent in agents)
+    paths = inquiry.covers if inquiry.has_looked else written
+    is_all_briefed = ledger.are_current({path: visit.briefed.get(path, "") for path in paths})
+    return not is_all_briefed or any(answer.get("broken_count") for answer in inquiry.answers)
 
 
 def _settle(ledger: Ledger, inquiry: Inquiry, visit: Visit) -> str:

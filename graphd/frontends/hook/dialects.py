@@ -115,7 +115,7 @@ def _name(payload: Payload) -> str:
 
 
 def _written(tool_input: object) -> Iterator[str]:
-    fields = tool_input if isinstance(tool_input, dict) else {"patch": tool_input}
+    fields: Payload = tool_input if isinstance(tool_input, dict) else {"patch": tool_input}
     if named := [file for key in _FILE_KEYS if isinstance(file := fields.get(key), str) and file]:
         yield named[0]
         return
