@@ -59,7 +59,7 @@ def is_alive(locations: Locations) -> bool:
     try:
         with open(locations.lock, "rb") as file:
             return not _try_lock(file, fcntl.LOCK_SH)
-    except FileNotFoundError:
+    except (FileNotFoundError, PermissionError):
         return False
 
 

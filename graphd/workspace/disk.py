@@ -98,6 +98,16 @@ class Disk:
             return Kind.FILE
         return Kind.DIRECTORY if stat.S_ISDIR(mode) else Kind.OTHER
 
+    def ignores_case(self) -> bool:
+        """Judged by one name in the root; False if there is none to judge by."""
+        try:
+            names = set(os.listdir(self._root))
+        except OSError:
+            return False
+        unlisted = (name.swapcase() for name in names if name.isascii() and name.swapcase() not in names)
+        other = next(unlisted, None)
+        return other is not None and self.status(other) is not None
+
     def list(self, directory: str) -> dict[str, Kind]:
         descriptor = self._open_directory(directory)
         try:

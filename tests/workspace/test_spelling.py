@@ -18,7 +18,7 @@ from graphd.protocol.root import find_root, relative_to_root
 from graphd.workspace.cache import content_id
 from graphd.workspace.diff import Differ
 from graphd.workspace.disk import Disk
-from graphd.workspace.watchers import hinted
+from graphd.workspace.watchers import hinted, open_watcher
 from tests.daemon.orchard import BAKE, FILES, PEEL
 from tests.project import GIT_ENVIRONMENT
 from tests.workspace.test_diff import diff, summary
@@ -76,6 +76,12 @@ async def test_an_old_spelling_that_still_has_a_status_is_not_held(project, watc
         (made.root / "lib").rename(made.root / "Lib")
         assert await watched.held() == {"A.py", "Lib/b.py"}
         assert not watched.intake.tree.unreadable
+
+
+def test_a_disk_that_ignores_case_is_swept(tmp_path, folding_status, monkeypatch):
+    monkeypatch.delenv("GRAPHD_WATCHER", raising=False)
+    (tmp_path / "a.py").write_text("")
+    assert open_watcher(Disk(tmp_path), lambda path: True).name == "scan"
 
 
 def test_typed_paths_take_the_listed_spelling(project, folding_status):

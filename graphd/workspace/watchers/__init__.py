@@ -20,7 +20,9 @@ def open_watcher(disk: Disk, matters: Callable[[str], bool]) -> Watcher:
 
         return HintedWatcher(disk, matters)
     # No hints here. They would come from inotify, on ignored directories too, which scanning is chosen to avoid.
-    if os.environ.get("GRAPHD_WATCHER") == "scan":
+    # A FUSE mount that ignores case has a folder for each spelling, and inotify would watch only one of them.
+    chosen = os.environ.get("GRAPHD_WATCHER")
+    if chosen == "scan" or (chosen != "inotify" and disk.ignores_case()):
         return Watcher(disk, matters)
     from graphd.workspace.watchers.inotify import InotifyWatcher
 
