@@ -23,6 +23,7 @@ class EditorSession:
     def __init__(self, project):
         self.project, self.folder = project, project.root
         self.refreshes = 0
+        self._status = None
         self._versions = {}
 
     async def start(self, encoding="utf-16", options=None, folder=None, under=()):
@@ -34,6 +35,10 @@ class EditorSession:
         def refresh(_):
             self.refreshes += 1
 
+        @self.client.feature("graphd/status")
+        def status(params):
+            self._status = params
+
         capabilities = pytest_lsp.client_capabilities("neovim")
         capabilities.general.position_encodings = [encoding]
         capabilities.workspace.code_lens = types.CodeLensWorkspaceClientCapabilities(refresh_support=True)
@@ -44,6 +49,9 @@ class EditorSession:
         await asyncio.wait_for(self.client.shutdown_session(), PATIENCE_SECONDS)
         await self.client.stop()
         assert self.client._server.returncode == 0
+
+    def status(self, *fields):
+        return tuple(getattr(self._status, field, None) for field in fields)
 
     def uri(self, path):
         return (self.folder / path).as_uri()

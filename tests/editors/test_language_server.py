@@ -206,3 +206,27 @@ async def test_an_unknown_option_is_refused_by_name(project):
     finally:
         editor.client.exit(None)
         await editor.client.stop()
+
+
+async def test_reports_count_unsaved_text_and_the_status_follows_a_lag(project, edit):
+    bakery = project(FILES)
+    editor = await edit(bakery, options={"reports": True})
+    ask = editor.client.protocol.send_request_async
+    assert not editor.offers.execute_command_provider.commands
+    await soon(lambda: editor.status("state", "changedFiles") == ("fresh", 0))
+    editor.type("oven.py", OVEN.replace("def heat", "def fire"))
+    await soon(lambda: editor.status("state", "broken") == ("fresh", 3))
+    assert "3 broken uses" in (await ask("graphd/page", {})).html
+    at_call = {"textDocument": {"uri": editor.uri("test_bread.py")}, "position": {"line": 4, "character": 12}}
+    assert (await ask("graphd/page", at_call)).ids == ["bread.py::loaf"]
+    chosen = await ask("graphd/tests", {})
+    assert [(test.name, test.uri, test.line) for test in chosen.tests] == [
+        ("test_loaf", editor.uri("test_bread.py"), 3)
+    ]
+    assert "test_bread.py" in chosen.commands[0] and chosen.notes == []
+
+    bakery.run("pause")
+    bakery.write({"till.py": TOAST})
+    await soon(lambda: editor.status("state") == ("pending",))
+    assert "till.py" in editor.status("detail")[0] and "pending" in (await ask("graphd/tests", {})).notes[0]
+    assert "may miss changes" in (await ask("graphd/page", {"ids": ["oven.py::fire"]})).html

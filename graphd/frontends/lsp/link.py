@@ -30,7 +30,7 @@ class Link:
         self._refused: dict[str, str] = {}
         self._needed = asyncio.Event()
         self._attempted = asyncio.Event()
-        self._trouble = ""
+        self.trouble = ""
 
     @property
     def is_connected(self) -> bool:
@@ -107,7 +107,7 @@ class Link:
         channel.send("subscribe").add_done_callback(asyncio.Future.exception)
         for path in self.buffers:
             self._send_buffer(channel, path)
-        self._channel, self._trouble = channel, ""
+        self._channel, self.trouble = channel, ""
         self._needed.clear()
         self._end_attempt()
         self._on_news()
@@ -121,13 +121,13 @@ class Link:
             self._needed.set()
             await self._attempted.wait()
         if self._channel is None:
-            raise GraphdError("unavailable", self._trouble or "the daemon has gone")
+            raise GraphdError("unavailable", self.trouble or "the daemon has gone")
         return self._channel
 
     def _report(self, trouble: str) -> None:
-        if trouble != self._trouble:
+        if trouble != self.trouble:
             self._on_trouble(trouble)
-        self._trouble = trouble
+        self.trouble = trouble
         self._end_attempt()
 
     def _end_attempt(self) -> None:

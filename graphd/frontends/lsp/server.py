@@ -21,10 +21,14 @@ from graphd.frontends.lsp.lenses import SHOW_IMPACT, Lenses
 from graphd.frontends.lsp.navigation import Navigation
 from graphd.frontends.lsp.places import local_path
 from graphd.frontends.lsp.progress import show_first_indexes
+from graphd.frontends.lsp.reports import Reports
+from graphd.frontends.lsp.status import StatusReporter
 from graphd.protocol.errors import GraphdError
 from graphd.protocol.root import find_root, git_top_level
 
 FEATURES = ("callHierarchy", "codeLens", "definition", "diagnostics", "references", "workspaceSymbols")
+REPORTS = "reports"
+"""Off unless it is asked for: the messages beyond LSP, for an editor that has code to show them."""
 
 log = logging.getLogger(__name__)
 
@@ -88,16 +92,21 @@ class _Wiring:
             on(types.CALL_HIERARCHY_INCOMING_CALLS, navigation.incoming)
             on(types.CALL_HIERARCHY_OUTGOING_CALLS, navigation.outgoing)
         if "diagnostics" in wanted:
-            self._background_jobs.append(Diagnostics(editor).keep_fresh)
+            self._background_jobs.append(Diagnostics(editor, StatusReporter(editor, REPORTS in wanted)).keep_fresh)
+        if REPORTS in wanted:
+            reports = Reports(editor, navigation)
+            on("graphd/page", reports.page)
+            on("graphd/tests", reports.tests)
         if "codeLens" in wanted:
             lenses = Lenses(editor)
             on(types.TEXT_DOCUMENT_CODE_LENS, lenses.of_document)
             on(types.CODE_LENS_RESOLVE, lenses.resolve)
             self._background_jobs.append(lenses.keep_fresh)
+            if REPORTS not in wanted:  # else the editor has this command, and shows a page
 
-            @self._server.command(SHOW_IMPACT)
-            async def show_impact(symbol: str) -> None:
-                await lenses.show_impact(symbol)
+                @self._server.command(SHOW_IMPACT)
+                async def show_impact(symbol: str) -> None:
+                    await lenses.show_impact(symbol)
 
     def _start(self, _: object) -> None:
         while self._background_jobs:
@@ -112,12 +121,13 @@ class _Wiring:
 
 def _wanted(options: object) -> set[str]:
     options = options or {}
-    advice = f"initialization options are true or false, for {', '.join(FEATURES)}"
+    known = (*FEATURES, REPORTS)
+    advice = f"initialization options are true or false, for {', '.join(known)}"
     if not isinstance(options, dict):
         raise JsonRpcInvalidParams(f"graphd: {advice}")
-    if wrong := [key for key, on in options.items() if key not in FEATURES or type(on) is not bool]:
+    if wrong := [key for key, on in options.items() if key not in known or type(on) is not bool]:
         raise JsonRpcInvalidParams(f"graphd: cannot take the option {wrong[0]!r}; {advice}")
-    return {feature for feature in FEATURES if options.get(feature, True)}
+    return {feature for feature in known if options.get(feature, feature in FEATURES)}
 
 
 def _open(editor: Editor, params: types.DidOpenTextDocumentParams) -> None:
