@@ -60,7 +60,7 @@ def detect(
         "broken_count": len(breakage.broken),
         "suspects": suspect_records(graph, breakage, renames, page),
         "suspect_count": breakage.suspect_count,
-        **describe(graph, changed.present, tiers, page, breakage),
+        **describe(graph, changed.present, tiers, page, breakage, with_tests),
         **extras,
     }
     answer["truncated"] |= summary["truncated"] or page.cuts(max(len(breakage.broken), breakage.suspect_count))

@@ -30,15 +30,13 @@ def explain(
     graph: Graph, ids: Sequence[str], page: Page, with_tests: bool = False, test_limit: int | None = None
 ) -> Impact:
     """The answer may be handed out again, so leave it as it is."""
-    answer: Impact = graph.memo.answer((_explain, tuple(ids), page), _explain, (graph, ids, page))
-    if not with_tests:
-        return answer
-    symbols, packages, _ = resolve_with_packages(graph, ids)
-    starts = starts_of(graph, symbols, steps_for_tests(graph, packages))
-    return {**answer, **chosen_tests(graph, starts, page.limit if test_limit is None else test_limit)}
+    listed_tests = (page.limit if test_limit is None else test_limit) if with_tests else None
+    key = (_explain, tuple(ids), page, listed_tests)
+    answer: Impact = graph.memo.answer(key, _explain, (graph, ids, page, listed_tests))
+    return answer
 
 
-def _explain(graph: Graph, ids: Sequence[str], page: Page) -> Impact:
+def _explain(graph: Graph, ids: Sequence[str], page: Page, test_limit: int | None) -> Impact:
     symbols, packages, unresolved = resolve_with_packages(graph, ids)
     named = [*symbols, *(package.symbol for package in packages)]
     tiers = walk(graph, symbols, page.depth, first_steps(graph, packages))
@@ -46,8 +44,11 @@ def _explain(graph: Graph, ids: Sequence[str], page: Page) -> Impact:
         "symbols": [record_of(graph, symbol) for symbol in named[: page.limit]],
         "symbol_count": len(named),
         "unresolved": unresolved,
-        **describe(graph, symbols, tiers, page, Breakage(importers=importing_paths(packages))),
+        **describe(graph, symbols, tiers, page, Breakage(importers=importing_paths(packages)), test_limit is not None),
     }
+    if test_limit is not None:
+        starts = starts_of(graph, symbols, steps_for_tests(graph, packages))
+        answer = {**answer, **chosen_tests(graph, starts, test_limit)}
     answer["truncated"] |= len(named) > page.limit
     if not named:
         answer.update({"risk": "UNKNOWN", "risk_reason": "no id resolved"})
@@ -56,7 +57,9 @@ def _explain(graph: Graph, ids: Sequence[str], page: Page) -> Impact:
     return answer
 
 
-def describe(graph: Graph, origins: Sequence[Symbol], tiers: list[Tier], page: Page, breakage: Breakage) -> Affected:
+def describe(
+    graph: Graph, origins: Sequence[Symbol], tiers: list[Tier], page: Page, breakage: Breakage, with_tests: bool
+) -> Affected:
     importing = sorted({*breakage.importers, *(path for symbol in origins for path in importers(graph, symbol))})
     sites = [*breakage.possible, *((symbol.name, site) for symbol in origins for site in possible_sites(graph, symbol))]
     possible = _possible(sites, page.limit)
@@ -90,6 +93,10 @@ def describe(graph: Graph, origins: Sequence[Symbol], tiers: list[Tier], page: P
     shown = [] if page.summary_only else tiers
     columns = Columns(graph)
     by_depth = {str(depth + 1): _entries(graph, tier, code[depth], page, columns) for depth, tier in enumerate(shown)}
+    if with_tests:
+        for entries, code_count in zip(by_depth.values(), outside_tests, strict=False):
+            for place, entry in enumerate(entries, page.offset):
+                entry["in_tests"] = place >= code_count
     listed = [len(importing), len(exposed), *map(len, shown)]
     answer: Affected = {
         "by_depth": by_depth,

@@ -9,7 +9,9 @@ import pytest
 from graphd.frontends.mcp.tools import tool_of
 from graphd.protocol.registry import METHODS
 from graphd.render.words import printable
-from tests.render.answers import LAGGING, changes, everything, impact, odd_text, render
+from tests.freshness.questions import BOUND
+from tests.graphs import graph_of
+from tests.render.answers import FRESH, LAGGING, changes, everything, impact, odd_text, render
 
 MARKUP = "</script><!--<img src=//example.test onerror=alert(1)>'\""
 CALLERS = "from money import price\n" + "".join(f"def user{n}(): return price()\n" for n in range(70))
@@ -103,6 +105,13 @@ def test_the_page_has_a_limit_of_its_own_on_the_command_line_and_the_socket(proj
     page = Page(shop.run("changes", "--require-fresh", "--format", "html").stdout)
     assert [(node["name"], node["note"]) for node in page.column(0)] == [("cost", "renamed from price")]
     assert {(node["parent"], node["faults"][0]["is_broken"]) for node in page.column(1)} == {(0, True)}
+
+
+def test_code_beside_its_tests_is_not_taken_for_a_test():
+    code = "pub fn fee() {}\npub fn pay() { fee() }\n#[test]\nfn checks() { fee() }\n"
+    graph = graph_of({"Cargo.toml": '[package]\nname = "bank"\n', "src/lib.rs": code})
+    page = page_of(FRESH | BOUND["explain_change_impact"].ask(graph, {"ids": ["fee"], "tests": True}))
+    assert {node["name"]: "is_test" in node for node in page.column(1)} == {"pay": False, "checks": True}
 
 
 def test_no_tool_offers_a_page():

@@ -42,7 +42,7 @@ def show(browser, tmp_path):
 
 def hub():
     """2,100 dependents in 50 folders. `deep7` calls `middle7`, which calls `near7`, which calls `fee`."""
-    answer = impact(["a.py"], total=700) | {"truncated": False, "test_files": ["part0/code.py"]}
+    answer = impact(["a.py"], total=700) | {"truncated": False}
     for depth, (name, used) in enumerate([("near", None), ("middle", "near"), ("deep", "middle")], 1):
         answer["by_depth"][str(depth)] = [
             symbol(
@@ -51,6 +51,7 @@ def hub():
                 via=f"{path}::{used}{n}" if used else "bank.py::fee",
                 edge="calls",
                 line=n + 1,
+                in_tests=n % 50 == 0,
                 text=f"return {used}{n}()" if used else "return fee()",
             )
             for n in range(700)

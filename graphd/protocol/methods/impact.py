@@ -15,6 +15,8 @@ class DependentRecord(SymbolRecord):
     edge: str
     line: int
     text: str
+    in_tests: NotRequired[bool]
+    """Only with the switch `tests`."""
 
 
 class PossibleCalls(TypedDict):

@@ -91,16 +91,15 @@ def _columns(
             node["line"], node["via"] = entry["line"], printable(dotted_name(entry["via"]))
             if (parent := places.get(new_ids.get(entry["via"], entry["via"]))) is not None:
                 node["parent"] = parent
+            if entry.get("in_tests"):
+                node["is_test"] = True
             tier.append((entry["id"], node))
         tiers.append(tier)
         title = "Direct" if depth == "1" else f"Depth {depth}"
         columns.append(Column(title=title, total=total, nodes=[node for _, node in tier]))
 
-    test_files = set(map(printable, answer["test_files"]))
     exposed = {entry["id"]: entry["how"] for entry in answer["exposed"]}
     for symbol_id, node in (pair for tier in tiers for pair in tier):
-        if node["path"] in test_files:
-            node["is_test"] = True
         if symbol_id in faults:
             node["faults"] = faults[symbol_id]
         if symbol_id in exposed:

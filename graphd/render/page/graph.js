@@ -69,7 +69,7 @@ class Graph {
   /** `focused` is a node or the key of a fold. `visitor` is a node to show, even if it would be folded away. */
   draw(focused, visitor) {
     const branch = this.branch ? [this.branch, ...allBeyond(this.branch)] : this.nodes;
-    const isWanted = (node) => !(this.hidesTests && node.is_test && node.depth) && hasAll(node.searched, this.words);
+    const isWanted = (node) => !(this.hidesTests && node.is_test) && hasAll(node.searched, this.words);
     this.found = new Set(branch.filter(isWanted));
     this.path = new Set(pathBack(this.chosen));
     this.pinned = new Set([...this.path, ...pathBack(visitor)]);

@@ -48,7 +48,7 @@ def _notices(answer: Affected) -> Iterator[Html]:
     if missing := answer.get("missing_paths"):
         yield _notice(f"{MISSING_PATHS.capitalize()}.", "", missing)
     if answer["truncated"]:
-        yield _notice("Some lists are cut.", "The counts are whole. Raise `--limit` to see every entry.")
+        yield _notice("Some lists are cut.", "Raise `--limit` to see every entry.")
     if problems := [f"{problem['file_path']}: {problem['error']}" for problem in answer["problems"]]:
         yield _notice("Some files could not be read.", "Uses may be missing.", problems)
     if unparsed := answer["syntax_errors"]:

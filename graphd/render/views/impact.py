@@ -55,6 +55,7 @@ def draw_impact(sheet: Sheet, answer: Impact) -> None:
     draw_unresolved(sheet, answer["unresolved"])
     sheet.section("symbols", answer["symbols"], kind_row, total=answer["symbol_count"])
     _draw_affected(sheet, answer)
+    sheet.section("tests to run", answer.get("tests", []), _test_row, total=answer.get("test_count"))
 
 
 def draw_changes(sheet: Sheet, answer: Changes) -> None:
