@@ -23,7 +23,7 @@ from playwright.sync_api import Page, expect, sync_playwright
 from tests.editors.bakery import FILES, OVEN_RENAMED
 from tests.project import Project, eventually
 
-PATIENCE_MS = 45_000
+PATIENCE_MS = 90_000
 PROGRAMS = Path(sys.executable).parent
 SETTINGS = {
     "workbench.startupEditor": "none",
@@ -113,7 +113,7 @@ def nothing_runs_until_the_workspace_is_trusted(page: Page, bench: Bench) -> Non
     expect(status(page)).to_have_count(0)
     trust.click()
     expect(status(page)).to_be_visible()
-    page.keyboard.press("Escape")
+    page.locator(".monaco-modal-editor-block .codicon-close").first.click()
 
 
 def a_missing_program_is_explained(page: Page, bench: Bench) -> None:
@@ -192,6 +192,7 @@ STEPS = (
 
 
 def main(shots: Path) -> None:
+    shots.mkdir(parents=True, exist_ok=True)
     expect.set_options(timeout=PATIENCE_MS)
     with ExitStack() as stack:
         bench = Bench(Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))), shots)

@@ -53,7 +53,10 @@ def detect(
         dead = dead_among(graph, changed.present, page.limit, lags)
         extras |= {"dead_code": dead["dead_code"], "pending_unknown": dead["pending_unknown"]}
     if with_tests:
-        extras |= _tests(graph, changed, breakage, page.limit if test_limit is None else test_limit)
+        chosen = chosen_tests(
+            graph, _starts(graph, changed, breakage), page.limit if test_limit is None else test_limit
+        )
+        extras = {**extras, **chosen, "untested": _untested(graph, changed)}
     answer: Changes = {
         **summary,
         "broken": broken_records(graph, breakage, renames, page),
@@ -92,11 +95,9 @@ def _starts(graph: Graph, changed: DiffSymbols, breakage: Breakage) -> list[Path
     return starts_of(graph, origins, steps_for_tests(graph, changed.bumps.packages) | breakage.first_steps)
 
 
-def _tests(graph: Graph, changed: DiffSymbols, breakage: Breakage, limit: int) -> ChangeExtras:
-    chosen = chosen_tests(graph, _starts(graph, changed, breakage), limit)
+def _untested(graph: Graph, changed: DiffSymbols) -> list[str]:
     code = [symbol for symbol in changed.present if symbol.kind not in ("file", "field") and not is_test_code(symbol)]
-    untested = sorted(symbol.id for symbol in code if not reaches_a_test(graph, symbol))
-    return {**chosen, "untested": untested}
+    return sorted(symbol.id for symbol in code if not reaches_a_test(graph, symbol))
 
 
 def _summary(graph: Graph, changed: DiffSymbols, renames: dict[Identity, Rename], page: Page) -> ChangeSummary:

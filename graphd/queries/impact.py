@@ -7,7 +7,15 @@ from operator import attrgetter
 from graphd.graph import Graph
 from graphd.graph.dependents import importers
 from graphd.graph.symbols import Symbol
-from graphd.protocol.methods.impact import Affected, DependentRecord, Impact, PossibleCalls, Problem
+from graphd.protocol.methods.impact import (
+    Affected,
+    ChosenTests,
+    DependentRecord,
+    Impact,
+    InTests,
+    PossibleCalls,
+    Problem,
+)
 from graphd.queries import risk
 from graphd.queries.breaks.found import Breakage
 from graphd.queries.columns import Columns
@@ -40,15 +48,16 @@ def _explain(graph: Graph, ids: Sequence[str], page: Page, test_limit: int | Non
     symbols, packages, unresolved = resolve_with_packages(graph, ids)
     named = [*symbols, *(package.symbol for package in packages)]
     tiers = walk(graph, symbols, page.depth, first_steps(graph, packages))
+    tests: ChosenTests = {}
+    if test_limit is not None:
+        tests = chosen_tests(graph, starts_of(graph, symbols, steps_for_tests(graph, packages)), test_limit)
     answer: Impact = {
+        **tests,
         "symbols": [record_of(graph, symbol) for symbol in named[: page.limit]],
         "symbol_count": len(named),
         "unresolved": unresolved,
         **describe(graph, symbols, tiers, page, Breakage(importers=importing_paths(packages)), test_limit is not None),
     }
-    if test_limit is not None:
-        starts = starts_of(graph, symbols, steps_for_tests(graph, packages))
-        answer = {**answer, **chosen_tests(graph, starts, test_limit)}
     answer["truncated"] |= len(named) > page.limit
     if not named:
         answer.update({"risk": "UNKNOWN", "risk_reason": "no id resolved"})
@@ -65,7 +74,7 @@ def describe(
     possible = _possible(sites, page.limit)
     possible_count = sum(calls["total"] for calls in possible)
     affected = sum(map(len, tiers))
-    code = [[symbol for symbol in tier if not (symbol.file.is_test_code or is_test(symbol))] for tier in tiers]
+    code = [[symbol for symbol in tier if not _is_in_tests(symbol)] for tier in tiers]
     outside_tests = [len(symbols) for symbols in code]
     mentions = mentions_of(graph, [*origins, *breakage.deleted], page.limit)
     test_files = _test_files(graph, origins, tiers, page)
@@ -92,11 +101,10 @@ def describe(
     )
     shown = [] if page.summary_only else tiers
     columns = Columns(graph)
-    by_depth = {str(depth + 1): _entries(graph, tier, code[depth], page, columns) for depth, tier in enumerate(shown)}
-    if with_tests:
-        for entries, code_count in zip(by_depth.values(), outside_tests, strict=False):
-            for place, entry in enumerate(entries, page.offset):
-                entry["in_tests"] = place >= code_count
+    by_depth = {
+        str(depth + 1): _entries(graph, tier, code[depth], page, columns, with_tests)
+        for depth, tier in enumerate(shown)
+    }
     listed = [len(importing), len(exposed), *map(len, shown)]
     answer: Affected = {
         "by_depth": by_depth,
@@ -118,6 +126,10 @@ def describe(
     if page.summary_only:
         del answer["by_depth"]
     return answer
+
+
+def _is_in_tests(symbol: Symbol) -> bool:
+    return symbol.file.is_test_code or is_test(symbol)
 
 
 def _test_files(graph: Graph, origins: Sequence[Symbol], tiers: list[Tier], page: Page) -> list[str]:
@@ -142,7 +154,9 @@ def _unreadable(graph: Graph) -> tuple[list[str], list[Problem]]:
     return unparsed, problems + [Problem(file_path=path, error=problem) for path, problem in graph.reports()]
 
 
-def _entries(graph: Graph, tier: Tier, code: list[Symbol], page: Page, columns: Columns) -> list[DependentRecord]:
+def _entries(
+    graph: Graph, tier: Tier, code: list[Symbol], page: Page, columns: Columns, with_tests: bool
+) -> list[DependentRecord]:
     """Code before tests, and then by place."""
     end = page.offset + page.limit
     ordered = _first_by_place(graph, tier, code, end)
@@ -155,6 +169,7 @@ def _entries(graph: Graph, tier: Tier, code: list[Symbol], page: Page, columns: 
             "edge": tier[symbol].edge,
             "line": line,
             "text": columns.text(symbol.file, line),
+            **(InTests(in_tests=_is_in_tests(symbol)) if with_tests else InTests()),
         }
         for line, symbol in page.of(ordered)
     ]

@@ -16,7 +16,8 @@ MARKUP = "</script><img src=x onerror=alert(1)>"
 @pytest.fixture(scope="module")
 def browser():
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM)
+        yield (started := driver.chromium.launch(executable_path=CHROMIUM))
+        started.close()
 
 
 @pytest.fixture

@@ -20,7 +20,8 @@ export function showStatus(item: vscode.StatusBarItem, checkouts: Checkout[]): v
   const statuses = checkouts.map((checkout) => checkout.status);
   const worst = (Object.keys(STATES) as Status["state"][]).find((state) => statuses.some((one) => one.state === state))!;
   const { broken, words } = faultsOf(statuses);
-  const icon = worst === "fresh" && words.length ? (broken ? "error" : "warning") : STATES[worst].icon;
+  const hasDoubts = words.length > 0 || statuses.some((status) => status.detail);
+  const icon = worst === "fresh" && hasDoubts ? (broken ? "error" : "warning") : STATES[worst].icon;
   item.text = `$(${icon}) graphd: ${[...words, STATES[worst].word].join(", ")}`;
   item.tooltip = checkouts.map(({ name, status }) => `${name}: ${describe(status)}`).join("\n");
   item.command = worst === "missing" ? "graphd.explainInstall" : "graphd.showMenu";

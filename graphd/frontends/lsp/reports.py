@@ -27,9 +27,9 @@ class Reports:
         return {"html": render(query, await self._editor.ask(query, **asked), "html"), "ids": ids}
 
     async def tests(self, _: object) -> dict[str, object]:
-        """Of the working diff. The editor asks by itself, so a lag is a note and raises no message."""
+        """Of the working diff. The editor also asks by itself, so a lag is a note and raises no message."""
         try:
-            answer = await self._editor.link.ask(AFFECTED_TESTS, start=False)
+            answer = await self._editor.link.ask(AFFECTED_TESTS)
         except GraphdError as error:
             raise JsonRpcException(f"graphd: {error}", types.LSPErrorCodes.RequestFailed) from None
         notes = [] if answer["complete"] else [f"{relations_line(answer)}; tests may be missing"]

@@ -10,13 +10,17 @@ from graphd.protocol.records import QueryAnswer, SymbolRecord, Unresolved, Use
 Risk = Literal["NONE", "LOW", "MEDIUM", "HIGH", "CRITICAL", "UNKNOWN"]
 
 
-class DependentRecord(SymbolRecord):
+class InTests(TypedDict, total=False):
+    """What the switch `tests` adds to a dependent."""
+
+    in_tests: bool
+
+
+class DependentRecord(SymbolRecord, InTests):
     via: str
     edge: str
     line: int
     text: str
-    in_tests: NotRequired[bool]
-    """Only with the switch `tests`."""
 
 
 class PossibleCalls(TypedDict):

@@ -83,13 +83,13 @@ def _page(
 
 def _contents(parts: Sequence[Section]) -> Html:
     linked = [part for part in parts if not part.is_minor]
-    links = [tag(f"a.{one.tone}", one.title, " ", tag("b", f"{one.count:,}"), href=f"#{one.key}") for one in linked]
+    links = [tag(f"a.{one.tone}", one.title, " ", tag("b", f"{one.total:,}"), href=f"#{one.key}") for one in linked]
     search = tag("input", type="search", id="search", placeholder="Search  /", aria_label="Search", hidden="")
     return tag("nav", tag("div.links", *links), search, tag("p", id="found", role="status"))
 
 
 def _section(part: Section) -> Html:
-    heading = tag("h2", part.title, " ", tag("span.count", f"{part.count:,}"))
+    heading = tag("h2", part.title, " ", tag("span.count", f"{part.total:,}"))
     hint = tag("p.hint", prose(part.hint)) if part.hint else ""
     return tag(f"section.{part.tone}", tag("div.heading", heading, hint), part.body, id=part.key)
 

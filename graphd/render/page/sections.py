@@ -24,7 +24,7 @@ from graphd.render.words import (
 class Section(NamedTuple):
     key: str
     title: str
-    count: int
+    total: int
     body: Html
     """Empty if the section has nothing to say."""
     hint: str = ""
