@@ -30,9 +30,9 @@ def prose(sentence: str) -> Html:
 
 
 def source_line(text: str, name: str) -> Html:
-    """With `name` marked wherever it is a whole word."""
+    """With `name` marked if it stands there once. Of two, one may be a namesake that is not at fault."""
     parts = re.split(rf"(?<!\w)({re.escape(name)})(?!\w)", text) if name else [text]
-    return tag("code.source", *(tag("mark", part) if number % 2 else part for number, part in enumerate(parts)))
+    return tag("code.source", joined(parts[0], tag("mark", name), parts[2]) if len(parts) == 3 else text)
 
 
 def script_data(value: object) -> Html:
