@@ -106,6 +106,8 @@ TRANSPARENT: Final = 1 << 40
 """A decorator, or a maker of one, after which a function takes the arguments that it did."""
 ERASED: Final = 1 << 41
 """An import or an export that only the checker sees, so that it gives no value when the code runs."""
+PROTOTYPE: Final = 1 << 49
+"""It only announces what is defined elsewhere. `Layout.variants` leads from it to that definition."""
 OFFERS: Final = 1 << 50
 """A file with a wire that hands a definition to a framework."""
 

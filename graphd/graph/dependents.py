@@ -5,7 +5,7 @@ from typing import Final, NamedTuple
 
 import msgspec
 
-from graphd.facts.definitions import OPTIONAL, SUPPLIED, VARIANT
+from graphd.facts.definitions import OPTIONAL, PROTOTYPE, SUPPLIED, VARIANT
 from graphd.facts.sites import pack_sites
 from graphd.graph import conventions, delegations, hierarchy, holders, users
 from graphd.graph.graph import Graph
@@ -138,7 +138,12 @@ def _links_into(
         found += [(link, link.edge) for use in file_uses() for link in use.links_to(graph, symbol)]
     if symbol.flags & SUPPLIED and symbol.parent is not None and symbol.parent.is_class:
         found += [(link, "references") for link in literals_in_order(graph, symbol.parent)]
-    indirect = users.links_in_other_builds(graph, symbol)
+    indirect = []
+    for link in users.links_in_other_builds(graph, symbol):
+        if symbol.flags & PROTOTYPE or link.kind == "imports":  # nothing runs in place of the target
+            found.append((link, link.edge))
+        else:
+            indirect.append(link)
     definitions = symbol.definitions() if symbol.kind in ("method", "field") else ()
     dispatches = [calls for definition in definitions for calls in hierarchy.dispatches(graph, definition, near)]
     if symbol.kind == "method":

@@ -119,7 +119,7 @@ def dispatches(graph: Graph, method: Symbol, near: Near = ()) -> Iterator[Dispat
 def _constructions(graph: Graph, constructor: Symbol, owner: Symbol) -> Iterator[Link]:
     is_inherited = bool(semantics_of(constructor.file).vocabulary.constructors)
     for heir in descendants(graph, owner) if is_inherited else (owner,):
-        if constructor in members.constructors(graph, heir):
+        if not is_inherited or constructor in members.constructors(graph, heir):
             yield from (link for link in users.links_to_class(graph, heir) if link.passes_arguments)
 
 

@@ -41,10 +41,15 @@ def links_in_other_builds(graph: Graph, symbol: Symbol) -> list[Link]:
     return [
         link
         for target, found in links.named(graph, language, symbol.name).by_target.items()
-        if target is not symbol and target.is_symbol and target.dotted_name == symbol.dotted_name
+        if target is not symbol and target.is_symbol and _are_spelled_alike(target, symbol)
         for link in found
         if symbol in language.layout.variants(graph, target, link.file.path)
     ]
+
+
+def _are_spelled_alike(one: Symbol, other: Symbol) -> bool:
+    """A definition that stands apart from its declaration may leave out the outer parts of its name."""
+    return one.dotted_name.endswith(other.dotted_name) or other.dotted_name.endswith(one.dotted_name)
 
 
 def links_to_class(graph: Graph, symbol: Symbol, among: Namespace = USES) -> Iterator[Link]:

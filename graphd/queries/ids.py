@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import Final
 
-from graphd.facts.definitions import UNREACHABLE
+from graphd.facts.definitions import PROTOTYPE, UNREACHABLE
 from graphd.facts.keys import DECLARES
 from graphd.facts.language import LIBRARY_ROOT
 from graphd.graph import Graph
@@ -79,6 +79,7 @@ def _resolve(graph: Graph, text: str) -> tuple[list[Symbol], list[Symbol]]:
     matching = declared or named_by_their_files(graph, dotted) or matching
     if len({symbol.id for symbol in matching}) > 1:  # a function is more often meant than a field of its name
         matching = [symbol for symbol in matching if symbol.kind != "field"] or matching
+        matching = [symbol for symbol in matching if not symbol.flags & PROTOTYPE] or matching
     if not path and len({symbol.id for symbol in matching}) == 1:
         return matching, []
 

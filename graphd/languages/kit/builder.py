@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any, Final
 
 from graphd.facts.compression import compress
-from graphd.facts.definitions import ADDRESSABLE, GENERIC, STRUCTURAL, Definition, Detail, Kind
+from graphd.facts.definitions import ADDRESSABLE, GENERIC, PROTOTYPE, STRUCTURAL, Definition, Detail, Kind
 from graphd.facts.expressions import FILE, Expr
 from graphd.facts.keys import DECLARES, EXTENDS, PASSES_ON, QUOTES, REQUIRES, SEPARATOR, USES, Namespace, join_keys
 from graphd.facts.names import anchor, words
@@ -122,14 +122,19 @@ class FactsBuilder:
         dotted_names = [""]
         first_named: dict[str, int] = {}
         first_fields: dict[str, int] = {}
+        prototypes = []
         for index, definition in enumerate(self.definitions[1:], 1):
             prefix = dotted_names[definition.parent]
             dotted = prefix if definition.kind == "anonymous" else f"{prefix}.{definition.name}"
             dotted_names.append(dotted)
-            if definition.is_symbol:
+            if definition.flags & PROTOTYPE:
+                prototypes.append(index)
+            elif definition.is_symbol:
                 definition.owner = (first_fields if definition.kind == "field" else first_named).setdefault(
                     dotted, index
                 )
+        for index in prototypes:  # they come first in the file, but the definition stands for the symbol
+            self.definitions[index].owner = first_named.setdefault(dotted_names[index], index)
         for definition, dotted in zip(self.definitions, dotted_names, strict=True):
             if not definition.is_symbol:
                 around = self.definitions[holders[definition.parent]].owner
