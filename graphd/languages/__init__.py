@@ -3,6 +3,7 @@
 from functools import cache, lru_cache
 
 from graphd.facts.language import Language
+from graphd.languages.c import C
 from graphd.languages.go import GO
 from graphd.languages.java import JAVA
 from graphd.languages.python import PYTHON
@@ -22,7 +23,7 @@ __all__ = [
     "reader_for",
 ]
 
-LANGUAGES: tuple[Language, ...] = (PYTHON, TYPESCRIPT, GO, RUST, JAVA)
+LANGUAGES: tuple[Language, ...] = (PYTHON, TYPESCRIPT, GO, RUST, JAVA, C)
 TEXT = TextReader()
 
 
