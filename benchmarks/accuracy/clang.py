@@ -169,7 +169,7 @@ def main() -> None:
     else:
         reader = _Reader(folder)
         for path in sorted(path for path in listed_paths(folder) if path.endswith((".c", ".cc", ".cpp", ".cxx"))):
-            reader.read(path, options.flags.split())
+            reader.read(path, [flag for flag in options.flags.split() if not ("++" in flag and path.endswith(".c"))])
         seen = reader.seen
         if options.verdicts:
             options.verdicts.write_bytes(msgspec.json.encode(seen))

@@ -44,7 +44,7 @@ def fit(graph: Graph, wanted: Type, actual: Type) -> Fit:
 
 
 def _is_a_number(symbol: Symbol) -> bool:
-    return symbol.kind == "type" or (symbol.name[0] == "$" and symbol.name != POINTER if symbol.name else False)
+    return symbol.kind == "type" or (symbol.name.startswith("$") and symbol.name != POINTER)
 
 
 class BestFit(Overloads):

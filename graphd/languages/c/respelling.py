@@ -35,6 +35,10 @@ _ROUND, _ANGLED = _nested(rb"\(", rb"\)", b";{}"), _nested(b"<", b">", b";{}")
 _CAPITALS: Final = rb"(?:_*[A-Z][A-Z0-9_]{2,}|__\w+|_[A-Z]\w*_)\b"
 _LOOKS_LIKE_A_MACRO: Final = re.compile(_CAPITALS)
 _SAYS_HOW_TO_LINK: Final = re.compile(rb"API|EXPORT|EXTERN|INLINE|CALL|DECL|PUBLIC|UNUSED|ATTR|CONST|^__")
+_IS_NEVER_A_TYPE: Final = re.compile(
+    rb"[A-Z_0-9]*(?:_API|EXPORT|INLINE|CONSTEXPR\d*|CONSTEVAL|DEPRECATED|NODISCARD|NORETURN|EXPLICIT|_NAMESPACE)_?"
+)
+_TEMPLATE_PARAMETER: Final = re.compile(rb"(?:(?<=<)|,)\s*+[A-Z_]*(?:_IF|REQUIRES)\w*\s*+" + _ROUND + rb"(?=\s*+>)")
 _DELIMITER: Final = re.compile(rb"[{};]")
 _BRACE: Final = re.compile(rb"[{}]")
 _SPACE: Final = re.compile(rb"(?:\s+|(?:public|private|protected)\s*:)*+")
@@ -56,42 +60,61 @@ _NEXT: Final = re.compile(rb"\s*(" + _ROUND + rb"|\S?)")
 _OPENS_A_SCOPE: Final = re.compile(rb'\b(?:class|struct|union|namespace)\b(?:<[^;]*>|[^()=])*+\Z|extern\s*"[ ]*"\s*\Z')
 _TEMPLATE_HEAD: Final = re.compile(rb"\btemplate\s*" + _ANGLED)
 _BLOCK_MACRO: Final = re.compile(
-    rb"[;{}]\s*+(?!(?:if|for|while|switch|catch|return|else|do|new)\b)"
-    rb"(?:\w++ ?" + _ROUND + rb"( )\s*+(?=\{|(?!const|noexcept|override)[a-z])|(\w++ ?" + _ROUND + rb")(?=\n\s*+[{\w]))"
+    rb"[;{}]\s*+(?!(?:if|for|while|switch|catch|return|else|do|new|alignas)\b)"
+    rb"(?:(?:\w++ ?"
+    + _ROUND
+    + rb"|[A-Z]++_[A-Z_]++(?= \{))( )\s*+(?=\{|(?!const|noexcept|override)[a-z])|(\w++ ?"
+    + _ROUND
+    + rb")(?=\n\s*+[{\w]))"
 )
 _TYPE_ARGUMENT: Final = re.compile(
     rb"([(,])\s*+((?:(?:const|unsigned|signed|struct|union|enum|long|volatile)\s++)*)\w++([\s*]*+)(?<![\w])([,)])"
     rb"|([(,])\s*+((?:(?:const|unsigned|signed|struct|union|enum|long|volatile)\s++)+)\w++()([,)])"
 )
-_UNKNOWN_TO_THE_GRAMMAR: Final = re.compile(rb"\b(\w++::)\*|(?<=[\w)])(->|\.)\*(?=[\w(])|new [\w:]++ ?(\*+) ?\[")
-"""Pointers to members, and a `new` array of pointers."""
+_UNKNOWN_TO_THE_GRAMMAR: Final = {
+    b"::*": rb"\b(\w++::)\*",
+    b"->*": rb"(->)\*",
+    b".*": rb"(\.)\*(?=[A-Za-z_(])",
+    b"new ": rb"new [\w:]++ ?(\*+) ?\[",
+    b"* =": rb"(\*) =(?=\s*(?:nullptr|0|NULL)\s*[>,)])",
+    b"typename ": rb"(typename) (?=\w++(?:<|::))",
+    b"CONSTEXPR": rb"(?:if|[;{}])\s++([A-Z_]*CONSTEXPR\w*) [(\w]",
+    b"extern template": rb"(extern template [^;{}]{0,500};)",
+    b"enum :": rb"enum (: [\w:]++)",
+}
+"""Each pattern's group is taken out. It is tried only on a file that holds its key."""
+_EMPTY_DEFAULT: Final = re.compile(rb"= ?(\{\})(?=\s*[,)])")
+_CALLING_CONVENTION: Final = re.compile(rb"\(\s*+(" + _CAPITALS + rb")\s*+\*\s*+\w++\s*+\)\s*+\(")
+_GENERATED_CONSTANTS: Final = re.compile(rb"(?<=[{,])\s*+((?:\w++\s*+" + _ROUND + rb"\s*+)++,?)")
 _TAKES_STATEMENTS: Final = re.compile(rb"(?=\w+\s*\([^()]*[;{])" + _CAPITALS + rb"\s*" + _nested(rb"\(", rb"\)"))
-_NAME_IN_BRACKETS: Final = re.compile(rb"\s*\(\s*\w+\s*\)\s*\(")
+_NAME_IN_BRACKETS: Final = re.compile(rb"[^()=]*[ *\n](\()\w++(\))\s*+\(")
 _CALLED_NAME: Final = re.compile(rb"\w+\Z")
 
 
 def respell(file: Preprocessed) -> None:
     """Goes from one declaration to the next, and passes over the bodies of functions in one step."""
     text, start = file.text, 0
-    if b"::*" in text or b"->*" in text or b".*" in text or b"new " in text:
-        for found in list(_UNKNOWN_TO_THE_GRAMMAR.finditer(text)):
-            file.withhold(*found.span(found.lastindex or 0))
+    for sign, pattern in _UNKNOWN_TO_THE_GRAMMAR.items():
+        for found in list(re.finditer(pattern, text)) if sign in text else ():
+            file.withhold(*found.span(1))
+    for found in list(_EMPTY_DEFAULT.finditer(text)):
+        text[found.start(1) : found.end(1)] = b"0 "
     while (start := _skip_space(text, start, len(text))) < len(text):
         if with_statements := _TAKES_STATEMENTS.match(text, start, start + _MAX_HEAD_BYTES):
             file.withhold(*with_statements.span())
             continue
         delimiter = _DELIMITER.search(text, start)
         end, ending = (delimiter.start(), bytes(delimiter[0])) if delimiter else (len(text), b"}")
-        if 2 < end - start < _MAX_HEAD_BYTES:
+        is_short = 2 < end - start - text.count(b" ", start, end) < _MAX_HEAD_BYTES
+        if is_short:
             _respell_head(file, start, end, ending)
-        if ending == b"{" and not _opens_a_scope(bytes(text[max(start, end - _MAX_HEAD_BYTES) : end])):
-            start, end = end, _closing_brace(text, end)
-            _respell_body(file, start, end)
+        if ending == b"{":
+            head = _TEMPLATE_HEAD.sub(b"", b" ".join(text[start:end].split())) if is_short else b""
+            is_an_enum = b"enum" in head.split() and b"(" not in head and b"=" not in head
+            if is_an_enum or not _OPENS_A_SCOPE.search(head):
+                start, end = end, _closing_brace(text, end)
+                (_respell_constants if is_an_enum else _respell_body)(file, start, end)
         start = end + 1
-
-
-def _opens_a_scope(head: bytes) -> bool:
-    return bool(_OPENS_A_SCOPE.search(_TEMPLATE_HEAD.sub(b"", head))) and b"enum" not in head.split()
 
 
 def _closing_brace(text: bytearray, opening: int) -> int:
@@ -114,9 +137,15 @@ def _respell_head(file: Preprocessed, start: int, end: int, ending: bytes) -> No
     for section in list(_QT_SECTION.finditer(text, start, end)):
         file.withhold(start, section.start())
         file.blank(*(section.span(1) if section[1] else section.span()))
+    if bracketed := _NAME_IN_BRACKETS.match(text, start, end):  # `int (f)(void)`
+        text[bracketed.start(1)] = text[bracketed.start(2)] = ord(" ")
     first = _drop_invocations(file, start, end, ending)
     for attribute in list(_ATTRIBUTE.finditer(text, first, end)):
         file.withhold(*attribute.span())
+    for parameter in list(_TEMPLATE_PARAMETER.finditer(text, first, end)):
+        file.withhold(*parameter.span())
+    if convention := _CALLING_CONVENTION.search(text, first, end):
+        file.withhold(*convention.span(1))
     if old_style := _PROTOTYPE_MACRO.search(text, first, end):  # `int f OF((int a));`
         file.withhold(*old_style.span(1))
         file.blank(*old_style.span(2))
@@ -180,8 +209,14 @@ def _thin_out(file: Preprocessed, start: int, end: int, head_end: int, ending: b
             for _, *extent in names:
                 file.withhold(*extent)
             names, tag = [], word
-        elif word in _STATEMENTS or word.endswith(b"operator"):
+        elif word.endswith(b"operator"):  # the name, and with any word after it the type too
+            for _, *extent in names[: len(names) - (room == 2 and match.end() == end)]:
+                file.withhold(*extent)
             return
+        elif word in _STATEMENTS:
+            return
+        elif match.end() < end and _IS_NEVER_A_TYPE.fullmatch(word):
+            file.withhold(*match.span())
         elif word in _PRIMITIVES:
             room = 1
         elif word not in _KEYWORDS:
@@ -219,6 +254,11 @@ def _likelihood_of_a_macro(word: bytes) -> int:
     if not _LOOKS_LIKE_A_MACRO.fullmatch(word):
         return 0
     return 2 if _SAYS_HOW_TO_LINK.search(word) else 1
+
+
+def _respell_constants(file: Preprocessed, start: int, end: int) -> None:
+    for found in list(_GENERATED_CONSTANTS.finditer(file.text, start, end)):
+        file.withhold(*found.span(1))
 
 
 def _respell_body(file: Preprocessed, start: int, end: int) -> None:

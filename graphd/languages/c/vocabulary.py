@@ -90,7 +90,7 @@ def pointer_to(value: Expr) -> Expr:
 
 def is_built_in(value: Expr) -> bool:
     """Whether it is plainly a number or a pointer."""
-    return type(value) is InstanceOf and type(value.type) is Name and value.type.name[0] == "$"
+    return type(value) is InstanceOf and type(value.type) is Name and value.type.name.startswith("$")
 
 
 def implied_names(source: bytes) -> tuple[str, ...]:
