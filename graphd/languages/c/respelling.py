@@ -45,6 +45,7 @@ _SPACE: Final = re.compile(rb"(?:\s+|(?:public|private|protected)\s*:)*+")
 _QT_SECTION: Final = re.compile(rb"\b(?:(?:public|private|protected)\s+(slots|Q_SLOTS)|(signals|Q_SIGNALS))\s*:(?!:)")
 _ATTRIBUTE: Final = re.compile(rb"\b(?:__attribute__|__declspec|alignas|_Alignas)\s*" + _ROUND + rb"|\[\[[^\[\]]*\]\]")
 _INVOCATION: Final = re.compile(rb"(\w+)\s*(" + _ROUND + rb")(\s*)")
+_AHEAD_OF_AN_INVOCATION: Final = re.compile(rb"[A-Z]++_[A-Z_]++ *+\n\s*+(?=" + _CAPITALS + rb"\s*\()")
 _DECLARED_NEXT: Final = re.compile(rb"[\s*]*(?:[A-Z_]+\s+)?(\w+)\s*(?:[(\[=]|\Z)")
 _PROTOTYPE_MACRO: Final = re.compile(rb"\w\s+(" + _CAPITALS + rb"\s*\()\s*\((?:[^()]|" + _ROUND + rb")*+\)\s*(\))\s*\Z")
 _NAME: Final = re.compile(
@@ -80,6 +81,8 @@ _UNKNOWN_TO_THE_GRAMMAR: Final = {
     b"typename ": rb"(typename) (?=\w++(?:<|::))",
     b"CONSTEXPR": rb"(?:if|[;{}])\s++([A-Z_]*CONSTEXPR\w*) [(\w]",
     b"extern template": rb"(extern template [^;{}]{0,500};)",
+    b"emit ": rb"[;{}):e]\s++(emit) (?=[\w>-]++\()",
+    b"Q_EMIT ": rb"(Q_EMIT) ",
     b"enum :": rb"enum (: [\w:]++)",
 }
 """Each pattern's group is taken out. It is tried only on a file that holds its key."""
@@ -168,6 +171,9 @@ def _drop_invocations(file: Preprocessed, start: int, end: int, ending: bytes) -
     """The macros with arguments that a head starts with. Returns where the declaration itself starts."""
     text = file.text
     first = _skip_space(text, start, end)
+    if alone := _AHEAD_OF_AN_INVOCATION.match(text, first, end):
+        file.withhold(*alone.span())
+        first = alone.end()
     while (call := _INVOCATION.match(text, first, end)) and bytes(call[1]) not in _KEYWORDS:
         name, arguments, is_all = bytes(call[1]), bytes(call[2]), call.end() == end
         is_a_macro = bool(_LOOKS_LIKE_A_MACRO.match(name))
@@ -231,12 +237,7 @@ def _thin_out(file: Preprocessed, start: int, end: int, head_end: int, ending: b
         if is_a_note and not follows_a_macro:  # `int n GUARDED_BY(mutex)`
             file.withhold(names.pop()[1], after.end())
     is_a_class_head = tag in _TAGS and (following == b":" or (not following and (ending == b"{" or tag == b"class")))
-    if (
-        following in (b"*", b"&")
-        or is_a_class_head
-        or following.lstrip(b"( ")[:1] == b"*"
-        or _NAME_IN_BRACKETS.match(text, end)
-    ):
+    if following in (b"*", b"&") or is_a_class_head or following.lstrip(b"( ")[:1] == b"*":
         room -= 1
     elif len(names) > 1 and following[:1] == b"(" and _is_a_constructor(names[-1][0]):
         room = 1

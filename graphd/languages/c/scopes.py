@@ -1,10 +1,12 @@
 """How a name is found: through the classes and namespaces around it, among the files that its own includes."""
 
 from collections.abc import Collection, Iterable, Sequence
+from posixpath import basename
 from typing import Final
 
 from graphd.facts.definitions import LOCAL, PROTOTYPE, TYPE_ALIAS
 from graphd.facts.expressions import ANY_SPACE, PRELUDE, TYPES, Expr, InstanceOf, Lookup, Name
+from graphd.facts.keys import USES
 from graphd.graph.graph import Graph
 from graphd.graph.memo import inferred, memoised
 from graphd.graph.resolve import lineage, members, modules
@@ -157,7 +159,9 @@ def _unseen_class(graph: Graph, file: SourceFile, paths: Iterable[str], name: st
 def _may_be_meant(graph: Graph, file: SourceFile, name: str) -> bool:
     """Whether a definition that the look-up missed can still be reached, through a macro, an includer or the linker."""
     seen, is_a_header = view(graph, file.path).paths, file.path.endswith(HEADERS)
-    for own in namesakes(graph, name):
+    named = namesakes(graph, name)
+    is_included = bool(named) and graph.is_held_by(USES, basename(file.path), 1)
+    for own in named:
         if own.kind in ("method", "field") and not own.flags & LEAKS:
             continue
         if own.is_class and name in view(graph, file.path).announced:
@@ -165,7 +169,7 @@ def _may_be_meant(graph: Graph, file: SourceFile, name: str) -> bool:
         is_linked = not own.flags & (LOCAL | MACRO) and own.kind in ("function", "variable")
         if is_a_header or is_linked or own.path in seen or own.path.endswith(HEADERS):
             return True
-        if file.path in view(graph, own.path).paths:
+        if is_included and file.path in view(graph, own.path).paths:
             return True
     return False
 

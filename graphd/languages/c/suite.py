@@ -6,13 +6,14 @@ import shlex
 from collections.abc import Sequence
 from typing import Final
 
+from graphd.facts.definitions import UNREACHABLE
 from graphd.facts.language import Declared, Files, NoCommand, TestCase
 from graphd.languages.c import manifests
 from graphd.languages.c.includes import notes
 from graphd.languages.paths import joined, upwards
 
 _TEST_CODE: Final = re.compile(
-    r"(?:^|/)(?:unit[_-]?)?[Tt]est(?:s|ing|suite)?/|(?:^|/)(?:tests?|tst|check)[_.-][^/]*$"
+    r"(?:^|/)(?:unit[_-]?)?[Tt]est(?:s|ing|suite)?/|(?:^|/)(?:tests?|tst)[_.-][^/]*$"
     r"|(?:[_.-](?:unit)?tests?|[a-z]Tests?)\.\w+$"
 )
 _SPECIAL: Final = re.compile(r"[\\^$.|?*+()\[\]]")
@@ -23,8 +24,9 @@ def is_test_code(path: str) -> bool:
 
 
 def _framework(files: Files, test: Declared) -> str:
+    """Empty for a plain function, which a name can find."""
     own = notes(files, test.path)
-    return own["framework"] if own and test.name != "main" else ""
+    return own["framework"] if own and test.flags & UNREACHABLE == UNREACHABLE else ""
 
 
 def test_name(files: Files, test: Declared) -> str:
