@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import tree_sitter_c_sharp
 import tree_sitter_go
 import tree_sitter_java
 import tree_sitter_javascript
@@ -76,7 +77,12 @@ JDTLS = Server(
     ready=ReadySign("language/status", "type", "ServiceReady"),
     writes=True,
 )
-SERVERS = (PYRIGHT, TSSERVER, GOPLS, RUST_ANALYZER, JDTLS)
+ROSLYN = Server(
+    "csharp",
+    ("roslyn-definitions",),
+    "dotnet build benchmarks/accuracy/roslyn --output A_FOLDER_ON_PATH",
+)
+SERVERS = (PYRIGHT, TSSERVER, GOPLS, RUST_ANALYZER, JDTLS, ROSLYN)
 
 _PYTHON = """
 (call function: [(identifier) @call (attribute attribute: (identifier) @call)])
@@ -149,6 +155,23 @@ _JAVA = f"""
 (record_declaration name: (_) @name) @class
 """
 
+_CSHARP_NAME = "[(identifier) @call (generic_name (identifier) @call)]"
+_CSHARP = f"""
+(invocation_expression function: {_CSHARP_NAME})
+(invocation_expression function: (member_access_expression name: {_CSHARP_NAME}))
+(invocation_expression function: (member_binding_expression name: {_CSHARP_NAME}))
+(object_creation_expression type: {_CSHARP_NAME})
+(object_creation_expression type: (qualified_name name: {_CSHARP_NAME}))
+(implicit_object_creation_expression "new" @call)
+(method_declaration name: (_) @name) @function
+(constructor_declaration name: (_) @name) @function
+(local_function_statement name: (_) @name) @function
+(class_declaration name: (_) @name) @class
+(struct_declaration name: (_) @name) @class
+(interface_declaration name: (_) @name) @class
+(record_declaration name: (_) @name) @class
+"""
+
 SYNTAX_OF_SUFFIX = {
     suffix: syntax
     for suffixes, syntax in {
@@ -159,6 +182,7 @@ SYNTAX_OF_SUFFIX = {
         ".jsx": Syntax("javascriptreact", TSSERVER, tree_sitter_javascript.language, _JAVASCRIPT),
         ".go": Syntax("go", GOPLS, tree_sitter_go.language, _GO, overloads=False),
         ".rs": Syntax("rust", RUST_ANALYZER, tree_sitter_rust.language, _RUST, overloads=False),
+        ".cs": Syntax("csharp", ROSLYN, tree_sitter_c_sharp.language, _CSHARP),
         ".java": Syntax("java", JDTLS, tree_sitter_java.language, _JAVA),
     }.items()
     for suffix in suffixes.split()

@@ -110,6 +110,8 @@ PROTOTYPE: Final = 1 << 49
 """It only announces what is defined elsewhere. `Layout.variants` leads from it to that definition."""
 OFFERS: Final = 1 << 50
 """A file with a wire that hands a definition to a framework."""
+PARTIAL: Final = 1 << 53
+"""One of several declarations, in any files, that together make one class or one method."""
 
 ONLY_A_TYPE: Final = NOT_A_VALUE | NOT_CALLABLE
 ONLY_A_VALUE: Final = NOT_A_TYPE | NOT_CALLABLE

@@ -5,6 +5,7 @@ Every process that reads files imports them all, so they must not import a parse
 
 from typing import Final
 
+from graphd.frameworks.aspnet import ASP_NET
 from graphd.frameworks.celery import CELERY
 from graphd.frameworks.django import DJANGO
 from graphd.frameworks.dotted_paths import DOTTED_PATHS
@@ -32,6 +33,7 @@ from graphd.graph.resources import FileUse
 from graphd.graph.set_up import SetUp
 
 FRAMEWORKS: Final[tuple[Framework, ...]] = (
+    ASP_NET,
     CELERY,
     DJANGO,
     DOTTED_PATHS,

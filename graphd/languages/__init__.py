@@ -4,6 +4,7 @@ from functools import cache, lru_cache
 
 from graphd.facts.language import Language
 from graphd.languages.c import C
+from graphd.languages.csharp import CSHARP
 from graphd.languages.go import GO
 from graphd.languages.java import JAVA
 from graphd.languages.python import PYTHON
@@ -23,7 +24,7 @@ __all__ = [
     "reader_for",
 ]
 
-LANGUAGES: tuple[Language, ...] = (PYTHON, TYPESCRIPT, GO, RUST, JAVA, C)
+LANGUAGES: tuple[Language, ...] = (PYTHON, TYPESCRIPT, GO, RUST, JAVA, C, CSHARP)
 TEXT = TextReader()
 
 

@@ -11,6 +11,7 @@ from graphd.strategies.member_access import Delegation, Descriptors, IndexSignat
 from graphd.strategies.member_order import Linearised, ShallowestFirst
 from graphd.strategies.most_specific import MostSpecific
 from graphd.strategies.names import ImplicitReceiver, IsolatedNamespaces, Lexical
+from graphd.strategies.partial_classes import PartialClasses, Parts
 from graphd.strategies.special_methods import SpecialMethods
 from graphd.strategies.traits import Traits
 from graphd.strategies.type_systems import DynamicTypes, ErasedTypes, StaticTypes
@@ -37,6 +38,8 @@ __all__ = [
     "MostSpecific",
     "OverloadingWildcards",
     "OwnTypeExtensions",
+    "PartialClasses",
+    "Parts",
     "Semantics",
     "ShallowestFirst",
     "SpecialMethods",

@@ -56,6 +56,7 @@ class PathStyle:
     """It puts a slash between a prefix and a path that have none."""
     last_slash: Literal["strict", "appended", "ignored"] = "strict"
     """Whether a request still gets there, if only by a redirect, when it lacks the last slash or has one too many."""
+    ignores_case: bool = False
     separator: str = ":"
     """Between a namespace and the name of a route."""
     family: str = ""

@@ -99,7 +99,7 @@ class Endpoint:
         return _PARAMETER.sub("{}", self.path)
 
     def fits(self, path: str) -> bool:
-        return compiled(self.way.piece.regex).fullmatch(path) is not None
+        return compiled("(?i)" * self.style.ignores_case + self.way.piece.regex).fullmatch(path) is not None
 
     def takes(self, verb: str) -> bool:
         return not (verb and self.verbs) or verb in self.verbs or (verb == "HEAD" and "GET" in self.verbs)
@@ -109,7 +109,7 @@ class Endpoint:
 class Table:
     endpoints: list[Endpoint] = field(default_factory=list)
     by_segment: dict[str | None, list[Endpoint]] = field(default_factory=dict)
-    """By the first segment of the path, or None where that has a parameter."""
+    """By the first segment of the path, or None where that has a parameter or may be in any case."""
     by_name: dict[str, list[Endpoint]] = field(default_factory=dict)
     by_handler: dict[Symbol, list[Endpoint]] = field(default_factory=dict)
     rooted_styles: set[str] = field(default_factory=set)
@@ -131,7 +131,8 @@ class Table:
 
     def list_route(self, endpoint: Endpoint) -> None:
         self.endpoints.append(endpoint)
-        self.by_segment.setdefault(first_segment(endpoint.path), []).append(endpoint)
+        segment = None if endpoint.style.ignores_case else first_segment(endpoint.path)
+        self.by_segment.setdefault(segment, []).append(endpoint)
         for name in endpoint.names:
             self.by_name.setdefault(name, []).append(endpoint)
         if endpoint.way.is_rooted:

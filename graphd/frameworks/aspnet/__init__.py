@@ -1,0 +1,14 @@
+"""ASP.NET Core's routes, and the requests of `HttpClient`."""
+
+from typing import Final
+
+from graphd.frameworks.aspnet import clients, controllers, endpoints, templates
+from graphd.frameworks.framework import Framework
+
+ASP_NET: Final = Framework(
+    name="ASP.NET Core",
+    styles=(templates.STYLE,),
+    file_routes=(controllers.ROUTES,),
+    recognisers=(controllers.RECOGNISER, endpoints.RECOGNISER, clients.RECOGNISER),
+    conventions=(controllers.CONSTRUCTORS,),
+)
