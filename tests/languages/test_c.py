@@ -2,8 +2,11 @@
 
 import pytest
 
+from graphd.queries.changes import detect
 from graphd.queries.dead_code.liveness import Liveness
-from tests.cases import split_files
+from graphd.queries.page import Page
+from tests.break_cases import break_case
+from tests.cases import Case, split_files
 from tests.graphs import ask, graph_of, impact, positions, tier
 
 DRIVER = split_files("""
@@ -117,3 +120,17 @@ def test_a_bad_compilation_database_is_a_problem(text):
     answer = impact(graph_of(files), "a/x.h::go")
     assert [problem["file_path"] for problem in answer["problems"]] == ["compile_commands.json"]
     assert tier(answer) == {"m.c::n"}
+
+
+@pytest.mark.parametrize(
+    "edited",
+    [
+        "--- a.c\nDEFINE_GETTER(width, «1→2»)\n",
+        "--- a.c\n#if «WIDE→NARROW»\nint go(void) { return 0; }\n#endif\n",
+        "--- a.hpp\ninline int only_for_others() { return «1→2»; }\n",
+        '--- a.cpp\nstruct Name { Name(const char*) { «1→2»; } };\nvoid f(const Name&) {}\nint main() { f("a"); }\n',
+    ],
+)
+def test_what_has_users_that_no_name_shows_has_some_risk(edited):
+    case = break_case(Case("c", "", split_files(edited)))
+    assert ask(graph_of(case.after.files), detect, case.diff(), Page())["risk"] != "NONE"

@@ -25,8 +25,7 @@ from graphd.languages.c.vocabulary import INT, LEAKS, QUALIFIED, QUALIFIER
 reads = kit.Table()
 
 SPECIFIERS: Final = frozenset({"struct_specifier", "union_specifier", "class_specifier", "enum_specifier"})
-MAKES: Final = kit.Usage("references", "construct")
-"""A base or a field is made along with its class, by a constructor that need not be named."""
+
 _ACCESS: Final = {"private": IN_CLASS | PRIVATE, "protected": IN_HEIRS}
 _ANY_ACCESS: Final = IN_CLASS | PRIVATE | IN_HEIRS
 

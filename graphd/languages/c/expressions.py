@@ -192,7 +192,7 @@ def _initialiser(context: Context, node: Node, scope: Scope) -> None:
     name = names.read_name(context, written, without_locals, ANY_SPACE)
     if name.is_local and scope.find_type(name.text) is None:
         name.target, name.is_local = Name(name.text, scope.frame.home), False
-    name.use(context, scope, kit.Usage("references", "construct"))
+    name.use(context, scope, names.MAKES)
     for part in rest:
         context.visit(part, scope)
 

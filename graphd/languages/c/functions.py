@@ -204,7 +204,7 @@ def _defined_by_a_macro(context: Context, node: Node, macro: Node, scope: Scope)
     inner = templates.enter(context, index, scope, in_function=True, flags=0, **frame)
     context.use(word, Name(word, scope.frame.home), inner, macro)
     if fixture is not None:
-        context.use(suite, fixture, inner, macro, classes.MAKES)
+        context.use(suite, fixture, inner, macro, names.MAKES)
         for method in FIXTURE_METHODS:
             context.use(method, Member(InstanceOf(fixture), method), inner, macro, _PROBE)
     if found and found[2] and found[3] and flags & TEST:  # these two only name the test

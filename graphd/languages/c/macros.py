@@ -39,6 +39,8 @@ def read_directives(context: Context) -> None:
             continue
         elif directive.word not in (b"error", b"warning", b"endif", b"else"):
             _read_names(context, directive.after_word, directive.end, holders.at(directive.start), only_macros=True)
+    if any(not holders.at(start).holder for start, _ in file.conditional):  # a condition decides what is defined
+        context.facts[FILE].flags |= ENTRY
     code = bytearray(file.code)
     for directive in file.directives if file.unread else ():
         code[directive.start : directive.end] = b" " * (directive.end - directive.start)
@@ -46,6 +48,8 @@ def read_directives(context: Context) -> None:
         if start in context.state.named_tests:
             continue
         scope = holders.at(start)
+        if not scope.holder and code.find(b"(", start, end) >= 0:  # what the macro defines has users of its own
+            context.facts[FILE].flags |= ENTRY
         _read_names(context, start, end, scope, code=code)
         context.state.unread.update(word.decode() for word in _WORD.findall(code, start, end))
 

@@ -21,6 +21,8 @@ from graphd.languages.c.vocabulary import BOOL, CHAR, FLOAT, INT, KEYWORDS, QUAL
 
 reads = kit.Table()
 
+MAKES: Final = kit.Usage("references", "construct")
+"""A constructor may run here although no call names it."""
 _PRIMITIVES: Final = {"void": VOID, "char": CHAR, "bool": BOOL, "float": FLOAT, "double": FLOAT}
 _TEMPLATES: Final = frozenset({"template_type", "template_function", "template_method"})
 NAMES: Final = _TEMPLATES | {"identifier", "type_identifier", "qualified_identifier", "field_identifier"}
@@ -140,8 +142,14 @@ def _qualified(context: Context, node: Node, scope: Scope) -> Expr:
 @reads("type_identifier", "template_type")
 def read_type_name(context: Context, node: Node, scope: Scope) -> Expr:
     name = read_name(context, node, scope, TYPES)
-    name.use(context, scope)
+    name.use(context, scope, MAKES if context.state.is_cpp and _may_be_made(context, node) else kit.READ)
     return name.instance()
+
+
+def _may_be_made(context: Context, type_: Node) -> bool:
+    """A value or a `const` reference is, by a conversion, a copy or a container. A pointer is not."""
+    after = context.source[type_.end_byte : type_.end_byte + 3].lstrip()[:1]
+    return after != b"*" and (after != b"&" or context.source.endswith(b"const ", 0, type_.start_byte))
 
 
 @reads("field_identifier")

@@ -5,7 +5,7 @@ import re
 from typing import Final
 
 from graphd.facts.definitions import ENTRY, LOCAL, PRIVATE, TYPE_ALIAS, VARIANT
-from graphd.facts.language import Declared, Files, Publishing
+from graphd.facts.language import Audience, Declared, Files, Publishing
 from graphd.languages.c import manifests, suite
 from graphd.languages.c.vocabulary import EXPORTED, HEADERS, MACRO, SOURCES
 from graphd.languages.paths import joined, upwards
@@ -55,9 +55,14 @@ def _is_published(files: Files, symbol: Declared) -> bool:
     return not suite.is_test_code(symbol.path) and files.remember(_is_a_library)
 
 
+def _audience(files: Files, path: str) -> Audience:
+    is_for_others = path.endswith(HEADERS) and files.remember(_is_a_library)
+    return Audience.PERHAPS if is_for_others else Audience.REPOSITORY
+
+
 def _entry_point(files: Files, symbol: Declared) -> str:
     is_main = symbol.name == "main" and symbol.kind == "function" and symbol.flags & ENTRY
     return "a program's main function" if is_main else ""
 
 
-PUBLISHING: Final = Publishing(_is_published, entry_point=_entry_point, enums_are_enumerable=False)
+PUBLISHING: Final = Publishing(_is_published, audience=_audience, entry_point=_entry_point, enums_are_enumerable=False)

@@ -43,7 +43,7 @@ _OFTEN_THE_SYSTEMS: Final = words(
     b"getopt_long memmem memmove isnan isinf round va_copy PATH_MAX SIZE_MAX inline restrict swap move make_unique "
     b"string vector string_view optional"
 )
-_RESERVED: Final = re.compile(r"_[_A-Z]\w*|u?int\w+_t|s?size_t")
+_RESERVED: Final = re.compile(r"__\w+__|_\w+_SOURCE|u?int\w+_t|s?size_t")
 
 
 def _way(use: Occurrence) -> str:

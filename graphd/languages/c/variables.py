@@ -77,7 +77,7 @@ def _held(context: Context, written: Node | None, declarator: Declarator, scope:
     if is_direct and is_made and value is None:
         name.use(context, scope, kit.Usage("references", "construct", kit.calling(0).shape))
     else:
-        name.use(context, scope, classes.MAKES if is_direct else kit.READ)
+        name.use(context, scope, names.MAKES if is_direct else kit.READ)
     _first_value(context, declarator, held, scope)
     return held
 
