@@ -8,6 +8,7 @@ import tree_sitter_c_sharp
 import tree_sitter_go
 import tree_sitter_java
 import tree_sitter_javascript
+import tree_sitter_kotlin
 import tree_sitter_python
 import tree_sitter_rust
 import tree_sitter_typescript
@@ -172,6 +173,19 @@ _CSHARP = f"""
 (record_declaration name: (_) @name) @class
 """
 
+KOTLINC = Server("kotlin", ("javap",), "a JDK")
+"""It is no language server: `bytecode` reads what the compiler wrote."""
+_KOTLIN = """
+(call_expression . [(identifier) @call (navigation_expression (identifier) @call .)])
+(call_expression . (unary_expression argument: (identifier) @call))
+(infix_expression . (_) . (identifier) @call)
+(delegation_specifier (constructor_invocation (user_type (identifier) @call)))
+(function_declaration name: (_) @name) @function
+(class_declaration name: (_) @name) @class
+(object_declaration name: (_) @name) @class
+(companion_object "companion" @name) @class
+"""
+
 SYNTAX_OF_SUFFIX = {
     suffix: syntax
     for suffixes, syntax in {
@@ -184,6 +198,7 @@ SYNTAX_OF_SUFFIX = {
         ".rs": Syntax("rust", RUST_ANALYZER, tree_sitter_rust.language, _RUST, overloads=False),
         ".cs": Syntax("csharp", ROSLYN, tree_sitter_c_sharp.language, _CSHARP),
         ".java": Syntax("java", JDTLS, tree_sitter_java.language, _JAVA),
+        ".kt": Syntax("kotlin", KOTLINC, tree_sitter_kotlin.language, _KOTLIN),
     }.items()
     for suffix in suffixes.split()
 }

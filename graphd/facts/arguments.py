@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from itertools import takewhile
-from typing import Literal, NamedTuple
+from typing import Final, Literal, NamedTuple
 
 from graphd.facts.definitions import Parameter
 from graphd.facts.sites import CallShape
+
+TRAILING: Final = "{}"
+"""The keyword of a block that follows the parentheses, and goes to the last parameter whatever that is called."""
 
 
 class Misfit(NamedTuple):
@@ -44,6 +47,8 @@ def match_arguments(parameters: Sequence[Parameter], shape: CallShape) -> Match:
             for index, parameter in enumerate(parameters)
             if parameter.passing in ("position", "keyword")
         }
+        if parameters and shape.keywords[-1] == TRAILING:
+            by_name[TRAILING] = len(parameters) - 1
         for keyword in shape.keywords:
             taker = by_name.get(keyword, other_keywords)
             if taker is None:

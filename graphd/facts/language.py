@@ -220,6 +220,8 @@ class Layout:
     """The names under which uses of a file as a whole, or of its default export, are indexed."""
     is_imported_unnamed: Callable[[Files, Declared], bool] = _never
     """Whether an import can reach the symbol without spelling a name of it, as with a default export."""
+    other_names: Callable[[Files, Declared], Sequence[str]] = _nothing
+    """The names that the compiler derives for a symbol, and by which code may use it, as a getter's is a property's."""
     companions: Callable[[Files, str], Sequence[str]] = _nothing
     """The files of declarations that describe a file. Their types prevail over its own."""
     described: Callable[[Files, str], str | None] = _none

@@ -102,7 +102,12 @@ def dispatches(graph: Graph, method: Symbol, near: Near = ()) -> Iterator[Dispat
         return
     if method.flags & CONSTRUCTOR:
         yield Dispatch(None, False, list(_constructions(graph, method, owner)))
-    by_receiver = links.named(graph, method.file.language, method.name, near=near).dispatches
+    for name in (method.name, *method.file.language.layout.other_names(graph, method)):
+        yield from _reaching(graph, method, owner, links.named(graph, method.file.language, name, near=near))
+
+
+def _reaching(graph: Graph, method: Symbol, owner: Symbol, named: links.NameLinks) -> Iterator[Dispatch]:
+    by_receiver = named.dispatches
     targets = (dispatch.target for found in by_receiver.values() for dispatch in found)
     if all(target is not None and target.owner is method.owner for target in targets):
         return

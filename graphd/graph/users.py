@@ -18,7 +18,7 @@ def direct_links(graph: Graph, symbol: Symbol, among: Namespace = USES, near: Ne
     if symbol.file.is_library:
         return []
     language = symbol.file.language
-    names = [symbol.name] if symbol.index else []
+    names = [symbol.name, *language.layout.other_names(graph, symbol)] if symbol.index else []
     if not symbol.index or language.layout.is_imported_unnamed(graph, symbol):
         names += [name for name in language.layout.import_names(graph, symbol.path) if name != symbol.name]
     found: list[Link] = []

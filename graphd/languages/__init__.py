@@ -7,6 +7,7 @@ from graphd.languages.c import C
 from graphd.languages.csharp import CSHARP
 from graphd.languages.go import GO
 from graphd.languages.java import JAVA
+from graphd.languages.kotlin import KOTLIN
 from graphd.languages.python import PYTHON
 from graphd.languages.reader import AnyReader, Reader, TextReader
 from graphd.languages.rust import RUST
@@ -24,7 +25,7 @@ __all__ = [
     "reader_for",
 ]
 
-LANGUAGES: tuple[Language, ...] = (PYTHON, TYPESCRIPT, GO, RUST, JAVA, C, CSHARP)
+LANGUAGES: tuple[Language, ...] = (PYTHON, TYPESCRIPT, GO, RUST, JAVA, KOTLIN, C, CSHARP)
 TEXT = TextReader()
 
 

@@ -61,6 +61,9 @@ def _by_name(graph: Graph, symbol: Symbol) -> list[Link]:
     semantics = semantics_of(symbol.file)
     if symbol.kind == "field" and symbol.flags & NOT_CALLABLE:
         found = [link for link in found if link.kind != "calls"]
+    found += [
+        link for name in language.layout.other_names(graph, symbol) for link in _unresolved(graph, language, name)
+    ]
     if not semantics.types.may_be_a_member(symbol):
         # Only a bare name whose scope is not known, as in the body of a macro, can mean what is not a member.
         return [link for link in found if link.is_bare]

@@ -8,7 +8,7 @@ from graphd.facts.definitions import ABSTRACT
 from graphd.facts.language import External, Files, Language, Layout, Manifests, Module, Syntax, TestRunner
 from graphd.languages.java import builds, layout, suite
 from graphd.languages.java.dependencies import DEPENDENCIES
-from graphd.languages.java.names import TENTATIVE, implied_names
+from graphd.languages.java.names import MARKS, TENTATIVE, implied_names
 from graphd.languages.java.publishing import PUBLISHING
 
 
@@ -20,14 +20,16 @@ class _Package(NamedTuple):
 
 
 def _providers(files: Files, module: Module, name: str) -> Sequence[str]:
-    return layout.providers(files, *module.key, name) if isinstance(module.key, _Package) else ()
+    return layout.providers(files, *module.key, name) if isinstance(module.key, _Package) else (module.file or "",)
 
 
-def _submodule(files: Files, module: Module, name: str) -> External | None:
+def _submodule(files: Files, module: Module, name: str) -> Module | External | None:
     """A type that no file provides is a library's, unless a file stands where that type's should."""
     if not isinstance(module.key, _Package):
-        return External(name)
+        return None if layout.is_kotlin(module.file or "") else External(name)
     specifier = module.key.specifier
+    if (path := layout.file_class(files, specifier.lstrip(MARKS), name)) is not None:
+        return Module(path)
     return None if specifier.startswith(TENTATIVE) or layout.has_file_for(files, specifier, name) else External(name)
 
 

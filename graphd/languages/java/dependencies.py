@@ -8,7 +8,7 @@ from graphd.facts.language import Dependencies, Files
 from graphd.facts.requirements import ImportPath, Requirement, Requirements
 from graphd.languages.java import layout
 from graphd.languages.java.builds import GRADLE_BUILDS, POM
-from graphd.languages.java.names import AUXILIARY, TENTATIVE
+from graphd.languages.java.names import MARKS
 from graphd.languages.paths import beside
 
 _PROPERTY: Final = re.compile(r"\$\{([^}]+)\}")
@@ -94,7 +94,7 @@ def _import_paths(name: str) -> list[ImportPath]:
 
 
 def _imported(files: Files, importer: str, specifier: str) -> list[ImportPath]:
-    package = specifier.lstrip(AUXILIARY + TENTATIVE)
+    package = specifier.lstrip(MARKS)
     return [] if package == layout.notes(files, importer).package else [tuple(package.split("."))]
 
 

@@ -22,7 +22,7 @@ from graphd.languages.java import (
     types,
 )
 from graphd.languages.java.layout import Notes
-from graphd.languages.java.names import AUXILIARY, implied_names
+from graphd.languages.java.names import AUXILIARY, OWN, implied_names
 from graphd.languages.java.state import ClassFrame, FileState
 from graphd.languages.java.syntax import REPAIRS
 from graphd.languages.kit import Context, Scope, Table
@@ -61,6 +61,6 @@ def _read(source: bytes, dialect: str, demands: list[Demand] | None) -> Context[
     context.visit_children(context.root, Scope(ClassFrame()))
     if not state.is_library:
         context.facts[auxiliary].detail.value = Import(AUXILIARY + state.package)
-        context.facts.define("", "wildcard", FILE, LOCAL, Import(state.package))
+        context.facts.define("", "wildcard", FILE, LOCAL, Import(OWN + state.package))
     context.facts.notes = tuple(Notes(state.package, state.exported, repeats_tests=b"Parameterized.class" in source))
     return context

@@ -3,13 +3,13 @@
 import posixpath
 import re
 from collections.abc import Sequence
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from graphd.facts.definitions import PRIVATE
 from graphd.facts.language import Declared, Files
 from graphd.facts.names import words
 from graphd.languages.java import builds
-from graphd.languages.java.names import AUXILIARY, TENTATIVE
+from graphd.languages.java.names import AUXILIARY, MARKS, OWN
 
 LIBRARY: Final = frozenset(
     {"java.lang", "java.io", "java.util", "java.util.function", "java.util.stream", "java.util.concurrent"}
@@ -47,7 +47,12 @@ class _Closeness(NamedTuple):
 
 
 def notes(files: Files, path: str) -> Notes:
-    return Notes(*(files.notes(path) or ("", None, False)))
+    return notes_from(files.notes(path))
+
+
+def notes_from(noted: Sequence[Any] | None) -> Notes:
+    """Kotlin's files note the same, and then more."""
+    return Notes(*(noted or ("", None, False))[: len(Notes._fields)])
 
 
 def is_in_test_directory(path: str) -> bool:
@@ -56,16 +61,35 @@ def is_in_test_directory(path: str) -> bool:
 
 def providers(files: Files, directory: str, specifier: str, name: str) -> Sequence[str]:
     """The files that give code in `directory` the type `name` of a package."""
-    package = specifier.lstrip(AUXILIARY + TENTATIVE)
+    package = specifier.lstrip(MARKS)
     if not specifier.startswith(AUXILIARY):
         found = files.remember(_by_file_name, name).get(package, ())
-    elif name[:1].isupper() and name not in _EVERYWHERE:
+        if not found and _may_be_ours(name) and not specifier.startswith((OWN, "java.", "javax.")):
+            found = [path for path in files.remember(_by_declaration, name).get(package, ()) if is_kotlin(path)]
+    elif _may_be_ours(name):
         found = files.remember(_by_declaration, name).get(package, ())
     else:
         return ()
     if len(found) > 1:
-        return _nearest(files, directory, found)
+        return nearest_copies(files, directory, found)
     return found or ((f"/java/{package}",) if package in LIBRARY else ())
+
+
+def _may_be_ours(name: str) -> bool:
+    return name[:1].isupper() and name not in _EVERYWHERE
+
+
+def is_kotlin(path: str) -> bool:
+    return path.endswith(".kt")
+
+
+def file_class(files: Files, package: str, name: str) -> str | None:
+    """The Kotlin file whose top level Java sees as the class of this name, as it sees `texts.kt` as `TextsKt`."""
+    if not name.endswith("Kt"):
+        return None
+    stems = dict.fromkeys((name[:-2], name[0].lower() + name[1:-2]))
+    paths = (path for stem in stems for path in files.manifests(f"{stem}.kt"))
+    return next((path for path in paths if notes(files, path).package == package), None)
 
 
 def has_file_for(files: Files, package: str, name: str) -> bool:
@@ -83,9 +107,13 @@ def _by_declaration(files: Files, name: str) -> dict[str, Sequence[str]]:
     paths = [
         path
         for path in files.declaring(name)
-        if path.endswith(".java") and any(symbol.dotted_name == name for symbol in files.definitions(path))
+        if path.endswith((".java", ".kt")) and any(_is_the_type(symbol, name) for symbol in files.definitions(path))
     ]
     return _by_package(files, paths)
+
+
+def _is_the_type(symbol: Declared, name: str) -> bool:
+    return symbol.name == name and symbol.kind in ("class", "interface", "type") and symbol.dotted_name == name
 
 
 def _by_package(files: Files, paths: Sequence[str]) -> dict[str, Sequence[str]]:
@@ -96,7 +124,7 @@ def _by_package(files: Files, paths: Sequence[str]) -> dict[str, Sequence[str]]:
     return found
 
 
-def _nearest(files: Files, directory: str, paths: Sequence[str]) -> list[str]:
+def nearest_copies(files: Files, directory: str, paths: Sequence[str]) -> list[str]:
     """Of several copies of a class, those that the code is likeliest to be compiled with."""
     in_tests = is_in_test_directory(directory + "/")
     own = builds.around(files, directory)
@@ -109,7 +137,7 @@ def _nearest(files: Files, directory: str, paths: Sequence[str]) -> list[str]:
             is_in_same_module=theirs == own,
             is_in_required_module=own is not None and theirs is not None and theirs.name in own.requires,
             shared_folders=len(shared.split("/")) if shared else 0,
-            is_main_source="src/main/java/" in path,
+            is_main_source="src/main/java/" in path or "src/main/kotlin/" in path,
         )
 
     ranks = {path: closeness(path) for path in paths}

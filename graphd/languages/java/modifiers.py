@@ -1,6 +1,5 @@
 """Modifiers and annotations, and what they say of a declaration."""
 
-import re
 from typing import Final
 
 from tree_sitter import Node
@@ -19,28 +18,16 @@ from graphd.facts.definitions import (
 )
 from graphd.facts.expressions import CALLABLES, InstanceOf, Member
 from graphd.facts.names import words
+from graphd.languages.java.annotations import INERT_ANNOTATIONS, TEST_ANNOTATIONS, quoted_names
 from graphd.languages.java.state import ClassFrame, Context, Modifiers, Scope
 from graphd.languages.java.types import look_up_type, use_type
-from graphd.languages.kit import Roles, Table, child, filling, parts
+from graphd.languages.kit import Table, child, filling, parts
 
 reads = Table()
 
 _NO_MODIFIERS: Final = Modifiers()
 _ANNOTATIONS: Final = ("annotation", "marker_annotation")
-_WORD: Final = re.compile(r"[\w$]+")
-_TEST_ANNOTATIONS: Final = Roles(
-    markers={
-        "Test ParameterizedTest RepeatedTest TestFactory TestTemplate Theory": TEST,
-        "Before BeforeEach BeforeAll BeforeClass BeforeMethod": FIXTURE | ENTRY,
-        "After AfterEach AfterAll AfterClass AfterMethod": FIXTURE | ENTRY,
-    }
-)
-_INERT_ANNOTATIONS: Final = words(
-    b"Deprecated SuppressWarnings SafeVarargs FunctionalInterface VisibleForTesting Nullable NonNull Nonnull NotNull"
-    b" CheckReturnValue CanIgnoreReturnValue Retention Target Documented Inherited"
-    b" SuppressLint OptIn UnstableApi TargetApi RequiresApi MainThread WorkerThread StringRes DrawableRes ColorInt"
-)
-_STANDARD_ANNOTATIONS: Final = _INERT_ANNOTATIONS | {"Override", "Test"}
+_STANDARD_ANNOTATIONS: Final = INERT_ANNOTATIONS | {"Override", "Test"}
 _RUN_BY_THE_PLATFORM: Final = words(
     b"main premain agentmain finalize suite readObject readObjectNoData writeObject readResolve writeReplace"
     b" appendToClassPathForInstrumentation"
@@ -88,9 +75,7 @@ def read_annotation(context: Context, node: Node, scope: Scope) -> None:
 
 
 def note_quoted_names(context: Context, string: str) -> None:
-    """A string such as `shop.Cart$Line#total` may name a class and a member. One with a space is prose."""
-    if " " not in string:
-        context.facts.quoted.update(name for word in _WORD.findall(string)[-2:] for name in word.split("$") if name)
+    context.facts.quoted.update(quoted_names(string))
 
 
 def declared_flags(modifiers: Modifiers, owner: ClassFrame) -> int:
@@ -108,11 +93,11 @@ def declared_flags(modifiers: Modifiers, owner: ClassFrame) -> int:
 
 def is_registered(modifiers: Modifiers) -> bool:
     """Whether an annotation may hand the declaration to a framework, or says that it overrides something."""
-    return not modifiers.annotations <= _INERT_ANNOTATIONS
+    return not modifiers.annotations <= INERT_ANNOTATIONS
 
 
 def method_role(name: str, modifiers: Modifiers, may_be_junit3: bool) -> int:
-    if modifiers.annotations and (role := _TEST_ANNOTATIONS.of(name, modifiers.annotations)):
+    if modifiers.annotations and (role := TEST_ANNOTATIONS.of(name, modifiers.annotations)):
         return role
     if may_be_junit3:
         if name in ("setUp", "tearDown"):

@@ -11,7 +11,10 @@ from graphd.facts.names import words
 TENTATIVE: Final = "?"
 """It may be no package at all, so a type that it lacks is not taken for a library's."""
 AUXILIARY: Final = "+"
-"""The package's types that lie in a file named for another."""
+"""The package's types that lie in a file named for another, Kotlin's among them."""
+OWN: Final = "="
+"""The file's own package, without its auxiliary types."""
+MARKS: Final = TENTATIVE + AUXILIARY + OWN
 
 CALL_MEMBER: Final = "()"
 """Another name for the one abstract method of an interface, which a lambda can stand for."""

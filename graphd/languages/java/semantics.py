@@ -2,6 +2,7 @@
 
 from graphd import strategies
 from graphd.facts.names import words
+from graphd.languages.java import interop
 from graphd.languages.java.names import CALL_MEMBER
 from graphd.languages.java.operations import OPERATIONS
 from graphd.languages.java.rules import RULES
@@ -17,13 +18,13 @@ SEMANTICS = strategies.Semantics(
         conversion_member="$converted",
         index_member="$item",
     ),
-    names=strategies.ImplicitReceiver(),
+    names=interop.WithFileClasses(),
     wildcards=strategies.OverloadingWildcards(),
     member_order=strategies.Linearised(),
-    overloads=strategies.MostSpecific(overloaded_by_libraries=_OVERLOADED_BY_LIBRARIES),
+    overloads=interop.WithAccessors(overloaded_by_libraries=_OVERLOADED_BY_LIBRARIES),
     dispatch=strategies.VirtualMethods(),
     types=strategies.ErasedTypes(),
-    unions=strategies.Copies(),
+    unions=interop.CopiesOrAccessors(),
     operations=OPERATIONS,
     rules=RULES,
 )

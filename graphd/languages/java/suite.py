@@ -11,8 +11,9 @@ from graphd.languages.java import builds, layout
 from graphd.languages.paths import joined, nearest, relative, upwards
 from graphd.languages.shell import grouped_commands, shell_line
 
-_TEST_FILE: Final = re.compile(r"(?:^|/)(?:Test[^/]*|[^/]*(?:Tests?|TestCase|IT))\.java$")
+_TEST_FILE: Final = re.compile(r"(?:^|/)(?:Test[^/]*|[^/]*(?:Tests?|TestCase|IT))\.(?:java|kt)$")
 _SOURCE_SET: Final = re.compile(r"^(?:(?P<project>.*)/)?src/(?P<name>\w+)/")
+_SPECIAL_TO_SUREFIRE: Final = re.compile(r"[,+!%]")
 _FAILSAFE_INCLUDES: Final = ("IT*", "*IT", "*ITCase")
 _NO_UNIT_TEST_IS_FINE: Final = "-Dsurefire.failIfNoSpecifiedTests=false"
 
@@ -42,7 +43,8 @@ def commands(files: Files, tests: Sequence[TestCase]) -> list[str | NoCommand]:
     def line(run: _Run, own: list[TestCase]) -> str:
         patterns = list(dict.fromkeys(_pattern(files, test) for test in own))
         if run.maven_property:
-            filters = [f"-D{run.maven_property}={','.join(patterns)}"]
+            # A name in Kotlin's backticks may hold the signs that join or negate Surefire's patterns.
+            filters = [f"-D{run.maven_property}={','.join(_SPECIAL_TO_SUREFIRE.sub('?', one) for one in patterns)}"]
         else:
             filters = [word for pattern in patterns for word in ("--tests", pattern.replace("#", "."))]
         return shell_line([*run.start, *filters], run.directory)
@@ -97,7 +99,7 @@ def _failsafe_profile(chain: list[builds.Build], path: str) -> str | None:
         for build in chain:
             for profile, includes in build.testing.get("failsafe", {}).items():
                 patterns = (each.removeprefix("**/").removesuffix(".java") for each in includes or _FAILSAFE_INCLUDES)
-                if any(fnmatchcase(f"/{path.removesuffix('.java')}", f"*/{pattern}") for pattern in patterns):
+                if any(fnmatchcase(f"/{posixpath.splitext(path)[0]}", f"*/{pattern}") for pattern in patterns):
                     return str(profile)
     return None
 
@@ -124,6 +126,8 @@ def _gradle_task(files: Files, top: builds.Build, module: builds.Build, source_s
         return "testDebugUnitTest" if source_set == "test" and not module.testing["has_flavors"] else None
     if source_set == "test":
         return source_set
+    if source_set == "commonTest":  # Kotlin runs these once for each platform.
+        return "jvmTest"
     shared = nearest(files, top.directory, *builds.GRADLE_BUILDS) or module.path
     tasks: dict[str, str] = builds.at(files, shared).testing.get("tasks", {}) | module.testing.get("tasks", {})
     # A plugin of the project's own may declare it, and the custom is to give both one name.

@@ -55,13 +55,21 @@ class Deleted:
         """An import of a module that has gone looks like one of a library, so no rule finds fault with it."""
         for deleted in filterfalse(self._only_adds_to_a_library, self.symbols):
             self._graph.checkpoint()
-            links = users.direct_links(self.overlay, deleted) if self._graph.body(deleted.path) is None else []
-            detail = f"{deleted.path} no longer exists."
+            if self._graph.body(deleted.path) is None:
+                links, detail = users.direct_links(self.overlay, deleted), f"{deleted.path} no longer exists."
+            else:
+                links, detail = self._uses_in_other_languages(deleted), f"`{deleted.name}` no longer exists."
             for link in filter(self._leads_to_nothing_of_ours, links):
                 for site in link.located(self.overlay):
                     if (holder := self.living(site.holder.owner)) is not None:
                         fault = Fault("deleted", deleted, detail, is_sure=site.role != "probe")
                         yield Break(fault, holder, link.name, site.line, site.column, link.edge)
+
+    def _uses_in_other_languages(self, deleted: Symbol) -> list[Link]:
+        """A language that finds classes by their files' names takes a lost class of another for a library's too."""
+        seeing = [one for one in self._graph.languages if deleted.path.endswith(one.syntax.compiled_with)]
+        links = users.direct_links(self.overlay, deleted) if seeing and deleted.is_class else []
+        return [link for link in links if link.file.language in seeing and link.kind == "imports"]
 
     def imports_under_a_condition(self) -> Iterator[Break]:
         """An import that has several modules to choose from still resolves when only one of them loses the name."""
@@ -103,4 +111,4 @@ class Deleted:
         places = locate(self._graph, file, link.expression(self.overlay))
         # A member that its receiver lacks is for the rules to judge, unless the receiver has gone too.
         absent = [place for place in places if isinstance(place, Absent) and isinstance(place.receiver, Foreign)]
-        return all(isinstance(place, Unknown | Foreign) or place in absent for place in places)
+        return bool(places) and all(isinstance(place, Unknown | Foreign) or place in absent for place in places)

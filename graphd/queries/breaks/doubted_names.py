@@ -54,6 +54,7 @@ def _add_name(versions: Versions, doubts: Doubts, older: Symbol) -> None:
     if older.kind == "alias" and dependencies is not None and dependencies.imports_bring_methods:
         doubts.add_names(older.file, _methods_brought(versions.before, versions.in_older_graph(older)), CALLING)
     layout = older.file.language.layout
+    doubts.add_names(older.file, layout.other_names(versions.before, older))
     if not (is_local or older.parent_index) and layout.is_imported_unnamed(versions.before, older):
         doubts.add_names(older.file, layout.import_names(versions.now, older.path))
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from graphd.facts.arguments import Misfit, match_arguments
+from graphd.facts.arguments import TRAILING, Misfit, match_arguments
 from graphd.facts.definitions import WRAPPED, Parameter
 from graphd.facts.sites import CallShape
 from graphd.graph.graph import Graph
@@ -79,6 +79,8 @@ def _sentence(overload: Overload, misfits: Sequence[Misfit], shape: CallShape) -
         has_names = shape.keywords or any(parameter.passing == "keyword" for parameter in overload.parameters)
         taken = counted(most, "positional argument" if has_names else "argument")
         return f"{callee} takes {taken}, and the call passes {shape.positional}."
+    if first.name == TRAILING:
+        return f"{callee} has no parameter left for the block after the call."
     if first.kind == "unknown_keyword":
         return f"{callee} has no parameter `{first.name}`."
     if first.kind == "position_only":

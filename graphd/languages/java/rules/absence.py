@@ -10,8 +10,8 @@ from graphd.graph.resolve.rules import Occurrence
 from graphd.graph.resolve.type_parameters import classes_behind
 from graphd.graph.resolve.values import Absent, Foreign, Found, Instance
 from graphd.graph.symbols import WILDCARDS, Symbol
-from graphd.languages.java.layout import Notes
-from graphd.languages.java.names import AUXILIARY
+from graphd.languages.java.layout import notes_from
+from graphd.languages.java.names import AUXILIARY, OWN
 from graphd.languages.java.rules.certainty import imported_from
 from graphd.strategies.rules import UnlessSupplied
 
@@ -25,8 +25,8 @@ class UnlessNewlySupplied(UnlessSupplied):
         # Any but the platform's classes may now lie in the file's own package, generated or written in Kotlin.
         if not package.startswith(("java.", "javax.")):
             return super().is_rejected(graph, use, lost)
-        own = Notes(*use.file.notes).package
-        return taken_in <= {Import(own), Import(AUXILIARY + own)}
+        own = notes_from(use.file.notes).package
+        return taken_in <= {Import(own), Import(OWN + own), Import(AUXILIARY + own)}
 
     def unseen_sources(self, graph: Graph, use: Occurrence) -> Counter[str]:
         """The library's classes whose members are inherited or, for a bare name, imported."""

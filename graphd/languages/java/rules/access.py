@@ -9,7 +9,7 @@ from graphd.graph.resolve import lineage
 from graphd.graph.resolve.rules import Fault, Occurrence, UseRule
 from graphd.graph.resolve.values import ClassObject, Found, Value, Variable
 from graphd.graph.symbols import Symbol
-from graphd.languages.java.layout import Notes
+from graphd.languages.java.layout import notes_from
 from graphd.strategies.rules.wording import named
 
 
@@ -45,7 +45,7 @@ def can_see(graph: Graph, user: Symbol, symbol: Symbol) -> bool:
 
 
 def are_in_one_package(one: Symbol, other: Symbol) -> bool:
-    return Notes(*one.file.notes).package == Notes(*other.file.notes).package
+    return notes_from(one.file.notes).package == notes_from(other.file.notes).package
 
 
 def hidden(symbol: Symbol) -> Fault:
