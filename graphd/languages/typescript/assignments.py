@@ -42,7 +42,8 @@ def _assignment(context: Context, node: Node, scope: Scope) -> Expr:
         destructure(context, left, value, scope, assign)
         return value
     takes_type_from_target = right.type in FUNCTIONS or right.type == "object"
-    is_local = left.type == "identifier" and not names_a_definition(context, left, scope)
+    is_bound = left.type == "identifier" and scope.find(context.text(left)) is not None
+    is_local = is_bound and not names_a_definition(context, left, scope)
     target = None if is_local and not takes_type_from_target else visit_used(context, left, scope, WRITE)
     if left.type == "subscript_expression" and right.type in FUNCTIONS and context.spells(left, b".prototype["):
         with context.facts.uses.muted():  # `A.prototype[name] = function () {}` has an `A` for its `this`.

@@ -127,7 +127,7 @@ def _described(versions: Versions, use: Occurrence, lost: Symbol) -> Fault:
         return Fault("hidden", lost, f"{receiver.module.file} no longer exports `{lost.name or use.name}`.")
     if receiver is None or isinstance(receiver, ModuleValue | Scope) or survivor.flags & LOCAL & ~lost.flags:
         return Fault("hidden", lost, f"{name} is no longer visible from here.")
-    owner = next((f"`{owner.name}`" for owner in classes_behind(versions.now, receiver)), "The receiver")
+    owner = next((f"`{owner.name}`" for owner in classes_behind(versions.now, receiver) if owner.name), "The receiver")
     return Fault("deleted", lost, f"{owner} no longer has {name}.")
 
 

@@ -113,7 +113,9 @@ def _is_excess(graph: Graph, use: Occurrence, key: Lookup) -> bool:
 def _fails_when_run(graph: Graph, use: Occurrence, lost: Symbol) -> bool:
     """In JavaScript a missing property is only `undefined`, and a class may call what its subclasses define."""
     receivers = [place.receiver for place in use.places if isinstance(place, Absent)]
-    if not receivers or (use.role != "write" and all(isinstance(receiver, ModuleValue) for receiver in receivers)):
+    if not receivers:
+        return use.role != "write"  # outside strict mode, that makes a global
+    if use.role != "write" and all(isinstance(receiver, ModuleValue) for receiver in receivers):
         return True
     if use.role not in ("call", "construct", "implement", "import"):
         return False
