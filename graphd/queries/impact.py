@@ -88,6 +88,7 @@ def describe(
             affected=sum(outside_tests),
             tests=affected - sum(outside_tests),
             is_tested=bool(test_files),
+            stopped_at=page.depth if len(tiers) >= page.depth and any(tiers[-1:]) else 0,
             possible=possible_count,
             mentioning=len(mentions.files_outside_docs),
             problems=len(problems),

@@ -29,6 +29,8 @@ class Counts(NamedTuple):
     """Symbols that were surely exposed, and are now deleted or shut in."""
     is_set_up: bool = False
     """A test runner loads it for tests that do not name it."""
+    stopped_at: int = 0
+    """The depth at which the walk was cut short, if it was."""
 
 
 def assess(counts: Counts) -> tuple[Risk, str]:
@@ -36,15 +38,18 @@ def assess(counts: Counts) -> tuple[Risk, str]:
     reach = f"{_count(counts.direct, 'direct dependent')} and {counts.affected} affected in all, outside tests"
     is_wide = counts.direct >= _WIDE_DIRECT or counts.affected >= _WIDE_IN_ALL
     broken, exposed = _count(counts.broken, "broken use"), _count(counts.exposed, "symbol")
+    so_far = f" within {_count(counts.stopped_at, 'step')}" if counts.stopped_at else ""
+    untested = f"no test is known to reach it{so_far}; {reach}"
+    exposed_untested = f"outsiders can reach {exposed}, and no test is known to{so_far}"
     cases: list[tuple[object, Risk, str]] = [
         (counts.broken >= _MANY_BROKEN, "CRITICAL", broken),
         (counts.broken, "HIGH", broken),
         (counts.withdrawn, "HIGH", f"it withdraws {_count(counts.withdrawn, 'symbol')} that outsiders can reach"),
-        (is_wide and not counts.is_tested, "HIGH", f"no test is known to reach it; {reach}"),
+        (is_wide and not counts.is_tested, "HIGH", untested),
         (counts.suspects, "MEDIUM", f"{_count(counts.suspects, 'suspect')}, which may be broken"),
         (is_wide, "MEDIUM", f"tests reach it, but so does much else: {reach}"),
-        (counts.exposed and not counts.is_tested, "MEDIUM", f"outsiders can reach {exposed}, and no test is known to"),
-        (counts.affected >= _SEVERAL and not counts.is_tested, "MEDIUM", f"no test is known to reach it; {reach}"),
+        (counts.exposed and not counts.is_tested, "MEDIUM", exposed_untested),
+        (counts.affected >= _SEVERAL and not counts.is_tested, "MEDIUM", untested),
         (counts.affected, "LOW", reach),
         (counts.exposed, "LOW", f"outsiders can reach {exposed}"),
         (counts.tests, "LOW", f"only {_count(counts.tests, 'dependent')} in tests"),

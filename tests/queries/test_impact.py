@@ -149,3 +149,10 @@ def test_find_symbols(graph, query, found):
 
 def test_find_symbols_puts_whole_names_before_parts_and_code_before_tests(graph):
     assert [each["name"] for each in ask(graph, find_symbols, "week", 10)["symbols"]] == ["week", "test_week"]
+
+
+def test_a_walk_that_is_cut_short_does_not_say_that_no_test_lies_beyond():
+    callers = "".join(f"def caller_{number}(): low()\n" for number in range(6))
+    graph = graph_of({"a.py": f"def low(): ...\n{callers}", "test_a.py": "import a\ndef test_a(): a.caller_0()\n"})
+    assert impact(graph, "a.py::low", depth=1)["risk_reason"].startswith("no test is known to reach it within 1 step;")
+    assert "no test" not in impact(graph, "a.py::low", depth=3)["risk_reason"]
