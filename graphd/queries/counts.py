@@ -6,7 +6,7 @@ from graphd.graph import Graph
 from graphd.graph.symbols import Symbol
 from graphd.protocol.methods.places import Counts
 from graphd.queries.exposure import exposed_among
-from graphd.queries.mentions.hits import files_mentioning, kind_of
+from graphd.queries.mentions.hits import files_mentioning, kind_of_mention
 from graphd.queries.packages.asked import resolve_with_packages
 from graphd.queries.packages.users import first_steps
 from graphd.queries.possible import possible_sites
@@ -32,6 +32,6 @@ def count_impact(graph: Graph, ids: Sequence[str], depth: int) -> Counts:
 def count_unresolved(graph: Graph, symbols: Sequence[Symbol]) -> tuple[int, int]:
     """The possible uses, and the files other than docs that have a mention."""
     possible = {(symbol.name, site.source, site.line) for symbol in symbols for site in possible_sites(graph, symbol)}
-    named = (path for symbol in symbols if symbol.index for path in files_mentioning(graph, symbol.name))
-    mentioning = {path for path in named if kind_of(graph, path) != "docs"}
+    named = ((path, one.name) for one in symbols if one.index for path in files_mentioning(graph, one.name))
+    mentioning = {path for path, name in named if kind_of_mention(graph, path, name) != "docs"}
     return len(possible), len(mentioning)

@@ -154,3 +154,18 @@ def test_an_accessor_is_mentioned_by_its_property():
 
 def test_a_link_name_is_a_mention_although_it_is_a_comment():
     assert sites({"a.go": "package a\n// price\n//go:linkname cost shop.price\n"}) == [("a.go", 3, "string")]
+
+
+@pytest.mark.parametrize(
+    ("folder", "page", "risk"),
+    [
+        ("docs", "<Demo />\n", "LOW"),
+        ("docs", "<script setup>\nimport Shown from '../Demo.vue'\n</script>\n", "LOW"),
+        ("docs", "Use `<Demo />`, the Demo:\n````md\n```\n<Demo />\n```\n````\n", "NONE"),
+        ("notes", "<Demo />\n", "NONE"),
+    ],
+)
+def test_markdown_that_a_site_compiles_uses_its_components(folder, page, risk):
+    site = {"docs/.vitepress/config.ts": "export default {}\n", "docs/Demo.vue": "<template><b /></template>\n"}
+    graph = graph_of(site | {f"{folder}/guide/page.md": page})
+    assert impact(graph, "docs/Demo.vue::default")["risk"] == risk

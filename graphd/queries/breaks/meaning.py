@@ -76,7 +76,12 @@ class Meaning:
             return False
         if not self._symbol.index:
             return hit.qualifier[-1:] == self._address.outer[-1:] and not self._is_another_files(hit)
-        return self._symbol.kind != "alias" or hit.qualifier[-1] in self._address.outer[-2:]
+        # A package does not hand on what its modules import, so only the module's own name leads to an import.
+        return self._symbol.kind != "alias" or self._is_behind_its_module(hit)
+
+    def _is_behind_its_module(self, hit: Hit) -> bool:
+        written = [word for word in hit.qualifier if word != self._address.suffix]
+        return written[-1] in (self._address.outer[-1], address_of(self._symbol.file.symbols[0]).name)
 
     def _is_another_files(self, hit: Hit) -> bool:
         """A module's name is often also that of a folder, or of a file of another kind."""

@@ -7,6 +7,7 @@ from typing import Final, NamedTuple
 
 from graphd.facts.arguments import accepts, is_required
 from graphd.facts.definitions import ENTRY, LOCAL, TEST, WRAPPED
+from graphd.facts.resources import is_template
 from graphd.facts.sites import CallShape
 from graphd.facts.words import Standing
 from graphd.graph import Graph
@@ -19,6 +20,7 @@ from graphd.queries.breaks.versions import Versions
 from graphd.queries.mentions.accessors import property_hits, property_of
 from graphd.queries.mentions.addresses import address_of
 from graphd.queries.mentions.hits import Hit, files_mentioning, hits, kind_of
+from graphd.queries.mentions.pages import is_a_page, lines_running
 from graphd.queries.mentions.surroundings import Surroundings
 from graphd.queries.possible import passed_parameters
 
@@ -39,8 +41,10 @@ def strays_of_lost(versions: Versions, lost: Iterable[Symbol]) -> Iterator[Stray
         if " " in symbol.name or _is_local(symbol) or _is_still_offered(versions, symbol):
             continue
         detail = f"This probably means `{symbol.dotted_name or symbol.path}`, which is no longer there."
+        has_an_accessor = _keeps_an_accessor(versions, symbol)
         for hit in _probable_hits(versions, symbol):
-            yield Stray(hit, address_of(symbol).name, symbol, "deleted", detail)
+            if not (has_an_accessor and is_template(hit.path)):
+                yield Stray(hit, address_of(symbol).name, symbol, "deleted", detail)
         yield from _strays_of_accessor(versions, symbol, detail)
         if not symbol.index:
             yield from _strays_of_paths(versions, symbol, detail, seen_folders)
@@ -75,6 +79,13 @@ def _probable_hits(versions: Versions, symbol: Symbol) -> Iterator[Hit]:
             yield around.hit
 
 
+def _keeps_an_accessor(versions: Versions, symbol: Symbol) -> bool:
+    """A template reads a property through its accessor, whatever the field behind that is called."""
+    owner = versions.later(symbol.parent) if symbol.kind == "field" and symbol.parent else None
+    members = (member for named in owner.members.values() for member in named) if owner else ()
+    return any(property_of(member) == symbol.name for member in members)
+
+
 def _strays_of_accessor(versions: Versions, symbol: Symbol, detail: str) -> Iterator[Stray]:
     graph, name = versions.now, property_of(symbol)
     found = [hit for hit in property_hits(graph, symbol) if not _OF_THE_PAST.search(hit.path)]
@@ -104,9 +115,13 @@ def _mentions(graph: Graph, name: str, counts_plain_words: Callable[[str], bool]
     for path, standing in files_mentioning(graph, name).items():
         graph.checkpoint()
         kind = kind_of(graph, path)
-        if kind == "docs" or _OF_THE_PAST.search(path):
+        if _OF_THE_PAST.search(path):
             continue
-        if kind == "other" or standing == Standing.MARKED or counts_plain_words(path):
+        if kind == "docs":
+            lines = lines_running(graph, path, name) if is_a_page(graph, path) else ()
+            running = (hit for hit in hits(graph, path, name) if hit.line in lines) if lines else ()
+            yield from (_Mention(Surroundings(hit, name, graph.text(path)), True) for hit in running)
+        elif kind == "other" or standing == Standing.MARKED or counts_plain_words(path):
             text = graph.text(path)
             yield from (_Mention(Surroundings(hit, name, text), kind == "other") for hit in hits(graph, path, name))
 

@@ -10,6 +10,7 @@ from graphd.facts.names import anchor
 from graphd.facts.words import Span, Standing
 from graphd.graph import Graph
 from graphd.queries.columns import excerpt
+from graphd.queries.mentions.pages import is_a_page, lines_running
 
 Kind = Literal["string", "docs", "other"]
 
@@ -72,6 +73,12 @@ def kind_of(graph: Graph, path: str) -> Kind:
     return "string" if graph.words(path).spans else _kind_of_text(path)
 
 
+def kind_of_mention(graph: Graph, path: str, name: str) -> Kind:
+    """Like `kind_of`, but a page that runs the name is no doc."""
+    kind = kind_of(graph, path)
+    return "other" if kind == "docs" and is_a_page(graph, path) and lines_running(graph, path, name) else kind
+
+
 @lru_cache(maxsize=4096)
 def _kind_of_text(path: str) -> Kind:
     return "docs" if _DOCS.fullmatch(path) and not _NOT_DOCS.search(path) else "other"
@@ -84,7 +91,7 @@ def files_mentioning(graph: Graph, name: str) -> dict[str, Standing]:
 
 
 def is_mentioned_outside_docs(graph: Graph, name: str) -> bool:
-    return any(kind_of(graph, path) != "docs" for path in files_mentioning(graph, name))
+    return any(kind_of_mention(graph, path, name) != "docs" for path in files_mentioning(graph, name))
 
 
 def hits(graph: Graph, path: str, name: str) -> tuple[Hit, ...]:

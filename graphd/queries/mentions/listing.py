@@ -13,7 +13,7 @@ from graphd.graph.symbols import Symbol
 from graphd.protocol.methods.impact import Mentioned, MentionSite, Problem
 from graphd.queries.mentions.accessors import property_hits
 from graphd.queries.mentions.addresses import Address, address_of
-from graphd.queries.mentions.hits import Form, Hit, Kind, files_mentioning, hits, kind_of
+from graphd.queries.mentions.hits import Form, Hit, Kind, files_mentioning, hits, kind_of_mention
 
 _SPARE_FILES: Final = 50
 """How many files are opened beyond the limit, in the hope of a likelier site."""
@@ -99,7 +99,7 @@ def _names_in_text(graph: Graph, symbol: Symbol) -> list[str]:
 
 
 def _candidate(graph: Graph, path: str, name: str, standing: Standing, addresses: list[Address]) -> _Candidate:
-    kind, words = kind_of(graph, path), graph.words(path)
+    kind, words = kind_of_mention(graph, path, name), graph.words(path)
     qualifiers = (word for address in addresses for word in address.outer[-3:])
     if standing == Standing.MARKED and any(words.standing(word) == Standing.MARKED for word in qualifiers):
         rank = _Rank.ADDRESS_IN_DOCS if kind == "docs" else _Rank.ADDRESS
