@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Final
 from graphd.facts.wires import RELAY, REQUEST, Argument, Request
 from graphd.frameworks.chains import verb_of
 from graphd.frameworks.go_web.libraries import package_of
+from graphd.frameworks.go_web.tables import rows_of
 from graphd.languages.wiring.recognisers import Recogniser
 
 if TYPE_CHECKING:
@@ -47,7 +48,9 @@ def _rows(reading: "Reading", verb: "Term | None", url: "Term") -> "Iterator[tup
     field = url.value.items()[-1] if url.value.items() else url
     if field.receiver is None or field.is_call or field.receiver.target is not None:
         return
-    for key, value in reading.bindings(field.name):
+    rows = [row for row in rows_of(reading, field.receiver) if field.name in row]
+    yield from ((row.get(verb.name, verb) if verb else None, row[field.name]) for row in rows)
+    for key, value in () if rows else reading.bindings(field.name):
         row = key.outer.outer if key.outer else None
         if row is not None and key.holder == url.holder:
             yield row.keywords.get(verb.name, verb) if verb else None, value
