@@ -19,6 +19,8 @@ LINK: Final = "link"
 """The kind of a `Request` that is only a link or a redirect."""
 RELAY: Final = "relay"
 """The kind of a `Relay`."""
+ROUTED_TEMPLATE: Final = "routed_template"
+"""The kind of an `Offer` that says that some `Route` has this template, so that others need no table of routes."""
 
 
 class _Part(msgspec.Struct, tag_field="op", array_like=True, frozen=True, omit_defaults=True, gc=False):
@@ -106,6 +108,8 @@ class Route(_Statement, frozen=True):
     """What stands beside or inside its handler, as middleware does. The functions among that serve it too."""
     middleware: Expr = None
     """What is sure to only run ahead of its handler. A request gets to it, but the route does not stand for it."""
+    template: Text = ()
+    """One that it is told to render, which then serves it too. An `Offer` of the kind `ROUTED_TEMPLATE` names it."""
 
 
 class Setting(_Statement, frozen=True):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final
 from graphd.facts.expressions import Defined, Expr
 from graphd.facts.sites import CallShape
 from graphd.facts.wires import RELAY, Ask, Offer, Text
-from graphd.frameworks import template_functions, template_syntax
+from graphd.frameworks import template_functions, template_syntax, template_urls
 from graphd.frameworks.framework import Framework
 from graphd.frameworks.static_files import StaticFiles
 from graphd.frameworks.template_functions import FILTER, GLOBAL, TEST, offer_of
@@ -89,6 +89,7 @@ JINJA: Final = Framework(
     conventions=(*template_functions.CONVENTIONS, StaticFiles()),
     recognisers=(
         template_syntax.RECOGNISER,
+        template_urls.RECOGNISER,
         Recogniser(
             family="python",
             signs=(b"_template", b"TemplateResponse"),

@@ -11,7 +11,7 @@ from graphd.frameworks.relays import Relayed
 from graphd.freshness.paths import nearest_to
 from graphd.graph import Graph
 from graphd.graph.conventions import Target
-from graphd.graph.symbols import SourceFile
+from graphd.graph.symbols import SourceFile, Symbol
 from graphd.graph.wires import known_strings
 
 TEMPLATE: Final = "template"
@@ -28,12 +28,15 @@ class Templates(Relayed):
     def resolve(self, graph: Graph, file: SourceFile, wire: Wire) -> Sequence[Target]:
         assert isinstance(wire.says, Ask)
         names = known_strings(graph, file, wire.says.name)
-        found = ((name, path) for name in names for path in _paths(graph, file.path, name))
-        return [Target(symbol, name) for name, path in found for symbol in graph.definitions(path)[:1]]
+        return [Target(symbol, name) for name in names for symbol in templates_named(graph, file.path, name)]
 
     def lacks(self, graph: Graph, file: SourceFile, wire: Wire, lost: Target) -> tuple[str, bool]:
         """A library may have a template of that name, which the lost one took the place of."""
         return f"There is no template `{lost.label}` now.", False
+
+
+def templates_named(graph: Graph, asker: str, name: str) -> list[Symbol]:
+    return [symbol for path in _paths(graph, asker, name) for symbol in graph.definitions(path)[:1]]
 
 
 def _paths(graph: Graph, asker: str, name: str) -> list[str]:

@@ -72,6 +72,10 @@ class Convention(ABC):
         """If not, code that asks depends on its target being there, but not on what it does: a walk ends with it."""
         return True
 
+    def is_a_home(self, graph: Graph, path: str) -> bool:
+        """A closer look at a path that `homes` matches. The file may have gone."""
+        return True
+
     def may_lead_to(self, graph: Graph, symbol: Symbol) -> bool:
         """A closer look at a symbol that is offered, at home, or one of `methods`, before every wire is resolved."""
         return True

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from graphd.frameworks.django import admin, commands, models, paths, rest, signals, templates, urls
+from graphd.frameworks.django import admin, commands, generic_views, models, paths, rest, signals, templates, urls
 from graphd.frameworks.framework import Framework
 
 DJANGO: Final = Framework(
@@ -14,8 +14,9 @@ DJANGO: Final = Framework(
         *signals.RECOGNISERS,
         commands.RECOGNISER,
         admin.RECOGNISER,
+        generic_views.RECOGNISER,
     ),
     plugins=(models.PLUGIN,),
     styles=(paths.PATH, paths.REGEX, admin.STYLE, *rest.STYLES),
-    conventions=(*signals.CONVENTIONS, commands.Commands()),
+    conventions=(*signals.CONVENTIONS, commands.Commands(), generic_views.DefaultTemplates()),
 )

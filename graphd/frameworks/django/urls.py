@@ -6,7 +6,21 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Final
 
 from graphd.facts.expressions import Defined, Expr, Import, InstanceOf, Member, Name, either, member_of
-from graphd.facts.wires import RELAY, ROUTE, Address, Ask, Local, Mount, Place, Route, Router, Setting, Text
+from graphd.facts.wires import (
+    RELAY,
+    ROUTE,
+    ROUTED_TEMPLATE,
+    Address,
+    Ask,
+    Local,
+    Mount,
+    Offer,
+    Place,
+    Route,
+    Router,
+    Setting,
+    Text,
+)
 from graphd.frameworks.django.paths import CONVERTER, PATH, REGEX
 from graphd.frameworks.dotted_paths import use_module
 from graphd.frameworks.routing.names import ROUTE_NAME
@@ -41,8 +55,10 @@ def _patterns(reading: "Reading") -> None:
                 for child in children:
                     reading.add(path, Mount(router, child, text, style, namespace))
             else:
+                template = _template(reading, view)
                 for handler, verbs, method in _handlers(reading, view):
-                    reading.add(path, Route(router, text, handler, verbs, name, style, method), call)
+                    route = Route(router, text, handler, verbs, name, style, method, template=template)
+                    reading.add(path, route, call)
         if (function := call.function) and (base := _admin_base(reading, function)):
             # A model's patterns go under the names of its application and of itself.
             prefix = () if base.endswith("Site") else (None, "/")
@@ -178,6 +194,15 @@ def _handlers(reading: "Reading", view: "Term") -> Iterator[tuple[Expr, tuple[st
         yield either(owner, member_of(owner, method)), (verb.upper(),), method
 
 
+def _template(reading: "Reading", view: "Term") -> Text:
+    """Of `TemplateView.as_view(template_name=...)`."""
+    found = next(_views_in(view.assigned if view.assigned.is_call else view.value), None)
+    name = found.argument(None, "template_name") if found and found.name == "as_view" else None
+    if name is not None:
+        reading.add(name, Offer(ROUTED_TEMPLATE, None, reading.text(name)))
+    return reading.text(name)
+
+
 def _views_in(term: "Term") -> "Iterator[Term]":
     """A view may be inside any number of decorators that are called by hand, or be made by a call."""
     if term.is_call and term.name != "as_view":
@@ -218,7 +243,7 @@ RECOGNISERS: Final = (
         family="python",
         signs=(b"django.urls", b"django.conf.urls"),
         pattern=rb"[\s\[(](?:(?:re_|urls\.)?path|url)\(",
-        kinds=(ROUTE,),
+        kinds=(ROUTE, ROUTED_TEMPLATE),
         read=_patterns,
     ),
     Recogniser(family="python", signs=(_PATTERNS.encode(),), kinds=(ROUTE,), read=_lists),

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Sequence, Set
 from typing import Final
 
-from graphd.facts.wires import ROUTE
+from graphd.facts.resources import TEMPLATE_PATH
+from graphd.facts.wires import ROUTE, ROUTED_TEMPLATE, Offer
 from graphd.frameworks.relays import Relayed
 from graphd.frameworks.routing.files import homes_of
 from graphd.frameworks.routing.table import Endpoint, Routing, table_of
@@ -16,7 +17,7 @@ from graphd.graph.resolve.evaluation import bases_of
 from graphd.graph.resolve.values import Foreign
 from graphd.graph.symbols import Symbol
 from graphd.graph.users import direct_links
-from graphd.graph.wires import has_wires
+from graphd.graph.wires import has_wires, known_strings, wired_files, wires_in
 
 VERBS: Final = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 _ACTIONS: Final = ("list", "create", "retrieve", "update", "partial_update", "destroy")
@@ -31,15 +32,23 @@ class ToHandlers(Relayed):
     offered_by = (ROUTE,)
 
     def __init__(self, routing: Routing) -> None:
-        self.routing, self.homes = routing, homes_of(routing.file_routes)
+        self.routing, self._file_homes = routing, homes_of(routing.file_routes)
+        self.homes = re.compile("|".join(one.pattern for one in (self._file_homes, TEMPLATE_PATH) if one))
         self.methods = _SERVING.union(*(style.hooks for style in routing.styles.values()))
+
+    def is_a_home(self, graph: Graph, path: str) -> bool:
+        return self._is_routed_by_path(path) or path.rpartition("/")[2] in _routed_templates(graph)
+
+    def _is_routed_by_path(self, path: str) -> bool:
+        return self._file_homes is not None and self._file_homes.search(path) is not None
 
     def may_lead_to(self, graph: Graph, symbol: Symbol) -> bool:
         return bool(self.endpoints_of(graph, symbol))
 
     def endpoints_of(self, graph: Graph, symbol: Symbol) -> Sequence[Endpoint]:
-        is_at_home = self.homes is not None and self.homes.search(symbol.path)
-        if not (is_at_home or has_wires(graph, ROUTE)):
+        if symbol.file.is_resource and not self.is_a_home(graph, symbol.path):
+            return ()
+        if not (self._is_routed_by_path(symbol.path) or has_wires(graph, ROUTE)):
             return ()
         owner = symbol.parent
         if symbol.kind != "method" or symbol.name not in self.methods or owner is None or not owner.is_class:
@@ -60,6 +69,18 @@ class ToHandlers(Relayed):
         """By a wire: its name alone does not count."""
         using = [link.file for link in direct_links(graph, symbol)]
         return self in conventions_at(graph, symbol, using, by_name=False)
+
+
+@memoised
+def _routed_templates(graph: Graph) -> Set[str]:
+    """Their names, without folders."""
+    return {
+        name.rpartition("/")[2]
+        for file in wired_files(graph, ROUTED_TEMPLATE)
+        for wire in wires_in(graph, file, ROUTED_TEMPLATE)
+        if isinstance(wire.says, Offer)
+        for name in known_strings(graph, file, wire.says.name)
+    }
 
 
 def targets_of(graph: Graph, endpoints: Iterable[Endpoint], verb: str | None) -> list[Target]:

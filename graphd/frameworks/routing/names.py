@@ -45,6 +45,8 @@ class RouteNames(ToHandlers):
         ):  # it was edited, perhaps to a library's route or a path
             is_a_name = bool(asked) and "/" not in asked[0] and asked[0] not in names
             return f"No route is known to be called `{asked[0]}`." if is_a_name else "", False
+        if lost.symbol.file.is_resource and lost.label in names:  # only the route's template has gone
+            return "", False
         own = lost.label.rpartition(":")[2].rpartition(".")[2]
         may_live_on = any(HOLE in name or name == own != lost.label for name in names) or lost.label in names
         return f"No route is called `{lost.label}` now.", not may_live_on

@@ -11,6 +11,7 @@ from graphd.facts.wires import ROUTE, Mount, Route, Router, Text, Wire
 from graphd.frameworks.routing.files import FileRoutes
 from graphd.frameworks.routing.places import Value, traced, values_at
 from graphd.frameworks.routing.styles import PathStyle, Piece
+from graphd.frameworks.templates import templates_named
 from graphd.graph import Graph
 from graphd.graph.memo import memoised
 from graphd.graph.symbols import SourceFile, Symbol
@@ -196,6 +197,8 @@ def _resolved_in(graph: Graph, file: SourceFile) -> list[_Resolved]:
             handlers += [
                 one.owner for one in wrapped if one.kind in ("function", "method") and one.owner not in handlers
             ]
+            templates = known_strings(graph, file, says.template) if says.template else ()
+            handlers += [one for name in templates for one in templates_named(graph, file.path, name)]
             owners = values_at(graph, file, says.router)
             ahead = symbols_at(graph, file, says.middleware)
             found += [_Resolved(wire, owner, paths(says.path), names, (), handlers, file, ahead) for owner in owners]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from graphd.facts.expressions import Defined
 from graphd.facts.resources import is_template
 from graphd.facts.wires import Ask, Wire
 from graphd.graph import Graph
@@ -45,7 +46,7 @@ def _doubted(versions: Versions, changed: DiffSymbols) -> set[Convention]:
     graph, found = versions.now, set[Convention]()
     for file in changed.files:
         if file.kind != "modified":
-            found.update(*map(at_home, filter(None, (file.path, file.previous_path))))
+            found.update(*(_at_home(graph, path) for path in (file.path, file.previous_path) if path))
     kinds: set[str] = set()
     templates = [
         (graph.temporary_file(file.path, file.before), graph.body(file.path))
@@ -53,12 +54,12 @@ def _doubted(versions: Versions, changed: DiffSymbols) -> set[Convention]:
         if file.before and is_template(file.path) and not graph.is_read_by_a_language(file.path)
     ]
     for before, after in (*changed.sides, *templates):
-        older, newer = ({(wire.kind, wire.digest) for wire in _wires(graph, side)} for side in (before, after))
+        older, newer = (_statements(graph, side) for side in (before, after))
         if before and after and at_home(after.path) and _names(before) != _names(after):
-            found.update(at_home(after.path))
+            found.update(_at_home(graph, after.path))
         is_moved = before is not None and after is not None and before.path != after.path
-        kinds |= {kind for kind, _ in (older if is_moved else older ^ newer)}
-    found.update(*(at_home(symbol.path) for symbol in changed.gone))
+        kinds |= {kind for kind, *_ in (older if is_moved else older ^ newer)}
+    found.update(*(_at_home(graph, symbol.path) for symbol in changed.gone))
     offered = (one for symbol in changed.present if offers(symbol.file) for one in conventions_at(graph, symbol, ()))
     found.update(one for one in offered if one.passes_arguments)
     constants = [symbol for symbol in changed.present if symbol.kind in ("variable", "field")]
@@ -67,13 +68,24 @@ def _doubted(versions: Versions, changed: DiffSymbols) -> set[Convention]:
     return found | {one for one in conventions() if one.kind in spelled or not kinds.isdisjoint(one.offered_by)}
 
 
+def _at_home(graph: Graph, path: str) -> list[Convention]:
+    return [one for one in at_home(path) if one.is_a_home(graph, path)]
+
+
 def _names(file: SourceFile) -> set[tuple[str, int]]:
     """Those at the top, with whether they are exported. A file's path may give them a meaning."""
     return {(symbol.name, symbol.flags) for symbol in file.symbols if symbol.parent is file.symbols[0]}
 
 
-def _wires(graph: Graph, file: SourceFile | None) -> Sequence[Wire]:
-    return () if file is None else wires_in(graph, file)
+def _statements(graph: Graph, file: SourceFile | None) -> set[tuple[str, int, str]]:
+    """Of each wire its kind, its digest and the name of what it stands on, after which a route may be named."""
+    if file is None:
+        return set()
+
+    def marked(wire: Wire) -> str:
+        return file.symbols[wire.subject.index].name if isinstance(wire.subject, Defined) else ""
+
+    return {(wire.kind, wire.digest, marked(wire)) for wire in wires_in(graph, file)}
 
 
 def _files_using(graph: Graph, constants: list[Symbol]) -> set[SourceFile]:
