@@ -8,6 +8,7 @@ from graphd.languages.csharp import CSHARP
 from graphd.languages.go import GO
 from graphd.languages.java import JAVA
 from graphd.languages.kotlin import KOTLIN
+from graphd.languages.php import PHP
 from graphd.languages.python import PYTHON
 from graphd.languages.reader import AnyReader, Reader, TextReader
 from graphd.languages.rust import RUST
@@ -25,7 +26,7 @@ __all__ = [
     "reader_for",
 ]
 
-LANGUAGES: tuple[Language, ...] = (PYTHON, TYPESCRIPT, GO, RUST, JAVA, KOTLIN, C, CSHARP)
+LANGUAGES: tuple[Language, ...] = (PYTHON, TYPESCRIPT, GO, RUST, JAVA, KOTLIN, C, CSHARP, PHP)
 TEXT = TextReader()
 
 

@@ -8,7 +8,7 @@ from graphd.strategies.dispatch import CooperativeSuper, ThroughEmbeddedInterfac
 from graphd.strategies.extensions import Augmentations, OwnTypeExtensions
 from graphd.strategies.first_fit import FirstFit
 from graphd.strategies.member_access import Delegation, Descriptors, IndexSignatures
-from graphd.strategies.member_order import Linearised, ShallowestFirst
+from graphd.strategies.member_order import Linearised, MixinsFirst, ShallowestFirst
 from graphd.strategies.most_specific import MostSpecific
 from graphd.strategies.names import ImplicitReceiver, IsolatedNamespaces, Lexical
 from graphd.strategies.partial_classes import PartialClasses, Parts
@@ -35,6 +35,7 @@ __all__ = [
     "LastWildcardWins",
     "Lexical",
     "Linearised",
+    "MixinsFirst",
     "MostSpecific",
     "OverloadingWildcards",
     "OwnTypeExtensions",

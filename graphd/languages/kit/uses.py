@@ -75,6 +75,10 @@ class Uses:
         row, column = node.start_point
         self._sites.setdefault((name, target, usage.edge, ""), []).append((scope.holder, (row, column + offset), usage))
 
+    def add_at(self, name: str, target: Expr, scope: Scope[Any, Any], point: tuple[int, int], usage: Usage) -> None:
+        """For a name at a row and a column that no node starts at, as in a comment of several lines."""
+        self._sites.setdefault((name, target, usage.edge, ""), []).append((scope.holder, point, usage))
+
     @contextmanager
     def muted(self) -> Iterator[None]:
         """Record nothing, while a node is visited a second time for its value."""

@@ -1,0 +1,33 @@
+"""What the extractor, the library and the semantics agree to call things."""
+
+from typing import Final
+
+from graphd.facts.expressions import TYPES, Expr, Import, InstanceOf, Member, builtin
+
+# A specifier is a namespace, perhaps after one of these marks.
+TENTATIVE: Final = "?"
+"""A name that it lacks is sought in the global namespace, and so is not taken for a library's."""
+INCLUDED: Final = "./"
+"""The rest is a path from the folder of the file that includes it."""
+
+CONSTRUCTOR_NAME: Final = "__construct"
+ARRAY: Final = "__Array"
+
+# Members that no source spells, and that only mark their class.
+TRAIT: Final = "#trait"
+CALLS_COMPUTED_NAMES: Final = "#computed"
+
+# The ways of a `Lookup`.
+EACH: Final = "each"
+"""What `foreach` takes from the base."""
+ITEM: Final = "item"
+"""`base[name]`. The name is empty unless the key is a literal."""
+
+
+def declared_as(qualified: str, space: int = TYPES) -> Member:
+    namespace, _, name = qualified.rpartition("\\")
+    return Member(Import(namespace), name, space)
+
+
+def array_of(item: Expr) -> InstanceOf:
+    return builtin(ARRAY, item)
