@@ -12,7 +12,7 @@ from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
 from benchmarks.accuracy.languages import SYNTAX_OF_SUFFIX, Server, Syntax
 
-_CONSTRUCTORS = {"__init__", "__new__", "constructor"}
+_CONSTRUCTORS = {"__init__", "__new__", "__construct", "constructor"}
 
 Position = tuple[int, int]
 """A line and a UTF-16 column, both from 0, as language servers count."""
@@ -69,8 +69,8 @@ def served_by(server: Server, outlines: Mapping[str, Outline]) -> dict[str, Outl
     return {path: outline for path, outline in outlines.items() if outline.syntax.server is server}
 
 
-def outline(path: str, text: str) -> Outline:
-    found = Outline(SYNTAX_OF_SUFFIX[Path(path).suffix], text)
+def outline(path: str, text: str, syntax: Syntax | None = None) -> Outline:
+    found = Outline(syntax or SYNTAX_OF_SUFFIX[Path(path).suffix], text)
     parser, query = _compiled(found.syntax)
     source = text.encode()
     matches = [captures for _, captures in QueryCursor(query).matches(parser.parse(source).root_node)]

@@ -12,7 +12,7 @@ from graphd.facts.outline import Position, pack_outline
 from graphd.facts.packed import PackedFacts, pack_definitions
 
 TEMPLATE_PATH: Final = re.compile(
-    r"\.(?:x?html?|jinja2?|j2|njk|twig|liquid|ejs|erb|hbs|pug|ftlh?|jsp|cshtml|(?:go)?te?m?pl|gohtml|mako)\Z"
+    r"\.(?:x?html?|jinja2?|j2|njk|twig|blade\.php|liquid|ejs|erb|hbs|pug|ftlh?|jsp|cshtml|(?:go)?te?m?pl|gohtml|mako)\Z"
     r"|(?:^|/)(?:\w*templates?|jinja2?)/"
 )
 

@@ -18,6 +18,7 @@ from graphd.frameworks.framework import Framework
 from graphd.frameworks.go_web import GO_WEB
 from graphd.frameworks.javascript import JAVASCRIPT
 from graphd.frameworks.jinja import JINJA
+from graphd.frameworks.php_web import PHP_WEB
 from graphd.frameworks.pydantic import PYDANTIC
 from graphd.frameworks.python_clients import PYTHON_CLIENTS
 from graphd.frameworks.routing.links import Links
@@ -42,6 +43,7 @@ FRAMEWORKS: Final[tuple[Framework, ...]] = (
     FLASK,
     GO_WEB,
     JINJA,
+    PHP_WEB,
     PYDANTIC,
     PYTHON_CLIENTS,
     RUST_WEB,

@@ -7,11 +7,10 @@ from tree_sitter import Language as Grammar
 
 from graphd.facts.definitions import LOCAL
 from graphd.facts.expressions import FILE, Import
-from graphd.facts.keys import IMPLIED
 from graphd.facts.packed import PackedFacts
 from graphd.languages import kit
 from graphd.languages.kit.flow import Flow
-from graphd.languages.php import calls, classes, expressions, functions, names, statements, types
+from graphd.languages.php import PHP, calls, classes, expressions, functions, names, statements, types
 from graphd.languages.php.layout import Notes
 from graphd.languages.php.state import FileState, Frame
 from graphd.languages.php.vocabulary import TENTATIVE
@@ -29,6 +28,7 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
         state.has_one_namespace = sum(node.type == "namespace_definition" for node in context.root.named_children) < 2
     context.visit(context.root, kit.Scope(Frame(Flow({}, context.facts, FILE))))
     context.run_postponed()
-    context.facts.define("", "wildcard", FILE, LOCAL, Import(TENTATIVE + state.namespace))
+    if not dialect:  # only the stubs in library/ have one
+        context.facts.define("", "wildcard", FILE, LOCAL, Import(TENTATIVE + state.namespace))
     context.facts.notes = tuple(Notes(state.declared, state.is_script, state.namespace))
-    return context.pack(_STRINGS + _ANNOTATIONS * state.has_annotations, (IMPLIED,))
+    return context.pack(_STRINGS + _ANNOTATIONS * state.has_annotations, PHP.implied_names(source))

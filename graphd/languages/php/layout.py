@@ -7,7 +7,7 @@ from typing import Final, NamedTuple
 from graphd.facts.language import External, Files, Module, library_module
 from graphd.languages.paths import is_within, joined
 from graphd.languages.php import composer
-from graphd.languages.php.vocabulary import INCLUDED, TENTATIVE
+from graphd.languages.php.vocabulary import IN_PROJECT, INCLUDED, TENTATIVE
 
 _STUBS: Final = {
     "": "builtins",
@@ -43,15 +43,17 @@ def stem(path: str) -> str:
 
 def module(files: Files, importer: str, specifier: str) -> Module | None:
     directory = posixpath.dirname(importer)
-    if not specifier.startswith(INCLUDED):
+    if specifier.startswith(IN_PROJECT):
+        directory = (composer.around(files, directory) or composer.Package()).directory
+    elif not specifier.startswith(INCLUDED):
         return Module(None, _Namespace(directory, specifier))
-    path = joined(directory, specifier)
+    path = joined(directory, specifier.removeprefix(IN_PROJECT))
     return Module(path) if files.exists(path) else None
 
 
 def providers(files: Files, module: Module, name: str) -> Sequence[str]:
     if not isinstance(module.key, _Namespace):
-        return ()
+        return () if module.file is None else (module.file,)
     namespace = module.key.specifier.removeprefix(TENTATIVE)
     found = files.remember(_by_namespace, name).get(namespace, ())
     if len(found) > 1:

@@ -15,6 +15,7 @@ from graphd.facts.definitions import (
     PER_CLASS,
     READ_ONLY,
     STATIC,
+    WRAPPED,
 )
 from graphd.facts.expressions import ClassOf, Member
 from graphd.facts.sites import Role
@@ -106,7 +107,7 @@ class _Usable(UseRule):
             if (symbol.flags & ABSTRACT or symbol.kind == "interface") and symbol not in _classes_around(use.holder):
                 return Fault("signature", symbol, f"{named(symbol)} can have no instances of its own.")
             symbol = next(iter(members.constructors(graph, symbol)), symbol)
-        if (owner := symbol.parent) is None or not owner.is_class:
+        if (owner := symbol.parent) is None or not owner.is_class or symbol.flags & WRAPPED:
             return None
         related = [one for outer in _classes_around(use.holder) for one in _family(graph, outer)]
         receivers = [] if place.receiver is None else classes_behind(graph, place.receiver)

@@ -9,6 +9,8 @@ TENTATIVE: Final = "?"
 """A name that it lacks is sought in the global namespace, and so is not taken for a library's."""
 INCLUDED: Final = "./"
 """The rest is a path from the folder of the file that includes it."""
+IN_PROJECT: Final = "/"
+"""The rest is a path from the nearest composer.json."""
 
 CONSTRUCTOR_NAME: Final = "__construct"
 ARRAY: Final = "__Array"
