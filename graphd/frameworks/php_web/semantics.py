@@ -8,8 +8,8 @@ from graphd.facts.definitions import CONSTRUCTOR, IN_CLASS, IN_HEIRS
 from graphd.facts.expressions import CALLABLES, InstanceOf
 from graphd.facts.names import words
 from graphd.frameworks.routing.handlers import lineage_names
-from graphd.graph import Graph
-from graphd.graph.resolve import members
+from graphd.graph import Graph, users
+from graphd.graph.resolve import lineage, members
 from graphd.graph.resolve.evaluation import evaluate
 from graphd.graph.resolve.reading import follow, values_at
 from graphd.graph.resolve.semantics import Additions, MemberAccess
@@ -62,6 +62,9 @@ def _way_in(graph: Graph, symbol: Symbol) -> str:
         return "a trait's hook, which Laravel finds by its name"
     if symbol.flags & CONSTRUCTOR:
         how = "'s container may call it" if graph.detail(symbol).parameters else ""
+    elif symbol is owner and lineage.of(graph, owner).has_foreign_base:  # as a factory, a command or a voter is
+        is_named = any(not link.file.is_test_code for link in users.direct_links(graph, owner))
+        how = "" if is_named else " may find it by its base"
     else:
         is_found = symbol.name in _HOOKS or _FOUND_BY_FOLDER.search(symbol.path)
         how = " may find it by its name or its folder" if is_found and not symbol.flags & IN_HEIRS else ""
