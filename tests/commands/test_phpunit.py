@@ -14,25 +14,25 @@ function mark($name) { file_put_contents(getenv('RAN'), "$name\n", FILE_APPEND);
 abstract class Shared extends PHPUnit\Framework\TestCase {
     function setUp(): void { $this->addToAssertionCount(1); }
 }
---- it's here/tests/Unit/SumTest.php
+--- it's here/tests/Unit/CartTest.php
 <?php
 namespace Tests\Unit;
-class SumTest extends \Shared {
+class CartTest extends \Shared {
     /** @dataProvider rows */
     function testAdds($row) { sum(); mark("adds$row"); }
     function testAddsNothing() { mark('unrelated'); }
     static function rows() { return [[1], 'named' => [2]]; }
 }
---- it's here/tests/Web/SumTest.php
+--- it's here/tests/Web/CartTest.php
 <?php
 namespace Tests\Web;
-class SumTest extends \Shared {
+class CartTest extends \Shared {
     function testAdds() { mark('unrelated'); }
     /** @test */
     function it_adds() { sum(); mark('annotated'); }
 }
 """)
-PEST = {"sum.php": "<?php function sum() {}", "tests/SumTest.php": "<?php it('adds', fn () => sum())->with([1]);"}
+PEST = {"sum.php": "<?php function sum() {}", "tests/CartTest.php": "<?php it('adds', fn () => sum())->with([1]);"}
 
 
 @needs("phpunit")
@@ -42,7 +42,7 @@ def test_data_sets_and_like_named_classes(tmp_path):
 
 def test_pest_is_given_the_file():
     files = PEST | {"composer.json": '{"require-dev": {"pestphp/pest": "*", "phpunit/phpunit": "*"}}'}
-    assert selected(files, "sum.php::sum")["commands"] == ["./vendor/bin/pest tests/SumTest.php"]
+    assert selected(files, "sum.php::sum")["commands"] == ["./vendor/bin/pest tests/CartTest.php"]
 
 
 def test_a_closure_has_no_command_without_pest():

@@ -41,7 +41,8 @@ class _Types(strategies.DynamicTypes):
     """Libraries forward calls by `__call`, and containers construct the classes whose names they are given."""
 
     def may_be_a_member(self, symbol: Symbol) -> bool:
-        return symbol.kind in ("method", "field")
+        # Pest runs a function that is chained to a test.
+        return symbol.kind in ("method", "field") or (symbol.kind == "function" and symbol.file.is_test_code)
 
     def may_be_passed_on(self, symbol: Symbol) -> bool:
         return False
