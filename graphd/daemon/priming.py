@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
@@ -12,7 +13,8 @@ import anyio
 from graphd.daemon.state import Daemon
 from graphd.graph import Graph
 from graphd.graph.run import Run
-from graphd.queries.priming import common_keys, load_languages, resolve_key, resolve_wires
+from graphd.languages import reader_for
+from graphd.queries.priming import common_keys, load_language, resolve_key, resolve_wires
 from graphd.workspace.pacing import Pacer
 
 _IDLE_SECONDS = 0.05
@@ -22,14 +24,29 @@ log = logging.getLogger(__name__)
 
 
 async def prime(daemon: Daemon) -> None:
-    await daemon.indexer.until_indexed()
     try:
-        await _run_while_idle(daemon, load_languages)
+        await _load_languages(daemon)
+        await daemon.indexer.until_indexed()
         for key in await _run_while_idle(daemon, common_keys):
             await _run_while_idle(daemon, partial(resolve_key, key=key))
         await _run_while_idle(daemon, resolve_wires)
     except Exception:  # nobody asked for this, so the fault is left to a query that meets it
         log.exception("resolving ahead of need failed")
+
+
+async def _load_languages(daemon: Daemon) -> None:
+    """The commonest first, while the workers are still starting."""
+    intake, pace = daemon.indexer.intake, Pacer()
+    await intake.reach(1)
+    by_suffix = Counter(path.rpartition(".")[2] for path in intake.held)
+    readers = (reader_for(f"any.{suffix}") for suffix, _ in by_suffix.most_common())
+    for position, language in enumerate(dict.fromkeys(reader.language for reader in readers if reader)):
+        if position:  # most queries do without the others
+            await _run_while_idle(daemon, partial(load_language, language=language))
+            continue
+        with closing(Run(daemon.indexer.graph, partial(load_language, language=language))) as run:
+            while not run.advance(pace.due):
+                await pace.rest()
 
 
 async def _run_while_idle(daemon: Daemon, work: Callable[[Graph], _Result]) -> _Result:

@@ -162,7 +162,23 @@ def shaping_files(language: Language | None) -> list[Path]:
     """The source files that a language's facts can depend on: its own folder's, and all that languages share."""
     shared = (_HERE.parent / "facts", _HERE.parent / "frameworks", _HERE / "wiring")
     trees = (*shared, *(() if language is None else (_HERE / "kit", language.folder)))
-    return sorted({*_HERE.glob("*.py"), *(path for tree in trees for path in tree.rglob("*.py"))})
+    return [*sorted(_HERE.glob("*.py")), *(path for tree in trees for path in _sources_below(tree))]
+
+
+@cache
+def _sources_below(tree: Path) -> list[Path]:
+    return sorted(tree.rglob("*.py"))
+
+
+@cache
+def _digest_of(file: Path) -> bytes:
+    """Most files shape every language, and are read once."""
+    return hashlib.sha1(file.read_bytes(), usedforsecurity=False).digest()
+
+
+@cache
+def _installed_in(folder: Path) -> list[str]:
+    return [path.name.lower() for path in folder.glob("*-info")]
 
 
 @cache
@@ -175,7 +191,7 @@ def _fingerprint_of(language: Language, is_manifest: bool) -> str:
 def _fingerprint(files: Iterable[Path], distributions: Iterable[str]) -> str:
     digest = hashlib.sha1(usedforsecurity=False)
     for path in files:
-        digest.update(path.read_bytes())
+        digest.update(_digest_of(path))
     for distribution in distributions:
         digest.update(_installed_version(distribution.replace("-", "_")).encode())
     return digest.hexdigest()[:16]
@@ -186,5 +202,5 @@ def _installed_version(package: str) -> str:
     spec = find_spec(_IMPORTED_AS.get(package, package))
     if spec is None or spec.origin is None:
         raise ModuleNotFoundError(f"{package} is not installed; reinstall graphd")
-    records = (path.name.lower() for path in Path(spec.origin).parents[1].glob("*-info"))
+    records = _installed_in(Path(spec.origin).parents[1])
     return " ".join(sorted(name for name in records if name.startswith(f"{package}-")))

@@ -1,24 +1,26 @@
 """Work that is worth doing before anyone asks: the commonest names are slow to resolve, and most walks meet them."""
 
 from collections import Counter
-from typing import Final
+from typing import Final, cast
 
 from graphd.facts.keys import DECLARES, PASSES_ON, USES, Key
-from graphd.facts.language import Language
+from graphd.facts.language import Language, library_module
 from graphd.graph import Graph, links
 from graphd.graph.conventions import conventions, links_in
-from graphd.graph.resolve.semantics import operations_of
+from graphd.graph.resolve.semantics import Semantics, operations_of
 
 MAX_FILES_READ: Final = 14_000
 """Counted once for each name. This is about two seconds of work, whatever the size of the repository."""
 _MIN_FILES: Final = 8
 
 
-def load_languages(graph: Graph) -> None:
-    """A language's strategies and rules are imported when first needed, which would use up a hook's time."""
-    for language in _languages_present(graph):
+def load_language(graph: Graph, language: Language) -> None:
+    """Its strategies, its prelude and the frameworks are loaded when first needed, which would hold up that query."""
+    conventions()
+    graph.checkpoint()
+    if prelude := cast(Semantics, language.semantics).vocabulary.prelude:
         graph.checkpoint()
-        operations_of(language)
+        graph.file(library_module(language.name, prelude).file or "")
 
 
 def _languages_present(graph: Graph) -> list[Language]:
