@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from graphd.facts.diff import ChangedFile
+from graphd.facts.resources import is_template
 from graphd.freshness.scope import Lag
 from graphd.graph import Graph
 from graphd.graph.set_up import is_set_up
@@ -24,6 +25,7 @@ from graphd.queries.packages.asked import resolve_with_packages
 from graphd.queries.packages.users import first_steps, importing_paths, steps_for_tests
 from graphd.queries.page import Page
 from graphd.queries.renames import Identity, Rename, renames_in
+from graphd.queries.tests.evidence import IN_A_TAG, Lead
 from graphd.queries.tests.reach import Path
 from graphd.queries.tests.selection import chosen_tests, reaches_a_test, select, starts_of
 from graphd.queries.tests.suite import is_test, is_test_code
@@ -92,7 +94,14 @@ def affected_tests(
 
 def _starts(graph: Graph, changed: DiffSymbols, breakage: Breakage) -> list[Path]:
     origins = [*changed.present, *(symbol for symbol in changed.gone if is_set_up(graph, symbol))]
-    return starts_of(graph, origins, steps_for_tests(graph, changed.bumps.packages) | breakage.first_steps)
+    starts = starts_of(graph, origins, steps_for_tests(graph, changed.bumps.packages) | breakage.first_steps)
+    # What a template reads may have gone, so that no search from the present code finds the template.
+    return starts + [
+        Path(stray.target, template).extended(Lead(template, IN_A_TAG.weight, IN_A_TAG, stray.hit.line))
+        for stray in breakage.strays
+        if stray.hit.is_in_a_tag and is_template(stray.hit.path)
+        for template in graph.definitions(stray.hit.path)[:1]
+    ]
 
 
 def _untested(graph: Graph, changed: DiffSymbols) -> list[str]:

@@ -294,3 +294,22 @@ def test_a_new_file_in_a_listed_folder_is_waited_for_and_gets_its_edge():
     assert [edge["target"] for edge in export(publish(graph, {"cases/all/new.txt": "1"}))["edges"]] == [
         "cases/all/new.txt"
     ]
+
+
+def test_renaming_what_only_a_template_reads_selects_the_tests_that_render_it():
+    files = """
+--- orders.py
+class Order:
+    def grand_total(self): ...
+--- views.py
+from flask import render_template
+def show(order):
+    return render_template("order.html", order=order)
+--- templates/order.html
+{{ order.grand_total() }}
+--- test_views.py
+from views import show
+def test_page(order): show(order)
+def test_other(): pass
+"""
+    assert after_editing(files, "orders.py", "grand_total", "sum_up")[0] == ["test_page"]
