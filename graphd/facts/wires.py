@@ -19,6 +19,8 @@ LINK: Final = "link"
 """The kind of a `Request` that is only a link or a redirect."""
 RELAY: Final = "relay"
 """The kind of a `Relay`."""
+ADDS_ROUTES: Final = "adds routes"
+"""The name of a `Setting` about a function that is passed a router and a route, and adds the route as it is."""
 ROUTED_TEMPLATE: Final = "routed_template"
 """The kind of an `Offer` that says that some `Route` has this template, so that others need no table of routes."""
 
@@ -110,6 +112,8 @@ class Route(_Statement, frozen=True):
     """What is sure to only run ahead of its handler. A request gets to it, but the route does not stand for it."""
     template: Text = ()
     """One that it is told to render, which then serves it too. An `Offer` of the kind `ROUTED_TEMPLATE` names it."""
+    added_by: Expr = None
+    """The function that it is passed to. It counts only if the `Setting` `ADDS_ROUTES` is about that function."""
 
 
 class Setting(_Statement, frozen=True):

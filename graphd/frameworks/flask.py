@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Final
 
 from graphd.facts.expressions import Defined, Expr
-from graphd.facts.wires import RELAY, ROUTE, Address, Ask, Mount, Route, Router, Text
+from graphd.facts.wires import ADDS_ROUTES, RELAY, ROUTE, Address, Ask, Mount, Route, Router, Setting, Text
 from graphd.frameworks.framework import Framework
 from graphd.frameworks.routing.names import ROUTE_NAME
 from graphd.frameworks.routing.styles import SEGMENT, Parameter, PathStyle, with_parameters
@@ -65,6 +65,8 @@ def _routes(reading: "Reading") -> None:
             handler, own_name, is_a_class = _view(reading, view.assigned if view.assigned.is_call else view)
             name = reading.text(call.argument(1, "endpoint")) or own_name
             _add(reading, call, rule, handler, name, _verbs(call, () if is_a_class else ("GET",)))
+            if _passes_on(call, rule, view) and (function := reading.function_around(call)[0]) is not None:
+                reading.add(call, Setting(ADDS_ROUTES, about=Defined(function)))
     for call in reading.calls("add_resource"):
         for rule in call.arguments[1:]:
             name = reading.text(call.argument(None, "endpoint")) or (call.arguments[0].name.lower(),)
@@ -75,6 +77,33 @@ def _routes(reading: "Reading") -> None:
             prefix, name = call.argument(None, "url_prefix"), reading.text(call.argument(None, "name"))
             for text in reading.texts(prefix):
                 reading.add(call, Mount(call.receiver.place, child.place, text, _STYLE.name, name, prefix is not None))
+
+
+def _passes_on(call: "Term", rule: "Term", view: "Term") -> bool:
+    """Whether a function adds the view that it is passed to its first parameter, and leaves the path as it is."""
+    router = call.receiver.parameter if call.receiver else None
+    if call.function is None or router not in call.function.parameters[:1] or view.parameter is None:
+        return False
+    loops = (f"for {rule.code} in {parameter.code}:" for parameter in call.function.parameters)
+    is_looped_over = rule.given is None and any(loop in call.function.code for loop in loops)
+    endpoint = call.argument(1, "endpoint")
+    keeps_the_name = endpoint is None or endpoint.code.startswith("*") or endpoint.parameter is not None
+    return (rule.parameter is not None or is_looped_over) and keeps_the_name
+
+
+def _handed_routes(reading: "Reading") -> None:
+    """`register(blueprint, ["/a", "/b"], Page.as_view("page"))`. What `register` does is looked up later."""
+    for view in dict.fromkeys([*(value for _, value in reading.bindings("view_func")), *reading.calls("as_view")]):
+        call = view.outer.outer if view.outer and view.bound_to else view.outer
+        if not (call and call.is_call and call.arguments and call.target) or call.name == "add_url_rule":
+            continue
+        handler, own_name, is_a_class = _view(reading, view.assigned if view.assigned.is_call else view)
+        name = reading.text(call.argument(None, "endpoint")) or own_name
+        verbs = _verbs(call, () if is_a_class else ("GET",))
+        for rule in (item for given in (*call.arguments, *call.keywords.values()) for item in given.items()):
+            if (path := rule.literal) and path.startswith("/"):
+                route = Route(call.arguments[0].place, (path,), handler, verbs, name, added_by=call.target)
+                reading.add(rule, route, call)
 
 
 def _take_for_an_application(reading: "Reading", term: "Term") -> None:
@@ -137,6 +166,13 @@ FLASK: Final = Framework(
             signs=(b".route(", b".add_url_rule(", b".register_blueprint(", b".add_resource("),
             kinds=(ROUTE,),
             read=_routes,
+        ),
+        Recogniser(
+            family="python",
+            signs=(b"view_func", b".as_view("),
+            pattern=rb"""view_func ?=|\.as_view\(\s*+["']""",
+            kinds=(ROUTE,),
+            read=_handed_routes,
         ),
         Recogniser(
             family="python",

@@ -7,7 +7,8 @@ from functools import cached_property, lru_cache
 from typing import Final, NamedTuple
 
 from graphd.facts.definitions import TEST
-from graphd.facts.wires import ROUTE, Mount, Route, Router, Text, Wire
+from graphd.facts.expressions import Defined
+from graphd.facts.wires import ADDS_ROUTES, ROUTE, Mount, Route, Router, Setting, Text, Wire
 from graphd.frameworks.routing.files import FileRoutes
 from graphd.frameworks.routing.places import Value, traced, values_at
 from graphd.frameworks.routing.styles import PathStyle, Piece
@@ -191,7 +192,7 @@ def _resolved_in(graph: Graph, file: SourceFile) -> list[_Resolved]:
     found = []
     for wire in wires_in(graph, file, ROUTE):
         says = wire.says
-        if isinstance(says, Route):
+        if isinstance(says, Route) and _is_added(graph, file, says):
             handlers, names = symbols_at(graph, file, says.subject), strings(graph, file, says.name)
             wrapped = definitions_at(graph, file, says.wrapped)
             handlers += [
@@ -208,6 +209,14 @@ def _resolved_in(graph: Graph, file: SourceFile) -> list[_Resolved]:
             names = known_strings(graph, file, says.namespace)
             found += [_Resolved(wire, owner, paths(says.prefix), names, children) for owner in owners]
     return found
+
+
+def _is_added(graph: Graph, file: SourceFile, route: Route) -> bool:
+    return route.added_by is None or any(
+        isinstance(wire.says, Setting) and (wire.says.name, wire.says.about) == (ADDS_ROUTES, Defined(function.index))
+        for function in definitions_at(graph, file, route.added_by)
+        for wire in wires_in(graph, function.file, ROUTE)
+    )
 
 
 _TOP: Final = Piece("/", "/")

@@ -112,9 +112,10 @@ class Term:
         return {term(entry.key).literal or text_of(entry.key): term(entry.value) for entry in entries}
 
     def argument(self, position: int | None, *names: str) -> "Term | None":
-        if position is not None and position < len(self.arguments):
-            return self.arguments[position]
-        return next((self.keywords[name] for name in names if name in self.keywords), None)
+        """Its name comes first, as a spread may stand at its position."""
+        named = next((self.keywords[name] for name in names if name in self.keywords), None)
+        is_by_position = named is None and position is not None and position < len(self.arguments)
+        return self.arguments[position or 0] if is_by_position else named
 
     @cached_property
     def _parts(self) -> "list[Term]":
