@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Final
 
 from graphd.facts.expressions import Defined, Expr
+from graphd.facts.sites import CallShape
 from graphd.facts.wires import ADDS_ROUTES, RELAY, ROUTE, Address, Ask, Mount, Route, Router, Setting, Text
 from graphd.frameworks.framework import Framework
 from graphd.frameworks.routing.names import ROUTE_NAME
@@ -34,6 +35,7 @@ _STYLE: Final = PathStyle(
     adds_slashes=True,
     last_slash="appended",
     separator=".",
+    takes_a_query=True,
     hooks={"dispatch_request": ()},
 )
 
@@ -141,8 +143,10 @@ def _names(reading: "Reading") -> None:
     """Starlette's functions have these names too."""
     for call in reading.calls(*_LINKING):
         if name := call.argument(0, "endpoint", "name"):
+            is_spread = "*" in call.code
+            keywords = tuple([keyword for keyword, value in call.keywords.items() if value is not name])
             for text in reading.texts(name):
-                reading.relay(name, Ask(ROUTE_NAME, text))
+                reading.relay(name, Ask(ROUTE_NAME, text, shape=None if is_spread else CallShape(0, keywords)))
 
 
 def _address(call: "Term") -> Sequence[Text]:

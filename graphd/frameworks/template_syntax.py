@@ -97,7 +97,8 @@ def _statement(tokens: Sequence[_Token]) -> Iterator[tuple[_Token, Ask]]:
         yield from ((library, Ask(LOAD, (library.text,))) for library in libraries)
     elif tag.text in ("url", "static") and rest and rest[0].string and words[1:2] != ["|"]:
         is_optional = words[-2:-1] == ["as"]
-        yield rest[0], Ask(ROUTE_NAME if tag.text == "url" else STATIC, (rest[0].string,), is_optional=is_optional)
+        kind, shape = (STATIC, None) if tag.text == "static" else (ROUTE_NAME, _tag_shape(rest[1:]))
+        yield rest[0], Ask(kind, (rest[0].string,), is_optional=is_optional, shape=None if is_optional else shape)
     elif tag.text == "filter" and rest:
         yield rest[0], Ask(FILTER, (rest[0].text,), shape=_filter_shape(rest, 0))
     if tag.text not in _CONTROL and not tag.text.startswith("end") and tag.text.isidentifier():
@@ -126,7 +127,7 @@ def _expression(tokens: Sequence[_Token], is_statement: bool, own: set[str]) -> 
     for at, token in enumerate(tokens):
         before, is_called = _word(tokens, at - 1), _word(tokens, at + 1) == "("
         if token.text.rpartition(".")[2] in ("url_for", "url_path_for") and is_called:
-            yield from _link(tokens[at + 2 : at + 8])
+            yield from _link(tokens[at + 2 : at + 8], _call_shape(tokens, at + 1))
         elif not token.text.isidentifier() or token.text in _OPERATORS or (is_statement and not at):
             continue
         elif before == "|":
@@ -137,12 +138,12 @@ def _expression(tokens: Sequence[_Token], is_statement: bool, own: set[str]) -> 
             yield token, Ask(GLOBAL, (token.text,), shape=_call_shape(tokens, at + 1))
 
 
-def _link(arguments: Sequence[_Token]) -> Iterator[tuple[_Token, Ask]]:
+def _link(arguments: Sequence[_Token], shape: CallShape | None) -> Iterator[tuple[_Token, Ask]]:
     match [token.string or token.text for token in arguments]:
         case ["static", ",", "filename" | "path", "=", name, ")" | ","] if arguments[4].string:
             yield arguments[4], Ask(STATIC, (name.lstrip("/"),))
         case [name, ")" | ",", *_] if arguments[0].string:
-            yield arguments[0], Ask(ROUTE_NAME, (name,))
+            yield arguments[0], Ask(ROUTE_NAME, (name,), shape=shape and CallShape(0, shape.keywords))
 
 
 def _filter_shape(tokens: Sequence[_Token], at: int) -> CallShape | None:

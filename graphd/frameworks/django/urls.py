@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Final
 
 from graphd.facts.expressions import Defined, Expr, Import, InstanceOf, Member, Name, either, member_of
+from graphd.facts.sites import CallShape
 from graphd.facts.wires import (
     RELAY,
     ROUTE,
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 
 _PATTERNS: Final = "urlpatterns"
 _REVERSING: Final = ("reverse", "reverse_lazy")
+_OF_A_REDIRECT: Final = ("to", "permanent", "preserve_request")
 _HOLDING: Final = ("include", "path", "re_path", "url")
 _NAMING: Final = ("LOGIN_URL", "LOGIN_REDIRECT_URL", "LOGOUT_REDIRECT_URL", "pattern_name", "view_name")
 _TRANSLATED: Final = "i18n_patterns"
@@ -223,7 +225,21 @@ def _names(reading: "Reading") -> None:
         name = call.argument(0, "viewname", "to")
         if name and call.origin.startswith(("django.", "rest_framework.")) and not name.value.is_call:
             for text in reading.texts(name):
-                reading.relay(name, Ask(ROUTE_NAME, text))
+                reading.relay(name, Ask(ROUTE_NAME, text, shape=_filling(call, name)))
+
+
+def _filling(call: "Term", name: "Term") -> CallShape | None:
+    """What a call gives the route's parameters, if all of that is written out."""
+    if call.name in _REVERSING:
+        holders = list(filter(None, (call.argument(2, "args"), call.argument(3, "kwargs"))))
+        is_written_out = all(holder.is_list for holder in holders)
+        values = [value for holder in holders for value in holder.arguments]
+        keywords = [keyword for holder in holders for keyword in holder.keywords]
+    else:
+        is_written_out, values = True, [value for value in call.arguments if value is not name]
+        keywords = [keyword for keyword in call.keywords if keyword not in _OF_A_REDIRECT]
+    is_spread = "*" in call.code
+    return CallShape(len(values), tuple(keywords)) if is_written_out and not is_spread else None
 
 
 def _named_in_settings(reading: "Reading") -> None:

@@ -1,12 +1,14 @@
 """From the name of a route, by which code makes its URL, to the handler."""
 
+import re
 from collections.abc import Sequence
 from typing import Final
 
+from graphd.facts.sites import CallShape
 from graphd.facts.wires import Ask, Wire
 from graphd.frameworks.routing.handlers import ToHandlers, targets_of
 from graphd.frameworks.routing.matching import named
-from graphd.frameworks.routing.table import Routing, Table, table_of
+from graphd.frameworks.routing.table import Endpoint, Routing, Table, table_of
 from graphd.graph import Graph
 from graphd.graph.conventions import Target, links_into
 from graphd.graph.symbols import SourceFile, Symbol
@@ -15,11 +17,13 @@ from graphd.graph.wires import HOLE, known_strings
 ROUTE_NAME: Final = "route_name"
 """The kind of an `Ask` for a route's URL."""
 _MAX_RENDERERS: Final = 64
+_PARAMETER: Final = re.compile(r"\{(\w*)\}")
 
 
 class RouteNames(ToHandlers):
     kind = ROUTE_NAME
     edge = "references"
+    passes_arguments = True
 
     def __init__(self, routing: Routing) -> None:
         super().__init__(routing)
@@ -51,9 +55,24 @@ class RouteNames(ToHandlers):
         may_live_on = any(HOLE in name or name == own != lost.label for name in names) or lost.label in names
         return f"No route is called `{lost.label}` now.", not may_live_on
 
+    def misfit(self, graph: Graph, wire: Wire, target: Target) -> tuple[str, bool] | None:
+        """A default may fill a parameter, so it is never sure."""
+        assert isinstance(wire.says, Ask)
+        shape, endpoints = wire.says.shape, table_of(graph, self.routing).by_name.get(target.label, ())
+        if shape is None or not endpoints or any(_fills(shape, endpoint) for endpoint in endpoints):
+            return None
+        return f"These arguments do not fit `{endpoints[0].path}`, which is now the path of `{target.label}`.", False
+
     def runs_target(self, file: SourceFile) -> bool:
         """A page that links to another does not run it. A test that makes a URL mostly goes on to request it."""
         return file.is_test_code
+
+
+def _fills(shape: CallShape, endpoint: Endpoint) -> bool:
+    names, given = _PARAMETER.findall(endpoint.path), set(shape.keywords)
+    if shape.positional:
+        return shape.positional == len(names)
+    return given >= set(names) if endpoint.style.takes_a_query else given == set(names)
 
 
 def _whole_names(graph: Graph, table: Table, asker: Symbol, name: str) -> list[str]:

@@ -61,6 +61,8 @@ class PathStyle:
     """Between a namespace and the name of a route."""
     family: str = ""
     """The name of the style whose routers its routes are in, if that is another."""
+    takes_a_query: bool = False
+    """Where a URL is made from a route's name, the keywords that its path does not take go into the query."""
     is_for_pages: bool = False
     """Its routes are pages for a browser, and no API."""
     hooks: Mapping[str, tuple[str, ...]] = field(default_factory=dict, compare=False)

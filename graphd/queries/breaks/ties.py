@@ -61,7 +61,7 @@ def _doubted(versions: Versions, changed: DiffSymbols) -> set[Convention]:
         kinds |= {kind for kind, *_ in (older if is_moved else older ^ newer)}
     found.update(*(_at_home(graph, symbol.path) for symbol in changed.gone))
     offered = (one for symbol in changed.present if offers(symbol.file) for one in conventions_at(graph, symbol, ()))
-    found.update(one for one in offered if one.passes_arguments)
+    found.update(one for one in offered if one.passes_arguments and one.edge == "calls")
     constants = [symbol for symbol in changed.present if symbol.kind in ("variable", "field")]
     spelled = {wire.kind for file in _files_using(graph, constants) for wire in wires_in(graph, file)}
     kinds |= spelled
