@@ -144,7 +144,7 @@ def answers_from(classes: Mapping[str, _Class], outlines: Mapping[str, Outline])
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.accuracy.bytecode", description=__doc__)
     parser.add_argument("folder", type=existing_folder, help="the sources; nothing is written to it")
-    parser.add_argument("classes", type=existing_folder, help="what `kotlinc -Xno-inline -Xno-optimize` made of them")
+    parser.add_argument("classes", type=existing_folder, help="what `kotlinc -Xno-optimize` made of them")
     parser.add_argument("--misses", action="store_true", help="list each wrong edge and missed call")
     arguments = parser.parse_args()
     folder, compiled = arguments.folder.resolve(), sorted(map(str, arguments.classes.rglob("*.class")))

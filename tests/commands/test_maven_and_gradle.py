@@ -44,6 +44,7 @@ public class FourIT {
     @org.junit.Test public void addsMore() throws Exception { Log.mark("unrelated"); }
 }
 """
+JUPITER = "org.junit.jupiter:junit-jupiter-engine:debian"
 ALL_MARKS = ["each1", "each2", "four1", "four2", "nested", "plain"]
 
 
@@ -84,6 +85,36 @@ def test_maven_modules_through_a_wrapper(tmp_path):
         "four/src/test/java/p/FourIT.java": JUNIT_4,
     }
     assert ran(tmp_path, {f"my app/{path}": text for path, text in files.items()}, "Sum.add") == ALL_MARKS
+
+
+KOTLIN = """package p
+import org.junit.jupiter.api.*
+fun mark(name: String) = java.io.File(System.getenv("RAN")).appendText(name + "\\n")
+fun add() {}
+class SumTest {
+    @Test fun `adds, and says so`() { add(); mark("spaced") }
+    @Test fun other() = mark("unrelated")
+    @Nested inner class Inner {
+        @Test fun deep() { add(); mark("nested") }
+    }
+}
+"""
+
+
+@needs("mvn")
+@needs("kotlinc")
+@needs_debians_jars
+def test_kotlins_names_in_backticks(tmp_path):
+    """Debian has no Kotlin plugin for Maven, so the wrapper compiles."""
+    plugins = "".join(installed_plugin(f"maven-{name}-plugin") for name in ("resources", "compiler", "surefire"))
+    wrapper = f"""#!/bin/sh -e
+kotlinc -cp /usr/share/java/junit-jupiter-api.jar src/test/kotlin -include-runtime -d all.jar
+mkdir -p target/test-classes && (cd target/test-classes && jar xf ../../all.jar)
+exec mvn -B -o -Dmaven.repo.local={REPOSITORY} "$@"
+"""
+    top = pom("top", f"<build><plugins>{plugins}</plugins></build>" + dependencies(JUPITER))
+    files = {"mvnw": wrapper, "pom.xml": top.replace(">pom<", ">jar<"), "src/test/kotlin/SumTest.kt": KOTLIN}
+    assert ran(tmp_path, files, "add") == ["nested", "spaced"]
 
 
 @needs("gradle")

@@ -3,7 +3,9 @@
 import pytest
 
 from graphd.languages.kotlin import KOTLIN
-from tests.graphs import graph_of, impact, tier
+from graphd.queries.dead_code import dead_code
+from tests.commands.trial import selected
+from tests.graphs import ask, graph_of, impact, tier
 
 
 def test_common_code_depends_on_each_actual_and_platform_code_on_the_expect():
@@ -38,3 +40,48 @@ def test_valid_code_that_the_grammar_rejects_is_no_syntax_error(code):
 
 def test_the_stub_parses():
     assert not KOTLIN.library("kotlin").syntax_errors
+
+
+SUM = "package p\nfun add() = 1\n"
+JUNIT = "package p\nclass SumTest {\n  @Test\n  fun `adds, or fails`() {\n    add()\n  }\n}\n"
+KOTEST = """package p
+import io.kotest.core.spec.style.FunSpec
+class SumSpec : FunSpec({
+  test("adds") { add() }
+})
+"""
+
+
+@pytest.mark.parametrize(
+    ("build", "source_set", "test", "command"),
+    [
+        ("build.gradle.kts", "test", JUNIT, "gradle :test --tests 'p.SumTest.adds, or fails'"),
+        ("build.gradle.kts", "commonTest", JUNIT, "gradle :jvmTest --tests 'p.SumTest.adds, or fails'"),
+        ("build.gradle.kts", "test", KOTEST, "gradle :test --tests p.SumSpec"),
+        ("pom.xml", "test", JUNIT, "mvn test '-Dtest=p.SumTest#adds? or fails'"),
+    ],
+)
+def test_the_command_suits_the_build(build, source_set, test, command):
+    files = {build: "<project/>", "src/main/kotlin/Sum.kt": SUM, f"src/{source_set}/kotlin/Tests.kt": test}
+    assert selected(files, "add")["commands"] == [command]
+
+
+PARTLY_DEAD = """package p
+fun main() { App().go() }
+class App : Thread() {
+    fun go() = "$shown"
+    private val shown get() = 1
+    private val option by registered()
+    override fun run() {}
+    operator fun invoke() {}
+    @Scheduled fun nightly() {}
+    private fun unused() {}
+}
+fun configure() {}
+fun forgotten() {}
+"""
+
+
+def test_what_something_else_may_run_is_not_dead():
+    graph = graph_of({"App.kt": PARTLY_DEAD, "build.gradle.kts": "plugins {\n  application\n}\nconfigure()\n"})
+    assert {symbol["name"] for symbol in ask(graph, dead_code, None, 50, [])["dead_code"]} == {"unused", "forgotten"}

@@ -20,10 +20,10 @@ _OF_TEMPLATES: Final = (
     *("postForLocation", "headForHeaders", "optionsForAllow"),
 )
 _STARTS: Final = re.compile(
-    r"\w*RequestBuilders|RequestEntity|RestAssured\w*|given|when|with|\w*RestTemplate|RestOperations"
+    r"\w*RequestBuilders|RequestEntity|RestAssured\w*|given|when|with|\w*RestTemplate|RestOperations|MockMvc"
 )
 """What a call such as `get("/items")` is made on, if it is a request."""
-_IMPORTS_VERBS: Final = re.compile(rb"(?:RequestBuilders|RequestEntity|RestAssured\w*)\.(?:\*|\w+;)")
+_IMPORTS_VERBS: Final = re.compile(rb"(?:RequestBuilders|RequestEntity|RestAssured\w*)\.(?:\*|\w+[;\n])")
 _BASES: Final = ("baseUrl", "rootUri", "baseUri", "basePath")
 _URI_BUILDERS: Final = ("fromUriString", "fromHttpUrl", "fromPath", "path")
 
@@ -59,6 +59,9 @@ def _is_on_a_client(reading: "Reading", call: "Term") -> bool:
         fields = reading.children.get(base.scope, ()) if isinstance(base, Name) else ()
         declared = (reading.facts[index] for index in fields)
         names += [type_name(base), *(type_name(one.detail.value) for one in declared if one.name in names[:1])]
+    elif call.target is not None:  # The receiver is sought in a way of the language's own.
+        fields_named = (one for one in reading.facts.definitions if one.kind == "field" and one.name in names[:1])
+        names += [type_name(one.detail.value) for one in fields_named]
     return any(_STARTS.fullmatch(name) or name == "restTemplate" for name in names)
 
 

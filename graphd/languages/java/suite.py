@@ -32,9 +32,9 @@ def runs_tests_from(path: str) -> bool:
 
 
 def test_name(files: Files, test: Declared) -> str:
-    *classes, method = test.dotted_name.split(".")
-    package = layout.notes(files, test.path).package
-    return f"{package}{'.' if package else ''}{'$'.join(classes)}#{method}"
+    classes, package = test.dotted_name.split("."), layout.notes(files, test.path).package
+    method = "" if test.kind == "class" else f"#{classes.pop()}"
+    return f"{package}{'.' if package else ''}{'$'.join(classes)}{method}"
 
 
 def commands(files: Files, tests: Sequence[TestCase]) -> list[str | NoCommand]:

@@ -123,6 +123,9 @@ def on_receiver(graph: Graph, sought: Sought, receiver: Value) -> Iterator[Step]
         if instance != receiver.instance:
             yield from _members(graph, sought, receiver, only_static=True)
         receiver = instance
+    if type(receiver) is Foreign and not receiver.is_instance:  # A library's class may stand for its companion.
+        extensions = _extensions(graph, sought, Foreign(receiver.name, is_instance=True))
+        yield from (step for step in extensions if isinstance(step, Level) and not step.symbols[0].file.is_library)
     yield from _members(graph, sought, receiver)
     yield from _extensions(graph, sought, receiver)
 
@@ -143,6 +146,9 @@ def bare(graph: Graph, sought: Sought) -> Iterator[Step]:
     for rank, places in enumerate(_top_levels(graph, file, name.name)):
         yield from _levels(places, name.space)
         yield from (place for place in places if not (rank or isinstance(place, Found)))
+    if any(UNDETERMINED in values_of(graph, file, receiver) for receiver in sought.lambdas):
+        extensions = _extensions(graph, sought, UNKNOWN[0])
+        yield from (step for step in extensions if isinstance(step, Level) and not step.symbols[0].file.is_library)
 
 
 def _surroundings(graph: Graph, sought: Sought) -> Iterator[Symbol | Value]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from graphd.facts.definitions import ABSTRACT, GENERIC, OVERRIDES, PRIVATE, RECEIVER
+from graphd.facts.definitions import ABSTRACT, GENERIC, OVERRIDES, RECEIVER
 from graphd.facts.expressions import ANY_SPACE, TYPES, Call, Expr, Lookup, Name, TupleOf
 from graphd.facts.keys import DECLARES
 from graphd.graph.graph import Graph
@@ -203,27 +203,34 @@ def _is_in_doubt(
     arguments: Arguments | None,
 ) -> bool:
     """Whether something else may be meant, as too little is known of a receiver or of the arguments."""
-    symbol, name = level.symbols[0], sought.name.name
-    if level.are_extensions and isinstance(level.receiver, Unknown):
-        return not (symbol.file.is_library and all(one.fits[0] > Fit.MAYBE for one in fitting))
+    symbol = level.symbols[0]
     if symbol.file.is_library:
-        return False
-    if any(isinstance(place, Unknown) for place in passed):
-        # It is a member of the unknown receiver if any class has one of its name.
-        others = (graph.file(path) for path in graph.holding(DECLARES, name, sought.file.language.family))
-        namesakes = (own for other in others if other is not None for own in other.named(name))
-        if any(own.kind in ("method", "field") and own.owner is not symbol.owner for own in namesakes):
-            return True
+        return isinstance(level.receiver, Unknown) and any(one.fits[:1] == [Fit.MAYBE] for one in fitting)
+    if symbol.parent is not None and symbol.parent.kind in ("function", "method", "variable"):
+        return False  # It was written for the code around it.
+    if any(isinstance(place, Unknown) for place in passed) and _is_a_members_name(graph, symbol):
+        return True
     if not fitting or any(one.is_sure for one in fitting):
         return False
-    if level.are_extensions and all(one.fits[0] == Fit.MAYBE for one in fitting):
-        receivers = [] if level.receiver is None else [level.receiver]
-        has_foreign_rival = isinstance(level.receiver, Foreign) or may_be_standard(graph, sought.name, receivers, False)
-        if has_foreign_rival and not (level.is_imported or symbol.flags & PRIVATE):
+    if level.are_extensions and level.receiver and all(one.fits[0] == Fit.MAYBE for one in fitting):
+        # The receiver may have a member of this name, unless the file shows that it wants the extension.
+        is_wanted = level.is_imported or symbol.file is sought.file
+        if isinstance(level.receiver, Foreign | Unknown) and not is_wanted:
+            return True
+        is_unknown = isinstance(level.receiver, Unknown)
+        if (is_unknown or not is_wanted) and may_be_standard(graph, sought.name, [level.receiver], False):
+            return True
+        if is_unknown and len({one.symbol.owner for one in fitting}) > 1:
             return True
     rivals = (step for step in later if isinstance(step, Level) and not step.symbols[0].file.is_library)
     fits = (one for step in rivals for one in best(graph, step.symbols, step.receiver, arguments))
     return any(not _is_the_same(one.symbol, level) and not is_a_property(one.symbol) for one in fits)
+
+
+def _is_a_members_name(graph: Graph, symbol: Symbol) -> bool:
+    files = (graph.file(path) for path in graph.holding(DECLARES, symbol.name, symbol.file.language.family))
+    namesakes = (own for file in files if file is not None for own in file.named(symbol.name))
+    return any(own.kind in ("method", "field") and own.owner is not symbol.owner for own in namesakes)
 
 
 def _is_the_same(symbol: Symbol, level: Level) -> bool:

@@ -1,5 +1,6 @@
 """Classes, interfaces, objects and enums, and the members of those and of a file."""
 
+import re
 from typing import Final
 
 from tree_sitter import Node
@@ -16,6 +17,7 @@ from graphd.facts.definitions import (
     READ_ONLY,
     SEALED,
     SUPPLIED,
+    TEST,
     UNREACHABLE,
     VARIANT,
     WRAPPED,
@@ -34,6 +36,8 @@ from graphd.languages.kotlin.types import TYPE_KINDS, read_type_parameters, read
 
 reads = Table()
 
+_SPECS: Final = re.compile(rb"[:,]\s*\w+Spec\(")
+"""The base of a class of Kotest's, whose tests are lambdas. The class is run as a whole."""
 _ANY: Final = builtin("Any")
 
 
@@ -79,6 +83,8 @@ def _class(context: Context, node: Node, scope: Scope) -> Expr:
     header.names = {}
     enum = [builtin("Enum", InstanceOf(Defined(index)))] if "enum" in keywords else []
     definition.detail.bases = (*bases, *enum, _ANY)
+    if _SPECS.search(signature) and b"io.kotest" in context.source and not definition.flags & ABSTRACT:
+        definition.flags |= TEST
     read_members(context, members, inner, initialising, superclass)
     if "fun" in found:
         _define_invoke(context, index)

@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from graphd.facts.definitions import ENTRY, LOCAL, ONLY_A_TYPE, TYPE_ALIAS
-from graphd.facts.expressions import FILE, Defined, Expr, First, Import, Lookup, Member
+from graphd.facts.expressions import FILE, TYPES, Defined, Expr, First, Import, Lookup, Member, Name
 from graphd.languages.kit import IMPORT, Table, child, has_token
 from graphd.languages.kotlin.modifiers import declared_flags, jvm_name_in, read_annotation, read_modifiers
 from graphd.languages.kotlin.names import PLATFORM, UNBOUND
@@ -40,7 +40,9 @@ def _import(context: Context, node: Node, scope: Scope) -> None:
         name = names[position]
         target = Member(target, name)
         if position == start:
-            target = First((target, Lookup(UNBOUND, None, name)))
+            # A file may import the members of its own private class.
+            is_own = position < len(names) - 1 + is_wildcard and ".".join(names[:start]) == context.state.package
+            target = First((target, Name(name, FILE, TYPES) if is_own else Lookup(UNBOUND, None, name)))
         is_renamed = position == len(names) - 1 and alias != name
         context.use(name, target, scope, nodes[position], IMPORT, alias=alias if is_renamed else "")
     if is_wildcard:

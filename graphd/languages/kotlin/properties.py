@@ -3,6 +3,7 @@
 from tree_sitter import Node
 
 from graphd.facts.definitions import (
+    ENTRY,
     LOCAL,
     NOT_A_TYPE,
     ONLY_A_VALUE,
@@ -73,6 +74,8 @@ def read_property(context: Context, node: Node, scope: Scope, constructing: Scop
     definition, inner = context.facts[index], scope.inside(index)
     modifiers = read_modifiers(context, node, inner)
     definition.flags = property_flags(context, modifiers, name, parent, has_code, has_token(node, "val"))
+    if "property_delegate" in found and not context.spells(found["property_delegate"], b"by lazy"):
+        definition.flags |= ENTRY  # Declaring it may register it, as with an option of a command.
     definition.flags |= PROPERTY if kind == "method" else 0
     read_type_parameters(context, node, found.get("type_parameters"), inner)
     definition.detail.parameters = take_receiver(context, receiver, inner)
