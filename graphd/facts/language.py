@@ -311,6 +311,8 @@ class Language:
     manifests: Manifests | None = None
     dependencies: Dependencies | None = None
     publishing: Publishing = field(default_factory=Publishing)
+    builds_on: "tuple[Language, ...]" = ()
+    """The languages whose modules it imports. Those shape its facts too."""
 
     def dialect(self, file_name: str) -> str | None:
         """How a source file is to be read, or None if it is not this language's."""

@@ -161,7 +161,8 @@ class Reader(AnyReader):
 def shaping_files(language: Language | None) -> list[Path]:
     """The source files that a language's facts can depend on: its own folder's, and all that languages share."""
     shared = (_HERE.parent / "facts", _HERE.parent / "frameworks", _HERE / "wiring")
-    trees = (*shared, *(() if language is None else (_HERE / "kit", language.folder)))
+    own = () if language is None else (_HERE / "kit", *(one.folder for one in (language, *language.builds_on)))
+    trees = (*shared, *own)
     return [*sorted(_HERE.glob("*.py")), *(path for tree in trees for path in _sources_below(tree))]
 
 

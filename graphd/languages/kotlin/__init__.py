@@ -23,6 +23,7 @@ KOTLIN = Language(
     layout=Layout(
         module=layout.module, providers=layout.providers, variants=layout.variants, other_names=layout.other_names
     ),
+    builds_on=(JAVA,),
     tests=JAVA.tests,
     publishing=JAVA.publishing._replace(
         entry_point=_entry_point,
