@@ -198,6 +198,8 @@ class Dependencies:
     """If not, a name that a module itself refers to is only a part of an import or of a heading."""
     written: Callable[[ImportPath], str] | None = None
     """A regular expression for the lines that use a module in a way that the extractor does not record."""
+    given_to: Callable[[Files, ImportPath], Sequence[str]] = _nothing
+    """The files that get a module from their project, and so need not spell it."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,7 +1,6 @@
 """The NuGet packages that a project asks for."""
 
 import posixpath
-import re
 from typing import Final
 
 from graphd.facts.language import Dependencies, Files
@@ -58,6 +57,11 @@ def _imported(files: Files, importer: str, specifier: str) -> list[ImportPath]:
     return [tuple(name.split(".")) for name in taken_in]
 
 
+def _given_to(files: Files, module: ImportPath) -> list[str]:
+    sources = (path for path in files.paths_below("") if path.endswith(".cs"))
+    return [path for path in sources if any(own[: len(module)] == module for own in _imported(files, path, NAMESPACE))]
+
+
 DEPENDENCIES: Final = Dependencies(
     file_names=_SHARED,
     home=_home,
@@ -65,6 +69,6 @@ DEPENDENCIES: Final = Dependencies(
     import_paths=_import_paths,
     imported=_imported,
     normalised=str.lower,
-    # A using brings extension methods, whose calls do not show where they come from.
-    written=lambda path: rf"^\s*(?:global\s+)?using\s+(?:static\s+)?{re.escape('.'.join(path))}\b",
+    imports_bring_methods=True,
+    given_to=_given_to,
 )

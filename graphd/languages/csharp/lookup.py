@@ -57,7 +57,7 @@ class NamespacesOutwards(NameLookup):
 def _is_inherited(member: Symbol, heir: Symbol) -> bool:
     """A class does not have its interfaces' members, and a base's private one must not hide a name from further out."""
     owner = member.parent
-    if owner is None or owner is heir or member.file.is_library:
+    if owner is None or owner is heir or heir.file.is_library or lineage.is_described_in_part(owner):
         return True
     if owner.kind == "interface" and heir.kind != "interface":
         return False

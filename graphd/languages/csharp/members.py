@@ -44,7 +44,10 @@ _BY_CONVENTION: Final = re.compile(
 """The compiler, ASP.NET and message buses find these by name."""
 _MESSAGES: Final = re.compile(r"Awake|Start|Reset|(?:Fixed|Late)?Update|On[A-Z]\w+|(?:Page|Application|Session)_\w+")
 """Unity and Web Forms call these on an heir of their classes, even if they are private."""
+_ATTACHED_PROPERTY: Final = re.compile(rb"[GS]et\w+\((?:BindableObject|DependencyObject|AvaloniaObject|UIElement) ")
+"""XAML names these without the `Get` or the `Set`."""
 _AROUND_EACH_TEST: Final = ("Dispose", "DisposeAsync", "InitializeAsync")
+_SIGNS_OF_XUNIT: Final = (b"[Fact", b"[Theory", b"IAsyncLifetime")
 _OPERATORS: Final = ("operator_declaration", "conversion_operator_declaration")
 
 
@@ -72,7 +75,9 @@ def read_method(context: Context, node: Node, scope: Scope) -> None:
         method.flags |= ENTRY | (0 if kind in _OPERATORS else UNREACHABLE)
     elif method.flags & PARTIAL or _BY_CONVENTION.fullmatch(name) or (owner.has_bases and _MESSAGES.fullmatch(name)):
         method.flags |= ENTRY
-    if name in _AROUND_EACH_TEST and not context.state.attributes.isdisjoint(("Fact", "Theory")):
+    elif method.flags & PER_CLASS and _ATTACHED_PROPERTY.match(context.source, name_node.start_byte):
+        method.flags |= ENTRY
+    if name in _AROUND_EACH_TEST and any(sign in context.source for sign in _SIGNS_OF_XUNIT):
         method.flags |= FIXTURE
     context.visit_as(body, inner, inner.body.expected)
 

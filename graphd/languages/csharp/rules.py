@@ -24,6 +24,7 @@ from graphd.facts.expressions import Call, InstanceOf, Member, Name, RecordOf
 from graphd.facts.sites import Role
 from graphd.graph.graph import Graph
 from graphd.graph.resolve import lineage, members
+from graphd.graph.resolve.conformance import can_override
 from graphd.graph.resolve.evaluation import Arguments, bases_of
 from graphd.graph.resolve.rules import ClassRule, Fault, Flaw, Occurrence, UseRule, flaw_at
 from graphd.graph.resolve.signatures import passes_receiver
@@ -66,6 +67,10 @@ def _last_namespace(file: SourceFile) -> str:
 
 class UnlessNewlySupplied(rules.UnlessSupplied):
     def is_rejected(self, graph: Graph, use: Occurrence, lost: Symbol) -> bool | None:
+        receivers = (place.receiver for place in use.places if isinstance(place, Absent))
+        is_a_librarys = any(isinstance(own, ClassObject) and isinstance(own.instance, Foreign) for own in receivers)
+        if is_a_librarys and not conversions.is_an_extension(lost):  # It is the receiver's class that has gone.
+            return None
         if any(_may_be_generated(graph, owner) for owner in _searched(graph, use)) and not lost.is_class:
             return False
         return lost.kind != "alias" and super().is_rejected(graph, use, lost)
@@ -222,6 +227,18 @@ class MembersImplemented(rules.MembersImplemented):
         is_listing = len(parts) == 1 or len(graph.detail(symbol).bases) > 1
         if is_listing and not any(part.flags & ABSTRACT for part in parts):
             yield from super().check(graph, symbol)
+            yield from self._of_the_platform(graph, symbol)
+
+    def _of_the_platform(self, graph: Graph, symbol: Symbol) -> Iterator[Flaw]:
+        """Such as `Dispose`. A record is given its `Equals`."""
+        ancestors = lineage.of(graph, symbol).ancestors if symbol.kind == "class" else {}
+        for base in (own for own in ancestors if own.file.is_library and not lineage.is_described_in_part(own)):
+            for wanted in base.members_flagged(ABSTRACT) if base.name != "IEquatable" else ():
+                namesakes = (own for other in ancestors for own in other.members.get(wanted.name, ()))
+                if not any(own is not wanted and can_override(graph, own, wanted) for own in namesakes):
+                    detail = f"{named(symbol)} does not implement {named(wanted)}."
+                    is_sure = not self.may_inherit_unseen(graph, symbol, wanted)
+                    yield flaw_at(graph, symbol, Fault("unimplemented", symbol.owner, detail, is_sure))
 
     def may_inherit_unseen(self, graph: Graph, symbol: Symbol, wanted: Symbol) -> bool:
         """Only a base class can supply a member, and only one that an interface asks for."""

@@ -67,6 +67,10 @@ class _ReifiedTypes(strategies.StaticTypes):
         using = (path for name in names for path in graph.holding(USES, name) if path != symbol.path)
         return any(map(graph.body, using)) or any(map(graph.mentioning, names))
 
+    def may_be_read_by_a_library(self, graph: Graph, field: Symbol) -> bool:
+        """A property that overrides or implements one of a library's."""
+        return bool(field.flags & OVERRIDES and field.parent and lineage.may_have_more(graph, field.parent))
+
     def can_stand_in(self, graph: Graph, member: Symbol, wanted: Symbol, structurally: bool) -> bool:
         is_alike = _is_a_property(member) == _is_a_property(wanted) and not (member.is_class or wanted.is_class)
         return is_alike and _takes_the_place_of(member, wanted)

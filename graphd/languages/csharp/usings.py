@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from graphd.facts.definitions import LOCAL, ONLY_A_TYPE
+from graphd.facts.definitions import LOCAL, ONLY_A_TYPE, PRIVATE
 from graphd.facts.expressions import FILE, NOTHING, ClassOf, Import
 from graphd.languages import kit
 from graphd.languages.csharp.names import GLOBAL, NAMESPACE, STATIC_USING
@@ -18,7 +18,7 @@ reads.constants({"extern_alias_directive": None})
 def enter_namespace(context: Context, namespace: str) -> Scope:
     context.state.namespace = namespace
     name = NAMESPACE + namespace
-    return kit.Scope(Frame(context.facts.define(name, "wildcard", FILE, LOCAL, Import(name))))
+    return kit.Scope(Frame(context.facts.define(name, "wildcard", FILE, LOCAL | PRIVATE, Import(name))))
 
 
 @reads("namespace_declaration", "file_scoped_namespace_declaration")
@@ -43,7 +43,7 @@ def read_using(context: Context, node: Node, scope: Scope) -> None:
         context.use(GLOBAL, NOTHING, scope, node, IMPORT)
     if alias is None and "static" not in tokens:
         namespace = _dotted(context, written[0])
-        context.facts.define(namespace, "wildcard", FILE, flags, Import(namespace))
+        context.facts.define(namespace, "wildcard", FILE, flags | PRIVATE, Import(namespace))
         return
     if alias is None:
         index = context.facts.define(STATIC_USING, "wildcard", FILE, flags)

@@ -32,6 +32,10 @@ class Sought(NamedTuple):
         rules = self.language.dependencies
         return () if rules is None else rules.import_paths(self.name)
 
+    def given_to(self, graph: Graph, import_path: ImportPath) -> Sequence[str]:
+        rules = self.language.dependencies
+        return () if rules is None else rules.given_to(graph, import_path)
+
 
 class PackageSite(NamedTuple):
     holder: Symbol
@@ -84,7 +88,8 @@ def usages_of(graph: Graph, sought: Sequence[Sought]) -> list[Usage]:
     spelling = graph.spelling({_word_of(path) for package in sought for path in package.import_paths})
     search, usages = _Search(graph), []
     for package in sought:
-        paths = sorted({path for import_path in package.import_paths for path in spelling[_word_of(import_path)]})
+        given = [package.given_to(graph, import_path) for import_path in package.import_paths]
+        paths = sorted(set[str]().union(*given, *(spelling[_word_of(path)] for path in package.import_paths)))
         served = [path for path in paths if package.declaration is None or package.declaration.serves(graph, path)]
         usages.append(search.usage(package, served))
     return usages
