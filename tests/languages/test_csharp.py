@@ -63,6 +63,34 @@ class Rules { [Fact] public void All() => typeof(Rules).GetMethods(); void Rule1
     assert dead({**files, "App.csproj": APP}) == ["Clock._unread", "Clock.Unused", "Forgotten"]
 
 
+@pytest.mark.parametrize(
+    ("member", "text"),
+    [
+        ("Money.CompareTo", "class Money : IComparable<Money> { public int CompareTo(Money other) => 0; }"),
+        ("Bag.CopyTo", "class Bag : IList<int> { public void CopyTo(int[] all, int at) {} }"),
+        ("Maybe.SelectMany", "static class Maybe { public static int SelectMany(this int one) => one; }"),
+        ("Row.Row", "class Row { private Row(int id) {} } class Db { DbSet<Row> Rows; }"),
+        ("Cents.operator implicit", "struct Cents { public static implicit operator int(Cents own) => 1; }"),
+    ],
+)
+def test_what_runs_without_being_named_has_a_risk(member, text):
+    assert impact(graph_of({"App.csproj": APP, "A.cs": text}), f"A.cs::{member}")["risk"] != "NONE"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "List<" * 4000 + "int" + ">" * 4000 + " a;",
+        "a" + "?.b()" * 4000 + ";",
+        "var a = 1;" + "var a = new[] { a };" * 4000,
+    ],
+    ids=["types", "calls", "locals"],
+)
+def test_deep_code_gives_small_facts(code):
+    facts = facts_of("A.cs", f"class A {{ void Go() {{ {code} }} }}")
+    assert len(facts.uses) + len(facts.details) < 100 * len(code)
+
+
 def test_a_package_publishes_what_is_public():
     files = {"Shop.csproj": LIBRARY, "Cart.cs": "public class Cart { public void A() {} internal void B() {} }"}
     assert dead(files) == ["Cart.B"]

@@ -40,6 +40,7 @@ _FUNCTIONS: Final = ("lambda_expression", "anonymous_method_expression")
 _TYPED_BY_THEIR_PLACE: Final = frozenset(
     {*_FUNCTIONS, "implicit_object_creation_expression", "collection_expression", "declaration_expression"}
 )
+_MAY_HOLD_THOSE: Final = ("conditional_expression", "switch_expression", "tuple_expression")
 _LONG_CALL_BYTES: Final = 60
 """A call with shorter text and no lambda is not worth measuring."""
 
@@ -99,7 +100,7 @@ def visit_passed(
             value, name = last_value(argument), child(argument, "name")
         # An argument may be named in its own position, and followed by others that are not.
         keywords = [] if name is None else [*keywords, context.text(name)]
-        if value is not None and value.type in _TYPED_BY_THEIR_PLACE:
+        if value is not None and _needs_expected_type(context, value):
             deferred[position] = value
             arguments.append(Lambda((None,) * len(_parameters(value)), None) if child(value, "parameters") else None)
         else:
@@ -107,9 +108,16 @@ def visit_passed(
     for position, value in deferred.items():
         expected = Expected(Call(callee, tuple(arguments), tuple(keywords), type_arguments), position)
         found = context.visit_as(value, scope, kept(context, expected, scope))
-        if value.type == "declaration_expression" or child(value, "parameters"):
+        if value.type in ("declaration_expression", *_MAY_HOLD_THOSE) or child(value, "parameters"):
             arguments[position] = found
     return Call(callee, tuple(arguments), tuple(keywords), type_arguments)
+
+
+def _needs_expected_type(context: Context, value: Node) -> bool:
+    kind = value.type
+    if kind in _MAY_HOLD_THOSE:
+        return context.spells(value, b"new(") or context.spells(value, b"=>")
+    return kind in _TYPED_BY_THEIR_PLACE
 
 
 def shape_of(call: Call) -> CallShape:

@@ -53,7 +53,7 @@ reads.constants(
 
 def kept(context: Context, value: Expr, scope: Scope) -> Expr:
     """A large value is kept in a field with no name. Each lambda in a chain of calls would else double its size."""
-    if value is None or type(value) is InstanceOf or len(pack(value)) <= _MAX_INLINE_BYTES:
+    if value is None or (type(value) is InstanceOf and not value.arguments) or len(pack(value)) <= _MAX_INLINE_BYTES:
         return value
     return Defined(context.facts.define("", "field", scope.holder, UNREACHABLE, value))
 
@@ -184,7 +184,9 @@ def read_interpolated_string(context: Context, node: Node, scope: Scope) -> Expr
 def read_tuple(context: Context, node: Node, scope: Scope) -> Expr:
     items = parts(node)
     names = [context.text(child(item, "name")) or inferred_name(context, last_value(item)) for item in items]
-    return kept(context, tuple_of(names, [visit_value(context, last_value(item), scope) for item in items]), scope)
+    expected = context.expected(node)
+    values = [visit_value(context, last_value(item), scope, part_of(expected, at)) for at, item in enumerate(items)]
+    return kept(context, tuple_of(names, values), scope)
 
 
 def inferred_name(context: Context, value: Node | None) -> str:

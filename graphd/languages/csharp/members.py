@@ -40,6 +40,7 @@ _BY_CONVENTION: Final = re.compile(
     r"Main|Configure\w*|Invoke(?:Async)?|Deconstruct|GetAwaiter|GetResult|OnCompleted|Get(?:Async)?Enumerator"
     r"|MoveNext(?:Async)?|BindAsync|TryParse|ShouldSerialize\w+|PrintMembers|GetPinnableReference"
     r"|Create(?:Web)?HostBuilder|Dispose(?:Async)?|(?:Handle|Consume)(?:Async)?"
+    r"|Select(?:Many)?|Where|(?:Group)?Join|GroupBy|(?:Order|Then)By(?:Descending)?|Slice"
 )
 """The compiler, ASP.NET and message buses find these by name."""
 _MESSAGES: Final = re.compile(r"Awake|Start|Reset|(?:Fixed|Late)?Update|On[A-Z]\w+|(?:Page|Application|Session)_\w+")
@@ -73,13 +74,19 @@ def read_method(context: Context, node: Node, scope: Scope) -> None:
         _start_constructor(context, node, name_node, inner)
     elif kind != "method_declaration":
         method.flags |= ENTRY | (0 if kind in _OPERATORS else UNREACHABLE)
-    elif method.flags & PARTIAL or _BY_CONVENTION.fullmatch(name) or (owner.has_bases and _MESSAGES.fullmatch(name)):
-        method.flags |= ENTRY
-    elif method.flags & PER_CLASS and _ATTACHED_PROPERTY.match(context.source, name_node.start_byte):
+    elif _is_run_unnamed(context, name_node, method.flags, owner.has_bases):
         method.flags |= ENTRY
     if name in _AROUND_EACH_TEST and any(sign in context.source for sign in _SIGNS_OF_XUNIT):
         method.flags |= FIXTURE
     context.visit_as(body, inner, inner.body.expected)
+
+
+def _is_run_unnamed(context: Context, name_node: Node, flags: int, has_bases: bool) -> bool:
+    name = context.text(name_node)
+    if flags & PARTIAL or _BY_CONVENTION.fullmatch(name) or (has_bases and _MESSAGES.fullmatch(name)):
+        return True
+    is_attached = flags & PER_CLASS and _ATTACHED_PROPERTY.match(context.source, name_node.start_byte)
+    return bool(is_attached or (flags & RECEIVER and name == "Add"))  # A collection's initialiser may run that.
 
 
 def read_function(

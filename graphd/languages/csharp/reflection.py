@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from graphd.facts.definitions import ABSTRACT, CONSTRUCTOR, IN_CLASS, PER_CLASS
+from graphd.facts.definitions import ABSTRACT, CONSTRUCTOR, PER_CLASS
 from graphd.facts.keys import USES
 from graphd.graph import users
 from graphd.graph.graph import Graph
@@ -13,8 +13,8 @@ _LISTS_METHODS: Final = ("GetMethods", "GetMethod", "GetRuntimeMethods", "Declar
 
 
 def found_by_its_base(graph: Graph, symbol: Symbol) -> str:
-    """Frameworks search assemblies for heirs of their types, and containers choose what a constructor is given."""
-    owner = symbol.parent if symbol.flags & CONSTRUCTOR and not symbol.flags & IN_CLASS else symbol
+    """Frameworks search assemblies for heirs of their types."""
+    owner = symbol.parent if symbol.flags & CONSTRUCTOR else symbol
     if owner is None or owner.kind != "class" or owner.flags & (ABSTRACT | PER_CLASS):
         return ""
     found = lineage.of(graph, owner)
@@ -25,6 +25,13 @@ def found_by_its_base(graph: Graph, symbol: Symbol) -> str:
         return ""
     is_sought = found.has_foreign_base or any(_files_handing_over(graph, base) for base in bases)
     return "a framework may find the class by its base, and construct it" if is_sought else ""
+
+
+def constructed_unseen(graph: Graph, symbol: Symbol) -> str:
+    owner = symbol.parent if symbol.flags & CONSTRUCTOR else None
+    found = [] if owner is None or owner.flags & ABSTRACT else list(users.links_to_class(graph, owner))
+    is_only_named = bool(found) and not any(link.passes_arguments for link in found)
+    return "no code constructs its class, so a serialiser or a container may" if is_only_named else ""
 
 
 def listed_by_reflection(graph: Graph, symbol: Symbol) -> str:

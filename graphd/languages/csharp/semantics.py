@@ -15,6 +15,7 @@ from graphd.facts.definitions import (
 )
 from graphd.facts.keys import USES
 from graphd.facts.names import words
+from graphd.graph import hierarchy
 from graphd.graph.graph import Graph
 from graphd.graph.resolve import lineage
 from graphd.graph.resolve.evaluation import Arguments
@@ -23,7 +24,7 @@ from graphd.graph.symbols import Symbol
 from graphd.languages.csharp.lookup import ExtensionMethods, NamespacesOutwards
 from graphd.languages.csharp.names import CALL_MEMBER, INDEXER
 from graphd.languages.csharp.overloads import NearestApplicable
-from graphd.languages.csharp.reflection import found_by_its_base, listed_by_reflection
+from graphd.languages.csharp.reflection import constructed_unseen, found_by_its_base, listed_by_reflection
 from graphd.languages.csharp.rules import RULES
 from graphd.languages.csharp.scopes import PRELUDE_STUB
 from graphd.languages.csharp.unnamed import LOOKUPS, OPERATIONS
@@ -47,8 +48,9 @@ class _MarkedOverrides(strategies.VirtualMethods):
     def may_be_called_by_a_library(self, graph: Graph, method: Symbol, heirs: Sequence[Symbol]) -> bool:
         if method.flags & (IN_CLASS | PER_CLASS):
             return False
-        # Serialisers and templates read any public property.
-        return bool(method.flags & PROPERTY) or any(lineage.may_have_more(graph, heir) for heir in heirs)
+        if method.flags & PROPERTY or any(base.file.is_library for base in hierarchy.overridden(graph, method)):
+            return True  # Serialisers and templates read any public property.
+        return any(lineage.may_have_more(graph, heir) for heir in (*heirs, method.parent or method))
 
 
 class _ReifiedTypes(strategies.StaticTypes):
@@ -95,5 +97,5 @@ SEMANTICS = strategies.Semantics(
     lookups=LOOKUPS,
     operations=OPERATIONS,
     rules=RULES,
-    entry_points=(found_by_its_base, listed_by_reflection),
+    entry_points=(constructed_unseen, found_by_its_base, listed_by_reflection),
 )

@@ -38,6 +38,7 @@ PRIMITIVES: Final[dict[str, Expr]] = {
 HANDED_OVER: Final = Usage("references", "construct")
 """A type argument or a `typeof`. Whoever gets the class may construct it, as a container does."""
 _MAX_QUALIFIERS: Final = 40
+_MAX_ARGUMENT_BYTES: Final = 600
 
 
 def visit_type(context: Context, node: Node | None, scope: Scope, usage: Usage = READ) -> Expr:
@@ -91,6 +92,8 @@ def split_name(context: Context, node: Node, scope: Scope, usage: Usage = READ) 
     if node.type != "generic_name":
         return node, ()
     name, *_, listed = node.children
+    if listed.end_byte - listed.start_byte > _MAX_ARGUMENT_BYTES:  # Only `visit` limits the depth.
+        return name, (None,) * len(context.visit_parts(listed, scope))
     arguments = tuple([visit_type(context, part, scope, usage) for part in parts(listed)])
     return name, arguments or (None,) * (context.bytes_of(listed).count(b",") + 1)
 
