@@ -67,8 +67,8 @@ def _routes(reading: "Reading") -> None:
             handler, own_name, is_a_class = _view(reading, view.assigned if view.assigned.is_call else view)
             name = reading.text(call.argument(1, "endpoint")) or own_name
             _add(reading, call, rule, handler, name, _verbs(call, () if is_a_class else ("GET",)))
-            if _passes_on(call, rule, view) and (function := reading.function_around(call)[0]) is not None:
-                reading.add(call, Setting(ADDS_ROUTES, about=Defined(function)))
+            if _passes_on(call, rule, view) and (adder := reading.function_around(call)[0]) is not None:
+                reading.add(call, Setting(ADDS_ROUTES, about=Defined(adder)))
     for call in reading.calls("add_resource"):
         for rule in call.arguments[1:]:
             name = reading.text(call.argument(None, "endpoint")) or (call.arguments[0].name.lower(),)
