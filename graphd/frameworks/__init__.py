@@ -21,6 +21,7 @@ from graphd.frameworks.jinja import JINJA
 from graphd.frameworks.php_web import PHP_WEB
 from graphd.frameworks.pydantic import PYDANTIC
 from graphd.frameworks.python_clients import PYTHON_CLIENTS
+from graphd.frameworks.rails import RAILS
 from graphd.frameworks.routing.links import Links
 from graphd.frameworks.routing.names import RouteNames
 from graphd.frameworks.routing.requests import Requests
@@ -46,6 +47,7 @@ FRAMEWORKS: Final[tuple[Framework, ...]] = (
     PHP_WEB,
     PYDANTIC,
     PYTHON_CLIENTS,
+    RAILS,
     RUST_WEB,
     SPRING,
     SQLALCHEMY,

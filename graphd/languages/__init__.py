@@ -11,6 +11,7 @@ from graphd.languages.kotlin import KOTLIN
 from graphd.languages.php import PHP
 from graphd.languages.python import PYTHON
 from graphd.languages.reader import AnyReader, Reader, TextReader
+from graphd.languages.ruby import RUBY
 from graphd.languages.rust import RUST
 from graphd.languages.text import is_searched
 from graphd.languages.typescript import TYPESCRIPT
@@ -26,7 +27,7 @@ __all__ = [
     "reader_for",
 ]
 
-LANGUAGES: tuple[Language, ...] = (PYTHON, TYPESCRIPT, GO, RUST, JAVA, KOTLIN, C, CSHARP, PHP)
+LANGUAGES: tuple[Language, ...] = (PYTHON, TYPESCRIPT, GO, RUST, JAVA, KOTLIN, C, CSHARP, PHP, RUBY)
 TEXT = TextReader()
 
 

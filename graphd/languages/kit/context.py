@@ -57,6 +57,8 @@ class Context(Generic[State]):
         self.facts = FactsBuilder(source)
         self.use = self.facts.uses.add
         self.texts = _Texts()
+        self.mentions: list[tuple[int, int]] = []
+        """The extents of further text whose words are mentions, where the walk tells better than a query can."""
         self._grammar = grammar
         self._handlers = handlers_by_id(table, grammar)
         trace = TRACE.get()
@@ -188,4 +190,5 @@ class Context(Generic[State]):
         if (read_further := AFTER_THE_WALK.get()) is not None:
             read_further(self)
         is_broken = self.root.has_error if syntax_errors is None else syntax_errors
-        return self.facts.pack(is_broken, implied_names, string_spans(self._grammar, self.root, strings, is_broken))
+        spans = string_spans(self._grammar, self.root, strings, is_broken).union(self.mentions)
+        return self.facts.pack(is_broken, implied_names, spans)

@@ -150,6 +150,10 @@ class Reading:
         """Record an ordinary use that a string or a keyword stands for. The file must spell `name`."""
         self.facts.uses.add_within(name, target, kit.Scope(None, at.holder), at.node, offset, usage)
 
+    def probe(self, at: Term, name: str, target: Expr) -> None:
+        """Like `use`, where the framework may do without the target. Its loss is then a suspect, and never broken."""
+        self.use(at, name, target, kit.Usage("references", "probe"))
+
     def wiring(self, with_texts: bool = False) -> Wiring:
         wires = sorted(dict.fromkeys(self._wires), key=lambda wire: (wire.line, wire.column))
         return Wiring(wires, dict(self._constants()) if wires or with_texts else {})

@@ -1,0 +1,100 @@
+"""Calls, with their arguments and blocks."""
+
+from typing import Final
+
+from tree_sitter import Node
+
+from graphd.facts.definitions import OVERRIDES
+from graphd.facts.expressions import NOTHING, Defined, Expr, Lookup
+from graphd.languages import kit
+from graphd.languages.ruby import vocabulary as v
+from graphd.languages.ruby.methods import frame_of_block, read_block
+from graphd.languages.ruby.state import CALLED_SOMEHOW, PROBE, CallSite, Context, Scope, call_method, literal, within
+from graphd.languages.ruby.variables import operate
+
+_NEVER_RETURN: Final = frozenset({"raise", "fail", "throw", "abort", "exit"})
+_PASS_THEMSELVES: Final = frozenset({"tap", "then", "yield_self"})
+
+reads = kit.Table()
+
+
+@reads("call")
+def _call(context: Context, node: Node, scope: Scope) -> Expr:
+    receiver, name_node = kit.child(node, "receiver"), kit.child(node, "method")
+    name = context.text(name_node) or "call"  # `handler.(1)`
+    if receiver is None or receiver.type == "self":
+        receiver, value = None, scope.frame.itself
+    else:
+        value = context.visit(receiver, scope)
+        value = kit.bounded(value) if type(value) is Lookup and receiver.end_byte - receiver.start_byte > 200 else value
+    listed = kit.child(node, "arguments")
+    arguments = [] if listed is None else listed.named_children
+    site = CallSite(node, name, name_node or node, receiver, value, arguments, kit.child(node, "block"), scope)
+    usage = usage_of(context, arguments)
+    if (readers := context.state.readers.get(name)) is not None:
+        site.arguments = [part for part in arguments if part.type != "comment"]
+        for read in readers:
+            read(context, site)
+    result = None
+    if name_node is not None and name_node.type == "super":
+        result = _super(context, name_node, scope, CALLED_SOMEHOW if listed is None else usage)
+    elif name in v.OPERATORS:
+        operate(context, name, value, scope, site.name_node)
+    elif site.is_a_use:
+        result = call_method(context, value, name, scope, site.name_node, usage, receiver is None)
+    _visit_the_rest(context, site)
+    if receiver is None and name in _NEVER_RETURN:
+        return NOTHING
+    return site.result or result
+
+
+def _visit_the_rest(context: Context, site: CallSite) -> None:
+    scope, given = site.scope, site.block_values
+    if site.value is not None and site.name in v.ITERATORS:
+        given = (Lookup(v.ITEM, site.value, ""),)
+    elif site.name in _PASS_THEMSELVES:
+        given = (site.value,)
+    for argument in site.arguments:
+        symbol = kit.first_part(argument) if argument.type == "block_argument" else None
+        if symbol is not None and (name := literal(context, symbol)):  # `&:total`
+            call_method(context, given[0] if given else None, name, scope, symbol, CALLED_SOMEHOW, False)
+        else:
+            context.visit(argument, scope)
+    if site.block is not None:
+        frame = site.block_frame or (scope.frame if site.name in v.ITERATORS else frame_of_block(scope.frame))
+        read_block(context, site.block, scope if frame is scope.frame else within(scope, frame), given)
+
+
+def usage_of(context: Context, arguments: list[Node]) -> kit.Usage:
+    positional, keywords, spreads, spreads_keywords = 0, [], False, False
+    for argument in arguments:
+        kind = argument.type
+        if (
+            kind == "pair"
+            and (key := kit.child(argument, "key")) is not None
+            and "symbol" in key.type
+            and (name := literal(context, key))
+        ):
+            keywords.append(name)
+        elif kind in ("pair", "hash_splat_argument"):
+            spreads_keywords = True
+        elif kind in ("splat_argument", "forward_argument"):  # its last item may be a hash of keywords
+            spreads = spreads_keywords = True
+        elif kind != "block_argument" and not argument.is_extra:
+            positional += 1
+    return kit.calling(positional, tuple(keywords), spreads, spreads_keywords)
+
+
+@reads("super")
+def _super(context: Context, node: Node, scope: Scope, usage: kit.Usage = CALLED_SOMEHOW) -> Expr:
+    """With no arguments written, it passes on those of its method."""
+    index = scope.frame.method
+    if index is None or (method := context.facts[index]).kind != "method":
+        return None
+    method.flags |= OVERRIDES
+    if method.name in v.OPERATORS:
+        context.imply(method.name, Lookup(v.SUPER, Defined(index), ""), scope, node)
+        return None
+    target = Lookup(v.SUPER, Defined(index), method.name)
+    context.use(method.name, target, scope, node, PROBE if scope.frame.may_fail else usage)
+    return Lookup(v.RESULT, target, method.name)
