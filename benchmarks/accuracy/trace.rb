@@ -9,18 +9,19 @@ require "json"
 root = "#{Dir.pwd}/"
 inside = Hash.new { |known, path| known[path] = path && (full = File.expand_path(path)).start_with?(root) && full.delete_prefix(root) }
 seen = Hash.new { |files, file| files[file] = Hash.new { |lines, line| lines[line] = {} } }
+openings = {}.compare_by_identity
 class_of = Kernel.instance_method(:class)
 name_of = Module.instance_method(:name)
 method_of = Kernel.instance_method(:method)
 
 places = lambda do |event|
-  if event.method_id == :new && event.event == :c_call
+  found = event.event == :call ? [[event.path, event.lineno]] : []
+  if event.method_id == :new && Class === event.self
     name = name_of.bind_call(event.self)
-    return [name && Object.const_source_location(name)]
+    return [*found, name && Object.const_source_location(name), *openings[event.self]]
   end
-  return [] if event.event == :c_call
+  return found if found.empty?
 
-  found = [[event.path, event.lineno]]
   method = method_of.bind_call(event.self, event.callee_id)
   method = method.super_method until method.nil? || method.source_location == found.first
   found << method.source_location while method && (method = method.super_method)
@@ -37,6 +38,9 @@ trace = TracePoint.new(:call, :c_call) do |event|
   by_receiver = seen[file][site.lineno][event.callee_id] ||= {}.compare_by_identity
   (by_receiver[receiver] ||= {}.compare_by_identity)[event.defined_class] ||= places.call(event)
 end
+
+# Ruby loses the place of a constant that was set to be autoloaded.
+TracePoint.new(:class) { |event| (openings[event.self] ||= []) << [event.path, event.lineno] }.enable
 
 at_exit do
   trace.disable

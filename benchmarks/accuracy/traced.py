@@ -16,7 +16,7 @@ from benchmarks.command_line import existing_folder, run_main
 from benchmarks.daemons import complete_answer, indexed
 
 _QUERY = """
-[(identifier) (super)] @call
+[(identifier) (super) (simple_symbol)] @call
 (call method: (constant) @call)
 ([(method name: (_) @name) (singleton_method name: (_) @name)]) @function
 ([(class name: [(constant) @name (scope_resolution name: (_) @name)]) (module name: (constant) @name)]) @class
@@ -42,7 +42,7 @@ def answers_of(rows: list[tuple[str, int, str, list[tuple[str, int]]]], outlines
         return known or ([] if places else [(None, 0, 0)])
 
     return {
-        path: [destinations(path, row + 1, name) for (row, _), name in sorted(found.calls.items())]
+        path: [destinations(path, row + 1, name.lstrip(":")) for (row, _), name in sorted(found.calls.items())]
         for path, found in outlines.items()
     }
 

@@ -192,3 +192,20 @@ def _is_meant(graph: Graph, file: SourceFile, specifier: str, folder: str, name:
     if isinstance(module, Module) and module.file and not module.is_library:
         return splitext(module.file)[0] == join(folder, name)
     return specifier.removeprefix("node:") == name
+
+
+class RubyHelpers(SetUp):
+    """The code at the top of the files that all of a folder's tests load, and the fixtures of Rails."""
+
+    families = ("ruby", "plain")
+    _LOADED = re.compile(
+        r"((?:.*/)?(?:spec|test))/(?:(?:\w+_)?helper\.rb|factories\.rb|(?:support|factories)/.*\.rb|fixtures/\w+\.yml)"
+        r"|(?:(.*)/)?\.rspec"
+    )
+
+    def runs(self, graph: Graph, symbol: Symbol) -> bool:
+        return not symbol.index and self._LOADED.fullmatch(symbol.path) is not None
+
+    def served(self, graph: Graph, symbol: Symbol) -> Sequence[str]:
+        loaded = self._LOADED.fullmatch(symbol.path)
+        return _tests_below(graph, loaded[1] or loaded[2] or "", "ruby") if loaded else []

@@ -5,7 +5,7 @@ from typing import Final, NamedTuple
 
 from graphd.facts.definitions import PER_CLASS, READ_ONLY
 from graphd.facts.expressions import Lookup
-from graphd.facts.keys import EXTENDS
+from graphd.facts.keys import EXTENDS, PASSES_ON
 from graphd.graph.graph import Graph
 from graphd.graph.memo import inferred
 from graphd.graph.resolve.evaluation import evaluate
@@ -112,11 +112,24 @@ def _of_class(graph: Graph, symbol: Symbol) -> Ancestry:
     return _joined([*parts, *_bases(graph, bodies, v.INHERITS, True), *_above_the_openings(graph, symbol, True)])
 
 
+@inferred(())
+def includers(graph: Graph, module: Symbol) -> Sequence[tuple[Symbol, bool]]:
+    """The classes that name a module as a mixin, each with whether it extends it. Tests' count only for tests'."""
+    found, step = [], Step(module, 0)
+    for path in graph.holding(PASSES_ON, module.name, "ruby"):
+        for symbol in graph.definitions(path):
+            if symbol.kind != "class" or symbol.flags & (v.MODULE | v.WRAPPER):
+                continue
+            if module.file.is_test_code or not symbol.file.is_test_code:
+                found += [(symbol, side) for side in (False, True) if step in of(graph, symbol, side).steps]
+    return tuple(found)
+
+
 def methods_at(step: Step, name: str) -> tuple[Symbol, ...]:
     """What one ancestor offers under a name. An attribute stands for its reader and its writer."""
     members = step.body.members
     found = [one for one in members.get(name, ()) if not one.flags & v.WRITE_ONLY]
-    if name[-1] == "=":
+    if name.endswith("="):
         found += [one for one in members.get(name[:-1], ()) if one.kind == "field" and not one.flags & _NO_WRITER]
     return tuple([one for one in found if _is_offered(one, step.side)])
 

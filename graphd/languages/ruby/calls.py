@@ -39,7 +39,7 @@ def _call(context: Context, node: Node, scope: Scope) -> Expr:
     if name_node is not None and name_node.type == "super":
         result = _super(context, name_node, scope, CALLED_SOMEHOW if listed is None else usage)
     elif name in v.OPERATORS:
-        operate(context, name, value, scope, site.name_node)
+        result = operate(context, name, value, scope, site.name_node)
     elif site.is_a_use:
         result = call_method(context, value, name, scope, site.name_node, usage, receiver is None)
     _visit_the_rest(context, site)

@@ -193,9 +193,7 @@ def _binary(context: Context, node: Node, scope: Scope) -> Expr:
         value = _branches(context, [(right, known), (None, {})], scope)
         return value if operator in ("&&", "and") else kit.bounded(either(left, value))
     context.visit(right, scope)
-    if sign is not None and operator in OPERATORS:
-        operate(context, operator, left, scope, sign)
-    return None
+    return operate(context, operator, left, scope, sign) if sign is not None and operator in OPERATORS else None
 
 
 @reads("unary")
@@ -205,12 +203,10 @@ def _unary(context: Context, node: Node, scope: Scope) -> Expr:
         context.state.probed.update(_WORD.findall(context.text(operand)))
     value = context.visit(operand, scope)
     if operator in ("-", "+", "~"):
-        operate(context, operator if operator == "~" else f"{operator}@", value, scope, node)
-        return None
+        return operate(context, operator if operator == "~" else f"{operator}@", value, scope, node)
     return NOTHING
 
 
 @reads("element_reference")
 def _element(context: Context, node: Node, scope: Scope) -> Expr:
-    operate(context, "[]", context.visit_operand(node, scope), scope, node)
-    return None
+    return operate(context, "[]", context.visit_operand(node, scope), scope, node)

@@ -68,7 +68,7 @@ def _added_to(graph: Graph, file: SourceFile, core: str) -> Sequence[ancestry.St
 
 def _first_offered(steps: Sequence[ancestry.Step], name: str) -> tuple[Symbol, ...]:
     for step in steps:
-        if (name in step.body.members or name[-1] == "=") and (found := ancestry.methods_at(step, name)):
+        if (name in step.body.members or name.endswith("=")) and (found := ancestry.methods_at(step, name)):
             return found
     return ()
 
@@ -122,7 +122,23 @@ class OpenClasses(Extensions):
         return sum(len(graph.detail(body).bases) for body in constants.bodies(graph, symbol))
 
     def member(self, graph: Graph, file: SourceFile, value: Value, name: str, space: int) -> Places:
-        return (find_method(graph, file, value, name, space == v.ON_SELF),)
+        place = find_method(graph, file, value, name, space == v.ON_SELF)
+        if isinstance(place, Absent) and not place.foreign and (supplied := _from_includers(graph, value, name)):
+            return (supplied, *UNKNOWN)  # an object may also take the module in where that cannot be seen
+        return (place,)
+
+
+def _from_includers(graph: Graph, value: Value, name: str) -> Found | None:
+    """A module may call what it lacks. That leads somewhere if all the classes that take it in agree."""
+    itself = value.instance if isinstance(value, ClassObject) else value
+    if not (isinstance(itself, Variable) and itself.symbol.flags & v.MODULE):
+        return None
+    found: dict[tuple[Symbol, ...], Value] = {}
+    for includer, extends in ancestry.includers(graph, itself.symbol):
+        is_the_class = extends or value is not itself
+        if methods := _first_offered(ancestry.of(graph, includer, is_the_class).steps, name):
+            found.setdefault(methods, ClassObject(Variable(includer)) if is_the_class else Variable(includer))
+    return Found(*found.popitem()) if len(found) == 1 else None
 
 
 def _held(graph: Graph, symbol: Symbol, receiver: Value | None) -> Type:
@@ -148,6 +164,8 @@ def _result_at(graph: Graph, file: SourceFile, place: Place, name: str) -> Type:
         if first.file.is_library and name in _GIVE_AN_ITEM and isinstance(receiver, Instance) and receiver.arguments:
             return receiver.arguments[0]
         held = tuple([value for symbol in place.symbols for value in _held(graph, symbol, receiver)])
+        if name == "new" and isinstance(receiver, ClassObject):  # a class's own `new` nearly always gets to `super`
+            return (receiver.instance, *held)
         # An override may return something else.
         may_differ = (
             type(receiver) in (Variable, ClassObject) and len(hierarchy.methods_named(graph, file.language, name)) > 1

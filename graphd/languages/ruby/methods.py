@@ -5,7 +5,18 @@ from typing import Final
 
 from tree_sitter import Node
 
-from graphd.facts.definitions import CONSTRUCTOR, ENTRY, FIXTURE, PER_CLASS, PRIVATE, TEST, WRAPPED, Parameter, Passing
+from graphd.facts.definitions import (
+    CONSTRUCTOR,
+    ENTRY,
+    FIXTURE,
+    PER_CLASS,
+    PRIVATE,
+    TEST,
+    WRAPPED,
+    Kind,
+    Parameter,
+    Passing,
+)
 from graphd.facts.expressions import FILE, NOTHING, Expr, builtin, either
 from graphd.languages import kit
 from graphd.languages.ruby import vocabulary as v
@@ -59,7 +70,7 @@ def read_method(context: Context, node: Node, scope: Scope, flags: int = 0) -> E
         flags |= FIXTURE
     if frame.method is not None:
         flags |= WRAPPED  # it may or may not have replaced another
-    kind = "function" if owner == FILE else "method"
+    kind: Kind = "function" if owner == FILE else "method"
     index = context.define_symbol(name_node, kind, owner, node, flags, context.bytes_of(listed))
     context.state.members.setdefault((owner, name), []).append(index)
     inner = with_no_locals(context, frame)
@@ -156,8 +167,8 @@ def _stray_block(context: Context, node: Node, scope: Scope) -> None:
 def _alias(context: Context, node: Node, scope: Scope) -> None:
     new, old = kit.child(node, "name"), kit.child(node, "alias")
     if new is not None and old is not None and new.type != "global_variable":
-        names = (literal(context, part) or context.text(part) for part in (new, old))
-        define_alias(context, *names, node, new, scope)
+        new_name, old_name = (literal(context, part) or context.text(part) for part in (new, old))
+        define_alias(context, new_name, old_name, node, new, scope)
 
 
 def define_alias(context: Context, new: str, old: str, whole: Node, at: Node, scope: Scope) -> None:

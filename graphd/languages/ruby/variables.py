@@ -5,7 +5,7 @@ from typing import Final
 from tree_sitter import Node
 
 from graphd.facts.definitions import INFERRED, PER_CLASS, PRIVATE
-from graphd.facts.expressions import FILE, NOTHING, PRELUDE, Expr, InstanceOf, Lookup, Name, This, either
+from graphd.facts.expressions import FILE, NOTHING, PRELUDE, Expr, InstanceOf, Lookup, Member, Name, This, either
 from graphd.languages import kit
 from graphd.languages.ruby import vocabulary as v
 from graphd.languages.ruby.state import PROBE, CallSite, Context, Scope, call_method
@@ -95,10 +95,13 @@ def assign(context: Context, target: Node, value: Expr, scope: Scope, whole: Nod
             assign(context, part, None, scope, whole)
 
 
-def operate(context: Context, operator: str, operand: Expr, scope: Scope, at: Node) -> None:
+def operate(context: Context, operator: str, operand: Expr, scope: Scope, at: Node) -> Expr:
+    """Record that an operator is applied, and give its result."""
     is_a_literal = isinstance(operand, InstanceOf) and isinstance(operand.type, Name) and operand.type.scope == PRELUDE
-    if operand is not None and not is_a_literal:
-        context.imply(operator, operand, scope, at)
+    if operand is None or is_a_literal:
+        return None
+    context.imply(operator, operand, scope, at)
+    return kit.bounded(Lookup(v.RESULT, Member(operand, operator, v.ON_OTHER), operator))
 
 
 def _set_attribute(context: Context, receiver: Expr, name: Node, scope: Scope, is_on_self: bool) -> None:
