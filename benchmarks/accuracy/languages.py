@@ -44,6 +44,8 @@ class Syntax:
     query: str
     overloads: bool = True
     """Whether two definitions of one name in one scope are one thing. In Go and Rust they belong to different types."""
+    constructor: str = ""
+    """A name that means a constructor in this language alone."""
 
 
 PYRIGHT = Server("python", ("pyright-langserver", "--stdio"), "npm install -g pyright")

@@ -93,7 +93,9 @@ def outline(path: str, text: str, syntax: Syntax | None = None) -> Outline:
         owner = around[-1].definition if around else None
         if not found.syntax.overloads:
             key = f"{path}:{name_line}:{name}"
-        elif owner and (_is_constructor(name, owner) or position(node) in found.anchors):  # or `a = function b() {}`
+        elif owner and (
+            _is_constructor(name, owner, found.syntax) or position(node) in found.anchors
+        ):  # or `a = function b() {}`
             key = owner.key
         else:
             key = f"{owner.key}.{name}" if owner else f"{path}::{name}"
@@ -116,8 +118,8 @@ def _outer_first(match: dict[str, list[Node]]) -> tuple[int, int]:
     return node.start_byte, -node.end_byte
 
 
-def _is_constructor(name: str, owner: Definition) -> bool:
-    return owner.is_class and (name in _CONSTRUCTORS or name == owner.name)
+def _is_constructor(name: str, owner: Definition, syntax: Syntax) -> bool:
+    return owner.is_class and (name in _CONSTRUCTORS or name in (owner.name, syntax.constructor))
 
 
 @functools.cache

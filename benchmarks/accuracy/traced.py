@@ -21,7 +21,9 @@ _QUERY = """
 ([(method name: (_) @name) (singleton_method name: (_) @name)]) @function
 ([(class name: [(constant) @name (scope_resolution name: (_) @name)]) (module name: (constant) @name)]) @class
 """
-RUBY = Syntax("ruby", Server("ruby", ("ruby",), "apt install ruby"), tree_sitter_ruby.language, _QUERY)
+RUBY = Syntax(
+    "ruby", Server("ruby", ("ruby",), "apt install ruby"), tree_sitter_ruby.language, _QUERY, constructor="initialize"
+)
 
 
 def answers_of(rows: list[tuple[str, int, str, list[tuple[str, int]]]], outlines: Mapping[str, Outline]) -> Answers:

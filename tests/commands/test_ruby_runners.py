@@ -5,8 +5,8 @@ LIBRARY = split_files("""
 --- it's here/lib/till.rb
 module Till
   def self.sum = 1
-  def self.mark(name) = File.write(ENV["RAN"], "#{name}\\n", mode: "a")
 end
+def mark(name) = File.write(ENV["RAN"], "#{name}\\n", mode: "a")
 """)
 SUM = "it's here/lib/till.rb::Till.sum"
 
@@ -15,26 +15,26 @@ MINITEST = split_files("""
 require "minitest/autorun"
 require "till"
 class TillTest < Minitest::Test
-  def test_sum = Till.sum && Till.mark("method")
-  def test_sum_too = Till.mark("unrelated")
+  def test_sum = Till.sum && mark("method")
+  def test_rest = mark("unrelated")
 end
 describe "a till" do
-  it("adds (1 + 1)?") { Till.sum && Till.mark("block") }
-  it("rests") { Till.mark("unrelated") }
+  it("adds (1 + 1)?") { Till.sum && mark("block") }
+  it("rests") { mark("unrelated") }
 end
 """)
 
 RSPEC = split_files("""
 --- it's here/spec/spec_helper.rb
 require "till"
-RSpec.shared_examples("summing") { it("sums") { Till.sum && Till.mark("shared") } }
+RSpec.shared_examples("summing") { it("sums") { Till.sum && mark("shared") } }
 --- it's here/spec/till_spec.rb
 require "spec_helper"
-RSpec.describe Till do
-  it("doesn't round") { Till.sum && Till.mark("titled") }
-  it("rests") { Till.mark("unrelated") }
+RSpec.describe "a shop" do
+  it("doesn't round") { Till.sum && mark("titled") }
+  it("rests") { mark("unrelated") }
   context "when open" do
-    it { Till.sum && Till.mark("untitled") }
+    it { Till.sum && mark("untitled") }
   end
   context("when shut") { it_behaves_like "summing" }
 end
