@@ -7,7 +7,7 @@ the dotted name so far, and each further part is sought as a type of that namesp
 from collections.abc import Sequence
 
 from graphd.facts.definitions import IN_CLASS, PARTIAL, PER_CLASS, PROPERTY
-from graphd.facts.expressions import ANY_SPACE, CALLABLES, PRELUDE, TYPES, VALUES, Name
+from graphd.facts.expressions import ANY_SPACE, CALLABLES, FILE, PRELUDE, TYPES, VALUES, Name
 from graphd.graph.graph import Graph
 from graphd.graph.memo import inferred
 from graphd.graph.resolve import lineage, members
@@ -28,6 +28,7 @@ from graphd.graph.resolve.values import (
     Place,
     Places,
     Record,
+    Scope,
     Unknown,
     Value,
     Variable,
@@ -114,7 +115,7 @@ def _in_prelude(graph: Graph, file: SourceFile, name: str, space: int, arity: in
 
 def _unbound(graph: Graph, file: SourceFile, classes: list[Symbol], name: Name, arity: int) -> Places:
     if name.space & TYPES and _may_be_out_of_sight(graph, file, name.name, arity):
-        return (Absent(UNKNOWN[0]),)
+        return (Absent(Scope(file.symbols[FILE])),)
     if not name.space & TYPES and classes:
         inheriting = [scope for scope in classes if lineage.of(graph, scope).has_foreign_base]
         return (Absent(Variable((inheriting or classes)[0]), foreign=bool(inheriting)),)
