@@ -126,7 +126,7 @@ def _handler(reading: "Reading", group: _Group, action: "Term") -> Expr:
     if action.is_list:
         named, method = action.argument(0), action.argument(1)
         if method is None:
-            return named and _action(reading, named, named.target, "__invoke")
+            return _action(reading, named, named.target, "__invoke") if named else None
         return Member(named.target, method.literal, CALLABLES) if named and named.target and method.literal else None
     if action.literal is not None and "@" not in action.literal and group.controller is not None:
         return _action(reading, action, group.controller, action.literal)
