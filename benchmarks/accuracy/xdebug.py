@@ -105,8 +105,10 @@ def _places(seen: Seen, name: str, callee: str) -> Iterator[Place]:
         classes = (seen.declared.get(one) for one in (owner, *seen.declared[owner].bases))
         yield from (one.methods[name] for one in classes if one and name in one.methods)
     elif method == "__construct":  # the trace may name the class that the constructor is inherited from
-        made = ((key, one) for key, one in seen.declared.items() if one.place[2] == name)
-        yield from (one.place for key, one in made if owner == key or owner in one.bases)
+        alike = {key: one for key, one in seen.declared.items() if one.place[2] == name}
+        yield from (
+            [alike[owner].place] if owner in alike else (one.place for one in alike.values() if owner in one.bases)
+        )
 
 
 def answers_of(seen: Seen, folder: Path, outlines: Mapping[str, Outline]) -> Answers:

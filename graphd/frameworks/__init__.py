@@ -11,7 +11,7 @@ from graphd.frameworks.django import DJANGO
 from graphd.frameworks.dotted_paths import DOTTED_PATHS
 from graphd.frameworks.fastapi import FASTAPI
 from graphd.frameworks.files.named import NamedFiles
-from graphd.frameworks.files.runners import GoTest, JavaScriptRunners, ManualMocks, Pytest, RubyHelpers
+from graphd.frameworks.files.runners import GoTest, JavaScriptRunners, ManualMocks, PhpUnit, Pytest, RubyHelpers
 from graphd.frameworks.files.snapshots import Snapshots
 from graphd.frameworks.flask import FLASK
 from graphd.frameworks.framework import Framework
@@ -65,4 +65,4 @@ CONVENTIONS: Final[tuple[Convention, ...]] = (
     *(convention for framework in FRAMEWORKS for convention in framework.conventions),
 )
 FILE_USES: Final[tuple[FileUse, ...]] = (NamedFiles(), Snapshots())
-SET_UPS: Final[tuple[SetUp, ...]] = (Pytest(), JavaScriptRunners(), ManualMocks(), GoTest(), RubyHelpers())
+SET_UPS: Final[tuple[SetUp, ...]] = (Pytest(), JavaScriptRunners(), ManualMocks(), PhpUnit(), GoTest(), RubyHelpers())

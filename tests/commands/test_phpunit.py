@@ -47,3 +47,9 @@ def test_pest_is_given_the_file():
 
 def test_a_closure_has_no_command_without_pest():
     assert "Pest" in gaps(PEST, "sum.php::sum")["adds"]
+
+
+def test_the_settings_and_the_bootstrap_file_select_every_test():
+    files = PEST | {"phpunit.xml.dist": "<phpunit/>", "tests/Pest.php": "<?php uses(TestCase::class)->in('.');"}
+    for target in ("phpunit.xml.dist", "tests/Pest.php"):
+        assert [test["name"] for test in selected(files, target)["tests"]] == ["adds"]

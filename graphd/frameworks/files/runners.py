@@ -39,6 +39,7 @@ _PYTEST_SETTINGS: Final = frozenset({"pytest.ini", ".pytest.ini", "pytest.toml",
 _PYTEST_SHARED: Final = frozenset({"pyproject.toml", "setup.cfg", "tox.ini"})
 _PYTEST_SECTION: Final = re.compile(rb"(?m)^\[(?:tool[.:])?pytest\b.*(?:\n(?!\[).*)*")
 _PLUGINS: Final = re.compile(r"(?m)^pytest_plugins\b[^=\n]*= *([\[(][^\])]*|.*)")
+_PHPUNIT_READS: Final = re.compile(r"(?:^|/)(?:phpunit[\w.-]*\.xml(?:\.dist)?|tests/(?:Pest|bootstrap)\.php)\Z")
 _PYTEST_READS: Final = ("pytest_", "collect_ignore")
 
 
@@ -89,6 +90,18 @@ def _plugins(graph: Graph, conftest: str) -> list[str]:
     listed = _PLUGINS.findall(graph.source(file).decode(errors="replace"))
     modules = (file.language.layout.module(graph, conftest, name) for name in re.findall(r"[\w.]+", " ".join(listed)))
     return [module.file for module in modules if isinstance(module, Module) and module.file]
+
+
+class PhpUnit(SetUp):
+    """Its settings, the usual bootstrap file, and Pest's."""
+
+    families = ("php", "plain")
+
+    def runs(self, graph: Graph, symbol: Symbol) -> bool:
+        return bool(not symbol.index or symbol.flags & FIXTURE) and _PHPUNIT_READS.search(symbol.path) is not None
+
+    def served(self, graph: Graph, symbol: Symbol) -> Sequence[str]:
+        return _tests_below(graph, parent_of(symbol.path), "php")
 
 
 class GoTest(SetUp):

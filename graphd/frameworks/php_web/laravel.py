@@ -155,7 +155,7 @@ def _routes(reading: "Reading") -> None:
         if named := action.keywords.get("as"):
             group = replace(group, name=(*group.name, *reading.text(named)))
         verbs = listed.literals() if listed else [call.name] * (call.name in _VERBS) + ["get"] * (call.name == "view")
-        handler = _handler(reading, group, action) if call.name in (*_VERBS, "any", "match") else Defined(call.holder)
+        handler = _handler(reading, group, action) if call.name in (*_VERBS, "any", "match") else None
         for text in reading.texts(path):
             _add(reading, call, group, text, handler, tuple(map(str.upper, verbs)))
     for call in reading.calls(*_RESOURCES, "resources", "apiResources"):

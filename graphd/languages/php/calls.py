@@ -1,22 +1,29 @@
 """Calls and `new`."""
 
+import re
 from typing import Final, NamedTuple
 
 from tree_sitter import Node
 
 from graphd.facts.definitions import ONLY_A_VALUE, OPTIONAL
-from graphd.facts.expressions import CALLABLES, FILE, NOTHING, Call, Expr, Member, This
+from graphd.facts.expressions import CALLABLES, FILE, NOTHING, Call, Expr, Member, This, first_known
+from graphd.facts.names import words
 from graphd.languages import kit
 from graphd.languages.php import conditions, pest
-from graphd.languages.php.names import NAME_KINDS, class_at, constant_or_function
+from graphd.languages.php.names import NAME_KINDS, class_at, constant_or_function, is_own
 from graphd.languages.php.state import Context, Scope
 from graphd.languages.php.types import instance_of
+from graphd.languages.php.vocabulary import declared_as
 
 _CLOSURES: Final = ("anonymous_function", "arrow_function")
 _AS_A_VALUE: Final = kit.Usage("references", "read")
 """For `name(...)`, which makes a closure. It is not `kit.READ` itself, which would read a constant."""
 _SHORT_BYTES: Final = 160
 """The expression of a call that is no longer than this needs no check of its size."""
+_MOCKS: Final = words(b"createMock createStub createPartialMock createConfiguredMock getMockForAbstractClass")
+"""PHPUnit's. Each gives an instance of the class that it is passed, as a container's `_RESOLVERS` do."""
+_RESOLVERS: Final = ("get", "make")
+_CONTAINER: Final = re.compile(rb"(?:[cC]ontainer|\bapp)(?:\(\))?\Z")
 _OPERATIONS: Final = {"count": "count", "json_encode": "json"}
 
 reads = kit.Table()
@@ -105,11 +112,28 @@ def _method_call(context: Context, node: Node, scope: Scope) -> Expr:
     context.use(method.name, method, scope, name, arguments.usage)
     if method.name in conditions.ASSERTIONS and listed is not None:
         conditions.assert_instance(context, listed, scope)
-    return _result(context, node, None if receiver is None else method, arguments, scope)
+    result = _result(context, node, None if receiver is None else method, arguments, scope)
+    if method.name in _MOCKS or (method.name in _RESOLVERS and written and _is_a_container(context, written)):
+        return kit.bounded(first_known(result, instance_of(_class_passed(context, listed, arguments))))
+    return result
+
+
+def _is_a_container(context: Context, receiver: Node) -> bool:
+    return (
+        _CONTAINER.search(context.source, max(receiver.start_byte, receiver.end_byte - 16), receiver.end_byte)
+        is not None
+    )
+
+
+def _class_passed(context: Context, listed: Node | None, arguments: Arguments) -> Expr:
+    if text := literal_in(listed):
+        return declared_as(context.text(text).lstrip("\\"))
+    first = listed and kit.first_part(listed)
+    return arguments.values[0] if first and arguments.values and context.spells(first, b"::class") else None
 
 
 def note_computed_call(context: Context, receiver: Node | None, scope: Scope) -> None:
-    if (owner := scope.frame.owner) and context.text(receiver) in ("$this", "static", "self"):
+    if (owner := scope.frame.owner) and is_own(context, receiver):
         owner.calls_computed_names = True
 
 

@@ -22,7 +22,7 @@ from graphd.languages import kit
 from graphd.languages.php.calls import note_computed_call, plain_text
 from graphd.languages.php.conditions import MAY_BE_MISSING, held, key_of, known_if
 from graphd.languages.php.layout import stem
-from graphd.languages.php.names import NAME_KINDS, PROBE, class_at
+from graphd.languages.php.names import NAME_KINDS, PROBE, class_at, is_own
 from graphd.languages.php.state import Context, Scope
 from graphd.languages.php.types import ANY_ARRAY
 from graphd.languages.php.vocabulary import EACH, INCLUDED, ITEM, array_of
@@ -68,7 +68,7 @@ def _property(context: Context, node: Node, scope: Scope, usage: kit.Usage = kit
     if flow.has_paths and (key := key_of(context, node)) in flow.values:
         return flow.read(key)
     if base is None:
-        return context.state.test_properties.get(member.name) if context.text(written) == "$this" else None
+        return context.state.test_properties.get(member.name) if is_own(context, written) else None
     return member
 
 
@@ -189,7 +189,7 @@ def assign(context: Context, target: Node | None, value: Expr, scope: Scope) -> 
 
 def _note_held(context: Context, access: Node, value: Expr, scope: Scope) -> None:
     """A property with no type holds whatever its class assigns to it."""
-    if context.text(kit.first_part(access)) not in ("$this", "self", "static"):
+    if not is_own(context, kit.first_part(access)):
         return
     name, owner = context.text(kit.child(access, "name")).lstrip("$"), scope.frame.owner
     if owner is None:

@@ -73,6 +73,11 @@ def last_name(node: Node) -> Node:
     return node.named_child(node.named_child_count - 1) or node if node.named_child_count else node
 
 
+def is_own(context: Context, receiver: Node | None) -> bool:
+    is_a_word = receiver is not None and receiver.type in ("variable_name", "relative_scope")
+    return is_a_word and context.text(receiver) in ("$this", "self", "static")
+
+
 def resolved(context: Context, written: str, space: int) -> Expr:
     """What a name that is not `self`, `static` or `parent` stands for."""
     state = context.state

@@ -17,11 +17,9 @@ FUNCTIONS: Final = {
 
 def read_block(context: Context, call: Node, function: str, scope: Scope) -> bool:
     """Whether the call is one. What is chained to it, such as a dataset, is part of it."""
-    flags, whole = FUNCTIONS[function], call
-    while whole.parent is not None and whole.parent.type in ("member_call_expression", "member_access_expression"):
-        whole = whole.parent
+    flags, whole = FUNCTIONS[function], context.state.statement
     arguments = [value for argument in kit.field_parts(call, "arguments") if (value := kit.first_part(argument))]
-    if not arguments or whole.parent is None or whole.parent.type != "expression_statement":
+    if not arguments or whole is None or whole.start_byte != call.start_byte:
         return False
     if flags == FIXTURE:
         name = function if arguments[0].type.endswith("_function") else ""
@@ -33,7 +31,7 @@ def read_block(context: Context, call: Node, function: str, scope: Scope) -> boo
         return False
     index = context.facts.define(name, "function", scope.parent, flags | UNREACHABLE | PRIVATE)
     context.facts.place(index, whole, arguments[0])
-    # The statement has a scope of its own, so the rest of the chain is read as part of the test.
+    # Until the statement ends, so that the rest of the chain is read as part of the test.
     scope.holder = scope.parent = index
     for argument in arguments:
         context.visit(argument, scope)

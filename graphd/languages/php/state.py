@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
+from tree_sitter import Node
+
 from graphd.facts.expressions import Expr
 from graphd.languages import kit
 from graphd.languages.kit.flow import Flow
@@ -20,6 +22,8 @@ class FileState:
     declared: dict[str, list[str]] = field(default_factory=dict)
     is_script: bool = False
     has_annotations: bool = False
+    statement: Node | None = None
+    """The expression of the statement that was last begun."""
     test_properties: dict[str, Expr] = field(default_factory=dict)
     """What Pest's closures assign to `$this`, which they all share."""
 

@@ -69,6 +69,7 @@ def _declares_only(context: Context, statement: Node) -> bool:
 @reads("expression_statement")
 def _expression(context: Context, node: Node, scope: Scope) -> None:
     holder, parent, first = scope.holder, scope.parent, node.named_child(0) if node.named_child_count else None
+    context.state.statement = first
     context.visit_children(node, scope)
     scope.holder, scope.parent = holder, parent  # one of Pest's blocks holds the rest of its statement
     if first is not None and first.type == "throw_expression":

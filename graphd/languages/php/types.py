@@ -28,7 +28,9 @@ _ARRAYS: Final = frozenset({"array", "iterable", "list", "non-empty-array", "non
 _ANYTHING: Final = words(b"mixed object callable numeric")
 _KEYED: Final = words(b"Traversable Iterator IteratorAggregate Generator Collection ArrayCollection ArrayIterator")
 """Given one type argument, they take it for their values."""
-_TOKEN: Final = re.compile(r"""(\s+\*(?=\s)|\s)*(\$?[\w\\][\w\\-]*|'[^'\n]*'|"[^"\n]*"|\.\.\.|::[\w*]*|\[\]|\S)""")
+_TOKEN: Final = re.compile(
+    r"""(?:\s|(?<=\s)\*(?=\s))*+(\$?[\w\\][\w\\-]*|'[^'\n]*'|"[^"\n]*"|\.\.\.|::[\w*]*|\[\]|\S)"""
+)
 _MAX_TOKENS: Final = 300
 _MAX_NESTING: Final = 12
 
@@ -76,7 +78,7 @@ class WrittenType:
         token = self._token
         self._left -= 1
         match = _TOKEN.match(self._text, self._at, self._end) if self._left > 0 else None
-        self._token, self._token_at, self._at = (match[2], *match.span(2)) if match else ("", self._end, self._end)
+        self._token, self._token_at, self._at = (match[1], *match.span(1)) if match else ("", self._end, self._end)
         return token
 
     def variable(self) -> str:
