@@ -121,7 +121,7 @@ def _array(context: Context, node: Node, scope: Scope) -> Expr:
         _callable(context, entries[0][-1], values[0], entries[1][-1], scope)
     if all(value is NOTHING for value in values):
         return _PLAIN_ARRAY
-    if len(keys) <= _MAX_ENTRIES and all(keys):
+    if len(keys) <= _MAX_ENTRIES and all(keys) and len(set(values)) > 1:
         return kit.bounded(RecordOf(tuple(keys), tuple(values)))
     return kit.bounded(array_of(either(*values) if len(set(values)) <= _MAX_ENTRIES else None))
 
