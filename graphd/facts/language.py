@@ -348,8 +348,11 @@ class Language:
 
     def library(self, stub: str) -> PackedFacts:
         """The facts of `library/<stub>.stub`, which describes part of the standard library in the language itself."""
-        lent = (path for path in self.lent_stubs.values() if path.stem == stub)
-        return self.extract(next(lent, self.folder / "library" / f"{stub}.stub").read_bytes(), "library")
+        return self.extract(self.stubs[stub].read_bytes(), "library")
+
+    @cached_property
+    def stubs(self) -> dict[str, Path]:
+        return {path.stem: path for path in (*self.folder.glob("library/*.stub"), *self.lent_stubs.values())}
 
     def implied_names(self, source: bytes) -> list[str]:
         """Its own and its plugins'."""

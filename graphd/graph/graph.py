@@ -343,10 +343,16 @@ def _is_read_by_any(languages: tuple[Language, ...], file_name: str) -> bool:
 
 
 @cache
-def _library(languages: tuple[Language, ...], path: str) -> SourceFile:
-    language_name, _, name = path.removeprefix(LIBRARY_ROOT).partition("/")
-    [language] = (language for language in languages if language.name == language_name)
+def _stub(language: Language, path: str, name: str) -> SourceFile:
     return SourceFile(path, language, language.library(name))
+
+
+@lru_cache(maxsize=4096)
+def _library(languages: tuple[Language, ...], path: str) -> SourceFile | None:
+    """Code and manifests may hold absolute paths too, which lead nowhere."""
+    language_name, _, name = path.removeprefix(LIBRARY_ROOT).partition("/")
+    language = next((language for language in languages if language.name == language_name), None)
+    return _stub(language, path, name) if language is not None and name in language.stubs else None
 
 
 @memoised

@@ -139,3 +139,9 @@ def test_a_new_signature_breaks_the_calls_that_no_longer_fit(edit, callers):
 def test_changed_symbols_that_are_dead_or_untested_are_named_on_request():
     answer = after({"bank/core.py": ("deposit(1)", "deposit(3)")}, with_dead_code=True, with_tests=True)
     assert [each["id"] for each in answer["dead_code"]] == answer["untested"] == ["bank/core.py::audit"]
+
+
+def test_an_absolute_path_is_no_library_stub():
+    graph = graph_of({"a.py": "x = 1\n"})
+    assert [graph.file(path) for path in ("/dist/main.mjs", "/python/no_such", "/python/builtins::int")] == [None] * 3
+    assert graph.file("/python/builtins") is not None
