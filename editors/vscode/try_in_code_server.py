@@ -155,7 +155,7 @@ def the_page_opens_in_a_panel_and_leads_to_the_code(page: Page, bench: Bench) ->
 def the_tests_run_on_the_saved_files(page: Page, bench: Bench) -> None:
     choose(page, "bakery/oven.py", "oven.py")
     command(page, "graphd: Run Tests for Changes")
-    expect(page.locator(".xterm-rows")).to_contain_text("1 error")
+    expect(page.locator(".xterm-rows").first).to_contain_text("1 error")
     assert "def fire" in (bench.bakery.root / "oven.py").read_text()
 
 
