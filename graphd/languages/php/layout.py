@@ -4,7 +4,9 @@ import posixpath
 from collections.abc import Sequence
 from typing import Final, NamedTuple
 
+from graphd.facts.definitions import UNREACHABLE
 from graphd.facts.language import External, Files, Module, library_module
+from graphd.languages.declared import top_level
 from graphd.languages.paths import is_within, joined
 from graphd.languages.php import composer
 from graphd.languages.php.vocabulary import IN_PROJECT, INCLUDED, TENTATIVE
@@ -78,9 +80,20 @@ def _top_namespaces(files: Files) -> frozenset[str]:
 def _by_namespace(files: Files, name: str) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for path in files.declaring(name):
-        for namespace in notes(files, path).declared.get(name, ()) if path.endswith(".php") else ():
+        for namespace in _declared_in(files, path, name) if path.endswith(".php") else ():
             found.setdefault(namespace, []).append(path)
     return found
+
+
+def _declared_in(files: Files, path: str, name: str) -> Sequence[str]:
+    """A deleted definition that is put back for a diff is not in the notes."""
+    noted = notes(files, path)
+    if name in noted.declared:
+        return noted.declared[name]
+    is_there = any(
+        one.name == name and one.kind != "alias" and ~one.flags & UNREACHABLE for one in top_level(files, path)
+    )
+    return [noted.namespace] if is_there else ()
 
 
 def _loaded(files: Files, directory: str, namespace: str, name: str, paths: Sequence[str]) -> list[str]:

@@ -31,7 +31,9 @@ class _Names(strategies.Lexical):
         top = file.symbols[FILE]
         if own := follow(graph, top.members.get(name.name, ()), name.space):
             return own
-        places = locate(graph, file, Member(graph.detail(top.members[WILDCARDS][0]).value, name.name, name.space))
+        # A deleted file whose definitions are put back for a diff has no wildcard.
+        namespace = next((graph.detail(wildcard).value for wildcard in top.members.get(WILDCARDS, ())), None)
+        places = locate(graph, file, Member(namespace, name.name, name.space))
         if name.space == TYPES or is_known(places):
             return places
         return locate(graph, file, declared_as(name.name, name.space))
