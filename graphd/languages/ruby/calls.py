@@ -1,16 +1,18 @@
 """Calls, with their arguments and blocks."""
 
+from itertools import takewhile
 from typing import Final
 
 from tree_sitter import Node
 
-from graphd.facts.definitions import OVERRIDES
-from graphd.facts.expressions import NOTHING, Defined, Expr, Lookup
+from graphd.facts.definitions import FIXTURE, OVERRIDES, TEST, UNREACHABLE
+from graphd.facts.expressions import FILE, NOTHING, Call, Defined, Expr, Lookup, Name
+from graphd.facts.sites import CallShape
 from graphd.languages import kit
 from graphd.languages.ruby import vocabulary as v
 from graphd.languages.ruby.methods import frame_of_block, read_block
 from graphd.languages.ruby.state import CALLED_SOMEHOW, PROBE, CallSite, Context, Scope, call_method, literal, within
-from graphd.languages.ruby.variables import operate
+from graphd.languages.ruby.variables import is_a_literal, operate
 
 _NEVER_RETURN: Final = frozenset({"raise", "fail", "throw", "abort", "exit"})
 _PASS_THEMSELVES: Final = frozenset({"tap", "then", "yield_self"})
@@ -42,14 +44,18 @@ def _call(context: Context, node: Node, scope: Scope) -> Expr:
         result = operate(context, name, value, scope, site.name_node)
     elif site.is_a_use:
         result = call_method(context, value, name, scope, site.name_node, usage, receiver is None)
-    _visit_the_rest(context, site)
+    passed = _visit_the_rest(context, site)
+    if name == "new" and usage.shape is not None:
+        _note_construction(context, site, passed, usage.shape)
     if receiver is None and name in _NEVER_RETURN:
         return NOTHING
     return site.result or result
 
 
-def _visit_the_rest(context: Context, site: CallSite) -> None:
+def _visit_the_rest(context: Context, site: CallSite) -> list[Expr]:
+    """Returns the values of the arguments."""
     scope, given = site.scope, site.block_values
+    passed = []
     if site.value is not None and site.name in v.ITERATORS:
         given = (Lookup(v.ITEM, site.value, ""),)
     elif site.name in _PASS_THEMSELVES:
@@ -58,11 +64,34 @@ def _visit_the_rest(context: Context, site: CallSite) -> None:
         symbol = kit.first_part(argument) if argument.type == "block_argument" else None
         if symbol is not None and (name := literal(context, symbol)):  # `&:total`
             call_method(context, given[0] if given else None, name, scope, symbol, CALLED_SOMEHOW, False)
-        else:
+        elif argument.type == "block_argument" or argument.is_extra:
             context.visit(argument, scope)
+        else:
+            passed.append(context.visit(argument, scope))
     if site.block is not None:
         frame = site.block_frame or (scope.frame if site.name in v.ITERATORS else frame_of_block(scope.frame))
         read_block(context, site.block, scope if frame is scope.frame else within(scope, frame), given)
+    return passed
+
+
+def _note_construction(context: Context, site: CallSite, passed: list[Expr], shape: CallShape) -> None:
+    """Ruby declares no types, so what `new` is given is all that tells what `initialize` keeps."""
+    frame, made = site.scope.frame, site.value
+    keywords = shape.keywords
+    if shape.spreads or shape.spreads_keywords or len(passed) != shape.positional + len(keywords):
+        plain = takewhile(lambda node: not (node.is_extra or node.type.endswith(("pair", "_argument"))), site.arguments)
+        passed, keywords = passed[: len(list(plain))], ()
+    arguments = tuple([None if is_a_literal(value) else value for value in passed])
+    if not any(arguments) or context.facts[site.scope.holder].flags & (TEST | FIXTURE):
+        return
+    if isinstance(made, Name) or (isinstance(made, Lookup) and made.way == v.CONSTANT):
+        context.facts.extended.add(name := made.name)
+    elif site.receiver is None:
+        context.facts.extended.add(name := context.facts[frame.owner].name)
+    else:
+        return
+    call = kit.bounded(Call(made, arguments, keywords))
+    context.facts.define(v.CONSTRUCTION + name, "field", FILE, UNREACHABLE, call)
 
 
 def usage_of(context: Context, arguments: list[Node]) -> kit.Usage:

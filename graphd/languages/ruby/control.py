@@ -7,7 +7,7 @@ from typing import Final
 
 from tree_sitter import Node
 
-from graphd.facts.expressions import NOTHING, Expr, InstanceOf, Lookup, builtin, either
+from graphd.facts.expressions import NOTHING, Expr, InstanceOf, Lookup, builtin, either, options_of
 from graphd.languages import kit
 from graphd.languages.ruby.state import Context, Scope, within
 from graphd.languages.ruby.variables import assign, operate, read_constant
@@ -112,7 +112,7 @@ def _shown_by(context: Context, condition: Node | None, scope: Scope) -> dict[st
 
 
 def _narrowed(context: Context, local: str, classes: list[Node], scope: Scope) -> dict[str, Expr]:
-    is_unknown = scope.frame.flow.values.get(local, NOTHING) is None
+    is_unknown = None in options_of(scope.frame.flow.values.get(local, NOTHING))
     if not (is_unknown and classes and all(node.type in _CONSTANTS for node in classes)):
         return {}
     with context.facts.uses.muted():

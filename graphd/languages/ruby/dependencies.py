@@ -10,6 +10,13 @@ from graphd.facts.requirements import ImportPath, Requirement, Requirements
 GEMFILE: Final = "Gemfile"
 LOCK_FILE: Final = "Gemfile.lock"
 
+_CONSTANTS: Final = {
+    "rspec": "RSpec",
+    "bcrypt": "BCrypt",
+    "httparty": "HTTParty",
+    "graphql": "GraphQL",
+    "webmock": "WebMock",
+}
 _GEM: Final = re.compile(r"""\s*(gem|\w+\.add_\w*dependency)[ (]\s*["']([\w.-]+)["']([^#]*)""")
 
 
@@ -36,21 +43,20 @@ def _home(path: str) -> str | None:
     return posixpath.dirname(path) if posixpath.basename(path) == GEMFILE or path.endswith(".gemspec") else None
 
 
-def _plain(name: str) -> str:
-    """`activerecord` is required as `active_record`."""
-    return name.replace("_", "").lower()
-
-
 def _import_paths(gem: str) -> list[ImportPath]:
-    name = _plain(gem)
-    bare = re.sub(r"^ruby-|-(?:ruby|rails|rb)$", "", name)
-    return list(dict.fromkeys([(name,), tuple(name.split("-")), tuple(bare.split("-"))]))
+    """The paths that `require` takes, and the constants: Bundler requires an application's gems for it."""
+    name = re.sub(r"^(active|action)(?=[a-z])", r"\1_", gem)  # `activerecord` is required as `active_record`
+    required = [(name,), tuple(name.split("-")), tuple(re.sub(r"^ruby-|-(?:ruby|rails|rb)$", "", name).split("-"))]
+    constants = [
+        tuple([_CONSTANTS.get(part) or part.title().replace("_", "") for part in path]) for path in required[1:]
+    ]
+    return list(dict.fromkeys([*required, *constants, *([(name.upper(),)] if name.isalnum() else [])]))
 
 
 def _written(path: ImportPath) -> str:
-    """Bundler requires an application's gems, so its code only names their constants."""
-    constant = "(?:::)?".join(map(re.escape, path)).replace(r"\-", "")
-    return rf"^[^#\n]*?(?<![\w\"'/])(?=[A-Z])(?i:{constant})\b"
+    if not path[0][:1].isupper():
+        return "(?!)"
+    return rf"^(?!\s*#).*?(?<![\w\"'/])(?<!\w::){'(?:::)?'.join(map(re.escape, path))}\b"
 
 
 DEPENDENCIES: Final = Dependencies(
@@ -58,6 +64,6 @@ DEPENDENCIES: Final = Dependencies(
     home=_home,
     read=_read,
     import_paths=_import_paths,
-    imported=lambda files, importer, specifier: [tuple(_plain(specifier).split("/"))],
+    imported=lambda files, importer, specifier: [tuple(specifier.split("/"))],
     written=_written,
 )

@@ -57,10 +57,10 @@ def _array(context: Context, node: Node, scope: Scope) -> Expr:
 
 
 @reads("pair")
-def _pair(context: Context, node: Node, scope: Scope) -> None:
+def _pair(context: Context, node: Node, scope: Scope) -> Expr:
+    """It evaluates to its value."""
     key, value = kit.child(node, "key"), kit.child(node, "value")
     context.visit(key, scope)
-    if value is not None:
-        context.visit(value, scope)
-    elif key is not None and key.type == "hash_key_symbol":  # `price:` is short for `price: price`
-        read_word(context, key, scope)
+    if value is None and key is not None and key.type == "hash_key_symbol":  # `price:` is short for `price: price`
+        return read_word(context, key, scope)
+    return context.visit(value, scope)

@@ -32,7 +32,7 @@ from graphd.graph.resolve.values import (
     variables_in,
 )
 from graphd.graph.symbols import SourceFile, Symbol
-from graphd.languages.ruby import ancestry, constants, names
+from graphd.languages.ruby import ancestry, constants, constructions, names
 from graphd.languages.ruby import vocabulary as v
 
 _GIVE_AN_ITEM: Final = frozenset(
@@ -208,7 +208,7 @@ def _instance_variable(graph: Graph, file: SourceFile, lookup: Lookup) -> Places
         if variables := tuple([field for field in fields if field.flags & v.VARIABLE]):
             places += [Found((variable,), value) for variable in variables]
         else:
-            places.append(Absent(value, foreign=True) if steps else UNKNOWN[0])
+            places.append(Absent(value, foreign=True) if steps and not fields else UNKNOWN[0])
         if variables and any(not field.flags & (v.VARIABLE | READ_ONLY) for field in fields):
             places.append(Absent(value, foreign=True))
     return places
@@ -296,6 +296,7 @@ LOOKUPS: Final[Lookups] = {
     v.ATTRIBUTE: _attribute,
     v.CONSTRUCTED: _constructed,
     v.SUPER: lambda graph, file, lookup: _above(graph, file, lookup.base, lookup.name),
+    v.PASSED: constructions.passed,
     v.ITEM: _item,
     v.SHARED: _shared_examples,
     **dict.fromkeys((v.INHERITS, v.INCLUDES, v.PREPENDS, v.EXTENDS, v.EXTENDS_INCLUDERS), _instances),

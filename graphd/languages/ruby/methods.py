@@ -17,7 +17,7 @@ from graphd.facts.definitions import (
     Parameter,
     Passing,
 )
-from graphd.facts.expressions import FILE, NOTHING, Expr, builtin, either
+from graphd.facts.expressions import FILE, NOTHING, Defined, Expr, Lookup, builtin, either
 from graphd.languages import kit
 from graphd.languages.ruby import vocabulary as v
 from graphd.languages.ruby.control import loosen
@@ -35,7 +35,7 @@ from graphd.languages.ruby.state import (
 from graphd.languages.ruby.variables import assign
 
 _ROLES: Final = kit.Roles(
-    names={"initialize": CONSTRUCTOR, r"test_\w*[?!]?": TEST, v.CALLED_BY_RUBY.pattern: ENTRY},
+    names={"initialize": CONSTRUCTOR, r"test_\w*[?!=]?": TEST, v.CALLED_BY_RUBY.pattern: ENTRY},
 )
 _SET_UP: Final = frozenset({"setup", "teardown", "before_setup", "after_teardown"})
 _PASSING: Final[dict[str, Passing]] = {
@@ -79,6 +79,10 @@ def read_method(context: Context, node: Node, scope: Scope, flags: int = 0) -> E
     body = within(scope, inner, index)
     detail = context.facts[index].detail
     detail.parameters = _parameters(context, listed, body)
+    for parameter in detail.parameters if flags & CONSTRUCTOR else ():
+        if parameter.passing in ("position_only", "keyword"):
+            passed = Lookup(v.PASSED, Defined(index), parameter.name)
+            inner.flow.values[parameter.name] = either(inner.flow.values.get(parameter.name), passed)
     code = kit.child(node, "body")
     last = context.visit(code, body) if code is not None or context.state.is_library else NOTHING
     detail.value = kit.bounded(either(*body.body.returns, last))

@@ -33,7 +33,15 @@ class _DuckTypes(strategies.DynamicTypes):
 
     def may_be_used_unseen(self, graph: Graph, symbol: Symbol) -> bool:
         if symbol.is_class:
-            return constants.is_group(symbol) or lineage.of(graph, symbol).has_foreign_base
+            return (
+                constants.is_group(symbol)
+                or bool(constants.library_name(graph, symbol))
+                or lineage.of(graph, symbol).has_foreign_base
+            )
+        owner = symbol.parent
+        if symbol.kind == "variable" and owner is not None and owner.is_class:
+            # A library's base may read a setting as `self.class::NAME`.
+            return lineage.of(graph, owner).has_foreign_base or super().may_be_used_unseen(graph, symbol)
         return super().may_be_used_unseen(graph, symbol)
 
 
@@ -56,6 +64,8 @@ def _reached_unnamed(graph: Graph, symbol: Symbol) -> str:
     is_unused = not graph.is_held_by(USES, symbol.name, 1)
     if users.is_quoted(graph, language, _quotations(graph, symbol)):
         return "code may reach it by a computed name"
+    if constants.library_name(graph, symbol if symbol.is_class or owner is None else owner):
+        return "it adds to a library's class, so the library may use it" if not symbol.flags & v.WRAPPER else ""
     if symbol.kind == "method" and symbol.flags & PRIVATE and is_unused and owner is not None:
         return "a library's base class may call it" if lineage.of(graph, owner).has_foreign_base else ""
     return ""

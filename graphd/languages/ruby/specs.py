@@ -26,13 +26,12 @@ def _is_in_a_suite(context: Context, site: CallSite) -> bool:
 def _title(context: Context, site: CallSite) -> tuple[str, int]:
     """With the flag COMPUTED if the runner will not know it by this text."""
     first = site.arguments[0] if site.arguments else None
-    if (title := literal(context, first)) and "\n" not in title and first is not None:
-        site.arguments = site.arguments[1:]
+    if (title := literal(context, first)) and "\n" not in title:
         return title, 0
+    if first is not None and first.type in ("constant", "scope_resolution") and not context.spells(first, b" "):
+        return context.text(first), v.COMPUTED if context.text(first).startswith("::") else 0
     text = " ".join(context.text(first or site.block).strip("\"'").split())[:_MAX_TITLE]
-    return text, 0 if first is not None and first.type in ("constant", "scope_resolution") and text[
-        0
-    ] != ":" else v.COMPUTED
+    return text if " " in text else f"example {text}", v.COMPUTED
 
 
 def _group(context: Context, site: CallSite) -> None:
@@ -57,7 +56,7 @@ def _group(context: Context, site: CallSite) -> None:
     inner = replace(frame, itself=self_in(index, PER_CLASS), owner=index, side=0, visibility=0, may_fail=False)
     inner.described = None if is_shared else described
     read_block(context, site.block, within(site.scope, inner, index))
-    site.block, site.is_a_use = None, False
+    site.arguments, site.block, site.is_a_use = site.arguments[is_shared and not flags & v.COMPUTED :], None, False
 
 
 def _define(context: Context, site: CallSite, name: str, flags: int, is_a_method: bool = False) -> int:

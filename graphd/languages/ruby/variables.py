@@ -95,10 +95,14 @@ def assign(context: Context, target: Node, value: Expr, scope: Scope, whole: Nod
             assign(context, part, None, scope, whole)
 
 
+def is_a_literal(value: Expr) -> bool:
+    is_rubys = isinstance(value, InstanceOf) and isinstance(value.type, Name) and value.type.scope == PRELUDE
+    return is_rubys or value is NOTHING
+
+
 def operate(context: Context, operator: str, operand: Expr, scope: Scope, at: Node) -> Expr:
     """Record that an operator is applied, and give its result."""
-    is_a_literal = isinstance(operand, InstanceOf) and isinstance(operand.type, Name) and operand.type.scope == PRELUDE
-    if operand is None or is_a_literal:
+    if operand is None or is_a_literal(operand):
         return None
     context.imply(operator, operand, scope, at)
     return kit.bounded(Lookup(v.RESULT, Member(operand, operator, v.ON_OTHER), operator))

@@ -47,6 +47,8 @@ CONSTRUCTED: Final = "constructed"
 """The class of which `base.new` makes an instance."""
 SUPER: Final = "super"
 """The method after the one in `base`."""
+PASSED: Final = "passed"
+"""What the calls of `new` pass for the parameter `name` of the `initialize` in `base`."""
 ITEM: Final = "item"
 SHARED: Final = "shared examples"
 # These are the bases of a class. Each evaluates to an instance of the constant in `base`.
@@ -56,6 +58,8 @@ PREPENDS: Final = "prepends"
 EXTENDS: Final = "extends"
 EXTENDS_INCLUDERS: Final = "extends includers"
 
+CONSTRUCTION: Final = "<new>"
+"""With a class's name, that of a made-up field that holds a `Call` of it. The file is indexed as extending it."""
 RSPEC: Final = "RSpec"
 """A file that includes modules in every group of examples is indexed as extending this name."""
 ANY_METHOD: Final = "#"
@@ -82,7 +86,7 @@ CORE_CLASSES: Final = _set(
 """A file that opens one of these adds to Ruby's own."""
 LIBRARIES: Final = _set(
     "Minitest RSpec Rails Rack Rake Gem ActiveSupport ActiveRecord ActiveModel ActiveJob ActionController "
-    "ActionDispatch ActionView ActionMailer"
+    "ActionDispatch ActionView ActionMailer ActiveStorage Net URI JSON OpenSSL Devise Sidekiq Capybara"
 )
 EXAMPLES: Final = "a group of examples"
 LIBRARY_BASES: Final = {
