@@ -16,13 +16,14 @@ from graphd.facts.definitions import (
     PROPERTY,
     Definition,
 )
-from graphd.facts.expressions import Defined
+from graphd.facts.expressions import Defined, Expr
 from graphd.facts.wires import ROUTE, Ask, Offer, Route, Setting, Wire
 from graphd.frameworks.aspnet.templates import FAMILY, STYLE
 from graphd.frameworks.chains import verb_of
 from graphd.frameworks.keys import Keys
 from graphd.frameworks.routing.files import FileRoute, FileRoutes, settings
 from graphd.graph import Graph
+from graphd.graph.memo import memoised
 from graphd.graph.resolve import lineage
 from graphd.graph.resolve.conformance import can_override
 from graphd.graph.symbols import SourceFile, Symbol
@@ -113,9 +114,15 @@ def _routes(graph: Graph) -> Iterator[FileRoute]:
 
 
 def _said_of(graph: Graph, symbol: Symbol) -> list[Wire]:
-    wires = wires_in(graph, symbol.file, ROUTE)
-    own = Defined(symbol.index)
-    return [wire for wire in wires if own == (wire.says.about if isinstance(wire.says, Setting) else wire.subject)]
+    return _by_definition(graph, symbol.file).get(Defined(symbol.index), [])
+
+
+@memoised
+def _by_definition(graph: Graph, file: SourceFile) -> dict[Expr, list[Wire]]:
+    found: dict[Expr, list[Wire]] = {}
+    for wire in wires_in(graph, file, ROUTE):
+        found.setdefault(wire.says.about if isinstance(wire.says, Setting) else wire.subject, []).append(wire)
+    return found
 
 
 def _nearest(graph: Graph, symbols: Iterable[Symbol], name: str) -> list[str]:
