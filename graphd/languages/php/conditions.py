@@ -10,7 +10,7 @@ from graphd.languages.php.names import NAME_KINDS, class_named
 from graphd.languages.php.state import Context, Scope
 from graphd.languages.php.types import instance_of
 
-ASSERTIONS: Final = frozenset({"assertInstanceOf", "isInstanceOf"})
+ASSERTIONS: Final = frozenset({"assertInstanceOf", "isInstanceOf", "assertTrue"})
 MAY_BE_MISSING: Final = NOTHING
 """What is expected of the operand of `isset` or `??`."""
 _CONJUNCTIONS: Final = {"&&": True, "and": True, "||": False, "or": False}
@@ -71,8 +71,9 @@ def _narrowed(context: Context, subject: Node | None, tested: Node, scope: Scope
 
 
 def assert_instance(context: Context, listed: Node, scope: Scope) -> None:
-    """PHPUnit's takes the class first, and Webmozart's the value."""
+    """It is passed a condition, or a class and a value. PHPUnit takes the class first, and Webmozart the value."""
     values = [value for argument in kit.parts(listed)[:2] if (value := kit.first_part(argument))]
+    scope.frame.flow.narrow(known_if(context, values[0], scope, True) if values else {})
     for named, subject in (values, values[::-1]) if len(values) == 2 else ():
         if context.text(named).endswith("::class") and (tested := kit.first_part(named)):
             scope.frame.flow.narrow(
