@@ -115,7 +115,7 @@ def _described(versions: Versions, use: Occurrence, lost: Symbol) -> Fault:
     receiver = next((place.receiver for place in use.places if isinstance(place, Absent)), None)
     if survivor is not None and survivor.flags & ~lost.flags & NOT_CALLABLE:
         return Fault("signature", lost, f"{name} can no longer be written with parentheses.")
-    is_bare = receiver is None or isinstance(use.expression, Name)
+    is_bare = receiver is None or (isinstance(use.expression, Name) and use.name not in use.file.symbols[0].members)
     if lost.kind == "alias" or (survivor is not None and is_bare and _had_an_import(versions, use)):
         return Fault("deleted", lost, f"`{use.name}` is no longer imported here.")
     if survivor is None:
