@@ -1,10 +1,11 @@
 """Where a method is sought: Ruby's ancestors of an instance, and of a class itself."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
 from graphd.facts.definitions import PER_CLASS, READ_ONLY
-from graphd.facts.expressions import Lookup
+from graphd.facts.expressions import Lookup, Name
 from graphd.facts.keys import EXTENDS, PASSES_ON
 from graphd.graph.graph import Graph
 from graphd.graph.memo import inferred
@@ -27,6 +28,7 @@ class Ancestry(NamedTuple):
     """The names of the ancestors that are not the repository's. One that is not known at all has the empty name."""
 
 
+_SPEC_FOLDER: Final = re.compile(r"(?:^|/)spec/(\w+s)/")
 _UNKNOWN: Final = Ancestry((), frozenset({""}))
 
 
@@ -82,7 +84,13 @@ def _around(graph: Graph, group: Symbol, is_the_class: bool) -> list[Ancestry]:
     if group.parent.is_class and not (group.parent.flags & v.MODULE and not constants.is_group(group.parent)):
         return [of(graph, group.parent, is_the_class)]
     settings = (symbol for path in graph.holding(EXTENDS, v.RSPEC) for symbol in graph.definitions(path))
-    included = [of(graph, one, is_the_class) for one in settings if one.kind == "anonymous" and one.name == v.RSPEC]
+    # rspec-rails takes the type of a spec from its folder.
+    tags = graph.detail(group).decorators or [Name(f"type {name[:-1]}") for name in _SPEC_FOLDER.findall(group.path)]
+    included = [
+        of(graph, one, is_the_class)
+        for one in settings
+        if one.kind == "anonymous" and one.name == v.RSPEC and set(graph.detail(one).decorators) <= set(tags)
+    ]
     return [*included, _of_library(graph, v.EXAMPLES, group.file, is_the_class)]
 
 

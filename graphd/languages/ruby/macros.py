@@ -23,6 +23,7 @@ from graphd.languages.ruby.state import (
     define_member,
     literal,
     makes_unwritten_methods,
+    metadata,
     self_in,
     take_names,
     within,
@@ -88,7 +89,9 @@ def _mixin(context: Context, site: CallSite) -> None:
         mix_in(context, owner, v.INHERITS, site.receiver, site.scope)
     elif site.receiver is not None and context.text(site.receiver) in ("config", "c") and b"RSpec" in context.source:
         owner = facts.define(v.RSPEC, "anonymous", FILE, v.GROUP)
+        facts[owner].detail.decorators = metadata(context, site.arguments)
         facts.extended.add(v.RSPEC)
+        site.arguments = [node for node in site.arguments if node.type in _CONSTANTS]
     else:
         return
     for node in reversed(site.arguments):

@@ -10,7 +10,7 @@ from graphd.languages import kit
 from graphd.languages.ruby import vocabulary as v
 from graphd.languages.ruby.classes import add_base
 from graphd.languages.ruby.methods import read_as_method, read_block
-from graphd.languages.ruby.state import CallSite, Context, by_name, define_member, literal, self_in, within
+from graphd.languages.ruby.state import CallSite, Context, by_name, define_member, literal, metadata, self_in, within
 from graphd.languages.ruby.variables import read_constant, use_constant
 
 _MAX_TITLE: Final = 200
@@ -47,6 +47,7 @@ def _group(context: Context, site: CallSite) -> None:
     flags |= v.GROUP | (v.SHARED_GROUP | v.MODULE if is_shared else 0)
     index = context.facts.define(title if is_shared else f"{site.name} {title}", "class", frame.owner, flags)
     context.facts.place(index, site.node, subject)
+    context.facts[index].detail.decorators = metadata(context, site.arguments)
     if subject.type in ("constant", "scope_resolution"):
         value = read_constant(context, site.arguments.pop(0), site.scope.inside(index))
         if isinstance(value, Name | Lookup):

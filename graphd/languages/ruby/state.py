@@ -1,5 +1,6 @@
 """What the extractor keeps track of, and the few things that all its parts record."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Final, TypeAlias
@@ -11,6 +12,8 @@ from graphd.facts.expressions import FILE, ClassOf, Expr, Lookup, Member, Name, 
 from graphd.languages import kit
 from graphd.languages.kit.flow import Flow
 from graphd.languages.ruby.vocabulary import COMPUTED, ON_OTHER, ON_SELF, RESULT
+
+_WORD: Final = re.compile(r"\w+")
 
 MAIN: Final = builtin("Object")
 """`self` at the top of a file."""
@@ -135,6 +138,12 @@ def options(context: Context, arguments: list[Node]) -> dict[str, Node]:
     """The arguments that are passed by name."""
     pairs = ((kit.child(node, "key"), kit.child(node, "value")) for node in arguments if node.type == "pair")
     return {name: value for key, value in pairs if value is not None and (name := literal(context, key))}
+
+
+def metadata(context: Context, arguments: list[Node]) -> tuple[Expr, ...]:
+    """RSpec's tags, such as `type: :model`, each as a name. They are kept as a definition's decorators."""
+    tags = [node for node in arguments[1:] if node.type in ("pair", "simple_symbol")]
+    return tuple([Name(" ".join(_WORD.findall(context.text(tag))).removesuffix(" true")) for tag in tags])
 
 
 def define_member(
