@@ -13,9 +13,10 @@ from graphd.frameworks.routing.names import ROUTE_NAME
 from graphd.languages.wiring.recognisers import Recogniser
 
 _ASSOCIATED: Final = re.compile(rb"(?:belongs_to|has_one|has_many|has_and_belongs_to_many|source:)[ (]+[:\"'](\w+)")
-_ROUTED: Final = re.compile(
-    rb"(?m)^[ \t]*(?:(resources?)|root|match|scope|controller|%b)\b.*" % "|".join(routes.VERBS).encode()
-)
+_RESOURCES: Final = re.compile(rb"resources?[ (][:\"'%].*")
+_CONTROLLER: Final = re.compile(rb"controller[: =>(]+[:\"'][\w/]+")
+_ACTION: Final = re.compile(rb"#\w+[\"']")
+_MAX_NAME_BYTES: Final = 80
 _WORD: Final = re.compile(rb"\w+")
 _REQUESTING: Final = (*routes.VERBS, "visit")
 
@@ -27,11 +28,13 @@ def _implied_names(source: bytes) -> Iterator[str]:
     if b"belongs_to" in source or b"has_" in source or b"source:" in source:
         for name in map(bytes.decode, _ASSOCIATED.findall(source)):
             yield from (camelised(name), camelised(singular(name)))
-    if b"resource" in source or b"routes." in source or b"namespace" in source:
-        for line in _ROUTED.finditer(source):
-            yield from routes.ACTIONS if line[1] else ()
-            for word in map(bytes.decode, _WORD.findall(line[0])):
-                yield from (f"{camelised(name)}Controller" for name in (word, plural(word)))
+    resources = _RESOURCES.findall(source)
+    yield from routes.ACTIONS if resources else ()
+    named = [word for text in (*resources, *_CONTROLLER.findall(source)) for word in _WORD.findall(text)]
+    for action in _ACTION.finditer(source):
+        named += _WORD.findall(source, max(0, action.start() - _MAX_NAME_BYTES), action.start())[-1:]
+    for word in map(bytes.decode, set(named)):
+        yield from (f"{camelised(name)}Controller" for name in (word, plural(word)))
 
 
 RAILS: Final = Framework(

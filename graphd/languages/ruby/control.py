@@ -1,6 +1,7 @@
 """Branches, loops, patterns and operators: what each evaluates to, and what the locals hold after it."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Final
@@ -13,7 +14,7 @@ from graphd.languages.ruby.state import Context, Scope, within
 from graphd.languages.ruby.variables import assign, operate, read_constant
 from graphd.languages.ruby.vocabulary import ITEM, OPERATORS
 
-_ASSIGNED: Final = re.compile(rb"(?<![\w.@])(@?\w+)(?:[ \t]*(?:\|\||&&|[-+*])?=(?![=~>])|,[\w ,*@]{0,80}=(?![=~>]))")
+_ASSIGNED: Final = re.compile(rb"(?<![\w.@])(@*+\w++(?:, *+[*@]*+\w++){0,8}+)[ \t]*+[-+*|&]{0,2}+=(?![=~>])")
 _TYPE_TEST: Final = re.compile(rb"(\w+)\.(?:is_a|kind_of|instance_of)\?[ (][\w:]+\)?")
 _WORD: Final = re.compile(r"\w+[?!]?")
 _CONSTANTS: Final = ("constant", "scope_resolution")
@@ -156,11 +157,27 @@ def _match(context: Context, node: Node, scope: Scope) -> Expr:
 def loosen(context: Context, node: Node, scope: Scope) -> None:
     """Code that may run many times, or later, may find in a variable what it assigns further down."""
     values = scope.frame.flow.values
-    if any(values.values()):
-        for name in map(bytes.decode, _ASSIGNED.findall(context.source, node.start_byte, node.end_byte)):
-            if name in values:
-                values[name] = either(values[name], None)
-            values.pop(f".{name}", None)
+    if not any(values.values()):
+        return
+    (start, end), assigned = node.byte_range, _assignments(context)
+    for key in [key for key in values if key.removeprefix(".") in assigned]:
+        offsets = assigned[key.removeprefix(".")]
+        if bisect_left(offsets, start) == bisect_left(offsets, end):
+            continue
+        if key[0] == ".":
+            del values[key]
+        else:
+            values[key] = either(values[key], None)
+
+
+def _assignments(context: Context) -> dict[str, list[int]]:
+    """Where in the file each name looks as if it is assigned."""
+    if context.state.assignments is None:
+        context.state.assignments = {}
+        for match in _ASSIGNED.finditer(context.source):
+            for name in match[1].split(b","):
+                context.state.assignments.setdefault(context.texts[name.strip(b" *")], []).append(match.start())
+    return context.state.assignments
 
 
 @reads("while", "until", "while_modifier", "until_modifier", "for")

@@ -8,7 +8,6 @@ import tree_sitter_ruby
 from tree_sitter import Language as Grammar
 
 from graphd.facts.expressions import FILE
-from graphd.facts.keys import IMPLIED
 from graphd.facts.packed import PackedFacts
 from graphd.languages import kit
 from graphd.languages.kit.flow import Flow
@@ -23,7 +22,7 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
     context = kit.Context(_TABLE, _GRAMMAR, source, State(dialect == "library", _readers()))
     context.visit_children(context.root, kit.Scope(Frame(Flow({}, context.facts, FILE))))
     # What follows `__END__` is often a template.
-    return context.pack("(uninterpreted) @text", (IMPLIED, *RUBY.implied_names(source)))
+    return context.pack("(uninterpreted) @text", RUBY.implied_names(source))
 
 
 @cache

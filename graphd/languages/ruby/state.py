@@ -52,6 +52,8 @@ class State:
     """The methods and attributes, by class and name."""
     variables: dict[tuple[int, int, str], int] = field(default_factory=dict)
     """The instance variables, by class, side and name."""
+    assignments: dict[str, list[int]] | None = None
+    """The offsets at which each variable is assigned, once a loop or a block has asked."""
 
 
 Context: TypeAlias = kit.Context[State]
