@@ -18,7 +18,7 @@ _HELPER: Final = re.compile(rb"(?<![\w:@])[a-z]\w*_(?:path|url)\b(?![?!:]|\s*=[^
 def _route_of(term: "Term") -> str:
     start, _, ending = term.name.rpartition("_")
     is_a_helper = ending in ("path", "url") and (
-        term.receiver is None or term.receiver.name in ("url_helpers", "helpers", "main_app", "Routes")
+        term.receiver is None or term.receiver.name in ("url_helpers", "helpers", "main_app")
     )
     return start if is_a_helper and term.target is not None else ""
 
