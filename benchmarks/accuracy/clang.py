@@ -97,6 +97,12 @@ class _Reader:
         kind = cursor.kind.name
         if kind in _FUNCTIONS or kind in _CLASSES or kind == "MACRO_DEFINITION":
             self._declare(cursor, kind)
+        elif kind == "VAR_DECL":  # `Lock lock(mutex);`
+            place, offset = self._place(cursor)
+            called, made = place and _CALLED.match(self._text(place.path), offset), cursor.type.get_declaration()
+            is_a_class = made.kind.name in _CLASSES
+            if place and called and is_a_class and called[0] == f"{cursor.spelling}(".encode():
+                self.seen.calls.add((place, made.spelling, self._entity(made)))
         elif kind in ("DECL_REF_EXPR", "MEMBER_REF_EXPR", "MACRO_INSTANTIATION", "CALL_EXPR"):
             target = cursor.referenced
             sort = "" if target is None else target.kind.name
@@ -112,8 +118,9 @@ class _Reader:
     def _entity(self, cursor: Any) -> str:
         if cursor.kind.name == "MACRO_DEFINITION":
             return str(self._place(cursor)[0])
-        template = self._cindex.conf.lib.clang_getSpecializedCursorTemplate(cursor)
-        return str((cursor if template is None else template).get_usr())
+        while (template := self._cindex.conf.lib.clang_getSpecializedCursorTemplate(cursor)) is not None:
+            cursor = template
+        return str(cursor.canonical.get_usr())  # a definition that makes a parameter `const` has a name of its own
 
     def _declare(self, cursor: Any, kind: str) -> None:
         place, offset = self._place(cursor)

@@ -79,7 +79,7 @@ def _resolve(graph: Graph, text: str) -> tuple[list[Symbol], list[Symbol]]:
     matching = declared or named_by_their_files(graph, dotted) or matching
     if len({symbol.id for symbol in matching}) > 1:  # a function is more often meant than a field of its name
         matching = [symbol for symbol in matching if symbol.kind != "field"] or matching
-        matching = [symbol for symbol in matching if not symbol.flags & PROTOTYPE] or matching
+        matching = [symbol for symbol in matching if not _has_a_definition(graph, symbol)] or matching
     if not path and len({symbol.id for symbol in matching}) == 1:
         return matching, []
 
@@ -91,6 +91,12 @@ def _resolve(graph: Graph, text: str) -> tuple[list[Symbol], list[Symbol]]:
         return symbol.name != name, symbol.path != path, -likeness, symbol.file.is_test_code, symbol.id
 
     return [], sorted({*in_file, *like_named, *matching}, key=distance)
+
+
+def _has_a_definition(graph: Graph, symbol: Symbol) -> bool:
+    """Of a prototype. The two are one thing, so a name that fits both is not ambiguous."""
+    variants = symbol.file.language.layout.variants(graph, symbol, symbol.path) if symbol.flags & PROTOTYPE else ()
+    return any(not variant.flags & PROTOTYPE for variant in variants)
 
 
 def _letter_pairs(text: str) -> set[tuple[str, str]]:

@@ -187,11 +187,13 @@ def _construction(context: Context, node: Node, scope: Scope) -> Expr:
 def _initialiser(context: Context, node: Node, scope: Scope) -> None:
     """It names a field or a base, even where a parameter has that name."""
     written, *rest = kit.parts(node) or [node]
-    without_locals: Scope = scope.block()
-    without_locals.names = {}
-    name = names.read_name(context, written, without_locals, ANY_SPACE)
+    name = names.read_name(context, written, scope, ANY_SPACE)
     if name.is_local and scope.find_type(name.text) is None:
         name.target, name.is_local = Name(name.text, scope.frame.home), False
+    if len(rest) == 1 and rest[0].type == "argument_list":  # for a field, a call counts as a reference
+        arguments, usage = _arguments(context, rest[0], scope)
+        name.use(context, scope, usage, Call(name.target, arguments))
+        return
     name.use(context, scope, names.MAKES)
     for part in rest:
         context.visit(part, scope)

@@ -131,7 +131,7 @@ def define_function(context: Context, node: Node, declarator: Declarator, scope:
     )
     tail = state.file.code[function.end_byte : node.end_byte][:20].lstrip() if state.is_cpp else b""
     if tail[:1] == b"=" and tail[1:].lstrip()[:1] == b"0":
-        flags |= ABSTRACT | VIRTUAL
+        flags |= ABSTRACT | VIRTUAL | PROTOTYPE  # it may still have a definition
     elif node.type != "function_definition":
         flags |= PROTOTYPE
     elif tail[:1] == b"=":  # it is deleted or defaulted, which matters although nothing calls it

@@ -9,6 +9,7 @@ from graphd.facts.expressions import (
     TYPES,
     VALUES,
     Call,
+    Defined,
     Expr,
     InstanceOf,
     Lookup,
@@ -109,7 +110,8 @@ def read_name(context: Context, node: Node, scope: Scope, space: int) -> Named:
         base = read_qualifiers(context, qualifiers, scope)
         return Named(last, text, Lookup(QUALIFIED, base, text), arguments, False)
     if (local := scope.find_type(text)) is not None:
-        return Named(last, text, local, arguments, True)
+        is_a_symbol = type(local) is Defined and context.facts[local.index].is_symbol  # a class inside a function
+        return Named(last, text, local, arguments, not is_a_symbol)
     if (declaring := scope.declaring(text)) is not None:  # even for a type, as the grammar takes some values for types
         return Named(last, text, declaring.names[text], arguments, True)
     return Named(last, text, Name(text, scope.frame.home, space), arguments, not text or text in KEYWORDS)

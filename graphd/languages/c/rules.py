@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Final
 
 from graphd.facts.arguments import accepts
-from graphd.facts.definitions import CONSTRUCTOR, IN_CLASS, IN_HEIRS, PROTOTYPE, WRAPPED
+from graphd.facts.definitions import ABSTRACT, CONSTRUCTOR, IN_CLASS, IN_HEIRS, PROTOTYPE, WRAPPED
 from graphd.facts.expressions import Call, Lookup, Name
 from graphd.facts.keys import QUOTES, USES
 from graphd.facts.names import words
@@ -174,7 +174,7 @@ class _IsDefined(UseRule):
         return Fault("deleted", meant[0].owner, f"{named(meant[0])} is declared, but no longer defined.", is_sure)
 
     def _is_defined(self, graph: Graph, symbol: Symbol) -> bool:
-        if not symbol.flags & PROTOTYPE or symbol.file.is_library:
+        if symbol.flags & (PROTOTYPE | ABSTRACT) != PROTOTYPE or symbol.file.is_library:
             return True
         count = len(linkage.signature(graph, symbol))
         found = linkage.definitions_of(graph, symbol)
