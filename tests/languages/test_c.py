@@ -73,6 +73,7 @@ def test_only_what_nothing_can_reach_is_dead():
     assert dead_in("""
 --- util.h
 int unused(void);
+struct Timer { static const int most = 1; int left() { return most; } };
 --- main.cpp
 #define _GNU_SOURCE
 #include "util.h"
@@ -80,12 +81,13 @@ int unused(void);
 enum Mode { FIRST, SECOND };
 struct Guard { ~Guard() { release(); } static void release() {} void idle() {} };
 struct Registrar { Registrar() {} };
-static Registrar registrar;
+static struct Holder { Registrar registrar; } holder;
+const int Timer::most;
 static void run_all() {}
 static void in_a_string() {}
 __attribute__((constructor)) static void early() {}
 int unused(void) { return 0; }
-int main() { Guard guard; RUN(all); dlsym(0, "in_a_string"); return SECOND; }
+int main() { Guard guard; RUN(all); dlsym(0, "in_a_string"); return SECOND + Timer().left(); }
 """) == {"util.h::unused", "main.cpp::unused", "main.cpp::Guard.idle"}
 
 

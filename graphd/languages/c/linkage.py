@@ -106,7 +106,8 @@ def _variants(graph: Graph, symbol: Symbol, user: str) -> tuple[Symbol, ...]:
         first = next((own for own in defined if own.path in seen), defined[0])
     overloads = symbol.definitions()
     prototypes = [own for one in overloads for own in ((one,) if _only_declares(one) else prototypes_of(graph, one))]
-    others = [] if first.path == user else [own for one in prototypes for own in definitions_of(graph, one)]
+    is_its_own = first.path == user and not _only_declares(first)
+    others = [] if is_its_own else [own for one in prototypes for own in definitions_of(graph, one)]
     # The arms of an `#if` may include one header or another, and a template may be specialised in any.
     signatures = {signature(graph, one) for one in overloads}
     twins = (own for own in namesakes(graph, symbol.name) if own.path in seen and own.dotted_name == symbol.dotted_name)

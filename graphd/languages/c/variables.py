@@ -169,6 +169,8 @@ def _variable(context: Context, node: Node, declarator: Declarator, scope: Scope
         flags |= (0 if flags & PER_CLASS else SUPPLIED | OPTIONAL) | NOT_CALLABLE * is_built_in(held) * (
             not declarator.layers
         )
+        if context.state.is_cpp and not (is_built_in(held) or signature.startswith(b"std::")):
+            flags |= ENTRY  # it may be there for what its constructor and destructor do
         index = facts.define(context.text(name), "field", scope.parent, flags & ~PROTOTYPE, held)
         facts.place_field(
             index, name if is_one_of_several else node, name, signature, None if is_one_of_several else first
