@@ -9,7 +9,7 @@ and `redirected` whom a changed re-export has led elsewhere.
 
 from pathlib import PurePosixPath
 
-from graphd.facts.definitions import OPTIONAL, STRUCTURAL, SUPPLIED
+from graphd.facts.definitions import OPTIONAL, PROTOTYPE, STRUCTURAL, SUPPLIED
 from graphd.graph import Graph
 from graphd.graph.dependents import Dependent, makers
 from graphd.graph.resolve.semantics import semantics_of
@@ -55,10 +55,9 @@ def breakage_of(graph: Graph, changed: DiffSymbols) -> Breakage:
     translated = _translated(changed)
     lost = [symbol for symbol in (*changed.gone, *without_an_id) if symbol.path not in translated]
     strays = list(strays_of_lost(versions, lost))
-    for change in changed.changes:
+    for symbol in _resigned(versions, changed):
         graph.checkpoint()
-        symbol = versions.later(change.symbol) if change.signature_changed else None
-        if symbol is not None and (earlier := versions.earlier(symbol)) is not None:
+        if (earlier := versions.earlier(symbol)) is not None:
             found += [*probable_misfits(versions, earlier, symbol), *uses_of_retyped(versions, earlier, symbol)]
             strays += strays_of_resigned(versions, earlier, symbol)
 
@@ -87,6 +86,18 @@ def breakage_of(graph: Graph, changed: DiffSymbols) -> Breakage:
     for step in steps:
         breakage.first_steps.setdefault(step.symbol, step)
     return breakage
+
+
+def _resigned(versions: Versions, changed: DiffSymbols) -> list[Symbol]:
+    """A prototype is left out where its definition, which has the same users, is among them."""
+    later = (versions.later(change.symbol) for change in changed.changes if change.signature_changed)
+    found = dict.fromkeys(symbol for symbol in later if symbol is not None)
+
+    def is_covered(symbol: Symbol) -> bool:
+        variants = symbol.file.language.layout.variants(versions.now, symbol, symbol.path)
+        return any(variant in found and not variant.flags & PROTOTYPE for variant in variants)
+
+    return [symbol for symbol in found if not (symbol.flags & PROTOTYPE and is_covered(symbol))]
 
 
 def _asks_for_more(versions: Versions, symbol: Symbol) -> bool:
