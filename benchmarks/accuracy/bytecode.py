@@ -48,6 +48,12 @@ class _Class:
     methods: list[_Method] = field(default_factory=list)
 
 
+def _bases_in(header: str) -> list[str]:
+    while (shorter := re.sub(r"<[^<>]*>", "", header)) != header:
+        header = shorter
+    return re.findall(r"[\w$]+(?:\.[\w$]+)+", header)
+
+
 def read_listing(listing: str) -> dict[str, _Class]:
     """From the output of `javap -p -c -l -s`."""
     classes: list[_Class] = []
@@ -56,7 +62,7 @@ def read_listing(listing: str) -> dict[str, _Class]:
         if line.startswith("Compiled from"):
             source = line.split('"')[1]
         elif match := _CLASS.match(line):
-            classes.append(_Class(match[1], source, re.findall(r"[\w$]+(?:\.[\w$]+)+", match[2])))
+            classes.append(_Class(match[1], source, _bases_in(match[2])))
         elif match := _INVOKE.match(line):
             owner = (match[2] or classes[-1].name).replace("/", ".")
             classes[-1].methods[-1].invocations.append(_Invocation(int(match[1]), owner, match[3], match[4]))

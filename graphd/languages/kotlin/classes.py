@@ -24,7 +24,8 @@ from graphd.facts.definitions import (
     Parameter,
 )
 from graphd.facts.expressions import NOTHING, Call, Defined, Expr, InstanceOf, This, builtin
-from graphd.languages.kit import INHERIT, Table, child, constructing, first_part, has_token, parts
+from graphd.facts.sites import Edge
+from graphd.languages.kit import INHERIT, Table, Usage, child, first_part, has_token, parts
 from graphd.languages.kotlin.calls import read_arguments
 from graphd.languages.kotlin.functions import bind_parameter, define_constructor, read_parameters
 from graphd.languages.kotlin.modifiers import declared_flags, read_modifiers
@@ -215,7 +216,9 @@ def _call_constructor(
 
 def _construct(context: Context, name: str, called: Call, at: Node, listed: Node | None, scope: Scope) -> None:
     call, usage = read_arguments(context, scope, called.callee, listed, None, called.type_arguments)
-    context.use(name, call, scope, at, constructing(usage.shape))
+    # As in Java, `this(...)`, `super(...)` and an enum's entry only reference the class, which they do not name.
+    edge: Edge = "calls" if name_of(context, at) == name else "references"
+    context.use(name, call, scope, at, Usage(edge, "construct", usage.shape))
 
 
 def read_members(context: Context, members: list[Node], scope: Scope, initialising: Scope, bases: list[Node]) -> None:
