@@ -155,7 +155,8 @@ def _call(context: Context, node: Node, scope: Scope) -> Expr:
         found |= {part.type: part for part in rest}
     while callee.type == "unary_expression" and not callee.children[0].is_named:  # and `!f()` for `(!f)()`.
         callee = callee.children[-1]
-    context.visit(found.get("ERROR"), scope)
+    if "ERROR" in found:
+        context.visit(found["ERROR"], scope)
     listed, trailing, written = found.get("value_arguments"), found.get("annotated_lambda"), found.get("type_arguments")
     type_arguments = () if written is None else read_type_arguments(context, written, scope)
     kind = callee.type
@@ -167,7 +168,7 @@ def _call(context: Context, node: Node, scope: Scope) -> Expr:
 
     name_node = children[-1]
     receiver, name = context.visit(children[0], scope), name_of(context, name_node)
-    if _takes_a_receiver(local := scope.find(name)):
+    if (local := scope.find(name)) is not None and _takes_a_receiver(local):
         return read_arguments(context, scope, local, listed, trailing)[0]
     target, lambdas = select(receiver, name, CALLABLES, scope), scope.frame.receivers
     is_scoping = trailing is not None and listed is None and (name in _WITH_A_RECEIVER or name in _WITH_A_PARAMETER)
@@ -255,17 +256,19 @@ def read_arguments(
     lambdas: dict[int, Node] = {}
     spreads = False
     for argument in () if listed is None else parts(listed):
-        *keys, value = parts(argument) if argument.type == "value_argument" else (argument,)
-        if keys and has_token(argument, "="):
-            keywords.append(name_of(context, keys[0]))
-            _use_named_argument(context, callee, name, keys[0], scope)
-        elif value.type == "spread_expression":
+        inside = (argument.type == "value_argument" and argument.named_children) or [argument]
+        value = inside[-1]
+        kind = value.type
+        if len(inside) > 1 and has_token(argument, "="):
+            keywords.append(name_of(context, inside[0]))
+            _use_named_argument(context, callee, name, inside[0], scope)
+        elif kind == "spread_expression":
             spreads = True
             context.visit(value, scope)
             continue
         else:
             keywords.clear()  # Names ahead of an argument with none stand in their own positions.
-        if value.type == "lambda_literal":
+        if kind == "lambda_literal":
             lambdas[len(arguments)] = value
             arguments.append(placeholder(value))
         else:

@@ -106,9 +106,7 @@ def _with_arguments(
     for position, index in enumerate(match.parameter_of):
         wanted.append(_boxed(graph, erased(graph, types[index or 0], seen_from, symbol)))
         if type(passed := arguments.call.arguments[position]) is Lambda:
-            fits.append(
-                max((_fit_of_lambda(graph, one, len(passed.parameters)) for one in wanted[-1]), default=Fit.MAYBE)
-            )
+            fits.append(max((_fit_of_lambda(graph, one, passed) for one in wanted[-1]), default=Fit.MAYBE))
         else:
             fits.append(fit(graph, wanted[-1], values_of(graph, arguments.file, passed)))
         if not fits[-1]:
@@ -151,7 +149,7 @@ def receiver_in(signature: Signature) -> Type | None:
     return first.arguments[0] if type(first) is Instance and is_marked else None
 
 
-def _fit_of_lambda(graph: Graph, wanted: Value, count: int) -> Fit:
+def _fit_of_lambda(graph: Graph, wanted: Value, passed: Lambda) -> Fit:
     """A lambda that lists no parameter may have one, `it`."""
     if not isinstance(wanted, Instance | Signature):
         return Fit.MAYBE
@@ -159,7 +157,9 @@ def _fit_of_lambda(graph: Graph, wanted: Value, count: int) -> Fit:
         return Fit.SURE
     if (signature := _takes_a_function(graph, wanted)) is None:
         return Fit.MAYBE if type(wanted) is Instance and lineage.of(graph, wanted.symbol).has_foreign_base else Fit.NO
-    taken = len(without_receiver(signature))
+    taken, count = len(without_receiver(signature)), len(passed.parameters)
+    if passed.parameters and None not in passed.parameters and count == len(signature.parameters):
+        return Fit.SURE  # It may be a variable of a function's type, whose first parameter can be the receiver.
     return Fit.SURE if taken == count or (taken, count) == (1, 0) else Fit.NO
 
 

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import chain
 from typing import Final
 
 from graphd.facts.names import words
@@ -78,9 +79,9 @@ def properties_behind(accessor: str) -> tuple[str, ...]:
 
 def implied_names(source: bytes) -> list[str]:
     """The methods behind operators, and the accessors behind whatever may be a property."""
-    names = list(_OPERATORS)
-    for word in words(source):
-        if word[0].islower():
-            names += getter_names(word)
-            names += setter_names(word)
-    return names
+    return [*_OPERATORS, *chain.from_iterable(map(_accessor_names, words(source)))]
+
+
+@lru_cache(maxsize=16384)
+def _accessor_names(word: str) -> tuple[str, ...]:
+    return (*getter_names(word), *setter_names(word)) if word[0].islower() else ()

@@ -44,8 +44,10 @@ Scope: TypeAlias = kit.Scope[Expr, Frame]
 
 def name_of(context: Context, node: Node | None) -> str:
     """Without the backticks that let a name hold spaces or be a keyword."""
-    text = context.text(node)
-    return text[1:-1] if text[:1] == "`" else text
+    if node is None:
+        return ""
+    text = context.texts[context.source[node.start_byte : node.end_byte]]
+    return text[1:-1] if "`" in text else text
 
 
 def part_of(node: Node, kind: str) -> Node | None:

@@ -79,7 +79,7 @@ def _when(context: Context, node: Node, scope: Scope) -> Expr:
             cases.append((condition, _read_condition(context, condition, inner, value)))
         if len(conditions) == 1 and subject is None:
             narrow(context, branch, narrowing(conditions[0], True))
-            narrow(context, inner := inner.block(), narrowing(conditions[0], False))
+            narrow(context, inner, narrowing(conditions[0], False))
         elif len(conditions) == 1 and subject is not None and has_token(conditions[0], "is"):
             narrow(context, branch, [(subject, conditions[0].children[-1])])
         values.append(context.visit_as(value_after(entry, "->"), branch, expected))

@@ -13,7 +13,7 @@ from graphd.languages.kit.repairs import Repair, as_a_plain_name, parse_with_rep
 _FIRST_TYPE_ARGUMENT: Final = re.compile(rb"<(?<=\w<)[A-Z][\w.]{0,99}(?=(?:, ?[\w.<>?*, ]{1,200})?>(?:\(| ?\{))")
 _DECLARES_A_CLASS: Final = re.compile(rb"(?:class|interface) +\w+\Z")
 _CONSTRUCTOR_BELOW: Final = re.compile(
-    rb"(class +\w+(?:<[^\n(){}]{1,200}>)?)((?: *//[^\n]*)?\n(?:[ \t]*(?://|@)[^\n{]*\n){0,9}[ \t]*"
+    rb"(class +\w+(?:<[^\n(){}]{1,200}>)?)((?: *//[^\n]{0,300})?\n(?:[ \t]*(?://|@)[^\n{]{0,300}\n){0,9}[ \t]*"
     rb"(?:(?:public|internal|protected|private|actual|@[\w.]+) +){0,6}constructor *\()"
 )
 _HEADERS: Final = ("shebang", "file_annotation", "package_header", "import")
