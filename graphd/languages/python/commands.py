@@ -15,8 +15,13 @@ from graphd.languages.shell import as_operand, grouped_commands, in_directory
 
 _MANAGE: Final = "manage.py"
 _PYTEST: Final = ("-m", "pytest")
-_DJANGO_TESTS: Final = re.compile(rb"\bdjango\.test\b|\brest_framework\.test\b")
-_DJANGO_SET_UP: Final = re.compile(rb"\bdjango\.setup\(|\bsettings\.configure\(|DJANGO_SETTINGS_MODULE")
+_DJANGO_TESTS: Final = (re.compile(rb"django\.test\b"), re.compile(rb"rest_framework\.test\b"))
+_DJANGO_SET_UP: Final = (
+    b"django.setup(",
+    b"settings.configure(",
+    b"DJANGO_SETTINGS_MODULE",
+    b"execute_from_command_line",
+)
 _SETTINGS_MODULE: Final = re.compile(rb"""DJANGO_SETTINGS_MODULE["'](?:,|\] =)\s*["']([\w.]+)["']""")
 
 
@@ -36,8 +41,8 @@ def django_notes(source: bytes) -> dict[str, object]:
         return {}
     settings = _SETTINGS_MODULE.search(source)
     return {
-        "has_django_tests": _DJANGO_TESTS.search(source) is not None,
-        "sets_up_django": _DJANGO_SET_UP.search(source) is not None or b"execute_from_command_line" in source,
+        "has_django_tests": any(pattern.search(source) for pattern in _DJANGO_TESTS),
+        "sets_up_django": any(sign in source for sign in _DJANGO_SET_UP),
         "django_settings": settings[1].decode() if settings else "",
     }
 

@@ -325,4 +325,5 @@ def _last_name(target: Expr) -> str:
 
 @cache
 def _words(names: tuple[str, ...]) -> re.Pattern[bytes]:
-    return re.compile(rb"(?<![\w$])(?:%b)(?![\w$])" % b"|".join(re.escape(name.encode()) for name in names))
+    """It also finds the ends of longer names, which are no nodes. To look behind would make it several times slower."""
+    return re.compile(rb"(?:%b)(?![\w$])" % b"|".join(re.escape(name.encode()) for name in names))
