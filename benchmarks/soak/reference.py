@@ -6,15 +6,16 @@ from typing import Any, NamedTuple
 import msgpack
 
 from benchmarks.soak.workshop import Workshop
+from graphd.daemon.diffs import has_its_sides_read
 from graphd.facts.diff import ChangedFile
 from graphd.facts.packed import PackedFacts
+from graphd.facts.resources import is_template
 from graphd.graph import Graph, LiveGraph
 from graphd.graph.run import Run
-from graphd.languages import LANGUAGES, Reader, reader_for
+from graphd.languages import LANGUAGES, AnyReader, any_reader_for, reader_for
 from graphd.protocol.registry import QUERIES
 from graphd.queries.binding import BoundQuery
 from graphd.workspace.diff import Differ
-from graphd.workspace.tree import can_hold
 
 Answer = dict[str, Any]
 
@@ -51,10 +52,10 @@ class Reference:
         self._answers: dict[Question, Answer] = {}
         self.ids: list[str] = []
         for path in workshop.listed():
-            if can_hold(path) and workshop.is_plain(path) and (reader := reader_for(path)):
-                facts = _extract(reader, (workshop.root / path).read_bytes())
-                self._graph.publish(path, facts)
-                self.ids += [symbol.id for symbol in self._graph.definitions(path) if symbol.kind != "alias"]
+            if workshop.is_plain(path) and (reader := any_reader_for(path)):
+                self._graph.publish(path, _extract(reader, (workshop.root / path).read_bytes()))
+                symbols = self._graph.definitions(path) if reader_for(path) or is_template(path) else ()
+                self.ids += [symbol.id for symbol in symbols if symbol.kind != "alias"]
 
     @property
     def questions_answered(self) -> int:
@@ -87,7 +88,7 @@ class Reference:
         for change in self._differ.changes(scope):
             before = self._side(change.previous_path or change.path, change.old_blob)
             after = self._side(change.path, change.new_blob)
-            held = change.on_disk and _source_reader(change.path) is not None and self._graph.holds(change.path)
+            held = change.on_disk and has_its_sides_read(change.path) and self._graph.file(change.path) is not None
             indexed = held or before is not None or after is not None
             files.append(
                 ChangedFile(change.path, change.kind, change.previous_path, indexed, before, after, change.on_disk)
@@ -95,15 +96,14 @@ class Reference:
         return files
 
     def _side(self, path: str, blob: str | None) -> PackedFacts | None:
-        reader = _source_reader(path)
+        reader = any_reader_for(path) if has_its_sides_read(path) else None
         return _extract(reader, _blob(self._workshop, blob)) if reader and blob else None
 
 
-def _source_reader(path: str) -> Reader | None:
-    reader = reader_for(path)
-    return reader if reader and can_hold(path) and not reader.is_manifest else None
-
-
 # Both are functions of their arguments alone, so remembering them carries nothing over from an earlier tree.
-_extract = lru_cache(maxsize=50_000)(Reader.extract)
+@lru_cache(maxsize=50_000)
+def _extract(reader: AnyReader, data: bytes) -> PackedFacts:
+    return reader.extract(data)
+
+
 _blob = lru_cache(maxsize=10_000)(Workshop.blob)

@@ -77,7 +77,7 @@ class Actor:
         path = symbol.partition("::")[0]
         match method:
             case "find_symbols":
-                return Question(method, symbol.rpartition("::")[2])
+                return Question(method, symbol.rpartition("::")[2] or path)
             case "explain_path":
                 return Question(method, symbol, other=self._rng.choice(ids))
             case "file_symbols":

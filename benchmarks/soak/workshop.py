@@ -12,7 +12,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from graphd.languages import reader_for
+from graphd.facts.resources import is_template
+from graphd.languages import any_reader_for, reader_for
 
 PRIVATE = "soak_private"
 """A directory that nothing but its clients' own writes touches."""
@@ -36,9 +37,8 @@ class Workshop:
         for key, value in _GIT_SETTINGS.items():
             self._git("config", key, value)
         # Nothing is written through a link, which may lead out of the copy.
-        self._originals = {
-            path: (root / path).read_bytes() for path in self.listed() if reader_for(path) and self.is_plain(path)
-        }
+        edited = (path for path in self.listed() if reader_for(path) or (is_template(path) and any_reader_for(path)))
+        self._originals = {path: (root / path).read_bytes() for path in edited if self.is_plain(path)}
         if not self._originals:
             raise SystemExit(f"{source} holds no source file")
         self._paths = sorted(self._originals)

@@ -34,6 +34,10 @@ def is_source(path: str) -> bool:
     return (reader := reader_for(path)) is not None and not reader.is_manifest
 
 
+def has_its_sides_read(path: str) -> bool:
+    return is_source(path) or lists_dependencies(path) or _is_a_template(path)
+
+
 def _is_a_template(path: str) -> bool:
     """Its older wires tell which faults are new. Of any other file that is no code, the older side is not read."""
     return is_template(path) and any_reader_for(path) is TEXT
@@ -65,8 +69,7 @@ class Diff:
                     yield path, blob
 
     def _is_compared(self, path: str) -> bool:
-        is_read = is_source(path) or lists_dependencies(path) or _is_a_template(path)
-        return is_read and not self.intake.tree.config.excludes(path)
+        return has_its_sides_read(path) and not self.intake.tree.config.excludes(path)
 
     def _side(self, path: str, blob: str | None) -> PackedFacts | None:
         return self.facts.get(key_of(path, blob)) if blob and self._is_compared(path) else None
