@@ -108,7 +108,8 @@ class _Sources:
             yield name, (None, 0, 0)
 
     def _definitions(self, call: _Invocation, name: str) -> Iterator[tuple[str, Definition]]:
-        owners = [call.owner]
+        # A class that several files share only hands its calls on to theirs.
+        owners = [*(one for one in self.classes if one.startswith(f"{call.owner}__")), call.owner]
         for owner in (self.classes[one] for one in owners if one in self.classes):
             owners += owner.bases
             named = (one for one in owner.methods if one.descriptor == call.descriptor)

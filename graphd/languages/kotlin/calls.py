@@ -44,7 +44,13 @@ from graphd.languages.kotlin.types import read_type_arguments
 reads = Table()
 
 BOOLEAN: Final = builtin("Boolean")
-_LITERALS: Final = {"true": BOOLEAN, "false": BOOLEAN, "null": NOTHING, "break": NOTHING, "continue": NOTHING}
+_LITERALS: Final[dict[str, Expr]] = {
+    "true": BOOLEAN,
+    "false": BOOLEAN,
+    "null": NOTHING,
+    "break": NOTHING,
+    "continue": NOTHING,
+}
 _HANDED_OVER: Final = Usage("references", "read", CallShape(spreads=True))
 _THROUGH_AN_ACCESSOR: Final = Usage("calls", "read")
 _LONG_CALL_BYTES: Final = 100

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from graphd.facts.arguments import TRAILING
 from graphd.facts.definitions import CONSTRUCTOR, GENERIC, RECEIVER, TYPE_ALIAS
 from graphd.facts.expressions import CALLABLES, Lambda
 from graphd.graph.graph import Graph
@@ -76,7 +77,7 @@ def _applied(graph: Graph, symbol: Symbol, receiver: Value | None, arguments: Ar
         return [Candidate(symbol, wanted, fits)]
     if is_a_property(symbol):
         is_reference = arguments.call.has_more and not arguments.count
-        may_be_called = is_reference or may_hold_a_function(graph, symbol)
+        may_be_called = is_reference or any(_may_take(graph, value, arguments) for value in declared(graph, symbol))
         return [Candidate(symbol, wanted, fits, (True, True, 0))] if may_be_called else []
     if symbol.flags & TYPE_ALIAS or (symbol.is_class and _is_called_without_a_constructor(graph, symbol, arguments)):
         return [Candidate(symbol, wanted, fits, (True, True, 0))]
@@ -116,6 +117,20 @@ def _with_arguments(
         return None
     left_out = len(written) - len(set(match.parameter_of))
     return Candidate(so_far.symbol, wanted, fits, (bool(symbol.flags & GENERIC), has_rest, left_out))
+
+
+def _may_take(graph: Graph, held: Value, arguments: Arguments) -> bool:
+    """A value of a function's type takes no names. Its receiver is the first argument, or is implied."""
+    if not isinstance(held, Signature):
+        return _may_be_called(graph, held)
+    if any(keyword != TRAILING for keyword in arguments.call.keywords):
+        return False
+    receiver, plain = receiver_in(held), without_receiver(held)
+    wanted = plain if receiver is None or arguments.count == len(plain) else (receiver, *plain)
+    return arguments.count == len(wanted) and all(
+        fit(graph, subtyping.bounds(graph, type_, arguments.file), values_of(graph, arguments.file, passed))
+        for type_, passed in zip(wanted, arguments.call.arguments, strict=True)
+    )
 
 
 def may_hold_a_function(graph: Graph, symbol: Symbol) -> bool:
