@@ -10,7 +10,6 @@ from graphd.graph.memo import inferred
 from graphd.graph.resolve import calls, lineage, modules
 from graphd.graph.resolve.evaluation import Arguments
 from graphd.graph.resolve.semantics import NameLookup
-from graphd.graph.resolve.signatures import all_parameters
 from graphd.graph.resolve.type_parameters import classes_behind
 from graphd.graph.resolve.values import (
     PAST_LIMIT,
@@ -26,10 +25,10 @@ from graphd.graph.resolve.values import (
     Value,
 )
 from graphd.graph.symbols import SourceFile, Symbol
-from graphd.languages.java.interop import is_a_property
+from graphd.languages.java.interop import boxed, boxed_parameters, is_a_property
 from graphd.languages.kotlin import candidates
 from graphd.languages.kotlin.candidates import UNDETERMINED, Level, Sought, Step, values_of
-from graphd.languages.kotlin.fitting import Candidate, best, boxed, can_be_called
+from graphd.languages.kotlin.fitting import Candidate, best, can_be_called
 from graphd.languages.kotlin.names import UNLESS_LOCAL
 from graphd.languages.kotlin.standard import is_a_librarys, may_be_standard
 from graphd.strategies import MostSpecific
@@ -72,15 +71,9 @@ class AmongAllCandidates(MostSpecific):
         # It says that it overrides something, so types matter only where there is a choice.
         namesakes = (own for side in (method, base) if side.parent for own in side.parent.members[method.name])
         has_choice = sum(len(graph.detail(own).parameters) == count for own in namesakes) > 2
-        return not has_choice or _take_alike(graph, method, base) or super().take_the_same(graph, method, base)
-
-
-def _take_alike(graph: Graph, method: Symbol, base: Symbol) -> bool:
-    ours, theirs = (
-        [[boxed(graph, value) for value in type_] for type_ in all_parameters(graph, own).types]
-        for own in (method, base)
-    )
-    return ours == theirs
+        if not has_choice or boxed_parameters(graph, method) == boxed_parameters(graph, base):
+            return True
+        return super().take_the_same(graph, method, base)
 
 
 def unless_local(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
@@ -205,7 +198,7 @@ def _is_in_doubt(
     """Whether something else may be meant, as too little is known of a receiver or of the arguments."""
     symbol = level.symbols[0]
     if symbol.file.is_library:
-        return isinstance(level.receiver, Unknown) and any(one.fits[:1] == [Fit.MAYBE] for one in fitting)
+        return isinstance(level.receiver, Unknown | Foreign) and any(one.fits[:1] == [Fit.MAYBE] for one in fitting)
     if symbol.parent is not None and symbol.parent.kind in ("function", "method", "variable"):
         return False  # It was written for the code around it.
     if any(isinstance(place, Unknown) for place in passed) and _is_a_members_name(graph, symbol):

@@ -26,7 +26,7 @@ from graphd.graph.resolve.values import (
     variables_in,
 )
 from graphd.graph.symbols import Symbol
-from graphd.languages.java.interop import is_a_property
+from graphd.languages.java.interop import boxed, is_a_property
 from graphd.languages.kotlin.candidates import as_object, is_an_object, values_of
 from graphd.languages.kotlin.names import INVOKE, RECEIVER_MARK
 from graphd.strategies import subtyping
@@ -183,14 +183,7 @@ def _is_any(value: Value) -> bool:
 
 
 def _boxed(graph: Graph, type_: Type) -> Type:
-    """Kotlin has one type for Java's `int` and `Integer`."""
     return tuple([boxed(graph, value) for value in type_])
-
-
-def boxed(graph: Graph, value: Value) -> Value:
-    if type(value) is Instance and value.symbol.name[:1] == "$" and value.symbol.name[1:2].islower():
-        return next(iter(members.converted(graph, value)), value)
-    return value
 
 
 def fit(graph: Graph, wanted: Type, actual: Type) -> Fit:

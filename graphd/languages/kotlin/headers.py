@@ -45,6 +45,8 @@ def _import(context: Context, node: Node, scope: Scope) -> None:
             target = First((target, Name(name, FILE, TYPES) if is_own else Lookup(UNBOUND, None, name)))
         is_renamed = position == len(names) - 1 and alias != name
         context.use(name, target, scope, nodes[position], IMPORT, alias=alias if is_renamed else "")
+        if position < len(names) - 1 + is_wildcard:  # The code that uses its members need never name it.
+            context.use(name, target, scope, nodes[position])
     if is_wildcard:
         context.facts.define("", "wildcard", FILE, LOCAL, target)
     else:

@@ -31,9 +31,10 @@ from graphd.graph.resolve.values import (
     is_known,
 )
 from graphd.graph.symbols import SourceFile
+from graphd.languages.java.interop import boxed
 from graphd.languages.kotlin import choice, names
 from graphd.languages.kotlin.candidates import UNDETERMINED, Level, as_object, values_of
-from graphd.languages.kotlin.fitting import boxed, receiver_in, without_receiver
+from graphd.languages.kotlin.fitting import receiver_in, without_receiver
 
 
 def _accessor(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
