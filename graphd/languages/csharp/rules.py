@@ -222,30 +222,39 @@ class NamesUsable(UseRule):
 
 class MembersImplemented(rules.MembersImplemented):
     def check(self, graph: Graph, symbol: Symbol) -> Iterator[Flaw]:
-        """The compiler reports it once, at the part that lists the bases."""
+        """An interface's member is owed by the part that lists the interface, abstract or not, and not by its heirs."""
         parts = scopes.parts_of(graph, symbol)
         is_listing = len(parts) == 1 or len(graph.detail(symbol).bases) > 1
         if is_listing and not any(part.flags & ABSTRACT for part in parts):
-            yield from super().check(graph, symbol)
-            yield from self._of_the_platform(graph, symbol)
-
-    def _of_the_platform(self, graph: Graph, symbol: Symbol) -> Iterator[Flaw]:
-        """Such as `Dispose`. A record is given its `Equals`."""
-        ancestors = lineage.of(graph, symbol).ancestors if symbol.kind == "class" else {}
-        for base in (own for own in ancestors if own.file.is_library and not lineage.is_described_in_part(own)):
-            for wanted in base.members_flagged(ABSTRACT) if base.name != "IEquatable" else ():
-                namesakes = (own for other in ancestors for own in other.members.get(wanted.name, ()))
-                if not any(own is not wanted and can_override(graph, own, wanted) for own in namesakes):
-                    detail = f"{named(symbol)} does not implement {named(wanted)}."
-                    is_sure = not self.may_inherit_unseen(graph, symbol, wanted)
-                    yield flaw_at(graph, symbol, Fault("unimplemented", symbol.owner, detail, is_sure))
+            yield from (flaw for flaw in super().check(graph, symbol) if not _is_an_interfaces(flaw.fault.target))
+        ancestors = lineage.of(graph, symbol).ancestors
+        for wanted in _asked_of(graph, symbol):
+            namesakes = (own for other in ancestors for own in other.members.get(wanted.name, ()))
+            given = (own for own in namesakes if not (own.flags & ABSTRACT and _is_an_interfaces(own)))
+            if not any(can_override(graph, own, wanted) for own in given):
+                detail = f"{named(symbol)} does not implement {named(wanted)}."
+                is_sure = not self.may_inherit_unseen(graph, symbol, wanted)
+                target = symbol.owner if wanted.file.is_library else wanted
+                yield flaw_at(graph, symbol, Fault("unimplemented", target, detail, is_sure))
 
     def may_inherit_unseen(self, graph: Graph, symbol: Symbol, wanted: Symbol) -> bool:
         """Only a base class can supply a member, and only one that an interface asks for."""
         found = lineage.of(graph, symbol)
-        is_an_interfaces = wanted.parent is not None and wanted.parent.kind == "interface"
-        is_open = is_an_interfaces and _has_unseen_base_class(graph, symbol)
+        is_open = _is_an_interfaces(wanted) and _has_unseen_base_class(graph, symbol)
         return is_open or found.has_unknown_base or _may_be_generated(graph, symbol)
+
+
+def _is_an_interfaces(member: Symbol) -> bool:
+    return member.parent is not None and member.parent.kind == "interface"
+
+
+def _asked_of(graph: Graph, symbol: Symbol) -> list[Symbol]:
+    """The members of the interfaces that a class lists, as far as they are described. A record is given `Equals`."""
+    bases = [base.symbol for base in bases_of(graph, symbol) if isinstance(base, Instance) and symbol.kind == "class"]
+    interfaces = (own for base in bases if base.kind == "interface" for own in lineage.of(graph, base).ancestors)
+    known = (own for own in dict.fromkeys(interfaces) if own.name != "IEquatable")
+    described = (own for own in known if not lineage.is_described_in_part(own))
+    return [member for own in described for member in own.members_flagged(ABSTRACT) if not member.is_class]
 
 
 def _has_unseen_base_class(graph: Graph, symbol: Symbol) -> bool:
