@@ -172,8 +172,8 @@ def _sources_below(tree: Path) -> list[Path]:
 
 
 @cache
-def _digest_of(file: Path) -> bytes:
-    """Most files shape every language, and are read once."""
+def _digest_of(file: Path, changed_at: int) -> bytes:
+    """Most files shape every language, and are read again only after an upgrade."""
     return hashlib.sha1(file.read_bytes(), usedforsecurity=False).digest()
 
 
@@ -192,7 +192,7 @@ def _fingerprint_of(language: Language, is_manifest: bool) -> str:
 def _fingerprint(files: Iterable[Path], distributions: Iterable[str]) -> str:
     digest = hashlib.sha1(usedforsecurity=False)
     for path in files:
-        digest.update(_digest_of(path))
+        digest.update(_digest_of(path, path.stat().st_ctime_ns))
     for distribution in distributions:
         digest.update(_installed_version(distribution.replace("-", "_")).encode())
     return digest.hexdigest()[:16]

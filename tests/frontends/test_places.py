@@ -17,6 +17,7 @@ def checkouts(project):
     main = project(BANK | {".gitignore": ".trees/\n"})
     main.git("worktree", "add", "-q", "-b", "side", ".trees/side")
     side = project(root=main.root / ".trees/side", git=False, start=False)
+    side.env = main.env  # so that the daemon that a tool starts for it is stopped
     side.write(HIGHER_FEE)
     return main, side
 
@@ -67,6 +68,7 @@ def test_a_home_directory_is_served_only_if_it_is_named(project, tmp_path):
     home = project({"a.py": "def f(): ...\n"}, git=False, start=False, root=tmp_path / "me")
     home.env["HOME"] = str(home.root)
     bank = project(BANK, start=False, root=home.root / "bank")
+    bank.env = home.env
     refused = home.run("find", "f")
     assert refused.returncode == 1 and "home directory" in refused.stderr and "--root" in refused.stderr
     calls = [("find_symbols", {"query": "fee"}), ("find_symbols", {"query": "fee", "root": str(bank.root)})]

@@ -14,7 +14,7 @@ import sys
 from graphd.languages import any_reader_named
 any_reader_named(sys.argv[1] + ":source:").extract(b"x")
 for name, module in sys.modules.items():
-    if name.startswith(("graphd.facts", "graphd.languages.kit", "graphd.languages." + sys.argv[1])):
+    if (name + ".").startswith(("graphd.facts.", "graphd.languages.kit.", f"graphd.languages.{sys.argv[1]}.")):
         print(module.__file__)
 """
 

@@ -7,7 +7,9 @@ import { STATUS, type Status } from "./messages";
 import { findProgram, ProgramMissing } from "./program";
 
 /** Code and templates. Any other file counts as it is on disk, so that a huge open log costs nothing. */
-const SYNCED_FILES = "**/*.{py,pyi,js,jsx,mjs,cjs,ts,tsx,mts,cts,vue,svelte,astro,go,rs,java,php,html,jinja,j2,tmpl}";
+const SYNCED_FILES =
+  "**/*.{py,pyi,js,jsx,mjs,cjs,ts,tsx,mts,cts,vue,svelte,astro,go,rs,java,kt,kts,cs,c,h,cc,cpp,cxx,hh,hpp,hxx,php,rb,rake," +
+  "html,jinja,j2,tmpl}";
 
 export class Checkout {
   readonly name: string;
