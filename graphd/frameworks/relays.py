@@ -13,6 +13,7 @@ from graphd.facts.wires import RELAY, Address, Argument, Ask, Passed, Piece, Rel
 from graphd.frameworks.chains import verb_named
 from graphd.graph import Graph
 from graphd.graph.conventions import Convention
+from graphd.graph.links import LocatedSite
 from graphd.graph.memo import memoised
 from graphd.graph.symbols import SourceFile, Symbol
 from graphd.graph.users import direct_links
@@ -83,9 +84,11 @@ def _wrappers(
 def _calls(graph: Graph, wrappers: Iterable[_Wrapper]) -> Iterator[tuple[_Wrapper, SourceFile, Passed]]:
     points: dict[SourceFile, dict[tuple[int, int], list[_Wrapper]]] = {}
     for wrapper in wrappers:
+        graph.checkpoint()
         for link in direct_links(graph, wrapper.function):
             for site in link.located(graph) if link.kind == "calls" and not link.unbound else ():
-                points.setdefault(link.file, {}).setdefault((site.line, site.column), []).append(wrapper)
+                if _may_say_more(graph, wrapper, link.file, site):
+                    points.setdefault(link.file, {}).setdefault((site.line, site.column), []).append(wrapper)
     for file, called in points.items():
         graph.checkpoint()
         dialect = file.language.dialect(file.path.rpartition("/")[2])
@@ -96,6 +99,21 @@ def _calls(graph: Graph, wrappers: Iterable[_Wrapper]) -> Iterator[tuple[_Wrappe
             calls += _passed(file.language, graph.source(file), dialect, tuple(sorted(others)))
         for call in calls:
             yield from ((wrapper, file, call) for wrapper in called[call.line, call.column])
+
+
+def _may_say_more(graph: Graph, wrapper: _Wrapper, file: SourceFile, site: LocatedSite) -> bool:
+    """Not a call that leaves the argument out, or that a recogniser has read itself. Reading a file again is slow."""
+    says, shape = wrapper.says, site.shape
+    piece, *others = _text_of(says)
+    is_plain = shape is not None and not (others or shape.spreads or shape.spreads_keywords)
+    if shape and is_plain and isinstance(piece, Argument) and shape.positional <= piece.position:
+        return not set(wrapper.parameters[piece.position : piece.position + 1]).isdisjoint(shape.keywords)
+    return not (isinstance(says, Ask) and (says.kind, site.line) in _asking_lines(graph, file))
+
+
+@memoised
+def _asking_lines(graph: Graph, file: SourceFile) -> set[tuple[str, int]]:
+    return {(wire.kind, wire.line) for wire in wires_in(graph, file) if isinstance(wire.says, Ask)}
 
 
 @lru_cache(maxsize=256)

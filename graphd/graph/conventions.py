@@ -165,6 +165,7 @@ def links_out_of(graph: Graph, file: SourceFile) -> list[Link]:
 
 @memoised
 def ties_in(graph: Graph, convention: Convention, file: SourceFile) -> Sequence[Tie]:
+    graph.checkpoint()
     return [Tie(wire, convention.resolve(graph, file, wire)) for wire in convention.wires(graph, file)]
 
 

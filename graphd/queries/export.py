@@ -17,6 +17,7 @@ def export_graph(graph: Graph) -> ExportedGraph:
     files = [file for path in graph.all_paths() if (file := graph.body(path)) is not None]
     resources = dict.fromkeys(file for one in conventions() for file in one.askers(graph) if file.is_resource)
     for file in (*files, *resources):
+        graph.checkpoint()
         resources |= {target.file: None for _, target in tied(graph, file) if target.file.is_resource}
     for file in (*files, *resources):
         graph.checkpoint()

@@ -65,6 +65,7 @@ def namings_in(graph: Graph, file: SourceFile) -> Mapping[str, Sequence[Naming]]
     """By key: the one of its `pieces_in` through which the path is found from the other end."""
     if not (pieces := pieces_in(graph, file)):
         return {}
+    graph.checkpoint()
     text = graph.source(file).decode(errors="replace")
     lines = _Lines(graph, file, text)
     directed = list(_DIRECTIVES.get(file.language.family, lambda text: ())(text))

@@ -12,7 +12,7 @@ from graphd.graph.dependents import Dependent
 from graphd.graph.resolve.rules import Fault
 from graphd.graph.symbols import SourceFile, Symbol
 from graphd.graph.users import direct_links
-from graphd.graph.wires import wires_in
+from graphd.graph.wires import calls_kept_in, wires_in
 from graphd.queries.breaks.found import Break
 from graphd.queries.breaks.versions import Versions
 from graphd.queries.diff_symbols import DiffSymbols
@@ -28,16 +28,32 @@ class Untied:
 def untied_by(versions: Versions, changed: DiffSymbols) -> Untied:
     graph, found = versions.now, Untied()
     doubted = _doubted(versions, changed)
-    edited = [file for changed_file in changed.files if (file := graph.body(changed_file.path)) and file.symbols]
+    edited = _asking_otherwise(graph, changed)
     for convention in conventions():
         is_doubted = convention in doubted
-        for file in convention.askers(graph) if is_doubted else edited:
+        for file in convention.askers(graph) if is_doubted else edited.get(convention.kind, ()):
             if versions.is_added(file.path) or not convention.wires(graph, file):
                 continue
             for now, before in _pairs(versions, convention, file, with_unedited=is_doubted):
                 _compare(graph, convention, file, now, before, found)
                 if convention.passes_arguments and now.targets and before:
                     _compare_arguments(versions, convention, file, now, before[0], found)
+    return found
+
+
+def _asking_otherwise(graph: Graph, changed: DiffSymbols) -> dict[str, list[SourceFile]]:
+    """By kind, the files with a wire that is new, or with a new call of a wrapper of their own."""
+    found: dict[str, list[SourceFile]] = {}
+    for changed_file in changed.files:
+        file, before = graph.body(changed_file.path), changed_file.before
+        if file is None or before is None or not (before.wiring and graph.facts(file).wiring):
+            continue
+        older = graph.temporary_file(changed_file.previous_path or file.path, before)
+        kinds = {kind for kind, *_ in _statements(graph, file) - _statements(graph, older)}
+        if {call.digest for call in calls_kept_in(graph, file)} - {call.digest for call in calls_kept_in(graph, older)}:
+            kinds.update(wire.kind for wire in wires_in(graph, file))
+        for kind in kinds:
+            found.setdefault(kind, []).append(file)
     return found
 
 
