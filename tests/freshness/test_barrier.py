@@ -1,5 +1,6 @@
 """Each step of the wait loop. The indexer runs in this process, so a test can act between two steps."""
 
+import time
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
 
@@ -176,6 +177,7 @@ async def test_publishing_is_held_for_a_query_that_keeps_being_restarted(scene_o
         scene.write({"a.py": CALLS_F * scene.runs})
         scene.indexer.intake.read("a.py")
         while not any(scene.indexer.holds):
+            time.sleep(0.001)  # a busy loop would starve the parser, which runs at a lower priority
             graph.checkpoint()
         return {}
 
