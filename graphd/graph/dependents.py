@@ -46,8 +46,7 @@ class Dependents(NamedTuple):
 
 def dependents(graph: Graph, symbol: Symbol) -> tuple[Dependent, ...]:
     """Each dependent once, by its strongest edge and that edge's first line. Imports are left out."""
-    own, shared = split_dependents(graph, symbol)
-    return _best([*own, *(step for calls in shared for step in through(calls, symbol))], symbol) if shared else own
+    return unseen_dependents(graph, symbol, set())
 
 
 def split_dependents(graph: Graph, symbol: Symbol, in_passing: bool = False) -> Dependents:

@@ -7,8 +7,8 @@ from tree_sitter import Node
 
 from graphd.languages.csharp.expressions import last_value
 from graphd.languages.csharp.names import ATTRIBUTE, IMPLEMENTED
-from graphd.languages.kit import child, field_parts, first_part, parts
-from graphd.languages.wiring import shapes
+from graphd.languages.kit import child, field_parts, parts
+from graphd.languages.wiring import forms, shapes
 from graphd.languages.wiring.shapes import Shape, text_of
 
 _TEXT: Final = ("string_literal_content", "raw_string_content", "string_content")
@@ -46,17 +46,6 @@ def _string(node: Node) -> Shape:
     return shapes.Quoted([found for part in node.named_children if (found := piece(part)) != ""])
 
 
-def _operation(node: Node) -> Shape | None:
-    left, right = child(node, "left"), child(node, "right")
-    return shapes.Joined([left, right]) if left and right and text_of(child(node, "operator")) == "+" else None
-
-
-def _assignment(node: Node) -> Shape | None:
-    left = child(node, "left")
-    value = child(node, "right") if text_of(child(node, "operator")) == "=" else node.parent
-    return None if left is None else shapes.Bound(left, value)
-
-
 def _declarator(node: Node) -> Shape | None:
     name = child(node, "name")
     return None if name is None else shapes.Bound(name, last_value(node) if node.child_count > 2 else None)
@@ -86,16 +75,6 @@ def _attribute(node: Node) -> Shape | None:
     return shapes.Marking(name, shapes.Named(_last_name(child(node, "name")), None, arguments)) if name else None
 
 
-def _wrapped(node: Node) -> Shape | None:
-    inner = child(node, "value") or first_part(node)
-    return None if inner is None else shapes.Wrapped(inner)
-
-
-def _returned(node: Node) -> Shape | None:
-    value = first_part(node)
-    return None if value is None else shapes.Returned(value)
-
-
 _WRAPPERS: Final = (
     *("parenthesized_expression", "cast_expression", "await_expression", "arrow_expression_clause"),
     *("collection_element", "expression_element", "implicit_array_creation_expression"),
@@ -110,20 +89,20 @@ NOTATION: Final = shapes.Notation(
         "object_creation_expression": lambda node: shapes.Named(
             _last_name(child(node, "type")), None, field_parts(node, "arguments")
         ),
-        "binary_expression": _operation,
+        "binary_expression": forms.concatenation,
         "conditional_expression": lambda node: shapes.Choice(parts(node)[1:]),
-        "assignment_expression": _assignment,
+        "assignment_expression": forms.assignment,
         "variable_declarator": _declarator,
         "property_declaration": _property,
         "attribute": _attribute,
-        "return_statement": _returned,
+        "return_statement": forms.returned,
         **dict.fromkeys(("identifier", "implicit_parameter"), shapes.Named),
         **dict.fromkeys(("argument", "attribute_argument"), _argument),
         **dict.fromkeys(("string_literal", "verbatim_string_literal", "raw_string_literal"), _string),
         "interpolated_string_expression": _string,
         **dict.fromkeys(("initializer_expression", "collection_expression"), lambda one: shapes.Listed(parts(one))),
         **dict.fromkeys(_FUNCTIONS, _function),
-        **dict.fromkeys(_WRAPPERS, _wrapped),
+        **dict.fromkeys(_WRAPPERS, forms.wrapped_value),
     },
     placeholder=re.compile(r"\{\d+[^{}]*\}"),
     conversions=frozenset({"ToString", "Uri"}),

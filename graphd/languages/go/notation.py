@@ -6,7 +6,7 @@ from typing import Final
 from tree_sitter import Node
 
 from graphd.languages.kit import child, field_parts, first_part, parts
-from graphd.languages.wiring import shapes
+from graphd.languages.wiring import forms, shapes
 from graphd.languages.wiring.shapes import Shape, text_of
 
 _ESCAPE: Final = re.compile(r'\\([\\"])')
@@ -44,11 +44,6 @@ def _keyed(node: Node) -> Shape | None:
     return shapes.Keyed(found[0], found[1]) if len(found) == 2 else None
 
 
-def _operation(node: Node) -> Shape | None:
-    left, right = child(node, "left"), child(node, "right")
-    return shapes.Joined([left, right]) if left and right and text_of(child(node, "operator")) == "+" else None
-
-
 def _assignment(node: Node) -> Shape | None:
     """Of several names the first, as in `request, err := ...`."""
     names, values = field_parts(node, "left"), field_parts(node, "right")
@@ -69,17 +64,6 @@ def _function(node: Node) -> Shape:
     )
 
 
-def _wrapped(node: Node) -> Shape | None:
-    inner = first_part(node)
-    return None if inner is None else shapes.Wrapped(inner)
-
-
-def _returned(node: Node) -> Shape | None:
-    values = first_part(node)
-    value = values and first_part(values)
-    return None if value is None else shapes.Returned(value)
-
-
 NOTATION: Final = shapes.Notation(
     shapes={
         "call_expression": _call,
@@ -88,14 +72,14 @@ NOTATION: Final = shapes.Notation(
         "keyed_element": _keyed,
         "interpreted_string_literal": lambda node: shapes.Quoted([_ESCAPE.sub(r"\1", text_of(node)[1:-1])]),
         "raw_string_literal": lambda node: shapes.Quoted([text_of(node)[1:-1]]),
-        "binary_expression": _operation,
-        "return_statement": _returned,
+        "binary_expression": forms.concatenation,
+        "return_statement": forms.returned_first_of_list,
         **dict.fromkeys(("identifier", "selector_expression"), _name),
         **dict.fromkeys(("short_var_declaration", "assignment_statement"), _assignment),
         **dict.fromkeys(("const_spec", "var_spec"), _declaration),
         **dict.fromkeys(("function_declaration", "method_declaration", "func_literal"), _function),
         **dict.fromkeys(
-            ("parenthesized_expression", "unary_expression", "variadic_argument", "literal_element"), _wrapped
+            ("parenthesized_expression", "unary_expression", "variadic_argument", "literal_element"), forms.wrapped
         ),
     },
     placeholder=re.compile(r"%[-+ #0-9.]*[a-z]"),

@@ -6,7 +6,7 @@ from typing import Final
 from tree_sitter import Node
 
 from graphd.languages.kit import child, field_parts, first_part, parts
-from graphd.languages.wiring import shapes
+from graphd.languages.wiring import forms, shapes
 from graphd.languages.wiring.shapes import Shape, text_of
 
 _BLANK_ESCAPES: Final = ("n", "r", "t", "s", "\n")
@@ -45,17 +45,6 @@ def _string(node: Node) -> Shape:
     return shapes.Quoted(["".join(map(unescaped, node.named_children))])
 
 
-def _operation(node: Node) -> Shape | None:
-    left, right = child(node, "left"), child(node, "right")
-    return shapes.Joined([left, right]) if left and right and text_of(child(node, "operator")) == "+" else None
-
-
-def _assignment(node: Node) -> Shape | None:
-    left = child(node, "left")
-    value = child(node, "right") if text_of(child(node, "operator")) == "=" else node.parent
-    return None if left is None else shapes.Bound(left, value)
-
-
 def _declarator(node: Node) -> Shape | None:
     name = child(node, "name")
     return None if name is None else shapes.Bound(name, child(node, "value"))
@@ -85,16 +74,6 @@ def _annotation(node: Node) -> Shape | None:
     return shapes.Marking(name, marker) if name else None
 
 
-def _wrapped(node: Node) -> Shape | None:
-    inner = child(node, "value") or first_part(node)
-    return None if inner is None else shapes.Wrapped(inner)
-
-
-def _returned(node: Node) -> Shape | None:
-    value = first_part(node)
-    return None if value is None else shapes.Returned(value)
-
-
 NOTATION: Final = shapes.Notation(
     shapes={
         "field_access": lambda node: shapes.Named(child(node, "field"), child(node, "object")),
@@ -103,19 +82,19 @@ NOTATION: Final = shapes.Notation(
         "object_creation_expression": _new,
         "class_literal": _class_literal,
         "string_literal": _string,
-        "binary_expression": _operation,
+        "binary_expression": forms.concatenation,
         "ternary_expression": lambda node: shapes.Choice(parts(node)[1:]),
-        "assignment_expression": _assignment,
+        "assignment_expression": forms.assignment,
         "variable_declarator": _declarator,
         "element_value_pair": _keyed,
-        "return_statement": _returned,
+        "return_statement": forms.returned,
         **dict.fromkeys(("identifier", "type_identifier"), shapes.Named),
         **dict.fromkeys(("annotation", "marker_annotation"), _annotation),
         **dict.fromkeys(
             ("element_value_array_initializer", "array_initializer"), lambda one: shapes.Listed(parts(one))
         ),
         **dict.fromkeys(("method_declaration", "constructor_declaration", "lambda_expression"), _function),
-        **dict.fromkeys(("parenthesized_expression", "cast_expression"), _wrapped),
+        **dict.fromkeys(("parenthesized_expression", "cast_expression"), forms.wrapped_value),
     },
     placeholder=re.compile(r"%[-+ #0-9.]*[sdfx]"),
     conversions=frozenset({"toString", "valueOf", "URI", "URL"}),

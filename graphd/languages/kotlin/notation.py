@@ -8,7 +8,7 @@ from tree_sitter import Node
 from graphd.languages.kit import child, first_part, has_token, parts
 from graphd.languages.kotlin.names import ACCESSOR, ARGUMENT, CASES
 from graphd.languages.kotlin.state import part_of, parts_of, value_after
-from graphd.languages.wiring import shapes
+from graphd.languages.wiring import forms, shapes
 from graphd.languages.wiring.shapes import Shape, text_of
 
 _BLANK_ESCAPES: Final = ("n", "r", "t")
@@ -126,11 +126,6 @@ def _annotation(node: Node) -> Shape | None:
     return shapes.Marking(name, shapes.Named(parts_of(written, "identifier")[-1], None, _arguments(marker)))
 
 
-def _wrapped(node: Node) -> Shape | None:
-    inner = first_part(node)
-    return None if inner is None else shapes.Wrapped(inner)
-
-
 def _returned(node: Node) -> Shape | None:
     return shapes.Returned(parts(node)[-1]) if parts(node) else None
 
@@ -153,7 +148,7 @@ NOTATION: Final = shapes.Notation(
         **dict.fromkeys(
             ("function_declaration", "primary_constructor", "secondary_constructor", "lambda_literal"), _function
         ),
-        **dict.fromkeys(("parenthesized_expression", "as_expression", "spread_expression"), _wrapped),
+        **dict.fromkeys(("parenthesized_expression", "as_expression", "spread_expression"), forms.wrapped),
     },
     placeholder=re.compile(r"%[-+ #0-9.]*[sdfx]"),
     conversions=frozenset({"toString", "URI", "URL"}),

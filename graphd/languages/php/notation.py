@@ -5,9 +5,9 @@ from typing import Final
 
 from tree_sitter import Node
 
-from graphd.languages.kit import child, field_parts, first_part, parts
+from graphd.languages.kit import child, field_parts, parts
 from graphd.languages.php.names import last_name
-from graphd.languages.wiring import shapes
+from graphd.languages.wiring import forms, shapes
 from graphd.languages.wiring.shapes import Shape, text_of
 
 _TEXT: Final = ("string_content", "escape_sequence")
@@ -89,11 +89,6 @@ def _attribute(node: Node) -> Shape | None:
     return shapes.Marking(name, _constructed(node)) if name else None
 
 
-def _returned(node: Node) -> Shape | None:
-    value = first_part(node)
-    return None if value is None else shapes.Returned(value)
-
-
 NOTATION: Final = shapes.Notation(
     shapes={
         "function_call_expression": _function_call,
@@ -103,7 +98,7 @@ NOTATION: Final = shapes.Notation(
         "conditional_expression": lambda node: shapes.Choice(parts(node)[-2:]),
         "array_creation_expression": lambda node: shapes.Listed(parts(node)),
         "attribute": _attribute,
-        "return_statement": _returned,
+        "return_statement": forms.returned,
         **dict.fromkeys(("name", "variable_name", "relative_scope"), shapes.Named),
         **dict.fromkeys(("member_call_expression", "nullsafe_member_call_expression"), _member),
         **dict.fromkeys(("member_access_expression", "scoped_call_expression"), _member),

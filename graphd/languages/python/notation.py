@@ -6,7 +6,7 @@ from typing import Final
 from tree_sitter import Node
 
 from graphd.languages.kit import child, field_parts, first_part, parts
-from graphd.languages.wiring import shapes
+from graphd.languages.wiring import forms, shapes
 from graphd.languages.wiring.shapes import Shape, text_of
 
 _ESCAPE: Final = re.compile(r"""\\([\\'"])|\\\n""")
@@ -95,16 +95,6 @@ def _decorator(node: Node) -> Shape | None:
     return shapes.Marking(name, marker) if name and marker else None
 
 
-def _wrapped(node: Node) -> Shape | None:
-    inner = first_part(node)
-    return None if inner is None else shapes.Wrapped(inner)
-
-
-def _returned(node: Node) -> Shape | None:
-    value = first_part(node)
-    return None if value is None else shapes.Returned(value)
-
-
 NOTATION: Final = shapes.Notation(
     shapes={
         "identifier": shapes.Named,
@@ -118,12 +108,12 @@ NOTATION: Final = shapes.Notation(
         "expression_statement": _statement,
         "as_pattern": _as_pattern,
         "decorator": _decorator,
-        "return_statement": _returned,
+        "return_statement": forms.returned,
         **dict.fromkeys(("binary_operator", "boolean_operator"), _operation),
         **dict.fromkeys(("keyword_argument", "pair"), _keyed),
         **dict.fromkeys(("list", "tuple", "set", "dictionary"), lambda node: shapes.Listed(parts(node))),
         **dict.fromkeys(("function_definition", "lambda"), _function),
-        **dict.fromkeys(("parenthesized_expression", "await", "list_splat"), _wrapped),
+        **dict.fromkeys(("parenthesized_expression", "await", "list_splat"), forms.wrapped),
     },
     conversions=frozenset({"str"}),
 )

@@ -5,7 +5,7 @@ from typing import Final
 from tree_sitter import Node
 
 from graphd.languages.kit import child, field_parts, first_part, parts
-from graphd.languages.wiring import shapes
+from graphd.languages.wiring import forms, shapes
 from graphd.languages.wiring.shapes import Shape, text_of
 
 
@@ -23,11 +23,6 @@ def _pair(node: Node) -> Shape | None:
     return None if key is None else shapes.Keyed(key, child(node, "value") or key)
 
 
-def _operation(node: Node) -> Shape | None:
-    left, right = child(node, "left"), child(node, "right")
-    return shapes.Joined([left, right]) if left and right and text_of(child(node, "operator")) == "+" else None
-
-
 def _assignment(node: Node) -> Shape | None:
     name = child(node, "left")
     return None if name is None else shapes.Bound(name, child(node, "right"))
@@ -40,26 +35,15 @@ def _method(node: Node) -> Shape:
     return shapes.Function(names, child(node, "name"), result)
 
 
-def _wrapped(node: Node) -> Shape | None:
-    inner = first_part(node)
-    return None if inner is None else shapes.Wrapped(inner)
-
-
-def _returned(node: Node) -> Shape | None:
-    values = first_part(node)
-    value = values and first_part(values)
-    return None if value is None else shapes.Returned(value)
-
-
 NOTATION: Final = shapes.Notation(
     shapes={
         "call": _call,
         "scope_resolution": lambda node: shapes.Named(child(node, "name"), child(node, "scope")),
         "pair": _pair,
-        "binary": _operation,
+        "binary": forms.concatenation,
         "assignment": _assignment,
-        "return": _returned,
-        "parenthesized_statements": _wrapped,
+        "return": forms.returned_first_of_list,
+        "parenthesized_statements": forms.wrapped,
         **dict.fromkeys(("identifier", "constant"), shapes.Named),
         **dict.fromkeys(("string", "bare_string", "bare_symbol", "delimited_symbol"), _quoted),
         **dict.fromkeys(("simple_symbol", "hash_key_symbol"), lambda node: shapes.Quoted([text_of(node).lstrip(":")])),

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from graphd.languages.kit import child, field_parts, first_part, parts
 from graphd.languages.rust.tokens import split
-from graphd.languages.wiring import shapes
+from graphd.languages.wiring import forms, shapes
 from graphd.languages.wiring.shapes import Shape, text_of
 
 _ESCAPE: Final = re.compile(r'\\([\\"])')
@@ -66,11 +66,6 @@ def _captured(macro: Node, name: str) -> Node | None:
     return next((one for one in _parameters(function) if text_of(one) == name), None) if function else None
 
 
-def _operation(node: Node) -> Shape | None:
-    left, right = child(node, "left"), child(node, "right")
-    return shapes.Joined([left, right]) if left and right and text_of(child(node, "operator")) == "+" else None
-
-
 def _binding(node: Node) -> Shape | None:
     name = child(node, "pattern") or child(node, "left") or child(node, "name")
     return None if name is None else shapes.Bound(name, child(node, "value") or child(node, "right"))
@@ -103,31 +98,22 @@ def _attribute(node: Node) -> Shape | None:
     return shapes.Marking(name, shapes.Named(path.name, None, values))
 
 
-def _wrapped(node: Node) -> Shape | None:
-    inner = child(node, "value") or first_part(node)
-    return None if inner is None else shapes.Wrapped(inner)
-
-
-def _returned(node: Node) -> Shape | None:
-    value = first_part(node)
-    return None if value is None else shapes.Returned(value)
-
-
 NOTATION: Final = shapes.Notation(
     shapes={
         "call_expression": _call,
         "macro_invocation": _macro,
-        "binary_expression": _operation,
+        "binary_expression": forms.concatenation,
         "block": _block,
         "attribute": _attribute,
-        "return_expression": _returned,
+        "return_expression": forms.returned,
         **dict.fromkeys(("identifier", "scoped_identifier", "field_expression", "generic_function"), _name),
         **dict.fromkeys(("string_literal", "raw_string_literal"), lambda node: shapes.Quoted([_content(node)])),
         **dict.fromkeys(("let_declaration", "assignment_expression", "const_item", "static_item"), _binding),
         **dict.fromkeys(("tuple_expression", "array_expression"), lambda node: shapes.Listed(parts(node))),
         **dict.fromkeys(("function_item", "closure_expression"), _function),
         **dict.fromkeys(
-            ("parenthesized_expression", "reference_expression", "await_expression", "try_expression"), _wrapped
+            ("parenthesized_expression", "reference_expression", "await_expression", "try_expression"),
+            forms.wrapped_value,
         ),
     },
     conversions=frozenset({"to_string", "to_owned", "as_str", "into", "from", "clone"}),

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from graphd.languages.kit import child, field_parts, first_part, parts
 from graphd.languages.typescript.conventions import CALLED, KEY, LITERAL, PROPS, SWITCH, TEXT
-from graphd.languages.wiring import shapes
+from graphd.languages.wiring import forms, shapes
 from graphd.languages.wiring.shapes import Shape, text_of
 
 _NAMES: Final = (
@@ -124,16 +124,6 @@ def _decorator(node: Node) -> Shape | None:
     return shapes.Marking(name, marker) if name and marker else None
 
 
-def _wrapped(node: Node) -> Shape | None:
-    inner = first_part(node)
-    return None if inner is None else shapes.Wrapped(inner)
-
-
-def _returned(node: Node) -> Shape | None:
-    value = first_part(node)
-    return None if value is None else shapes.Returned(value)
-
-
 NOTATION: Final = shapes.Notation(
     shapes={
         "member_expression": _member,
@@ -143,9 +133,9 @@ NOTATION: Final = shapes.Notation(
         "expression_statement": _statement,
         "export_statement": _export,
         "decorator": _decorator,
-        "return_statement": _returned,
+        "return_statement": forms.returned,
         **dict.fromkeys(_NAMES, shapes.Named),
-        **dict.fromkeys(_WRAPPERS, _wrapped),
+        **dict.fromkeys(_WRAPPERS, forms.wrapped),
         **dict.fromkeys(_FUNCTIONS, _function),
         **dict.fromkeys(("call_expression", "new_expression"), _call),
         **dict.fromkeys(("string", "template_string"), _string),
