@@ -1,10 +1,12 @@
 """The answers of a from-scratch index. It shares the parsers and the queries with the daemon, and none of its state."""
 
+from collections.abc import Mapping
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgpack
 
+from benchmarks.soak.questions import Question
 from benchmarks.soak.workshop import Workshop
 from graphd.daemon.diffs import has_its_sides_read
 from graphd.facts.diff import ChangedFile
@@ -23,37 +25,19 @@ _LABEL = ("complete", "barrier_wait_ms", "generation")
 _BOUND = {name: BoundQuery(query) for name, query in QUERIES.items()}
 
 
-class Question(NamedTuple):
-    method: str
-    subject: str = ""
-    line: int = 1
-    column: int = 1
-    other: str = ""
-
-    @property
-    def params(self) -> dict[str, object]:
-        """The subject goes to the parameter that says what the method is about, if it has one."""
-        query = QUERIES[self.method]
-        if query.takes("ids"):
-            return {"ids": [self.subject]}
-        if query.takes("source"):
-            return {"source": self.other, "target": self.subject}
-        if query.takes("line"):
-            return {"path": self.subject, "line": self.line, "column": self.column}
-        return {name: self.subject for name in ("path", "query", "scope") if query.takes(name)}
-
-
 class Reference:
     """Use it only while nothing writes."""
 
-    def __init__(self, workshop: Workshop) -> None:
+    def __init__(self, workshop: Workshop, overlays: Mapping[str, bytes] | None = None) -> None:
         self._workshop = workshop
         self._graph = LiveGraph(LANGUAGES)
         self._answers: dict[Question, Answer] = {}
         self.ids: list[str] = []
-        for path in workshop.listed():
-            if workshop.is_plain(path) and (reader := any_reader_for(path)):
-                self._graph.publish(path, _extract(reader, (workshop.root / path).read_bytes()))
+        overlays = overlays or {}
+        for path in sorted({*filter(workshop.is_plain, workshop.listed()), *overlays}):
+            if reader := any_reader_for(path):
+                data = overlays[path] if path in overlays else (workshop.root / path).read_bytes()
+                self._graph.publish(path, _extract(reader, data))
                 symbols = self._graph.definitions(path) if reader_for(path) or is_template(path) else ()
                 self.ids += [symbol.id for symbol in symbols if symbol.kind != "alias"]
 
@@ -75,17 +59,17 @@ class Reference:
         }
 
     def _ask(self, graph: Graph, question: Question) -> object:
-        bound = _BOUND[question.method]
-        diff = self._diff(question.subject) if bound.reads_diff(question.params) else None
-        return bound.ask(graph, question.params, diff)
+        bound, params = _BOUND[question.method], question.params
+        diff = self._diff(params["scope"], params.get("base_ref")) if bound.reads_diff(params) else None
+        return bound.ask(graph, params, diff)
 
     @cached_property
     def _differ(self) -> Differ:
         return Differ(self._workshop.root)
 
-    def _diff(self, scope: str) -> list[ChangedFile]:
+    def _diff(self, scope: str, base_ref: str | None) -> list[ChangedFile]:
         files = []
-        for change in self._differ.changes(scope):
+        for change in self._differ.changes(scope, base_ref):
             before = self._side(change.previous_path or change.path, change.old_blob)
             after = self._side(change.path, change.new_blob)
             held = change.on_disk and has_its_sides_read(change.path) and self._graph.file(change.path) is not None

@@ -12,13 +12,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from graphd.facts.resources import is_template
-from graphd.languages import any_reader_for, reader_for
+from benchmarks.soak import packages
+from graphd.languages import any_reader_for, lists_dependencies, reader_for
 
 PRIVATE = "soak_private"
 """A directory that nothing but its clients' own writes touches."""
 
 _BRANCHES = ("main", "left", "right")
+_INNER_WORKTREE = "soak_worktree"
 # Edits are drawn from a fixed stock, so that a cache which goes on growing is a fault.
 _VARIANTS = 4
 _CALLED_NAME = re.compile(rb"\b[A-Za-z_]\w{3,}(?=\()")
@@ -37,11 +38,12 @@ class Workshop:
         for key, value in _GIT_SETTINGS.items():
             self._git("config", key, value)
         # Nothing is written through a link, which may lead out of the copy.
-        edited = (path for path in self.listed() if reader_for(path) or (is_template(path) and any_reader_for(path)))
+        edited = filter(any_reader_for, self.listed())
         self._originals = {path: (root / path).read_bytes() for path in edited if self.is_plain(path)}
-        if not self._originals:
+        if not any(map(reader_for, self._originals)):
             raise SystemExit(f"{source} holds no source file")
         self._paths = sorted(self._originals)
+        self._manifests = list(filter(lists_dependencies, self._paths))
         self._directories = sorted({os.path.dirname(path) for path in self._paths} - {""})
         (root / ".gitignore").unlink(missing_ok=True)
         self._make_branches(rng)
@@ -71,6 +73,9 @@ class Workshop:
             self.stash: 2,
             self.rebase: 2,
             self.stage: 1,
+            self.reformat: 1,
+            self.install_packages: 2,
+            self.add_or_remove_worktree: 1,
         }
         [action] = rng.choices(list(weights), list(weights.values()))
         with suppress(OSError, subprocess.CalledProcessError):
@@ -111,7 +116,7 @@ class Workshop:
         there.rename(here)
 
     def change_ignores(self, rng: random.Random) -> None:
-        patterns = rng.choice([b"", b"*_moved/\n", b"*_moved/[a-m]*\n"])
+        patterns = rng.choice([b"", b"*_moved/\n", b"*_moved/[a-m]*\n"]) + rng.choice([b"", *[b"node_modules/\n"] * 3])
         (self.root / rng.choice([".gitignore", ".git/info/exclude"])).write_bytes(patterns)
 
     def switch_branch(self, rng: random.Random) -> None:
@@ -127,7 +132,34 @@ class Workshop:
         self._in_turn(("checkout", "-f", "--detach", branch), ("rebase", "--autostash", onto))
 
     def stage(self, _: random.Random) -> None:
-        self._in_turn(("add", "-A", "--", ".", f":!{PRIVATE}"))
+        self._in_turn(("add", "-A", "--", ".", f":!{PRIVATE}", f":!{_INNER_WORKTREE}"))
+
+    def reformat(self, rng: random.Random) -> None:
+        """Every file is rewritten, with its original text in one of three styles."""
+        old, new = rng.choice([(b"\n", b"\n"), (b"\n", b"\r\n"), (b"\n\n", b"\n\n\n")])
+        save = rng.choice([save_by_rename, Path.write_bytes])
+        for path, data in self._originals.items():
+            if self.is_plain(path):
+                with suppress(OSError):
+                    save(self.root / path, data.replace(old, new))
+
+    def install_packages(self, rng: random.Random) -> None:
+        manifest = rng.choice(self._manifests or [""])
+        packages.install((self.root / manifest).parent if manifest else self.root, rng)
+        if manifest:
+            save_by_rename(self.root / manifest, packages.bumped(self._originals[manifest], rng.randrange(_VARIANTS)))
+
+    def add_or_remove_worktree(self, rng: random.Random) -> None:
+        folder = rng.choice([self.root / _INNER_WORKTREE, self.root.with_name("beside")])
+        if folder.exists():
+            self._in_turn(("worktree", "remove", "--force", str(folder)))
+        else:
+            self._in_turn(("worktree", "add", "--force", "--detach", str(folder), rng.choice(_BRANCHES)))
+
+    def unsaved_version(self, rng: random.Random) -> tuple[str, bytes]:
+        """A source file's path, and a text for it that is not written."""
+        path = rng.choice(list(filter(reader_for, self._paths)))
+        return path, self._variant(path, rng.randrange(_VARIANTS))
 
     def _new_version(self, rng: random.Random) -> tuple[Path, bytes]:
         path = rng.choice(self._paths)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from graphd.protocol.registry import QUERIES
+from graphd.protocol.registry import METHODS, QUERIES
 from tests.daemon.orchard import FILES
 
 # The daemon takes no notice of any change after its first scan.
@@ -34,6 +34,8 @@ def test_a_short_soak(project, tmp_path, fault):
     )
     record = json.loads((tmp_path / "soak.json").read_text())
     assert record["counts"]["compared"] >= 100
-    assert record["methods"].keys() == QUERIES.keys(), "give each query its share in benchmarks/soak/rounds.py"
+    assert record["methods"].keys() == QUERIES.keys(), "give each query its share in benchmarks/soak/questions.py"
+    # A short run may drop no overlay.
+    assert {*record["called"], "drop_overlay", "shutdown"} == METHODS.keys(), "call it in benchmarks/soak/actor.py"
     assert {each["kind"] for each in record["faults"]} == ({"wrong"} if fault else set()), done.stdout
     assert done.returncode == bool(fault)

@@ -1,0 +1,110 @@
+"""One client of the soak, which one thread uses at a time."""
+
+import random
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from benchmarks.soak import questions
+from benchmarks.soak.questions import Question
+from benchmarks.soak.reference import Answer
+from benchmarks.soak.workshop import PRIVATE, Workshop, save_by_rename
+from graphd import Client
+from graphd.protocol.errors import GraphdError
+
+_ACTIONS = 4
+"""In each round."""
+_MARKS = 16
+CONTROLS = (
+    ("ping",),
+    ("status",),
+    ("subscribe",),
+    ("changed_worktrees",),
+    ("check_builds",),
+    ("pause", "resume"),
+    ("reindex",),
+)
+"""Methods that are called in storms. No later answer may be the worse for them."""
+
+
+@dataclass
+class Tally:
+    counts: Counter[str] = field(default_factory=Counter)
+    faults: list[dict[str, object]] = field(default_factory=list)
+
+    def fault(self, kind: str, **details: object) -> None:
+        self.counts[kind] += 1
+        self.faults.append({"kind": kind, **details})
+
+
+class Actor:
+    def __init__(self, name: str, workshop: Workshop, rng: random.Random) -> None:
+        self.tally = Tally()
+        self.called: Counter[str] = Counter()
+        self.client = Client(workshop.root)
+        self.overlays: dict[str, bytes] = {}
+        self._workshop, self._rng = workshop, rng
+        self._own_file = f"{PRIVATE}/{name}.py"
+        self._writes = 0
+
+    def storm(self, ids: list[str]) -> None:
+        for _ in range(_ACTIONS):
+            self._workshop.act(self._rng)
+            if (dice := self._rng.random()) < 0.3:
+                self._check_own_write()
+            elif dice < 0.33:
+                self.control(self._rng.choice(CONTROLS))
+            else:
+                self._ask(questions.about_a_symbol(self._workshop.root, ids, self._rng), "unchecked")
+        if self._rng.random() < 0.05 and not self.overlays:
+            self.client.close()
+
+    def checkpoint(self, ids: list[str], count: int, first: list[Question]) -> list[tuple[Question, Answer]]:
+        asked = [*first, *(questions.about_a_symbol(self._workshop.root, ids, self._rng) for _ in range(count))]
+        return [(question, answer) for question in asked if (answer := self._ask(question, "checkpoint"))]
+
+    def control(self, methods: tuple[str, ...]) -> None:
+        for method in methods:
+            for receipt in (self._call(method, {}, "control") or {}).get("receipts", [])[:1]:
+                # A daemon that has taken a killed one's place does not know the receipt.
+                self._call("receipt_status", {"id": receipt["id"]}, "control", excused="bad_request")
+
+    def type_in_a_buffer(self) -> None:
+        """Drop the oldest of its overlays, or set another."""
+        if len(self.overlays) > self._rng.randrange(4):
+            del self.overlays[path := next(iter(self.overlays))]
+            self._call("drop_overlay", {"path": path}, "overlay")
+            return
+        path, data = self._workshop.unsaved_version(self._rng)
+        text = data.decode(errors="replace")
+        self.overlays[path] = text.encode()
+        self._call("set_overlay", {"path": path, "text": text}, "overlay")
+
+    def _check_own_write(self) -> None:
+        self._writes += 1
+        name = f"mark_{self._writes % _MARKS:02}"
+        save = self._rng.choice([save_by_rename, Path.write_bytes])
+        save(self._workshop.root / self._own_file, f"def {name}(): ...\n".encode())
+        if answer := self._ask(questions.question("explain_change_impact", ids=self._own_file), "own write"):
+            self.tally.counts["own writes checked"] += 1
+            if (found := [symbol["name"] for symbol in answer["symbols"] if symbol["kind"] != "file"]) != [name]:
+                self.tally.fault("wrong", file=self._own_file, written=name, found=found)
+
+    def _ask(self, question: Question, phase: str) -> Answer | None:
+        """The answer, if it is complete."""
+        answer: Answer | None = self._call(question.method, question.params, phase)
+        if answer is None or answer["complete"]:
+            return answer
+        self.tally.counts[f"labelled {answer['graph_freshness']}"] += 1
+        return None
+
+    def _call(self, method: str, params: dict[str, object], phase: str, excused: str = "") -> Any:
+        self.called[method] += 1
+        try:
+            return self.client.call(method, **params)
+        except GraphdError as error:
+            if error.code != excused:
+                kind = "refusals" if error.code == "require_fresh" else "errors"
+                self.tally.fault(kind, error=str(error), method=method, params=params, phase=phase)
+            return None
