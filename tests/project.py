@@ -40,6 +40,16 @@ def eventually(check):
     return found
 
 
+def _is_being_started(root):
+    """A hook leaves a `graphd start` behind, which may not have come to the daemon yet."""
+    wanted = b"\0start\0--root\0%s\0" % os.fsencode(os.path.realpath(root))
+    for listing in Path("/proc").glob("[0-9]*/cmdline"):
+        with suppress(OSError):
+            if wanted in listing.read_bytes():
+                return True
+    return False
+
+
 def dependents(answer, depth=1):
     return {entry["id"] for entry in answer["by_depth"].get(str(depth), ())}
 
@@ -176,6 +186,7 @@ class Project:
             self.process.send_signal(how)
             self.process.wait(PATIENCE_SECONDS)
             self.process = None
+        eventually(lambda: not _is_being_started(self.root))
         with suppress(OSError):
             connection = self.connect()
             connection.call("shutdown")

@@ -1,10 +1,15 @@
 """One client of the soak, which one thread uses at a time."""
 
 import random
+import socket
+import time
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+import msgpack
 
 from benchmarks.soak import questions
 from benchmarks.soak.questions import Question
@@ -12,6 +17,8 @@ from benchmarks.soak.reference import Answer
 from benchmarks.soak.workshop import PRIVATE, Workshop, save_by_rename
 from graphd import Client
 from graphd.protocol.errors import GraphdError
+from graphd.protocol.locations import Locations
+from graphd.protocol.messages import NOTIFICATION, REQUEST
 
 _ACTIONS = 4
 """In each round."""
@@ -69,6 +76,18 @@ class Actor:
             for receipt in (self._call(method, {}, "control") or {}).get("receipts", [])[:1]:
                 # A daemon that has taken a killed one's place does not know the receipt.
                 self._call("receipt_status", {"id": receipt["id"]}, "control", excused="bad_request")
+
+    def abandon_queries(self, ids: list[str]) -> None:
+        """One is cancelled, and the other is left by its client. Neither may spoil what the daemon remembers."""
+        self.called["cancel"] += 1
+        impact = questions.about_a_symbol(self._workshop.root, ids, self._rng, "explain_change_impact")
+        with suppress(OSError), socket.socket(socket.AF_UNIX) as line:  # the daemon may have been killed
+            line.connect(str(Locations(self._workshop.root).socket))
+            for number, asked in enumerate([questions.question("dead_code"), impact]):
+                line.sendall(msgpack.packb([REQUEST, number, asked.method, [asked.params]]))
+            time.sleep(self._rng.random() / 50)
+            line.sendall(msgpack.packb([NOTIFICATION, "cancel", [{"id": 0}]]))
+            time.sleep(self._rng.random() / 200)
 
     def type_in_a_buffer(self) -> None:
         """Drop the oldest of its overlays, or set another."""

@@ -19,7 +19,7 @@ from graphd import Client
 from graphd.protocol.errors import GraphdError
 from graphd.protocol.locations import Locations
 
-_DAEMON_KILLS, _PARSER_KILLS, _FULL_DISK = 0.08, 0.25, 0.3
+_DAEMON_KILLS, _PARSER_KILLS, _FULL_DISK, _ABANDONED_QUERIES = 0.08, 0.25, 0.3, 0.4
 """The chance in a round."""
 
 
@@ -109,6 +109,8 @@ class Soak:
         broad = questions.broad(self._workshop.root, ids, rng, set(self.compared_by_method))
         self._workshop.act(rng)
         first, *others, editor = self._actors
+        if not self.samples or rng.random() < _ABANDONED_QUERIES:
+            first.abandon_queries(ids)
         asked = [threads.submit(first.checkpoint, ids, count, broad)]
         asked += [threads.submit(actor.checkpoint, ids, count, []) for actor in (*others, editor)]
         *of_the_disk, of_the_editor = [future.result() for future in asked]

@@ -42,6 +42,9 @@ class Client:
             except ConnectionError:  # the daemon died or was replaced; every method is safe to repeat
                 self._disconnect()
                 return self._send(method, params)
+        except KeyboardInterrupt:
+            self._disconnect()  # which stops the query
+            raise
         except OSError as error:
             self._disconnect()
             log = self._locations.log
@@ -65,12 +68,15 @@ class Client:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _send(self, method: str, params: dict[str, Any]) -> Any:
+    def _connected(self) -> Connection:
         if self._connection is None:
             self._connection = connect(self._locations, self._start, self._timeout)
             for overlay in self._overlays.values():  # they went with the last connection
                 self._connection.call("set_overlay", overlay, self._timeout)
-        result = self._connection.call(method, params, self._timeout)
+        return self._connection
+
+    def _send(self, method: str, params: dict[str, Any]) -> Any:
+        result = self._connected().call(method, params, self._timeout)
         if method in ("set_overlay", "drop_overlay"):
             path = os.path.normpath(self.root / params["path"])
             self._overlays.pop(path, None)

@@ -3,7 +3,7 @@
 import socket
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any
 
 import msgpack
@@ -63,6 +63,11 @@ class Connection:
 
     def fileno(self) -> int:
         return self._socket.fileno()
+
+    def hang_up(self) -> None:
+        """From any thread. A call that is under way raises ConnectionError."""
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
 
     def close(self) -> None:
         self._socket.close()

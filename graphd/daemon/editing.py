@@ -1,9 +1,9 @@
-"""The methods whose effect lasts as long as the connection."""
+"""The methods that concern one connection alone."""
 
 from graphd.daemon.state import Session
 from graphd.daemon.subscriptions import Subscription
 from graphd.protocol.errors import GraphdError
-from graphd.protocol.methods.control import OverlayPath, OverlayState, Subscribed
+from graphd.protocol.methods.control import Cancelled, OverlayPath, OverlayState, Subscribed
 
 
 async def set_overlay(session: Session, path: str, text: str) -> OverlayState:
@@ -34,3 +34,9 @@ async def subscribe(session: Session) -> Subscribed:
         session.cleanup.callback(session.subscription.close)
         session.tasks.start_soon(session.subscription.run, session.notify, lambda: session.backlog().generation)
     return {"generation": session.backlog().generation}
+
+
+async def cancel(session: Session, number: int) -> Cancelled:
+    if scope := session.queries.get(number):
+        scope.cancel()
+    return {"cancelled": scope is not None}

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 
 import anyio
+import anyio.lowlevel
 from anyio.abc import ByteStream, SocketAttribute
 
 from graphd.daemon import wire
@@ -14,6 +15,8 @@ from graphd.daemon.entrances import Entrance
 from graphd.daemon.methods import call
 from graphd.daemon.state import Daemon, Session
 from graphd.protocol.errors import GraphdError
+from graphd.protocol.methods.control import CANCEL
+from graphd.protocol.registry import QUERIES
 from graphd.workspace.pacing import Pacer, Signal
 
 MAX_CONNECTIONS = 512
@@ -117,6 +120,11 @@ class _Connection:
             pass
 
     async def _admit(self, request: wire.Request) -> None:
+        if request.method == CANCEL.name:  # it makes room, and so needs none
+            self._in_flight += 1
+            await anyio.lowlevel.checkpoint()  # the requests before it have begun
+            await self._answer(request)
+            return
         if self._in_flight >= MAX_IN_FLIGHT and not self._is_full:
             with anyio.move_on_after(_PATIENCE_SECONDS):
                 while self._in_flight >= MAX_IN_FLIGHT:
@@ -137,7 +145,7 @@ class _Connection:
     async def _answer(self, request: wire.Request) -> None:
         self._daemon.requests += 1
         try:
-            await self._reply(request, None, await call(self._session, request.method, request.arguments))
+            await self._reply(request, None, await self._result(request))
         except GraphdError as error:
             await self._reply(request, str(error), None)
         except Exception as error:
@@ -149,6 +157,19 @@ class _Connection:
             self._daemon.note_use()
             self._in_flight -= 1
             self._progress.notify()
+
+    async def _result(self, request: wire.Request) -> object:
+        """Only a query can be cancelled, as it changes nothing."""
+        session = self._session
+        with anyio.CancelScope() as scope:
+            if request.id is None or request.method not in QUERIES:
+                return await call(session, request.method, request.arguments)
+            session.queries[request.id] = scope
+            try:
+                return await call(session, request.method, request.arguments)
+            finally:
+                session.queries.pop(request.id, None)
+        raise GraphdError("cancelled", "the client cancelled this query")
 
     async def _reply(self, request: wire.Request, error: str | None, result: object) -> None:
         if request.id is not None:

@@ -44,6 +44,8 @@ class Session:
     """Cancelled when the connection ends."""
     notify: Callable[[str, object], Awaitable[None]]
     cleanup: ExitStack = field(default_factory=ExitStack)
+    queries: dict[int, anyio.CancelScope] = field(default_factory=dict)
+    """Those under way, by the ids of their requests."""
     overlays: Overlays | None = None
     subscription: Subscription | None = None
 

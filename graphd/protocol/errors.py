@@ -4,7 +4,7 @@
 class GraphdError(Exception):
     """A request failed. `code` is for programs; `message` says what is wrong and what to do.
 
-    The daemon sends the codes `bad_request`, `unknown_method`, `require_fresh`, `git` and `internal`.
+    The daemon sends the codes `bad_request`, `unknown_method`, `require_fresh`, `git`, `cancelled` and `internal`.
     The client adds `unavailable` (no daemon could be reached) and `timeout`.
     """
 

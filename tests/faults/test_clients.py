@@ -1,8 +1,12 @@
 """Clients that go past a limit, do not read, or leave."""
 
+import asyncio
+import json
 import os
 import re
 import socket
+import subprocess
+import sys
 from pathlib import Path
 
 import msgpack
@@ -11,6 +15,7 @@ import pytest
 from graphd import Client
 from graphd.daemon.__main__ import MAX_LOG_BYTES
 from graphd.daemon.server import MAX_CONNECTIONS, MAX_IN_FLIGHT, MAX_UNSENT_BYTES
+from graphd.frontends.lsp.channel import Channel
 from graphd.protocol.errors import GraphdError
 from graphd.protocol.limits import MAX_REQUEST_BYTES
 from tests.daemon.orchard import BAKE, FILES, PEEL
@@ -37,11 +42,8 @@ def test_a_connection_too_many_is_told_why_and_does_not_replace_the_daemon(proje
         assert client.call("ping")["pid"] == live.process.pid
 
 
-def test_requests_past_the_limit_are_refused_and_those_of_a_client_that_left_are_dropped(project):
-    live = project(FILES)
-    live.call("pause")
-    live.write({"orchard/fruit.py": "def peel(): ...\n"})
-    patient = {"ids": PEEL, "require_fresh": True, "wait_deadline": from_now(3600)}
+def test_requests_past_the_limit_are_refused_and_those_of_a_client_that_left_are_dropped(stuck):
+    live, patient = stuck
     leaving, greedy = live.connect(), live.connect()
     leaving.send("explain_change_impact", **patient)
     leaving.socket.shutdown(socket.SHUT_WR)
@@ -52,6 +54,67 @@ def test_requests_past_the_limit_are_refused_and_those_of_a_client_that_left_are
     leaving.close()
     greedy.close()
     eventually(lambda: open_sockets(live) == 2)
+
+
+@pytest.fixture
+def stuck(project):
+    """A daemon, and the parameters of a query that it never answers."""
+    live = project(FILES)
+    live.call("pause")
+    live.write({"orchard/fruit.py": "def peel(): ...\n"})
+    return live, {"ids": PEEL, "require_fresh": True, "wait_deadline": from_now(3600)}
+
+
+def test_a_query_can_be_cancelled_by_its_own_connection_even_if_that_is_full(stuck):
+    live, patient = stuck
+    own = live.connect()
+    numbers = [own.send("explain_change_impact", **patient) for _ in range(MAX_IN_FLIGHT)]
+    assert live.call("cancel", id=numbers[-1]) == {"cancelled": False}
+    cancelling = own.send("cancel", id=numbers[-1])
+    assert {number: error or result for _, number, error, result in (own.receive(), own.receive())} == {
+        cancelling: {"cancelled": True},
+        numbers[-1]: "cancelled: the client cancelled this query",
+    }
+    assert own.call("cancel", id=numbers[-1]) == {"cancelled": False}
+    live.call("resume")
+    assert [own.receive()[2] for _ in numbers[:-1]] == [None] * (MAX_IN_FLIGHT - 1)
+
+
+def test_the_language_server_passes_a_cancellation_on(stuck):
+    live, patient = stuck
+
+    async def main():
+        channel = await Channel.open(live.locations, start=False)
+        listening = asyncio.create_task(channel.listen(lambda: None))
+        unwanted, wanted = (channel.send("explain_change_impact", **patient) for _ in range(2))
+        unwanted.cancel()
+        await channel.send("status")
+        await channel.send("ping")
+        found = [(await channel.send("cancel", id=number))["cancelled"] for number in (1, 2)]
+        await asyncio.gather(wanted, return_exceptions=True)
+        listening.cancel()
+        return found
+
+    assert asyncio.run(main()) == [False, True]
+
+
+def test_mcp_passes_a_cancellation_on(stuck):
+    live, patient = stuck
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    command = [sys.executable, "-P", "-m", "graphd", "mcp", "--root", live.root]
+    with subprocess.Popen(command, env=live.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
+
+        def send(method, params, **number):
+            print(json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **number}), file=server.stdin)
+            server.stdin.flush()
+
+        send("initialize", hello, id=1)
+        server.stdout.readline()
+        send("notifications/initialized", {})
+        send("tools/call", {"name": "explain_change_impact", "arguments": patient}, id=2)
+        eventually(lambda: open_sockets(live) == 3)
+        send("notifications/cancelled", {"requestId": 2})
+        eventually(lambda: open_sockets(live) == 2)
 
 
 def test_a_client_that_never_reads_is_dropped_and_one_that_reads_late_is_not(project):

@@ -5,6 +5,7 @@ import os
 import socket
 from collections.abc import Callable
 from contextlib import closing, suppress
+from functools import partial
 from typing import Any, Self
 
 import msgpack
@@ -35,7 +36,7 @@ class Channel:
         return cls(*await asyncio.open_unix_connection(sock=await asyncio.to_thread(connected)))
 
     def send(self, method: str, **params: Any) -> asyncio.Future[Any]:
-        """The future fails with a GraphdError, or with a ConnectionError if the daemon goes first."""
+        """The future fails with a GraphdError, or a ConnectionError if the daemon goes. Cancel it to stop a query."""
         self._last_id += 1
         future: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
         request = msgpack.packb([REQUEST, self._last_id, method, [params]], unicode_errors="backslashreplace")
@@ -46,7 +47,12 @@ class Channel:
         else:
             self._awaited[self._last_id] = future
             self._writer.write(request)
+            future.add_done_callback(partial(self._pass_on_cancellation, self._last_id))
         return future
+
+    def _pass_on_cancellation(self, number: int, future: asyncio.Future[Any]) -> None:
+        if future.cancelled() and not self._writer.is_closing():
+            self._writer.write(msgpack.packb([NOTIFICATION, "cancel", [{"id": number}]]))
 
     async def listen(self, on_notification: Callable[[], None]) -> None:
         """Returns when the connection has ended."""

@@ -11,7 +11,7 @@ from mcp.server.stdio import stdio_server
 from mcp.types import CallToolRequestParams, CallToolResult, ListToolsResult, PaginatedRequestParams, TextContent
 
 from graphd import __version__
-from graphd.client import Client
+from graphd.client.cancellation import CancellableClient, Cancellation
 from graphd.frontends.first_index import complete_answer, first_index_progress
 from graphd.frontends.mcp.roots import Roots
 from graphd.frontends.mcp.staleness import StalenessWarnings
@@ -31,11 +31,11 @@ def serve(roots: Roots, started_at: float) -> None:
     """Returns when the client goes."""
     staleness = cache(partial(StalenessWarnings, started_at=started_at))
 
-    def answer(call: CallToolRequestParams, offered: list[str]) -> CallToolResult:
+    def answer(call: CallToolRequestParams, offered: list[str], cancellation: Cancellation) -> CallToolResult:
         root = None
         try:
             root, is_in_doubt = roots.of_call(call.arguments or {}, offered)
-            text, failed = _ask(root, call.name, call.arguments or {}, is_in_doubt), False
+            text, failed = _ask(root, call.name, call.arguments or {}, is_in_doubt, cancellation), False
         except GraphdError as error:
             text, failed = str(error), True
         blocks = map(as_unicode, (*(staleness(root).take() if root else ()), text))
@@ -45,7 +45,11 @@ def serve(roots: Roots, started_at: float) -> None:
         return ListToolsResult(tools=[tool_of(method) for method in TOOL_METHODS.values()])
 
     async def call_tool(context: ServerRequestContext[Any], call: CallToolRequestParams) -> CallToolResult:
-        return await anyio.to_thread.run_sync(answer, call, await roots.offered(context), abandon_on_cancel=True)
+        offered, cancellation = await roots.offered(context), Cancellation()
+        try:
+            return await anyio.to_thread.run_sync(answer, call, offered, cancellation, abandon_on_cancel=True)
+        finally:
+            cancellation.cancel()
 
     async def run() -> None:
         server = Server(
@@ -57,7 +61,7 @@ def serve(roots: Roots, started_at: float) -> None:
     anyio.run(run, backend_options={"loop_factory": PipeWokenLoop})
 
 
-def _ask(root: Path, tool: str, arguments: dict[str, Any], names_the_root: bool) -> str:
+def _ask(root: Path, tool: str, arguments: dict[str, Any], names_the_root: bool, cancellation: Cancellation) -> str:
     if (method := TOOL_METHODS.get(tool)) is None:
         raise GraphdError("unknown_method", f"there is no tool {tool!r}; the tools are {', '.join(TOOL_METHODS)}")
     params = {name: value for name, value in arguments.items() if value is not None and name != "root"}
@@ -68,7 +72,7 @@ def _ask(root: Path, tool: str, arguments: dict[str, Any], names_the_root: bool)
     for parameter in method.parameters:
         if parameter.kind in ("id", "ids", "paths") and parameter.name in params:
             params[parameter.name] = _respelled(params[parameter.name], parameter.kind, root)
-    with Client(root) as client:
+    with CancellableClient(root, cancellation) as client:
         may_wait = isinstance(method, Query) and "wait_deadline" not in params
         is_indexing = may_wait and next(first_index_progress(client), None) is not None
         answer = complete_answer(client, tool, params, FIRST_INDEX_SECONDS) if is_indexing else None

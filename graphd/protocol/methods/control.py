@@ -34,6 +34,18 @@ class Subscribed(TypedDict):
 SUBSCRIBE = Method("subscribe", result=Subscribed, handler="graphd.daemon.editing:subscribe")
 
 
+class Cancelled(TypedDict):
+    cancelled: bool
+
+
+CANCEL = Method(
+    "cancel",
+    parameters=(Parameter("id", "number", required=True, keyword="number"),),
+    result=Cancelled,
+    handler="graphd.daemon.editing:cancel",
+)
+
+
 class BuildRecord(TypedDict):
     name: str
     state: str
