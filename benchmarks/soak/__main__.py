@@ -1,6 +1,7 @@
 """`python -m benchmarks.soak REPOSITORY`. Exits 1 after a wrong answer, a refusal, an error or a leftover process."""
 
 import argparse
+import gc
 import json
 import math
 import os
@@ -25,6 +26,7 @@ _PERIODS = 10
 def main() -> int:
     options = _parser().parse_args()
     processes.adopt_orphans()
+    gc.set_threshold(200_000)  # the collector would go through the rebuild again and again
     with (
         tempfile.TemporaryDirectory(prefix="soak-") as scratch,
         tempfile.TemporaryDirectory(prefix="soak-", dir=options.small_disk) as home,

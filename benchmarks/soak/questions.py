@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 SHARES = {
-    "explain_change_impact": 300,
-    "references": 170,
-    "dependencies": 170,
-    "count_impact": 100,
-    "symbol_at": 170,
-    "file_symbols": 60,
-    "explain_path": 20,
-    "affected_tests": 8,
+    "count_impact": 280,
+    "symbol_at": 240,
+    "references": 200,
+    "explain_change_impact": 100,
+    "explain_path": 80,
+    "dependencies": 60,
+    "file_symbols": 35,
+    "affected_tests": 3,
     "find_symbols": 2,
 }
 """Of a thousand questions about a symbol. The costly ones are rare."""
