@@ -9,6 +9,8 @@ Namespace = NewType("Namespace", str)
 USES: Final = Namespace("u")
 DECLARES: Final = Namespace("d")
 """The file defines a symbol of this name, at any depth."""
+INTRODUCES: Final = Namespace("i")
+"""It is no plain member, and the language's `Heads` find it. `heads.introduced` gives the name."""
 EXTENDS: Final = Namespace("x")
 """The file adds members to a type of this name, from outside the type's own definition."""
 PASSES_ON: Final = Namespace("p")

@@ -89,6 +89,9 @@ class Files(Protocol):
     def declaring(self, name: str, directory: str | None = None) -> Sequence[str]:
         """The files, of any language, that define a symbol of this name at any depth: all, or one directory's."""
 
+    def introducing(self, name: str) -> Sequence[str]:
+        """Like `declaring`, for what `facts.heads` finds. Far fewer lagging files then hold a query up."""
+
     def using(self, name: str) -> Sequence[str]:
         """The files, of any language, that use this name. Read each that you rely on."""
 

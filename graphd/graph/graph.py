@@ -9,7 +9,8 @@ from typing import Any, TypeVar, TypeVarTuple
 import msgspec
 
 from graphd.facts.definitions import Detail
-from graphd.facts.keys import DECLARES, FILE_NAME, SEPARATOR, USES, Namespace, names_in, split_keys
+from graphd.facts.heads import introduced
+from graphd.facts.keys import DECLARES, FILE_NAME, INTRODUCES, SEPARATOR, USES, Namespace, names_in, split_keys
 from graphd.facts.language import LIBRARY_ROOT, Files, Language
 from graphd.facts.names import words
 from graphd.facts.outline import Position, position_in, start_line_in
@@ -290,6 +291,9 @@ class Graph(ABC):
 
     def declaring(self, name: str, directory: str | None = None) -> Sequence[str]:
         return _declaring(self, name, directory)
+
+    def introducing(self, name: str) -> Sequence[str]:
+        return [path for path in self.holding(INTRODUCES, introduced(name)) if self.file(path)]
 
     def using(self, name: str) -> Sequence[str]:
         return self.holding(USES, name)

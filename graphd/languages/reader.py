@@ -12,6 +12,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from graphd.facts.heads import marks_of
 from graphd.facts.language import PRESENCE, Language
 from graphd.facts.packed import Declarations, PackedFacts, pack
 from graphd.facts.resources import PLAIN
@@ -72,7 +73,7 @@ class AnyReader(ABC):
         return data if encoding.startswith("utf-8") else data.decode(encoding, "replace").encode(errors="replace")
 
     def _source(self, data: bytes) -> bytes:
-        return self.as_utf8(data).removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        return _with_line_feeds(self.as_utf8(data).removeprefix(codecs.BOM_UTF8))
 
     def _encoding(self, data: bytes) -> str:
         return text.encoding_of(data)
@@ -152,10 +153,16 @@ class Reader(AnyReader):
         if container := self.language.syntax.containers.get(self.dialect):
             names = names.union(container.disguised_names(piece))
             piece = " ".join(names).encode(errors="replace")
-        return names.union(self.language.implied_names(piece), implied)
+        # A piece may start between a keyword and the name that it declares.
+        marks = () if is_whole else marks_of(piece)
+        return names.union(self.language.implied_names(_with_line_feeds(piece)), implied, marks)
 
     def _encoding(self, data: bytes) -> str:
         return super()._encoding(data) if self.is_manifest else self.language.syntax.encoding(data)
+
+
+def _with_line_feeds(text: bytes) -> bytes:
+    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
 
 
 def shaping_files(language: Language | None) -> list[Path]:

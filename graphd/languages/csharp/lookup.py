@@ -125,7 +125,7 @@ def _unbound(graph: Graph, file: SourceFile, classes: list[Symbol], name: Name, 
 
 def _may_be_out_of_sight(graph: Graph, file: SourceFile, name: str, arity: int) -> bool:
     """A build can add usings and references in ways that are not read. A type of the name then stays possible."""
-    named = () if file.is_library else scopes.types_named(graph, file.language.family, name)
+    named = () if file.is_library else scopes.types_named(graph, name)
     return any(scopes.has_arity(graph, own, arity) for own, _ in named)
 
 

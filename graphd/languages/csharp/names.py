@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Final
 
 from graphd.facts.expressions import NOTHING
+from graphd.facts.heads import GAP, Heads, after, marks_of
 from graphd.facts.keys import IMPLIED
 from graphd.facts.names import words
 
@@ -36,6 +37,10 @@ PART: Final = "part"
 """Of a value that is taken apart. The name is the position."""
 MAX_ARITY: Final = 17
 
+_HEADS: Final = Heads(*after(b"class struct interface enum record"), *after(b"delegate", rb"[^;{]{0,1000}+"))
+_EXTENDS: Final = re.compile(
+    rb"(?:[(\]]|ref|in|scoped|readonly)" + GAP + rb"this\b\s*+[^.,)\[;]|extension\b" + GAP + rb"[(<]"
+)
 _TARGET_TYPED: Final = re.compile(rb"\bnew\b(?! +\w)|\bbase\b(?!\.)")
 
 
@@ -47,4 +52,6 @@ def generic_way(arity: int) -> str:
 def implied_names(source: bytes, attributes: Iterable[str] | None = None) -> list[str]:
     """`[Route]` means the class `RouteAttribute`. Until a file is parsed, any of its words may stand so."""
     classes = [f"{word}Attribute" for word in (words(source) if attributes is None else attributes)]
-    return [IMPLIED, *([TARGET_TYPED] if _TARGET_TYPED.search(source) else []), *classes]
+    may_extend = b"static" in source and _EXTENDS.search(source)
+    marks = marks_of(source) if may_extend else _HEADS.marks(source)
+    return [*marks, IMPLIED, *([TARGET_TYPED] if _TARGET_TYPED.search(source) else []), *classes]

@@ -6,7 +6,6 @@ from typing import Final, NamedTuple, cast
 
 from graphd.facts.definitions import CONSTRUCTOR, GENERIC, IN_MODULE, LOCAL, PARTIAL, RECEIVER
 from graphd.facts.expressions import FILE
-from graphd.facts.keys import EXTENDS
 from graphd.facts.language import library_module
 from graphd.graph.graph import Graph
 from graphd.graph.memo import inferred
@@ -89,16 +88,16 @@ def has_arity(graph: Graph, symbol: Symbol, arity: int) -> bool:
 
 
 @inferred(())
-def types_named(graph: Graph, family: str, name: str) -> tuple[Declaration, ...]:
+def types_named(graph: Graph, name: str) -> tuple[Declaration, ...]:
     """All that lie directly in a namespace."""
-    tops = (graph.definitions(path)[FILE] for path in graph.declaring(name) if path.endswith(".cs"))
+    tops = (graph.definitions(path)[FILE] for path in graph.introducing(name) if path.endswith(".cs"))
     found = (own for top in tops for own in top.members.get(name, ()) if own.is_class)
     return tuple([Declaration(symbol, namespace_of(graph, symbol)) for symbol in found])
 
 
 def types_in(graph: Graph, file: SourceFile, namespaces: Collection[str], name: str, arity: int) -> list[Symbol]:
     """The parts of the type that code in a file finds in any of the namespaces."""
-    named = types_named(graph, file.language.family, name)
+    named = types_named(graph, name)
     fitting = [own for own, namespace in named if namespace in namespaces and has_arity(graph, own, arity)]
     return constructors_first(graph, _nearest(graph, file, fitting)) if fitting else []
 
@@ -135,7 +134,7 @@ def parts_of(graph: Graph, symbol: Symbol) -> tuple[Symbol, ...]:
         namesakes = [own for part in parts_of(graph, outer) for own in part.members.get(symbol.name, ())]
     else:
         namespace = namespace_of(graph, symbol)
-        named = types_named(graph, symbol.file.language.family, symbol.name)
+        named = types_named(graph, symbol.name)
         namesakes = [own for own, theirs in named if theirs == namespace]
     arity = len(type_parameters(graph, symbol))
     alike = (own for own in namesakes if own.is_class and own.flags & PARTIAL and has_arity(graph, own, arity))
@@ -145,7 +144,7 @@ def parts_of(graph: Graph, symbol: Symbol) -> tuple[Symbol, ...]:
 @inferred(())
 def extension_methods(graph: Graph, file: SourceFile, name: str) -> tuple[tuple[Symbol, ...], ...]:
     """Those that code in a file can call, in the groups in which they are tried. The library's come last."""
-    written = () if file.is_library else _extension_methods_named(graph, file.language.family, name)
+    written = () if file.is_library else _extension_methods_named(graph, name)
     visible = [one for one in written if projects.distance(graph, file.path, one.symbol.path) is not None]
     groups = []
     for level in all_levels(graph, file) if visible else ():
@@ -166,7 +165,7 @@ def _without_copies(graph: Graph, file: SourceFile, methods: list[Symbol]) -> li
 
 
 @inferred(())
-def _extension_methods_named(graph: Graph, family: str, name: str) -> tuple[Declaration, ...]:
-    symbols = (own for path in graph.holding(EXTENDS, name, family) for own in graph.definitions(path))
+def _extension_methods_named(graph: Graph, name: str) -> tuple[Declaration, ...]:
+    symbols = (own for path in graph.introducing(name) if path.endswith(".cs") for own in graph.definitions(path))
     found = (own for own in symbols if own.name == name and own.flags & RECEIVER)
     return tuple([Declaration(symbol, namespace_of(graph, symbol)) for symbol in found])

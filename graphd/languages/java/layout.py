@@ -106,7 +106,7 @@ def _by_file_name(files: Files, name: str) -> dict[str, Sequence[str]]:
 def _by_declaration(files: Files, name: str) -> dict[str, Sequence[str]]:
     paths = [
         path
-        for path in files.declaring(name)
+        for path in files.introducing(name)
         if path.endswith((".java", ".kt")) and any(_is_the_type(symbol, name) for symbol in files.definitions(path))
     ]
     return _by_package(files, paths)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Final, NamedTuple
 
 from graphd.facts.expressions import NOTHING, TYPES, Expr, First, Import, Member
+from graphd.facts.heads import Heads, after
 from graphd.facts.keys import IMPLIED
 from graphd.facts.names import words
 
@@ -23,6 +24,7 @@ PERMITTED: Final = "#permitted"
 AS_A_BASE: Final = NOTHING
 """What is expected of a constructor that runs for a subclass's instance, and makes none of its own class."""
 LOMBOK: Final = b"lombok"
+_HEADS: Final = Heads(*after(b"class interface enum record"))
 
 
 class AccessorNames(NamedTuple):
@@ -39,10 +41,11 @@ def accessor_names(field: str, is_boolean: bool) -> AccessorNames:
 
 
 def implied_names(source: bytes) -> list[str]:
-    """That of operations, and those that Lombok may give to members of the file's classes."""
+    """That of operations, the marks of its types, and the names that Lombok may give to their members."""
+    names = [IMPLIED, *_HEADS.marks(source)]
     if LOMBOK not in source:
-        return [IMPLIED]
-    names = [IMPLIED, "builder", "toBuilder", "build"]
+        return names
+    names += ("builder", "toBuilder", "build")
     for word in words(source):
         names += (*accessor_names(word, is_boolean=False), *accessor_names(word, is_boolean=True), f"{word}Builder")
     return names

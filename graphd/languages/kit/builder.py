@@ -1,12 +1,24 @@
 """Collects one file's facts, and packs them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any, Final
 
 from graphd.facts.compression import compress
-from graphd.facts.definitions import ADDRESSABLE, GENERIC, PROTOTYPE, STRUCTURAL, Definition, Detail, Kind
+from graphd.facts.definitions import ADDRESSABLE, GENERIC, PROTOTYPE, RECEIVER, STRUCTURAL, Definition, Detail, Kind
 from graphd.facts.expressions import FILE, Expr
-from graphd.facts.keys import DECLARES, EXTENDS, PASSES_ON, QUOTES, REQUIRES, SEPARATOR, USES, Namespace, join_keys
+from graphd.facts.heads import has_marks, introduced
+from graphd.facts.keys import (
+    DECLARES,
+    EXTENDS,
+    INTRODUCES,
+    PASSES_ON,
+    QUOTES,
+    REQUIRES,
+    SEPARATOR,
+    USES,
+    Namespace,
+    join_keys,
+)
 from graphd.facts.names import anchor, words
 from graphd.facts.packed import PackedFacts, pack_definitions, pack_parts
 from graphd.facts.words import words_of_spans
@@ -49,7 +61,7 @@ class FactsBuilder:
         return len(self.definitions) - 1
 
     def pack(
-        self, syntax_errors: bool, implied_names: Iterable[str], strings: Iterable[tuple[int, int]]
+        self, syntax_errors: bool, implied_names: Collection[str], strings: Iterable[tuple[int, int]]
     ) -> PackedFacts:
         self._flag_generics()
         self._flag_addressable_fields()
@@ -69,6 +81,8 @@ class FactsBuilder:
         keys = [USES + name for name in used]
         for namespace, names in self._other_names().items():
             keys += [namespace + name for name in _indexable(sorted(names), spelled)]
+        if has_marks(implied_names):
+            keys += [INTRODUCES + name for name in sorted(self._introduced() & spelled)]
         declarations, details = pack_definitions(self.definitions, self.exports, self.notes)
         return PackedFacts(
             keys=join_keys(keys),
@@ -93,6 +107,10 @@ class FactsBuilder:
             PASSES_ON: self.uses.passed_on(stand_ins),
             QUOTES: self.quoted,
         }
+
+    def _introduced(self) -> set[str]:
+        symbols = (definition for definition in self.definitions[1:] if definition.is_symbol)
+        return {introduced(own.name) for own in symbols if own.kind not in ("method", "field") or own.flags & RECEIVER}
 
     def _flag_generics(self) -> None:
         for definition in self.definitions:

@@ -40,7 +40,7 @@ def providers(files: Files, module: Module, name: str) -> Sequence[str]:
 
 def _by_package(files: Files, name: str) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for path in files.declaring(name):
+    for path in files.introducing(name):
         if path.endswith((".kt", ".java")):
             found.setdefault(java.notes(files, path).package, []).append(path)
     return found

@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import chain
 from typing import Final
 
+from graphd.facts.heads import NAME, Heads, after
 from graphd.facts.names import words
 
 # The ways of a `Lookup`. Each comment says what its base is.
@@ -48,6 +49,14 @@ _OPERATORS: Final = (
     *words(b"contains compareTo get set invoke iterator getValue setValue inc dec unaryMinus unaryPlus not value"),
     *(f"{COMPONENT}{number}" for number in range(1, MAX_COMPONENTS + 1)),
 )
+_QUOTED: Final = rb"`[^`\n]{1,400}+`"
+_HEADS: Final = Heads(
+    *after(b"class interface object typealias", NAME + b"|" + _QUOTED),
+    *after(b"JvmName", rb"[^)]{0,400}+"),
+    # Type parameters and a receiver may come first. The parameters open right after a name.
+    *after(b"fun", rb"(?:" + _QUOTED + rb"|(?:@[\w.:]++|suspend|(?<![\w`]))\(|[^={(]){0,400}+"),
+    *after(b"val var", rb"(?:" + _QUOTED + rb"|<[^={]{0,200}>|\([^={]{0,200}\)|[^=:{;]){0,200}+"),
+)
 _ACRONYM: Final = re.compile(r"(?:id|ur[il]|uuid|sql|html|xml|json|http|io|ip|api)(?![a-z])")
 
 
@@ -78,8 +87,8 @@ def properties_behind(accessor: str) -> tuple[str, ...]:
 
 
 def implied_names(source: bytes) -> list[str]:
-    """The methods behind operators, and the accessors behind whatever may be a property."""
-    return [*_OPERATORS, *chain.from_iterable(map(_accessor_names, words(source)))]
+    """The methods behind operators, the marks of what it declares, and the accessors behind what may be a property."""
+    return [*_HEADS.marks(source), *_OPERATORS, *chain.from_iterable(map(_accessor_names, words(source)))]
 
 
 @lru_cache(maxsize=16384)

@@ -1,9 +1,8 @@
 """PHP."""
 
 from graphd.facts.definitions import ABSTRACT
-from graphd.facts.keys import IMPLIED
 from graphd.facts.language import Language, Layout, Manifests, Syntax, TestRunner
-from graphd.languages.php import composer, layout, suite
+from graphd.languages.php import composer, layout, suite, vocabulary
 from graphd.languages.php.dependencies import DEPENDENCIES
 from graphd.languages.php.publishing import PUBLISHING
 
@@ -16,7 +15,7 @@ PHP = Language(
         grammars=("tree-sitter-php",),
         # A Blade template has a syntax of its own, so the names in it stay mentions.
         dialect=lambda file_name: None if file_name.endswith(".blade.php") else "",
-        implied_names=lambda source: (IMPLIED,),
+        implied_names=vocabulary.implied_names,
     ),
     manifests=Manifests(composer.DIALECTS.get, composer.read),
     layout=Layout(

@@ -79,7 +79,7 @@ def _top_namespaces(files: Files) -> frozenset[str]:
 
 def _by_namespace(files: Files, name: str) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for path in files.declaring(name):
+    for path in files.introducing(name):
         for namespace in _declared_in(files, path, name) if path.endswith(".php") else ():
             found.setdefault(namespace, []).append(path)
     return found

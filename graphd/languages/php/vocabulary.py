@@ -1,8 +1,11 @@
 """What the extractor, the library and the semantics agree to call things."""
 
+import re
 from typing import Final
 
 from graphd.facts.expressions import TYPES, Expr, Import, InstanceOf, Member, builtin
+from graphd.facts.heads import GAP, NAME, Heads, after
+from graphd.facts.keys import IMPLIED
 
 # A specifier is a namespace, perhaps after one of these marks.
 TENTATIVE: Final = "?"
@@ -24,6 +27,17 @@ EACH: Final = "each"
 """What `foreach` takes from the base."""
 ITEM: Final = "item"
 """`base[name]`. The name is empty unless the key is a literal."""
+
+_HEADS: Final = Heads(
+    *after(b"(?:class|interface|trait|enum|function|const)", b"&?" + GAP + NAME),
+    *after(b"define", rb"\([^,]{0,400}+"),
+    b"," + GAP + rb"([\w\x80-\xff]++)" + GAP + b"=(?![=>])",  # a further constant in a list
+    flags=re.IGNORECASE,
+)
+
+
+def implied_names(source: bytes) -> list[str]:
+    return [*_HEADS.marks(source), IMPLIED]
 
 
 def declared_as(qualified: str, space: int = TYPES) -> Member:

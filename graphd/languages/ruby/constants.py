@@ -51,7 +51,7 @@ def _qualifier(graph: Graph, symbol: Symbol) -> str:
 def _named(graph: Graph, name: str) -> Mapping[str, Sequence[Symbol]]:
     """The constants that end in one name, by their full names."""
     found: dict[str, list[Symbol]] = {}
-    for path in graph.declaring(name):
+    for path in graph.introducing(name):
         if (file := graph.file(path)) is not None and file.language.family == "ruby":
             for symbol in file.named(name):
                 if symbol.kind in _KINDS and not is_group(symbol):

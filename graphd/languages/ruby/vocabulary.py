@@ -5,6 +5,7 @@ from typing import Final
 
 from graphd.facts import definitions
 from graphd.facts.expressions import ANY_SPACE, CALLABLES
+from graphd.facts.heads import Heads, after
 from graphd.facts.keys import IMPLIED
 
 
@@ -104,6 +105,14 @@ LIBRARY_BASES: Final = {
 }
 """Projects open these to give helpers to all their tests."""
 
+_HEADS: Final = Heads(
+    *after(b"class module", rb"(?:[^\n;<]|(?<=[:\\])\n){0,400}+"),
+    *after(b"for", rb".{0,200}+"),
+    rb"=>\s*+([\w:\x80-\xff]++)(?=[ \t]*+(?:[\n;#]|then\b))",  # `rescue => ERROR`
+    # A constant that is assigned to, alone or in a list.
+    rb"([A-Z\x80-\xff][\w\x80-\xff]{0,200}+)(?=[\s\\)]{0,200}+(?:[-+*/%&|^<>]{0,2}=(?![=>~])|,))",
+)
 
-def implied_names(source: bytes) -> tuple[str, ...]:
-    return (IMPLIED,)
+
+def implied_names(source: bytes) -> list[str]:
+    return [*_HEADS.marks(source), IMPLIED]

@@ -1,0 +1,52 @@
+"""The names that a file may declare for other files to find, told from its bytes without parsing them.
+
+Where any file may hold a package's `List`, a query has to ask who declares one. Under the plain name, every lagging
+file that uses a list would hold that query up. Under `introduced`, only one that says `class List` or the like does.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Final
+
+from graphd.facts.names import anchor, words
+
+_MARK: Final = "__declares_"
+
+GAP: Final = rb"(?:\s++|(?://|#).*+|/\*(?:[^*]|\*(?!/)){0,2000}+\*/){0,40}+"
+"""Space and comments."""
+NAME: Final = rb"[\w$@\x80-\xff]++"
+
+
+def introduced(name: str) -> str:
+    """The name that goes with the namespace INTRODUCES."""
+    return _MARK + (name if name.isascii() and name.isidentifier() else anchor(name))
+
+
+def marks_of(text: bytes) -> list[str]:
+    """For text in which any word may be declared."""
+    return [_MARK + word for word in words(text)]
+
+
+def has_marks(implied_names: Iterable[str]) -> bool:
+    return any(name.startswith(_MARK) for name in implied_names)
+
+
+def after(keywords: bytes, head: bytes = NAME) -> list[bytes]:
+    """Patterns for what follows each keyword. Apart, they start with a literal and are found many times faster."""
+    return [keyword + rb"\b(?=" + GAP + b"(" + head + b"))" for keyword in keywords.split()]
+
+
+class Heads:
+    """The one group of each pattern takes text in which a declared name may stand. It may take more, but never less."""
+
+    def __init__(self, *patterns: bytes, flags: int = 0) -> None:
+        self._patterns, self._flags = patterns, flags
+
+    @cached_property
+    def _compiled(self) -> list[re.Pattern[bytes]]:
+        return [re.compile(pattern, self._flags) for pattern in self._patterns]
+
+    def marks(self, source: bytes) -> list[str]:
+        """Give them among the file's implied names."""
+        return marks_of(b" ".join([head for pattern in self._compiled for head in pattern.findall(source)]))
