@@ -12,8 +12,8 @@ from graphd.frameworks.javascript import code
 from graphd.frameworks.javascript.code import FAMILY, VERBS
 from graphd.frameworks.javascript.express import read_path
 from graphd.frameworks.routing.files import FileRoute, FileRoutes, settings
+from graphd.frameworks.routing.patterns import matcher
 from graphd.frameworks.routing.styles import PathStyle
-from graphd.frameworks.routing.table import compiled
 from graphd.freshness.paths import nearest_to
 from graphd.graph import Graph
 from graphd.graph.resolve import lineage
@@ -179,7 +179,7 @@ def _routes_of(
 def _under_prefixes(application: dict[str, list[str]], version: str, path: str) -> list[str]:
     marks = application.get(_VERSION_PREFIX, []) if version else []
     excluded = (read_path(_joined(one)).regex for one in application.get(_UNPREFIXED, ()))
-    prefixes = [""] if any(compiled(regex).fullmatch(path) for regex in excluded) else application.get(_PREFIX, [""])
+    prefixes = [""] if any(matcher(regex)(path) for regex in excluded) else application.get(_PREFIX, [""])
     return [_joined(prefix, marks[0] + version if marks else "", path) for prefix in dict.fromkeys(prefixes)]
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Final, NamedTuple
 
+from graphd.frameworks.routing.patterns import matcher
 from graphd.frameworks.routing.styles import SEGMENT
 from graphd.frameworks.routing.table import Endpoint, Table, first_segment
 from graphd.freshness.paths import nearest_to
@@ -112,8 +113,8 @@ def _attempts(table: Table, url: Url) -> Iterator[tuple[Iterable[Endpoint], bool
         behind = {one: prefix for one in table.endpoints if (prefix := _prefix_ahead_of(path, one))}
         yield behind, len(set(behind.values())) == 1
     if HOLE in path:
-        spelled = re.compile("[^/]+".join(map(re.escape, path.split(HOLE))))
-        yield (one for one in table.endpoints if spelled.fullmatch(one.outline)), False
+        spells = matcher("[^/]+".join(map(re.escape, path.split(HOLE))))
+        yield (one for one in table.endpoints if len(one.outline) <= _MAX_LENGTH and spells(one.outline)), False
     yield (one for one in (*_fitting(table, path), *forgiving) if _WORD.search(one.outline)), False
 
 

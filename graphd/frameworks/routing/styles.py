@@ -13,7 +13,12 @@ from graphd.graph.wires import HOLE
 SEGMENT: Final = "[^/]+"
 REST: Final = ".*"
 """Any number of segments."""
+OR_UNKNOWN: Final = f"|[^/{HOLE}]*+{HOLE}[^/]*"
+"""A part of a request that is not known fits any parameter."""
 
+_MAX_LENGTH: Final = 1000
+"""A longer path fits no request. The marks of parameters are sought from each of its characters."""
+_NOTHING: Final = "(?!)"
 _GROUP_NAME: Final = re.compile(r"\(\?P?<(\w+)>")
 _REGEX_TOKEN: Final = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|.", re.DOTALL)
 _ANCHOR: Final = re.compile(r"\A\^|(?<!\\)\$\Z|\\Z\Z")
@@ -77,6 +82,8 @@ def with_parameters(marker: str, parameter: Callable[[re.Match[str]], Parameter]
     """Reads paths in which the regular expression `marker` finds the parameters, and all else is as it is written."""
 
     def read(path: str) -> Piece:
+        if len(path) > _MAX_LENGTH:
+            return _unread(path)
         regex, shown, at = "", "", 0
         for match in re.finditer(marker, path):
             before, found = path[at : match.start()], parameter(match)
@@ -92,6 +99,8 @@ def with_parameters(marker: str, parameter: Callable[[re.Match[str]], Parameter]
 
 def as_regex(path: str) -> Piece:
     """Reads a path that is a regular expression. Each outermost group is a parameter."""
+    if len(path) > _MAX_LENGTH:
+        return _unread(path)
     regex, shown, group, depth = "", "", "", 0
     for token in _REGEX_TOKEN.findall(_ANCHOR.sub("", path)):
         if depth or token == "(":
@@ -106,10 +115,13 @@ def as_regex(path: str) -> Piece:
     return Piece(f"(?:{regex})" if "|" in shown else regex, shown)
 
 
+def _unread(path: str) -> Piece:
+    return Piece(_NOTHING, path[:_MAX_LENGTH].replace(HOLE, "{?}"))
+
+
 def _literal(text: str) -> str:
     return REST.join(map(re.escape, text.split(HOLE)))
 
 
 def _or_unknown(regex: str) -> str:
-    """A part of a request that is not known fits any parameter."""
-    return f"(?:{_GROUP_NAME.sub('(?:', regex)}|[^/{HOLE}]*+{HOLE}[^/]*)"
+    return f"(?:{_GROUP_NAME.sub('(?:', regex)}{OR_UNKNOWN})"

@@ -3,20 +3,21 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Final, NamedTuple
 
 from graphd.facts.definitions import TEST
 from graphd.facts.expressions import Defined
 from graphd.facts.wires import ADDS_ROUTES, ROUTE, Mount, Route, Router, Setting, Text, Wire
 from graphd.frameworks.routing.files import FileRoutes
+from graphd.frameworks.routing.patterns import matcher
 from graphd.frameworks.routing.places import Value, traced, values_at
 from graphd.frameworks.routing.styles import PathStyle, Piece
 from graphd.frameworks.templates import templates_named
 from graphd.graph import Graph
 from graphd.graph.memo import memoised
 from graphd.graph.symbols import SourceFile, Symbol
-from graphd.graph.wires import HOLE, definitions_at, known_strings, strings, symbols_at, wired_files, wires_in
+from graphd.graph.wires import definitions_at, known_strings, strings, symbols_at, wired_files, wires_in
 
 MAX_PREFIXES: Final = 32
 """Of one router. Routers that are each mounted twice in the next would otherwise double at every level."""
@@ -101,7 +102,7 @@ class Endpoint:
         return _PARAMETER.sub("{}", self.path)
 
     def fits(self, path: str) -> bool:
-        return compiled("(?i)" * self.style.ignores_case + self.way.piece.regex).fullmatch(path) is not None
+        return bool(matcher("(?i)" * self.style.ignores_case + self.way.piece.regex)(path))
 
     def takes(self, verb: str) -> bool:
         return not (verb and self.verbs) or verb in self.verbs or (verb == "HEAD" and "GET" in self.verbs)
@@ -292,11 +293,3 @@ class _Tree:
             found = [(top if top.is_rooted else top.within(own_names, style)).extended(one, style) for one in own_paths]
         self._prefixes[router] = found[:MAX_PREFIXES]
         return self._prefixes[router]
-
-
-@lru_cache(maxsize=1 << 14)
-def compiled(regex: str) -> re.Pattern[str]:
-    try:
-        return re.compile(regex)
-    except (re.error, RecursionError, OverflowError):  # in a dialect that is not Python's; it then fits nothing
-        return re.compile(f"{HOLE}(?!)")
