@@ -1,10 +1,11 @@
 """The filters, tags, tests and globals that Python code registers for templates, and the modules that hold them."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import Final
+from typing import Final, cast
 
 from graphd.facts.arguments import accepts
 from graphd.facts.sites import CallShape
@@ -62,7 +63,7 @@ class _Functions(Keys):
         offers, name = offers_of(graph, self), _name_of(wire)
         if (name, None) not in offers:
             return ()
-        libraries = reversed(["", *_preloaded(graph), *_loaded(graph, file, wire)])
+        libraries = reversed(["", *_preloaded(graph), *_loaded(graph, self, file, wire)])
         return _nearest(file, next((offers[name, one] for one in libraries if (name, one) in offers), ()))
 
     def lacks(self, graph: Graph, file: SourceFile, wire: Wire, lost: Target) -> tuple[str, bool]:
@@ -100,9 +101,32 @@ def _nearest(file: SourceFile, targets: Sequence[Target]) -> Sequence[Target]:
     return [one for one in targets if len(paths) == 1 or one.symbol.path in nearest_to(file.path, paths)]
 
 
-def _loaded(graph: Graph, file: SourceFile, ahead_of: Wire) -> list[str]:
-    loads = (wire.says for wire in wires_in(graph, file, LOAD) if wire.line <= ahead_of.line)
-    return [name for load in loads if isinstance(load, Ask) for name in known_strings(graph, file, load.name)]
+def _loaded(graph: Graph, functions: _Functions, file: SourceFile, ahead_of: Wire) -> list[str]:
+    """The libraries that offer the wire's name, in the order of their last loading."""
+    loads, last = _loads(graph, file), {}
+    for library in _libraries(graph, functions)[_name_of(ahead_of)]:
+        places = loads.get(library, [])
+        if count := bisect_left(places, (ahead_of.line + 1, 0)):
+            last[library] = places[count - 1]
+    return sorted(last, key=last.__getitem__)
+
+
+@memoised
+def _loads(graph: Graph, file: SourceFile) -> dict[str, list[tuple[int, int]]]:
+    """The lines and columns at which each library is loaded."""
+    places: dict[str, list[tuple[int, int]]] = {}
+    for wire in wires_in(graph, file, LOAD):
+        places.setdefault(_name_of(wire), []).append((wire.line, wire.column))
+    return places
+
+
+@memoised
+def _libraries(graph: Graph, functions: _Functions) -> dict[str, list[str]]:
+    """By the name that they offer."""
+    found: dict[str, list[str]] = {}
+    for name, library in cast("Iterable[tuple[str, str | None]]", offers_of(graph, functions)):
+        found.setdefault(name, []).extend([library] if library else [])
+    return found
 
 
 @memoised

@@ -39,7 +39,7 @@ def wired_files(graph: Graph, kind: str) -> Iterator[SourceFile]:
 
 def wires_in(graph: Graph, file: SourceFile, kind: str | None = None) -> list[Wire]:
     wires = _wiring(graph, file).wires
-    return wires if kind is None else [wire for wire in wires if wire.kind == kind]
+    return _by_kind(graph, file).get(kind, []) if wires and kind is not None else wires
 
 
 def calls_kept_in(graph: Graph, file: SourceFile) -> list[Passed]:
@@ -54,6 +54,14 @@ def _wiring(graph: Graph, file: SourceFile) -> Wiring:
 @memoised
 def _decoded(graph: Graph, file: SourceFile) -> Wiring:
     return decode_wiring(graph.facts(file).wiring)
+
+
+@memoised
+def _by_kind(graph: Graph, file: SourceFile) -> dict[str, list[Wire]]:
+    found: dict[str, list[Wire]] = {}
+    for wire in _decoded(graph, file).wires:
+        found.setdefault(wire.kind, []).append(wire)
+    return found
 
 
 def definitions_at(graph: Graph, file: SourceFile, expression: Expr) -> list[Symbol]:

@@ -13,6 +13,7 @@ from graphd.frameworks.spring.mappings import handlers_in
 from graphd.frameworks.templates import Templates
 from graphd.graph import Graph
 from graphd.graph.conventions import Target
+from graphd.graph.memo import memoised
 from graphd.graph.symbols import SourceFile
 from graphd.graph.wires import known_strings, wires_in
 from graphd.languages.wiring.page import Page
@@ -63,12 +64,16 @@ class Fragments(Views):
         label = str(wire.says.name[0])
         template, _, name = label.partition("::")
         files = (one.symbol for one in super().resolve(graph, file, replace(wire, says=Ask(_VIEW, (template,)))))
-        offer = Offer(_PART, Defined(FILE), (name,))
-        return [Target(one, label) for one in files if any(own.says == offer for own in wires_in(graph, one.file))]
+        return [Target(one, label) for one in files if (name,) in _fragments_of(graph, one.file)]
 
     def lacks(self, graph: Graph, file: SourceFile, wire: Wire, lost: Target) -> tuple[str, bool]:
         """The name may also select an element."""
         return f"There is no fragment `{lost.label}` now.", False
+
+
+@memoised
+def _fragments_of(graph: Graph, file: SourceFile) -> set[Text]:
+    return {wire.says.name for wire in wires_in(graph, file, _PART) if isinstance(wire.says, Offer)}
 
 
 def _read_code(reading: "Reading") -> None:
