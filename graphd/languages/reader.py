@@ -158,7 +158,8 @@ class Reader(AnyReader):
         return names.union(self.language.implied_names(_with_line_feeds(piece)), implied, marks)
 
     def _encoding(self, data: bytes) -> str:
-        return super()._encoding(data) if self.is_manifest else self.language.syntax.encoding(data)
+        marked = super()._encoding(data)
+        return marked if self.is_manifest or marked != "utf-8" else self.language.syntax.encoding(data)
 
 
 def _with_line_feeds(text: bytes) -> bytes:

@@ -7,7 +7,7 @@ import pytest
 
 from graphd.frameworks import ROUTING
 from graphd.frameworks.routing import matching, patterns
-from graphd.frameworks.routing.patterns import matcher
+from graphd.frameworks.routing.patterns import literal_start, matcher
 from graphd.graph.wires import HOLE
 from graphd.languages import TEXT
 
@@ -24,7 +24,9 @@ def any_regex(rng, depth=3):
         return rng.choice(["a", "b", "/", ".", "[^/]", r"\w", "[a/]", "", "$", r"\b", "(?<!a)", "(?i:A)"])
     one, other = any_regex(rng, depth - 1), any_regex(rng, rng.randrange(depth))
     repeat = rng.choice(["*", "+", "?", "*?", "{2}", "{1,3}"])
-    return rng.choice([one + other, one + other, f"(?:{one}|{other})", f"({one}){repeat}", f"(?!{other}){one}"])
+    return rng.choice(
+        [one + other, one + other, f"(?:{one}|{other})", f"({one}){repeat}", f"a{repeat}{one}", f"(?!{other}){one}"]
+    )
 
 
 def test_following_all_ways_at_once_agrees_with_backtracking(monkeypatch):
@@ -35,6 +37,7 @@ def test_following_all_ways_at_once_agrees_with_backtracking(monkeypatch):
         fits = matcher.__wrapped__(regex)
         for path in ("".join(rng.choices("ab/é", k=rng.randrange(5))) for _ in range(20)):
             assert bool(fits(path)) == bool(re.fullmatch(regex, path)), (regex, path)
+            assert not fits(path) or path.startswith(literal_start(regex)), (regex, path)
             fitting += bool(fits(path))
     assert fitting > 500
 

@@ -6,7 +6,7 @@ from typing import Final, NamedTuple
 
 from graphd.frameworks.routing.patterns import matcher
 from graphd.frameworks.routing.styles import SEGMENT
-from graphd.frameworks.routing.table import Endpoint, Table, first_segment
+from graphd.frameworks.routing.table import Endpoint, Table
 from graphd.freshness.paths import nearest_to
 from graphd.graph.wires import HOLE, NAMED
 
@@ -18,6 +18,7 @@ _OWN_HOST: Final = re.compile(r"(?:.*\0.*|[\w-]+|127\.0\.0\.1|0\.0\.0\.0|.*\.(?:
 """A name with no dot is a test server's, or that of a service beside this one."""
 _PLACEHOLDER: Final = re.compile(r"\{\w*\}|%[sdv]|(?<=/):[A-Za-z_]\w*")
 _HOLES: Final = re.compile(f"{HOLE}+")
+_FIRST_SEGMENT: Final = re.compile(r"/([\w~@-]*)(?:/|\Z)")
 _WORD: Final = re.compile(r"[A-Za-z]")
 
 
@@ -99,34 +100,36 @@ def nearest(endpoints: list[Endpoint], asker: str) -> list[Endpoint]:
 def _attempts(table: Table, url: Url) -> Iterator[tuple[Iterable[Endpoint], bool]]:
     """The routes that fit in each of several ways, surest first. An inexact way must leave no choice."""
     path = url.path
-    rooted = [one for one in _fitting(table, path) if not table.is_adrift(one)]
+    rooted = [one for one in table.fitting(path) if not table.is_adrift(one)]
     yield rooted, True
     if path.endswith(HOLE) and not path.endswith(f"/{HOLE}"):  # what is added is mostly a query
         path = path[:-1]
-        yield (one for one in _fitting(table, path) if not table.is_adrift(one)), True
+        yield (one for one in table.fitting(path) if not table.is_adrift(one)), True
     other, ways = (path[:-1], ("ignored",)) if path.endswith("/") else (f"{path}/", ("ignored", "appended"))
-    forgiving = [one for one in _fitting(table, other) if one.style.last_slash in ways]
+    forgiving = [one for one in table.fitting(other) if one.style.last_slash in ways]
     yield (one for one in forgiving if not table.is_adrift(one)), True
     if _likely(rooted, url) or not _WORD.search(path):
         return
     if url.has_base:
-        behind = {one: prefix for one in table.endpoints if (prefix := _prefix_ahead_of(path, one))}
+        alike = table.having([segment]) if (segment := _first_segment(path)) else ()
+        behind = {one: prefix for one in alike if (prefix := _prefix_ahead_of(path, one))}
         yield behind, len(set(behind.values())) == 1
     if HOLE in path:
         spells = matcher("[^/]+".join(map(re.escape, path.split(HOLE))))
-        yield (one for one in table.endpoints if len(one.outline) <= _MAX_LENGTH and spells(one.outline)), False
-    yield (one for one in (*_fitting(table, path), *forgiving) if _WORD.search(one.outline)), False
+        alike = table.having(segment for segment in path.split("/") if HOLE not in segment)
+        yield (one for one in alike if len(one.outline) <= _MAX_LENGTH and spells(one.outline)), False
+    yield (one for one in (*table.fitting(path), *forgiving) if _WORD.search(one.outline)), False
 
 
-def _fitting(table: Table, path: str) -> list[Endpoint]:
-    segment = first_segment(path)
-    candidates = [*table.by_segment.get(None, ()), *(() if segment is None else table.by_segment.get(segment, ()))]
-    return [endpoint for endpoint in candidates if endpoint.fits(path)]
+def _first_segment(path: str) -> str:
+    """Empty unless it is a plain word."""
+    match = _FIRST_SEGMENT.match(path)
+    return match[1] if match else ""
 
 
 def _prefix_ahead_of(path: str, endpoint: Endpoint) -> str:
     """The path has to go on with a word of the route: behind an unknown prefix, a parameter would take anything."""
-    segment, outline = first_segment(path), endpoint.outline
+    segment, outline = _first_segment(path), endpoint.outline
     at = f"{outline}/".find(f"/{segment}/", 1) if segment else -1
     if at < 0:
         return ""

@@ -19,6 +19,7 @@ _parser, _compiler = import_module("re._parser"), import_module("re._compiler")
 
 _WHOLE_SEGMENT: Final = re.compile(re.escape(f"/(?:{SEGMENT}{OR_UNKNOWN})") + r"(?=/|\Z)")
 """A plain parameter between slashes, which leaves little choice."""
+_LITERAL_START: Final = re.compile(r"(?:(?:[\w/-]|\\[.~/-])(?![?*{]))+", re.ASCII)
 _REPEATED_GROUP: Final = re.compile(r"\)[*+{]")
 _CHOICE: Final = re.compile(r"[*+|]|(?<!\()\?|,\d*\}")
 _MAX_REPEATS: Final = 2
@@ -41,6 +42,12 @@ def matcher(regex: str) -> Callable[[str], object]:
     except (re.error, RecursionError, OverflowError):  # in a dialect that is not Python's; it then fits nothing
         return lambda path: False
     return lambda path: step(path, 1) >> len(path)
+
+
+def literal_start(regex: str) -> str:
+    """Text with which every path that fits starts. A route's choices all stand in brackets."""
+    start = _LITERAL_START.match(regex)
+    return start[0].replace("\\", "") if start else ""
 
 
 def _may_backtrack_long(regex: str) -> bool:

@@ -1,16 +1,17 @@
 """Every route of the repository, with all its prefixes applied."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import accumulate, chain
 from typing import Final, NamedTuple
 
 from graphd.facts.definitions import TEST
 from graphd.facts.expressions import Defined
 from graphd.facts.wires import ADDS_ROUTES, ROUTE, Mount, Route, Router, Setting, Text, Wire
 from graphd.frameworks.routing.files import FileRoutes
-from graphd.frameworks.routing.patterns import matcher
+from graphd.frameworks.routing.patterns import literal_start, matcher
 from graphd.frameworks.routing.places import Value, traced, values_at
 from graphd.frameworks.routing.styles import PathStyle, Piece
 from graphd.frameworks.templates import templates_named
@@ -22,7 +23,6 @@ from graphd.graph.wires import definitions_at, known_strings, strings, symbols_a
 MAX_PREFIXES: Final = 32
 """Of one router. Routers that are each mounted twice in the next would otherwise double at every level."""
 _MAX_NESTING: Final = 24
-_FIRST_SEGMENT: Final = re.compile(r"/([\w~@-]*)(?:/|\Z)")
 _PARAMETER: Final = re.compile(r"\{[^{}]*\}")
 
 
@@ -111,8 +111,10 @@ class Endpoint:
 @dataclass
 class Table:
     endpoints: list[Endpoint] = field(default_factory=list)
-    by_segment: dict[str | None, list[Endpoint]] = field(default_factory=dict)
-    """By the first segment of the path, or None where that has a parameter or may be in any case."""
+    by_start: dict[str, list[int]] = field(default_factory=dict)
+    """Positions in `endpoints`, by the text with which a request must start, in lower case."""
+    by_segment: dict[str, list[Endpoint]] = field(default_factory=dict)
+    """By each segment of the outline."""
     by_name: dict[str, list[Endpoint]] = field(default_factory=dict)
     by_handler: dict[Symbol, list[Endpoint]] = field(default_factory=dict)
     rooted_styles: set[str] = field(default_factory=set)
@@ -133,13 +135,22 @@ class Table:
         return [*own, self] if self.of_tests else [self]
 
     def list_route(self, endpoint: Endpoint) -> None:
+        self.by_start.setdefault(literal_start(endpoint.way.piece.regex).lower(), []).append(len(self.endpoints))
         self.endpoints.append(endpoint)
-        segment = None if endpoint.style.ignores_case else first_segment(endpoint.path)
-        self.by_segment.setdefault(segment, []).append(endpoint)
+        for segment in set(endpoint.outline.split("/")):
+            self.by_segment.setdefault(segment, []).append(endpoint)
         for name in endpoint.names:
             self.by_name.setdefault(name, []).append(endpoint)
         if endpoint.way.is_rooted:
             self.rooted_styles.add(endpoint.style.family or endpoint.style.name)
+
+    def fitting(self, path: str) -> list[Endpoint]:
+        starts = (self.by_start.get(start, ()) for start in accumulate(path.lower(), initial=""))
+        return [self.endpoints[at] for at in sorted(chain.from_iterable(starts)) if self.endpoints[at].fits(path)]
+
+    def having(self, segments: Iterable[str]) -> Sequence[Endpoint]:
+        """At least the routes whose outlines have all of these."""
+        return min((self.by_segment.get(segment, []) for segment in segments), key=len, default=self.endpoints)
 
     def is_adrift(self, endpoint: Endpoint) -> bool:
         """Its framework's application is known, but not how this route gets into it. So it may have more prefixes."""
@@ -149,11 +160,6 @@ class Table:
 def _tests_around(symbol: Symbol) -> list[Symbol]:
     around = (symbol, *symbol.ancestors()) if symbol.file.is_test_code else ()
     return [one.owner for one in around if one.flags & TEST and not one.is_class]
-
-
-def first_segment(path: str) -> str | None:
-    match = _FIRST_SEGMENT.match(path)
-    return match[1] if match else None
 
 
 @memoised

@@ -1,6 +1,8 @@
 """What the manifests ask for."""
 
+import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from graphd.facts.language import Dependencies, Language
@@ -13,6 +15,10 @@ from graphd.graph import Graph
 from graphd.graph.memo import memoised
 from graphd.graph.symbols import SourceFile, Symbol
 from graphd.protocol.records import PACKAGE_PREFIX
+
+_NAME = re.compile(rb"([^\w@/.+-])([\w@/.+-]+)")
+_BEFORE_A_NAME = (b'"', b"'", b">", b":", b"\n", b"")
+"""Likeliest first."""
 
 
 class Manifest(NamedTuple):
@@ -88,8 +94,22 @@ def declarations_of(graph: Graph, name: str) -> list[Declaration]:
 def line_of(text: bytes, name: str) -> int:
     """The first on which a dependency seems to be named."""
     last_part = name.rpartition(":")[2].encode()
-    places = (text.find(before + last_part) for before in (b'"', b"'", b">", b":", b"\n", b""))
+    lines = _lines_of_names(text)
+    if line := next(filter(None, (lines.get(before + last_part) for before in _BEFORE_A_NAME)), None):
+        return line
+    places = (text.find(before + last_part) for before in _BEFORE_A_NAME)  # as in `serde.workspace = true`
     return text.count(b"\n", 0, next((place + 1 for place in places if place >= 0), 0)) + 1
+
+
+@lru_cache(maxsize=2)
+def _lines_of_names(text: bytes) -> dict[bytes, int]:
+    """The first line of each whole name, alone and with the character ahead of it."""
+    lines: dict[bytes, int] = {}
+    for number, line in enumerate(text.split(b"\n"), start=1):
+        for before, name in _NAME.findall(b"\n" + line):
+            lines.setdefault(before + name, number)
+            lines.setdefault(name, number)
+    return lines
 
 
 def package_symbol(name: str, language: Language, path: str, line: int) -> Symbol:
