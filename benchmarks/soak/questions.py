@@ -20,8 +20,13 @@ SHARES = {
 """Of a thousand questions about a symbol. The costly ones are rare."""
 _OF_THE_WHOLE_GRAPH = {"export_graph": 3 / 8, "dead_code": 1 / 8}
 """The chance at a checkpoint."""
-_IMPACT_OPTIONS = [{}] * 4 + [{"depth": 1}] * 3 + [{"depth": 2, "limit": 3, "offset": 1}] * 2 + [{"tests": True}]
-_DIFF_OPTIONS = [{}] * 3 + [{"tests": True}, {"dead_code": True}, {"dependents": False}]
+_IMPACT_OPTIONS: list[dict[str, int]] = [
+    *[{}] * 4,
+    *[{"depth": 1}] * 3,
+    *[{"depth": 2, "limit": 3, "offset": 1}] * 2,
+    {"tests": True},
+]
+_DIFF_OPTIONS: list[dict[str, bool]] = [{}, {}, {}, {"tests": True}, {"dead_code": True}, {"dependents": False}]
 _DIFFS = [{"scope": "all"}] * 3 + [{"scope": "unstaged"}, {"scope": "staged"}, {"scope": "compare", "base_ref": "main"}]
 
 
