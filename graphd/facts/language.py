@@ -90,7 +90,7 @@ class Files(Protocol):
         """The files, of any language, that define a symbol of this name at any depth: all, or one directory's."""
 
     def introducing(self, name: str) -> Sequence[str]:
-        """Like `declaring`, for what `facts.heads` finds. Far fewer lagging files then hold a query up."""
+        """The files that declare what `facts.heads` finds under this name. Read each that you rely on."""
 
     def using(self, name: str) -> Sequence[str]:
         """The files, of any language, that use this name. Read each that you rely on."""

@@ -1,7 +1,7 @@
 """The graph as a query sees it. Every read is recorded, which is how graphd knows what an answer depends on."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from functools import cache, lru_cache
 from heapq import nsmallest
 from typing import Any, TypeVar, TypeVarTuple
@@ -292,8 +292,12 @@ class Graph(ABC):
     def declaring(self, name: str, directory: str | None = None) -> Sequence[str]:
         return _declaring(self, name, directory)
 
+    def declaring_among(self, name: str, read: Set[str]) -> list[str]:
+        """Of files whose declarations the caller has read. No other can matter, so the name itself is not recorded."""
+        return sorted(read & {*self._index.holding(DECLARES + name)})
+
     def introducing(self, name: str) -> Sequence[str]:
-        return [path for path in self.holding(INTRODUCES, introduced(name)) if self.file(path)]
+        return self.holding(INTRODUCES, introduced(name))
 
     def using(self, name: str) -> Sequence[str]:
         return self.holding(USES, name)

@@ -20,7 +20,7 @@ from graphd.facts.expressions import ANY_SPACE, TYPES, Defined, Expr, InstanceOf
 from graphd.languages import kit
 from graphd.languages.c import names, templates
 from graphd.languages.c.state import Context, Scope, open_scope, path_of
-from graphd.languages.c.vocabulary import INT, LEAKS, QUALIFIED, QUALIFIER
+from graphd.languages.c.vocabulary import AN_ENUM, INT, LEAKS, QUALIFIED, QUALIFIER
 
 reads = kit.Table()
 
@@ -112,6 +112,8 @@ def _announced(context: Context, name: Node, scope: Scope, node: Node) -> Expr:
     if named.is_local and scope.find_type(named.text) is None:  # `struct stat *stat`
         named.target, named.is_local = Name(named.text, scope.frame.home, TYPES), False
     context.state.announced.add(named.text)
+    if kit.child(node, "base") is not None and not kit.has_token(node, "class"):
+        context.state.announced.add(AN_ENUM)
     stands_alone = context.source.startswith(b";", node.end_byte) and not scope.holder
     named.use(context, scope, kit.IMPORT if stands_alone else kit.READ)
     return named.instance()

@@ -1,9 +1,9 @@
-"""Which file an `#include` leads to, and all that a file sees through its includes."""
+"""Which file an `#include` leads to."""
 
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from typing import Final, NamedTuple
+from typing import Final
 
 from graphd.facts.language import External, Files, Module
 from graphd.facts.names import words
@@ -25,15 +25,15 @@ def notes(files: Files, path: str) -> Notes | None:
 
 
 def module(files: Files, importer: str, specifier: str) -> Module | External:
-    found = files.remember(_included, importer, specifier)
+    found = files.remember(included, importer, specifier)
     return Module(found[0]) if found else External(specifier[1:])
 
 
 def alternatives(files: Files, importer: str, specifier: str) -> Sequence[Module]:
-    return [Module(path) for path in files.remember(_included, importer, specifier)[1:]]
+    return [Module(path) for path in files.remember(included, importer, specifier)[1:]]
 
 
-def _included(files: Files, importer: str, specifier: str) -> tuple[str, ...]:
+def included(files: Files, importer: str, specifier: str) -> tuple[str, ...]:
     """Several, if nothing says which of them the build takes."""
     is_quoted, written = specifier[0] == '"', posixpath.normpath(specifier[1:])
     beside = joined(posixpath.dirname(importer), written)
@@ -94,48 +94,3 @@ def _from_cmake(files: Files, importer: str) -> Iterator[str]:
         lists: manifests.Lists | None = files.notes(joined(home, manifests.CMAKE))
         for directory in lists["include_directories"] if lists else ():
             yield joined(homes[-1] if directory.startswith("$") else home, _PROJECT_DIRECTORY.sub("", directory))
-
-
-class View(NamedTuple):
-    """What a file has, with all that it includes at any remove."""
-
-    paths: frozenset[str]
-    outside: frozenset[str]
-    """The includes that lead to no file of the repository."""
-    directives: dict[str, list[str]]
-    """By namespace, those that it is `using`."""
-    namespace_aliases: dict[str, str]
-    with_aliases: list[str]
-    announced: dict[str, str]
-    """The classes that are declared without their members, each with the last file that does so."""
-
-
-def view(files: Files, path: str) -> View:
-    return files.remember(_view, path)
-
-
-def _view(files: Files, path: str) -> View:
-    paths, seen = [path], {path}
-    outside: set[str] = set()
-    found = View(frozenset(), frozenset(), {}, {}, [], {})
-    for current in paths:
-        if (own := notes(files, current)) is None:
-            continue
-        included, not_found = files.remember(_directly, current)
-        paths += [other for other in included if other not in seen]
-        seen.update(included)
-        outside.update(not_found)
-        found.announced.update(dict.fromkeys(own["announced"], current))
-        for home, target in own["directives"]:
-            found.directives.setdefault(home, []).append(target)
-        found.namespace_aliases.update(own["namespace_aliases"] | found.namespace_aliases)
-        found.with_aliases.extend([current] * own["has_aliases"])
-    return found._replace(paths=frozenset(seen), outside=frozenset(outside))
-
-
-def _directly(files: Files, path: str) -> tuple[list[str], list[str]]:
-    """The files that one includes, and its includes that find none."""
-    own = notes(files, path)
-    found = {specifier: _included(files, path, specifier) for specifier in (own["includes"] if own else ())}
-    included = dict.fromkeys(other for paths in found.values() for other in paths)
-    return list(included), [specifier for specifier, paths in found.items() if not paths]

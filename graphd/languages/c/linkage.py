@@ -6,10 +6,11 @@ from typing import Final
 
 from graphd.facts.definitions import LOCAL, PER_CLASS, PROTOTYPE, VARIANT
 from graphd.facts.expressions import Expr, InstanceOf, Lookup, Name
+from graphd.facts.keys import DECLARES
 from graphd.graph.graph import Graph
 from graphd.graph.memo import memoised
 from graphd.graph.symbols import Symbol
-from graphd.languages.c.includes import view
+from graphd.languages.c.views import defined_in, view
 from graphd.languages.c.vocabulary import CONDITIONAL, HEADERS, MACRO, POINTER
 
 _SORTS: Final = {"method": "function", "field": "variable"}
@@ -18,9 +19,25 @@ _SORTS: Final = {"method": "function", "field": "variable"}
 @memoised
 def namesakes(graph: Graph, name: str) -> tuple[Symbol, ...]:
     """All the definitions of a name in C and C++, but for those inside functions."""
-    files = [file for path in graph.declaring(name) if (file := graph.file(path)) and file.language.family == "c"]
-    found = (symbol for file in files for symbol in file.named(name))
-    return tuple([own for own in found if all(outer.kind not in ("function", "method") for outer in own.ancestors())])
+    return tuple([own for path in graph.holding(DECLARES, name, "c") for own in defined_in(graph, path).get(name, ())])
+
+
+@memoised
+def _by_last_scope(graph: Graph, name: str) -> dict[str, list[Symbol]]:
+    """The namesakes by the end of their ids. Thousands of classes may each have a `size`."""
+    found: dict[str, list[Symbol]] = {}
+    for symbol in namesakes(graph, name):
+        found.setdefault(_ending(symbol), []).append(symbol)
+    return found
+
+
+def _ending(symbol: Symbol) -> str:
+    return next((outer.name for outer in symbol.ancestors() if outer.kind != "anonymous"), "")
+
+
+def _alike(graph: Graph, symbol: Symbol) -> Sequence[Symbol]:
+    """The namesakes that may be the same thing."""
+    return _by_last_scope(graph, symbol.name).get(_ending(symbol), ())
 
 
 @memoised
@@ -57,7 +74,7 @@ def _only_declares(symbol: Symbol) -> bool:
 @memoised
 def candidates(graph: Graph, prototype: Symbol) -> tuple[Symbol, ...]:
     """The definitions of its name that it may stand for, whatever their parameters."""
-    found = [own for own in namesakes(graph, prototype.name) if not _only_declares(own) and _may_be_one(own, prototype)]
+    found = [own for own in _alike(graph, prototype) if not _only_declares(own) and _may_be_one(own, prototype)]
     own_file = [own for own in found if own.file is prototype.file]
     if own_file and prototype.kind == "function" and len(own_file) == len(prototype.definitions()) - 1:
         return tuple(own_file)
@@ -86,7 +103,7 @@ def definitions_of(graph: Graph, prototype: Symbol) -> tuple[Symbol, ...]:
 
 @memoised
 def prototypes_of(graph: Graph, definition: Symbol) -> tuple[Symbol, ...]:
-    found = (own for own in namesakes(graph, definition.name) if _only_declares(own) and _may_be_one(own, definition))
+    found = (own for own in _alike(graph, definition) if _only_declares(own) and _may_be_one(own, definition))
     return tuple([own for own in found if definition in definitions_of(graph, own)])
 
 
@@ -110,7 +127,7 @@ def _variants(graph: Graph, symbol: Symbol, user: str) -> tuple[Symbol, ...]:
     others = [] if is_its_own else [own for one in prototypes for own in definitions_of(graph, one)]
     # The arms of an `#if` may include one header or another, and a template may be specialised in any.
     signatures = {signature(graph, one) for one in overloads}
-    twins = (own for own in namesakes(graph, symbol.name) if own.path in seen and own.dotted_name == symbol.dotted_name)
+    twins = (own for own in _alike(graph, symbol) if own.path in seen and own.dotted_name == symbol.dotted_name)
     others += [own for own in twins if signature(graph, own) in signatures]
     if symbol.flags & MACRO and symbol.flags & CONDITIONAL:  # a default, ahead of which the build may put another
         rivals = (own for own in namesakes(graph, symbol.name) if own.flags & MACRO)

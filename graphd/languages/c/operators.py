@@ -5,7 +5,7 @@ from typing import Final
 from graphd.facts.expressions import Call, Lookup, TupleOf
 from graphd.facts.keys import USES
 from graphd.graph.graph import Graph
-from graphd.graph.memo import inferred
+from graphd.graph.memo import inferred, memoised
 from graphd.graph.resolve import calls, members
 from graphd.graph.resolve.evaluation import Arguments, evaluate, evaluate_all, locate
 from graphd.graph.resolve.reading import values_at
@@ -14,8 +14,8 @@ from graphd.graph.resolve.signatures import all_parameters
 from graphd.graph.resolve.values import UNKNOWN, Foreign, Found, Instance, Places, Type, Value, union
 from graphd.graph.symbols import SourceFile, Symbol
 from graphd.languages.c import linkage
-from graphd.languages.c.includes import view
 from graphd.languages.c.overloads import class_of, fit
+from graphd.languages.c.views import seen_from
 from graphd.languages.c.vocabulary import LOOP, POINTER, STORED
 from graphd.strategies.fit import Fit
 
@@ -48,18 +48,23 @@ def _inside(graph: Graph, file: SourceFile, value: Value, how: str, steps_left: 
 
 def operator(graph: Graph, file: SourceFile, lookup: Lookup) -> Places:
     """An operand of unknown type leads nowhere: nearly every operator would be a possible use."""
-    if type(lookup.base) is not TupleOf or not (named := linkage.namesakes(graph, lookup.name)):
+    if type(lookup.base) is not TupleOf or not linkage.namesakes(graph, lookup.name):
         return ()
-    operands = evaluate_all(graph, file, lookup.base.items)
+    operands = lookup.base.items
     any_count = lookup.name[-2:] in ("++", "--", "()")
-    for value in operands[0]:
+    for value in evaluate(graph, file, operands[0]):
         for place in members.member(graph, value, lookup.name) if class_of(value) else ():
             own = place.symbols if isinstance(place, Found) else ()
             if fitting := [one for one in own if any_count or len(linkage.signature(graph, one)) == len(operands) - 1]:
                 return (Found(tuple(fitting[:1]), value),)
-    seen = view(graph, file.path).paths
-    free = (own for own in named if own.kind == "function" and own.path in seen)
-    return [Found((own,)) for own in free if _takes(graph, own, operands)][:1]
+    free = _free_operators(graph, file, lookup.name)
+    types = evaluate_all(graph, file, operands) if free else ()
+    return [Found((own,)) for own in free if _takes(graph, own, types)][:1]
+
+
+@memoised
+def _free_operators(graph: Graph, file: SourceFile, name: str) -> list[Symbol]:
+    return [own for own in seen_from(graph, file.path, name) if own.kind == "function"]
 
 
 def _takes(graph: Graph, function: Symbol, operands: tuple[Type, ...]) -> bool:

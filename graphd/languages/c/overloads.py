@@ -11,6 +11,7 @@ from graphd.graph.resolve.signatures import all_parameters
 from graphd.graph.resolve.values import Foreign, Found, Function, Instance, Places, Type, Value, Variable
 from graphd.graph.symbols import Symbol
 from graphd.languages.c import linkage, scopes
+from graphd.languages.c.views import seen_from
 from graphd.languages.c.vocabulary import MACRO, POINTER, VIRTUAL
 from graphd.strategies.fit import Fit, by_inheritance
 
@@ -69,11 +70,12 @@ class BestFit(Overloads):
             types = all_parameters(graph, symbol).types
             fits = [fit(graph, types[index or 0], arguments[position]) for position, index in enumerate(positions)]
             ranks[symbol] = Fit.NO not in fits, sum(fits)
-        return tuple([symbol for symbol, rank in ranks.items() if rank == max(ranks.values())])
+        best = max(ranks.values())
+        return tuple([symbol for symbol, rank in ranks.items() if rank == best])
 
     def for_call(self, graph: Graph, places: Places, arguments: Arguments) -> Places:
         callee = arguments.call.callee
-        is_ours = type(callee) is Name and linkage.namesakes(graph, callee.name)
+        is_ours = type(callee) is Name and seen_from(graph, arguments.file.path, callee.name)
         if is_ours and type(callee) is Name and not any(self._takes(graph, place, arguments) for place in places):
             values = (value for position in range(arguments.count) for value in arguments[position])
             classes = [symbol for value in values if (symbol := class_of(value)) is not None]

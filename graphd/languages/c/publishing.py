@@ -40,8 +40,8 @@ def _is_a_public_header(files: Files, path: str) -> bool:
 
 def _is_a_library(files: Files) -> bool:
     """No program is there to use it, apart from tests and examples."""
-    programs = (path for path in files.declaring("main") if path.endswith(SOURCES))
-    return all(suite.is_test_code(path) or not _NO_PRODUCT.isdisjoint(path.split("/")) for path in programs)
+    programs = (path for path in files.introducing("main") if path.endswith(SOURCES) and not suite.is_test_code(path))
+    return not any(_NO_PRODUCT.isdisjoint(path.split("/")) and files.definitions(path) for path in programs)
 
 
 def _is_published(files: Files, symbol: Declared) -> bool:

@@ -18,8 +18,9 @@ from graphd.graph.resolve.type_parameters import classes_behind
 from graphd.graph.resolve.values import Absent, Found, Instance
 from graphd.graph.symbols import Symbol
 from graphd.languages.c import linkage
-from graphd.languages.c.includes import notes, view
+from graphd.languages.c.includes import notes
 from graphd.languages.c.overloads import fit
+from graphd.languages.c.views import view
 from graphd.languages.c.vocabulary import (
     CONDITIONAL,
     DEFINITION,

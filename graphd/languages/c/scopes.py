@@ -27,9 +27,9 @@ from graphd.graph.resolve.values import (
     is_known,
 )
 from graphd.graph.symbols import SourceFile, Symbol
-from graphd.languages.c.includes import view
 from graphd.languages.c.linkage import namesakes, signature
-from graphd.languages.c.vocabulary import CONDITIONAL, HEADERS, LEAKS, MACRO, PASSED, QUALIFIED
+from graphd.languages.c.views import announced_in, defined_in, seen_from, view
+from graphd.languages.c.vocabulary import AN_ENUM, CONDITIONAL, HEADERS, LEAKS, MACRO, PASSED, QUALIFIED
 from graphd.strategies import ImplicitReceiver
 
 ANYTHING: Final = PAST_LIMIT
@@ -47,10 +47,26 @@ def _joined(path: str, name: str) -> str:
 
 
 @memoised
-def declared_in(graph: Graph, name: str) -> dict[str, list[Symbol]]:
-    """The definitions of a name by the dotted path of their scope. Macros are in none, and have a key of their own."""
+def _declared_anywhere(graph: Graph, name: str) -> dict[str, list[Symbol]]:
+    """Any file that spells the name then holds the query up, so it is the last resort."""
+    return _by_scope(namesakes(graph, name))
+
+
+@memoised
+def _types_anywhere(graph: Graph, name: str) -> dict[str, list[Symbol]]:
+    named = (own for path in graph.introducing(name) for own in defined_in(graph, path).get(name, ()))
+    return _by_scope(own for own in named if own.is_class or own.flags & TYPE_ALIAS)
+
+
+@memoised
+def _declared_in_view(graph: Graph, file: SourceFile, name: str) -> dict[str, list[Symbol]]:
+    return _by_scope(seen_from(graph, file.path, name))
+
+
+def _by_scope(symbols: Iterable[Symbol]) -> dict[str, list[Symbol]]:
+    """By the dotted path of their scope. Macros are in none, and have a key of their own."""
     found: dict[str, list[Symbol]] = {}
-    for symbol in namesakes(graph, name):
+    for symbol in symbols:
         member, scope = symbol, symbol.parent
         while scope is not None:
             found.setdefault(_MACROS if symbol.flags & MACRO else path_of(scope), []).append(symbol)
@@ -61,15 +77,23 @@ def declared_in(graph: Graph, name: str) -> dict[str, list[Symbol]]:
 
 def _in_namespaces(graph: Graph, file: SourceFile, paths: Collection[str], name: str, space: int) -> Places:
     """Among what the file can see."""
-    seen, table = view(graph, file.path), declared_in(graph, name)
-    found = [own for path in paths for own in table.get(path, ()) if own.path in seen.paths and space & ~own.flags]
-    if found:
+    table = _declared_in_view(graph, file, name)
+    if found := [own for path in paths for own in table.get(path, ()) if space & ~own.flags]:
         return (Found(_distinct(graph, file, found, space)),)
-    for path in seen.with_aliases:
-        aliases = [own for own in _aliases(graph, path).get(name, ()) if own.parent and path_of(own.parent) in paths]
+    for of_one_file in _aliases_in_view(graph, file).get(name, ()):
+        aliases = [own for own in of_one_file if own.parent and path_of(own.parent) in paths]
         if places := follow(graph, tuple(aliases), space):
             return places[:1]
     return ()
+
+
+@memoised
+def _aliases_in_view(graph: Graph, file: SourceFile) -> dict[str, list[list[Symbol]]]:
+    found: dict[str, list[list[Symbol]]] = {}
+    for path in view(graph, file.path).with_aliases:
+        for name, aliases in _aliases(graph, path).items():
+            found.setdefault(name, []).append(aliases)
+    return found
 
 
 @memoised
@@ -142,11 +166,11 @@ def _visible(graph: Graph, file: SourceFile, name: Name, space: int) -> Places:
 
 def _unseen_class(graph: Graph, file: SourceFile, paths: Iterable[str], name: str) -> Places:
     """A type that the file does not see defined: one that is only announced, or that a header's includer gives it."""
-    announcer = view(graph, file.path).announced.get(name)
+    announcer = view(graph, file.path).announcer(name)
     if not (announcer or file.path.endswith(HEADERS)):
         return ()
     for path in paths:
-        found = [own for own in declared_in(graph, name).get(path, ()) if own.is_class or own.flags & TYPE_ALIAS]
+        found = _types_anywhere(graph, name).get(path, ())
         for fitting in (
             [own for own in found if own.path.endswith(HEADERS)],
             [own for own in found if (announcer or file.path) in view(graph, own.path).paths],
@@ -164,7 +188,7 @@ def _may_be_meant(graph: Graph, file: SourceFile, name: str) -> bool:
     for own in named:
         if own.kind in ("method", "field") and not own.flags & LEAKS:
             continue
-        if own.is_class and name in view(graph, file.path).announced:
+        if own.is_class and view(graph, file.path).announcer(name):
             return True
         is_linked = not own.flags & (LOCAL | MACRO) and own.kind in ("function", "variable")
         if is_a_header or is_linked or own.path in seen or own.path.endswith(HEADERS):
@@ -301,12 +325,29 @@ def associated(graph: Graph, file: SourceFile, name: str, classes: Iterable[Symb
     return [place for place in found if isinstance(place, Found) and place.symbols[0].kind == "function"]
 
 
+def _around(graph: Graph, owner: Symbol, name: str) -> dict[str, list[Symbol]]:
+    """Only what a class has announced can be defined in another file."""
+    if owner.file.is_library:
+        return {}
+    announced = announced_in(graph, owner.path)
+    if AN_ENUM in announced:
+        return _declared_anywhere(graph, name)
+    if name in announced and (types := _types_anywhere(graph, name)):
+        return types
+    return _declared_in_file(graph, owner.path, name) if name in defined_in(graph, owner.path) else {}
+
+
+@memoised
+def _declared_in_file(graph: Graph, path: str, name: str) -> dict[str, list[Symbol]]:
+    return _by_scope(defined_in(graph, path)[name])
+
+
 class NestedNames(MemberAccess):
     """The constants of a class's plain enums, and the nested classes that are defined outside it."""
 
     def supplied(self, graph: Graph, receiver: Value, symbol: Symbol, name: str) -> Places:
         for base in () if symbol.file.is_library else lineage.of(graph, symbol).ancestors:
-            for own in declared_in(graph, name).get(path_of(base), ()) if base.kind != "anonymous" else ():
+            for own in _around(graph, base, name).get(path_of(base), ()) if base.kind != "anonymous" else ():
                 is_its_own = own.file is base.file or base.path in view(graph, own.path).paths
                 if is_its_own and (own.is_class or own.flags & LEAKS):
                     return (Found((own,)),)

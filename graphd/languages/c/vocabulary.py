@@ -3,6 +3,7 @@
 from typing import Final, TypedDict
 
 from graphd.facts.expressions import CALLABLES, TYPES, VALUES, Expr, InstanceOf, Name, builtin
+from graphd.facts.heads import GAP, Heads, after
 from graphd.facts.names import words
 
 SOURCES: Final = (".c", ".cc", ".cpp", ".cxx", ".c++")
@@ -43,6 +44,8 @@ STORED: Final = "stored"
 HELD: Final = "held"
 """The field `base`, and the functions that are stored in it anywhere."""
 
+AN_ENUM: Final = "enum"
+"""It is among the announced names if a plain enum is, whose constants are also names of the scope around it."""
 LOOP: Final = "for"
 POINTER: Final = "$pointer"
 INT, FLOAT, CHAR, BOOL, VOID = (builtin(f"${name}") for name in ("int", "float", "char", "bool", "void"))
@@ -64,6 +67,15 @@ OPENERS: Final = words(b"namespace template using public private protected")
 KEYWORDS: Final = PRIMITIVES | SPECIFIERS | TAGS | STATEMENTS | OPENERS
 
 FIXTURE_METHODS: Final = ("SetUp", "TearDown", "SetUpTestSuite", "TearDownTestSuite")
+
+_TYPES_AND_MAIN: Final = Heads(
+    *after(b"class struct union enum", rb"(?:" + GAP + rb"(?:::|\([^;{}]{0,200}\)|\w++|[\[\]$\x80-\xff])){0,20}+"),
+    *after(b"using"),
+    rb"(main)\b" + GAP + rb"[()]",
+)
+_TYPEDEFS: Final = Heads(
+    *after(b"typedef", rb"(?:" + GAP + rb"[^;{]){0,1000}+"), rb"\}(?=((?:" + GAP + rb"[^;{}]){0,200}+))"
+)
 
 
 class Notes(TypedDict):
@@ -93,5 +105,6 @@ def is_built_in(value: Expr) -> bool:
     return type(value) is InstanceOf and type(value.type) is Name and value.type.name.startswith("$")
 
 
-def implied_names(source: bytes) -> tuple[str, ...]:
-    return ("operator", *FIXTURE_METHODS) if b"TEST_" in source else ("operator",)
+def implied_names(source: bytes) -> list[str]:
+    names = ["operator", *_TYPES_AND_MAIN.marks(source), *(_TYPEDEFS.marks(source) if b"typedef" in source else ())]
+    return [*names, *FIXTURE_METHODS] if b"TEST_" in source else names

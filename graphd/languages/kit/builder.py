@@ -1,6 +1,6 @@
 """Collects one file's facts, and packs them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from typing import Any, Final
 
 from graphd.facts.compression import compress
@@ -61,13 +61,14 @@ class FactsBuilder:
         return len(self.definitions) - 1
 
     def pack(
-        self, syntax_errors: bool, implied_names: Collection[str], strings: Iterable[tuple[int, int]]
+        self, syntax_errors: bool, implied_names: Iterable[str], strings: Iterable[tuple[int, int]]
     ) -> PackedFacts:
         self._flag_generics()
         self._flag_addressable_fields()
         holders = self._holders()
         self._assign_owners(holders)
-        spelled, text = words(self.source).union(implied_names), self.source
+        implied = frozenset(implied_names)
+        spelled, text = words(self.source) | implied, self.source
         if (regions := self.regions) is not None:
             spelled, text = regions.names, regions.container
             strings = [*map(regions.span_in_file, strings), *regions.unread]
@@ -81,7 +82,7 @@ class FactsBuilder:
         keys = [USES + name for name in used]
         for namespace, names in self._other_names().items():
             keys += [namespace + name for name in _indexable(sorted(names), spelled)]
-        if has_marks(implied_names):
+        if has_marks(implied):
             keys += [INTRODUCES + name for name in sorted(self._introduced() & spelled)]
         declarations, details = pack_definitions(self.definitions, self.exports, self.notes)
         return PackedFacts(

@@ -2,7 +2,7 @@
 
 import sys
 from collections import deque
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextvars import ContextVar
 from functools import cache
 from typing import Any, Final, Generic, TypeVar, final
@@ -184,7 +184,7 @@ class Context(Generic[State]):
         """Record that the syntax at `node` runs a method of `operand`. The language must list IMPLIED as a name."""
         self.use(_implied_name(operation), Lookup(OPERATION, operand, operation), scope, node, _IMPLIED_CALL)
 
-    def pack(self, strings: str, implied_names: Collection[str] = (), syntax_errors: bool | None = None) -> PackedFacts:
+    def pack(self, strings: str, implied_names: Iterable[str] = (), syntax_errors: bool | None = None) -> PackedFacts:
         """Finish the walk. `strings` is for `string_spans`. Give `syntax_errors` if the grammar rejects valid code."""
         self.run_postponed()
         if (read_further := AFTER_THE_WALK.get()) is not None:
