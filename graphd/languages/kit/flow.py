@@ -18,10 +18,10 @@ finds the mark gets a stand-in: a made-up field, whose value is filled in when t
 closures assign to has a stand-in too, which collects what they give it.
 """
 
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, Final, NamedTuple, TypeAlias, final
+from typing import Any, Final, NamedTuple, final
 
 from msgspec import Struct
 from msgspec.structs import astuple
@@ -30,12 +30,10 @@ from graphd.facts.definitions import UNREACHABLE
 from graphd.facts.expressions import NOTHING, Defined, Expr, First, either, options_of
 from graphd.languages.kit.bounds import bounded
 from graphd.languages.kit.builder import FactsBuilder
+from graphd.languages.kit.history import ABSENT, History, Point, Values
 
 MAX_ROUNDS: Final = 4
 """How many rounds a value is followed through, as in `node = node.next()`. Each makes its expression longer."""
-
-Values: TypeAlias = dict[str, Expr]
-"""What each local and each path holds at one point."""
 
 
 @dataclass(slots=True)
@@ -47,9 +45,9 @@ class _Loop:
     nest: dict[int, Expr]
     """The value of each stand-in of the outermost loop and of those in it. They may refer to one another."""
     stand_ins: dict[str, int] = field(default_factory=dict)
-    ends: list[Values] = field(default_factory=list)
+    ends: list[Point] = field(default_factory=list)
     """The points after which the loop may be over."""
-    rounds: list[Values] = field(default_factory=list)
+    rounds: list[Point] = field(default_factory=list)
     """The points after which another round may start."""
 
 
@@ -62,20 +60,22 @@ class _Shared(NamedTuple):
 
 
 @final
-class Flow:
-    __slots__ = ("_parent", "ever", "facts", "has_paths", "is_reachable", "loops", "shared", "values")
+class Flow(History):
+    __slots__ = ("_parent", "_paths", "ever", "facts", "has_paths", "is_reachable", "loops", "shared")
 
     def __init__(self, values: Values, facts: FactsBuilder, parent: int) -> None:
         """`values` is a scope's `names`, which the flow keeps up to date. Stand-ins become children of `parent`."""
+        super().__init__(values)
         self.facts = facts
         self._parent = parent
         self.shared: dict[str, _Shared] = {}
-        self.values = values
         self.ever: Values = {}
         """All that each local is given anywhere, which is what a closure may find in it."""
         self.is_reachable = True
         self.has_paths = False
         """Few functions have any, and the others are spared the search for them."""
+        self._paths: dict[str, dict[str, None]] = {}
+        """For each local or path, the longer paths from it that have been known at any point."""
         self.loops: list[_Loop] = []
         """Those around this point. With none, `values` may be read directly."""
 
@@ -98,31 +98,39 @@ class Flow:
                 collected = self.facts[shared.stand_in].detail
                 collected.value = bounded(either(collected.value, value))
             value = either(value, _held_by(shared.stand_in))
-        self.values[name] = value
+        self.put(name, value)
         self.ever[name] = bounded(either(self.ever[name], value)) if name in self.ever else value
 
     def narrow(self, known: Mapping[str, Expr]) -> None:
         """Go on knowing more of some locals or paths, as after a test of their types."""
         for key, value in known.items():
-            self.values[key] = value
-            self.has_paths |= "." in key
+            self.put(key, value)
+            base = key
+            while "." in base:
+                base, self.has_paths = base.rpartition(".")[0], True
+                self._paths.setdefault(base, {})[key] = None
+
+    def known_of(self, names: Iterable[str]) -> Values:
+        """What some locals, and the paths from them, hold here."""
+        keys = (key for name in names for key in (name, *self._paths.get(name, ())))
+        return {key: self.read(key) for key in keys if key in self.values}
 
     @contextmanager
     def assuming(self, known: Mapping[str, Expr]) -> Iterator[None]:
         """Narrow for the length of one operand."""
-        before = {key: self.values[key] for key in known if key in self.values}
+        before = {key: self.values.get(key, ABSENT) for key in known}
         self.narrow(known)
         yield
-        for key in known:
-            self.forget(key)
-        self.values.update(before)
+        for key, value in before.items():
+            self.put(key, value)
 
     def forget(self, path: str) -> None:
-        self.values.pop(path, None)
+        if path in self.values:
+            self.put(path, ABSENT)
 
     def _forget_paths_from(self, base: str) -> None:
-        for path in [key for key in self.values if key.startswith(base + ".")]:
-            del self.values[path]
+        for path in self._paths.get(base, ()):
+            self.forget(path)
 
     def stop(self) -> None:
         """Control leaves, as with `return`."""
@@ -130,37 +138,32 @@ class Flow:
 
     # Branches.
 
-    def snapshot(self) -> Values:
-        return self.values.copy()
-
-    def resume(self, values: Values) -> None:
+    def resume(self, point: Point) -> None:
         """Go on from an earlier snapshot."""
-        self.values.clear()
-        self.values.update(values)
+        self.move_to(point)
         self.is_reachable = True
 
-    def end_branch(self, ends: list[Values]) -> None:
+    def end_branch(self, ends: list[Point]) -> None:
         """Add the present point to `ends`, if control reaches it."""
         if self.is_reachable:
             ends.append(self.snapshot())
 
-    def join(self, ends: Sequence[Values]) -> None:
+    def join(self, ends: Sequence[Point]) -> None:
         """Go on from any of these points. A local needs a value at one of them, and a path at all."""
         if not ends:
             self.stop()
             return
         self.resume(ends[0])
-        values = self.values
+        joined: Values = {}
         for other in ends[1:]:
-            if self.has_paths:
-                for path in [key for key in values if "." in key and key not in other]:
-                    del values[path]
-            for key, value in other.items():
-                if key not in values:
-                    if "." not in key:
-                        values[key] = value
-                elif values[key] is not value:
-                    values[key] = bounded(either(values[key], value))
+            for key, earlier in self.move_to(other).items():
+                held, value = joined.get(key, earlier), self.values.get(key, ABSENT)
+                if held is ABSENT or value is ABSENT:
+                    joined[key] = ABSENT if "." in key else value if held is ABSENT else held
+                elif held is not value:
+                    joined[key] = bounded(either(held, value))
+        for key, value in joined.items():
+            self.put(key, value)
 
     # Closures.
 
@@ -175,7 +178,8 @@ class Flow:
         """Take up a local that `owner`, which has been read to its end, shares. `declared` is its written type."""
         if shared := owner.shared.get(name):
             self.shared[name] = _Shared(shared.stand_in, is_captured=True)
-            self.values[name] = self.ever[name] = declared or owner.ever[name]
+            self.ever[name] = declared or owner.ever[name]
+            self.put(name, self.ever[name])
 
     def _define_stand_in(self) -> int:
         return self.facts.define("<assigned elsewhere>", "field", self._parent, UNREACHABLE, NOTHING)
@@ -191,7 +195,7 @@ class Flow:
         loop = _Loop(Defined(-1 - len(self.loops)), carried, self.loops[-1].nest if self.loops else {})
         self.loops.append(loop)
         for key in carried:
-            self.values[key] = either(self.values.get(key, NOTHING), loop.mark)
+            self.put(key, either(self.values.get(key, NOTHING), loop.mark))
 
     def may_leave_loop(self) -> None:
         """The innermost loop can end here, as at its condition. For `break`, go on to `stop`."""
@@ -209,15 +213,26 @@ class Flow:
         self.end_round()
         marks = [loop.mark for loop in self.loops]
         loop = self.loops.pop()
-        for key, index in loop.stand_ins.items():
-            loop.nest[index] = bounded(_without(either(*[values.get(key) for values in loop.rounds]), marks))
+        for key, values in self._held_at(loop.rounds, loop.stand_ins.keys()).items():
+            loop.nest[loop.stand_ins[key]] = bounded(_without(either(*values), marks))
         if loop.nest and not self.loops:
             for index, value in _unrolled(loop.nest).items():
                 self.facts[index].detail.value = value
         self.join(loop.ends)
         for key in loop.carried:  # the ends include those of the rounds, which is all that the mark stood for
             if key in self.values:
-                self.values[key] = _without(self.values[key], [loop.mark])
+                self.put(key, _without(self.values[key], [loop.mark]))
+
+    def _held_at(self, points: Sequence[Point], keys: Set[str]) -> dict[str, list[Expr]]:
+        """The values that each key has at any of the points."""
+        found: dict[str, list[Expr]] = {key: [] for key in keys}
+        here = self.snapshot()
+        for position, point in enumerate(points if keys else ()):
+            changed = self.move_to(point)
+            for key in filter(found.__contains__, changed) if position else keys:
+                found[key].append(self.values.get(key))
+        self.move_to(here)
+        return found
 
 
 def _without(value: Expr, unwanted: Sequence[Expr]) -> Expr:

@@ -208,8 +208,7 @@ def read_hooks(context: Context, declaration: Node, scope: Scope) -> None:
 def read_closure(context: Context, node: Node, scope: Scope) -> Expr:
     inner, flow = function_scope(context, scope), scope.frame.flow
     if node.type == "arrow_function":
-        inner.names.update({name: flow.read(name) for name in list(flow.values)} if flow.loops else flow.values)
-        inner.frame.flow.has_paths = flow.has_paths
+        inner.frame.flow.narrow(flow.known_of(sorted(words(context.bytes_of(node)))))
     references = []
     for clause in node.named_children:
         for captured in kit.parts(clause) if clause.type == "anonymous_function_use_clause" else ():

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from graphd.facts.expressions import FILE, NOTHING, Expr, either
 from graphd.languages import kit
-from graphd.languages.kit.flow import Values
+from graphd.languages.kit.history import Point
 from graphd.languages.php.conditions import key_of, known_if
 from graphd.languages.php.docblocks import read_docblock
 from graphd.languages.php.expressions import assign, each_of
@@ -86,7 +86,7 @@ def _return(context: Context, node: Node, scope: Scope) -> None:
 @reads("if_statement")
 def _if(context: Context, node: Node, scope: Scope) -> None:
     flow = scope.frame.flow
-    ends: list[Values] = []
+    ends: list[Point] = []
     for clause in (node, *node.children_by_field_name("alternative")):
         condition = kit.child(clause, "condition")
         if condition is None:
@@ -159,7 +159,7 @@ def _switch(context: Context, node: Node, scope: Scope) -> None:
     flow = scope.frame.flow
     context.visit_field(node, "condition", scope)
     flow.begin_loop(set())
-    before, ends = flow.snapshot(), list[Values]()
+    before, ends = flow.snapshot(), list[Point]()
     for case in kit.field_parts(node, "body"):
         flow.resume(before)
         value = kit.child(case, "value")
@@ -176,7 +176,7 @@ def _switch(context: Context, node: Node, scope: Scope) -> None:
 @reads("try_statement")
 def _try(context: Context, node: Node, scope: Scope) -> None:
     flow = scope.frame.flow
-    before, ends = flow.snapshot(), list[Values]()
+    before, ends = flow.snapshot(), list[Point]()
     context.visit_field(node, "body", scope)
     after = flow.snapshot()
     flow.end_branch(ends)

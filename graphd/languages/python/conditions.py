@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from graphd.facts.expressions import ClassOf, Defined, Expr, Name, Narrow, either
 from graphd.languages.kit import Table, bounded, child, parts
-from graphd.languages.kit.flow import Values
+from graphd.languages.kit.history import Values
 from graphd.languages.python.annotations import annotation
 from graphd.languages.python.operators import visit_condition
 from graphd.languages.python.state import Context, Scope

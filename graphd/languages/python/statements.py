@@ -8,7 +8,7 @@ from tree_sitter import Node
 from graphd.facts.expressions import FILE, NOTHING, Defined, InstanceOf, Likely, TupleOf, call_member, either
 from graphd.facts.sites import CallShape
 from graphd.languages.kit import READ, Table, Usage, child, first_part, parts
-from graphd.languages.kit.flow import Values
+from graphd.languages.kit.history import ABSENT, Point
 from graphd.languages.python.bindings import assign, visibility
 from graphd.languages.python.conditions import narrowings
 from graphd.languages.python.exhaustion import cover_if
@@ -79,7 +79,7 @@ def assert_statement(context: Context, node: Node, scope: Scope) -> None:
 @reads("if_statement")
 def if_statement(context: Context, node: Node, scope: Scope) -> None:
     flow = scope.frame.flow
-    ends: list[Values] = []
+    ends: list[Point] = []
     clauses = [node, *node.children_by_field_name("alternative")]
     if len(clauses) > 1:
         cover_if(context, clauses, scope)
@@ -97,21 +97,24 @@ def if_statement(context: Context, node: Node, scope: Scope) -> None:
         flow.narrow(if_false)
     flow.end_branch(ends)
     if scope.frame.kind == "module" and len(ends) == 2:
-        _prefer_the_newest_version(context, node, ends)
+        _prefer_the_newest_version(context, node, ends, scope)
     flow.join(ends)
     visit_errors(context, node, scope)
 
 
-def _prefer_the_newest_version(context: Context, node: Node, ends: list[Values]) -> None:
+def _prefer_the_newest_version(context: Context, node: Node, ends: list[Point], scope: Scope) -> None:
     """What stands in for a name on older versions is only possibly meant."""
     test = _VERSION_TEST.match(context.source, node.start_byte)
     if test is None:
         return
-    older, newest = ends if test["negated"] else reversed(ends)
-    for name, value in older.items():
-        if isinstance(value, Defined) and newest.get(name, value) is not value:
-            older[name] = Defined(context.facts.define(name, "alias", FILE, visibility(name), Likely(value)))
-            context.state.spellings[older[name]] = name
+    flow, older = scope.frame.flow, 0 if test["negated"] else 1
+    flow.move_to(ends[1 - older])
+    for name, newest in flow.move_to(ends[older]).items():
+        if isinstance(value := flow.values.get(name), Defined) and newest is not ABSENT and newest is not value:
+            alias = Defined(context.facts.define(name, "alias", FILE, visibility(name), Likely(value)))
+            flow.put(name, alias)
+            context.state.spellings[alias] = name
+    ends[older] = flow.snapshot()
 
 
 @reads("try_statement")
@@ -127,7 +130,7 @@ def try_statement(context: Context, node: Node, scope: Scope) -> None:
     guard_try(context, child(node, "body") or node, clauses["except_clause"], first_new, scope)
     after, can_finish = flow.snapshot(), flow.is_reachable
 
-    ends: list[Values] = []
+    ends: list[Point] = []
     for clause in clauses["except_clause"]:
         flow.join([before, after])
         _except_clause(context, clause, scope)

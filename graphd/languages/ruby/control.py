@@ -10,6 +10,7 @@ from tree_sitter import Node
 
 from graphd.facts.expressions import NOTHING, Expr, InstanceOf, Lookup, builtin, either, options_of
 from graphd.languages import kit
+from graphd.languages.kit.history import Point
 from graphd.languages.ruby.state import Context, Scope, within
 from graphd.languages.ruby.variables import assign, operate, read_constant
 from graphd.languages.ruby.vocabulary import ITEM, OPERATORS
@@ -48,7 +49,7 @@ def _guarded(context: Context, node: Node, scope: Scope) -> Expr:
         if part.type not in ("rescue", "ensure"):
             held = context.visit(part, inner)
             value = value if part.is_extra else held
-    ends: list[dict[str, Expr]] = []
+    ends: list[Point] = []
     flow.end_branch(ends)
     flow.join([before, flow.snapshot()])  # the body may have been left anywhere
     interrupted = flow.snapshot()
@@ -82,14 +83,15 @@ def _branches(context: Context, branches: Iterable[tuple[Node | None, dict[str, 
     """One of them runs. Each comes with what is known in it."""
     flow = scope.frame.flow
     before, values = flow.snapshot(), []
-    ends: list[dict[str, Expr]] = []
+    ends: list[Point] = []
     for node, known in branches:
         flow.resume(before)
+        unnarrowed = {name: flow.values[name] for name in known}
         flow.narrow(known)
         value = NOTHING if node is None else context.visit(node, scope)
         if flow.is_reachable:
             values.append(value)
-            flow.values.update({name: before[name] for name in known if flow.values.get(name) is known[name]})
+            flow.narrow({name: unnarrowed[name] for name in known if flow.values.get(name) is known[name]})
             ends.append(flow.snapshot())
     flow.join(ends)
     return kit.bounded(either(*values)) if len(values) > 1 else either(*values)
@@ -145,7 +147,7 @@ def _match(context: Context, node: Node, scope: Scope) -> Expr:
     waiting = kit.named_in(node, "pattern")
     for part in waiting:
         if part.type == "identifier" or (part.type == "hash_key_symbol" and part.next_named_sibling is None):
-            scope.frame.flow.values[context.text(part)] = None
+            scope.frame.flow.put(context.text(part), None)
         if part.type.endswith(("_pattern", "_parameter")) and "reference" not in part.type:
             waiting += part.named_children
         else:
@@ -156,27 +158,24 @@ def _match(context: Context, node: Node, scope: Scope) -> Expr:
 
 def loosen(context: Context, node: Node, scope: Scope) -> None:
     """Code that may run many times, or later, may find in a variable what it assigns further down."""
-    values = scope.frame.flow.values
-    if not any(values.values()):
+    flow = scope.frame.flow
+    if not flow.values:
         return
-    (start, end), assigned = node.byte_range, _assignments(context)
-    for key in [key for key in values if key.removeprefix(".") in assigned]:
-        offsets = assigned[key.removeprefix(".")]
-        if bisect_left(offsets, start) == bisect_left(offsets, end):
-            continue
-        if key[0] == ".":
-            del values[key]
-        else:
-            values[key] = either(values[key], None)
+    assigned = _assignments(context)
+    for _, name in assigned[bisect_left(assigned, (node.start_byte,)) : bisect_left(assigned, (node.end_byte,))]:
+        flow.forget(f".{name}")
+        if name in flow.values:
+            flow.put(name, either(flow.values[name], None))
 
 
-def _assignments(context: Context) -> dict[str, list[int]]:
-    """Where in the file each name looks as if it is assigned."""
+def _assignments(context: Context) -> list[tuple[int, str]]:
+    """Where in the file a name looks as if it is assigned, in order."""
     if context.state.assignments is None:
-        context.state.assignments = {}
-        for match in _ASSIGNED.finditer(context.source):
-            for name in match[1].split(b","):
-                context.state.assignments.setdefault(context.texts[name.strip(b" *")], []).append(match.start())
+        context.state.assignments = [
+            (match.start(), context.texts[name.strip(b" *")])
+            for match in _ASSIGNED.finditer(context.source)
+            for name in match[1].split(b",")
+        ]
     return context.state.assignments
 
 

@@ -82,7 +82,7 @@ def read_method(context: Context, node: Node, scope: Scope, flags: int = 0) -> E
     for parameter in detail.parameters if flags & CONSTRUCTOR else ():
         if parameter.passing in ("position_only", "keyword"):
             passed = Lookup(v.PASSED, Defined(index), parameter.name)
-            inner.flow.values[parameter.name] = either(inner.flow.values.get(parameter.name), passed)
+            inner.flow.put(parameter.name, either(inner.flow.values.get(parameter.name), passed))
     code = kit.child(node, "body")
     last = context.visit(code, body) if code is not None or context.state.is_library else NOTHING
     detail.value = kit.bounded(either(*body.body.returns, last))
@@ -98,16 +98,16 @@ def _parameters(
     context: Context, listed: Node | None, scope: Scope, values: tuple[Expr, ...] = ()
 ) -> tuple[Parameter, ...]:
     """Binds them. The required ones are given first, since Ruby fills those first wherever they stand."""
-    found, locals_ = [], scope.frame.flow.values
+    found, flow = [], scope.frame.flow
     for position, part in enumerate([] if listed is None else kit.parts(listed)):
         kind, default = part.type, kit.child(part, "value")
         name = context.text(part if kind == "identifier" else kit.child(part, "name"))
         if kind == "destructured_parameter":
             assign(context, part, None, scope, part)
         elif default is not None:
-            locals_[name] = kit.bounded(either(None, context.visit(default, scope)))
+            flow.put(name, kit.bounded(either(None, context.visit(default, scope))))
         else:
-            locals_[name] = values[position] if kind == "identifier" and position < len(values) else _HOLDS.get(kind)
+            flow.put(name, values[position] if kind == "identifier" and position < len(values) else _HOLDS.get(kind))
         if passing := _PASSING.get(kind):
             found.append(Parameter(name, optional=default is not None, passing=passing))
     return tuple(sorted(found, key=lambda one: one.optional or one.passing != "position_only"))
@@ -129,8 +129,8 @@ def read_block(
     before, was_reachable = flow.snapshot(), flow.is_reachable
     if (listed := listed or kit.child(block, "parameters")) is not None:
         _parameters(context, listed, scope, values)
-    else:
-        flow.values.setdefault("_1", values[0] if values else None)
+    elif "_1" not in flow.values:
+        flow.put("_1", values[0] if values else None)
     value = context.visit_field(block, "body", scope)
     flow.resume(before)
     flow.is_reachable = was_reachable

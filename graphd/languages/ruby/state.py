@@ -52,7 +52,7 @@ class State:
     """The methods and attributes, by class and name."""
     variables: dict[tuple[int, int, str], int] = field(default_factory=dict)
     """The instance variables, by class, side and name."""
-    assignments: dict[str, list[int]] | None = None
+    assignments: list[tuple[int, str]] | None = None
     """The offsets at which each variable is assigned, once a loop or a block has asked."""
 
 

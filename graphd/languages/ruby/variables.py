@@ -78,7 +78,7 @@ def _variable(context: Context, node: Node, scope: Scope, usage: kit.Usage = PRO
 def assign(context: Context, target: Node, value: Expr, scope: Scope, whole: Node) -> None:
     kind, flow = target.type, scope.frame.flow
     if kind == "identifier":
-        flow.values[context.text(target)] = kit.bounded(value)
+        flow.put(context.text(target), kit.bounded(value))
     elif kind in ("instance_variable", "class_variable"):
         _set_variable(context, target, kit.bounded(value), scope, whole)
     elif kind == "call" and (name := kit.child(target, "method")) is not None:
@@ -160,7 +160,7 @@ def _assignment(context: Context, node: Node, scope: Scope) -> Expr:
     if left.type in ("constant", "scope_resolution"):
         return _constant_assignment(context, node, left, right, scope)
     if left.type == "identifier":  # it is a local from here on, also in its own value
-        scope.frame.flow.values.setdefault(context.text(left), NOTHING)
+        scope.frame.flow.put(context.text(left), scope.frame.flow.values.get(context.text(left), NOTHING))
     if node.type == "operator_assignment":
         return _update(context, node, left, right, scope)
     if left.type == "left_assignment_list" and right.type == "right_assignment_list":
