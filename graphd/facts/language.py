@@ -1,5 +1,6 @@
 """What a language supplies. The graph asks a `Language`, and never which language it is."""
 
+import contextvars
 import re
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -20,6 +21,8 @@ from graphd.facts.wires import Passed, Text
 _Result = TypeVar("_Result")
 _Arguments = TypeVarTuple("_Arguments")
 
+GIVE_WAY: Final[contextvars.ContextVar[Callable[[], None] | None]] = contextvars.ContextVar("give way", default=None)
+"""While it is set, an extractor calls it now and then. So a query that reads a file again holds up no other."""
 LIBRARY_ROOT: Final = "/"
 """The paths of the stubs start so, and no path in the repository does."""
 
@@ -351,7 +354,8 @@ class Language:
 
     def library(self, stub: str) -> PackedFacts:
         """The facts of `library/<stub>.stub`, which describes part of the standard library in the language itself."""
-        return self.extract(self.stubs[stub].read_bytes(), "library")
+        # In a context of its own, so that no query gives way to another that would read the stub a second time.
+        return contextvars.Context().run(self.extract, self.stubs[stub].read_bytes(), "library")
 
     @cached_property
     def stubs(self) -> dict[str, Path]:

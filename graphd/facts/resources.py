@@ -13,7 +13,7 @@ from graphd.facts.packed import PackedFacts, pack_definitions
 
 TEMPLATE_PATH: Final = re.compile(
     r"\.(?:x?html?|jinja2?|j2|njk|twig|blade\.php|liquid|ejs|erb|hbs|pug|ftlh?|jsp|cshtml|(?:go)?te?m?pl|gohtml|mako)\Z"
-    r"|(?:^|/)(?:\w*templates?|jinja2?)/"
+    r"|\A(?!(?:.*/)?docs?/.*\.(?:md|rst|txt)\Z)(?:.*/)?(?:\w*templates?|jinja2?)/"
 )
 
 PLAIN: Final = Language(

@@ -50,7 +50,7 @@ def _listed(reading: "Reading", router: Place, routes: "Term | None") -> None:
 
 def _routes(reading: "Reading") -> None:
     for call, function in reading.markers(*_DECORATORS):
-        if call.receiver and (path := call.argument(0, "path")):
+        if call.receiver and (path := call.argument(0, "path")) and "mock" not in call.origin.split("."):
             verbs = (call.name.upper(),) if call.name != "api_route" else _verbs(call, ("GET",))
             endpoint = call.argument(None, "endpoint")  # Flask has these decorators too
             name = (endpoint and endpoint.literal) or reading.facts[function].name
@@ -95,7 +95,7 @@ FASTAPI: Final = Framework(
             family="python",
             signs=(*(f".{name}(".encode() for name in _DECORATORS), b"_route(", b".include_router(", b".mount("),
             pattern=(
-                rb"@[\w.]+\.(?:%b)\(" % "|".join(_DECORATORS).encode(),
+                rb"@(?!(?:unittest\.)?mock\.)[\w.]+\.(?:%b)\(" % "|".join(_DECORATORS).encode(),
                 rb"\.include_router\(",
                 rb"\.add_(?:api_)?route\(",
                 rb"\.mount\(",

@@ -8,7 +8,7 @@ from graphd.facts.wires import Ask, Wire
 from graphd.freshness.paths import name_of, nearest_to
 from graphd.graph import Graph
 from graphd.graph.conventions import Convention, Target
-from graphd.graph.symbols import SourceFile, Symbol
+from graphd.graph.symbols import SourceFile
 from graphd.graph.wires import known_strings
 
 STATIC: Final = "static_file"
@@ -19,6 +19,7 @@ class StaticFiles(Convention):
     kind = STATIC
     edge = "references"
     homes = re.compile(r"(?:^|/)static/")
+    leads_to_files = True
 
     def resolve(self, graph: Graph, file: SourceFile, wire: Wire) -> Sequence[Target]:
         assert isinstance(wire.says, Ask)
@@ -27,9 +28,6 @@ class StaticFiles(Convention):
             paths = [path for path in graph.manifests(name_of(name)) if f"/{path}".endswith(f"/static/{name}")]
             found += [Target(one, name) for path in nearest_to(file.path, paths) for one in graph.definitions(path)[:1]]
         return found
-
-    def may_lead_to(self, graph: Graph, symbol: Symbol) -> bool:
-        return not symbol.index
 
     def lacks(self, graph: Graph, file: SourceFile, wire: Wire, lost: Target) -> tuple[str, bool]:
         """A build may make it. A name that was edited may be that of an image, which the graph does not hold."""

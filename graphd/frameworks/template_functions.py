@@ -15,7 +15,7 @@ from graphd.freshness.paths import nearest_to
 from graphd.graph import Graph
 from graphd.graph.conventions import Convention, Target
 from graphd.graph.memo import memoised
-from graphd.graph.symbols import SourceFile, Symbol
+from graphd.graph.symbols import SourceFile
 from graphd.graph.wires import known_strings, wired_files, wires_in
 
 FILTER: Final = "template_filter"
@@ -140,6 +140,7 @@ class _Libraries(Convention):
     kind = LOAD
     edge = "references"
     homes = _LIBRARY
+    leads_to_files = True
 
     def resolve(self, graph: Graph, file: SourceFile, wire: Wire) -> Sequence[Target]:
         assert isinstance(wire.says, Ask)
@@ -148,9 +149,6 @@ class _Libraries(Convention):
             paths = nearest_to(file.path, list(filter(_LIBRARY.search, graph.manifests(f"{name}.py"))))
             found += [Target(symbol, name) for path in paths for symbol in graph.definitions(path)[:1]]
         return found
-
-    def may_lead_to(self, graph: Graph, symbol: Symbol) -> bool:
-        return not symbol.index
 
     def lacks(self, graph: Graph, file: SourceFile, wire: Wire, lost: Target) -> tuple[str, bool]:
         if (name := _name_of(wire)) != lost.label:

@@ -23,6 +23,7 @@ class Templates(Relayed):
     kind = TEMPLATE
     edge = "renders"
     homes = TEMPLATE_PATH
+    leads_to_files = True
     offered_by = (RELAY,)
 
     def resolve(self, graph: Graph, file: SourceFile, wire: Wire) -> Sequence[Target]:

@@ -50,6 +50,8 @@ class Convention(ABC):
     """The kinds of the wires whose subjects are its targets, or that say where its targets are."""
     homes: re.Pattern[str] | None = None
     """Found in the paths of the files whose symbols may be its targets with no wire to say so."""
+    leads_to_files: bool = False
+    """Its targets are whole files, so the other symbols of a home are none."""
     methods: frozenset[str] = frozenset()
     """The names of the methods that may be its targets although only their class is offered."""
     passes_arguments: bool = False
@@ -75,6 +77,10 @@ class Convention(ABC):
     def is_a_home(self, graph: Graph, path: str) -> bool:
         """A closer look at a path that `homes` matches. The file may have gone."""
         return True
+
+    def is_at_home(self, symbol: Symbol) -> bool:
+        """For a symbol of a file that `homes` matches."""
+        return not (self.leads_to_files and symbol.index)
 
     def may_lead_to(self, graph: Graph, symbol: Symbol) -> bool:
         """A closer look at a symbol that is offered, at home, or one of `methods`, before every wire is resolved."""
@@ -124,6 +130,8 @@ def conventions_at(
 ) -> Sequence[Convention]:
     """Those that the symbol may be a target of, given some files that may offer it."""
     found = at_home(symbol.path)
+    if found:
+        found = tuple([one for one in found if one.is_at_home(symbol)])
     if by_name and symbol.kind == "method" and symbol.name in _methods():
         found = (*found, *_methods()[symbol.name])
     if offering := [file for file in (symbol.file, *users) if offers(file)]:

@@ -5,15 +5,16 @@ from typing import Final, NamedTuple
 
 import msgspec
 
-from graphd.facts.definitions import OPTIONAL, PROTOTYPE, SUPPLIED, VARIANT
+from graphd.facts.definitions import CONSTRUCTOR, OPTIONAL, PROTOTYPE, SUPPLIED, VARIANT
+from graphd.facts.keys import DECLARES, USES
 from graphd.facts.sites import pack_sites
 from graphd.graph import conventions, delegations, hierarchy, holders, users
 from graphd.graph.graph import Graph
-from graphd.graph.limits import MANY_CALLS
+from graphd.graph.limits import MANY_CALLS, MANY_HEIRS
 from graphd.graph.links import Dispatch, Link, Near
 from graphd.graph.memo import memoised
 from graphd.graph.resolve import lineage
-from graphd.graph.resolve.semantics import operations_of
+from graphd.graph.resolve.semantics import semantics_of
 from graphd.graph.resources import file_uses, may_be_data
 from graphd.graph.symbols import Symbol
 
@@ -50,15 +51,19 @@ def dependents(graph: Graph, symbol: Symbol) -> tuple[Dependent, ...]:
 
 
 def split_dependents(graph: Graph, symbol: Symbol, in_passing: bool = False) -> Dependents:
-    """A search that meets a symbol `in_passing` leaves out the two kinds of use that no index leads to.
+    """A search that meets a symbol `in_passing` leaves out the kinds of use that take most of the repository to find.
 
-    Those are the operators on a value whose class their file does not name, and the paths that name a template as data.
+    Those are the paths that name a template as data, and the operators and the constructor that are run on a value
+    whose class their file does not name.
     """
-    if in_passing:
-        file = symbol.file
-        if file.is_resource or (symbol.kind == "method" and symbol.name in operations_of(file.language).concerning):
-            return _in_passing(graph, symbol)
+    if in_passing and (symbol.file.is_resource or (symbol.kind == "method" and _is_special(symbol))):
+        return _in_passing(graph, symbol)
     return _in_full(graph, symbol)
+
+
+def _is_special(method: Symbol) -> bool:
+    semantics = semantics_of(method.file)
+    return method.name in semantics.operations.concerning or method.name in semantics.vocabulary.constructors
 
 
 @memoised
@@ -74,9 +79,24 @@ def _in_passing(graph: Graph, symbol: Symbol) -> Dependents:
         if symbol.index:
             return _in_full(graph, symbol)
         return _split(graph, symbol, [(link, link.edge) for link in conventions.links_into(graph, symbol, ())], [])
-    family = (*lineage.of(graph, owner).ancestors, *hierarchy.descendants(graph, owner)[1:])
-    near = tuple(dict.fromkeys([owner.name, *(one.name for one in family if not one.file.is_library)]))
+    if not (near := _near(graph, symbol, owner)):
+        return _in_full(graph, symbol)
     return _split(graph, symbol, *_links_into(graph, symbol, with_ordinary=True, near=near))
+
+
+def _near(graph: Graph, method: Symbol, owner: Symbol) -> Near:
+    """The files that name a class whose instances may run a special method. None, where it is quicker to search all."""
+    heirs = hierarchy.descendants(graph, owner)
+    if len(heirs) > MANY_HEIRS:
+        return ()
+    if method.flags & CONSTRUCTOR:  # a base or a mixin gets to it through `self` or `super`, in its own body
+        named, bodies = heirs, [base for heir in heirs for base in lineage.of(graph, heir).ancestors]
+    else:
+        named, bodies = (*lineage.of(graph, owner).ancestors, *heirs), []
+    names = {owner.name, *(one.name for one in named if not one.file.is_library)}
+    keys = ((among, name) for name in sorted(names) for among in (DECLARES, USES))
+    paths = {path for among, name in keys for path in graph.holding(among, name, owner.file.language.family)}
+    return tuple(sorted(paths.union(body.path for body in bodies if not body.file.is_library)))
 
 
 def _split(graph: Graph, symbol: Symbol, found: list[tuple[Link, str]], dispatches: list[Dispatch]) -> Dependents:

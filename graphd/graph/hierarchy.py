@@ -69,8 +69,8 @@ def overriders(graph: Graph, method: Symbol) -> list[Symbol]:
     if owner is None:
         return []
     # A base such as a test case has thousands of heirs, and most of its methods have few namesakes.
-    has_heirs = graph.is_held_by(PASSES_ON, owner.name, 1)
-    if (has_heirs and not graph.is_held_by(DECLARES, method.name, _COMMON_NAME_FILES)) or owner.flags & STRUCTURAL:
+    may_be_rare = not method.flags & CONSTRUCTOR and graph.is_held_by(PASSES_ON, owner.name, 1)
+    if (may_be_rare and not graph.is_held_by(DECLARES, method.name, _COMMON_NAME_FILES)) or owner.flags & STRUCTURAL:
         candidates = list(methods_named(graph, method.file.language, method.name))
     else:
         candidates = []

@@ -26,6 +26,9 @@ MAX_DELEGATIONS: Final = 6
 MANY_CALLS: Final = 100
 """So many calls of one method are not copied to each of its overrides, or the cost would be their product."""
 
+MANY_HEIRS: Final = 100
+"""The files that name any of so many classes are about as many as those that use any one method."""
+
 MAX_KEPT_ANSWERS: Final = 8
 """Whole answers that are remembered. One can take megabytes."""
 

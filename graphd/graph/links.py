@@ -1,21 +1,21 @@
 """Uses resolved to their targets, one name at a time."""
 
 from collections.abc import Sequence
-from typing import Any, Final, NamedTuple, TypeAlias
+from typing import Any, Final, NamedTuple, TypeAlias, cast
 
 import msgspec
 from msgspec.structs import replace
 
 from graphd.facts.definitions import SELECTIVE, STATIC, SYMBOL_KINDS
 from graphd.facts.expressions import Call, Expr, First, Import, Likely, Lookup, Member
-from graphd.facts.keys import DECLARES, IMPLIED, USES, Namespace
+from graphd.facts.keys import IMPLIED, USES, Namespace
 from graphd.facts.language import Language
 from graphd.facts.sites import CallShape, Edge, PackedSites, Role, Use
 from graphd.graph.graph import Graph
 from graphd.graph.memo import memoised
 from graphd.graph.resolve import calls, lineage
 from graphd.graph.resolve.evaluation import Arguments, locate
-from graphd.graph.resolve.semantics import operations_of, semantics_of
+from graphd.graph.resolve.semantics import Semantics, operations_of, semantics_of
 from graphd.graph.resolve.type_parameters import classes_behind
 from graphd.graph.resolve.values import (
     Above,
@@ -147,7 +147,7 @@ class NameLinks:
 
 
 Near: TypeAlias = tuple[str, ...]
-"""The names of some classes. With any, the uses that spell no name are sought only in the files that name one."""
+"""Some paths. With any, a constructor's uses and those that spell no name are sought only in these files."""
 
 _TARGET_KINDS: Final = SYMBOL_KINDS - {"file"} | {"field"}
 _UNUSED: Final = NameLinks()
@@ -155,6 +155,8 @@ _UNUSED: Final = NameLinks()
 
 def named(graph: Graph, language: Language, name: str, among: Namespace = USES, near: Near = ()) -> NameLinks:
     """With `among`, only in the files that hold that kind of key for the name."""
+    if near and name in cast(Semantics, language.semantics).vocabulary.constructors:
+        return gathered(graph, near, name)
     operations = operations_of(language).concerning.get(name) if among == USES else None
     if operations:
         return _named_or_implied(graph, language.family, name, tuple(operations), near)
@@ -165,13 +167,7 @@ def named(graph: Graph, language: Language, name: str, among: Namespace = USES, 
 def _named_or_implied(graph: Graph, family: str, name: str, operations: tuple[str, ...], near: Near) -> NameLinks:
     spelled, found = _named(graph, family, name, USES), NameLinks()
     found.possible, found.foreign, found.lost = spelled.possible, spelled.foreign, spelled.lost
-    if near:
-        paths = sorted(
-            {path for one in near for among in (DECLARES, USES) for path in graph.holding(among, one, family)}
-        )
-        parts = [_gathered(graph, paths, operation) for operation in operations]
-    else:
-        parts = [_named(graph, family, operation, USES) for operation in operations]
+    parts = [gathered(graph, near, one) if near else _named(graph, family, one, USES) for one in operations]
     for part in (spelled, *parts):
         for merged, table in ((found.by_target, part.by_target), (found.by_receiver, part.by_receiver)):
             for symbol, listed in table.items():
@@ -182,10 +178,10 @@ def _named_or_implied(graph: Graph, family: str, name: str, operations: tuple[st
 
 @memoised
 def _named(graph: Graph, family: str, name: str, among: Namespace) -> NameLinks:
-    return _gathered(graph, graph.holding(among, name, family), name)
+    return gathered(graph, graph.holding(among, name, family), name)
 
 
-def _gathered(graph: Graph, paths: Sequence[str], name: str) -> NameLinks:
+def gathered(graph: Graph, paths: Sequence[str], name: str) -> NameLinks:
     found = NameLinks()
     for path in paths:
         graph.checkpoint()

@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 
 from greenlet import getcurrent, greenlet
 
+from graphd.facts.language import GIVE_WAY
 from graphd.freshness.scope import Footprint
 from graphd.graph.graph import Graph
 from graphd.graph.inputs import footprint_of
@@ -82,6 +83,7 @@ class Run(Generic[_Result]):
             self._at_end.pop()()
 
     def _execute(self) -> None:
+        GIVE_WAY.set(self.graph.checkpoint)  # each greenlet has a context of its own
         self._tracker.runs += 1
         try:
             self.result = self._query(self.graph)

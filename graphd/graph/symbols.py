@@ -90,6 +90,7 @@ class SourceFile:
     """
 
     __slots__ = (
+        "_alias_names",
         "_facts",
         "_notes",
         "_symbols",
@@ -116,6 +117,7 @@ class SourceFile:
         self.is_test_code = language.tests.is_test_code(path)
         self.exports: frozenset[str] | None = None
         self._symbols: list[Symbol] | None = None
+        self._alias_names: frozenset[str] | None = None
         self._notes: Any = _UNREAD
         self.twins: dict[int, list[Symbol]] = {}
         """The definitions that share an id, by the index of the first."""
@@ -132,6 +134,12 @@ class SourceFile:
         if self._notes is _UNREAD:
             self._notes = _decode_notes(self._facts.declarations).notes if self._facts.declarations else None
         return self._notes
+
+    @property
+    def alias_names(self) -> frozenset[str]:
+        if self._alias_names is None:
+            self._alias_names = frozenset([symbol.name for symbol in self.symbols if symbol.kind == "alias"])
+        return self._alias_names
 
     def named_symbols(self) -> list[Symbol]:
         """One definition for each id, or two where a field and a method share it."""

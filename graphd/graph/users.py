@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from graphd.facts.definitions import LOCAL
 from graphd.facts.keys import QUOTES, USES, Namespace
 from graphd.facts.language import Language
 from graphd.facts.sites import UNNAMED
@@ -23,7 +24,11 @@ def direct_links(graph: Graph, symbol: Symbol, among: Namespace = USES, near: Ne
         names += [name for name in language.layout.import_names(graph, symbol.path) if name != symbol.name]
     found: list[Link] = []
     for name in names:
-        for link in links.named(graph, language, name, among, near).by_target.get(symbol, ()):
+        if name == symbol.name and _stays_in_its_file(symbol):
+            named = links.gathered(graph, [symbol.path], name)
+        else:
+            named = links.named(graph, language, name, among, near)
+        for link in named.by_target.get(symbol, ()):
             found.append(link)
             if link.alias == UNNAMED:
                 further = link.file.language.layout.import_names(graph, link.file.path)
@@ -31,6 +36,13 @@ def direct_links(graph: Graph, symbol: Symbol, among: Namespace = USES, near: Ne
             elif link.alias and link.alias not in names:
                 names.append(link.alias)
     return found
+
+
+def _stays_in_its_file(symbol: Symbol) -> bool:
+    """A function's locals often have names as common as `test`, which no other file can mean them by."""
+    if not symbol.flags & LOCAL or symbol.parent is None or symbol.parent.kind not in ("function", "method"):
+        return False
+    return symbol.name not in symbol.file.alias_names
 
 
 def links_in_other_builds(graph: Graph, symbol: Symbol) -> list[Link]:

@@ -1,5 +1,6 @@
 """A file's wires, and the symbols and strings that they name."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, product
 from typing import Final
@@ -22,6 +23,7 @@ _MAX_STRINGS: Final = 8
 _MAX_DEPTH: Final = 6
 """Of constants that are made from constants."""
 _MAX_LENGTH: Final = 2000
+_QUOTE: Final = re.compile(rb"""["'`]""")
 _NO_WIRING: Final = Wiring()
 
 
@@ -33,7 +35,7 @@ def wired_files(graph: Graph, kind: str) -> Iterator[SourceFile]:
     """Those with a wire of this kind, in the order of their paths."""
     for path in graph.holding(WIRES, key_name(kind)):
         graph.checkpoint()
-        if (file := graph.body(path)) is not None and (not file.is_resource or is_template(path)):
+        if (graph.is_read_by_a_language(path) or is_template(path)) and (file := graph.body(path)) is not None:
             yield file
 
 
@@ -117,6 +119,8 @@ def _may_give_a_string(graph: Graph, symbol: Symbol) -> bool:
     if graph.facts(symbol.file).wiring:
         return True
     code = graph.code_of(symbol)
+    if graph.detail(symbol).value is None and not _QUOTE.search(code):
+        return False
     return len(code) <= _MAX_LENGTH and (b"(" not in code or b"/" in code)
 
 

@@ -78,4 +78,6 @@ def nth_line(text: bytes, number: int) -> bytes:
     start = 0
     while start < len(text) and (passed := text.count(b"\n", start, start + _BLOCK_BYTES)) < number - 1:
         start, number = start + _BLOCK_BYTES, number - passed
-    return b"".join(text[start:].split(b"\n", number)[number - 1 : number]) if number > 0 else b""
+    if number < 1 or len(lines := text[start : start + 2 * _BLOCK_BYTES].split(b"\n", number)) <= number:
+        lines = text[start:].split(b"\n", number) if number > 0 else []  # a long line, or the last
+    return b"".join(lines[number - 1 : number])

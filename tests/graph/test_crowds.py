@@ -1,5 +1,7 @@
 """What keeps large shapes cheap: shared calls, indexed wildcards, narrow walks, and stops inside an inference."""
 
+import traceback
+from contextlib import closing
 from functools import partial
 
 from graphd.graph import dependents, memo
@@ -10,7 +12,7 @@ from graphd.queries.page import Page
 from graphd.queries.path import explain_path
 from graphd.strategies import wildcards
 from tests.cases import CASES
-from tests.graphs import ask, export, graph_of, impact, publish, tier
+from tests.graphs import ask, export, finished, graph_of, impact, publish, tier
 
 OVERRIDES = {
     "base.py": "class A:\n    def hit(self): ...\n",
@@ -79,3 +81,70 @@ def test_queries_that_stop_inside_one_inference_leave_each_other_alone(monkeypat
             waiting = [run for run in waiting if not run.advance(lambda: True)]
         assert turn > edited_at
         assert all(run.result == impact(graph_of(files | edit), name) for name, run in runs.items())
+
+
+def footprint(files, symbol_id):
+    with closing(finished(graph_of(files), explain, [symbol_id], Page(depth=3, limit=50))) as run:
+        return run.footprint()
+
+
+def test_a_walk_seeks_the_calls_of_a_constructor_that_it_passes_only_near_its_class():
+    files = {
+        "lock.py": "def log(): ...\nclass Lock:\n    def __init__(self): log()\ndef make(): return Lock()\n",
+        "mixin.py": "class Mixin:\n    def __init__(self): super().__init__()\n",
+        "heir.py": "from lock import Lock\nclass Heir(Lock):\n    def __init__(self): super().__init__()\n",
+        "both.py": "from lock import Lock\nfrom mixin import Mixin\nclass Both(Mixin, Lock): ...\n",
+        "far.py": "from lock import make\ndef far(): make().__init__()\n",
+    }
+    near = {"lock.py::make", "heir.py::Heir.__init__", "mixin.py::Mixin.__init__"}
+    assert tier(impact(graph_of(files), "Lock.__init__")) == {*near, "far.py::far"}
+    assert tier(impact(graph_of(files), "log"), 2) == near
+    assert "__init__" not in footprint(files, "log").names
+
+
+def test_the_users_of_a_local_function_are_sought_in_its_file_alone():
+    files = {
+        "a.py": "def outer():\n    def test(): ...\n    test()\ndef sets():\n    global kept\n    def kept(): ...\n",
+        "b.py": "import a\ndef other(x):\n    x.test()\n    a.kept()\n",
+        "c.ts": "export function make() {\n  function run() {}\n  return { run }\n}\n",
+        "d.ts": "import { make } from './c'\nexport function go() { make().run() }\n",
+    }
+    assert tier(impact(graph_of(files), "a.py::outer.test")) == {"a.py::outer"}
+    assert "b.py" not in footprint(files, "a.py::outer.test").paths
+    assert "d.ts::go" in tier(impact(graph_of(files), "c.ts::make.run"))
+
+
+SITE = {
+    "urls.py": "from django.urls import path\nimport views\nurlpatterns = [path('a/', views.home)]\n",
+    "views.py": "from django.shortcuts import render\ndef home(request): return render(request, 'home.html')\n",
+    "templates/home.html": "{% load mine %}{{ 1|twice }}\n",
+    "templatetags/mine.py": "from django import template\nregister = template.Library()\n"
+    "@register.filter\ndef twice(x): ...\n",
+}
+
+
+def test_code_that_only_looks_like_a_route_or_a_template_reads_no_wires():
+    files = SITE | {
+        "template/lexer.py": "def lex(): ...\n",
+        "test_lexer.py": "from unittest import mock\nfrom template.lexer import lex\n"
+        "@mock.patch('os.getcwd')\ndef test_it(_): lex()\n",
+    }
+    assert footprint(files, "lex").paths.isdisjoint(SITE)
+
+
+def test_docs_about_templates_are_no_templates():
+    graph = graph_of(SITE | {"docs/templates/filters.txt": SITE["templates/home.html"]})
+    assert tier(impact(graph, "twice")) == {"templates/home.html"}
+
+
+def test_a_query_that_reads_a_file_again_gives_way_meanwhile():
+    calls = "def other():\n" + "    print(len([1]))\n" * 2000
+    files = SITE | {
+        "pages.py": "from django.shortcuts import render\ndef page(request, name): return render(request, name)\n",
+        "long.py": f"from pages import page\ndef about(request): return page(request, 'home.html')\n{calls}",
+    }
+    run = Run(graph_of(files), partial(explain, ids=["templates/home.html"], page=Page(depth=1, limit=9)))
+    in_extractor = 0
+    while not run.advance(lambda: True):
+        in_extractor += any("extractor" in frame.filename for frame in traceback.extract_stack(run._fiber.gr_frame))
+    assert in_extractor > 10 and "long.py::about" in tier(run.result)

@@ -38,6 +38,7 @@ class DefaultTemplates(Convention):
     kind = _KIND
     edge = "renders"
     homes = TEMPLATE_PATH
+    leads_to_files = True
 
     def resolve(self, graph: Graph, file: SourceFile, wire: Wire) -> Sequence[Target]:
         names = _default_names(graph, file.symbols[wire.holder])

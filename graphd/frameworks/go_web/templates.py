@@ -102,6 +102,7 @@ class _Named(Relayed, Keys):
     """Several pages may each define one name, for the layout that runs it. A file's own name is a template's too."""
 
     homes = TEMPLATE_PATH
+    leads_to_files = True
 
     def resolve(self, graph: Graph, file: SourceFile, wire: Wire) -> Sequence[Target]:
         found = Keys.resolve(self, graph, file, wire) or Templates().resolve(graph, file, wire)

@@ -39,6 +39,9 @@ class ToHandlers(Relayed):
     def is_a_home(self, graph: Graph, path: str) -> bool:
         return self._is_routed_by_path(path) or path.rpartition("/")[2] in _routed_templates(graph)
 
+    def is_at_home(self, symbol: Symbol) -> bool:
+        return not symbol.index or self._is_routed_by_path(symbol.path)
+
     def _is_routed_by_path(self, path: str) -> bool:
         return self._file_homes is not None and self._file_homes.search(path) is not None
 

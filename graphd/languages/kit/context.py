@@ -13,6 +13,7 @@ from tree_sitter import Node, Parser
 from graphd.facts.definitions import Kind
 from graphd.facts.expressions import OPERATION, Call, Expected, Expr, Lookup
 from graphd.facts.keys import implied_name
+from graphd.facts.language import GIVE_WAY
 from graphd.facts.packed import PackedFacts
 from graphd.languages.kit.bounds import bounded
 from graphd.languages.kit.builder import FactsBuilder
@@ -21,7 +22,7 @@ from graphd.languages.kit.regions import Regions
 from graphd.languages.kit.scope import Scope
 from graphd.languages.kit.strings import string_spans
 from graphd.languages.kit.surroundings import TRACE
-from graphd.languages.kit.table import Table, handlers_by_id
+from graphd.languages.kit.table import Table, giving_way, handlers_by_id
 from graphd.languages.kit.uses import Usage
 
 MAX_DEPTH: Final = 90
@@ -65,6 +66,8 @@ class Context(Generic[State]):
         self.is_traced = trace is not None
         if trace is not None:
             self._handlers = {kind: trace.recording(handler) for kind, handler in self._handlers.items()}
+        if (give_way := GIVE_WAY.get()) is not None:
+            self._handlers = giving_way(self._handlers, give_way)
         self._depth = 0
         self._expected: dict[int, Expr] = {}
         self._postponed: deque[tuple[Callable[..., object], tuple[object, ...]]] = deque()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cache
+from itertools import count
 from typing import Any, TypeAlias, TypeVar
 
 from tree_sitter import Language as Grammar
@@ -13,6 +14,7 @@ from graphd.languages.kit.nodes import parts
 Handler: TypeAlias = Callable[[Any, Node, Any], Expr]
 """Takes the context, the node and the scope. Returns what the node evaluates to."""
 _Handler = TypeVar("_Handler", bound=Handler)
+_NODES_PER_PAUSE = 256
 
 
 class Table:
@@ -64,6 +66,21 @@ def handlers_by_id(table: Table, grammar: Grammar) -> dict[int, Handler]:
     named = (number for number in range(grammar.node_kind_count) if grammar.node_kind_is_named(number))
     kinds = {number: grammar.node_kind_for_id(number) for number in named}
     return {number: table.handlers[kind] for number, kind in kinds.items() if kind in table.handlers}
+
+
+def giving_way(handlers: Mapping[int, Handler], give_way: Callable[[], None]) -> dict[int, Handler]:
+    """The same handlers, which call `give_way` now and then."""
+    nodes_read = count()
+
+    def pausing(handler: Handler) -> Handler:
+        def read(context: Any, node: Node, scope: Any) -> Expr:
+            if not next(nodes_read) % _NODES_PER_PAUSE:
+                give_way()
+            return handler(context, node, scope)
+
+        return read
+
+    return {kind: pausing(handler) for kind, handler in handlers.items()}
 
 
 def _returning(value: Expr) -> Handler:

@@ -7,7 +7,7 @@ from typing import Final
 
 from tree_sitter import Node
 
-from graphd.facts.definitions import ENTRY, WRAPPED, Kind
+from graphd.facts.definitions import ENTRY, LOCAL, WRAPPED, Kind
 from graphd.facts.expressions import Call, Defined, Expr
 from graphd.facts.sites import CallShape
 from graphd.languages.kit import Usage, bounded, child, parts
@@ -49,7 +49,9 @@ def read_header(
         return None
     last = child(node, "return_type") or child(node, "superclasses" if kind == "class" else "parameters") or name
     signature = context.source[node.start_byte : last.end_byte]
-    index = context.define_symbol(name, kind, scope.parent, whole, symbol_flags(context.text(name)), signature)
+    is_local = scope.frame.kind == "function" and context.text(name) not in scope.frame.outside
+    flags = symbol_flags(context.text(name)) | LOCAL * is_local
+    index = context.define_symbol(name, kind, scope.parent, whole, flags, signature)
     inner = inner_scope(scope, "inline", index)
     if (type_parameters := child(node, "type_parameters")) is not None:
         define_type_parameters(context, type_parameters, inner)

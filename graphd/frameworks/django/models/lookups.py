@@ -8,6 +8,7 @@ from graphd.frameworks.django import settings
 from graphd.frameworks.django.models import managers, registry, relations, vocabulary
 from graphd.frameworks.django.models.members import other_sides, served_rows
 from graphd.graph.graph import Graph
+from graphd.graph.memo import inferred
 from graphd.graph.resolve import members
 from graphd.graph.resolve.evaluation import evaluate
 from graphd.graph.resolve.semantics import Lookups
@@ -108,6 +109,7 @@ def _column(graph: Graph, row: Value, name: str) -> Places:
     return places
 
 
+@inferred(False)
 def _is_in_some_model(graph: Graph, name: str) -> bool:
     files = (file for path in graph.declaring(name) if (file := graph.file(path)) and file.language.name == "python")
     owners = (symbol.parent for file in files for symbol in file.named(name) if symbol.kind == "field")
