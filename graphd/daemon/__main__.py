@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import fcntl
+import gc
 import logging
 import logging.handlers
 import os
@@ -32,6 +33,7 @@ class _LogFile(logging.handlers.RotatingFileHandler):
 
 
 def main() -> int:
+    gc.disable()  # `garbage` takes over, and loading modules leaves none
     parser = argparse.ArgumentParser(prog="python -m graphd.daemon")
     parser.add_argument("--root", required=True)
     parser.add_argument("--background", action="store_true", help="log to a file, and exit when unused")

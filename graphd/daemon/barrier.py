@@ -60,13 +60,21 @@ def _unscanned(receipts: list[Receipt]) -> list[Receipt]:
 class Barrier:
     """One query's flush, and its time to wait."""
 
-    def __init__(self, backlog: Backlog, graph: LiveGraph, wait_deadline: datetime | None, require_fresh: bool) -> None:
+    def __init__(
+        self,
+        backlog: Backlog,
+        graph: LiveGraph,
+        wait_deadline: datetime | None,
+        require_fresh: bool,
+        earlier_round: int | None = None,
+    ) -> None:
+        """With the `round` of an earlier barrier, it covers only the writes that that one did."""
         self._backlog = backlog
         self._intake = backlog.intake
         self._receipts = backlog.receipts
         self._graph = graph
         self._require_fresh = require_fresh
-        self._round = self._intake.flush()
+        self.round = self._intake.flush() if earlier_round is None else earlier_round
         self._waited = 0.0
         self._allowance = (REQUIRE_FRESH_WAIT_MS if require_fresh else WAIT_MS - _LATE_WAKING_MS) / 1000
         self._deadline = math.inf
@@ -78,19 +86,19 @@ class Barrier:
 
     async def flush(self) -> None:
         """Let the writes that came before the query get their receipts."""
-        if self._intake.finished >= self._round:
+        if self._intake.finished >= self.round:
             return
         # The scanning watcher's sweeps do not count as waiting. Allow for two, as one may be under way already.
         started = anyio.current_time()
         sweeps = 2 * self._intake.watcher.sweep_seconds
         with anyio.move_on_after(sweeps + max(self._time_left(), _FLUSH_GRACE_SECONDS)):
-            await self._intake.reach(self._round)
+            await self._intake.reach(self.round)
         self._waited += max(0, anyio.current_time() - started - sweeps)
 
     @property
     def epoch(self) -> int | None:
         """The journal's position, if it covers all that came before the query."""
-        return self._intake.epoch if self._intake.finished >= self._round else None
+        return self._intake.epoch if self._intake.finished >= self.round else None
 
     async def answer(self, question: Question) -> QueryAnswer:
         if known := [path for path in question.paths if path in self._receipts.pending]:
@@ -99,8 +107,8 @@ class Barrier:
         await self._scan()
         while True:
             # Taken before the run: a path that is examined during it may hide files that the run did not see.
-            lagging: dict[str, Failure | None] = dict.fromkeys(self._intake.unexamined(self._round))
-            lagging |= {**self._intake.obstacles(self._round), **question.failures}
+            lagging: dict[str, Failure | None] = dict.fromkeys(self._intake.unexamined(self.round))
+            lagging |= {**self._intake.obstacles(self.round), **question.failures}
             answer, (footprint, blocking, needed) = await self._run(question)
             generation = self._backlog.generation
             lagging |= {receipt.path: receipt.failure for receipt in blocking}
@@ -132,7 +140,7 @@ class Barrier:
 
     async def _scan(self) -> None:
         """A file whose names are unknown is in every scope, so there is no point in running before they are."""
-        unscanned = _unscanned(self._receipts.lagging(self._round, clues=()))
+        unscanned = _unscanned(self._receipts.lagging(self.round, clues=()))
         if len(unscanned) <= _MAX_OWN_SCANS:
             pace = Pacer()
             for receipt in unscanned:
@@ -155,7 +163,7 @@ class Barrier:
     def _holds_up(self, path: str, footprint: Footprint | None, judged: Collection[Receipt]) -> bool:
         """With no footprint, a file holds the query up until its names are known."""
         receipt = self._receipts.pending.get(path)
-        if receipt is None or receipt.since > self._round:
+        if receipt is None or receipt.since > self.round:
             return False
         if receipt in judged or (footprint is not None and path in footprint.paths):
             return True
@@ -165,7 +173,7 @@ class Barrier:
         return footprint is not None and in_scope(footprint, lags_of(self._graph, [receipt])[0])
 
     async def _run(self, question: Question) -> tuple[QueryAnswer, Judgement]:
-        at_start = self._receipts.lagging(self._round) if question.reads_lags else None
+        at_start = self._receipts.lagging(self.round) if question.reads_lags else None
         lags = lags_of(self._graph, at_start or ())
         run = Run(self._graph, lambda graph: question.ask(graph, lags))
         with ExitStack() as stack:
@@ -178,4 +186,4 @@ class Barrier:
                     holding = True
                 await pace.rest()
             # Nothing is awaited from the run's end to here, so the receipts are those of the graph that it read.
-            return run.result, judge(run, self._receipts, self._round, at_start)
+            return run.result, judge(run, self._receipts, self.round, at_start)

@@ -6,7 +6,7 @@ track has one task that looks batches of files up in the cache, and a fixed numb
 
 import math
 from collections import OrderedDict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -28,6 +28,7 @@ _BATCH_BYTES = 4 * 1024 * 1024
 _OUTDATED_PARSE_SECONDS = 0.2
 """How long the parse of an outdated version may go on. It doubles each time, so that some version gets through."""
 _SCANS_DURING_FIRST_INDEX = 256
+_LOOKED_AT_AHEAD = 8
 _MAX_PAUSED_TEXT_BYTES = 64 * 1024
 
 
@@ -99,6 +100,14 @@ class Indexer:
     def set_paused(self, paused: bool) -> None:
         self.paused = paused
         self._released.notify()
+
+    def expect_edits(self, paths: Collection[str]) -> None:
+        """A query has come, which names these paths. Whoever asks is likely to edit, and to ask again."""
+        self.pool.stand_by()
+        if self.intake.watcher.scanned_directories and len(paths) <= _LOOKED_AT_AHEAD:
+            for path in paths:  # so that a changed one is parsed while the sweep goes on
+                if path in self.intake.held and self.intake.contents.recognise(path) is None:
+                    self.intake.read(path)
 
     def hurry(self, paths: Iterable[str]) -> None:
         """Move these paths to the express track."""

@@ -18,6 +18,7 @@ from graphd.queries.priming import common_keys, load_language, resolve_key, reso
 from graphd.workspace.pacing import Pacer
 
 _IDLE_SECONDS = 0.05
+_PRELOADED_READERS = 3
 _Result = TypeVar("_Result")
 
 log = logging.getLogger(__name__)
@@ -39,8 +40,9 @@ async def _load_languages(daemon: Daemon) -> None:
     intake, pace = daemon.indexer.intake, Pacer()
     await intake.reach(1)
     by_suffix = Counter(path.rpartition(".")[2] for path in intake.held)
-    readers = (reader_for(f"any.{suffix}") for suffix, _ in by_suffix.most_common())
-    for position, language in enumerate(dict.fromkeys(reader.language for reader in readers if reader)):
+    readers = [reader for suffix, _ in by_suffix.most_common() if (reader := reader_for(f"any.{suffix}"))]
+    daemon.indexer.pool.preload([reader.name for reader in readers[:_PRELOADED_READERS]])
+    for position, language in enumerate(dict.fromkeys(reader.language for reader in readers)):
         if position:  # most queries do without the others
             await _run_while_idle(daemon, partial(load_language, language=language))
             continue

@@ -9,7 +9,7 @@ import anyio
 from anyio.abc import TaskGroup
 
 from graphd.daemon.backlog import Backlog, OverlaidBacklog
-from graphd.daemon.diffs import Diffs
+from graphd.daemon.diffs import Diff, Diffs
 from graphd.daemon.indexer import Indexer
 from graphd.daemon.overlays import Overlays
 from graphd.daemon.subscriptions import Subscription
@@ -46,6 +46,10 @@ class Session:
     cleanup: ExitStack = field(default_factory=ExitStack)
     queries: dict[int, anyio.CancelScope] = field(default_factory=dict)
     """Those under way, by the ids of their requests."""
+    last_round: int | None = None
+    """That of its last query, for a follow-up."""
+    last_diff: tuple[object, Diff] | None = None
+    """One that was taken in that round, with the arguments that chose it."""
     overlays: Overlays | None = None
     subscription: Subscription | None = None
 

@@ -122,7 +122,8 @@ WAIT_DEADLINE = Parameter(
     tool_help="RFC 3339 time at which to stop waiting.",
     metavar="WHEN",
 )
-FRESHNESS = (REQUIRE_FRESH, WAIT_DEADLINE)
+FOLLOW_UP = Parameter("follow_up", "switch", default=False, socket_only=True)
+FRESHNESS = (REQUIRE_FRESH, WAIT_DEADLINE, FOLLOW_UP)
 
 
 class Query(Method[QueryAnswerT]):

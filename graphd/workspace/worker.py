@@ -68,7 +68,7 @@ def _reason(error: Exception) -> str:
 
 
 def _confine(parent: int) -> None:
-    """Make this process end with the daemon, yield the CPU to it, and keep within a bound on memory."""
+    """Make this process end with the daemon, and keep within a bound on memory."""
     if sys.platform == "linux":
         # A worker deep in the parser would never notice that its socket has closed.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
@@ -76,7 +76,6 @@ def _confine(parent: int) -> None:
         sys.exit()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the daemon, which then ends its workers
     signal.signal(signal.SIGPROF, signal.SIG_DFL)
-    os.nice(5)
     for limit, value in ((resource.RLIMIT_AS, MAX_MEMORY_BYTES), (resource.RLIMIT_CORE, 0)):
         with contextlib.suppress(ValueError, OSError):  # a stricter limit is in force
             resource.setrlimit(limit, (value, value))

@@ -34,6 +34,9 @@ _SLOW_CPU_SECONDS = 0.3
 _SLOW_TICKS = 60
 _START_SECONDS = 1.0
 """The allowance of a worker that has yet to say that it is ready."""
+_BULK_JOBS = 200
+"""A worker for which so many jobs have queued is indexing in bulk, and yields the CPU to other programs."""
+_BULK_NICENESS = 5
 _STUCK_FACTOR = 30
 """A worker that takes this many times its CPU allowance without using it up has been stopped from outside."""
 _SENT_FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT)
@@ -50,6 +53,8 @@ class Limits:
     idle_seconds: float = 3.0
     last_idle_seconds: float = 20.0
     """The last worker stays longer, as starting one takes much of a query's wait."""
+    stand_by_seconds: float = 1800.0
+    """And so long after a query, as an agent may think for minutes between two edits."""
 
 
 @dataclass(slots=True, eq=False)
@@ -90,6 +95,8 @@ class _Worker:
         self.jobs: deque[_Job] = deque()
         self.load = 0  # the bytes of those jobs
         self.ready = False
+        self._queued_jobs = 0  # how many have had to wait behind another
+        self.is_lowered = False
         self.ticks = 0  # how long the first job has taken
         self._cpu_at_first_tick = self._cpu_spent = 0.0
         self.retirement: asyncio.TimerHandle | None = None
@@ -118,6 +125,11 @@ class _Worker:
         self.load += len(job.message)
         self._unsent += job.message
         self.cancel_retirement()
+        self._queued_jobs += len(self.jobs) > 1
+        if self._queued_jobs >= _BULK_JOBS and not self.is_lowered:
+            self.is_lowered = True
+            with contextlib.suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, self.pid, os.nice(0) + _BULK_NICENESS)
 
     def cancel_retirement(self) -> None:
         if self.retirement is not None:
@@ -193,6 +205,8 @@ class WorkerPool:
         self._dispatch_due = False
         self._ticker: asyncio.TimerHandle | None = None
         self._closed = False
+        self._stands_by_until = 0.0
+        self._usual_readers: Sequence[str] = ()
 
     async def __aenter__(self) -> Self:
         return self
@@ -221,9 +235,21 @@ class WorkerPool:
             return
         if self._workers:
             self._workers[0].cancel_retirement()
-        else:
-            self._start()
+        elif self._start():
+            self.preload(self._usual_readers)
         self._dispatch()
+
+    def stand_by(self) -> None:
+        """Keep one worker ready for a good while."""
+        self._stands_by_until = time.monotonic() + self._limits.stand_by_seconds
+        if not self._workers:
+            self.warm()
+
+    def preload(self, reader_names: Sequence[str]) -> None:
+        """A worker's first file of a language takes several times as long as an edit, so it is given an empty one."""
+        self._usual_readers = reader_names
+        for name in reader_names if self._workers else ():
+            self._submit(name, b"", urgent=False).result.add_done_callback(_ignore)
 
     def _submit(self, reader_name: str, data: bytes, urgent: bool) -> _Job:
         name, version = reader_name.encode(), any_reader_named(reader_name).version.encode()
@@ -342,11 +368,20 @@ class WorkerPool:
 
     def _retire(self, worker: _Worker, has_waited: bool = False) -> None:
         """Let an idle worker go. The last usable one waits a further while first."""
-        if has_waited or any(not other.slow for other in self._workers if other is not worker):
+        is_wanted = time.monotonic() < self._stands_by_until
+        if (has_waited and not is_wanted) or any(not other.slow for other in self._workers if other is not worker):
             self._remove(worker)
+        elif worker.is_lowered and is_wanted:  # a process cannot take its priority back
+            self._remove(worker)
+            self.warm()
         else:
             delay = self._limits.last_idle_seconds
             worker.retirement = asyncio.get_running_loop().call_later(delay, self._retire, worker, True)
+
+
+def _ignore(result: asyncio.Future[PackedFacts]) -> None:
+    """Asking for its exception keeps asyncio from logging that."""
+    result.exception()
 
 
 def _cpu_seconds(pid: int) -> float | None:

@@ -233,3 +233,19 @@ def test_random_changes_leave_the_daemon_equal_to_a_new_one(project, tmp_path, w
         assert ours["symbols"] and (ours["symbols"], ours["edges"]) == (theirs["symbols"], theirs["edges"])
         assert live.fresh("detect_changes")["changed_symbols"] == new.fresh("detect_changes")["changed_symbols"]
         new.stop()
+
+
+def test_a_follow_up_is_about_the_moment_of_the_last_query(project):
+    live = project(FILES, env={"GRAPHD_WATCHER": "scan"})
+    live.write({"orchard/juice.py": caller()})
+    connection = live.connect()
+
+    def changed(**params):
+        answer = connection.call("detect_changes", require_fresh=True, **params)
+        return answer["changed_files"]
+
+    assert changed(follow_up=True) == ["orchard/juice.py"]  # with no query before it, it is like any other
+    live.write({"orchard/jam.py": caller()})
+    assert changed(follow_up=True) == ["orchard/juice.py"]
+    assert changed(follow_up=True, scope="staged") == []
+    assert changed() == changed(follow_up=True) == ["orchard/jam.py", "orchard/juice.py"]

@@ -170,3 +170,19 @@ def test_an_ordinary_job_gets_through_an_endless_stream_of_urgent_ones():
         return facts.uses
 
     assert with_pool(scenario) == b"ordinary"
+
+
+def test_a_worker_stands_by_after_a_query_and_one_that_worked_in_bulk_is_replaced():
+    async def scenario(pool):
+        pool.stand_by()
+        [first] = pool.pids
+        await asyncio.gather(*(start(pool, b"x") for _ in range(300)))
+        lowered = os.getpriority(os.PRIO_PROCESS, first)
+        await until(lambda: pool.pids != [first])
+        [second] = pool.pids
+        await asyncio.sleep(0.2)
+        assert int((await start(pool, b"x")).keys) == second
+        return lowered, os.getpriority(os.PRIO_PROCESS, second)
+
+    lowered, fresh = with_pool(scenario, limits=Limits(idle_seconds=0.02, last_idle_seconds=0.02))
+    assert fresh == os.nice(0) and lowered == min(fresh + 5, 19)

@@ -43,7 +43,7 @@ def add_declared_command(subparsers: Subparsers, method: Method[Any]) -> None:
         load(command.extend)(parser)
     if isinstance(method, Query):
         group = parser.add_argument_group("freshness")
-        for parameter in FRESHNESS:
+        for parameter in (own for own in FRESHNESS if not own.socket_only):
             _add_parameter(group.add_argument, parameter)
         group.add_argument("--no-wait", action="store_true", help="do not wait for the first index")
 

@@ -57,6 +57,7 @@ class Inquiry:
 
         def ask(step: dict[str, Any]) -> Changes:
             answer: Changes = connection.call("detect_changes", params | step, remaining())
+            params["follow_up"] = True  # one look at the disk serves every step
             return answer
 
         self.answers = []
