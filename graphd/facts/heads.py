@@ -12,10 +12,9 @@ from typing import Final
 from graphd.facts.names import anchor, words
 
 _MARK: Final = "__declares_"
-
-GAP: Final = rb"(?:\s++|(?://|#).*+|/\*(?:[^*]|\*(?!/)){0,2000}+\*/){0,40}+"
-"""Space and comments."""
-NAME: Final = rb"[\w$@\x80-\xff]++"
+_GAP: Final = rb"(?:\s++|(?://|#(?!\[)).*+|/\*(?:[^*]|\*(?!/)){0,2000}+\*/)*+"
+"""Space and comments. Nothing after it may fail, or a run of comments would be gone over again from each of them."""
+NAME: Final = rb"[\w$@\x80-\xff]{1,1000}+"
 
 
 def introduced(name: str) -> str:
@@ -32,9 +31,14 @@ def has_marks(implied_names: Iterable[str]) -> bool:
     return any(name.startswith(_MARK) for name in implied_names)
 
 
+def ahead(head: bytes) -> bytes:
+    """It is not consumed, as it may hold the next keyword. So it must be of bounded length."""
+    return _GAP + b"(?=(" + head + b")?)"
+
+
 def after(keywords: bytes, head: bytes = NAME) -> list[bytes]:
     """Patterns for what follows each keyword. Apart, they start with a literal and are found many times faster."""
-    return [keyword + rb"\b(?=" + GAP + b"(" + head + b"))" for keyword in keywords.split()]
+    return [keyword + rb"\b" + ahead(head) for keyword in keywords.split()]
 
 
 class Heads:

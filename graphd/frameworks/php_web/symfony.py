@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _FILE_NAMES: Final = ("routes.yaml", "routes.yml", "attributes.yaml", "annotations.yaml")
 _CONFIG: Final = re.compile(r"(?:(.*)/)?config/(?:routes/)?[^/]+")
 _ANNOTATION: Final = re.compile(rb'@Route\(((?:"[^"\n]*"|[^()"]){0,2000}+)\)')
-_OPTION: Final = re.compile(r'(?:(\w+)\s*=\s*)?(?:"([^"]*)"|\{((?:"[^"]*"|[^{}"])*+)\})')
+_OPTION: Final = re.compile(r'(?:\b(\w++)\s*+=\s*+)?(?:"([^"]*)"|\{((?:"[^"]*"|[^{}"])*+)\})')
 _ENTRY: Final = re.compile(r'"([^"]*)"(?:\s*[=:]\s*(?:"([^"]*)"|[\w.]+))?')
 
 

@@ -37,7 +37,7 @@ _DEFINED: Final = re.compile(rb"""th[:-]fragment\s*=\s*["']\s*([\w-]{1,100})""")
 _LINK: Final = re.compile(rb"""(th[:-]action\s*=\s*["']\s*)?@\{\s*(['|]?/(?:[^{}"\n]|\{[^{}"\n]{0,200}\}){0,300})\}""")
 _METHOD: Final = re.compile(rb"""method\s*=\s*["'](\w+)""", re.IGNORECASE)
 _COMPUTED: Final = re.compile(r"_{0,2}[$*#]\{[^{}]*\}_{0,2}")
-_JOINT: Final = re.compile(r"\s*\+\s*|['|]")
+_JOINT: Final = re.compile(r"(?:(?<!\s)\s++)?\+\s*|['|]")
 _MAX_TAG: Final = 600
 
 

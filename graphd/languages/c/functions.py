@@ -63,8 +63,10 @@ _METHODS: Final = kit.Roles(
         r"operator\b.*|c?r?begin|c?r?end|swap|lock|unlock|try_lock|push_back|(?:de)?allocate|await_\w+": ENTRY,
     }
 )
-_MARKED_FOR_USERS: Final = re.compile(rb"[A-Z_]*(?:_API|EXPORT|_PUBLIC)\b|[A-Z]API\b|dllexport|visibility")
-_RUN_UNNAMED: Final = re.compile(rb"__attribute__\s*\(\([^;{]*\b(?:constructor|destructor|used|section|weak|interrupt)")
+_MARKED_FOR_USERS: Final = re.compile(rb"(?:_API|EXPORT|_PUBLIC)\b|[A-Z]API\b|dllexport|visibility")
+_RUN_UNNAMED: Final = re.compile(
+    rb"__attribute__\s*\(\([^;{]{0,400}\b(?:constructor|destructor|used|section|weak|interrupt)"
+)
 _MACRO_CALL: Final = re.compile(rb"(\w+)\s*\(\s*(?:(\w+)\s*(?:,\s*|(?=\))))?(?:(\w+)|\"((?:[^\"\\\n]|\\.)*)\")?")
 _GOOGLETEST: Final = frozenset({"TEST", "TEST_F", "TEST_P", "TYPED_TEST", "TYPED_TEST_P", "GTEST_TEST"})
 _CATCH: Final = re.compile(r"(?:TEMPLATE_)?(?:TEST_CASE|SCENARIO)(?:_METHOD|_FIXTURE)?")

@@ -18,7 +18,7 @@ _PROBING_CALL: Final = kit.Usage("calls", "probe")
 _INCLUDED: Final = re.compile(rb'\s*(["<])([^">\n]+)[">]')
 _DEFINED: Final = re.compile(rb"[\s\\]*(\w+)(?:\(([^()]*)\))?")
 _NAME: Final = re.compile(
-    rb"(?P<before>(?<!\.)\.|->|##|::)?[ \t]*(?<!\w)(?P<name>[A-Za-z_]\w*+)(?P<after>[ \t]*(?:\(|##))?"
+    rb"(?:(?P<before>(?<!\.)\.|->|##|::)[ \t]*+)?(?<!\w)(?P<name>[A-Za-z_]\w*+)(?P<after>[ \t]*+(?:\(|##))?"
 )
 _WORD: Final = re.compile(rb"[A-Za-z_]\w*")
 _LOCAL: Final = re.compile(rb"\b(\w+)[ *]+(\w+)\s*[=;]")

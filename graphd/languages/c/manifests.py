@@ -11,11 +11,12 @@ CMAKE: Final = "CMakeLists.txt"
 DATABASE: Final = "compile_commands.json"
 NAMES: Final = (CMAKE, DATABASE)
 
-_TOKEN: Final = re.compile(r'#\[\[.*?(?:\]\]|\Z)|#[^\n]*|"((?:[^"\\]|\\.)*+)"|([()]|[^\s()"#]+)', re.DOTALL)
+_TOKEN: Final = re.compile(r'#\[\[.*?(?:\]\]|\Z)|#[^\n]*|"((?:[^"\\]|\\.)*+)"?|([()]|[^\s()"#]+)', re.DOTALL)
 _VARIABLE: Final = re.compile(r"\$\{(\w+)\}")
 _OWN_DIRECTORY: Final = re.compile(r"(?:\$<BUILD_INTERFACE:)?(?:\$\{CMAKE_CURRENT_(?:SOURCE|LIST)_DIR\}/?)?([^>]*)>?")
 _INCLUDE_OPTION: Final = re.compile(r"(?:-I|-iquote|-isystem|-idirafter)(.*)")
 _MAX_VALUES: Final = 5000
+_MAX_EXPANDED: Final = 1_000_000
 
 
 class Lists(TypedDict):
@@ -53,7 +54,7 @@ def read(text: str, file_name: str) -> Lists | Database:
 def commands_in(text: str) -> Iterator[tuple[str, list[str]]]:
     """Each with its arguments, in which the variables that the file itself sets are replaced."""
     variables: dict[str, list[str]] = {}
-    name, depth = "", 0
+    name, depth, expanded = "", 0, 0
     arguments: list[str] = []
     for quoted, word in _TOKEN.findall(text):
         if word in ("(", ")"):
@@ -69,7 +70,10 @@ def commands_in(text: str) -> Iterator[tuple[str, list[str]]]:
             name = word.lower() or name
         elif value := word or quoted:
             whole = _VARIABLE.fullmatch(value)
-            arguments += variables.get(whole[1], [value]) if whole else [value]
+            values = variables.get(whole[1], [value]) if whole else [value]
+            if (expanded := expanded + len(values)) > _MAX_EXPANDED:
+                raise ValueError(f"it has more than {_MAX_EXPANDED:,} arguments with its variables expanded")
+            arguments += values
 
 
 def _read_lists(text: str) -> Lists:

@@ -3,7 +3,7 @@
 from typing import Final, TypedDict
 
 from graphd.facts.expressions import CALLABLES, TYPES, VALUES, Expr, InstanceOf, Name, builtin
-from graphd.facts.heads import GAP, Heads, after
+from graphd.facts.heads import Heads, after, ahead
 from graphd.facts.names import words
 
 SOURCES: Final = (".c", ".cc", ".cpp", ".cxx", ".c++")
@@ -69,13 +69,11 @@ KEYWORDS: Final = PRIMITIVES | SPECIFIERS | TAGS | STATEMENTS | OPENERS
 FIXTURE_METHODS: Final = ("SetUp", "TearDown", "SetUpTestSuite", "TearDownTestSuite")
 
 _TYPES_AND_MAIN: Final = Heads(
-    *after(b"class struct union enum", rb"(?:" + GAP + rb"(?:::|\([^;{}]{0,200}\)|\w++|[\[\]$\x80-\xff])){0,20}+"),
+    *after(b"class struct union enum", rb'(?:::|[\w\s$()\[\]"/*\x80-\xff]){0,200}+'),  # macros may come first
     *after(b"using"),
-    rb"(main)\b" + GAP + rb"[()]",
+    rb"(main)\s*+[()/]",
 )
-_TYPEDEFS: Final = Heads(
-    *after(b"typedef", rb"(?:" + GAP + rb"[^;{]){0,1000}+"), rb"\}(?=((?:" + GAP + rb"[^;{}]){0,200}+))"
-)
+_TYPEDEFS: Final = Heads(*after(b"typedef", rb"[^;{]{0,600}+"), rb"\}" + ahead(rb"[^;{}]{0,200}+"))
 
 
 class Notes(TypedDict):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Final
 
 from graphd.facts.expressions import NOTHING
-from graphd.facts.heads import GAP, Heads, after, marks_of
+from graphd.facts.heads import Heads, after, marks_of
 from graphd.facts.keys import IMPLIED
 from graphd.facts.names import words
 
@@ -39,7 +39,7 @@ MAX_ARITY: Final = 17
 
 _HEADS: Final = Heads(*after(b"class struct interface enum record"), *after(b"delegate", rb"[^;{]{0,1000}+"))
 _EXTENDS: Final = re.compile(
-    rb"(?:[(\]]|ref|in|scoped|readonly)" + GAP + rb"this\b\s*+[^.,)\[;]|extension\b" + GAP + rb"[(<]"
+    rb"(?:[(\]\n]|\*/)[ \t]*+(?:(?:ref|in|scoped|readonly)\s++){0,3}this\b\s*+[^.,)\[;]|extension\s*+[(</]"
 )
 _TARGET_TYPED: Final = re.compile(rb"\bnew\b(?! +\w)|\bbase\b(?!\.)")
 

@@ -11,7 +11,7 @@ from graphd.languages.java.builds import GRADLE_BUILDS, POM
 from graphd.languages.java.names import MARKS
 from graphd.languages.paths import beside
 
-_PROPERTY: Final = re.compile(r"\$\{([^}]+)\}")
+_PROPERTY: Final = re.compile(r"\$\{([^${}]++)\}")
 _GRADLE_DEPENDENCY: Final = re.compile(
     r"""^[ \t]*(?P<section>\w+)[ \t(]+(?:(?:platform|enforcedPlatform)\()?"""
     r"""(?:["'](?P<name>[\w.-]+:[\w.-]+)(?::(?P<version>[^"'\n]*))?["']"""

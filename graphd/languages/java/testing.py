@@ -5,7 +5,7 @@ from typing import Any, Final
 from xml.etree.ElementTree import Element
 
 _FAILSAFE: Final = "{*}plugins/{*}plugin[{*}artifactId='maven-failsafe-plugin']"
-_INCLUDE: Final = re.compile(r"""\binclude[ \t]*\(?((?:\s*["'][\w:.-]+["']\s*,?)+)""")
+_INCLUDE: Final = re.compile(r"""\binclude[ \t]*+\(?((?:\s*["'][\w:.-]+["']\s*,?)+)""")
 _MOVES_PROJECTS: Final = re.compile(r"\bprojectDir\b|(?<!rootProject)\.name\s*=[^=]")
 _TASK_OR_ITS_CLASSES: Final = re.compile(
     r"""\btask\s+(?P<groovy>\w+)\s*\(|\bval\s+(?P<kotlin>\w+)\s+by\s+(?:tasks\.)?(?:registering|creating)\s*\(\s*Test\b"""

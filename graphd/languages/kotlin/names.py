@@ -50,12 +50,13 @@ _OPERATORS: Final = (
     *(f"{COMPONENT}{number}" for number in range(1, MAX_COMPONENTS + 1)),
 )
 _QUOTED: Final = rb"`[^`\n]{1,400}+`"
+_BRACKETED: Final = rb"(?:<[^={]{0,200}>|[\w\s.]{0,60}+[<(][^={]{0,200}[>)]\??\.)?+"
 _HEADS: Final = Heads(
     *after(b"class interface object typealias", NAME + b"|" + _QUOTED),
     *after(b"JvmName", rb"[^)]{0,400}+"),
     # Type parameters and a receiver may come first. The parameters open right after a name.
     *after(b"fun", rb"(?:" + _QUOTED + rb"|(?:@[\w.:]++|suspend|(?<![\w`]))\(|[^={(]){0,400}+"),
-    *after(b"val var", rb"(?:" + _QUOTED + rb"|<[^={]{0,200}>|\([^={]{0,200}\)|[^=:{;]){0,200}+"),
+    *after(b"val var", _BRACKETED + rb"(?:" + _QUOTED + rb"|[^=:{;]){0,200}+"),
 )
 _ACRONYM: Final = re.compile(r"(?:id|ur[il]|uuid|sql|html|xml|json|http|io|ip|api)(?![a-z])")
 

@@ -35,7 +35,7 @@ _REPAIRS: Final = (
     Repair(rb"(?<=[\w>?]) if (?=[^\n{]{1,200} ->)(?<!else if )(?<!-> if )", lambda match: b",   "),
     Repair(rb"\belse if (?=[^\n({][^\n{]{0,200} ->)"),
     Repair(rb"(?m)^[ \t]*context\([^\n()]{1,300}\)"),
-    Repair(rb'\$\$+(?=")'),
+    Repair(rb'(?<!\$)\$\$++(?=")'),
     Repair(rb"(?<=\w\)): [\w.<>?, ]{1,100}(?= ->)"),  # the type of a lambda's destructured parameter
     Repair(rb"@\w+(?:\([^\n]{0,200}\))?(?=\s{1,40}[gs]et\()"),  # the annotation of an accessor
     Repair(rb"(?<![\w@])suspend(?= [\w.<>]*\()"),

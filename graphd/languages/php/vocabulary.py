@@ -4,7 +4,7 @@ import re
 from typing import Final
 
 from graphd.facts.expressions import TYPES, Expr, Import, InstanceOf, Member, builtin
-from graphd.facts.heads import GAP, NAME, Heads, after
+from graphd.facts.heads import NAME, Heads, after, ahead
 from graphd.facts.keys import IMPLIED
 
 # A specifier is a namespace, perhaps after one of these marks.
@@ -29,9 +29,9 @@ ITEM: Final = "item"
 """`base[name]`. The name is empty unless the key is a literal."""
 
 _HEADS: Final = Heads(
-    *after(b"(?:class|interface|trait|enum|function|const)", b"&?" + GAP + NAME),
+    *after(b"(?:class|interface|trait|enum|function|const)", rb"&?\s{0,80}+" + NAME),
     *after(b"define", rb"\([^,]{0,400}+"),
-    b"," + GAP + rb"([\w\x80-\xff]++)" + GAP + b"=(?![=>])",  # a further constant in a list
+    b"," + ahead(rb"[\w\x80-\xff]{1,1000}+(?=\s{0,80}+=[^=>])"),  # a further constant in a list
     flags=re.IGNORECASE,
 )
 

@@ -12,7 +12,7 @@ from graphd.languages.ruby import vocabulary as v
 from graphd.languages.ruby.calls import usage_of
 from graphd.languages.ruby.state import PROBE, CallSite, Context, by_name, call_method, literal
 
-_PREFIX: Final = re.compile(r"(\w+(?:_|::))#\{")
+_PREFIX: Final = re.compile(r"\b(\w+(?:_|::))#\{")
 _SUFFIX: Final = re.compile(r"\}(_\w+[?!=]?)")
 
 
