@@ -1,7 +1,9 @@
 """In which order the ancestors of a class are searched for a member."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from heapq import heappop, heappush
 
 from graphd.graph.resolve.semantics import Chain, MemberOrder
 from graphd.graph.symbols import Symbol
@@ -14,15 +16,34 @@ class Linearised(MemberOrder):
         if len(chains) == 1:
             return chains[0].ancestors, {}
         order: list[Symbol] = []
-        left = [chain.ancestors for chain in chains]
-        while left := [ancestors for ancestors in left if ancestors]:
-            heads = [ancestors[0] for ancestors in left]
-            later = {ancestor for ancestors in left for ancestor in ancestors[1:]}
+        left = [dict.fromkeys(reversed(chain.ancestors)) for chain in chains]
+        holders: dict[Symbol, list[int]] = {}
+        for position, chain in enumerate(chains):
+            for ancestor in chain.ancestors:
+                holders.setdefault(ancestor, []).append(position)
+        later = Counter(ancestor for chain in chains for ancestor in chain.ancestors[1:])
+        # A class may have thousands of bases, so a chain is looked at again only when its head may have come free.
+        waiting, earliest = list(range(len(left))), 0
+        while holders:
+            while waiting and (not left[waiting[0]] or later[_head(left[waiting[0]])]):
+                heappop(waiting)
+            while not left[earliest]:
+                earliest += 1
             # Where the bases admit no such order, the earliest goes first.
-            head = next((head for head in heads if head not in later), heads[0])
-            order.append(head)
-            left = [[ancestor for ancestor in ancestors if ancestor is not head] for ancestors in left]
+            order.append(head := _head(left[waiting[0] if waiting else earliest]))
+            for position in holders.pop(head):
+                ancestors = left[position]
+                was_first = _head(ancestors) is head
+                del ancestors[head]
+                if was_first and ancestors:
+                    later[following := _head(ancestors)] -= 1
+                    for other in () if later[following] else holders[following]:
+                        heappush(waiting, other)
         return order, {}
+
+
+def _head(backwards: dict[Symbol, None]) -> Symbol:
+    return next(reversed(backwards))
 
 
 @dataclass(frozen=True)

@@ -140,7 +140,7 @@ def _lineage(graph: Graph, symbol: Symbol) -> Lineage | None:
 
 def _inherit_bindings(graph: Graph, base: Instance, inherited: Lineage, bindings: dict[Symbol, Bindings]) -> None:
     if not base.symbol.flags & GENERIC:  # most bases are so, and their ancestors' bindings hold as they are
-        bindings.update(inherited.ancestors | bindings)
+        bindings.update({ancestor: own for ancestor, own in inherited.ancestors.items() if ancestor not in bindings})
         return
     given = given_arguments(graph, base, complete=True)
     bindings.setdefault(base.symbol, given or _NO_BINDINGS)
