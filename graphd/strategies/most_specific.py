@@ -31,7 +31,7 @@ from graphd.graph.resolve.values import (
     variables_in,
 )
 from graphd.graph.symbols import Symbol
-from graphd.strategies import subtyping
+from graphd.strategies import crowds, subtyping
 from graphd.strategies.fit import Fit
 
 
@@ -65,7 +65,7 @@ class MostSpecific(Overloads):
 
     def for_call(self, graph: Graph, places: Places, arguments: Arguments) -> Places:
         kept: list[Place] = []
-        for place in places:
+        for place in crowds.in_places(graph, places, arguments):
             if not isinstance(place, Found) or place.symbols[0].is_class:
                 kept.append(place)
                 continue

@@ -11,8 +11,8 @@ from graphd.graph.resolve.signatures import all_parameters
 from graphd.graph.resolve.values import Foreign, Found, Function, Instance, Places, Type, Value, Variable
 from graphd.graph.symbols import Symbol
 from graphd.languages.c import linkage, scopes
-from graphd.languages.c.views import seen_from
 from graphd.languages.c.vocabulary import MACRO, POINTER, VIRTUAL
+from graphd.strategies import crowds
 from graphd.strategies.fit import Fit, by_inheritance
 
 
@@ -74,12 +74,13 @@ class BestFit(Overloads):
         return tuple([symbol for symbol, rank in ranks.items() if rank == best])
 
     def for_call(self, graph: Graph, places: Places, arguments: Arguments) -> Places:
-        callee = arguments.call.callee
-        is_ours = type(callee) is Name and seen_from(graph, arguments.file.path, callee.name)
+        callee, places = arguments.call.callee, crowds.in_places(graph, places, arguments)
+        is_ours = type(callee) is Name and scopes.declared_in_view(graph, arguments.file, callee.name)
         if is_ours and type(callee) is Name and not any(self._takes(graph, place, arguments) for place in places):
             values = (value for position in range(arguments.count) for value in arguments[position])
             classes = [symbol for value in values if (symbol := class_of(value)) is not None]
-            places = scopes.associated(graph, arguments.file, callee.name, classes) or places
+            associated = scopes.associated(graph, arguments.file, callee.name, classes)
+            places = crowds.in_places(graph, associated, arguments) or places
         return [self._narrowed(graph, place, arguments) if isinstance(place, Found) else place for place in places]
 
     def _takes(self, graph: Graph, place: object, arguments: Arguments) -> bool:

@@ -59,7 +59,7 @@ def _types_anywhere(graph: Graph, name: str) -> dict[str, list[Symbol]]:
 
 
 @memoised
-def _declared_in_view(graph: Graph, file: SourceFile, name: str) -> dict[str, list[Symbol]]:
+def declared_in_view(graph: Graph, file: SourceFile, name: str) -> dict[str, list[Symbol]]:
     return _by_scope(seen_from(graph, file.path, name))
 
 
@@ -77,7 +77,7 @@ def _by_scope(symbols: Iterable[Symbol]) -> dict[str, list[Symbol]]:
 
 def _in_namespaces(graph: Graph, file: SourceFile, paths: Collection[str], name: str, space: int) -> Places:
     """Among what the file can see."""
-    table = _declared_in_view(graph, file, name)
+    table = declared_in_view(graph, file, name)
     if found := [own for path in paths for own in table.get(path, ()) if space & ~own.flags]:
         return (Found(_distinct(graph, file, found, space)),)
     for of_one_file in _aliases_in_view(graph, file).get(name, ()):

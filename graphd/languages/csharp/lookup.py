@@ -38,7 +38,7 @@ from graphd.graph.symbols import SourceFile, Symbol
 from graphd.languages.csharp import conversions, scopes
 from graphd.languages.csharp.names import NAMESPACE, ROOT
 from graphd.languages.csharp.namespaces import namespace_of, qualified
-from graphd.strategies import PartialClasses
+from graphd.strategies import PartialClasses, crowds
 
 
 class NamespacesOutwards(NameLookup):
@@ -168,7 +168,10 @@ def find_member(graph: Graph, file: SourceFile, value: Value, name: str, space: 
     is_static = isinstance(value, ClassObject)
     receiver = value.instance if isinstance(value, ClassObject) else value
     extensions = []
-    for group in scopes.extension_methods(graph, file, name):
+    written = () if file.is_library else scopes.extension_methods_named(graph, name)
+    if (few := crowds.for_call(graph, written, receiver, None)) is None:
+        return tuple(own) if is_found else UNKNOWN
+    for group in scopes.extension_methods(graph, file, name, few):
         candidates = [method for method in group if conversions.can_extend(graph, method, receiver)]
         if is_static:  # Only an `extension` block adds static members, and its receiver has no name here.
             candidates = [

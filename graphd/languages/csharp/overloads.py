@@ -30,7 +30,7 @@ from graphd.graph.resolve.values import (
 )
 from graphd.graph.symbols import Symbol
 from graphd.languages.csharp import conversions
-from graphd.strategies import MostSpecific
+from graphd.strategies import MostSpecific, crowds
 from graphd.strategies.fit import Fit
 
 _OF_MANY_LIBRARIES: Final = words(b"Use Run Map Get Set Read Write WriteLine Log Build Create Configure Bind Send")
@@ -56,6 +56,7 @@ class NearestApplicable(MostSpecific):
 
     def for_call(self, graph: Graph, places: Places, arguments: Arguments) -> Places:
         kept: list[Place] = []
+        places = crowds.in_places(graph, places, arguments)
         for _, alike in groupby(places, lambda place: place.receiver if isinstance(place, Found) else place):
             group = list(alike)
             methods = [place for place in group if isinstance(place, Found) and _is_a_method(place)]
@@ -187,11 +188,14 @@ def _argument(arguments: Arguments, position: int) -> Type:
 
 def _best(graph: Graph, candidates: list[Candidate], arguments: Arguments) -> list[Candidate]:
     """Unknown arguments can leave several."""
-    kept = [one for one in candidates if not any(_prevails(graph, other, one) for other in candidates if other != one)]
+    kept = [
+        one for one in candidates if not any(_prevails(graph, other, one) for other in candidates if other is not one)
+    ]
     kept = kept or candidates
     if len(kept) > 1:
         scores = [_result_fit(graph, candidate, arguments) for candidate in kept]
-        kept = [candidate for candidate, score in zip(kept, scores, strict=True) if score == max(scores)]
+        best = max(scores)
+        kept = [candidate for candidate, score in zip(kept, scores, strict=True) if score == best]
     return sorted(kept, key=lambda candidate: not candidate.is_sure)
 
 

@@ -142,10 +142,12 @@ def parts_of(graph: Graph, symbol: Symbol) -> tuple[Symbol, ...]:
 
 
 @inferred(())
-def extension_methods(graph: Graph, file: SourceFile, name: str) -> tuple[tuple[Symbol, ...], ...]:
+def extension_methods(
+    graph: Graph, file: SourceFile, name: str, written: tuple[Symbol, ...]
+) -> tuple[tuple[Symbol, ...], ...]:
     """Those that code in a file can call, in the groups in which they are tried. The library's come last."""
-    written = () if file.is_library else _extension_methods_named(graph, name)
-    visible = [one for one in written if projects.distance(graph, file.path, one.symbol.path) is not None]
+    near = (own for own in written if projects.distance(graph, file.path, own.path) is not None)
+    visible = [Declaration(own, namespace_of(graph, own)) for own in near]
     groups = []
     for level in all_levels(graph, file) if visible else ():
         classes = [part for owner in static_sources(graph, file, level) for part in parts_of(graph, owner)]
@@ -165,7 +167,6 @@ def _without_copies(graph: Graph, file: SourceFile, methods: list[Symbol]) -> li
 
 
 @inferred(())
-def _extension_methods_named(graph: Graph, name: str) -> tuple[Declaration, ...]:
+def extension_methods_named(graph: Graph, name: str) -> tuple[Symbol, ...]:
     symbols = (own for path in graph.introducing(name) if path.endswith(".cs") for own in graph.definitions(path))
-    found = (own for own in symbols if own.name == name and own.flags & RECEIVER)
-    return tuple([Declaration(symbol, namespace_of(graph, symbol)) for symbol in found])
+    return tuple([own for own in symbols if own.name == name and own.flags & RECEIVER])

@@ -31,7 +31,7 @@ from graphd.languages.kotlin.candidates import UNDETERMINED, Level, Sought, Step
 from graphd.languages.kotlin.fitting import Candidate, best, can_be_called
 from graphd.languages.kotlin.names import UNLESS_LOCAL
 from graphd.languages.kotlin.standard import is_a_librarys, may_be_standard
-from graphd.strategies import MostSpecific
+from graphd.strategies import MostSpecific, crowds
 from graphd.strategies.fit import Fit
 
 _NO_ARGUMENTS = Call(None)
@@ -139,7 +139,12 @@ def _first_that_applies(
                 passed.append(step)
                 continue
             return (step,)
-        fitting = best(graph, step.symbols, step.receiver, arguments) if step.are_extensions or arguments else None
+        fitting = None
+        if step.are_extensions or arguments:
+            if (few := crowds.for_call(graph, step.symbols, step.receiver, arguments)) is None:
+                return UNKNOWN
+            step = step if few is step.symbols else step._replace(symbols=few)
+            fitting = best(graph, few, step.receiver, arguments)
         if fitting is not None and not fitting:
             if refusing is None and not step.symbols[0].file.is_library and _takes_the_receiver(graph, step):
                 refusing = step
