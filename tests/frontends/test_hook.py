@@ -7,12 +7,17 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import msgpack
 import pytest
 
 from graphd import __version__
+from graphd.client.connection import Connection
+from graphd.frontends.hook import briefings
+from graphd.frontends.hook.dialects import read_event
+from graphd.frontends.hook.ledger import Ledger
 from graphd.frontends.hook.memory import MAX_ENTRIES, MAX_RECORDS, Memory, Visit
 from tests.frontends.bank import BANK, HIGHER_FEE, RENAMED_FEE
 from tests.project import eventually
@@ -150,3 +155,31 @@ def test_a_slow_query_is_left_running_after_the_hook_has_gone(project):
             return False
 
         eventually(was_asked)
+
+
+def test_a_stop_names_what_a_command_changed_even_if_that_is_too_much_to_check(project, monkeypatch):
+    bank = project(BANK)
+    bank.write(RENAMED_FEE)
+    bank.settle()
+    monkeypatch.setenv("GRAPHD_HOME", str(bank.home))
+    call, is_the_child = Connection.call, False
+
+    def slow(connection, method, params, timeout):
+        """Only the hook's child gets an answer, and only without dependents."""
+        if method == "detect_changes" and not (is_the_child and params.get("dependents") is False):
+            raise TimeoutError
+        return call(connection, method, params, 60)
+
+    def brief(name):
+        event = read_event({"hook_event_name": name, "session_id": "one", "cwd": str(bank.root), "tool_name": "Bash"})
+        return briefings.brief(Ledger(bank.root, event, 0), [], time.monotonic() + 60)
+
+    children = []
+    monkeypatch.setattr(Connection, "call", slow)
+    monkeypatch.setattr(Connection, "listen", lambda connection, timeout: None)
+    monkeypatch.setattr(briefings, "in_background", children.append)
+    assert brief("PostToolUse") == ""
+    is_the_child = True
+    children.pop()()
+    is_the_child = False
+    assert brief("Stop").endswith("in a later hook: bank/fees.py")

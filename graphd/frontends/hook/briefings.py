@@ -131,8 +131,14 @@ def _finish_late(ledger: Ledger, inquiry: Inquiry) -> None:
     inquiry.let_the_query_finish(LINGER_SECONDS)
     if inquiry.is_settled:
         return
-    inquiry.run(time.monotonic() + LINGER_SECONDS, LINGER_SECONDS / 2)
-    if not (inquiry.is_settled and inquiry.answers):
+    with contextlib.suppress(TimeoutError):
+        inquiry.run(time.monotonic() + LINGER_SECONDS, LINGER_SECONDS / 2)
+    if not inquiry.is_settled:
+        with ledger.edit() as visit:  # of a huge diff, a stop can then at least name the files
+            unbriefed = (path for path, version in inquiry.covers.items() if visit.briefed.get(path) != version)
+            visit.owed = list(dict.fromkeys([*visit.owed, *unbriefed]))
+        return
+    if not inquiry.answers:
         return
     answer = inquiry.answers[-1]
     blames = ledger.versions({use["file_path"] for use in (*answer.get("broken", ()), *answer.get("suspects", ()))})
