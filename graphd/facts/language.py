@@ -161,6 +161,8 @@ class Syntax:
     """The encoding that a file's bytes declare."""
     implied_names: Callable[[bytes], Iterable[str]] = _nothing
     """Names that a file may be indexed under although it does not spell them."""
+    without_comments: Callable[[bytes], bytes] = bytes
+    """A whole file with its comments made blank. Give `FactsBuilder.code` the same, and their words hold no query up."""
     containers: Mapping[str, Container] = field(default_factory=dict)
     """By dialect."""
     compiled_with: tuple[str, ...] = ()

@@ -203,7 +203,7 @@ class Graph(ABC):
         return dict(sorted(found.items()))
 
     def spelling(self, sought: Iterable[str]) -> dict[str, list[str]]:
-        """For each word, the source files that hold it anywhere, sorted. It goes through the text of them all."""
+        """For each word, the source files that hold it in their code, sorted. It goes through the text of them all."""
         found: dict[str, list[str]] = {word: [] for word in sought}
         for word in found:
             self.memo.read(SPELLED, word)
@@ -218,7 +218,9 @@ class Graph(ABC):
         file = self._index.get(path)
         text = file._facts.source() if file and not file.is_manifest else b""
         likely = [word for word in sought if word.encode(errors="replace") in text]
-        return words(text).intersection(likely) if likely else frozenset()
+        return (
+            words(file.language.syntax.without_comments(text)).intersection(likely) if file and likely else frozenset()
+        )
 
     def words(self, path: str) -> PackedWords:
         return self._text_facts(path).words

@@ -149,13 +149,13 @@ class Reader(AnyReader):
         if self.is_manifest:
             return super().names_in(piece, size) if piece else frozenset()
         implied = implied_by(recognisers_for(self.language.family, piece, is_whole))
-        names = searchable_words(piece)
+        marks = () if is_whole else marks_of(piece)  # it may start between a keyword and the name that it declares
+        piece = _with_line_feeds(piece)
+        names = searchable_words(self.language.syntax.without_comments(piece) if is_whole else piece)
         if container := self.language.syntax.containers.get(self.dialect):
             names = names.union(container.disguised_names(piece))
             piece = " ".join(names).encode(errors="replace")
-        # A piece may start between a keyword and the name that it declares.
-        marks = () if is_whole else marks_of(piece)
-        return names.union(self.language.implied_names(_with_line_feeds(piece)), implied, marks)
+        return names.union(self.language.implied_names(piece), implied, marks)
 
     def _encoding(self, data: bytes) -> str:
         marked = super()._encoding(data)

@@ -84,3 +84,9 @@ def test_only_a_file_that_may_declare_a_base_is_in_scope(suffix):
         assert run.result["total_affected"] == 1
         lags = [graph.lags([(other, reader_for(other).names(text.encode()), True)])[0] for text in (user, declarer)]
         assert [in_scope(run.footprint(), lag) for lag in lags] == [False, True]
+
+
+def test_the_words_of_java_s_comments_hold_no_query_up():
+    text = b'/** write */ class A { String a = "// read", b = """\n" /* copy"""; char c = \'"\'; int size; /* run */ } // of\r int last'
+    assert {"write", "run", "of"}.isdisjoint(names := reader_for("A.java").names(text))
+    assert {"read", "copy", "size", "last"} <= names

@@ -112,7 +112,7 @@ def _announced(context: Context, name: Node, scope: Scope, node: Node) -> Expr:
     if named.is_local and scope.find_type(named.text) is None:  # `struct stat *stat`
         named.target, named.is_local = Name(named.text, scope.frame.home, TYPES), False
     context.state.announced.add(named.text)
-    if kit.child(node, "base") is not None and not kit.has_token(node, "class"):
+    if context.facts[scope.parent].kind == "class" and kit.child(node, "base") and not kit.has_token(node, "class"):
         context.state.announced.add(AN_ENUM)
     stands_alone = context.source.startswith(b";", node.end_byte) and not scope.holder
     named.use(context, scope, kit.IMPORT if stands_alone else kit.READ)

@@ -45,7 +45,7 @@ HELD: Final = "held"
 """The field `base`, and the functions that are stored in it anywhere."""
 
 AN_ENUM: Final = "enum"
-"""It is among the announced names if a plain enum is, whose constants are also names of the scope around it."""
+"""It is among the announced names if a class announces a plain enum, whose constants are its names too."""
 LOOP: Final = "for"
 POINTER: Final = "$pointer"
 INT, FLOAT, CHAR, BOOL, VOID = (builtin(f"${name}") for name in ("int", "float", "char", "bool", "void"))

@@ -8,7 +8,7 @@ from graphd.facts.definitions import ABSTRACT
 from graphd.facts.language import External, Files, Language, Layout, Manifests, Module, Syntax, TestRunner
 from graphd.languages.java import builds, layout, suite
 from graphd.languages.java.dependencies import DEPENDENCIES
-from graphd.languages.java.names import MARKS, TENTATIVE, implied_names
+from graphd.languages.java.names import MARKS, TENTATIVE, implied_names, without_comments
 from graphd.languages.java.publishing import PUBLISHING
 
 
@@ -41,6 +41,7 @@ JAVA = Language(
         suffixes=(".java",),
         grammars=("tree-sitter-java",),
         implied_names=implied_names,
+        without_comments=without_comments,
         compiled_with=(".kt", ".scala", ".groovy"),
     ),
     manifests=Manifests(builds.DIALECTS.get, builds.read),

@@ -22,7 +22,7 @@ from graphd.languages.java import (
     types,
 )
 from graphd.languages.java.layout import Notes
-from graphd.languages.java.names import AUXILIARY, OWN, implied_names
+from graphd.languages.java.names import AUXILIARY, OWN, implied_names, without_comments
 from graphd.languages.java.state import ClassFrame, FileState
 from graphd.languages.java.syntax import REPAIRS
 from graphd.languages.kit import Context, Scope, Table
@@ -37,7 +37,9 @@ _STRINGS = "[(string_fragment) (multiline_string_fragment)] @text"
 
 def extract(source: bytes, dialect: str) -> PackedFacts:
     """Only the stubs in library/ have a dialect."""
-    return _read(source, dialect, demands=None).pack(_STRINGS, implied_names(source))
+    context = _read(source, dialect, demands=None)
+    context.facts.code = without_comments(source)
+    return context.pack(_STRINGS, implied_names(source))
 
 
 def extract_demands(source: bytes) -> list[Demand]:

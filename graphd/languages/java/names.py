@@ -1,5 +1,6 @@
 """How dotted names divide into packages and types, and the names of members that no source spells."""
 
+import re
 from collections.abc import Sequence
 from typing import Final, NamedTuple
 
@@ -24,6 +25,12 @@ PERMITTED: Final = "#permitted"
 AS_A_BASE: Final = NOTHING
 """What is expected of a constructor that runs for a subclass's instance, and makes none of its own class."""
 LOMBOK: Final = b"lombok"
+_COMMENT_OR_LITERAL: Final = re.compile(
+    rb"//.*|/\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?"
+    rb'|"""(?:[^"\\]++|\\[\s\S]|"(?!""))*+(?:""")?|"(?:[^"\\\n]++|\\.)*+"?'
+    rb"|'(?:[^'\\\n]|\\.){1,6}'"
+)
+_ANNOTATION_WITH_ARGUMENTS: Final = re.compile(rb"@(?!SuppressWarnings\b)[\w.$\x80-\xff]++\s*+\(")
 _HEADS: Final = Heads(*after(b"class interface enum record"))
 
 
@@ -40,9 +47,22 @@ def accessor_names(field: str, is_boolean: bool) -> AccessorNames:
     return AccessorNames(f"is{stem}" if is_boolean else f"get{stem}", f"set{stem}", f"with{stem}")
 
 
+def without_comments(source: bytes) -> bytes:
+    """Javadoc is most of many a file, and its prose has words such as `write` and `of`."""
+    return _COMMENT_OR_LITERAL.sub(_blank_if_a_comment, source)
+
+
+def _blank_if_a_comment(match: re.Match[bytes]) -> bytes:
+    text = match[0]
+    is_a_comment = text.startswith(b"//") or (text.startswith(b"/*") and text.endswith(b"*/"))
+    return b" " * len(text) if is_a_comment else text
+
+
 def implied_names(source: bytes) -> list[str]:
-    """That of operations, the marks of its types, and the names that Lombok may give to their members."""
+    """That of operations, the marks of its types, an annotation's unnamed element, and the members that Lombok adds."""
     names = [IMPLIED, *_HEADS.marks(source)]
+    if _ANNOTATION_WITH_ARGUMENTS.search(source):
+        names.append("value")
     if LOMBOK not in source:
         return names
     names += ("builder", "toBuilder", "build")

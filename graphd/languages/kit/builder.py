@@ -35,6 +35,8 @@ _STAND_INS: Final = ("variable", "type")
 class FactsBuilder:
     def __init__(self, source: bytes) -> None:
         self.source = source
+        self.code = source
+        """What `Syntax.without_comments` leaves of it. The file is indexed under no other words."""
         self.definitions = [Definition("", "file", FILE, 0, Detail())]
         self.uses = Uses()
         self.exports: list[str] | None = None
@@ -68,7 +70,7 @@ class FactsBuilder:
         holders = self._holders()
         self._assign_owners(holders)
         implied = frozenset(implied_names)
-        spelled, text = words(self.source) | implied, self.source
+        spelled, text = words(self.code) | implied, self.source
         if (regions := self.regions) is not None:
             spelled, text = regions.names, regions.container
             strings = [*map(regions.span_in_file, strings), *regions.unread]
@@ -92,7 +94,7 @@ class FactsBuilder:
             outline=self.outliner.pack(self.definitions),
             uses=pack_parts([uses[name] for name in used]),
             text=compress(text),
-            words=words_of_spans(text, strings),
+            words=words_of_spans(self.code if regions is None else text, strings),
             syntax_errors=syntax_errors,
         )
 
