@@ -162,7 +162,7 @@ class Syntax:
     implied_names: Callable[[bytes], Iterable[str]] = _nothing
     """Names that a file may be indexed under although it does not spell them."""
     without_comments: Callable[[bytes], bytes] = bytes
-    """A whole file with its comments made blank. Give `FactsBuilder.code` the same, and their words hold no query up."""
+    """Blanks a whole file's comments. Give `FactsBuilder.code` the same, and their words hold no query up."""
     containers: Mapping[str, Container] = field(default_factory=dict)
     """By dialect."""
     compiled_with: tuple[str, ...] = ()

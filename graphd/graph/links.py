@@ -1,6 +1,6 @@
 """Uses resolved to their targets, one name at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Final, NamedTuple, TypeAlias, cast
 
 import msgspec
@@ -120,7 +120,7 @@ class Dispatch(msgspec.Struct, eq=False, gc=False):
 class NameLinks:
     """Every use of one name in one family of languages."""
 
-    __slots__ = ("_dispatches", "by_receiver", "by_target", "foreign", "lost", "possible")
+    __slots__ = ("_by_ending", "_dispatches", "by_receiver", "by_target", "foreign", "lost", "possible")
 
     def __init__(self) -> None:
         self.by_target: dict[Symbol, list[Link]] = {}
@@ -132,6 +132,17 @@ class NameLinks:
         self.lost: list[Link] = []
         """Imports that find nothing, where an unseen alias may lead them somewhere."""
         self._dispatches: dict[Symbol, list[Dispatch]] | None = None
+        self._by_ending: dict[tuple[str, ...], list[Symbol]] | None = None
+
+    def ending_like(self, symbol: Symbol) -> Iterable[Symbol]:
+        """The targets that lie in a scope of the same name as the symbol's, or in none. Thousands may lie in others."""
+        if not (scope := _innermost_scope(symbol)):
+            return self.by_target
+        if self._by_ending is None:
+            self._by_ending = {}
+            for target in self.by_target:
+                self._by_ending.setdefault(_innermost_scope(target), []).append(target)
+        return (*self._by_ending.get(scope, ()), *self._by_ending.get((), ()))
 
     @property
     def dispatches(self) -> dict[Symbol, list[Dispatch]]:
@@ -144,6 +155,10 @@ class NameLinks:
                     alike.setdefault((link.target, link.above), []).append(link)
                 self._dispatches[receiver] = [Dispatch(*key, links) for key, links in alike.items()]
         return self._dispatches
+
+
+def _innermost_scope(symbol: Symbol) -> tuple[str, ...]:
+    return tuple(symbol.dotted_name.split(".")[-2:-1])
 
 
 Near: TypeAlias = tuple[str, ...]

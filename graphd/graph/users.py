@@ -50,11 +50,12 @@ def links_in_other_builds(graph: Graph, symbol: Symbol) -> list[Link]:
     language = symbol.file.language
     if symbol.file.is_library or not (symbol.index and language.layout.variants(graph, symbol, symbol.path)):
         return []
+    named = links.named(graph, language, symbol.name)
     return [
         link
-        for target, found in links.named(graph, language, symbol.name).by_target.items()
+        for target in named.ending_like(symbol)
         if target is not symbol and target.is_symbol and _are_spelled_alike(target, symbol)
-        for link in found
+        for link in named.by_target[target]
         if symbol in language.layout.variants(graph, target, link.file.path)
     ]
 

@@ -11,6 +11,7 @@ from graphd.facts.expressions import Call, Lookup, Name
 from graphd.facts.keys import QUOTES, USES
 from graphd.facts.names import words
 from graphd.graph.graph import Graph
+from graphd.graph.memo import memoised
 from graphd.graph.resolve import lineage, members
 from graphd.graph.resolve.evaluation import evaluate
 from graphd.graph.resolve.rules import Absence, Fault, Flaw, Occurrence, UseRule
@@ -230,8 +231,13 @@ class _Access(UseRule):
             classes = [base for own in classes for base in lineage.of(graph, own).ancestors]
         if member.parent is None or any(own.id == member.parent.id for own in classes) or use.holder.kind == "type":
             return None
-        has_friends = b"friend" in graph.code_of(member.parent).lower()
+        has_friends = _has_friends(graph, member.parent)
         return Fault("hidden", _defined(graph, member), f"{named(member)} is not visible from here.", not has_friends)
+
+
+@memoised
+def _has_friends(graph: Graph, owner: Symbol) -> bool:
+    return b"friend" in graph.code_of(owner).lower()
 
 
 class _OverridesExist(rules.OverridesExist):

@@ -6,6 +6,7 @@ from graphd.facts.definitions import ABSTRACT, CONSTRUCTOR, PER_CLASS
 from graphd.facts.keys import USES
 from graphd.graph import users
 from graphd.graph.graph import Graph
+from graphd.graph.memo import memoised
 from graphd.graph.resolve import lineage
 from graphd.graph.symbols import Symbol
 
@@ -44,6 +45,7 @@ def listed_by_reflection(graph: Graph, symbol: Symbol) -> str:
     return "code that has its class goes over methods by reflection" if is_listed else ""
 
 
+@memoised
 def _files_handing_over(graph: Graph, symbol: Symbol) -> set[str]:
     """Those that have the class as a type argument or in a `typeof`."""
     sites = ((link, site) for link in users.direct_links(graph, symbol.owner) for site in link.sites.unpack())

@@ -1,5 +1,6 @@
 """What the C# compiler rejects."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from typing import get_args
@@ -23,6 +24,7 @@ from graphd.facts.definitions import (
 from graphd.facts.expressions import Call, InstanceOf, Member, Name, RecordOf
 from graphd.facts.sites import Role
 from graphd.graph.graph import Graph
+from graphd.graph.memo import memoised
 from graphd.graph.resolve import lineage, members
 from graphd.graph.resolve.conformance import can_override
 from graphd.graph.resolve.evaluation import Arguments, bases_of
@@ -98,8 +100,17 @@ def _is_unchecked(graph: Graph, file: SourceFile, line: int, column: int, fault:
     """What has gone may be the platform's, and which arm of an `#if` is compiled is not known."""
     if fault.reason == "deleted" and _stands_in_for_the_platform(fault.target):
         return True
-    directives = [text.replace(b" ", b"").strip() for text in graph.lines(file)[:line] if b"#" in text]
-    return sum(text.startswith(b"#if") for text in directives) > sum(text.startswith(b"#endif") for text in directives)
+    opening, closing = _conditions(graph, file)
+    return bisect_right(opening, line) > bisect_right(closing, line)
+
+
+@memoised
+def _conditions(graph: Graph, file: SourceFile) -> tuple[list[int], list[int]]:
+    """The lines of each `#if`, and of each `#endif`."""
+    lines = enumerate(graph.lines(file), 1)
+    directives = [(line, text.replace(b" ", b"").strip()) for line, text in lines if b"#" in text]
+    opening, closing = ([line for line, text in directives if text.startswith(word)] for word in (b"#if", b"#endif"))
+    return opening, closing
 
 
 def _callees(graph: Graph, use: Occurrence) -> list[Function]:

@@ -21,6 +21,7 @@ from graphd.facts.expressions import ClassOf, Member
 from graphd.facts.sites import Role
 from graphd.graph import hierarchy
 from graphd.graph.graph import Graph
+from graphd.graph.memo import memoised
 from graphd.graph.resolve import lineage, members
 from graphd.graph.resolve.rules import ClassRule, Fault, Flaw, Occurrence, UseRule, flaw_at
 from graphd.graph.resolve.type_parameters import classes_behind
@@ -42,7 +43,12 @@ def _namespace_of(file: SourceFile) -> str:
 
 
 def _is_guarded(graph: Graph, use: Occurrence) -> bool:
-    return _GUARD.search(graph.code_of(use.holder.owner)) is not None
+    return _has_a_guard(graph, use.holder.owner)
+
+
+@memoised
+def _has_a_guard(graph: Graph, symbol: Symbol) -> bool:
+    return _GUARD.search(graph.code_of(symbol)) is not None
 
 
 def _has_fallback(graph: Graph, owner: Symbol, member: Symbol) -> bool:

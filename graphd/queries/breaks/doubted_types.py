@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from graphd.facts.definitions import ABSTRACT, ADDRESSABLE, CONSTRUCTOR, SEALED, SUPPLIED, TYPE_ALIAS, VARIANT
 from graphd.facts.expressions import Defined, Member, Name
 from graphd.facts.keys import PASSES_ON
+from graphd.facts.language import Language
 from graphd.facts.rewriting import parts_of
 from graphd.graph import Graph, hierarchy, users
+from graphd.graph.memo import memoised
 from graphd.graph.resolve import lineage
 from graphd.graph.resolve.evaluation import declared
 from graphd.graph.resolve.semantics import semantics_of
@@ -27,6 +29,8 @@ class DoubtedTypes:
         self._doubts = doubts
         self._carried: set[Symbol] = set()
         """The types whose carriers have been added."""
+        self._remade: set[Symbol] = set()
+        """The classes that `_add_class` has been through. Each of an enum's new values asks for the same."""
 
     def add_definition(self, change: Redeclared) -> None:
         symbol, is_new = change.either, not change.before
@@ -111,18 +115,18 @@ class DoubtedTypes:
             self._add_class(owner)
         elif is_new:  # a hub has thousands of heirs, and a new method concerns only those with one of its name
             self._doubts.classes[owner] = None
-            for namesake in hierarchy.methods_named(graph, owner.file.language, name):
-                heir = namesake.parent
-                if heir is not None and heir.is_class and owner in lineage.of(graph, heir).ancestors:
-                    self._doubts.classes[heir] = None
+            self._doubts.classes.update(_heirs_with(graph, owner.file.language, name).get(owner, {}))
         else:
             self._doubts.classes.update(dict.fromkeys(hierarchy.descendants(graph, owner)))
 
     def _add_class(self, symbol: Symbol) -> None:
         """The class and its heirs may now be made in another way, or lack something."""
         graph = self._versions.now
-        for heir in hierarchy.descendants(graph, symbol):
+        for heir in () if symbol in self._remade else hierarchy.descendants(graph, symbol):
             graph.checkpoint()
+            if heir in self._remade:
+                continue
+            self._remade.add(heir)
             self._doubts.classes[heir] = None
             if heir.kind != "class":
                 self._add_carriers(heir)
@@ -167,6 +171,17 @@ class DoubtedTypes:
             return None
         extended = lineage.class_of(versions.before, versions.in_older_graph(scope))
         return extended and versions.later(extended)
+
+
+@memoised
+def _heirs_with(graph: Graph, language: Language, name: str) -> dict[Symbol, dict[Symbol, None]]:
+    """For any class, those at or below it that have a method of this name."""
+    found: dict[Symbol, dict[Symbol, None]] = {}
+    for heir in (method.parent for method in hierarchy.methods_named(graph, language, name)):
+        if heir is not None and heir.is_class:
+            for ancestor in lineage.of(graph, heir).ancestors:
+                found.setdefault(ancestor, {})[heir] = None
+    return found
 
 
 def _is_a_class_body(symbol: Symbol) -> bool:
