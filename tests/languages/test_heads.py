@@ -88,6 +88,6 @@ def test_only_a_file_that_may_declare_a_base_is_in_scope(suffix):
 
 def test_the_words_of_java_s_comments_hold_no_query_up():
     text = b'/** write */ class A { String a = "// read", b = """\n" /* copy""";'
-    text += b'char c = \'"\'; int size; /* run */ } // of\r int last'
+    text += b"char c = '\"'; int size; /* run */ } // of\r int last"
     assert {"write", "run", "of"}.isdisjoint(names := reader_for("A.java").names(text))
     assert {"read", "copy", "size", "last"} <= names

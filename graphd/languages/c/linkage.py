@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from posixpath import basename, commonpath
-from typing import Final
+from typing import Final, NamedTuple
 
 from graphd.facts.definitions import LOCAL, PER_CLASS, PROTOTYPE, VARIANT
 from graphd.facts.expressions import Expr, InstanceOf, Lookup, Name
@@ -71,9 +71,36 @@ def _only_declares(symbol: Symbol) -> bool:
     )
 
 
+def _peer(graph: Graph, symbol: Symbol) -> Symbol:
+    """The first overload that is linked by the same rules, so that thousands of them share one search."""
+    overloads = symbol.definitions()
+    return symbol if len(overloads) == 1 else _peers(graph, symbol.owner).get(_linkage(symbol), symbol)
+
+
+def _linkage(symbol: Symbol) -> tuple[Symbol | None, str, int]:
+    return symbol.parent, symbol.kind, symbol.flags & (LOCAL | MACRO)
+
+
 @memoised
+def _peers(graph: Graph, owner: Symbol) -> dict[tuple[Symbol | None, str, int], Symbol]:
+    return {_linkage(own): own for own in reversed(owner.definitions())}
+
+
 def candidates(graph: Graph, prototype: Symbol) -> tuple[Symbol, ...]:
     """The definitions of its name that it may stand for, whatever their parameters."""
+    return _candidates(graph, _peer(graph, prototype))
+
+
+@memoised
+def _by_signature(graph: Graph, prototype: Symbol) -> dict[tuple[str, ...], list[Symbol]]:
+    found: dict[tuple[str, ...], list[Symbol]] = {}
+    for own in _candidates(graph, prototype):
+        found.setdefault(signature(graph, own), []).append(own)
+    return found
+
+
+@memoised
+def _candidates(graph: Graph, prototype: Symbol) -> tuple[Symbol, ...]:
     found = [own for own in _alike(graph, prototype) if not _only_declares(own) and _may_be_one(own, prototype)]
     own_file = [own for own in found if own.file is prototype.file]
     if own_file and prototype.kind == "function" and len(own_file) == len(prototype.definitions()) - 1:
@@ -90,7 +117,7 @@ def candidates(graph: Graph, prototype: Symbol) -> tuple[Symbol, ...]:
 def definitions_of(graph: Graph, prototype: Symbol) -> tuple[Symbol, ...]:
     """The likeliest first. Builds may choose among several, and a definition may no longer match."""
     found, wanted = candidates(graph, prototype), signature(graph, prototype)
-    fitting = [own for own in found if signature(graph, own) == wanted]
+    fitting = _by_signature(graph, _peer(graph, prototype)).get(wanted)
     fitting = fitting or [own for own in found if len(signature(graph, own)) == len(wanted)] or list(found)
     stem = basename(prototype.path).partition(".")[0]
 
@@ -101,10 +128,17 @@ def definitions_of(graph: Graph, prototype: Symbol) -> tuple[Symbol, ...]:
     return tuple(sorted(fitting, key=unlikeliness))
 
 
+def prototypes_of(graph: Graph, definition: Symbol) -> Sequence[Symbol]:
+    return _prototypes_by_definition(graph, _peer(graph, definition)).get(definition, ())
+
+
 @memoised
-def prototypes_of(graph: Graph, definition: Symbol) -> tuple[Symbol, ...]:
-    found = (own for own in _alike(graph, definition) if _only_declares(own) and _may_be_one(own, definition))
-    return tuple([own for own in found if definition in definitions_of(graph, own)])
+def _prototypes_by_definition(graph: Graph, definition: Symbol) -> dict[Symbol, list[Symbol]]:
+    found: dict[Symbol, list[Symbol]] = {}
+    for own in _alike(graph, definition):
+        for defined in definitions_of(graph, own) if _only_declares(own) and _may_be_one(own, definition) else ():
+            found.setdefault(defined, []).append(own)
+    return found
 
 
 def variants(graph: Graph, symbol: Symbol, user: str) -> Sequence[Symbol]:
@@ -121,15 +155,32 @@ def _variants(graph: Graph, symbol: Symbol, user: str) -> tuple[Symbol, ...]:
     first = symbol
     if symbol.flags & PROTOTYPE and (defined := definitions_of(graph, symbol)):
         first = next((own for own in defined if own.path in seen), defined[0])
-    overloads = symbol.definitions()
-    prototypes = [own for one in overloads for own in ((one,) if _only_declares(one) else prototypes_of(graph, one))]
+    prototypes, definitions, twins = _family(graph, symbol.owner)
     is_its_own = first.path == user and not _only_declares(first)
-    others = [] if is_its_own else [own for one in prototypes for own in definitions_of(graph, one)]
     # The arms of an `#if` may include one header or another, and a template may be specialised in any.
-    signatures = {signature(graph, one) for one in overloads}
-    twins = (own for own in _alike(graph, symbol) if own.path in seen and own.dotted_name == symbol.dotted_name)
-    others += [own for own in twins if signature(graph, own) in signatures]
+    others = [*(() if is_its_own else definitions), *(own for own in twins if own.path in seen)]
     if symbol.flags & MACRO and symbol.flags & CONDITIONAL:  # a default, ahead of which the build may put another
         rivals = (own for own in namesakes(graph, symbol.name) if own.flags & MACRO)
         others += [own for own in rivals if own.path.endswith(HEADERS) or user in view(graph, own.path).paths]
     return tuple(dict.fromkeys(own.owner for own in (first, *prototypes, *others)))
+
+
+class _Family(NamedTuple):
+    """What goes with any overload of one symbol."""
+
+    prototypes: Sequence[Symbol]
+    definitions: Sequence[Symbol]
+    """Of those prototypes."""
+    twins: Sequence[Symbol]
+    """With the same full name and parameters, in any file."""
+
+
+@memoised
+def _family(graph: Graph, symbol: Symbol) -> _Family:
+    overloads = symbol.definitions()
+    prototypes = [own for one in overloads for own in ((one,) if _only_declares(one) else prototypes_of(graph, one))]
+    definitions = [own for one in prototypes for own in definitions_of(graph, one)]
+    signatures = {signature(graph, one) for one in overloads}
+    namesakes = (own for own in _alike(graph, symbol) if own.dotted_name == symbol.dotted_name)
+    twins = [own for own in namesakes if signature(graph, own) in signatures]
+    return _Family(*(list(dict.fromkeys(own.owner for own in part)) for part in (prototypes, definitions, twins)))
