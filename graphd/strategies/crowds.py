@@ -1,12 +1,14 @@
 """A name with so many overloads, as generated code has, that a call cannot be tried on each."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Final, NamedTuple
+from typing import Final, NamedTuple, TypeAlias, TypeVar
 
+from graphd.facts.expressions import Call
 from graphd.graph.graph import Graph
 from graphd.graph.memo import inferred
 from graphd.graph.resolve import lineage
 from graphd.graph.resolve.evaluation import Arguments
+from graphd.graph.resolve.rules import Fault, Occurrence, UseRule
 from graphd.graph.resolve.signatures import all_parameters, passes_receiver
 from graphd.graph.resolve.type_parameters import classes_behind
 from graphd.graph.resolve.values import UNKNOWN, Found, Instance, Places, Type, Value
@@ -14,6 +16,9 @@ from graphd.graph.symbols import Symbol
 
 MAX_OVERLOADS: Final = 128
 """Those that a call is tried on. Each that may apply is then compared with the others."""
+
+_Rule = TypeVar("_Rule", bound=UseRule)
+_Check: TypeAlias = Callable[[_Rule, Graph, Occurrence], Fault | None]
 
 
 class _ByClass(NamedTuple):
@@ -36,6 +41,19 @@ def in_places(graph: Graph, places: Places, arguments: Arguments) -> Places:
             place = Found(symbols, place.receiver)
         kept.append(place)
     return kept
+
+
+def trying_the_likely_first(check: _Check[_Rule]) -> _Check[_Rule]:
+    """For a rule about calls. Only one that none of the thinned-out overloads takes is judged by them all."""
+
+    def checked(rule: _Rule, graph: Graph, use: Occurrence) -> Fault | None:
+        if type(use.expression) is Call:
+            few = in_places(graph, use.places, Arguments(graph, use.file, use.expression))
+            if few is not use.places and few is not UNKNOWN and not check(rule, graph, use._replace(places=few)):
+                return None
+        return check(rule, graph, use)
+
+    return checked
 
 
 def for_call(

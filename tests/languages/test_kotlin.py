@@ -5,7 +5,7 @@ import pytest
 from graphd.languages.kotlin import KOTLIN
 from graphd.queries.dead_code import dead_code
 from tests.commands.trial import selected
-from tests.graphs import ask, graph_of, impact, tier
+from tests.graphs import ask, graph_of, impact, positions, tier
 
 
 def test_common_code_depends_on_each_actual_and_platform_code_on_the_expect():
@@ -85,3 +85,7 @@ fun forgotten() {}
 def test_what_something_else_may_run_is_not_dead():
     graph = graph_of({"App.kt": PARTLY_DEAD, "build.gradle.kts": "plugins {\n  application\n}\nconfigure()\n"})
     assert {symbol["name"] for symbol in ask(graph, dead_code, None, 50, [])["dead_code"]} == {"unused", "forgotten"}
+
+
+def test_a_file_that_ends_in_an_annotation_is_parsed():
+    assert "A.a" in positions("A.kt", "class A {\n  fun a() {}\n}\nval b = 1\n@Marked")

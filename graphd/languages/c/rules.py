@@ -33,7 +33,7 @@ from graphd.languages.c.vocabulary import (
     PASSED,
     UNSPECIFIED,
 )
-from graphd.strategies import rules
+from graphd.strategies import crowds, rules
 from graphd.strategies.fit import Fit
 from graphd.strategies.rules.arguments import Overload, misfit
 from graphd.strategies.rules.inheritance import unimplemented
@@ -103,6 +103,7 @@ class _ArgumentsFit(UseRule):
     roles = frozenset({"call", "construct"})
     tells_halfway = False  # a macro among the arguments may stand for any number of them
 
+    @crowds.trying_the_likely_first
     def check(self, graph: Graph, use: Occurrence) -> Fault | None:
         if use.shape is None or _way(use) == HELD or not all(isinstance(place, Found) for place in use.places):
             return None

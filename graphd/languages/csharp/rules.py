@@ -37,7 +37,7 @@ from graphd.languages.csharp import conversions, projects, scopes
 from graphd.languages.csharp.names import AS_A_BASE
 from graphd.languages.csharp.namespaces import Notes, namespace_of
 from graphd.languages.csharp.overloads import apply_to
-from graphd.strategies import rules
+from graphd.strategies import crowds, rules
 from graphd.strategies.rules.arguments import misfit, overloads_of
 from graphd.strategies.rules.wording import listed, named
 
@@ -139,6 +139,7 @@ class CallsFit(UseRule):
 
     roles = frozenset({"call", "construct"})
 
+    @crowds.trying_the_likely_first
     def check(self, graph: Graph, use: Occurrence) -> Fault | None:
         call, functions = use.expression, _callees(graph, use)
         if not (isinstance(call, Call) and functions and use.shape):

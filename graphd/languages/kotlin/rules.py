@@ -18,7 +18,7 @@ from graphd.facts.expressions import FILE, Call, Import, Lookup, TupleOf
 from graphd.graph import hierarchy
 from graphd.graph.graph import Graph
 from graphd.graph.resolve import lineage, modules
-from graphd.graph.resolve.evaluation import bases_of, locate
+from graphd.graph.resolve.evaluation import Arguments, bases_of, locate
 from graphd.graph.resolve.rules import Fault, Flaw, Occurrence, UseRule
 from graphd.graph.resolve.type_parameters import classes_behind
 from graphd.graph.resolve.values import Absent, ClassObject, Foreign, Found, Instance, Unknown
@@ -29,7 +29,7 @@ from graphd.languages.kotlin.candidates import UNDETERMINED, Level, Step, as_obj
 from graphd.languages.kotlin.fitting import best, constructors_of, may_hold_a_function
 from graphd.languages.kotlin.names import ACCESSOR, ARGUMENT, COMPANION, UNLESS_LOCAL
 from graphd.languages.kotlin.standard import may_be_standard
-from graphd.strategies import rules
+from graphd.strategies import crowds, rules
 from graphd.strategies.rules.arguments import Overload, misfit
 from graphd.strategies.rules.wording import listed, named
 
@@ -96,7 +96,8 @@ class _ArgumentsFit(UseRule):
                 lacks_it = isinstance(step, Absent) and (not step.foreign or self._is_sketched(graph, step))
                 is_sure = is_sure and lacks_it
                 continue
-            for symbol in step.symbols:
+            arguments = Arguments(graph, use.file, use.expression)
+            for symbol in crowds.for_call(graph, step.symbols, step.receiver, arguments) or step.symbols:
                 if step.are_extensions and not best(graph, (symbol,), step.receiver, None):
                     continue
                 if (ways := self._ways(graph, symbol, step)) is None:

@@ -50,6 +50,8 @@ class Parsed(NamedTuple):
 
 def respelled(source: bytes) -> bytes:
     text = _FIRST_TYPE_ARGUMENT.sub(_as_a_star, source)
+    if b"@" in text[text.rfind(b"\n") + 1 :]:  # The grammar's scanner would seek the annotation's end for ever.
+        text += b"\n"
     return _CONSTRUCTOR_BELOW.sub(_opened_at_once, text) if b"constructor" in source else text
 
 

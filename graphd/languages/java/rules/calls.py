@@ -18,7 +18,7 @@ from graphd.graph.symbols import Symbol
 from graphd.languages.java.names import AS_A_BASE
 from graphd.languages.java.rules.access import are_in_one_package, can_see, hidden, lacks_an_instance
 from graphd.languages.java.rules.certainty import is_never_a, may_be_a_librarys
-from graphd.strategies import most_specific, subtyping
+from graphd.strategies import crowds, most_specific, subtyping
 from graphd.strategies.rules.arguments import Overload, misfit
 from graphd.strategies.rules.wording import counted, named
 
@@ -28,6 +28,7 @@ class CallsFit(UseRule):
 
     roles = frozenset({"call", "construct"})
 
+    @crowds.trying_the_likely_first
     def check(self, graph: Graph, use: Occurrence) -> Fault | None:
         if not isinstance(use.expression, Call):
             return None
