@@ -7,6 +7,7 @@ from graphd.facts.definitions import ASSIGNED, CONSTRUCTOR, INFERRED, LOCAL, PRO
 from graphd.facts.expressions import ANY_SPACE
 from graphd.graph.graph import Graph
 from graphd.graph.limits import MAX_DELEGATIONS
+from graphd.graph.memo import memoised
 from graphd.graph.resolve import lineage, modules
 from graphd.graph.resolve.reading import follow, values_at
 from graphd.graph.resolve.semantics import semantics_of
@@ -112,10 +113,14 @@ def in_class(
 def constructors(graph: Graph, symbol: Symbol) -> tuple[Symbol, ...]:
     """The methods that run when the class is called."""
     if names := semantics_of(symbol.file).vocabulary.constructors:
-        found = [method for name in names for method in in_class(graph, symbol, name)]
-    else:
-        found = [child for named in symbol.members.values() for child in named]
-    return tuple([method for method in found if method.flags & CONSTRUCTOR])
+        return tuple([own for name in names for own in in_class(graph, symbol, name) if own.flags & CONSTRUCTOR])
+    return _own_constructors(graph, symbol)
+
+
+@memoised
+def _own_constructors(graph: Graph, symbol: Symbol) -> tuple[Symbol, ...]:
+    """An enum may have thousands of values, each of which calls one."""
+    return tuple([child for named in symbol.members.values() for child in named if child.flags & CONSTRUCTOR])
 
 
 def _prevails(inherited: Symbol, undeclared: Symbol) -> bool:
