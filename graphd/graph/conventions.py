@@ -12,7 +12,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from graphd.facts.definitions import OFFERS
-from graphd.facts.sites import CallShape, Edge, pack_sites
+from graphd.facts.sites import CallShape, Edge, PackedSites, pack_site
 from graphd.facts.wires import Wire
 from graphd.graph.graph import Graph
 from graphd.graph.links import Link
@@ -179,14 +179,19 @@ def ties_in(graph: Graph, convention: Convention, file: SourceFile) -> Sequence[
 
 @memoised
 def links_in(graph: Graph, convention: Convention, file: SourceFile) -> Sequence[Link]:
-    found = []
+    """One for each target."""
+    sites: dict[Symbol, list[bytes]] = {}
     for wire, targets in ties_in(graph, convention, file):
-        offset = wire.line - graph.position(file.symbols[wire.holder].owner).start_line
-        sites = pack_sites([(wire.holder, offset, wire.column, "read", None)])
-        for symbol in dict.fromkeys(target.symbol for target in targets):
-            is_last = not convention.runs_target(file)
-            found.append(Link(file, "", 0, convention.edge, sites, "", symbol, is_last=is_last))
-    return found
+        if targets:
+            offset = wire.line - graph.line(file.symbols[wire.holder].owner, 0)
+            row = pack_site(wire.holder, offset, wire.column, "read", None).rows
+            for symbol in dict.fromkeys([target.symbol for target in targets]):
+                sites.setdefault(symbol, []).append(row)
+    is_last = not convention.runs_target(file)
+    return [
+        Link(file, "", 0, convention.edge, PackedSites(b"".join(rows)), "", symbol, is_last=is_last)
+        for symbol, rows in sites.items()
+    ]
 
 
 @memoised

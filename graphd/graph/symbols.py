@@ -1,5 +1,6 @@
 """A file's declarations, decoded when they are first needed."""
 
+import sys
 from collections.abc import Iterator, Mapping
 from itertools import count, repeat
 from types import MappingProxyType
@@ -161,7 +162,8 @@ class SourceFile:
         found = _decode_declarations(self._facts.declarations)
         self._notes, self.exports = found.notes, None if found.exports is None else frozenset(found.exports)
         flags = map(_FLAGS.setdefault, found.flags, found.flags)  # so that equal ones are one object
-        symbols = list(map(Symbol, found.names, found.kinds, flags, count(), repeat(self), repeat(self.path)))
+        names = map(sys.intern, found.names)
+        symbols = list(map(Symbol, names, found.kinds, flags, count(), repeat(self), repeat(self.path)))
         symbols[0].owner = symbols[0]
         for symbol, parent_index, owner_index in zip(symbols[1:], found.parents[1:], found.owners[1:], strict=True):
             owner = symbol.owner = symbols[owner_index]
