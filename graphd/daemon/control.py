@@ -42,12 +42,13 @@ async def status(session: Session) -> Status:
             await intake.reach(number)
     failures = {path: receipt.failure for path, receipt in indexer.receipts.failed.items()}
     failures |= intake.obstacles(number)
+    pending = indexer.receipts.pending
     return {
         **await ping(session),
         "root": str(locations.root),
         "socket": str(locations.socket),
         "generation": indexer.generation,
-        "pending": len(indexer.receipts.pending.keys() | intake.unexamined(number)),
+        "pending": len(pending) + sum(path not in pending for path in intake.unexamined(number)),
         "failed": [
             {"path": path, "error": failure.why, "remedy": failure.remedy}
             for path, failure in sorted(failures.items())

@@ -1,7 +1,6 @@
 """A file's facts as they travel from a worker to the cache and the index."""
 
 import struct
-import zlib
 from array import array
 from collections.abc import Sequence
 from itertools import accumulate
@@ -9,12 +8,12 @@ from typing import Any
 
 import msgspec
 
-from graphd.facts.compression import decompress
+from graphd.facts.compression import compress, decompress
 from graphd.facts.definitions import Definition, Kind
 from graphd.facts.words import NO_WORDS, PackedWords
 
 _COMPRESSED_FROM_BYTES = 512
-_ZLIB_MARK = 0x78
+_ZSTD_MARK = 0x28
 """The first byte of a compressed part. No MessagePack array starts so."""
 _EXTENT = struct.Struct("II")
 
@@ -70,7 +69,7 @@ def pack_definitions(definitions: Sequence[Definition], exports: list[str] | Non
 
 def pack_parts(values: Sequence[object]) -> bytes:
     """Arrays behind a table of where each starts, so that one is decoded alone."""
-    parts = [data if len(data) < _COMPRESSED_FROM_BYTES else zlib.compress(data, 1) for data in map(pack, values)]
+    parts = [data if len(data) < _COMPRESSED_FROM_BYTES else compress(data) for data in map(pack, values)]
     offsets = array("I", accumulate(map(len, parts), initial=(len(parts) + 1) * 4))
     return b"".join([offsets.tobytes(), *parts])
 
@@ -83,4 +82,4 @@ def stored_part(parts: bytes, position: int) -> bytes:
 
 def part(parts: bytes, position: int) -> bytes:
     stored = stored_part(parts, position)
-    return zlib.decompress(stored) if stored[0] == _ZLIB_MARK else stored
+    return decompress(stored) if stored[0] == _ZSTD_MARK else stored

@@ -16,15 +16,19 @@ def export_graph(graph: Graph) -> ExportedGraph:
     edges: list[EdgeRecord] = []
     files = [file for path in graph.all_paths() if (file := graph.body(path)) is not None]
     resources = dict.fromkeys(file for one in conventions() for file in one.askers(graph) if file.is_resource)
-    for file in (*files, *resources):
-        graph.checkpoint()
-        resources |= {target.file: None for _, target in tied(graph, file) if target.file.is_resource}
-    for file in (*files, *resources):
+    files += resources
+    for file in files:  # it gains the files that are no code, as edges lead to them
         graph.checkpoint()
         symbols += [record_of(graph, symbol) for symbol in _one_for_each_id(file)]
-        found = sorted({(source.id, target.id, kind, line) for source, target, kind, line in _edges_from(graph, file)})
+        found = set()
+        for source, target, kind, line in _edges_from(graph, file):
+            found.add((source.id, target.id, kind, line))
+            if target.file.is_resource and target.file not in resources:
+                resources[target.file] = None
+                files.append(target.file)
         edges += [
-            {"source": source, "target": target, "kind": kind, "line": line} for source, target, kind, line in found
+            {"source": source, "target": target, "kind": kind, "line": line}
+            for source, target, kind, line in sorted(found)
         ]
     # Ids sort nearly as their paths do, and a stable sort of nearly sorted rows is one pass.
     symbols.sort(key=lambda record: record["id"])
@@ -46,6 +50,7 @@ def _edges_from(graph: Graph, file: SourceFile) -> Iterator[tuple[Symbol, Symbol
             for source, line in link.lines(graph):
                 yield source.owner, target, link.edge, line
     for link, target in tied(graph, file):
+        graph.checkpoint()
         for source, line in link.lines(graph):
             yield source.owner, target, link.edge, line
     for method in file.symbols:

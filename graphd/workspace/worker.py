@@ -23,6 +23,7 @@ REPLY = struct.Struct("<?I")
 
 MAX_MEMORY_BYTES = 4 << 30
 _LARGE_FILE_BYTES = 100_000
+_LEFT_OVER_OBJECTS = 2000
 _PR_SET_PDEATHSIG = 1
 
 
@@ -55,6 +56,8 @@ def serve(extract: Callable[[str, str, bytes], PackedFacts]) -> None:
             signal.setitimer(signal.ITIMER_PROF, 0)
             replies.write(REPLY.pack(succeeded, len(reply)) + reply)
             replies.flush()
+            if gc.get_count()[0] > _LEFT_OVER_OBJECTS:
+                gc.collect(0)
             if len(data) > _LARGE_FILE_BYTES:
                 give_back_memory()  # its tree took tens of megabytes
 
@@ -79,7 +82,7 @@ def _confine(parent: int) -> None:
     for limit, value in ((resource.RLIMIT_AS, MAX_MEMORY_BYTES), (resource.RLIMIT_CORE, 0)):
         with contextlib.suppress(ValueError, OSError):  # a stricter limit is in force
             resource.setrlimit(limit, (value, value))
-    gc.set_threshold(50_000)  # a file's objects mostly go together, by reference count
+    gc.disable()  # it would search a file's objects again and again, which mostly go together, by reference count
 
 
 if __name__ == "__main__":

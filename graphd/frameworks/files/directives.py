@@ -41,6 +41,6 @@ def embeds(text: str) -> Iterator[Written]:
 
 
 def fixtures(text: str) -> Iterator[Written]:
-    for listed in _FIXTURES.finditer(text):
+    for listed in _FIXTURES.finditer(text) if "fixtures = " in text or "loaddata" in text else ():
         for match in _QUOTED.finditer(text, *listed.span(listed.lastindex or 0)):
             yield Written(Start.FIXTURES, match[1], match.start(1))

@@ -6,6 +6,7 @@ It reads tokens, which spares each file that may name a path a second parse.
 
 import re
 from collections.abc import Callable
+from itertools import islice
 from typing import Final, NamedTuple
 
 from graphd.frameworks.files.written import Start, Written
@@ -22,13 +23,15 @@ _STARTS: Final = {_HERE: Start.HERE, _WORKING: Start.WORKING, _CLASS: Start.CLAS
 _THIS_FILE: Final = f"{_HERE}/_"
 _MAX_DEPTH: Final = 50
 _MAX_LENGTH: Final = 300
+_TOKENS_PER_PAUSE: Final = 2000
 
 _TOKEN: Final = re.compile(
-    r'''(?P<skipped>"""(?s:.*?)(?:"""|\Z)|\'\'\'(?s:.*?)(?:\'\'\'|\Z)|//.*|\#(?![\w\[]).*|/\*[\s*](?s:.*?)(?:\*/|\Z))'''
+    r"[\s&?]*+(?:"  # in one step, rather than by trying each alternative at each space
+    r'''(?P<skipped>\Z|"""(?s:.*?)(?:"""|\Z)|\'\'\'(?s:.*?)(?:\'\'\'|\Z)|//.*|\#(?![\w\[]).*|/\*[\s*](?s:.*?)(?:\*/|\Z))'''
     r"""|(?:\b[rbfuRBFU]{1,2}\#?)?(?P<string>"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n]){0,400}+'|`[^`]{0,9000}+`)"""
     r"|(?P<bound>(?<![\w$])[A-Za-z_$][\w$]*+)(?:: [\w&'<>\[\]. ]{1,40}?)? ?:?=(?![=>])"
     r"|(?P<name>import\.meta\.\w+|(?:self\.|this\.|cls\.)(?=\w)|[\w$]+)!?"
-    r"|(?P<sign>\.\.\.|::|[=!]==?|[^\s&?])"
+    r"|(?P<sign>\.\.\.|::|[=!]==?|.))"
 )
 _FIELD: Final = re.compile(r"\$?\{([^{}]*)\}|%(?:\(\w+\))?[0-9]*[sdv]")
 _KNOWN: Final = {
@@ -80,15 +83,24 @@ class _Variable(NamedTuple):
     until: int
 
 
-def joined_paths(text: str, is_test_code: bool, scope_end: Callable[[int], int]) -> list[Written]:
-    """`scope_end` gives the offset at which the function around an offset ends."""
-    return _Reader(text, is_test_code, scope_end).read()
+def joined_paths(
+    text: str, is_test_code: bool, scope_end: Callable[[int], int], give_way: Callable[[], None]
+) -> list[Written]:
+    """`scope_end` gives the offset at which the function around an offset ends. `give_way` is called now and then."""
+    return _Reader(text, is_test_code, scope_end, give_way).read()
 
 
 class _Reader:
-    def __init__(self, text: str, is_test_code: bool, scope_end: Callable[[int], int]) -> None:
-        matches = (match for match in _TOKEN.finditer(text) if match.lastgroup != "skipped")
-        self._tokens = [(kind := match.lastgroup or "", match[kind], match.start(kind)) for match in matches]
+    def __init__(
+        self, text: str, is_test_code: bool, scope_end: Callable[[int], int], give_way: Callable[[], None]
+    ) -> None:
+        self._tokens: list[tuple[str, str, int]] = []
+        matches = _TOKEN.finditer(text)
+        while some := list(islice(matches, _TOKENS_PER_PAUSE)):
+            give_way()
+            kinds = ((match.lastgroup or "", match) for match in some)
+            self._tokens += [(kind, match[kind], match.start(kind)) for kind, match in kinds if kind != "skipped"]
+        self._give_way, self._next_pause = give_way, _TOKENS_PER_PAUSE
         self._tokens += [("end", "", len(text))] * 2
         self._next = 0
         self._is_test_code, self._scope_end = is_test_code, scope_end
@@ -119,6 +131,9 @@ class _Reader:
         values = []
         while not self._takes(")", "]") and (token := self._tokens[self._next])[0] != "end":
             kind, text, offset = token
+            if self._next > self._next_pause:
+                self._next_pause += _TOKENS_PER_PAUSE
+                self._give_way()
             if kind == "bound":
                 before = self._tokens[self._next - 1][1]
                 self._next += 1

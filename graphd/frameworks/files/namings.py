@@ -70,7 +70,8 @@ def namings_in(graph: Graph, file: SourceFile) -> Mapping[str, Sequence[Naming]]
     lines = _Lines(graph, file, text)
     directed = list(_DIRECTIVES.get(file.language.family, lambda text: ())(text))
     taken = {written.offset for written in directed}
-    joined = (one for one in joined_paths(text, file.is_test_code, lines.scope_end) if one.offset not in taken)
+    put_together = joined_paths(text, file.is_test_code, lines.scope_end, graph.checkpoint)
+    joined = (one for one in put_together if one.offset not in taken)
     asked = {wire.line for wire in wires_in(graph, file) if isinstance(wire.says, Ask)}
     found: dict[str, list[Naming]] = {}
     for written in (*directed, *joined):

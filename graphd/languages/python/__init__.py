@@ -28,6 +28,8 @@ def _dialect(file_name: str) -> str | None:
 
 
 def _encoding(data: bytes) -> str:
+    if b"coding" not in data[:_HEAD_BYTES]:
+        return "utf-8"
     # `tokenize` wants the first two lines in UTF-8, which Python itself does not.
     head = data[:_HEAD_BYTES].decode("ascii", "replace").encode()
     try:
