@@ -72,7 +72,7 @@ class Indexer:
         self._progress: dict[str, Signal] = {}
         self._released = Signal()
         self.holds = [Holds(self._released)]
-        self._is_parsing_in_bulk = False
+        self._has_parsed = self._is_parsing_in_bulk = False
         self._scan_wanted = Signal()
 
     async def run(self) -> None:
@@ -167,7 +167,7 @@ class Indexer:
                     await pace()
 
     def _is_starting_from_the_cache(self) -> bool:
-        is_few = len(self.receipts.pending) <= _SCANS_DURING_FIRST_INDEX
+        is_few = self._has_parsed and len(self.receipts.pending) <= _SCANS_DURING_FIRST_INDEX
         return not (self.is_indexed() or self.paused or is_few or self._is_parsing_in_bulk)
 
     def _announce(self, path: str) -> None:
@@ -246,6 +246,7 @@ class Indexer:
             track = self._express if path in self._hurried else self._bulk
             track.to_parse[path] = job
             track.can_parse.release()
+            self._has_parsed = True
 
     async def _parse(self, track: _Track) -> None:
         while True:

@@ -1,7 +1,7 @@
 """Takes a request to the method that the registry declares for it."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import anyio.to_thread
@@ -38,12 +38,16 @@ def route_to(method: Method[Any]) -> Route:
     return Route(method, ParameterReader(method), handle)
 
 
-_ROUTES = {name: route_to(method) for name, method in METHODS.items()}
+@cache
+def route_named(name: str) -> Route:
+    """A method's code is loaded when it is first called, or in the first pause, as a start is the sooner for that."""
+    return route_to(METHODS[name])
 
 
 async def call(session: Session, name: str, arguments: object) -> Mapping[str, object] | str:
-    if (route := _ROUTES.get(name)) is None:
+    if name not in METHODS:
         raise GraphdError("unknown_method", f"there is no `{name[:100]}`; the methods are {', '.join(METHODS)}")
+    route = route_named(name)
     given = route.parameters.read(arguments, session.daemon.locations.root)
     answer = await route.handle(session, given)
     if given["format"] == "json":

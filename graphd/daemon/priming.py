@@ -9,11 +9,14 @@ from functools import partial
 from typing import TypeVar
 
 import anyio
+import anyio.lowlevel
 
+from graphd.daemon.methods import route_named
 from graphd.daemon.state import Daemon
 from graphd.graph import Graph
 from graphd.graph.run import Run
 from graphd.languages import reader_for
+from graphd.protocol.registry import METHODS
 from graphd.queries.priming import common_keys, load_language, resolve_key, resolve_wires
 from graphd.workspace.pacing import Pacer
 
@@ -27,6 +30,7 @@ log = logging.getLogger(__name__)
 async def prime(daemon: Daemon) -> None:
     try:
         await _load_languages(daemon)
+        await _load_methods(daemon)
         await daemon.indexer.until_indexed()
         for key in await _run_while_idle(daemon, common_keys):
             await _run_while_idle(daemon, partial(resolve_key, key=key))
@@ -51,11 +55,23 @@ async def _load_languages(daemon: Daemon) -> None:
                 await pace.rest()
 
 
+async def _load_methods(daemon: Daemon) -> None:
+    for name in METHODS:
+        while _is_in_demand(daemon):
+            await anyio.sleep(_IDLE_SECONDS)
+        route_named(name)
+        await anyio.lowlevel.checkpoint()
+
+
+def _is_in_demand(daemon: Daemon) -> bool:
+    return bool(daemon.requests) or time.monotonic() - daemon.last_used < _IDLE_SECONDS
+
+
 async def _run_while_idle(daemon: Daemon, work: Callable[[Graph], _Result]) -> _Result:
     pace = Pacer()
     with closing(Run(daemon.indexer.graph, work)) as run:
         while True:
-            while daemon.indexer.paused or daemon.requests or time.monotonic() - daemon.last_used < _IDLE_SECONDS:
+            while daemon.indexer.paused or _is_in_demand(daemon):
                 run.close()  # an open run keeps the memo from being tidied; its results so far stay in the memo
                 await anyio.sleep(2 if daemon.indexer.paused else _IDLE_SECONDS)
             await pace.rest()

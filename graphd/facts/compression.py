@@ -1,4 +1,4 @@
-"""How a file's text and larger facts are kept. An answer may quote a line each from 200 files, and zlib is five times slower to read."""
+"""How text and larger facts are kept. An answer may quote 200 files, and zlib is five times slower to read."""
 
 from typing import Final
 

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from functools import cache, lru_cache
 from heapq import nsmallest
-from typing import Any, TypeVar, TypeVarTuple
+from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 import msgspec
 
@@ -49,6 +49,7 @@ class Graph(ABC):
 
     def __init__(self, languages: Sequence[Language], index: Index, memo: Memo) -> None:
         self.languages = tuple(languages)
+        self._role_of = _roles_among(self.languages)
         self.memo = memo
         self._index = index
         self._declared = memo.inputs[DECLARATIONS]
@@ -314,16 +315,11 @@ class Graph(ABC):
 
     def is_read_by_a_language(self, path: str) -> bool:
         """It depends on the path alone."""
-        return _is_read_by_any(self.languages, path.rpartition("/")[2])
+        return self._role_of(path.rpartition("/")[2]).language is not PLAIN
 
     def _source_file(self, path: str, facts: PackedFacts) -> SourceFile:
-        name = path.rpartition("/")[2]
-        for language in self.languages:
-            if language.dialect(name) is not None:
-                return SourceFile(path, language, facts)
-            if language.manifest_dialect(name) is not None:
-                return SourceFile(path, language, facts, is_manifest=True)
-        return SourceFile(path, PLAIN, facts)
+        language, is_manifest = self._role_of(path.rpartition("/")[2])
+        return SourceFile(path, language, facts, is_manifest)
 
 
 def _is_amiss(facts: PackedFacts) -> bool:
@@ -346,10 +342,23 @@ def _about_uses(graph: Graph, path: str, name: str, function: Callable[..., Any]
     return function(graph, file, name, _uses_in(file._facts, name))
 
 
-@lru_cache(maxsize=4096)
-def _is_read_by_any(languages: tuple[Language, ...], file_name: str) -> bool:
-    dialects = (read(file_name) for language in languages for read in (language.dialect, language.manifest_dialect))
-    return any(dialect is not None for dialect in dialects)
+class _Role(NamedTuple):
+    language: Language
+    is_manifest: bool = False
+
+
+@cache
+def _roles_among(languages: tuple[Language, ...]) -> Callable[[str], _Role]:
+    @lru_cache(maxsize=4096)
+    def role_of(file_name: str) -> _Role:
+        for language in languages:
+            if language.dialect(file_name) is not None:
+                return _Role(language)
+            if language.manifest_dialect(file_name) is not None:
+                return _Role(language, is_manifest=True)
+        return _Role(PLAIN)
+
+    return role_of
 
 
 @cache

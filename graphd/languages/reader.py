@@ -2,6 +2,7 @@
 
 import codecs
 import hashlib
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -166,23 +167,28 @@ def _with_line_feeds(text: bytes) -> bytes:
     return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
 
 
-def shaping_files(language: Language | None) -> list[Path]:
+def shaping_files(language: Language | None) -> list[str]:
     """The source files that a language's facts can depend on: its own folder's, and all that languages share."""
     shared = (_HERE.parent / "facts", _HERE.parent / "frameworks", _HERE / "wiring")
     own = () if language is None else (_HERE / "kit", *(one.folder for one in (language, *language.builds_on)))
     trees = (*shared, *own)
-    return [*sorted(_HERE.glob("*.py")), *(path for tree in trees for path in _sources_below(tree))]
+    return [*_sources_in(_HERE), *(path for tree in trees for path in _sources_below(tree))]
 
 
 @cache
-def _sources_below(tree: Path) -> list[Path]:
-    return sorted(tree.rglob("*.py"))
+def _sources_below(tree: Path) -> list[str]:
+    return sorted(path for folder, _, _ in os.walk(tree) for path in _sources_in(folder))
+
+
+def _sources_in(folder: Path | str) -> list[str]:
+    return [f"{folder}/{name}" for name in sorted(os.listdir(folder)) if name.endswith(".py")]
 
 
 @cache
-def _digest_of(file: Path, changed_at: int) -> bytes:
+def _digest_of(file: str, changed_at: int) -> bytes:
     """Most files shape every language, and are read again only after an upgrade."""
-    return hashlib.sha1(file.read_bytes(), usedforsecurity=False).digest()
+    with open(file, "rb", buffering=0) as source:
+        return hashlib.sha1(source.readall(), usedforsecurity=False).digest()
 
 
 @cache
@@ -197,10 +203,10 @@ def _fingerprint_of(language: Language, is_manifest: bool) -> str:
     return _fingerprint(shaping_files(language), ("tree-sitter", *language.syntax.grammars))
 
 
-def _fingerprint(files: Iterable[Path], distributions: Iterable[str]) -> str:
+def _fingerprint(files: Iterable[str], distributions: Iterable[str]) -> str:
     digest = hashlib.sha1(usedforsecurity=False)
     for path in files:
-        digest.update(_digest_of(path, path.stat().st_ctime_ns))
+        digest.update(_digest_of(path, os.stat(path).st_ctime_ns))
     for distribution in distributions:
         digest.update(_installed_version(distribution.replace("-", "_")).encode())
     return digest.hexdigest()[:16]

@@ -1,6 +1,6 @@
 """Checks that a declaration fits the functions that it names, which a type checker cannot follow.
 
-The daemon runs these checks as it starts, so a forgotten piece stops it there and not at some later request.
+The daemon runs these checks as it loads a method, and a test runs them all.
 """
 
 from collections.abc import Callable, Mapping, Sequence

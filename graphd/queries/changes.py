@@ -15,7 +15,8 @@ from graphd.protocol.methods.impact import (
     ChangeSummary,
     FileChangeRecord,
 )
-from graphd.queries.breaks import Breakage, breakage_of
+from graphd.queries.breaks.breakage import breakage_of
+from graphd.queries.breaks.found import Breakage
 from graphd.queries.breaks.records import broken_records, suspect_records
 from graphd.queries.changed_symbols import ChangedSymbols
 from graphd.queries.dead_code import dead_among

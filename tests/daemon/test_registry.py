@@ -120,3 +120,7 @@ def test_the_hook_loads_no_declaration(project):
     imports = subprocess.run(command, input=event, env=bank.env, capture_output=True, text=True).stderr
     assert "graphd.render.briefing" in imports
     assert "graphd.protocol.declarations" not in imports
+
+
+def test_every_method_fits_its_declaration():
+    assert [route_to(method).method for method in METHODS.values()] == list(METHODS.values())
