@@ -201,12 +201,7 @@ class Wire(msgspec.Struct, array_like=True, frozen=True, gc=False):
 
     @property
     def kind(self) -> str:
-        says = self.says
-        if isinstance(says, Relay):
-            return RELAY
-        if isinstance(says, Request) and says.is_link:
-            return LINK
-        return says.kind if isinstance(says, Offer | Ask) else REQUEST if isinstance(says, Request | Client) else ROUTE
+        return kind_of(self.says)
 
     @property
     def subject(self) -> Expr:
@@ -214,6 +209,18 @@ class Wire(msgspec.Struct, array_like=True, frozen=True, gc=False):
         if isinstance(says, Route) and (others := [one for one in (says.wrapped, says.middleware) if one is not None]):
             return either(says.subject, *others)
         return says.subject if isinstance(says, Route | Offer) else None
+
+
+class Offering(msgspec.Struct, frozen=True, gc=False):
+    """A wire that asks for nothing, without its position. Most edits of a file leave these as they were."""
+
+    says: Statement
+    kind: str
+    subject: Expr
+    holder: int
+    digest: int
+    rank: int
+    """Among its file's, in the order of the source."""
 
 
 class Passed(NamedTuple):
@@ -239,6 +246,14 @@ class Wiring(msgspec.Struct, array_like=True, gc=False):
 
 
 decode_wiring: Final = msgspec.msgpack.Decoder(Wiring).decode
+
+
+def kind_of(says: Statement) -> str:
+    if isinstance(says, Relay):
+        return RELAY
+    if isinstance(says, Request) and says.is_link:
+        return LINK
+    return says.kind if isinstance(says, Offer | Ask) else REQUEST if isinstance(says, Request | Client) else ROUTE
 
 
 def takes_arguments(text: Text) -> bool:

@@ -10,7 +10,7 @@ from graphd.graph import Graph
 from graphd.graph.conventions import Convention, Target
 from graphd.graph.memo import memoised
 from graphd.graph.symbols import SourceFile
-from graphd.graph.wires import definitions_at, known_strings, symbols_at, wired_files, wires_in
+from graphd.graph.wires import definitions_at, known_strings, offerings_in, symbols_at, wired_files, wires_in
 
 
 @dataclass(eq=False, kw_only=True)
@@ -58,7 +58,7 @@ class Keys(Convention):
 def offers_of(graph: Graph, keys: Keys) -> Mapping[Hashable, Sequence[Target]]:
     found: dict[Hashable, list[Target]] = {}
     for file in wired_files(graph, keys.offered_by[0]):
-        for wire in wires_in(graph, file, keys.offered_by[0]):
+        for wire in offerings_in(graph, file, keys.offered_by[0]):
             if isinstance(wire.says, Offer):
                 symbols = symbols_at(graph, file, wire.says.subject)
                 for key, label in keys.offered_keys(graph, file, wire.says):

@@ -1,15 +1,30 @@
 """A project's own wrappers. Where a function passes its parameter on to a look-up, each call of it is that look-up."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice, product
 from typing import Final, NamedTuple
+from zlib import crc32
 
 from msgspec.structs import replace
 
 from graphd.facts.expressions import Member, Name
 from graphd.facts.language import Language
-from graphd.facts.wires import RELAY, Address, Argument, Ask, Passed, Piece, Relay, Request, Text, Wire, takes_arguments
+from graphd.facts.wires import (
+    RELAY,
+    Address,
+    Argument,
+    Ask,
+    Passed,
+    Piece,
+    Relay,
+    Request,
+    Text,
+    Wire,
+    kind_of,
+    takes_arguments,
+)
 from graphd.frameworks.chains import verb_named
 from graphd.graph import Graph
 from graphd.graph.conventions import Convention
@@ -17,11 +32,14 @@ from graphd.graph.links import LocatedSite
 from graphd.graph.memo import memoised
 from graphd.graph.symbols import SourceFile, Symbol
 from graphd.graph.users import direct_links
-from graphd.graph.wires import calls_kept_in, strings, wired_files, wires_in
+from graphd.graph.wires import calls_kept_in, offerings_in, strings, wired_files, wires_in
 
 _MAX_DEPTH: Final = 4
 """Of wrappers around wrappers."""
 _MAX_TEXTS: Final = 8
+_MAX_CALL_LINES: Final = 3
+_PLAIN_CALL: Final = re.compile(rb"""\w+\(\s*(?P<others>(?:[\w.$]+,\s*)*)(["'])(?P<text>[^"'\\{}$#\n]+)\2\s*[,)]""")
+"""Up to a string in which no language puts code or an escape."""
 
 
 class _Wrapper(NamedTuple):
@@ -50,11 +68,11 @@ def asking_in(graph: Graph, file: SourceFile, kind: str) -> list[Wire]:
 def _relayed(graph: Graph, kind: str) -> Mapping[SourceFile, Sequence[Wire]]:
     wrappers: list[_Wrapper] = []
     for file in wired_files(graph, RELAY):
-        for wire in wires_in(graph, file, RELAY):
+        for wire in offerings_in(graph, file, RELAY):
             relay = wire.says
             assert isinstance(relay, Relay)
             # Outside tests, a wrapper's client may well be one for another site.
-            if replace(wire, says=relay.says).kind == kind and (isinstance(relay.says, Ask) or file.is_test_code):
+            if kind_of(relay.says) == kind and (isinstance(relay.says, Ask) or file.is_test_code):
                 wrappers += _wrappers(graph, file, relay.function, relay.parameters, relay.says)
     found: dict[SourceFile, dict[Wire, None]] = {}
     seen: set[_Wrapper] = set()
@@ -83,11 +101,16 @@ def _wrappers(
 
 def _calls(graph: Graph, wrappers: Iterable[_Wrapper]) -> Iterator[tuple[_Wrapper, SourceFile, Passed]]:
     points: dict[SourceFile, dict[tuple[int, int], list[_Wrapper]]] = {}
+    lines_of = lru_cache(maxsize=1)(graph.lines)
     for wrapper in wrappers:
         graph.checkpoint()
         for link in direct_links(graph, wrapper.function):
             for site in link.located(graph) if link.kind == "calls" and not link.unbound else ():
-                if _may_say_more(graph, wrapper, link.file, site):
+                if not _may_say_more(graph, wrapper, link.file, site):
+                    continue
+                if (call := _written_plainly(wrapper, site, lines_of(link.file))) is not None:
+                    yield wrapper, link.file, call
+                else:
                     points.setdefault(link.file, {}).setdefault((site.line, site.column), []).append(wrapper)
     for file, called in points.items():
         graph.checkpoint()
@@ -109,6 +132,23 @@ def _may_say_more(graph: Graph, wrapper: _Wrapper, file: SourceFile, site: Locat
     if shape and is_plain and isinstance(piece, Argument) and shape.positional <= piece.position:
         return not set(wrapper.parameters[piece.position : piece.position + 1]).isdisjoint(shape.keywords)
     return not (isinstance(says, Ask) and (says.kind, site.line) in _asking_lines(graph, file))
+
+
+def _written_plainly(wrapper: _Wrapper, site: LocatedSite, lines: Sequence[bytes]) -> Passed | None:
+    """Most calls pass a plain string, which is taken from the text. Else each edit would cost a second parse."""
+    call = _PLAIN_CALL.match(b"\n".join(lines[site.line - 1 : site.line + _MAX_CALL_LINES]), site.column)
+    if call is None or (isinstance(wrapper.says, Request) and wrapper.says.verb_from is not None):
+        return None
+    position = call["others"].count(b",")
+    if _positions_in(_text_of(wrapper.says)) != {position}:
+        return None
+    arguments: list[Sequence[Text]] = [*[()] * position, [(call["text"].decode(errors="replace"),)]]
+    return Passed(arguments, {}, site.holder.index, site.line, site.column, crc32(call["text"]), None, ())
+
+
+def _positions_in(text: Text) -> set[int]:
+    inner = (_positions_in(piece.name) for piece in text if isinstance(piece, Address))
+    return {piece.position for piece in text if isinstance(piece, Argument)}.union(*inner)
 
 
 @memoised

@@ -16,7 +16,7 @@ from graphd.graph import Graph
 from graphd.graph.conventions import Convention, Target
 from graphd.graph.memo import memoised
 from graphd.graph.symbols import SourceFile
-from graphd.graph.wires import known_strings, wired_files, wires_in
+from graphd.graph.wires import known_strings, offerings_in, wired_files, wires_in
 
 FILTER: Final = "template_filter"
 TAG: Final = "template_tag"
@@ -131,7 +131,7 @@ def _libraries(graph: Graph, functions: _Functions) -> dict[str, list[str]]:
 
 @memoised
 def _preloaded(graph: Graph) -> list[str]:
-    offers = ((file, wire.says) for file in wired_files(graph, PRELOAD) for wire in wires_in(graph, file, PRELOAD))
+    offers = ((file, wire.says) for file in wired_files(graph, PRELOAD) for wire in offerings_in(graph, file, PRELOAD))
     modules = (name for file, one in offers if isinstance(one, Offer) for name in known_strings(graph, file, one.name))
     return [module.rpartition(".")[2] for module in modules]
 

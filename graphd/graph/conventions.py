@@ -18,7 +18,7 @@ from graphd.graph.graph import Graph
 from graphd.graph.links import Link
 from graphd.graph.memo import memoised
 from graphd.graph.symbols import SourceFile, Symbol
-from graphd.graph.wires import definitions_at, wired_files, wires_in
+from graphd.graph.wires import definitions_at, offerings_in, wired_files, wires_in
 
 
 class Target(NamedTuple):
@@ -148,7 +148,7 @@ def offers(file: SourceFile) -> bool:
 def offered_in(graph: Graph, file: SourceFile) -> Mapping[Symbol, set[str]]:
     """The subjects of the file's wires, each with their kinds."""
     found: dict[Symbol, set[str]] = {}
-    for wire in wires_in(graph, file):
+    for wire in offerings_in(graph, file):
         for symbol in definitions_at(graph, file, wire.subject):
             found.setdefault(symbol if symbol.kind == "field" else symbol.owner, set()).add(wire.kind)
             found.setdefault(symbol.owner, set()).add(wire.kind)
@@ -171,10 +171,19 @@ def links_out_of(graph: Graph, file: SourceFile) -> list[Link]:
     return [link for convention in asking for link in links_in(graph, convention, file)]
 
 
-@memoised
 def ties_in(graph: Graph, convention: Convention, file: SourceFile) -> Sequence[Tie]:
-    graph.checkpoint()
-    return [Tie(wire, convention.resolve(graph, file, wire)) for wire in convention.wires(graph, file)]
+    return _ties_of(graph, convention, file, tuple(convention.wires(graph, file)))
+
+
+@memoised
+def _ties_of(graph: Graph, convention: Convention, file: SourceFile, wires: Sequence[Wire]) -> Sequence[Tie]:
+    """Which wires a file has may rest on many others, which seldom change them. So these are kept by the wires."""
+    graph.facts(file)  # so that they go with the next edit
+    found = []
+    for wire in wires:
+        graph.checkpoint()
+        found.append(Tie(wire, convention.resolve(graph, file, wire)))
+    return found
 
 
 @memoised

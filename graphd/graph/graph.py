@@ -156,6 +156,17 @@ class Graph(ABC):
         result: _Result = entry.value if entry else memo.compute(table, name, _about_uses, (self, path, name, function))
         return result
 
+    def aspect(self, file: SourceFile, of: Callable[[PackedFacts], _Result]) -> _Result:
+        """What a quick function makes of a file's facts. An edit that leaves this equal does not count as a change."""
+        if self._index.get(file.path) is not file:
+            return of(file._facts)
+        memo = self.memo
+        table = memo.results[file.path]
+        if (entry := table.get(of)) is not None:
+            memo.tracker.reads.add(entry)
+        result: _Result = entry.value if entry else memo.compute(table, of, _aspect, (self, file, of))
+        return result
+
     # Definitions.
 
     def detail(self, symbol: Symbol) -> Detail:
@@ -340,6 +351,13 @@ def _about_uses(graph: Graph, path: str, name: str, function: Callable[..., Any]
     if file._facts.syntax_errors:
         graph.body(path)  # so that the answer lists the file among its `syntax_errors`
     return function(graph, file, name, _uses_in(file._facts, name))
+
+
+def _aspect(graph: Graph, file: SourceFile, of: Callable[[PackedFacts], Any]) -> Any:
+    graph.file(file.path)
+    if file._facts.syntax_errors:
+        graph.body(file.path)
+    return of(file._facts)
 
 
 class _Role(NamedTuple):

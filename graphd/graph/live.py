@@ -146,11 +146,17 @@ class LiveGraph(Graph):
         if EVERYTHING in changed and (sought := self.memo.inputs[SPELLED]):
             self.memo.invalidate(SPELLED, self._spelled_in(path, sought))
         if uses := self.memo.results.get(path):
-            self.memo.kill([entry for name, entry in uses.items() if names is None or name in names])
+            self.memo.kill([entry for entry in uses.values() if names is None or self._is_outdated(entry, path, names)])
         if not uses:
             self.memo.results.pop(path, None)
         for overlay in self._overlays or ():
             overlay._invalidate(changed, path, names)
+
+    def _is_outdated(self, entry: Entry, path: str, names: Collection[str]) -> bool:
+        """For a result about a file's uses of one name, or an `aspect` of it."""
+        if isinstance(entry.key, str):
+            return entry.key in names
+        return (file := self._index.get(path)) is None or entry.key(file._facts) != entry.value
 
     # For the daemon's own book-keeping.
 

@@ -27,7 +27,7 @@ from graphd.graph.limits import (
 )
 
 Table = dict[Any, "Entry"]
-"""One kind of input, one function's results, or those about one file's uses."""
+"""One kind of input, one function's results, or those about one file's uses and aspects."""
 _FEW_USERS: Final = 3
 _MAX_UNSWEPT: Final = 20_000
 _STEPS_PER_CHECKPOINT: Final = 128

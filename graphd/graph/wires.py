@@ -7,8 +7,22 @@ from typing import Final
 
 from graphd.facts.expressions import Defined, Either, Expr
 from graphd.facts.keys import WIRES
+from graphd.facts.packed import PackedFacts
 from graphd.facts.resources import is_template
-from graphd.facts.wires import Address, Argument, Passed, Piece, Text, Wire, Wiring, decode_wiring, key_name
+from graphd.facts.wires import (
+    Address,
+    Argument,
+    Ask,
+    Offering,
+    Passed,
+    Piece,
+    Request,
+    Text,
+    Wire,
+    Wiring,
+    decode_wiring,
+    key_name,
+)
 from graphd.graph.graph import Graph
 from graphd.graph.memo import memoised
 from graphd.graph.resolve.evaluation import locate
@@ -35,13 +49,25 @@ def wired_files(graph: Graph, kind: str) -> Iterator[SourceFile]:
     """Those with a wire of this kind, in the order of their paths."""
     for path in graph.holding(WIRES, key_name(kind)):
         graph.checkpoint()
-        if (graph.is_read_by_a_language(path) or is_template(path)) and (file := graph.body(path)) is not None:
+        if (graph.is_read_by_a_language(path) or is_template(path)) and (file := graph.file(path)) is not None:
             yield file
 
 
 def wires_in(graph: Graph, file: SourceFile, kind: str | None = None) -> list[Wire]:
     wires = _wiring(graph, file).wires
     return _by_kind(graph, file).get(kind, []) if wires and kind is not None else wires
+
+
+def offerings_in(graph: Graph, file: SourceFile, kind: str | None = None) -> Sequence[Offering]:
+    """What rests on these, as all the routes do, outlives an edit of a function's body."""
+    offerings = () if file.is_resource and not is_template(file.path) else graph.aspect(file, _offerings)
+    return offerings if kind is None else [one for one in offerings if one.kind == kind]
+
+
+def _offerings(facts: PackedFacts) -> Sequence[Offering]:
+    wires = decode_wiring(facts.wiring).wires if facts.wiring else ()
+    ranked = enumerate(wire for wire in wires if not isinstance(wire.says, Ask | Request))
+    return [Offering(one.says, one.kind, one.subject, one.holder, one.digest, rank) for rank, one in ranked]
 
 
 def calls_kept_in(graph: Graph, file: SourceFile) -> list[Passed]:
@@ -107,17 +133,27 @@ def _strings_of(graph: Graph, file: SourceFile, piece: Piece, depth: int) -> Seq
     found = [
         string
         for symbol in definitions_at(graph, file, piece)[:2]
-        if symbol.kind in ("variable", "field", "function", "method") and _may_give_a_string(graph, symbol)
-        for text in _constants(graph, symbol.file).get(symbol.index, ())
+        if symbol.kind in ("variable", "field", "function", "method")
+        for text in _texts_of(graph, symbol)
         for string in strings(graph, symbol.file, text, depth + 1)
     ]
     return found or [HOLE]
 
 
+def _texts_of(graph: Graph, symbol: Symbol) -> Sequence[Text]:
+    """The strings that a definition may hold or return."""
+    texts = graph.aspect(symbol.file, _kept_texts)
+    if texts is None:
+        texts = _constants(graph, symbol.file) if _may_give_a_string(graph, symbol) else {}
+    return texts.get(symbol.index, ())
+
+
+def _kept_texts(facts: PackedFacts) -> Mapping[int, list[Text]] | None:
+    return decode_wiring(facts.wiring).texts if facts.wiring else None
+
+
 def _may_give_a_string(graph: Graph, symbol: Symbol) -> bool:
     """It spares a file with no wires a second parse."""
-    if graph.facts(symbol.file).wiring:
-        return True
     code = graph.code_of(symbol)
     if graph.detail(symbol).value is None and not _QUOTE.search(code):
         return False
@@ -126,7 +162,5 @@ def _may_give_a_string(graph: Graph, symbol: Symbol) -> bool:
 
 @memoised
 def _constants(graph: Graph, file: SourceFile) -> Mapping[int, list[Text]]:
-    if graph.facts(file).wiring:
-        return _wiring(graph, file).texts
     dialect = file.language.dialect(file.path.rpartition("/")[2])
     return {} if dialect is None else file.language.constants(graph.source(file), dialect)

@@ -6,9 +6,12 @@ from graphd.daemon.judgement import judge, lags_of
 from graphd.facts.diff import ChangedFile
 from graphd.facts.keys import DECLARES, USES, split_keys
 from graphd.facts.names import anchor
+from graphd.frameworks import ROUTING
+from graphd.frameworks.routing.table import table_of
 from graphd.freshness.receipts import Failure, Receipts
 from graphd.freshness.scope import Footprint, Lag, clues_in, in_scope
 from graphd.graph import links, users
+from graphd.graph.dependents import dependents
 from graphd.languages import reader_for
 from graphd.languages.kit.builder import FactsBuilder
 from graphd.queries.changes import detect
@@ -411,3 +414,44 @@ def test_filed_receipts_are_not_looked_at_for_a_directory_that_is_there_or_a_wor
     run = finished(graph_of({"p/a.py": ""}), lambda graph: (has_p(graph), graph.listing("q")))
     receipts = receipts_for({"p/b.py": "", "r/c.py": "import q\n", "q/d.py": ""}, are_filed=True)
     assert paths_of(receipts.lagging(1, clues_in(run.footprint(), run.graph.holds_below))) == ["q/d.py"]
+
+
+# One aspect of a file.
+
+ROUTED = {
+    "app.py": "from flask import Flask\napp = Flask(__name__)\nHOME = '/a'\n"
+    "def other():\n    pass\n@app.route(HOME)\ndef home(): ...\n@app.route('/b')\ndef about(): ...\n",
+    "test_app.py": "from app import app\ndef test_it():\n    app.test_client().get('/a')\n",
+}
+
+
+def requesters_of_home(graph):
+    return [step.symbol.id for step in dependents(graph, graph.file("app.py").named("home")[0])]
+
+
+@pytest.mark.parametrize(("old", "new"), [("'/a'", "'/c'"), ("route(HOME)", "route('/c')")], ids=["text", "offering"])
+def test_an_edit_that_keeps_the_declarations_reaches_whatever_read_an_aspect_that_it_changes(old, new):
+    assert_noticed(ROUTED, {"app.py": ROUTED["app.py"].replace(old, new)}, requesters_of_home)
+
+
+def test_the_routes_outlive_an_edit_that_only_moves_them():
+    graph = graph_of(ROUTED)
+    table = ask(graph, table_of, ROUTING)
+    publish(graph, {"app.py": ROUTED["app.py"].replace("    pass\n", "    print()\n    pass\n")})
+    assert ask(graph, table_of, ROUTING) is table and len(table.endpoints) == 2
+
+
+def test_an_aspect_of_a_file_that_does_not_parse_is_said_to_be_so():
+    def unparsed(graph):
+        graph.aspect(graph.file("a.py"), bool)
+        return graph.unparsed_files_read()
+
+    assert_noticed({"a.py": DEFINES_F}, {"a.py": DEFINES_F + ")\n"}, unparsed)
+
+
+def test_an_overlay_notices_a_change_to_an_aspect_of_its_base():
+    graph = graph_of(ROUTED)
+    overlay = graph.overlay()
+    assert ask(overlay, requesters_of_home) == ["test_app.py::test_it"]
+    publish(graph, {"app.py": ROUTED["app.py"].replace("'/a'", "'/c'")})
+    assert ask(overlay, requesters_of_home) == []

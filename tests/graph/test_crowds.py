@@ -141,7 +141,7 @@ def test_a_query_that_reads_a_file_again_gives_way_meanwhile():
     calls = "def other():\n" + "    print(len([1]))\n" * 2000
     files = SITE | {
         "pages.py": "from django.shortcuts import render\ndef page(request, name): return render(request, name)\n",
-        "long.py": f"from pages import page\ndef about(request): return page(request, 'home.html')\n{calls}",
+        "long.py": f"from pages import page\ndef about(request): return page(request, 'home' + '.html')\n{calls}",
     }
     run = Run(graph_of(files), partial(explain, ids=["templates/home.html"], page=Page(depth=1, limit=9)))
     in_extractor = 0

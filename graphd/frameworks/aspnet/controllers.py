@@ -17,7 +17,7 @@ from graphd.facts.definitions import (
     Definition,
 )
 from graphd.facts.expressions import Defined, Expr
-from graphd.facts.wires import ROUTE, Ask, Offer, Route, Setting, Wire
+from graphd.facts.wires import ROUTE, Ask, Offer, Offering, Route, Setting
 from graphd.frameworks.aspnet.templates import FAMILY, STYLE
 from graphd.frameworks.chains import verb_of
 from graphd.frameworks.keys import Keys
@@ -27,7 +27,7 @@ from graphd.graph.memo import memoised
 from graphd.graph.resolve import lineage
 from graphd.graph.resolve.conformance import can_override
 from graphd.graph.symbols import SourceFile, Symbol
-from graphd.graph.wires import definitions_at, strings, wires_in
+from graphd.graph.wires import definitions_at, offerings_in, strings
 from graphd.languages.csharp import projects
 from graphd.languages.wiring.recognisers import Recogniser
 
@@ -99,7 +99,7 @@ class _Template(NamedTuple):
     path: str | None
     """None if the action has none of its own."""
     verbs: tuple[str, ...]
-    wire: Wire | None
+    wire: Offering | None
 
 
 def _routes(graph: Graph) -> Iterator[FileRoute]:
@@ -113,14 +113,14 @@ def _routes(graph: Graph) -> Iterator[FileRoute]:
             yield from _routes_of(graph, controller, served)
 
 
-def _said_of(graph: Graph, symbol: Symbol) -> list[Wire]:
+def _said_of(graph: Graph, symbol: Symbol) -> list[Offering]:
     return _by_definition(graph, symbol.file).get(Defined(symbol.index), [])
 
 
 @memoised
-def _by_definition(graph: Graph, file: SourceFile) -> dict[Expr, list[Wire]]:
-    found: dict[Expr, list[Wire]] = {}
-    for wire in wires_in(graph, file, ROUTE):
+def _by_definition(graph: Graph, file: SourceFile) -> dict[Expr, list[Offering]]:
+    found: dict[Expr, list[Offering]] = {}
+    for wire in offerings_in(graph, file, ROUTE):
         found.setdefault(wire.says.about if isinstance(wire.says, Setting) else wire.subject, []).append(wire)
     return found
 
@@ -162,7 +162,7 @@ def _actions(graph: Graph, classes: list[Symbol]) -> list[list[Symbol]]:
     """Each with the methods that it overrides, whose attributes it inherits."""
     found: list[list[Symbol]] = []
     for owner in classes:
-        offered = {wire.subject for wire in wires_in(graph, owner.file, ROUTE) if isinstance(wire.says, Offer)}
+        offered = {wire.subject for wire in offerings_in(graph, owner.file, ROUTE) if isinstance(wire.says, Offer)}
         for method in (own for named in owner.members.values() for own in named if Defined(own.index) in offered):
             overriding = (one for one in found if one[-1].name == method.name and one[-1].flags & OVERRIDES)
             heirs = (one for one in overriding if one[-1].parent is not owner and can_override(graph, one[-1], method))

@@ -13,7 +13,7 @@ from graphd.frameworks.routing.styles import Generated, PathStyle, Piece, as_reg
 from graphd.graph import Graph
 from graphd.graph.resolve import lineage
 from graphd.graph.symbols import SourceFile, Symbol
-from graphd.graph.wires import HOLE, known_strings, strings, symbols_at, wires_in
+from graphd.graph.wires import HOLE, known_strings, offerings_in, strings, symbols_at
 from graphd.languages.wiring.recognisers import Recogniser
 
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ def _extra_actions(graph: Graph, viewset: Symbol) -> Iterator[Generated]:
     declared = [
         (file, file.symbols[wire.says.subject.index].owner, wire.says)
         for file in dict.fromkeys(one.file for one in ancestors if not one.file.is_library)
-        for wire in wires_in(graph, file, ROUTE)
+        for wire in offerings_in(graph, file, ROUTE)
         if isinstance(wire.says, Route) and wire.says.router is None and isinstance(wire.says.subject, Defined)
     ]
     own = {

@@ -18,7 +18,7 @@ from graphd.freshness.paths import nearest_to
 from graphd.graph import Graph
 from graphd.graph.resolve import lineage
 from graphd.graph.symbols import Symbol
-from graphd.graph.wires import known_strings, strings, symbols_at, wires_in
+from graphd.graph.wires import known_strings, offerings_in, strings, symbols_at
 from graphd.languages.wiring.recognisers import Recogniser
 
 if TYPE_CHECKING:
@@ -161,7 +161,7 @@ def _routes_of(
     application, hidden = found.of_files[start], set[str]()
     for ancestor in lineage.of(graph, controller).ancestors:
         file = ancestor.file
-        for wire in wires_in(graph, file, ROUTE) if not file.is_library else ():
+        for wire in offerings_in(graph, file, ROUTE) if not file.is_library else ():
             route = wire.says
             if not (isinstance(route, Route) and route.router is None and isinstance(route.subject, Defined)):
                 continue

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from graphd.facts.wires import ROUTE, Setting, Wire
+from graphd.facts.wires import ROUTE, Offering, Setting
 from graphd.graph import Graph
 from graphd.graph.symbols import SourceFile, Symbol
-from graphd.graph.wires import wired_files, wires_in
+from graphd.graph.wires import offerings_in, wired_files
 
 
 class FileRoute(NamedTuple):
@@ -17,7 +17,7 @@ class FileRoute(NamedTuple):
     verbs: tuple[str, ...] = ()
     root: str = ""
     """The path of a file at the top of its application, such as the manifest."""
-    wire: Wire | None = None
+    wire: Offering | None = None
     """The one that declares it, if any does."""
 
 
@@ -32,6 +32,6 @@ def homes_of(routes: Iterable[FileRoutes]) -> re.Pattern[str] | None:
     return re.compile("|".join(patterns)) if patterns else None
 
 
-def settings(graph: Graph) -> Iterator[tuple[SourceFile, Wire, Setting]]:
+def settings(graph: Graph) -> Iterator[tuple[SourceFile, Offering, Setting]]:
     for file in wired_files(graph, ROUTE):
-        yield from ((file, wire, wire.says) for wire in wires_in(graph, file) if isinstance(wire.says, Setting))
+        yield from ((file, wire, wire.says) for wire in offerings_in(graph, file) if isinstance(wire.says, Setting))

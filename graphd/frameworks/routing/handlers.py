@@ -17,7 +17,7 @@ from graphd.graph.resolve.evaluation import bases_of
 from graphd.graph.resolve.values import Foreign
 from graphd.graph.symbols import Symbol
 from graphd.graph.users import direct_links
-from graphd.graph.wires import has_wires, known_strings, wired_files, wires_in
+from graphd.graph.wires import has_wires, known_strings, offerings_in, wired_files
 
 VERBS: Final = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 _ACTIONS: Final = ("list", "create", "retrieve", "update", "partial_update", "destroy")
@@ -80,7 +80,7 @@ def _routed_templates(graph: Graph) -> Set[str]:
     return {
         name.rpartition("/")[2]
         for file in wired_files(graph, ROUTED_TEMPLATE)
-        for wire in wires_in(graph, file, ROUTED_TEMPLATE)
+        for wire in offerings_in(graph, file, ROUTED_TEMPLATE)
         if isinstance(wire.says, Offer)
         for name in known_strings(graph, file, wire.says.name)
     }

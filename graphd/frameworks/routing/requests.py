@@ -8,7 +8,6 @@ from typing import Final, NamedTuple
 from graphd.facts.expressions import Defined, Member, Name
 from graphd.facts.sites import Edge
 from graphd.facts.wires import REQUEST, Address, Argument, Client, Place, Request, Text, Wire
-from graphd.frameworks.relays import asking_in
 from graphd.frameworks.routing.handlers import VERBS, ToHandlers, targets_of
 from graphd.frameworks.routing.matching import assumed_base, endpoints_for
 from graphd.frameworks.routing.places import Value, traced, values_at
@@ -17,7 +16,7 @@ from graphd.graph import Graph
 from graphd.graph.conventions import Target
 from graphd.graph.memo import memoised
 from graphd.graph.symbols import SourceFile, Symbol
-from graphd.graph.wires import HOLE, NAMED, strings, wires_in
+from graphd.graph.wires import HOLE, NAMED, offerings_in, strings
 
 _MAX_WRAPPERS: Final = 4
 _MAX_SHOWN: Final = 3
@@ -38,7 +37,7 @@ class Requests(ToHandlers):
     def resolve(self, graph: Graph, file: SourceFile, wire: Wire) -> Sequence[Target]:
         tables = [one for one in table_of(graph, self.routing).seen_from(file.symbols[wire.holder]) if one.endpoints]
         found = []
-        for url, verb in _asked_in(graph, file, self.kind)[wire] if tables else ():
+        for url, verb in _asked_by(graph, file, wire.says) if tables and isinstance(wire.says, Request) else ():
             table = next((one for one in tables[:-1] if endpoints_for(one, url, "", file.path)), tables[-1])
             for endpoint in endpoints_for(table, url, verb, file.path):
                 base = assumed_base(url, endpoint)
@@ -72,20 +71,16 @@ class Requests(ToHandlers):
 
 
 @memoised
-def _asked_in(graph: Graph, file: SourceFile, kind: str) -> dict[Wire, list[_Asked]]:
-    """What each request asks for. This outlives an edit of the routes."""
-    found: dict[Wire, list[_Asked]] = {}
-    for wire in asking_in(graph, file, kind):
-        if isinstance(request := wire.says, Request):
-            bases = list(_bases(graph, file, request.client, _MAX_WRAPPERS))
-            bases = bases or ([] if request.needs_client else [_Asked(HOLE * request.has_base, "")])
-            urls = strings(graph, file, _without_values(request.url)) if bases else []
-            if len(request.url) == 2 and isinstance(request.url[1], Argument) and not isinstance(request.url[0], str):
-                # What a test's helper adds to a whole URL is mostly a query.
-                urls += [url[:-1] for url in urls if file.is_test_code and url.endswith(f"/{HOLE}")]
-            verbs = [(base.url, request.verb or base.verb or request.usual_verb) for base in bases]
-            found[wire] = [_Asked(_joined(base, url), verb) for base, verb in verbs for url in urls]
-    return found
+def _asked_by(graph: Graph, file: SourceFile, request: Request) -> list[_Asked]:
+    """This outlives an edit of the routes."""
+    bases = list(_bases(graph, file, request.client, _MAX_WRAPPERS))
+    bases = bases or ([] if request.needs_client else [_Asked(HOLE * request.has_base, "")])
+    urls = strings(graph, file, _without_values(request.url)) if bases else []
+    if len(request.url) == 2 and isinstance(request.url[1], Argument) and not isinstance(request.url[0], str):
+        # What a test's helper adds to a whole URL is mostly a query.
+        urls += [url[:-1] for url in urls if file.is_test_code and url.endswith(f"/{HOLE}")]
+    verbs = [(base.url, request.verb or base.verb or request.usual_verb) for base in bases]
+    return [_Asked(_joined(base, url), verb) for base, verb in verbs for url in urls]
 
 
 def _bases(graph: Graph, file: SourceFile, place: Place, steps: int) -> Iterator[_Asked]:
@@ -103,7 +98,7 @@ def _bases(graph: Graph, file: SourceFile, place: Place, steps: int) -> Iterator
 @memoised
 def _clients_in(graph: Graph, file: SourceFile) -> dict[Value, list[Client]]:
     found: dict[Value, list[Client]] = {}
-    for wire in wires_in(graph, file):
+    for wire in offerings_in(graph, file):
         if isinstance(client := wire.says, Client):
             for value in values_at(graph, file, client.place):
                 found.setdefault(value, []).append(client)

@@ -9,7 +9,7 @@ from typing import Final, NamedTuple
 
 from graphd.facts.definitions import TEST
 from graphd.facts.expressions import Defined
-from graphd.facts.wires import ADDS_ROUTES, ROUTE, Mount, Route, Router, Setting, Text, Wire
+from graphd.facts.wires import ADDS_ROUTES, ROUTE, Mount, Offering, Route, Router, Setting, Text
 from graphd.frameworks.routing.files import FileRoutes
 from graphd.frameworks.routing.patterns import literal_start, matcher
 from graphd.frameworks.routing.places import Value, traced, values_at
@@ -18,7 +18,7 @@ from graphd.frameworks.templates import templates_named
 from graphd.graph import Graph
 from graphd.graph.memo import memoised
 from graphd.graph.symbols import SourceFile, Symbol
-from graphd.graph.wires import definitions_at, known_strings, strings, symbols_at, wired_files, wires_in
+from graphd.graph.wires import definitions_at, known_strings, offerings_in, strings, symbols_at, wired_files
 
 MAX_PREFIXES: Final = 32
 """Of one router. Routers that are each mounted twice in the next would otherwise double at every level."""
@@ -43,7 +43,7 @@ class Prefix(NamedTuple):
     """The file of the topmost router."""
     is_rooted: bool
     """That router is known to be served."""
-    order: tuple[tuple[int, int], ...] = ()
+    order: tuple[int, ...] = ()
     namespaces: tuple[str, ...] = ("",)
     digest: int = 0
 
@@ -71,8 +71,8 @@ class Prefix(NamedTuple):
         inner = (f"{outer}{name}{style.separator}" for outer in self.namespaces for name in names)
         return self._replace(namespaces=tuple(inner)[:MAX_PREFIXES])
 
-    def passing(self, wire: Wire) -> "Prefix":
-        return self._replace(order=(*self.order, (wire.line, wire.column)))
+    def passing(self, wire: Offering) -> "Prefix":
+        return self._replace(order=(*self.order, wire.rank))
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,7 +178,7 @@ def table_of(graph: Graph, routing: Routing) -> Table:
 class _Resolved(NamedTuple):
     """A wire, with what it names."""
 
-    wire: Wire
+    wire: Offering
     owner: Value
     """The router that it declares, or adds to."""
     paths: Sequence[str]
@@ -197,7 +197,7 @@ def _resolved_in(graph: Graph, file: SourceFile) -> list[_Resolved]:
         return known_strings(graph, file, text) or strings(graph, file, text)[:1]
 
     found = []
-    for wire in wires_in(graph, file, ROUTE):
+    for wire in offerings_in(graph, file, ROUTE):
         says = wire.says
         if isinstance(says, Route) and _is_added(graph, file, says):
             handlers, names = symbols_at(graph, file, says.subject), strings(graph, file, says.name)
@@ -222,7 +222,7 @@ def _is_added(graph: Graph, file: SourceFile, route: Route) -> bool:
     return route.added_by is None or any(
         isinstance(wire.says, Setting) and (wire.says.name, wire.says.about) == (ADDS_ROUTES, Defined(function.index))
         for function in definitions_at(graph, file, route.added_by)
-        for wire in wires_in(graph, function.file, ROUTE)
+        for wire in offerings_in(graph, function.file, ROUTE)
     )
 
 
@@ -264,7 +264,7 @@ class _Tree:
                 if style and style.generate and one.file:
                     for position, made in enumerate(style.generate(self._graph, one.file, route, prefix.style)):
                         way = prefix.passing(one.wire).followed_by(made.piece)
-                        way = way._replace(order=(*way.order, (position, 0)), digest=one.wire.digest)
+                        way = way._replace(order=(*way.order, position), digest=one.wire.digest)
                         names = [namespace + made.name for namespace in prefix.namespaces]
                         yield Endpoint(way, style, made.verbs, made.handlers, names, made.method)
                     continue

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final
 
 from graphd.facts.definitions import ABSTRACT, ENTRY, OVERRIDES
 from graphd.facts.expressions import ANY_SPACE, Defined
-from graphd.facts.wires import ROUTE, Ask, Offer, Route, Setting, Text, Wire
+from graphd.facts.wires import ROUTE, Ask, Offer, Offering, Route, Setting, Text
 from graphd.frameworks.chains import verb_of
 from graphd.frameworks.keys import Keys
 from graphd.frameworks.routing.files import FileRoute, FileRoutes, settings
@@ -24,7 +24,7 @@ from graphd.graph import Graph
 from graphd.graph.resolve import lineage, members
 from graphd.graph.resolve.conformance import can_override
 from graphd.graph.symbols import SourceFile, Symbol
-from graphd.graph.wires import HOLE, definitions_at, strings, wires_in
+from graphd.graph.wires import HOLE, definitions_at, offerings_in, strings
 from graphd.languages.wiring.recognisers import Recogniser
 
 if TYPE_CHECKING:
@@ -150,13 +150,13 @@ def _routes_of(graph: Graph, controller: Symbol) -> Iterator[FileRoute]:
 
 
 def _prefixes_of(graph: Graph, owner: Symbol) -> list[str]:
-    found = (wire.says for wire in wires_in(graph, owner.file, ROUTE) if isinstance(wire.says, Setting))
+    found = (wire.says for wire in offerings_in(graph, owner.file, ROUTE) if isinstance(wire.says, Setting))
     own = (one for one in found if one.name == _PREFIX and one.about == Defined(owner.index))
     return [prefix for setting in own for prefix in strings(graph, owner.file, setting.value)]
 
 
-def _mappings_of(graph: Graph, owner: Symbol) -> Iterator[tuple[Wire, Route]]:
-    for wire in wires_in(graph, owner.file, ROUTE):
+def _mappings_of(graph: Graph, owner: Symbol) -> Iterator[tuple[Offering, Route]]:
+    for wire in offerings_in(graph, owner.file, ROUTE):
         if isinstance(wire.says, Route) and wire.says.router == Defined(owner.index):
             yield wire, wire.says
 

@@ -15,7 +15,7 @@ from graphd.graph import Graph
 from graphd.graph.conventions import Target
 from graphd.graph.memo import memoised
 from graphd.graph.symbols import SourceFile
-from graphd.graph.wires import known_strings, wires_in
+from graphd.graph.wires import known_strings, offerings_in
 from graphd.languages.wiring.page import Page
 from graphd.languages.wiring.recognisers import Recogniser
 
@@ -73,7 +73,7 @@ class Fragments(Views):
 
 @memoised
 def _fragments_of(graph: Graph, file: SourceFile) -> set[Text]:
-    return {wire.says.name for wire in wires_in(graph, file, _PART) if isinstance(wire.says, Offer)}
+    return {wire.says.name for wire in offerings_in(graph, file, _PART) if isinstance(wire.says, Offer)}
 
 
 def _read_code(reading: "Reading") -> None:
