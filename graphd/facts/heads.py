@@ -44,8 +44,9 @@ def after(keywords: bytes, head: bytes = NAME) -> list[bytes]:
 class Heads:
     """The one group of each pattern takes text in which a declared name may stand. It may take more, but never less."""
 
-    def __init__(self, *patterns: bytes, flags: int = 0) -> None:
-        self._patterns, self._flags = patterns, flags
+    def __init__(self, *patterns: bytes, flags: int = 0, without: bytes = b"") -> None:
+        """`without` matches what is no such name in that text."""
+        self._patterns, self._flags, self._without = patterns, flags, without
 
     @cached_property
     def _compiled(self) -> list[re.Pattern[bytes]]:
@@ -53,4 +54,5 @@ class Heads:
 
     def marks(self, source: bytes) -> list[str]:
         """Give them among the file's implied names."""
-        return marks_of(b" ".join([head for pattern in self._compiled for head in pattern.findall(source)]))
+        heads = b" ".join([head for pattern in self._compiled for head in pattern.findall(source)])
+        return marks_of(re.sub(self._without, b" ", heads) if self._without else heads)

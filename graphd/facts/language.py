@@ -230,6 +230,8 @@ class Layout:
     """The names under which uses of a file as a whole, or of its default export, are indexed."""
     is_imported_unnamed: Callable[[Files, Declared], bool] = _never
     """Whether an import can reach the symbol without spelling a name of it, as with a default export."""
+    stays_in_its_directory: Callable[[str], bool] = _never
+    """Whether only the files beside a symbol of this name can use it."""
     other_names: Callable[[Files, Declared], Sequence[str]] = _nothing
     """The names that the compiler derives for a symbol, and by which code may use it, as a getter's is a property's."""
     companions: Callable[[Files, str], Sequence[str]] = _nothing
@@ -256,6 +258,8 @@ class TestRunner:
     """What the runner takes to run one test."""
     commands: Callable[[Files, Sequence[TestCase]], Sequence[str | NoCommand]]
     """Shell lines that run the tests from the root, and why there is none for the rest."""
+    marks_tests: bool = False
+    """A test says that it is one, by an attribute or the like. So no function of the product can look like one."""
     collects: Callable[[Declared, bool], bool] = lambda suite, has_foreign_base: True
     """Given a class and whether it has a library's base: whether its tests run, or only those of its heirs."""
     fixture_files: Callable[[Files, str], Sequence[str]] = _nothing

@@ -41,8 +41,10 @@ class Footprint:
     """Directories whose files that are no code were listed, to any depth."""
     names: set[str] = field(default_factory=set)
     """Names that were looked up in the index."""
+    local_names: dict[str, set[str]] = field(default_factory=dict)
+    """By directory, the names that were looked up among its own files alone."""
     mentioned: set[str] = field(default_factory=set)
-    """Those of them that only a file that is no code can hold. Each starts with MENTION."""
+    """Those of `names` that only a file that is no code can hold. Each starts with MENTION."""
     manifests: set[str] = field(default_factory=set)
     """File names that were searched for in every directory."""
     everything: bool = False
@@ -107,7 +109,8 @@ def clues_in(footprint: Footprint, is_directory: Callable[[str], bool]) -> Itera
     # A probe that found a directory gives the same result however many files are added to it.
     probed = filterfalse(is_directory, footprint.probed)
     places = chain(footprint.paths, footprint.manifests, footprint.listed, footprint.walked, footprint.searched, probed)
-    return chain(footprint.names, [MENTION] if footprint.mentioned else [], _as_places(places))
+    names = chain(footprint.names, *footprint.local_names.values())
+    return chain(names, [MENTION] if footprint.mentioned else [], _as_places(places))
 
 
 def _as_places(paths: Iterable[str]) -> Iterator[str]:
@@ -135,7 +138,8 @@ def was_read(footprint: Footprint, lag: Lag) -> bool:
 def holds_a_name(footprint: Footprint, lag: Lag) -> bool:
     if lag.names is not None and lag.is_text and len(footprint.mentioned) <= _FEW_WORDS:
         return any(word in lag.names for word in footprint.mentioned)
-    return lag.names is not None and not footprint.names.isdisjoint(lag.names)
+    local_names = footprint.local_names.get(parent_of(lag.path))
+    return any(not sought.isdisjoint(lag.names or ()) for sought in (footprint.names, local_names) if sought)
 
 
 def alters_layout(footprint: Footprint, lag: Lag) -> bool:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 import msgspec
 
+from graphd.facts.compression import decompress
 from graphd.facts.definitions import Detail
 from graphd.facts.heads import introduced
 from graphd.facts.keys import DECLARES, FILE_NAME, INTRODUCES, SEPARATOR, USES, Namespace, names_in, split_keys
@@ -27,12 +28,14 @@ from graphd.graph.inputs import (
     EXISTS,
     KEY,
     LISTING,
+    LOCAL_KEY,
     REPORT,
     REPOSITORIES,
     RESOURCES,
     SPELLED,
     TEXT,
     WORD,
+    local_key,
 )
 from graphd.graph.memo import Memo, memoised
 from graphd.graph.symbols import SourceFile, Symbol
@@ -40,6 +43,8 @@ from graphd.graph.symbols import SourceFile, Symbol
 _Result = TypeVar("_Result")
 _Arguments = TypeVarTuple("_Arguments")
 
+_LONG_KEYS = 100_000
+"""To search a generated file's keys for each of its names would cost their square."""
 _decode_uses = msgspec.msgpack.Decoder(list[Use]).decode
 _decode_detail = msgspec.msgpack.Decoder(Detail).decode
 
@@ -126,8 +131,8 @@ class Graph(ABC):
     def source(self, file: SourceFile) -> bytes:
         return self.facts(file).source()
 
-    def lines(self, file: SourceFile) -> list[bytes]:
-        return self.source(file).split(b"\n") if self.facts(file).text else []
+    def lines(self, file: SourceFile) -> Sequence[bytes]:
+        return _lines_of(self.facts(file).text)
 
     def code_of(self, symbol: Symbol) -> bytes:
         """The whole lines on which a definition stands."""
@@ -190,6 +195,12 @@ class Graph(ABC):
         if family is not None:
             paths = [path for path in paths if (file := self._index.get(path)) and file.language.family == family]
         return sorted(paths)
+
+    def holding_in(self, directory: str, namespace: Namespace, name: str) -> list[str]:
+        """Of one directory's own files. Those elsewhere are out of the query's scope, whatever they spell."""
+        key = namespace + name
+        self.memo.read(LOCAL_KEY, local_key(directory, key))
+        return sorted(filter(self._index.listing(directory).__contains__, self._index.holding(key)))
 
     def has_key(self, namespace: Namespace, name: str) -> bool:
         """Unless it is False, follow it with `holding`."""
@@ -337,8 +348,22 @@ def _is_amiss(facts: PackedFacts) -> bool:
     return facts.syntax_errors or bool(facts.problem)
 
 
+@lru_cache(maxsize=2)
+def _lines_of(text: bytes) -> Sequence[bytes]:
+    """A query may ask for a file's lines once for each of its symbols."""
+    return decompress(text).split(b"\n") if text else ()
+
+
+@lru_cache(maxsize=2)
+def _positions_of(keys: str) -> dict[str, int]:
+    return {key: position for position, key in enumerate(split_keys(keys))}
+
+
 def _uses_in(facts: PackedFacts, name: str) -> list[Use]:
     # The keys of uses come first, and the parts of `facts.uses` are in their order.
+    if len(facts.keys) > _LONG_KEYS:
+        position = _positions_of(facts.keys).get(USES + name)
+        return [] if position is None else _decode_uses(part(facts.uses, position))
     keys = f"{SEPARATOR}{facts.keys}{SEPARATOR}"
     found = keys.find(f"{SEPARATOR}{USES}{name}{SEPARATOR}")
     return [] if found < 0 else _decode_uses(part(facts.uses, keys.count(SEPARATOR, 0, found)))
@@ -393,19 +418,8 @@ def _library(languages: tuple[Language, ...], path: str) -> SourceFile | None:
 
 
 @memoised
-def _declaring_by_directory(graph: Graph, name: str) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for path in graph.holding(DECLARES, name):
-        found.setdefault(path.rpartition("/")[0], []).append(path)
-    return found
-
-
-@memoised
 def _declaring(graph: Graph, name: str, directory: str | None) -> Sequence[str]:
-    if directory is None:
-        paths = graph.holding(DECLARES, name)
-    else:
-        paths = _declaring_by_directory(graph, name).get(directory, [])
+    paths = graph.holding(DECLARES, name) if directory is None else graph.holding_in(directory, DECLARES, name)
     # A file that drops the name no longer holds it in its bytes, so only having been read puts it in scope.
     for path in paths:
         graph.file(path)

@@ -103,7 +103,7 @@ def dispatches(graph: Graph, method: Symbol, near: Near = ()) -> Iterator[Dispat
     if method.flags & CONSTRUCTOR:
         yield Dispatch(None, False, list(_constructions(graph, method, owner)))
     for name in (method.name, *method.file.language.layout.other_names(graph, method)):
-        yield from _reaching(graph, method, owner, links.named(graph, method.file.language, name, near=near))
+        yield from _reaching(graph, method, owner, links.in_reach(graph, method, name, near=near))
 
 
 def _reaching(graph: Graph, method: Symbol, owner: Symbol, named: links.NameLinks) -> Iterator[Dispatch]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Final
 
-from graphd.facts.keys import FILE_NAME, WIRES, Key
+from graphd.facts.keys import FILE_NAME, SEPARATOR, WIRES, Key
 from graphd.facts.names import anchor
 from graphd.freshness.scope import Footprint, as_mention
 
@@ -21,6 +21,8 @@ RESOURCES: Final = "resources"
 """Which files that are no code are in a directory, at any depth."""
 KEY: Final = "key"
 """Which files are indexed under a key."""
+LOCAL_KEY: Final = "local key"
+"""Which files directly in a directory are indexed under a key."""
 WORD: Final = "word"
 """Whether a further file holds a word outside code."""
 TEXT: Final = "text"
@@ -35,6 +37,10 @@ REPORT: Final = "report"
 """A problem that a layout has found. It never changes, and is an input only to be carried up to the answer."""
 
 
+def local_key(directory: str, key: str) -> str:
+    return f"{directory}{SEPARATOR}{key}"
+
+
 def footprint_of(inputs: Mapping[str, set[str]]) -> Footprint:
     """`inputs` has an entry for every kind of input."""
     keys = list(map(Key.parse, inputs[KEY]))
@@ -42,6 +48,9 @@ def footprint_of(inputs: Mapping[str, set[str]]) -> Footprint:
     # A file that is no code can hold a word, or have wires.
     mentioned = set(map(as_mention, [*inputs[WORD], *(key.name for key in keys if key.namespace == WIRES)]))
     spelled = {*inputs[WORD], *mentioned, *inputs[SPELLED]}
+    local_names: dict[str, set[str]] = {}
+    for directory, _, key in (text.partition(SEPARATOR) for text in inputs[LOCAL_KEY]):
+        local_names.setdefault(directory, set()).add(anchor(Key.parse(key).name))
     return Footprint(
         paths=inputs[DECLARATIONS] | inputs[BODY] | inputs[TEXT],
         probed=inputs[EXISTS],
@@ -49,6 +58,7 @@ def footprint_of(inputs: Mapping[str, set[str]]) -> Footprint:
         walked=inputs[BELOW],
         searched=inputs[RESOURCES],
         names={name if name.isascii() and name.isidentifier() else anchor(name) for name in names} | spelled,
+        local_names=local_names,
         mentioned=mentioned,
         manifests={key.name for key in keys if key.namespace == FILE_NAME},
         everything=bool(inputs[EVERYTHING]),

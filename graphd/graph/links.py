@@ -11,6 +11,7 @@ from graphd.facts.expressions import Call, Expr, First, Import, Likely, Lookup, 
 from graphd.facts.keys import IMPLIED, USES, Namespace
 from graphd.facts.language import Language
 from graphd.facts.sites import CallShape, Edge, PackedSites, Role, Use
+from graphd.freshness.paths import parent_of
 from graphd.graph.graph import Graph
 from graphd.graph.memo import memoised
 from graphd.graph.resolve import calls, lineage
@@ -176,6 +177,20 @@ def named(graph: Graph, language: Language, name: str, among: Namespace = USES, 
     if operations:
         return _named_or_implied(graph, language.family, name, tuple(operations), near)
     return _named(graph, language.family, name, among) if graph.has_key(among, name) else _UNUSED
+
+
+def in_reach(graph: Graph, symbol: Symbol, name: str, among: Namespace = USES, near: Near = ()) -> NameLinks:
+    """Like `named`, but it may leave out the files that cannot mean the symbol by this name."""
+    language = symbol.file.language
+    if language.layout.stays_in_its_directory(name):
+        return _named_in(graph, language.family, name, among, parent_of(symbol.path))
+    return named(graph, language, name, among, near)
+
+
+@memoised
+def _named_in(graph: Graph, family: str, name: str, among: Namespace, directory: str) -> NameLinks:
+    files = map(graph.file, graph.holding_in(directory, among, name))
+    return gathered(graph, [file.path for file in files if file and file.language.family == family], name)
 
 
 @memoised

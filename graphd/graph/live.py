@@ -21,11 +21,13 @@ from graphd.graph.inputs import (
     EXISTS,
     KEY,
     LISTING,
+    LOCAL_KEY,
     REPOSITORIES,
     RESOURCES,
     SPELLED,
     TEXT,
     WORD,
+    local_key,
 )
 from graphd.graph.limits import MAX_MEMO_ENTRIES, MEMO_ENTRIES_PER_KEY, MIN_MEMO_ENTRIES
 from graphd.graph.memo import Entry, Memo, Tracker, is_under
@@ -143,6 +145,8 @@ class LiveGraph(Graph):
         """`names` are those of the file's uses that have changed. With None, all may have."""
         for kind, texts in changed.items():
             self.memo.invalidate(kind, texts)
+        directory = path.rpartition("/")[0]
+        self.memo.invalidate(LOCAL_KEY, (local_key(directory, key) for key in changed[KEY]))
         if EVERYTHING in changed and (sought := self.memo.inputs[SPELLED]):
             self.memo.invalidate(SPELLED, self._spelled_in(path, sought))
         if uses := self.memo.results.get(path):

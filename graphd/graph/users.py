@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from graphd.facts.definitions import LOCAL
+from graphd.facts.definitions import LOCAL, PRIVATE, UNREACHABLE
 from graphd.facts.keys import QUOTES, USES, Namespace
 from graphd.facts.language import Language
 from graphd.facts.sites import UNNAMED
@@ -12,6 +12,9 @@ from graphd.graph.links import Link, Near
 from graphd.graph.resolve.reading import values_at
 from graphd.graph.resolve.values import ClassObject, Found, Instance
 from graphd.graph.symbols import Symbol
+
+_TITLED = UNREACHABLE | PRIVATE
+"""Such a function has a title in place of a name, as a test's block does."""
 
 
 def direct_links(graph: Graph, symbol: Symbol, among: Namespace = USES, near: Near = ()) -> list[Link]:
@@ -27,7 +30,7 @@ def direct_links(graph: Graph, symbol: Symbol, among: Namespace = USES, near: Ne
         if name == symbol.name and _stays_in_its_file(symbol):
             named = links.gathered(graph, [symbol.path], name)
         else:
-            named = links.named(graph, language, name, among, near)
+            named = links.in_reach(graph, symbol, name, among, near)
         for link in named.by_target.get(symbol, ()):
             found.append(link)
             if link.alias == UNNAMED:
@@ -40,6 +43,8 @@ def direct_links(graph: Graph, symbol: Symbol, among: Namespace = USES, near: Ne
 
 def _stays_in_its_file(symbol: Symbol) -> bool:
     """A function's locals often have names as common as `test`, which no other file can mean them by."""
+    if symbol.kind == "function" and symbol.flags & _TITLED == _TITLED:
+        return True
     if not symbol.flags & LOCAL or symbol.parent is None or symbol.parent.kind not in ("function", "method"):
         return False
     return symbol.name not in symbol.file.alias_names
@@ -50,7 +55,7 @@ def links_in_other_builds(graph: Graph, symbol: Symbol) -> list[Link]:
     language = symbol.file.language
     if symbol.file.is_library or not (symbol.index and language.layout.variants(graph, symbol, symbol.path)):
         return []
-    named = links.named(graph, language, symbol.name)
+    named = links.in_reach(graph, symbol, symbol.name)
     return [
         link
         for target in named.ending_like(symbol)

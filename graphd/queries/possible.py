@@ -9,7 +9,6 @@ from graphd.facts.arguments import accepts
 from graphd.facts.definitions import CONSTRUCTOR, NOT_A_VALUE, NOT_CALLABLE, PROPERTY, RECEIVER, STATIC, Parameter
 from graphd.facts.expressions import VALUES, Member
 from graphd.facts.keys import COMPUTED_IMPORT, USES
-from graphd.facts.language import Language
 from graphd.facts.sites import UNNAMED, CallShape
 from graphd.graph import Graph, hierarchy, links, users
 from graphd.graph.links import Link
@@ -57,13 +56,11 @@ def _by_name(graph: Graph, symbol: Symbol) -> list[Link]:
     language, parent = symbol.file.language, symbol.parent
     if parent is None or parent.kind in ("function", "method"):
         return []
-    found = [*_unresolved(graph, language, symbol.name), *_past_the_limit(graph, symbol)]
+    found = [*_unresolved(graph, symbol, symbol.name), *_past_the_limit(graph, symbol)]
     semantics = semantics_of(symbol.file)
     if symbol.kind == "field" and symbol.flags & NOT_CALLABLE:
         found = [link for link in found if link.kind != "calls"]
-    found += [
-        link for name in language.layout.other_names(graph, symbol) for link in _unresolved(graph, language, name)
-    ]
+    found += [link for name in language.layout.other_names(graph, symbol) for link in _unresolved(graph, symbol, name)]
     if not semantics.types.may_be_a_member(symbol):
         # Only a bare name whose scope is not known, as in the body of a macro, can mean what is not a member.
         return [link for link in found if link.is_bare]
@@ -73,13 +70,13 @@ def _by_name(graph: Graph, symbol: Symbol) -> list[Link]:
     return [*found, *(link for link in lost if not (link.possible and link.name == symbol.name))] if lost else found
 
 
-def _unresolved(graph: Graph, language: Language, name: str) -> list[Link]:
+def _unresolved(graph: Graph, symbol: Symbol, name: str) -> list[Link]:
     """Under the name, and under those that such a use gives to whatever it means."""
-    found, names = list(links.named(graph, language, name).possible), {name, "", UNNAMED}
+    found, names = list(links.in_reach(graph, symbol, name).possible), {name, "", UNNAMED}
     for link in found:
         if link.kind == "imports" and link.alias not in names:
             names.add(link.alias)
-            found += [use for use in links.named(graph, language, link.alias).possible if use.is_bare]
+            found += [use for use in links.in_reach(graph, symbol, link.alias).possible if use.is_bare]
     return found
 
 

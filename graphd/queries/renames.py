@@ -6,7 +6,7 @@ something or else the same place, and no rival on either side.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise, product
 from typing import Final, NamedTuple, TypeAlias
 
@@ -68,7 +68,7 @@ class _Search:
         self.deleted = {identity(entry.symbol): entry.symbol for entry in changed.changes if entry.change == "deleted"}
         self.added = {identity(entry.symbol): entry.symbol for entry in changed.changes if entry.change == "added"}
         self.found: dict[Identity, Rename] = {}
-        self._lines: dict[SourceFile, list[bytes]] = {}
+        self._lines: dict[SourceFile, Sequence[bytes]] = {}
 
     def pair_if_unrivalled(self, candidates: list[Rename]) -> None:
         claims = Counter(symbol for candidate in candidates for symbol in (candidate.old, candidate.new))

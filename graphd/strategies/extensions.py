@@ -1,10 +1,11 @@
 """Members that a type is given from outside its own definition."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from graphd.facts.keys import EXTENDS
 from graphd.facts.language import Declared, Files
+from graphd.freshness.paths import parent_of
 from graphd.graph.graph import Graph
 from graphd.graph.memo import inferred
 from graphd.graph.resolve import lineage
@@ -17,12 +18,18 @@ from graphd.graph.symbols import Symbol
 
 
 class OwnTypeExtensions(Extensions):
-    """Any file may add members and bases to a type of the repository, in a definition of the kind `extension`."""
+    """The files of a type's directory may add members and bases to it, in definitions of the kind `extension`."""
+
+    def candidates(self, graph: Graph, symbol: Symbol) -> Iterable[Symbol]:
+        """The extensions that may be the type's, in the order of their files."""
+        paths = graph.holding_in(parent_of(symbol.path), EXTENDS, symbol.name)
+        own = (path for path in paths if (file := graph.file(path)) and file.language is symbol.file.language)
+        return [extension for path in own for extension in extensions_in(graph, path).get(symbol.name, ())]
 
     def bodies(self, graph: Graph, symbol: Symbol) -> dict[Symbol, Bindings]:
         language = symbol.file.language
-        paths = dict.fromkeys([symbol.path, *graph.holding(EXTENDS, symbol.name, language.family)])
-        candidates = [extension for path in paths for extension in extensions_in(graph, path).get(symbol.name, ())]
+        own = extensions_in(graph, symbol.path).get(symbol.name, ())
+        candidates = [*own, *(other for other in self.candidates(graph, symbol) if other.file is not symbol.file)]
         bodies: dict[Symbol, Bindings] = {}
         # Those that implement an interface yield to those that do not.
         for extension in sorted(candidates, key=lambda extension: bool(graph.detail(extension).bases)):

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable
 
 from graphd.facts.definitions import RECEIVER, SELECTIVE
 from graphd.facts.expressions import InstanceOf, Member
-from graphd.facts.keys import EXTENDS
 from graphd.graph import users
 from graphd.graph.graph import Graph
 from graphd.graph.memo import inferred
@@ -33,6 +32,11 @@ from graphd.strategies.fit import Fit
 
 
 class Traits(OwnTypeExtensions):
+    """Any file may extend a type. The language marks the names that a file may extend, as `facts.heads` says."""
+
+    def candidates(self, graph: Graph, symbol: Symbol) -> Iterable[Symbol]:
+        return _extensions_by_class(graph, symbol.file.language.family, symbol.name).get(symbol, ())
+
     def member(self, graph: Graph, file: SourceFile, value: Value, name: str, space: int) -> Places:
         foreign = value.instance if isinstance(value, ClassObject) else value
         if not (isinstance(foreign, Foreign) and foreign.name):
@@ -191,10 +195,23 @@ def _identity(value: Value) -> object:
     return value.name if isinstance(value, Foreign) else value
 
 
+def _extensions_named(graph: Graph, family: str, name: str) -> list[Symbol]:
+    paths = (path for path in graph.introducing(name) if (file := graph.file(path)) and file.language.family == family)
+    return [body for path in paths for body in extensions_in(graph, path).get(name, ())]
+
+
+@inferred({})
+def _extensions_by_class(graph: Graph, family: str, name: str) -> dict[Symbol, list[Symbol]]:
+    """Every module may have an `Error`, so the extensions of that name are sorted out once for them all."""
+    found: dict[Symbol, list[Symbol]] = {}
+    for body in _extensions_named(graph, family, name):
+        if (extended := lineage.class_of(graph, body)) is not None:
+            found.setdefault(extended, []).append(body)
+    return found
+
+
 @inferred(())
 def _extensions_of_foreign(graph: Graph, family: str, name: str) -> tuple[Symbol, ...]:
     """The extensions of a library's type of which only the name is known."""
-    bodies = [
-        body for path in graph.holding(EXTENDS, name, family) for body in extensions_in(graph, path).get(name, ())
-    ]
+    bodies = _extensions_named(graph, family, name)
     return tuple([body for body in bodies if any(isinstance(value, Foreign) for value in declared(graph, body))])

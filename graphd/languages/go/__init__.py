@@ -38,6 +38,7 @@ GO: Language = Language(
         module=_module,
         providers=lambda files, module, name: files.remember(packages.providers, module, name),
         submodule=_submodule,
+        stays_in_its_directory=lambda name: not vocabulary.is_exported(name),
         variants=packages.variants,
     ),
     tests=TestRunner(

@@ -112,7 +112,7 @@ class FactsBuilder:
         }
 
     def _introduced(self) -> set[str]:
-        symbols = (definition for definition in self.definitions[1:] if definition.is_symbol)
+        symbols = (own for own in self.definitions[1:] if own.is_symbol or own.kind == "extension")
         return {introduced(own.name) for own in symbols if own.kind not in ("method", "field") or own.flags & RECEIVER}
 
     def _flag_generics(self) -> None:

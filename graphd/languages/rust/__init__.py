@@ -40,6 +40,7 @@ RUST: Language = Language(
     tests=TestRunner(
         runs_tests_from=lambda path: path.endswith(".rs"),
         is_test_code=suite.is_test_code,
+        marks_tests=True,
         test_name=suite.test_name,
         commands=suite.commands,
     ),

@@ -73,6 +73,7 @@ TYPESCRIPT: Language = Language(
     tests=TestRunner(
         runs_tests_from=suite.is_test_file,
         is_test_code=suite.is_test_code,
+        marks_tests=True,
         test_name=lambda files, test: " ".join(suite.titles(test)),
         commands=commands.commands,
     ),

@@ -1,6 +1,7 @@
 """Decorators, annotations and attributes that hand a definition to a framework."""
 
 import re
+from collections.abc import Sequence
 from typing import Final
 
 from graphd.facts.definitions import ENTRY
@@ -45,7 +46,7 @@ def markers_of(graph: Graph, definition: Symbol) -> tuple[str, ...]:
     return _markers_in(graph, definition.file).get(definition, ())
 
 
-def head_of(graph: Graph, definition: Symbol, lines: list[bytes] | None = None) -> str:
+def head_of(graph: Graph, definition: Symbol, lines: Sequence[bytes] | None = None) -> str:
     """Its lines, down to the one that has its name."""
     position = graph.position(definition)
     head = (lines or graph.lines(definition.file))[position.start_line - 1 : position.name_line]

@@ -27,6 +27,8 @@ def is_runnable(graph: Graph, symbol: Symbol) -> bool:
     if not is_test(symbol):
         return False
     file = symbol.file
+    if file.language.tests.marks_tests:
+        return True
     is_in_doubt = not symbol.parent_index and file.is_test_code and stem(file.path) in ("test", "tests")
     return not (is_in_doubt and _is_imported_by_the_product(graph, file.symbols[0]))
 
