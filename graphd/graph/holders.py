@@ -14,26 +14,30 @@ from graphd.graph.resolve import lineage, members
 from graphd.graph.resolve.evaluation import evaluate
 from graphd.graph.resolve.semantics import semantics_of
 from graphd.graph.resolve.values import Instance
-from graphd.graph.symbols import Symbol
+from graphd.graph.symbols import SourceFile, Symbol
 
 
 def names_of_holders(graph: Graph, symbol: Symbol) -> set[str]:
     """Of those that are given a function, an instance or a value of a function type, at any remove."""
-    held, names = [symbol.owner], set()
+    held, seen, names = [symbol.owner], {symbol.owner}, set()
     for target in held:
+        users_by_name: dict[tuple[SourceFile, str], list[Symbol]] = {}
         for link in users.direct_links(graph, target):
-            graph.checkpoint()
             names.add(link.name)
-            if link.kind not in ("references", "calls"):
-                continue
+            if link.kind in ("references", "calls"):
+                users_by_name.setdefault((link.file, link.name), []).extend(link.holders())
+        for (file, name), users_of_it in users_by_name.items():
+            graph.checkpoint()
             # A type is also named by the fields of object types that have no name.
-            fields = (own for own in link.file.symbols if own.kind == "field") if target.flags & TYPE_ALIAS else ()
-            for holder in _near([*link.holders(), *fields]):
+            fields = (own for own in file.symbols if own.kind == "field") if target.flags & TYPE_ALIAS else ()
+            for holder in _near([*users_of_it, *fields]):
                 detail = graph.detail(holder)
                 value = either(*detail.decorators) if holder.kind == "function" else detail.value
-                if holder.owner not in held and link.name in _sources(holder, value, target.is_class):
+                if holder.owner not in seen and name in _sources(holder, value, target.is_class):
                     names.add(holder.name)
-                    held += [holder.owner] if holder.is_symbol else []
+                    if holder.is_symbol:
+                        held.append(holder.owner)
+                        seen.add(holder.owner)
     return names
 
 
@@ -63,6 +67,7 @@ def calls_of_instances(graph: Graph, method: Symbol) -> Iterator[Link]:
 def _near(users_of_it: list[Symbol]) -> list[Symbol]:
     """What a field's declaration uses belongs to its class, or to the method that assigns it."""
     found: dict[Symbol, None] = {}
+    opened: set[Symbol] = set()
     for user in dict.fromkeys(users_of_it):
         owner = user.parent if user.kind == "method" else user
         if (
@@ -71,7 +76,8 @@ def _near(users_of_it: list[Symbol]) -> list[Symbol]:
             or (user.kind == "function" and user.flags & WRAPPED)
         ):
             found[user] = None
-        elif owner is not None and (owner.is_class or owner.kind == "anonymous"):
+        elif owner is not None and (owner.is_class or owner.kind == "anonymous") and owner not in opened:
+            opened.add(owner)
             found.update((own, None) for named in owner.members.values() for own in named if own.kind == "field")
     return list(found)
 

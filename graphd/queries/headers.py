@@ -18,7 +18,7 @@ _TOKEN: Final = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_EARLIER_STATEMENTS: Final = re.compile(r".*(?:;|\{(?!\})|(?<!\{)\}(?=\s))")
+_EARLIER_STATEMENTS: Final = re.compile(r"\A.*(?:;|\{(?!\})|(?<!\{)\}(?=\s))")
 _BODY_FOLLOWS_A_COLON: Final = re.compile(r"\s*(?:async\s+def|def|class)\s")
 _AHEAD_OF_A_LITERAL: Final = frozenset({":", "=", "|", "&", "<", ",", "extends"})
 """After these a brace opens a type or a value, and not the body."""

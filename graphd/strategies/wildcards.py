@@ -1,13 +1,14 @@
 """What several wildcard imports bring."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 from graphd.facts.definitions import LOCAL, NO_WILDCARD
 from graphd.facts.expressions import CALLABLES
 from graphd.facts.language import Declared, Files
 from graphd.graph.graph import Graph
-from graphd.graph.memo import inferred
+from graphd.graph.memo import inferred, memoised
 from graphd.graph.resolve import members, modules
 from graphd.graph.resolve.reading import follow
 from graphd.graph.resolve.semantics import Wildcards
@@ -26,9 +27,11 @@ from graphd.graph.resolve.values import (
 from graphd.graph.symbols import WILDCARDS, Symbol
 
 _MANY_SOURCES = 16
+_MAX_MODULES_BEHIND = 40
+"""The names of a source that passes on more are not listed, and it is searched for each."""
 
-Encloses = Callable[[Files, Declared, Declared], bool]
-"""Whether the second module lies inside the first, so that its wildcards bring the first's NO_WILDCARD names too."""
+Enclosing = Callable[[Files, Declared], Iterable[Declared]]
+"""The modules that a scope lies in. Its wildcards bring their NO_WILDCARD names too."""
 
 
 class LastWildcardWins(Wildcards):
@@ -40,11 +43,11 @@ class LastWildcardWins(Wildcards):
 class EqualWildcards(Wildcards):
     """No module's wildcard hides another's names. Where two bring the same one, each is for a different build."""
 
-    encloses: Encloses | None = None
+    enclosing: Enclosing | None = None
 
     def look_up(self, graph: Graph, scope: Symbol, name: str, space: int, hidden: int) -> Places:
         found: list[Place] = []
-        for is_from_a_class, places in _offers(graph, scope, name, space, hidden, self.encloses):
+        for is_from_a_class, places in _offers(graph, scope, name, space, hidden, self.enclosing):
             if is_from_a_class:
                 return found or places
             found += places
@@ -66,17 +69,20 @@ class OverloadingWildcards(LastWildcardWins):
 
 
 def _offers(
-    graph: Graph, scope: Symbol, name: str, space: int, hidden: int, encloses: Encloses | None = None
+    graph: Graph, scope: Symbol, name: str, space: int, hidden: int, enclosing: Enclosing | None = None
 ) -> Iterator[tuple[bool, Places]]:
     """For each source of the scope's wildcards and of theirs, last first: whether it is a class, and what it has."""
 
+    def around() -> Collection[Symbol]:
+        return _around(graph, scope, enclosing) if enclosing else ()
+
     def passed_over(source: Symbol, candidates: tuple[Symbol, ...]) -> int:
         """The flags of the definitions in `source` that a wildcard does not bring."""
-        matters = encloses is not None and any(candidate.flags & NO_WILDCARD for candidate in candidates)
-        return LOCAL if matters and encloses and encloses(graph, source, scope) else LOCAL | NO_WILDCARD
+        matters = any(candidate.flags & NO_WILDCARD for candidate in candidates)
+        return LOCAL if matters and source in around() else LOCAL | NO_WILDCARD
 
     seen = {scope}
-    waiting = list(_sources_for(graph, scope, hidden, name))
+    waiting = list(_sources_for(graph, scope, hidden, name, around))
     while waiting:
         source = waiting.pop()
         if not isinstance(source, (ModuleValue, Scope)):
@@ -96,31 +102,61 @@ def _offers(
                 own = follow(graph, named, space, passed_over(top, named))
             places += own
             if not own and WILDCARDS in top.members:
-                waiting += _sources_for(graph, top, passed_over(top, top.members[WILDCARDS]), name)
+                waiting += _sources_for(graph, top, passed_over(top, top.members[WILDCARDS]), name, around)
         yield False, places
 
 
-def _sources_for(graph: Graph, scope: Symbol, hidden: int, name: str) -> Sequence[Value]:
+@memoised
+def _around(graph: Graph, scope: Symbol, enclosing: Enclosing) -> frozenset[Symbol]:
+    return frozenset(cast(Iterable[Symbol], enclosing(graph, scope)))
+
+
+def _sources_for(
+    graph: Graph, scope: Symbol, hidden: int, name: str, around: Callable[[], Collection[Symbol]]
+) -> Sequence[Value]:
     """Of a long list of sources, as a barrel has, only those that may have the name."""
     sources = modules.wildcard_sources(graph, scope, hidden)
-    if len(sources) < _MANY_SOURCES or not (positions := _positions_by_name(graph, scope, hidden)):
+    if len(sources) < _MANY_SOURCES or not (positions := _positions(graph, scope, hidden)):
         return sources
-    return [sources[position] for position in sorted({*positions.get(name, ()), *positions.get(WILDCARDS, ())})]
+    keys: list[str | Symbol] = [name, WILDCARDS, *around()]
+    return [sources[position] for position in sorted({position for key in keys for position in positions.get(key, ())})]
 
 
 @inferred({})
-def _positions_by_name(graph: Graph, scope: Symbol, hidden: int) -> dict[str, list[int]]:
-    """A source whose names are not simply those of one file stands under WILDCARDS, as one with wildcards does."""
-    found: dict[str, list[int]] = {}
+def _positions(graph: Graph, scope: Symbol, hidden: int) -> dict[str | Symbol, list[int]]:
+    """Each source stands under the names that it brings, or under WILDCARDS if they are not simply those of some files.
+
+    It also stands under each of its modules that has more for the code inside it.
+    """
+    found: dict[str | Symbol, list[int]] = {}
     for position, source in enumerate(modules.wildcard_sources(graph, scope, hidden)):
-        for name in _names_of(graph, source) if isinstance(source, ModuleValue) else (WILDCARDS,):
-            found.setdefault(name, []).append(position)
+        for key in _keys_of(graph, source, scope):
+            found.setdefault(key, []).append(position)
     return found
 
 
-def _names_of(graph: Graph, source: ModuleValue) -> Iterable[str]:
+def _keys_of(graph: Graph, source: Value, taker: Symbol) -> Iterable[str | Symbol]:
+    keys: set[str | Symbol] = set()
+    sources, seen = [source], {taker}
+    for own in sources:
+        if (top := _only_definition_of(graph, own)) is None or len(seen) > _MAX_MODULES_BEHIND:
+            return (WILDCARDS,)
+        if top in seen:
+            continue
+        seen.add(top)
+        keys.update(top.members.keys() - {WILDCARDS}, top.file.exports or ())
+        if wildcards := top.members.get(WILDCARDS):
+            sources += modules.wildcard_sources(graph, top, LOCAL | NO_WILDCARD)
+            keys.update([top] if any(wildcard.flags & NO_WILDCARD for wildcard in wildcards) else ())
+    return keys
+
+
+def _only_definition_of(graph: Graph, source: Value) -> Symbol | None:
+    """The namespace or the file that holds all of a module's own names."""
+    if not isinstance(source, ModuleValue):
+        return source.symbol if isinstance(source, Scope) else None
     module, layout = source.module, source.language.layout
     file = graph.file(module.file) if module.file and not (module.namespace or module.is_library) else None
     if file is None or layout.companions(graph, file.path) or not layout.is_one_file(graph, module):
-        return (WILDCARDS,)
-    return {*file.symbols[0].members, *(file.exports or ())}
+        return None
+    return file.symbols[0]

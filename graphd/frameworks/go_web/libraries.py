@@ -50,7 +50,7 @@ LIBRARIES: Final = {
 }
 """By the name of the package."""
 STYLES: Final = tuple([library.style for library in LIBRARIES.values()])
-_ORIGIN: Final = re.compile(r"(\w+)(?:/v\d+)?\.\w+\Z")
+_ORIGIN: Final = re.compile(r"\b(\w++)(?:/v\d+)?\.\w+\Z")
 
 
 def package_of(origin: str) -> str:

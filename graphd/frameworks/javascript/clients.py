@@ -74,9 +74,10 @@ def _requests(reading: "Reading") -> None:
 def _calls_around(reading: "Reading", *patterns: bytes) -> "Iterable[Term]":
     """Those that a match opens the arguments of, or that it is a key in an argument of."""
     for match in re.finditer(b"|".join(patterns), reading.source):
-        node = reading.root.descendant_for_byte_range(match.start(), match.start() + 1)
+        node = reading.finder.spanning(match.start(), match.start() + 1)
         for kind in ("pair", "object", "arguments", "call_expression"):
-            node = node.parent if node and node.parent and node.parent.type == kind else node
+            around = node and reading.finder.parent(node)
+            node = around if around and around.type == kind else node
         if node is not None and (term := reading.term(node)).is_call:
             yield term
 

@@ -108,12 +108,12 @@ def unrolled(arguments: "list[Term]") -> "list[list[Term]]":
 
 def _loop_around(term: "Term") -> "tuple[str, list[Term]]":
     """Its variable or pattern, and the items that it takes."""
-    node = term.node.parent
+    node = term.file.finder.parent(term.node)
     while node is not None and not (around := term.file.term(node)).is_function:
         variable, listed = node.child_by_field_name("left"), node.child_by_field_name("right")
         if node.type == "for_in_statement" and variable and listed:
             return term.file.term(variable).code, _rows(term.file.term(listed))
-        node = node.parent
+        node = term.file.finder.parent(node)
     call = around.outer if node is not None else None
     if call and call.name in ("forEach", "map") and call.receiver and (names := parameters(around)):
         return names[0].code, _rows(call.receiver)

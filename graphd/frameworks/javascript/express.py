@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from graphd.languages.wiring.terms import Term
 
 _PARAMETER: Final = r":(\w+)(?:\(((?:[^()]|\([^()]*\))*)\)|\{((?:[^{}]|\{[\d,]+\})*)\})?([?*+]?)|\*(\w*)|\(\.\*\)"
-_OPTIONAL_PART: Final = re.compile(r"\{([/.*:][^{}]*)\}(?![^()]*\))")
+_OPTIONAL_PART: Final = re.compile(r"\{([/.*:][^{}]*)\}(?![^()]{0,300}+\))")
 
 
 def _parameter(match: re.Match[str]) -> Parameter:

@@ -13,6 +13,7 @@ from graphd.graph.resolve.reading import follow, values_at
 from graphd.graph.resolve.semantics import semantics_of
 from graphd.graph.resolve.type_parameters import instances_of
 from graphd.graph.resolve.values import (
+    PAST_LIMIT,
     Above,
     Absent,
     ClassObject,
@@ -171,7 +172,10 @@ def _may_be_foreign(graph: Graph, symbol: Symbol) -> bool:
 
 def _delegated(graph: Graph, receiver: Value, symbol: Symbol, name: str, space: int, steps_left: int) -> Places:
     places: list[Place] = []
-    for access in semantics_of(symbol.file).member_access if steps_left else ():
+    accesses = semantics_of(symbol.file).member_access
+    if not steps_left:
+        return PAST_LIMIT if any(access.stand_ins(graph, receiver, symbol) for access in accesses) else ()
+    for access in accesses:
         places += access.supplied(graph, receiver, symbol, name)
         for value in access.stand_ins(graph, receiver, symbol):
             target = value.instance if isinstance(value, ClassObject) else value

@@ -1,5 +1,6 @@
 """Calls and conversions."""
 
+from itertools import islice
 from typing import Final
 
 from tree_sitter import Node
@@ -86,7 +87,7 @@ def _demand_of_call(
     context: Context, function: Node, callee: Expr, nodes: list[Node], arguments: list[Expr], scope: Scope
 ) -> None:
     name = child(function, "field") or function
-    if function.parent is not None and (count := _results_taken(function.parent, scope)):
+    if (call := context.finder.parent(function)) is not None and (count := _results_taken(context, call, scope)):
         demand(context, "unpack", name, scope, callee, number=count)
     is_spread = bool(nodes) and nodes[-1].type == "variadic_argument"
     if not (is_spread or _is_one_call(nodes)):
@@ -105,16 +106,16 @@ def _demand_of_call(
             demand(context, "convert", nodes[position], scope, arguments[position], Index(arguments[0]))
 
 
-def _results_taken(call: Node, scope: Scope) -> int:
+def _results_taken(context: Context, call: Node, scope: Scope) -> int:
     """How many values the code around a call takes from it. Zero if any number will do, or a callee decides."""
-    around = call.parent
+    around = context.finder.parent(call)
     while around is not None and around.type in BRACKETS:
-        around = around.parent
+        around = context.finder.parent(around)
     if around is None or around.type in _DISCARDING:
         return 0
-    if around.type not in ("argument_list", "expression_list") or len(parts(around)) > 1:
+    if around.type not in ("argument_list", "expression_list") or _has_several_parts(around):
         return 1
-    statement = around.parent
+    statement = context.finder.parent(around)
     if statement is None or around.type == "argument_list":
         return 0
     if statement.type == "return_statement":
@@ -122,6 +123,11 @@ def _results_taken(call: Node, scope: Scope) -> int:
     if statement.type in ("short_var_declaration", "assignment_statement"):
         return len(field_parts(statement, "left"))
     return len(named_in(statement, "name")) or 1
+
+
+def _has_several_parts(listed: Node) -> bool:
+    following = map(listed.named_child, range(listed.named_child_count))
+    return len([*islice((part for part in following if part and (not part.is_extra or part.is_error)), 2)]) > 1
 
 
 def _may_be_generic(context: Context, callee: Expr) -> bool:

@@ -11,7 +11,7 @@ from graphd.languages.go.vocabulary import STANDARD_METHODS
 from graphd.languages.kit import Roles, child, field_parts
 
 _TEST_PREFIX: Final = re.compile(r"Test|Fuzz|Benchmark|Example")
-_TESTING_PARAMETER: Final = re.compile(rb"\(\s*\w*\s*\*\s*(?:\w+\.)?(?P<type>[TFBM])\s*,?\s*\)")
+_TESTING_PARAMETER: Final = re.compile(rb"\(\s*+\w*+\s*+\*\s*+(?:\w+\.)?(?P<type>[TFBM])\s*+,?\s*+\)")
 _OUTPUT_COMMENT: Final = re.compile(rb"//\s*(?:unordered )?output:", re.IGNORECASE)
 _METHODS: Final = Roles(
     names={

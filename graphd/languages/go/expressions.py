@@ -14,9 +14,15 @@ reads = Table()
 reads.wrappers(*BRACKETS, "variadic_argument")
 # An untyped constant has no members.
 reads.constants({"int_literal float_literal imaginary_literal rune_literal iota true false nil": NOTHING})
-reads.constants({"interpreted_string_literal raw_string_literal": NOTHING})
 
 _BOOLEAN_OPERATORS: Final = frozenset({"==", "!=", "<", "<=", ">", ">=", "&&", "||"})
+
+
+@reads("interpreted_string_literal", "raw_string_literal")
+def read_string(context: Context, node: Node, scope: Scope) -> Expr:
+    """Its words are mentions. To note them here spares a second pass over the tree."""
+    context.mentions += [part.byte_range for part in node.named_children if part.type != "escape_sequence"]
+    return NOTHING
 
 
 @reads("unary_expression")

@@ -32,11 +32,11 @@ _TABLE: Final = Table(
 )
 
 _LINK_DIRECTIVE: Final = re.compile(rb"\n//(?:export|go:linkname|go:wasmexport) +(\w+)")
+_LINK_NAME: Final = re.compile(rb"//go:linkname .*")
 _REFLECTED_METHOD: Final = re.compile(rb'MethodByName\("(\w+)"')
 _TEMPLATE_ACTION: Final = re.compile(rb"\{\{[^{}]*\}\}")
 _TEMPLATE_MEMBER: Final = re.compile(rb"\.([A-Z]\w*)")
 _STRINGS = "[(interpreted_string_literal_content) (raw_string_literal_content)] @text"
-_STRINGS_AND_LINKS = _STRINGS + ' ((comment) @text (#match? @text "^//go:linkname "))'
 
 
 def extract(source: bytes, dialect: str) -> PackedFacts:
@@ -46,7 +46,8 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
         context.facts.define("*", "wildcard", FILE, LOCAL, Import(OWN_PACKAGE))
     context.facts.notes = context.state.notes
     context.facts.quoted.update(_names_in_strings(source))
-    strings = _STRINGS_AND_LINKS if b"//go:linkname " in source else _STRINGS
+    strings = _STRINGS if context.root.has_error else ""  # The walk has met them all, unless it had to skip code.
+    context.mentions += [match.span() for match in _LINK_NAME.finditer(source)]
     return context.pack(strings, implied_names(source), syntax_errors=grammar.is_broken(context.root))
 
 

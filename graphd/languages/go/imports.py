@@ -26,6 +26,8 @@ def read_import(context: Context, node: Node, scope: Scope) -> None:
     alias, path = child(node, "name"), context.text(child(node, "path")).strip('"`')
     if not path:
         return
+    if path == "embed":  # Other paths are no mentions. By this one, the files that embed others are found.
+        context.visit_field(node, "path", scope)
     if alias is None:
         state.notes["imports"].append(path)
         name = path.rpartition("/")[2]

@@ -12,7 +12,21 @@ from graphd.languages.go.vocabulary import RANGE_VARIABLES
 from graphd.languages.kit import MATCH, READ, WRITE, Table, child, has_token, named_in, parts
 
 reads = Table()
-reads.blocks("block", "if_statement", "for_statement", "default_case", "communication_case")
+reads.blocks("block", "for_statement", "default_case", "communication_case")
+
+
+@reads("if_statement")
+def read_if(context: Context, node: Node, scope: Scope) -> None:
+    """A chain of `else if` is read in a loop. It opens a scope only where it declares something."""
+    branches, scope = [node], scope.block()
+    for branch in branches:
+        parts_in_turn = branch.named_children
+        if len(parts_in_turn) > 2 and parts_in_turn[-1].type == "if_statement":
+            branches.append(parts_in_turn.pop())
+        for part in parts_in_turn:
+            context.visit(part, scope)
+        if scope.names and branches[-1] is not branch:
+            scope = scope.block()
 
 
 @reads("short_var_declaration")

@@ -133,6 +133,7 @@ def _fields_of(struct: Node) -> list[Node]:
 def _read_fields(context: Context, struct: Node, scope: Scope) -> None:
     for field in _fields_of(struct):
         names, written_type = named_in(field, "name"), child(field, "type")
+        context.visit_field(field, "tag", scope)
         if names or written_type is None:
             field_type = visit_type(context, written_type, scope)
         else:  # An embedded `pkg.Base[T]` is also a field, named `Base`.

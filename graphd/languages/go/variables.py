@@ -20,12 +20,19 @@ reads = Table()
 def read_variables(context: Context, node: Node, scope: Scope) -> None:
     specs = [spec for part in parts(node) for spec in (parts(part) if part.type == "var_spec_list" else [part])]
     values: list[Expr] = []
+    flags = 0
+    if node.type == "const_declaration":
+        flags = READ_ONLY | (VARIANT if context.spells(node, b"iota") else 0)
     for spec in specs:
         names = named_in(spec, "name")
         if not names:
             context.visit(spec, scope)
             continue
-        value_scopes = [_define(context, node, spec, name, scope) for name in names]
+        if is_top_level(scope):
+            whole, signature = whole_declaration(node, spec), _written_type(context, spec)
+            value_scopes = [_define(context, whole, name, flags, signature, scope) for name in names]
+        else:
+            value_scopes = [scope.block()] * len(names)
         # A constant with nothing after its name repeats the one before.
         values = _read_values(context, spec, value_scopes) or values
         for name, value_scope, value in zip(names, value_scopes, values + [None] * len(names), strict=False):
@@ -35,15 +42,12 @@ def read_variables(context: Context, node: Node, scope: Scope) -> None:
                 context.facts[value_scope.holder].detail.value = bounded(value)
 
 
-def _define(context: Context, declaration: Node, spec: Node, name: Node, scope: Scope) -> Scope:
-    """Define a variable if it is the package's. Returns the scope in which to read its type and its value."""
+def _define(context: Context, whole: Node, name: Node, flags: int, signature: bytes, scope: Scope) -> Scope:
+    """Define a variable of the package. Returns the scope in which to read its type and its value."""
     text = context.text(name)
-    if not is_top_level(scope) or text == "_":
+    if text == "_":
         return scope.block()
-    flags = visibility(text) | (ENTRY if text in context.state.linked_names else 0)
-    if declaration.type == "const_declaration":
-        flags |= READ_ONLY | (VARIANT if context.spells(declaration, b"iota") else 0)
-    whole, signature = whole_declaration(declaration, spec), _written_type(context, spec)
+    flags |= visibility(text) | (ENTRY if text in context.state.linked_names else 0)
     return scope.inside(context.define_symbol(name, "variable", FILE, whole, flags, signature))
 
 

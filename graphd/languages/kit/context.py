@@ -17,6 +17,7 @@ from graphd.facts.language import GIVE_WAY
 from graphd.facts.packed import PackedFacts
 from graphd.languages.kit.bounds import bounded
 from graphd.languages.kit.builder import FactsBuilder
+from graphd.languages.kit.finder import Finder
 from graphd.languages.kit.nodes import parts
 from graphd.languages.kit.regions import Regions
 from graphd.languages.kit.scope import Scope
@@ -55,6 +56,7 @@ class Context(Generic[State]):
         self.source = source
         self.state = state
         self.root = root or Parser(grammar).parse(source).root_node
+        self.finder = Finder(self.root)
         self.facts = FactsBuilder(source)
         self.use = self.facts.uses.add
         self.texts = _Texts()

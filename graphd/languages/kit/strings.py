@@ -8,6 +8,8 @@ from tree_sitter import Node, Query, QueryCursor
 
 def string_spans(grammar: Grammar, root: Node, pattern: str, is_broken: bool) -> set[tuple[int, int]]:
     """`pattern` is a tree-sitter query that captures the text of each string as `@text`, and of docs as `@doc`."""
+    if not (pattern or is_broken):
+        return set()
     captured = QueryCursor(_query(grammar, f"{pattern} (ERROR) @text" if is_broken else pattern)).captures(root)
     return {node.byte_range for node in captured.get("text", ())} - {
         node.byte_range for node in captured.get("doc", ())

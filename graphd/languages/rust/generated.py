@@ -13,11 +13,11 @@ from graphd.languages.rust.state import Context, Scope
 
 _PROBE: Final = Usage("references", "probe")
 _DECLARED: Final = re.compile(
-    rb"\b(?:const|enum|fn|for|impl(?:<[^{;]*?>)?|mod|static|struct|trait|type)\s+"
+    rb"\b(?:const|enum|fn|for|impl(?:<[^{;]{0,500}?>)?|mod|static|struct|trait|type)\s+"
     rb"(?:\$?\w+::)*+(?!fn\b)([A-Za-z_]\w*+)(?! in\b)"
 )
 _LISTED: Final = re.compile(rb"(?<![\w.$'])(?<!::)([A-Za-z_]\w*+)(?!\s*+(?:\.|::))")
-_NOT_NAMES: Final = re.compile(rb'"(?:[^"\\]++|\\.)*+"|//[^\n]*+', re.DOTALL)
+_NOT_NAMES: Final = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|//[^\n]*+', re.DOTALL)
 _MAX_LISTED: Final = 100
 
 

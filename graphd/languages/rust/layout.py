@@ -75,16 +75,18 @@ def _crate_named(files: Files, importer: str, name: str) -> str | External | Non
 
 def _file_of_macro(files: Files, importer: str, name: str) -> str | None:
     """The one file whose macro of this name reaches the importer without a path."""
-    offering = [path for path in files.declaring(name) if path.endswith(".rs") and name in _macros(files, path)]
+    offering = [path for path in files.introducing(name) if path.endswith(".rs") and name in _macros(files, path)]
     if not offering:
         return None
     root = tree.crate_root(files, importer)
     around = [parent.file for parent in tree.parents(files, importer)]
     # A module that several crates declare, as the tests of a package do, belongs to each of them.
     for module in (importer, *around):
-        for path in (module, *dict(tree.children(files, module))):
-            if path in offering:
-                return path
+        if module in offering:
+            return module
+        children = files.remember(tree.children_by_path, module)
+        if declared := [path for path in offering if path in children]:
+            return declared[0] if len(declared) == 1 else next(path for path in children if path in declared)
     found = [path for path in offering if tree.crate_root(files, path) == root]
     if not found:
         libraries = packages.linked_libraries(files, importer)
@@ -98,7 +100,7 @@ def providers(files: Files, module: Module, name: str) -> list[str]:
         return []
     if packages.target_at(files, module.file) is None:
         return [module.file]
-    others = (path for path in files.declaring(name) if path.endswith(".rs") and path != module.file)
+    others = (path for path in files.introducing(name) if path.endswith(".rs") and path != module.file)
     exporting = [path for path in others if _macros(files, path).get(name)]
     return [module.file, *(path for path in exporting if tree.crate_root(files, path) == module.file)]
 

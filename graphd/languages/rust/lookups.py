@@ -5,10 +5,22 @@ from typing import Final
 from graphd.facts.expressions import PRELUDE, VALUES, Lookup, Name
 from graphd.facts.names import words
 from graphd.graph.graph import Graph
+from graphd.graph.memo import inferred
 from graphd.graph.resolve import members, modules
 from graphd.graph.resolve.evaluation import locate
 from graphd.graph.resolve.reading import values_at
-from graphd.graph.resolve.values import UNKNOWN, ClassObject, Foreign, Found, ModuleValue, Place, Places, Scope
+from graphd.graph.resolve.values import (
+    UNKNOWN,
+    ClassObject,
+    Foreign,
+    Found,
+    ModuleValue,
+    Place,
+    Places,
+    Scope,
+    Type,
+    Value,
+)
 from graphd.graph.symbols import WILDCARDS, SourceFile, Symbol
 from graphd.strategies import IsolatedNamespaces
 
@@ -39,12 +51,25 @@ def takes_in_the_unknown(graph: Graph, scope: Symbol, hidden: int = 0) -> bool:
         scopes.append(around)
         if around.kind == "namespace":
             break
-    for taker in scopes:
-        for source in modules.wildcard_sources(graph, taker, hidden) if WILDCARDS in taker.members else ():
-            if (module := module_behind(graph, source)) is not None:
-                scopes += [] if module in scopes else [module]
-            elif not isinstance(source, ClassObject):
-                return True
+    sources = (source for taker in scopes for source in _sources(graph, taker, hidden))
+    return any(_leads_out(graph, source, hidden) for source in sources)
+
+
+def _sources(graph: Graph, scope: Symbol, hidden: int) -> Type:
+    return modules.wildcard_sources(graph, scope, hidden) if WILDCARDS in scope.members else ()
+
+
+@inferred(False)
+def _leads_out(graph: Graph, first: Value, hidden: int) -> bool:
+    """Every module of a crate may take in one prelude, which is searched once for them all."""
+    sources, seen = [first], {first}
+    for source in sources:
+        if (module := module_behind(graph, source)) is not None:
+            further = [other for other in _sources(graph, module, hidden) if other not in seen]
+            sources += further
+            seen.update(further)
+        elif not isinstance(source, ClassObject):
+            return True
     return False
 
 

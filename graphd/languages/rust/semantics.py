@@ -10,7 +10,7 @@ SEMANTICS = strategies.Semantics(
         prelude="std", interfaces_are_bounds=True, delegating_methods=("deref", "deref_mut")
     ),
     names=lookups.Names(),
-    wildcards=strategies.EqualWildcards(tree.encloses),
+    wildcards=strategies.EqualWildcards(tree.enclosing),
     member_order=strategies.Linearised(),
     member_access=(strategies.Delegation("__target"),),
     extensions=strategies.Traits(),

@@ -1,5 +1,6 @@
 """The tree of modules. It is climbed from a file upwards, so that an answer rests on few other files."""
 
+import itertools
 import posixpath
 from collections.abc import Iterator, Sequence
 from typing import Any, Final, NamedTuple
@@ -52,6 +53,11 @@ def _declarations(files: Files, path: str) -> list[Declaration]:
     return [Declaration(*row) for row in notes(files, path, "modules")]
 
 
+def _in_usual_places(files: Files, path: str) -> dict[tuple[str, str], Declaration]:
+    """A file's declarations that have no `#[path]`, by name and folder."""
+    return {(module.name, module.folder): module for module in reversed(_declarations(files, path)) if not module.path}
+
+
 def declared_file(files: Files, declarer: str, name: str, folder: str, path: str) -> str | None:
     """The file of a `mod name;` in `declarer`. The other arguments are those of a `Declaration`."""
     beside, below = posixpath.dirname(declarer), declarer.removesuffix(".rs")
@@ -72,6 +78,10 @@ def children(files: Files, path: str) -> Iterator[tuple[str, Parent]]:
             yield child, Parent(path, module)
 
 
+def children_by_path(files: Files, path: str) -> dict[str, Parent]:
+    return dict(children(files, path))
+
+
 def _usual_parent(files: Files, path: str) -> Parent | None:
     """The file that declares `path`, if it is one of those that the directory's layout suggests."""
     directory, name = posixpath.split(stem(path))
@@ -81,9 +91,8 @@ def _usual_parent(files: Files, path: str) -> Parent | None:
         for candidate in (f"{directory}.rs", *owners):
             if candidate == path or not files.exists(candidate):
                 continue
-            for module in _declarations(files, candidate):
-                if module.name == name and module.folder == folder and not module.path:
-                    return Parent(candidate, module)
+            if (module := files.remember(_in_usual_places, candidate).get((name, folder))) is not None:
+                return Parent(candidate, module)
         if not directory or files.exists(joined(directory, MANIFEST)):
             return None
         directory, last = posixpath.split(directory)
@@ -98,7 +107,8 @@ def _parent(files: Files, path: str) -> Parent | None:
         return usual
     # Only a `#[path]` can lead here, and it most often stands in a file nearby.
     for sibling in files.listing(posixpath.dirname(path.removesuffix("/mod.rs"))):
-        if sibling.endswith(".rs") and sibling != path and (found := dict(children(files, sibling)).get(path)):
+        is_a_module = sibling.endswith(".rs") and sibling != path
+        if is_a_module and (found := files.remember(children_by_path, sibling).get(path)):
             return found
     package = packages.package_of(files, path)
     return None if package is None else files.remember(package_tree, package.manifest).get(path)
@@ -152,8 +162,8 @@ def modules_at(definition: Declared) -> Iterator[Declared]:
     return (around for around in outwards(definition) if around.kind in ("namespace", "file"))
 
 
-def encloses(files: Files, outer: Declared, inner: Declared) -> bool:
-    return outer in (modules_at(inner) if outer.path == inner.path else modules_around(files, inner.path))
+def enclosing(files: Files, inner: Declared) -> Iterator[Declared]:
+    return itertools.chain(modules_at(inner), modules_around(files, inner.path))
 
 
 def steps_to_root(files: Files, definition: Declared) -> list[Step]:

@@ -90,7 +90,7 @@ def _read_as_definition(context: Context, node: Node, left: Node, right: Node, s
     if holder is None and path != b"exports":
         return False
     targets, value = assignment_chain(context, right)
-    parent = node.parent
+    parent = context.finder.parent(node)
     whole = parent if parent is not None and parent.type == "expression_statement" else node
     if is_exports(context, path, scope):
         if path == b"exports" and not targets:  # It only rebinds the name.

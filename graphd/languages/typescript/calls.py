@@ -107,7 +107,7 @@ def _arguments(listed: Node | None) -> list[Node]:
 def _load(context: Context, node: Node, specifier: str, scope: Scope, is_dynamic: bool) -> Expr:
     module = Import(specifier) if is_dynamic else required(specifier)
     context.use(key_of(specifier), module, scope, node, IMPORT)
-    place = parent_kind(node)
+    place = parent_kind(context, node)
     is_returned = place in ("arrow_function", "return_statement")
     if is_dynamic and is_returned:  # as lazy components and routes are loaded
         context.use(key_of(specifier), Member(module, "default"), scope, node)

@@ -127,7 +127,7 @@ def _namespace(context: Context, node: Node, scope: Scope) -> None:
         return
     for step in context.text(name).split("."):
         scope = _namespace_scope(context, step.strip(), scope, exported=True)
-    if parent_kind(node) == "ambient_declaration":
+    if parent_kind(context, node) == "ambient_declaration":
         context.state.ambient_scopes.add(scope)
     read_statements(context, body.named_children, scope)
 

@@ -93,12 +93,12 @@ def _subscript(context: Context, node: Node, scope: Scope, usage: Usage = READ) 
 def _substitution(context: Context, node: Node, scope: Scope) -> None:
     value = context.visit_operand(node, scope)
     # A tag is handed the value as it is.
-    if value is not None and not _is_tagged(node.parent):
+    if value is not None and not _is_tagged(context, context.finder.parent(node)):
         apply(context, "${}", value, scope, node)
 
 
-def _is_tagged(template: Node | None) -> bool:
-    around = None if template is None else template.parent
+def _is_tagged(context: Context, template: Node | None) -> bool:
+    around = None if template is None else context.finder.parent(template)
     return around is not None and around.type == "call_expression"
 
 

@@ -62,7 +62,7 @@ def _import_alias(context: Context, node: Node, scope: Scope) -> None:
     name, path = node.named_children[0], node.named_children[-1]
     with context.facts.uses.muted():
         target = in_any_space(type_named(context, path, scope))
-    is_exported = parent_kind(node) == "export_statement"
+    is_exported = parent_kind(context, node) == "export_statement"
     _bind(context, name, context.text(path).split(".")[-1], target, scope, is_exported)
 
 

@@ -17,7 +17,7 @@ _TAG: Final = re.compile(rb"@(param|returns?|type|typedef|property|template|exte
 TYPED_TAG: Final = re.compile(_TAG.pattern + rb"\{")
 _BRACE: Final = re.compile(rb"[{}]")
 _NAME: Final = re.compile(rb"[\s*]*\[?([\w$.]+(?:, *[\w$]+)*)")
-_MARGIN: Final = re.compile(rb"\n\s*\*(?!/)")
+_MARGIN: Final = re.compile(rb"\n\s{0,200}+\*(?!/)")
 _CLOSURE_SYNTAX: Final = re.compile(rb"^\s*(?:[?!]|\.\.\.)|[=?!]\s*$|\.(?=<)|(?<=[<|(,])[?!]")
 _SYNONYMS: Final = {"return": "returns", "augments": "extends"}
 _CARRIERS: Final = words(
@@ -45,7 +45,7 @@ def doc_of(context: Context, node: Node) -> Doc:
     while context.state.has_jsdoc_types:
         if (comment := _comment_before(context, node)) is not None:
             return _parsed(context, comment)
-        parent = node.parent
+        parent = context.finder.parent(node)
         if parent is None or parent.type not in _CARRIERS:
             break
         node = parent

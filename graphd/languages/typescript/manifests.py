@@ -26,7 +26,7 @@ _SHARED_CONFIG_NAME: Final = re.compile(
     r"|react|remix|vite|vue|svelte|astro|expo|internal-package)(?:[.-](?:app|base|lib|library|native))*\.json"
 )
 _MAX_NESTING: Final = 100
-_SCRIPT_FILE: Final = re.compile(r"[\w./-]+\.[cm]?[jt]sx?\b")
+_SCRIPT_FILE: Final = re.compile(r"(?<![\w./-])[\w./-]+\.[cm]?[jt]sx?\b")
 _DEPENDENCIES: Final = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 
 

@@ -149,8 +149,8 @@ def ends_in_a_jump(statement: Node | None) -> bool:
     return statement is not None and statement.type in _JUMPS
 
 
-def parent_kind(node: Node) -> str:
-    parent = node.parent
+def parent_kind(context: Context, node: Node) -> str:
+    parent = context.finder.parent(node)
     return "" if parent is None else parent.type
 
 

@@ -20,7 +20,7 @@ from graphd.languages.typescript.values import STRING, joined, loosely
 
 reads = Table()
 
-_BRACED: Final = re.compile(rb"\{.*\}", re.DOTALL)
+_BRACED: Final = re.compile(rb"\{(?:.*\}|.*)", re.DOTALL)
 _COPYING_MAPPED_TYPE: Final = re.compile(
     rb"\{\s*(?:[-+]?readonly\s+)?\[(?P<key>\w+) in keyof (?P<type>\w+)\][-+]?\??:\s*"
     rb"(?P<wrapper>(?:Deep|Recursive|NonNullable)\w*<)?(?P=type)\[(?P=key)\](?(wrapper)>)"

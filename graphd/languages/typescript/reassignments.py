@@ -35,8 +35,8 @@ def assigned_between(context: Context, start: int, end: int) -> set[bytes]:
 
 def _is_assignment_sign(context: Context, offset: int) -> bool:
     """An `=` may also give a default or a JSX attribute, or stand in a string or a comment."""
-    sign = context.root.descendant_for_byte_range(offset, offset + 1)
-    around = sign.parent if sign is not None and not sign.is_named else None
+    sign = context.finder.spanning(offset, offset + 1)
+    around = context.finder.parent(sign) if sign is not None and not sign.is_named else None
     return around is not None and around.type.endswith("assignment_expression")
 
 
@@ -58,9 +58,9 @@ def widen_if_reassigned(context: Context, name: Node, first_value: Expr, scope: 
 
 
 def _function_around(context: Context, node: Node) -> Node:
-    around = node.parent
+    around = context.finder.parent(node)
     while around is not None and around.type not in _FUNCTIONS:
-        around = around.parent
+        around = context.finder.parent(around)
     return around or context.root
 
 

@@ -14,7 +14,7 @@ NODE_OPTIONS: Final = (
     r"|--experimental-(?!loader|test-coverage)[\w-]+|--(?:expose-gc|enable-source-maps|no-warnings)"
 )
 
-_PLACEHOLDER: Final = re.compile(r"%[sdifjoOpc#$%]|\$\{.*?\}+|\$[\w#][\w.]*", re.DOTALL)
+_PLACEHOLDER: Final = re.compile(r"%[sdifjoOpc#$%]|\$\{.{0,500}?\}+|\$[\w#][\w.]*", re.DOTALL)
 _SPECIAL: Final = re.compile(r"[\\^$.*+?()[\]{}|/]")
 _JEST_OPTIONS: Final = (
     r"-c=|--(?:config|rootDir|env|testEnvironment|preset|testTimeout|testRegex|testMatch|setupFilesAfterEnv)="

@@ -12,7 +12,7 @@ MAX_SCRIPT_CHARACTERS: Final = 2000
 
 _NAMES_A_RUNNER: Final = re.compile("|".join(re.escape(name) for name in RUNNERS))
 _ASSIGNMENT: Final = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
-_PROGRAM_FILE: Final = re.compile(r"node_modules/(?:.*/)?_?([\w-]+)(?:\.[cm]?js)?$")
+_PROGRAM_FILE: Final = re.compile(r"node_modules/(?:.{0,300}/)?_?([\w-]+)(?:\.[cm]?js)?$")
 _INHERITED: Final = re.compile(r"\$\{?NODE_OPTIONS(?::-)?\}?")
 _NOT_A_PLAIN_RUN: Final = re.compile(r"watch|debug|inspect|cov|\bui\b|update|bench|snap", re.IGNORECASE)
 _ENVIRONMENT_LOADERS: Final = ("dotenv", "env-cmd", "dotenvx")

@@ -19,8 +19,8 @@ reads = Table()
 
 _TAKES_ONLY_NEVER: Final = Lambda((NOTHING,), None)
 _MAY_BE_UNDEFINED: Final = re.compile(rb"\b(?:undefined|void|any|unknown|ReactNode|Generator)\b")
-_CALL_OF_ONE_NAME: Final = re.compile(rb"([\w$]+)\(\s*([\w$.]+)\s*[,)]")
-_HELD_AS_NEVER: Final = re.compile(rb":\s*never\s*=\s*([\w$.]+)\s*[;\n}]|([\w$.]+) satisfies never")
+_CALL_OF_ONE_NAME: Final = re.compile(rb"(?<![\w$])([\w$]++)\(\s*+([\w$.]++)\s*+[,)]")
+_HELD_AS_NEVER: Final = re.compile(rb":\s*never\s*=\s*([\w$.]+)\s*[;\n}]|(?<![\w$.])([\w$.]++) satisfies never")
 
 
 @reads("switch_statement")

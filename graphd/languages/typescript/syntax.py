@@ -32,9 +32,9 @@ _REPAIRS: Final = (
     Repair(rb"(?<=\])\?(?= :)"),
     Repair(rb"(?<=abstract )override\b"),
     # A bare ampersand in JSX.
-    Repair(rb"(?<=[\w\"'])&(?=\w+=)|(?<=\w )&(?= \w)(?=[^<>{}=;()]*</)"),
+    Repair(rb"(?<=[\w\"'])&(?=\w+=)|(?<=\w )&(?= \w)(?=[^<>{}=;()]{0,2000}+</)"),
     # Attributes of a re-export.
-    Repair(rb"""(?<=["']) (?:with|assert) \{[^}\n]*\}"""),
+    Repair(rb"""(?<=["']) (?:with|assert) \{[^}\n]{0,200}+\}"""),
     Repair(rb"(?<=for \()(?:await )?using(?= [\w$]+ of )", lambda match: b"const".ljust(len(match[0]))),
     Repair(rb"(?:(?<=static )|(?<=override ))accessor(?= [\w$#])"),
     Repair(rb"\bstatic(?= (?:readonly )?\[\w+: )"),

@@ -123,7 +123,7 @@ def _variable(context: Context, node: Node, name: Node, initial: Node | None, sc
 
 
 def _dispose(context: Context, declarator: Node, value: Expr, scope: Scope) -> None:
-    if (statement := declarator.parent) is not None and statement.type == "using_declaration":
+    if (statement := context.finder.parent(declarator)) is not None and statement.type == "using_declaration":
         apply(context, "await using" if has_token(statement, "await") else "using", value, scope, declarator)
 
 

@@ -36,6 +36,7 @@ class Marker(NamedTuple):
 class Reading:
     def __init__(self, context: kit.Context[Any], package: str, recognisers: Sequence[Recogniser]) -> None:
         self.source, self.root, self.facts = context.source, context.root, context.facts
+        self.finder = context.finder
         self._notation: Notation = import_module(f"{package}.notation").NOTATION
         self._texts = Texts(self._notation, {name: read for one in recognisers for name, read in one.texts.items()})
         self._wires: list[Wire] = []
@@ -93,7 +94,7 @@ class Reading:
 
     def terms_matching(self, pattern: re.Pattern[bytes]) -> list[Term]:
         """The smallest term around each match, for what the methods above cannot find."""
-        nodes = (self.root.named_descendant_for_byte_range(*match.span()) for match in pattern.finditer(self.source))
+        nodes = (self.finder.spanning(*match.span(), named=True) for match in pattern.finditer(self.source))
         terms = (self.term(node) for node in nodes if node is not None and not node.is_extra)
         return list(dict.fromkeys(term if term.shape else term.outer or term for term in terms))
 
@@ -189,7 +190,7 @@ class Reading:
     def _nodes_spelling(self, names: Sequence[str]) -> Iterator[Node]:
         aliases = [alias for alias, value in self._aliases.items() if _last_name(value) in names]
         for match in _words((*names, *aliases)).finditer(self.source):
-            node = self.root.named_descendant_for_byte_range(*match.span())
+            node = self.finder.spanning(*match.span(), named=True)
             if node is not None and node.byte_range == match.span():
                 yield node
 
@@ -202,7 +203,7 @@ class Reading:
             shape = self.shape(node)
             if isinstance(shape, Named) and shape.name == name:
                 yield self.term(node)
-            node = node.parent
+            node = self.finder.parent(node)
 
     # For terms: the protocol `Source`.
 
@@ -224,7 +225,7 @@ class Reading:
         if spelling not in self._bindings:
             found = self._bindings[spelling] = []
             for match in re.finditer(rb"%b(?![\w$])" % re.escape(spelling), self.source):
-                node = self.root.descendant_for_byte_range(*match.span())
+                node = self.finder.spanning(*match.span())
                 statement = self.term(node).outer if node and node.byte_range == match.span() else None
                 if statement and isinstance(shape := statement.shape, Bound) and shape.name == node:
                     found.append(Binding(match.start(), statement, shape.value and self.term(shape.value)))

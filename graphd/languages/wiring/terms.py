@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from graphd.facts.expressions import Defined, Expr
 from graphd.facts.wires import Local, Place, Text
+from graphd.languages.kit.finder import Finder
 from graphd.languages.wiring.shapes import (
     Bound,
     Choice,
@@ -34,7 +35,7 @@ class Source(Protocol):
     """What a term needs to know of its file."""
 
     source: bytes
-    root: Node
+    finder: Finder
 
     def shape(self, node: Node) -> Shape | None: ...
     def term(self, node: Node) -> "Term": ...
@@ -168,9 +169,9 @@ class Term:
     @cached_property
     def outer(self) -> "Term | None":
         """The nearest code around it that has a shape."""
-        node = self.node.parent
+        node = self.file.finder.parent(self.node)
         while node is not None and isinstance(self.file.shape(node), Wrapped | None):
-            node = node.parent
+            node = self.file.finder.parent(node)
         return None if node is None else self.file.term(node)
 
     def ancestors(self) -> "Iterator[Term]":
@@ -186,7 +187,15 @@ class Term:
     @cached_property
     def function(self) -> "Term | None":
         """The function that it is in."""
-        return next((term for term in self.ancestors() if term.is_function), None)
+        passed, found = [], None
+        for term in self.ancestors():
+            if term.is_function or "function" in vars(term):
+                found = term if term.is_function else term.function
+                break
+            passed.append(term)
+        for term in passed:  # or each link of a chain would climb all of it
+            term.function = found
+        return found
 
     @property
     def definition(self) -> int | None:
@@ -218,7 +227,8 @@ class Term:
             return []
         found = [self.file.term(self.shape.result)] if self.shape.result else []
         for node in self._occurrences(b"return", self.node.start_byte, self.node.end_byte):
-            shape = self.file.shape(node.parent) if node.parent and not node.is_named else None
+            statement = None if node.is_named else self.file.finder.parent(node)
+            shape = self.file.shape(statement) if statement else None
             if isinstance(shape, Returned) and (value := self.file.term(shape.value)).function is self:
                 found.append(value)
         return found
@@ -281,7 +291,7 @@ class Term:
             if (at := source.rfind(spelling, start, end)) < 0:
                 return
             end = at
-            node = self.file.root.descendant_for_byte_range(at, at + len(spelling))
+            node = self.file.finder.spanning(at, at + len(spelling))
             if node is not None and node.byte_range == (at, at + len(spelling)):
                 yield node
 

@@ -63,7 +63,7 @@ def may_be_reached_unseen(graph: Graph, symbol: Symbol) -> bool:
             types.may_be_used_unseen(graph, own) or _is_reached_as_a_member(graph, own) for own in symbol.definitions()
         )
         or (not symbol.parent_index and _is_imported_in_vain(graph, symbol))
-        or not set(language.publishing.inclusion).isdisjoint(graph.used_names(symbol.file))
+        or any(graph.uses(symbol.file, name) for name in language.publishing.inclusion)
         or _may_be_used_from_another_language(graph, symbol)
         or any(signs_of(graph, symbol))
     )

@@ -117,6 +117,11 @@ def _passes_on(graph: Graph, link: Link, module: Symbol) -> bool:
     pattern = link.file.language.publishing.re_exports
     if pattern is None or not pattern.search(link.file.path):
         return False
-    members = link.file.symbols[0].members
-    candidates = (*members.get(WILDCARDS, ()), *members.get(link.alias or link.name, ()))
-    return any(module in _meant_by(graph, member) for member in candidates if not member.flags & _UNSEEN)
+    return any(module in _offered_as(graph, link.file, name) for name in (WILDCARDS, link.alias or link.name))
+
+
+@memoised
+def _offered_as(graph: Graph, file: SourceFile, name: str) -> set[Symbol]:
+    """A barrel is asked this for each of its modules."""
+    offered = (member for member in file.symbols[0].members.get(name, ()) if not member.flags & _UNSEEN)
+    return {meant for member in offered for meant in _meant_by(graph, member)}

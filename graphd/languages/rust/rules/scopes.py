@@ -1,8 +1,10 @@
 """Whether the trait of a method is in scope where the method is called."""
 
 from graphd.facts.expressions import Name
+from graphd.facts.language import Language
 from graphd.graph import hierarchy
 from graphd.graph.graph import Graph
+from graphd.graph.memo import memoised
 from graphd.graph.resolve import lineage, members, modules
 from graphd.graph.resolve.evaluation import bases_of, evaluate
 from graphd.graph.resolve.rules import Fault, Occurrence, UseRule
@@ -29,8 +31,7 @@ class TraitsInScope(UseRule):
             return None
         if method.parent.kind != "interface" and not graph.detail(method.parent).bases:
             return None
-        bodies = [other.parent for other in hierarchy.methods_named(graph, use.file.language, use.name) if other.parent]
-        traits = [body for body in bodies if body.kind == "interface"]
+        bodies, traits = _bodies_with(graph, use.file.language, use.name)
         own = [body for body in lineage.of(graph, owner).ancestors if body in bodies and body.kind != "interface"]
         if len(traits) != 1 or not all(_implements(graph, body, traits[0]) for body in own):
             return None
@@ -41,6 +42,13 @@ class TraitsInScope(UseRule):
         return Fault(
             "hidden", method.owner, f"`{use.name}` is a method of {named(traits[0])}, which is not in scope.", is_sure
         )
+
+
+@memoised
+def _bodies_with(graph: Graph, language: Language, name: str) -> tuple[set[Symbol], list[Symbol]]:
+    """The impls and the traits that have a method of this name, and those traits alone."""
+    bodies = [other.parent for other in hierarchy.methods_named(graph, language, name) if other.parent]
+    return set(bodies), [body for body in bodies if body.kind == "interface"]
 
 
 def _implements(graph: Graph, body: Symbol, trait: Symbol) -> bool:
@@ -56,14 +64,31 @@ def _is_in_scope(graph: Graph, user: Symbol, trait: Symbol) -> bool:
         scopes.append(around)
         if around.kind == "namespace":
             break
-    for scope in scopes:
-        aliases = (member for alike in scope.members.values() for member in alike if member.kind == "alias")
-        if trait.name in scope.members or any(_names(graph, alias, trait) for alias in aliases):
+    if any(_has(graph, scope, trait) for scope in scopes):
+        return True
+    return any(_brings(graph, module, trait) for scope in scopes for module in _globbed(graph, scope))
+
+
+@memoised
+def _brings(graph: Graph, module: Symbol, trait: Symbol) -> bool:
+    waiting, seen = [module], {module}
+    for scope in waiting:
+        if _has(graph, scope, trait):
             return True
-        for source in modules.wildcard_sources(graph, scope, 0) if WILDCARDS in scope.members else ():
-            if (module := module_behind(graph, source)) is not None and module not in scopes:
-                scopes.append(module)
+        waiting += [other for other in _globbed(graph, scope) if other not in seen]
+        seen.update(_globbed(graph, scope))
     return False
+
+
+def _globbed(graph: Graph, scope: Symbol) -> list[Symbol]:
+    sources = modules.wildcard_sources(graph, scope, 0) if WILDCARDS in scope.members else ()
+    return [module for source in sources if (module := module_behind(graph, source)) is not None]
+
+
+@memoised
+def _has(graph: Graph, scope: Symbol, trait: Symbol) -> bool:
+    aliases = (member for alike in scope.members.values() for member in alike if member.kind == "alias")
+    return trait.name in scope.members or any(_names(graph, alias, trait) for alias in aliases)
 
 
 def _names(graph: Graph, alias: Symbol, trait: Symbol) -> bool:

@@ -1,0 +1,131 @@
+"""Generated TypeScript, Go and Rust cost in line with their size. Work is counted in calls, at two sizes."""
+
+import cProfile
+import pstats
+
+import pytest
+import tree_sitter_rust
+from tree_sitter import Language, Parser
+
+from graphd.facts.diff import ChangedFile
+from graphd.languages.kit.finder import Finder
+from graphd.queries.changes import affected_tests, detect
+from graphd.queries.dead_code import dead_code
+from graphd.queries.page import Page
+from tests.graphs import ask, facts_of, graph_of, impact, publish, tier
+
+CARGO = {"Cargo.toml": '[package]\nname = "m"\nedition = "2021"\n'}
+TRAIT = "pub trait Hit { fn hit(&self); }\n"
+
+
+def lines(text, count):
+    return "".join(text.replace("@", str(number)) + "\n" for number in range(count))
+
+
+def each(path, text, count):
+    return {path.replace("@", str(number)): text.replace("@", str(number)) for number in range(count)}
+
+
+def find_dead_code(files):
+    return ask(graph_of(files), dead_code, None, 10, ())["total"]
+
+
+def break_calls(files, path, old, new):
+    graph = publish(graph_of(files), {path: files[path].replace(old, new)})
+    changed = ChangedFile(path, "modified", before=facts_of(path, files[path]), on_disk=True)
+    return ask(graph, detect, [changed], Page(depth=3, limit=10))["broken_count"]
+
+
+def barrel_of_barrels(count):
+    files = each("d@/m.ts", "export function f@() {}\nfunction unused() {}", count)
+    files |= each("d@/index.ts", "export * from './m'", count)
+    files |= each("u@.ts", "import { f@ } from './all'\nf@()", count)
+    return find_dead_code(files | {"all.ts": lines("export * from './d@'", count)})
+
+
+def typed_members(count):
+    members = lines("p@: A = new A()\nm@() { this.p@.hit() }", count)
+    files = {"a.ts": "export class A { hit() {} }", "b.ts": f"import {{ A }} from './a'\nclass B {{\n{members}}}"}
+    return break_calls(files, "a.ts", "hit()", "hit(times: number)")
+
+
+def packages_with_one_type_name(count):
+    text = "package p\ntype S struct{}\nfunc (S) Hit() {}\nfunc use(s S) { var w struct{ S }; w.Hit() }\n"
+    return impact(graph_of(each("p@/s.go", text, count) | {"go.mod": "module m\n"}), "p0/s.go::S.Hit")["total_affected"]
+
+
+def variables_in_one_statement(count):
+    names = ", ".join(f"v{number}" for number in range(count))
+    return find_dead_code({"a.go": f"package main\nvar {names} = {', '.join(['f()'] * count)}\n"})
+
+
+def modules_with_one_type_name(count):
+    text = "use crate::Hit;\nstruct S;\nimpl Hit for S { fn hit(&self) {} }\nfn f(s: S) { s.hit() }\n"
+    files = CARGO | each("src/m@.rs", text, count) | {"src/lib.rs": TRAIT + lines("mod m@;", count)}
+    return break_calls(files, "src/lib.rs", "&self", "&self, times: u8")
+
+
+def prelude_of_globs(count):
+    top = TRAIT + "pub struct A;\nimpl Hit for A { fn hit(&self) {} }\n" + lines("mod m@;\npub use m@::*;", count)
+    files = CARGO | each("src/m@.rs", "use super::*;\npub fn f@(a: A) { a.hit(); missing() }\n", count)
+    return break_calls(files | {"src/lib.rs": top}, "src/lib.rs", "&self", "&self, times: u8")
+
+
+def chain_of_routes(count):
+    links = lines('.route("/r@", web::get().to(h)).service(web::scope("/s@").service(h))', count)
+    return len(facts_of("a.rs", f"use actix_web::web;\nfn f() {{ App::new(){links}; }}").wiring)
+
+
+def calls_of(job, count):
+    facts_of.cache_clear()
+    profile = cProfile.Profile()
+    assert profile.runcall(job, count)
+    return pstats.Stats(profile).total_calls
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        barrel_of_barrels,
+        typed_members,
+        packages_with_one_type_name,
+        variables_in_one_statement,
+        modules_with_one_type_name,
+        prelude_of_globs,
+        chain_of_routes,
+    ],
+)
+def test_four_times_the_code_is_four_times_the_work(job):
+    job(1)  # loads the modules
+    assert calls_of(job, 100) < 4.6 * calls_of(job, 25)
+
+
+def test_a_deep_tree_is_searched_as_tree_sitter_does():
+    source = b"fn f() { a" + b'.get("/x", |y| y)\n' * 200 + b"; }"
+    root = Parser(Language(tree_sitter_rust.language())).parse(source).root_node
+    finder = Finder(root)
+    assert finder._is_deep
+    for start in range(0, len(source) - 3, 7):
+        for end in (start + 1, start + 3):
+            node = finder.spanning(start, end)
+            assert node == root.descendant_for_byte_range(start, end) and finder.parent(node) == node.parent
+            assert finder.spanning(start, end, named=True) == root.named_descendant_for_byte_range(start, end)
+
+
+def test_a_call_through_too_many_wrappers_is_possible():
+    wrappers = "".join(
+        f"struct W{n};\nimpl std::ops::Deref for W{n} {{ type Target = W{n + 1}; }}\nfn use{n}(w: W{n}) {{ w.hit() }}\n"
+        for n in range(9)
+    )
+    graph = graph_of(CARGO | {"src/lib.rs": wrappers + "struct W9;\nimpl W9 { fn hit(&self) {} }\n"})
+    answer = impact(graph, "src/lib.rs::W9.hit")
+    assert len(tier(answer)) + sum(group["total"] for group in answer["possible"]) == 9
+
+
+def test_the_tests_in_a_module_named_tests_are_run():
+    files = {
+        "src/lib.rs": "pub fn f() {}\n#[cfg(test)]\nmod tests;\n",
+        "src/tests.rs": "#[test]\nfn t() { crate::f() }",
+    }
+    answer = ask(graph_of(CARGO | files), affected_tests, ["src/lib.rs::f"], None, 5)
+    assert [test["id"] for test in answer["tests"]] == ["src/tests.rs::t"]
