@@ -20,7 +20,7 @@ from graphd.protocol.errors import GraphdError
 from graphd.protocol.limits import REQUIRE_FRESH_WAIT_MS, WAIT_MS
 from graphd.protocol.methods.impact import Risk
 from graphd.protocol.records import QueryAnswer
-from graphd.workspace.pacing import Pacer
+from graphd.workspace.pacing import SLICE_SECONDS, Pacer
 
 _FLUSH_GRACE_SECONDS = 0.04
 """A flush may need one git process. It gets this long even if the caller will not wait."""
@@ -28,6 +28,7 @@ _LATE_WAKING_MS = 10
 """A sleeping task wakes a little late, so the wait ends this much before its limit."""
 _FIRST_INDEX_WAIT_SECONDS = 0.1
 """The longest wait during the first index, when every core is busy and the answer itself is slow."""
+_LIGHT_QUERY_SECONDS = 0.1
 _MAX_OWN_SCANS = 64
 """A query scans up to this many files itself. It leaves more to the indexer."""
 _RESTARTS_ALLOWED = 2
@@ -81,8 +82,13 @@ class Barrier:
         if wait_deadline is not None:
             self._deadline = anyio.current_time() + (wait_deadline - datetime.now(UTC)).total_seconds()
             self._allowance = math.inf if require_fresh else self._allowance
-        if not (require_fresh or backlog.is_indexed()):
+        if self._is_during_first_index:
             self._deadline = min(self._deadline, anyio.current_time() + _FIRST_INDEX_WAIT_SECONDS)
+
+    @property
+    def _is_during_first_index(self) -> bool:
+        """And the query will not wait for it."""
+        return not (self._require_fresh or self._backlog.is_indexed())
 
     async def flush(self) -> None:
         """Let the writes that came before the query get their receipts."""
@@ -178,12 +184,14 @@ class Barrier:
         run = Run(self._graph, lambda graph: question.ask(graph, lags))
         with ExitStack() as stack:
             stack.callback(run.close)
-            pace, holding = Pacer(), False
+            pace, holding, started = Pacer(), False, anyio.current_time()
             while not run.advance(pace.due):
                 if run.restarts >= _RESTARTS_ALLOWED and not holding:
                     for hold in self._backlog.holds:
                         stack.enter_context(hold)
                     holding = True
+                if self._is_during_first_index and anyio.current_time() - started > _LIGHT_QUERY_SECONDS:
+                    await anyio.sleep(SLICE_SECONDS)  # its answer is likely to lag, so the parsers come first
                 await pace.rest()
             # Nothing is awaited from the run's end to here, so the receipts are those of the graph that it read.
             return run.result, judge(run, self._receipts, self.round, at_start)

@@ -5,7 +5,7 @@ track has one task that looks batches of files up in the cache, and a fixed numb
 """
 
 import math
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -66,6 +66,7 @@ class Indexer:
         self._indexed = False
         self._bulk, self._express = _Track(urgent=False), _Track(urgent=True)
         self._jobs: dict[str, _Job] = {}
+        self._put_by: deque[tuple[_Job, PackedFacts | Failure | None]] = deque()
         self._hurried: set[str] = set()
         self._abandoned: dict[str, int] = {}
         """How many parses of each path were given up in a row."""
@@ -81,6 +82,7 @@ class Indexer:
             tasks.start_soon(self.intake.run)
             tasks.start_soon(self.store.run)
             tasks.start_soon(self._scan_names)
+            tasks.start_soon(self._conclude_when_released)
             self.pool.warm()
             for track, parsers in ((self._bulk, self.pool.capacity), (self._express, 4 * self.pool.size)):
                 tasks.start_soon(self._feed, track)
@@ -202,7 +204,7 @@ class Indexer:
             while not track.queued or len(track.to_parse) > _BATCH_FILES // 2:
                 self._is_parsing_in_bulk |= bool(track.queued)
                 await track.can_feed.wait()
-            await self._may_publish()
+            await self._until_resumed()
             jobs = await self._take_batch(track, pace)
             keys = {job: key_of(job.receipt.path, job.receipt.content) for job in jobs if job.receipt.content}
             cached = await self.store.look_up(keys.values())
@@ -256,7 +258,7 @@ class Indexer:
             path, job = track.to_parse.popitem(last=False)
             if len(track.to_parse) <= _BATCH_FILES // 2 and track.queued:
                 track.can_feed.notify()
-            await self._may_publish()
+            await self._until_resumed()
             assert job.version and job.version.content
             outcome: PackedFacts | Failure
             job.parse_started = anyio.current_time()
@@ -274,16 +276,34 @@ class Indexer:
                 await self._settle(job, outcome)
             del job  # an idle task would keep the file's bytes
 
-    async def _may_publish(self) -> None:
-        while self.paused or any(self.holds):
+    async def _until_resumed(self) -> None:
+        while self.paused:
             await self._released.wait()
 
+    def _may_publish(self) -> bool:
+        return not (self.paused or any(self.holds))
+
     async def _settle(self, job: _Job, outcome: PackedFacts | Failure | None) -> None:
+        """While a query holds publishes back, the parsers go on, and what they find is put by."""
+        if isinstance(outcome, Failure) and job.receipt.names is None and job.version:
+            job.receipt.names = await self.intake.contents.names(job.receipt.path, job.version)
+        job.version = None
+        if self._may_publish():
+            self._conclude(job, outcome)
+        else:
+            self._put_by.append((job, outcome))
+
+    async def _conclude_when_released(self) -> None:
+        pace = Pacer()
+        while True:
+            while not (self._put_by and self._may_publish()):
+                await self._released.wait()
+            self._conclude(*self._put_by.popleft())
+            await pace()
+
+    def _conclude(self, job: _Job, outcome: PackedFacts | Failure | None) -> None:
         """Publish the facts, or the file's absence, or record why there are none."""
         receipt, path = job.receipt, job.receipt.path
-        if isinstance(outcome, Failure) and receipt.names is None and job.version:
-            receipt.names = await self.intake.contents.names(path, job.version)
-        await self._may_publish()
         if isinstance(outcome, Failure):
             if self.receipts.pending.get(path) is receipt:
                 self.receipts.fail(receipt, outcome)

@@ -34,7 +34,7 @@ class Columns:
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._texts: dict[SourceFile, bytes] = {}
+        self._texts: dict[SourceFile, Lines] = {}
 
     def names_at(self, file: SourceFile, line: int, offset: int) -> list[tuple[str, Span]]:
         """The name that holds or ends at the offset. A leading `#` is part of a name in some languages only."""
@@ -69,15 +69,26 @@ class Columns:
 
     def _line(self, file: SourceFile, line: int) -> bytes:
         if file not in self._texts:
-            self._texts[file] = self._graph.source(file)
-        return nth_line(self._texts[file], line)
+            self._texts[file] = Lines(self._graph.source(file))
+        return self._texts[file].nth(line)
 
 
-def nth_line(text: bytes, number: int) -> bytes:
-    """From 1. Counting line feeds a block at a time is many times faster than splitting the text."""
-    start = 0
-    while start < len(text) and (passed := text.count(b"\n", start, start + _BLOCK_BYTES)) < number - 1:
-        start, number = start + _BLOCK_BYTES, number - passed
-    if number < 1 or len(lines := text[start : start + 2 * _BLOCK_BYTES].split(b"\n", number)) <= number:
-        lines = text[start:].split(b"\n", number) if number > 0 else []  # a long line, or the last
-    return b"".join(lines[number - 1 : number])
+class Lines:
+    """Finds a text's lines without splitting all of it. They are mostly asked for in order."""
+
+    def __init__(self, text: bytes) -> None:
+        self._text = text
+        self._offset, self._number = 0, 1
+        """Where the last search stopped, and the line that this is in."""
+
+    def nth(self, number: int) -> bytes:
+        """From 1."""
+        text = self._text
+        start, current = (self._offset, self._number) if number > self._number else (0, 1)
+        while start < len(text) and current + (passed := text.count(b"\n", start, start + _BLOCK_BYTES)) < number:
+            start, current = start + _BLOCK_BYTES, current + passed
+        self._offset, self._number = start, current
+        ahead = number - current
+        if len(lines := text[start : start + 2 * _BLOCK_BYTES].split(b"\n", ahead + 1)) <= ahead + 1:
+            lines = text[start:].split(b"\n", ahead + 1)  # a long line, or the last
+        return b"".join(lines[ahead : ahead + 1]) if number > 0 else b""

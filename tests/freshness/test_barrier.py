@@ -177,7 +177,7 @@ async def test_publishing_is_held_for_a_query_that_keeps_being_restarted(scene_o
         scene.write({"a.py": CALLS_F * scene.runs})
         scene.indexer.intake.read("a.py")
         while not any(scene.indexer.holds):
-            time.sleep(0.001)  # a busy loop would starve the parser, which runs at a lower priority
+            time.sleep(0.001)  # a busy loop would slow the parser
             graph.checkpoint()
         return {}
 
@@ -185,3 +185,15 @@ async def test_publishing_is_held_for_a_query_that_keeps_being_restarted(scene_o
         scene.resume()
         await scene.barrier(seconds=0).answer(Question(outlast_every_edit))
         assert (scene.runs, any(scene.indexer.holds)) == (3, False)
+
+
+async def test_the_parsers_go_on_while_a_query_holds_publishes_back(scene_of):
+    async with scene_of({}) as scene:
+        indexer, count = scene.indexer, 2 * scene.indexer.pool.capacity
+        with indexer.holds[0]:
+            scene.resume()
+            await scene.notice({f"m{number}.py": f"{CALLS_F}x = {number}\n" for number in range(count)})
+            while len(indexer._put_by) < count:
+                await anyio.sleep(0.01)
+            assert not indexer.graph.file_count
+        assert len((await scene.ask())["users"]) == count

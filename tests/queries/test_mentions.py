@@ -6,7 +6,7 @@ import pytest
 
 from graphd.facts import words
 from graphd.languages import text
-from graphd.queries.columns import nth_line
+from graphd.queries.columns import Lines
 from tests.graphs import ask, graph_of, impact, publish
 
 PRICE = "shop/money.py::price"
@@ -138,7 +138,9 @@ def test_the_index_finds_just_the_files_that_hold_a_word_as_they_come_and_go():
 def test_a_line_is_found_as_splitting_would_find_it():
     rng = random.Random(0)
     lines = [b"x" * rng.choice([0, 5, 80, 5000]) + b"%d" % number for number in range(200)]
-    assert [nth_line(b"\n".join(lines), number) for number in range(203)] == [b"", *lines, b"", b""]
+    text, expected = Lines(b"\n".join(lines)), [b"", *lines, b"", b""]
+    assert [text.nth(number) for number in range(203)] == expected
+    assert [text.nth(number) for number in reversed(range(203))] == expected[::-1]
 
 
 def test_an_accessor_is_mentioned_by_its_property():
