@@ -15,6 +15,7 @@ from benchmarks.speed.figures import HEADER, Row, spelled
 # One daemon lives from `random` to `memory`, which is thus its memory after all the rows between.
 STEPS: tuple[tuple[str, Callable[[Bench], Iterator[Row]]], ...] = (
     ("cold", indexing.cold),
+    ("polled", indexing.polled),
     ("warm", indexing.warm),
     ("random", queries.random_symbols),
     ("hub", queries.hub),
@@ -23,8 +24,11 @@ STEPS: tuple[tuple[str, Callable[[Bench], Iterator[Row]]], ...] = (
     ("busy", queries.busy),
     ("memory", queries.memory),
     ("idle", indexing.leave_idle),
+    ("paused", queries.after_a_pause),
+    ("scope", queries.scope),
     ("command", commands.command),
     ("hook", commands.hook),
+    ("briefings", commands.briefings),
     ("heavy", queries.heavy),
     ("switch", indexing.switch),
     ("worktree", indexing.worktree),
@@ -58,7 +62,7 @@ def parse_arguments() -> tuple[Options, set[str]]:
 
 def run(bench: Bench, wanted: set[str]) -> None:
     # Choose the symbols before the restart, so that the search for them warms no daemon that is measured.
-    if wanted & {"hub", "heavy", "copies"}:
+    if wanted & {"polled", "hub", "heavy", "copies"}:
         _ = bench.hub
     if "hook" in wanted:
         _ = bench.hook_hub

@@ -44,28 +44,38 @@ def cold(bench: Bench) -> Iterator[Row]:
     ids = [symbol["id"] for symbol in bench.sample[:COLD_STARTS]]
     parse = bench.parse
     stop(bench.client)
-    yield _cold_answers("cold start to the first complete answer", bench.scratch, ids, parse, target=2.0)
+    yield _cold_answers("cold start to the first complete answer", bench.scratch, ids, parse)
     with empty_home(), served(bench.scratch.root) as client:
         seconds = timed(settle, client)
         notes = f"{spelled(_memory(client), 'MiB')} by then"
-    yield Row("cold start until all is indexed", seconds, parse, notes=notes)
+    yield Row("cold start until all is indexed", seconds, parse, target=2.0, notes=notes)
     with empty_home(), served(bench.scratch.root) as client:
         yield Row("slowest light query during the cold index", slowest_until_indexed(client, leaf), target=LIGHT_TARGET)
 
 
-def _cold_answers(measure: str, scratch: Scratch, ids: list[str], parse: Base, target: float) -> Row:
+def polled(bench: Bench) -> Iterator[Row]:
+    hub, parse = bench.hub["id"], bench.parse
+    stop(bench.client)
+    with empty_home(), served(bench.scratch.root) as client:
+        start = time.perf_counter()
+        while not is_settled(client):
+            client.call("explain_change_impact", ids=[hub])
+        yield Row("cold start until all is indexed, with the hub asked throughout", time.perf_counter() - start, parse)
+
+
+def _cold_answers(measure: str, scratch: Scratch, ids: list[str], parse: Base) -> Row:
     """What a first answer must wait for differs much from symbol to symbol."""
     times = []
     for symbol_id in ids:
         with empty_home(), served(scratch.root) as client:
             times.append(first_answer(client, symbol_id))
     notes = f"{len(times)} symbols, from {spelled(min(times))} to {spelled(max(times))}"
-    return Row(measure, statistics.median(times), parse, target, notes=notes)
+    return Row(measure, statistics.median(times), parse, notes=notes)
 
 
 def warm(bench: Bench) -> Iterator[Row]:
     seconds = _warm_answer(bench.client, bench.leaf.symbol["id"])
-    yield Row("warm start to the first complete answer", seconds, bench.parse, target=0.5)
+    yield Row("warm start to the first complete answer", seconds, bench.parse, target=0.35)
 
 
 def _warm_answer(client: Client, symbol_id: str) -> float:
@@ -87,16 +97,16 @@ def copies(bench: Bench) -> Iterator[Row]:
     scratch = Scratch.copy(options.folder, bench.scratch.root.with_name("copies"), options.copies)
     parse, name = parse_base(scratch), f"{options.copies} copies"
     measure = f"{name}: cold start to the first complete answer"
-    yield _cold_answers(measure, scratch, asked[:COLD_STARTS_OF_COPIES], parse, target=2.4)
+    yield _cold_answers(measure, scratch, asked[:COLD_STARTS_OF_COPIES], parse)
     with empty_home(), served(scratch.root) as client:
         seconds = timed(settle, client)
         notes = f"{len(scratch.sources):,} files; parse is {spelled(parse.seconds)}"
         notes += f"; {spelled(_memory(client), 'MiB')} by then"
-        yield Row(f"{name}: cold start until all is indexed", seconds, parse, notes=notes)
-        yield Row(f"{name}: warm start to the first complete answer", _warm_answer(client, leaf), parse, target=0.25)
+        yield Row(f"{name}: cold start until all is indexed", seconds, parse, target=2.0, notes=notes)
+        yield Row(f"{name}: warm start to the first complete answer", _warm_answer(client, leaf), parse, target=0.1)
         for symbol_id in asked:
             awaited_answer(client, "explain_change_impact", ids=[symbol_id])
-        yield Row(f"{name}: memory after the random symbols and the hub", _memory(client), target=1000, unit="MiB")
+        yield Row(f"{name}: memory after the random symbols and the hub", _memory(client), target=800, unit="MiB")
 
 
 def switch(bench: Bench) -> Iterator[Row]:

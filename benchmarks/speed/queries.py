@@ -1,17 +1,20 @@
 """Queries over the socket."""
 
+import random
 import statistics
 import subprocess
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from itertools import chain, islice
+from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks import usage
 from benchmarks.daemons import GRAPHD, BenchmarkError, awaited_answer, settle
-from benchmarks.scratch import Body
+from benchmarks.scratch import Body, Symbol
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.figures import REPEATS, Row, median_time, spelled, timed
 from graphd.client import Client
@@ -19,6 +22,7 @@ from graphd.client import Client
 LIGHT_TARGET = 0.25
 LIGHT_PAUSE = 0.01
 SAMPLES = 5
+PAUSE_SECONDS = 1.0
 WRITES = 50
 CLIENTS = 8
 TURNS = 50
@@ -48,8 +52,50 @@ def random_symbols(bench: Bench) -> Iterator[Row]:
         return Row(measure, statistics.median(times), grep, target, notes=notes)
 
     slowest = max(chain.from_iterable(runs))
-    yield row(50, target=0.05)
-    yield row(99, target=2.0, remark=f"; slowest {spelled(slowest.seconds)}, `{slowest.symbol_id}`")
+    yield row(50, target=0.06)
+    yield row(99, target=1.5, remark=f"; slowest {spelled(slowest.seconds)}, `{slowest.symbol_id}`")
+
+
+def after_a_pause(bench: Bench) -> Iterator[Row]:
+    """As an agent finds the daemon, which resolves the commonest names when nobody asks."""
+    bench.restart()
+    daemon, used = bench.client.call("ping")["pid"], -1.0
+    while used < (used := usage.cpu_seconds(daemon)):
+        time.sleep(PAUSE_SECONDS)
+    times = sorted(timed(bench.impact, symbol) for symbol in bench.sample)
+    for percent in 50, 99:
+        measure = f"the same for one sample, once the daemon has had a pause: p{percent}"
+        yield Row(
+            measure, times[len(times) * percent // 100], bench.grep, notes=f"the start took {spelled(used)} of CPU"
+        )
+
+
+def scope(bench: Bench) -> Iterator[Row]:
+    scratch, rng = bench.scratch, random.Random(bench.options.seed)
+    lags = []
+    for symbol in bench.sample:
+        file = scratch.root / (path := rng.choice(scratch.sources))
+        with _held_back(bench, file):
+            scratch.add_comment(path, "pending")
+            lags.append(not _is_complete_soon(bench, symbol))
+    yield Row("answers that lag behind a comment in one random file", 100 * statistics.mean(lags), target=5, unit="%")
+
+
+@contextmanager
+def _held_back(bench: Bench, file: Path) -> Iterator[None]:
+    """An edit that is made meanwhile stays pending, and is then undone."""
+    original = file.read_bytes()
+    bench.client.call("pause")
+    yield
+    file.write_bytes(original)
+    bench.client.call("resume")
+    settle(bench.client)
+
+
+def _is_complete_soon(bench: Bench, symbol: Symbol) -> bool:
+    """With no wait at all, a file that has yet to be scanned for names is in every scope."""
+    soon = (datetime.now(UTC) + PROBE_WAIT).isoformat()
+    return bool(bench.client.call("explain_change_impact", ids=[symbol["id"]], wait_deadline=soon)["complete"])
 
 
 def hub(bench: Bench) -> Iterator[Row]:
@@ -78,17 +124,9 @@ def _outside_footprint(bench: Bench) -> list[Body]:
     """Functions whose edit, held back by a pause, leaves the hub's answer complete."""
 
     def is_outside(body: Body) -> bool:
-        bench.client.call("pause")
-        body.edit()
-        answer = bench.client.call("explain_change_impact", ids=[bench.hub["id"]], wait_deadline=soon())
-        body.file.write_bytes(body.original)
-        bench.client.call("resume")
-        settle(bench.client)
-        return bool(answer["complete"])
-
-    def soon() -> str:
-        """With no wait at all, a file that has yet to be scanned for names is in every scope."""
-        return (datetime.now(UTC) + PROBE_WAIT).isoformat()
+        with _held_back(bench, body.file):
+            body.edit()
+            return _is_complete_soon(bench, bench.hub)
 
     # Nearly every file of some size spells a name that a hub's walk has looked up.
     smallest_first = sorted(bench.symbols, key=lambda symbol: (bench.scratch.root / symbol["file_path"]).stat().st_size)
