@@ -4,7 +4,8 @@ import random
 import socket
 import time
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,8 @@ from graphd.protocol.messages import NOTIFICATION, REQUEST
 _ACTIONS = 4
 """In each round."""
 _MARKS = 16
+_ASKED_SINGLY, _BATCH = 25, 32
+_PATIENCE_SECONDS = 120
 CONTROLS = (
     ("ping",),
     ("status",),
@@ -69,7 +72,11 @@ class Actor:
 
     def checkpoint(self, ids: list[str], count: int, first: list[Question]) -> list[tuple[Question, Answer]]:
         asked = [*first, *(questions.about_a_symbol(self._workshop.root, ids, self._rng) for _ in range(count))]
-        return [(question, answer) for question in asked if (answer := self._ask(question, "checkpoint"))]
+        # Overlays belong to the client's own connection, and only the client starts a daemon.
+        singly = len(asked) if self.overlays else _ASKED_SINGLY
+        answers = [self._ask(question, "checkpoint") for question in asked[:singly]]
+        answers += self._ask_in_batches(asked[singly:])
+        return [(question, answer) for question, answer in zip(asked, answers, strict=True) if answer]
 
     def control(self, methods: tuple[str, ...]) -> None:
         for method in methods:
@@ -81,8 +88,7 @@ class Actor:
         """One is cancelled, and the other is left by its client. Neither may spoil what the daemon remembers."""
         self.called["cancel"] += 1
         impact = questions.about_a_symbol(self._workshop.root, ids, self._rng, "explain_change_impact")
-        with suppress(OSError), socket.socket(socket.AF_UNIX) as line:  # the daemon may have been killed
-            line.connect(str(Locations(self._workshop.root).socket))
+        with suppress(OSError), self._line() as line:  # the daemon may have been killed
             for number, asked in enumerate([questions.question("dead_code"), impact]):
                 line.sendall(msgpack.packb([REQUEST, number, asked.method, [asked.params]]))
             time.sleep(self._rng.random() / 50)
@@ -111,8 +117,32 @@ class Actor:
                 self.tally.fault("wrong", file=self._own_file, written=name, found=found)
 
     def _ask(self, question: Question, phase: str) -> Answer | None:
-        """The answer, if it is complete."""
-        answer: Answer | None = self._call(question.method, question.params, phase)
+        return self._if_complete(self._call(question.method, question.params, phase))
+
+    def _ask_in_batches(self, asked: list[Question]) -> list[Answer | None]:
+        """That costs less, and has the daemon interleave more queries."""
+        answers: list[Answer | None] = [None] * len(asked)
+        with self._line() as line, line.makefile("rb", buffering=0) as stream:
+            responses = msgpack.Unpacker(stream, read_size=1 << 16, max_buffer_size=0)
+            for start in range(0, len(asked), _BATCH):
+                batch = list(enumerate(asked[start : start + _BATCH], start))
+                line.sendall(b"".join(msgpack.packb([REQUEST, at, one.method, [one.params]]) for at, one in batch))
+                for _ in batch:
+                    _, at, error, answer = responses.unpack()
+                    self.called[asked[at].method] += 1
+                    if error:
+                        self.tally.fault("errors", error=error, question=asked[at])
+                    answers[at] = self._if_complete(answer)
+        return answers
+
+    @contextmanager
+    def _line(self) -> Iterator[socket.socket]:
+        with socket.socket(socket.AF_UNIX) as line:
+            line.settimeout(_PATIENCE_SECONDS)
+            line.connect(str(Locations(self._workshop.root).socket))
+            yield line
+
+    def _if_complete(self, answer: Answer | None) -> Answer | None:
         if answer is None or answer["complete"]:
             return answer
         self.tally.counts[f"labelled {answer['graph_freshness']}"] += 1
