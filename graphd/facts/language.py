@@ -95,6 +95,9 @@ class Files(Protocol):
     def introducing(self, name: str) -> Sequence[str]:
         """The files that declare what `facts.heads` finds under this name. Read each that you rely on."""
 
+    def any_introduces(self, name: str, counts: Callable[[str], bool]) -> bool:
+        """Whether one of those has a path that counts. If so, that file alone is in the query's scope."""
+
     def using(self, name: str) -> Sequence[str]:
         """The files, of any language, that use this name. Read each that you rely on."""
 

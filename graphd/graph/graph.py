@@ -324,6 +324,14 @@ class Graph(ABC):
     def introducing(self, name: str) -> Sequence[str]:
         return self.holding(INTRODUCES, introduced(name))
 
+    def any_introduces(self, name: str, counts: Callable[[str], bool]) -> bool:
+        key = INTRODUCES + introduced(name)
+        if (witness := min(filter(counts, self._index.holding(key)), default=None)) is None:
+            self.memo.read(KEY, key)
+            return False
+        self.file(witness)
+        return True
+
     def using(self, name: str) -> Sequence[str]:
         return self.holding(USES, name)
 

@@ -51,7 +51,7 @@ def overridden(graph: Graph, method: Symbol) -> list[Symbol]:
                 found.append(base)
                 hidden.update(lineage.of(graph, ancestor).ancestors)
                 break
-    if owner.kind != "interface" and not method.flags & CONSTRUCTOR:
+    if semantics.vocabulary.has_structural_types and owner.kind != "interface" and not method.flags & CONSTRUCTOR:
         for base in _structural_methods(graph, method.file.language, method.name):
             interface = base.parent
             if (
@@ -66,7 +66,8 @@ def overridden(graph: Graph, method: Symbol) -> list[Symbol]:
 def overriders(graph: Graph, method: Symbol) -> list[Symbol]:
     """The methods that directly override a symbol."""
     owner = lineage.class_of(graph, method.parent) if method.kind == "method" else None
-    if owner is None:
+    final = STATIC if semantics_of(method.file).vocabulary.constructors else STATIC | CONSTRUCTOR
+    if owner is None or all(own.flags & final for own in method.definitions()):
         return []
     # A base such as a test case has thousands of heirs, and most of its methods have few namesakes.
     may_be_rare = not method.flags & CONSTRUCTOR and graph.is_held_by(PASSES_ON, owner.name, 1)

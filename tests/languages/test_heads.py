@@ -8,7 +8,7 @@ from graphd.freshness.scope import in_scope
 from graphd.languages import reader_for
 from graphd.queries.impact import explain
 from graphd.queries.page import Page
-from tests.graphs import finished, graph_of
+from tests.graphs import finished, graph_of, impact, publish
 
 DECLARATIONS = {
     "A.java": ["class /* a class */ Cart {}", "// the class\nrecord\nCart() {}", "@interface Cart {}", "enum Cart {}"],
@@ -91,3 +91,14 @@ def test_the_words_of_java_s_comments_hold_no_query_up():
     text += b"char c = '\"'; int size; /* run */ } // of\r int last"
     assert {"write", "run", "of"}.isdisjoint(names := reader_for("A.java").names(text))
     assert {"read", "copy", "size", "last"} <= names
+
+
+def test_one_program_is_enough_to_show_that_c_code_is_no_library():
+    program = "int main(void) { return 0; }"
+    graph = graph_of({"a.h": "int go(void);", "one.c": program, "two.c": ""})
+    with closing(finished(graph, explain, ["a.h::go"], Page())) as run:
+        lags = graph.lags([(path, reader_for(path).names(program.encode()), True) for path in ("one.c", "two.c")])
+        assert [in_scope(run.footprint(), lag) for lag in lags] == [True, False]
+    assert not impact(graph, "a.h::go")["exposed"]
+    assert impact(publish(graph, {"one.c": ""}), "a.h::go")["exposed"]
+    assert not impact(publish(graph, {"two.c": program}), "a.h::go")["exposed"]

@@ -266,6 +266,8 @@ class Vocabulary:
     """The member whose type a value is converted to, where it does not fit as it is."""
     interfaces_are_bounds: bool = False
     """The library's interfaces are had by types that its description does not list, and by blanket rules."""
+    has_structural_types: bool = True
+    """If not, no query need look for one that a class implements unsaid."""
     constructors: tuple[str, ...] = ()
     """The names of inherited constructors. With none, a class has only its own, flagged CONSTRUCTOR."""
 

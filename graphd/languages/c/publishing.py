@@ -40,8 +40,11 @@ def _is_a_public_header(files: Files, path: str) -> bool:
 
 def _is_a_library(files: Files) -> bool:
     """No program is there to use it, apart from tests and examples."""
-    programs = (path for path in files.introducing("main") if path.endswith(SOURCES) and not suite.is_test_code(path))
-    return not any(_NO_PRODUCT.isdisjoint(path.split("/")) and files.definitions(path) for path in programs)
+    return not files.any_introduces("main", _is_a_product_s_source)
+
+
+def _is_a_product_s_source(path: str) -> bool:
+    return path.endswith(SOURCES) and not suite.is_test_code(path) and _NO_PRODUCT.isdisjoint(path.split("/"))
 
 
 def _is_published(files: Files, symbol: Declared) -> bool:

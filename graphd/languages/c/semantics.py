@@ -25,7 +25,7 @@ def _how_it_is_offered(graph: Graph, symbol: Symbol) -> str:
 
 
 SEMANTICS = strategies.Semantics(
-    vocabulary=strategies.Vocabulary(prelude="std", call_member="operator()"),
+    vocabulary=strategies.Vocabulary(prelude="std", has_structural_types=False, call_member="operator()"),
     names=scopes.ThroughIncludes(),
     wildcards=strategies.EqualWildcards(),
     member_order=strategies.Linearised(),

@@ -81,6 +81,7 @@ class _ReifiedTypes(strategies.StaticTypes):
 SEMANTICS = strategies.Semantics(
     vocabulary=strategies.Vocabulary(
         prelude=PRELUDE_STUB,
+        has_structural_types=False,
         top_class="Object",
         described_in_full=words(b"ValueType Enum IDisposable IAsyncDisposable IEquatable IComparable"),
         call_member=CALL_MEMBER,

@@ -12,6 +12,7 @@ _OVERLOADED_BY_LIBRARIES = words(b"add remove insert append put set write read p
 SEMANTICS = strategies.Semantics(
     vocabulary=strategies.Vocabulary(
         prelude="java.lang",
+        has_structural_types=False,
         top_class="Object",
         described_in_full=words(b"Enum Comparable Runnable AutoCloseable Closeable Iterable Iterator"),
         call_member=CALL_MEMBER,

@@ -65,7 +65,9 @@ class _Types(strategies.ErasedTypes):
 
 
 SEMANTICS = strategies.Semantics(
-    vocabulary=strategies.Vocabulary(prelude=layout.PRELUDE, top_class="Any", call_member=INVOKE),
+    vocabulary=strategies.Vocabulary(
+        prelude=layout.PRELUDE, has_structural_types=False, top_class="Any", call_member=INVOKE
+    ),
     names=NearestThatApplies(),
     wildcards=strategies.EqualWildcards(),
     member_order=strategies.Linearised(),

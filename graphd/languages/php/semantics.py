@@ -117,6 +117,7 @@ def _settled(values: list[Value]) -> Type:
 SEMANTICS = strategies.Semantics(
     vocabulary=strategies.Vocabulary(
         prelude="builtins",
+        has_structural_types=False,
         described_in_full=words(
             b"Traversable Iterator IteratorAggregate ArrayAccess Countable Stringable JsonSerializable UnitEnum"
             b" BackedEnum Throwable Exception"

@@ -72,7 +72,7 @@ def _reached_unnamed(graph: Graph, symbol: Symbol) -> str:
 
 
 SEMANTICS = strategies.Semantics(
-    vocabulary=strategies.Vocabulary(prelude="core", constructors=("initialize",)),
+    vocabulary=strategies.Vocabulary(prelude="core", has_structural_types=False, constructors=("initialize",)),
     names=Constants(),
     wildcards=strategies.LastWildcardWins(),
     member_order=strategies.Linearised(),
