@@ -44,15 +44,17 @@ def after(keywords: bytes, head: bytes = NAME) -> list[bytes]:
 class Heads:
     """The one group of each pattern takes text in which a declared name may stand. It may take more, but never less."""
 
-    def __init__(self, *patterns: bytes, flags: int = 0, without: bytes = b"") -> None:
+    def __init__(self, *patterns: bytes, ignores_case: bool = False, without: bytes = b"") -> None:
         """`without` matches what is no such name in that text."""
-        self._patterns, self._flags, self._without = patterns, flags, without
+        self._patterns, self._ignores_case, self._without = patterns, ignores_case, without
 
     @cached_property
     def _compiled(self) -> list[re.Pattern[bytes]]:
-        return [re.compile(pattern, self._flags) for pattern in self._patterns]
+        return [re.compile(pattern) for pattern in self._patterns]
 
     def marks(self, source: bytes) -> list[str]:
         """Give them among the file's implied names."""
-        heads = b" ".join([head for pattern in self._compiled for head in pattern.findall(source)])
+        text = source.lower() if self._ignores_case else source  # `re.IGNORECASE` would be several times slower
+        matches = (match for pattern in self._compiled for match in pattern.finditer(text))
+        heads = b" ".join([source[match.start(1) : match.end(1)] for match in matches])
         return marks_of(re.sub(self._without, b" ", heads) if self._without else heads)

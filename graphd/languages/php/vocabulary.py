@@ -1,6 +1,5 @@
 """What the extractor, the library and the semantics agree to call things."""
 
-import re
 from typing import Final
 
 from graphd.facts.expressions import TYPES, Expr, Import, InstanceOf, Member, builtin
@@ -29,10 +28,10 @@ ITEM: Final = "item"
 """`base[name]`. The name is empty unless the key is a literal."""
 
 _HEADS: Final = Heads(
-    *after(b"(?:class|interface|trait|enum|function|const)", rb"&?\s{0,80}+" + NAME),
+    *after(rb"class(?<!\wclass) interface(?<!\winterface) trait enum function const", rb"&?\s{0,80}+" + NAME),
     *after(b"define", rb"\([^,]{0,400}+"),
     b"," + ahead(rb"[\w\x80-\xff]{1,1000}+(?=\s{0,80}+=[^=>])"),  # a further constant in a list
-    flags=re.IGNORECASE,
+    ignores_case=True,
 )
 
 

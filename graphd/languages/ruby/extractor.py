@@ -22,7 +22,7 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
     context = kit.Context(_TABLE, _GRAMMAR, source, State(dialect == "library", _readers()))
     context.visit_children(context.root, kit.Scope(Frame(Flow({}, context.facts, FILE))))
     # What follows `__END__` is often a template.
-    return context.pack("(uninterpreted) @text", RUBY.implied_names(source))
+    return context.pack("(uninterpreted) @text" if b"__END__" in source else "", RUBY.implied_names(source))
 
 
 @cache
