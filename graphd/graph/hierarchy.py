@@ -108,16 +108,15 @@ def dispatches(graph: Graph, method: Symbol, near: Near = ()) -> Iterator[Dispat
 
 
 def _reaching(graph: Graph, method: Symbol, owner: Symbol, named: links.NameLinks) -> Iterator[Dispatch]:
-    by_receiver = named.dispatches
-    targets = (dispatch.target for found in by_receiver.values() for dispatch in found)
-    if all(target is not None and target.owner is method.owner for target in targets):
+    if named.receivers.targets <= {method.owner}:
         return
+    by_receiver, (positions, structural, _) = named.dispatches, named.receivers
     joins = _joins(graph, owner)
     heirs = [owner, *(join for join in joins if _inherits(graph, join, method))]
     receivers = {ancestor for heir in heirs for ancestor in lineage.of(graph, heir).ancestors}
-    for receiver, found in by_receiver.items():
-        if receiver in receivers or (receiver.flags & STRUCTURAL and _implements_with(graph, owner, method, receiver)):
-            yield from (one for one in found if not one.above and _can_run(graph, one.target, method))
+    for receiver in sorted({*filter(positions.__contains__, receivers), *structural}, key=positions.__getitem__):
+        if receiver in receivers or _implements_with(graph, owner, method, receiver):
+            yield from (one for one in by_receiver[receiver] if not one.above and _can_run(graph, one.target, method))
     for mixin in semantics_of(method.file).dispatch.reaching_through_super(graph, method, [owner, *joins]):
         yield from (one for one in by_receiver.get(mixin, ()) if one.above and _can_run(graph, one.target, method))
 

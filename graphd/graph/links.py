@@ -6,7 +6,7 @@ from typing import Any, Final, NamedTuple, TypeAlias, cast
 import msgspec
 from msgspec.structs import replace
 
-from graphd.facts.definitions import SELECTIVE, STATIC, SYMBOL_KINDS
+from graphd.facts.definitions import SELECTIVE, STATIC, STRUCTURAL, SYMBOL_KINDS
 from graphd.facts.expressions import Call, Expr, First, Import, Likely, Lookup, Member
 from graphd.facts.keys import IMPLIED, USES, Namespace
 from graphd.facts.language import Language
@@ -118,10 +118,19 @@ class Dispatch(msgspec.Struct, eq=False, gc=False):
     links: list[Link]
 
 
+class Receivers(NamedTuple):
+    """Thousands of classes may each have a method of one name, and none need go over the receivers of them all."""
+
+    positions: dict[Symbol, int]
+    structural: list[Symbol]
+    targets: set[Symbol | None]
+    """The symbols that the uses on any of them name."""
+
+
 class NameLinks:
     """Every use of one name in one family of languages."""
 
-    __slots__ = ("_by_ending", "_dispatches", "by_receiver", "by_target", "foreign", "lost", "possible")
+    __slots__ = ("_by_ending", "_dispatches", "_receivers", "by_receiver", "by_target", "foreign", "lost", "possible")
 
     def __init__(self) -> None:
         self.by_target: dict[Symbol, list[Link]] = {}
@@ -134,6 +143,17 @@ class NameLinks:
         """Imports that find nothing, where an unseen alias may lead them somewhere."""
         self._dispatches: dict[Symbol, list[Dispatch]] | None = None
         self._by_ending: dict[tuple[str, ...], list[Symbol]] | None = None
+        self._receivers: Receivers | None = None
+
+    @property
+    def receivers(self) -> Receivers:
+        if self._receivers is None:
+            self._receivers = Receivers(
+                {receiver: position for position, receiver in enumerate(self.by_receiver)},
+                [receiver for receiver in self.by_receiver if receiver.flags & STRUCTURAL],
+                {link.target and link.target.owner for found in self.by_receiver.values() for link in found},
+            )
+        return self._receivers
 
     def ending_like(self, symbol: Symbol) -> Iterable[Symbol]:
         """The targets that lie in a scope of the same name as the symbol's, or in none. Thousands may lie in others."""

@@ -106,7 +106,7 @@ def test_a_crowd_of_extension_methods_is_told_apart_by_receiver(monkeypatch):
         ("A.java", lambda size: each("class CN { void go() {} }", size)),
         ("A.java", lambda size: each("interface IN {}", size) + f"class A implements {each('IN,', size)} I {{ }}"),
         ("a.cc", lambda size: each("struct TN; void f(TN* t);", size) + each("void f(TN* t) {}", size)),
-        ("a.cc", lambda size: each("struct TN { void go(); }; void TN::go() {}", size)),
+        ("a.cc", lambda size: each("struct TN { void go(); }; void TN::go() {} void uN(TN t) { t.go(); }", size)),
     ],
 )
 def test_a_new_file_is_judged(path, shape):
