@@ -101,14 +101,13 @@ def _wrappers(
 
 def _calls(graph: Graph, wrappers: Iterable[_Wrapper]) -> Iterator[tuple[_Wrapper, SourceFile, Passed]]:
     points: dict[SourceFile, dict[tuple[int, int], list[_Wrapper]]] = {}
-    lines_of = lru_cache(maxsize=1)(graph.lines)
     for wrapper in wrappers:
         graph.checkpoint()
         for link in direct_links(graph, wrapper.function):
             for site in link.located(graph) if link.kind == "calls" and not link.unbound else ():
                 if not _may_say_more(graph, wrapper, link.file, site):
                     continue
-                if (call := _written_plainly(wrapper, site, lines_of(link.file))) is not None:
+                if (call := _written_plainly(wrapper, site, graph.lines(link.file))) is not None:
                     yield wrapper, link.file, call
                 else:
                     points.setdefault(link.file, {}).setdefault((site.line, site.column), []).append(wrapper)

@@ -87,7 +87,7 @@ def _in_passing(graph: Graph, symbol: Symbol) -> Dependents:
 def _near(graph: Graph, method: Symbol, owner: Symbol) -> Near:
     """The files that name a class whose instances may run a special method. None, where it is quicker to search all."""
     heirs = hierarchy.descendants(graph, owner)
-    if len(heirs) > MANY_HEIRS:
+    if len(heirs) > MANY_HEIRS or graph.is_held_by(DECLARES, owner.name, MANY_HEIRS):
         return ()
     if method.flags & CONSTRUCTOR:  # a base or a mixin gets to it through `self` or `super`, in its own body
         named, bodies = heirs, [base for heir in heirs for base in lineage.of(graph, heir).ancestors]

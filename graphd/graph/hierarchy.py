@@ -72,13 +72,26 @@ def overriders(graph: Graph, method: Symbol) -> list[Symbol]:
     # A base such as a test case has thousands of heirs, and most of its methods have few namesakes.
     may_be_rare = not method.flags & CONSTRUCTOR and graph.is_held_by(PASSES_ON, owner.name, 1)
     if (may_be_rare and not graph.is_held_by(DECLARES, method.name, _COMMON_NAME_FILES)) or owner.flags & STRUCTURAL:
-        candidates = list(methods_named(graph, method.file.language, method.name))
+        found = _overriders_named(graph, method.file.language, method.name).get(method, [])
     else:
-        candidates = []
-        for heir in descendants(graph, owner)[1:]:
-            candidates += semantics_of(heir.file).extensions.own_members(graph, heir, method.name)
-    others = (candidate for candidate in candidates if candidate.parent is not method.parent)
-    return [other for other in others if any(base.owner is method for base in overridden(graph, other))]
+        heirs = descendants(graph, owner)[1:]
+        namesakes = (semantics_of(heir.file).extensions.own_members(graph, heir, method.name) for heir in heirs)
+        found = [own for named in namesakes for own in named if method in _owners_overridden(graph, own)]
+    return [other for other in found if other.parent is not method.parent]
+
+
+@memoised
+def _overriders_named(graph: Graph, language: Language, name: str) -> dict[Symbol, list[Symbol]]:
+    found: dict[Symbol, list[Symbol]] = {}
+    for method in methods_named(graph, language, name):
+        graph.checkpoint()
+        for base in _owners_overridden(graph, method):
+            found.setdefault(base, []).append(method)
+    return found
+
+
+def _owners_overridden(graph: Graph, method: Symbol) -> set[Symbol]:
+    return {base.owner for base in overridden(graph, method)}
 
 
 @memoised
@@ -128,6 +141,7 @@ def _constructions(graph: Graph, constructor: Symbol, owner: Symbol) -> Iterator
             yield from (link for link in users.links_to_class(graph, heir) if link.passes_arguments)
 
 
+@memoised
 def _children(graph: Graph, symbol: Symbol) -> tuple[Symbol, ...]:
     inheriting = (link for link in users.links_to_class(graph, symbol, PASSES_ON) if link.kind == "inherits")
     found = [lineage.class_of(graph, holder) for link in inheriting for holder in link.holders()]

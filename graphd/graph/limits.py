@@ -27,7 +27,10 @@ MANY_CALLS: Final = 100
 """So many calls of one method are not copied to each of its overrides, or the cost would be their product."""
 
 MANY_HEIRS: Final = 100
-"""The files that name any of so many classes are about as many as those that use any one method."""
+"""The files that name any of so many classes, or namesakes, are about as many as those that use any one method."""
+
+MAX_NAMESAKES: Final = 20
+"""Symbols of one name in one answer that each possible use is weighed against. The cost is their product."""
 
 MAX_KEPT_ANSWERS: Final = 8
 """Whole answers that are remembered. One can take megabytes."""

@@ -130,13 +130,25 @@ class Receivers(NamedTuple):
 class NameLinks:
     """Every use of one name in one family of languages."""
 
-    __slots__ = ("_by_ending", "_dispatches", "_receivers", "by_receiver", "by_target", "foreign", "lost", "possible")
+    __slots__ = (
+        "_by_ending",
+        "_dispatches",
+        "_receivers",
+        "by_receiver",
+        "by_target",
+        "foreign",
+        "lost",
+        "possible",
+        "possible_imports",
+    )
 
     def __init__(self) -> None:
         self.by_target: dict[Symbol, list[Link]] = {}
         """A symbol's uses are under the first of its definitions."""
         self.by_receiver: dict[Symbol, list[Link]] = {}
         self.possible: list[Link] = []
+        self.possible_imports: list[Link] = []
+        """Those among `possible`."""
         self.foreign: list[Link] = []
         """Members read from a library's object."""
         self.lost: list[Link] = []
@@ -217,6 +229,7 @@ def _named_in(graph: Graph, family: str, name: str, among: Namespace, directory:
 def _named_or_implied(graph: Graph, family: str, name: str, operations: tuple[str, ...], near: Near) -> NameLinks:
     spelled, found = _named(graph, family, name, USES), NameLinks()
     found.possible, found.foreign, found.lost = spelled.possible, spelled.foreign, spelled.lost
+    found.possible_imports = spelled.possible_imports
     parts = [gathered(graph, near, one) if near else _named(graph, family, one, USES) for one in operations]
     for part in (spelled, *parts):
         for merged, table in ((found.by_target, part.by_target), (found.by_receiver, part.by_receiver)):
@@ -242,6 +255,7 @@ def gathered(graph: Graph, paths: Sequence[str], name: str) -> NameLinks:
                 found.by_receiver.setdefault(link.receiver, []).append(link)
             if link.possible:
                 found.possible.append(link)
+                found.possible_imports += (link,) if link.kind == "imports" else ()
             elif link.target is None and not link.runs:
                 (found.lost if link.kind == "imports" else found.foreign).append(link)
     return found

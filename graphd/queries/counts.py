@@ -31,7 +31,7 @@ def count_impact(graph: Graph, ids: Sequence[str], depth: int) -> Counts:
 
 def count_unresolved(graph: Graph, symbols: Sequence[Symbol]) -> tuple[int, int]:
     """The possible uses, and the files other than docs that have a mention."""
-    possible = {(symbol.name, site.source, site.line) for symbol in symbols for site in possible_sites(graph, symbol)}
+    possible = {(symbol.name, site.source, site.line) for symbol, site in possible_sites(graph, symbols)}
     named = ((path, one.name) for one in symbols if one.index for path in files_mentioning(graph, one.name))
     mentioning = {path for path, name in named if kind_of_mention(graph, path, name) != "docs"}
     return len(possible), len(mentioning)

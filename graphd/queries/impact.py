@@ -70,7 +70,7 @@ def describe(
     graph: Graph, origins: Sequence[Symbol], tiers: list[Tier], page: Page, breakage: Breakage, with_tests: bool
 ) -> Affected:
     importing = sorted({*breakage.importers, *(path for symbol in origins for path in importers(graph, symbol))})
-    sites = [*breakage.possible, *((symbol.name, site) for symbol in origins for site in possible_sites(graph, symbol))]
+    sites = [*breakage.possible, *((symbol.name, site) for symbol, site in possible_sites(graph, origins))]
     possible = _possible(sites, page.limit)
     possible_count = sum(calls["total"] for calls in possible)
     affected = sum(map(len, tiers))

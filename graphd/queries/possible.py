@@ -1,16 +1,18 @@
 """Uses on receivers of unknown type that may mean a symbol."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from posixpath import commonpath
 from typing import NamedTuple
 
 from graphd.facts.arguments import accepts
 from graphd.facts.definitions import CONSTRUCTOR, NOT_A_VALUE, NOT_CALLABLE, PROPERTY, RECEIVER, STATIC, Parameter
-from graphd.facts.expressions import VALUES, Member
+from graphd.facts.expressions import ANY_SPACE, VALUES, Member
 from graphd.facts.keys import COMPUTED_IMPORT, USES
 from graphd.facts.sites import UNNAMED, CallShape
 from graphd.graph import Graph, hierarchy, links, users
+from graphd.graph.limits import MAX_NAMESAKES
 from graphd.graph.links import Link
 from graphd.graph.resolve import lineage
 from graphd.graph.resolve.semantics import semantics_of
@@ -47,16 +49,17 @@ class Site(NamedTuple):
     source: Symbol
 
 
-def possible_links(graph: Graph, symbol: Symbol) -> list[Link]:
-    """The unresolved uses, calls or not, that could reach the symbol."""
-    return [*_by_name(graph, symbol), *computed_imports.of_symbol(graph, symbol)]
+def possible_links(graph: Graph, symbol: Symbol, with_shared: bool = True) -> list[Link]:
+    """The unresolved uses, calls or not, that could reach the symbol. The shared ones could reach its namesakes too."""
+    return [*_by_name(graph, symbol, with_shared), *computed_imports.of_symbol(graph, symbol)]
 
 
-def _by_name(graph: Graph, symbol: Symbol) -> list[Link]:
+def _by_name(graph: Graph, symbol: Symbol, with_shared: bool) -> list[Link]:
     language, parent = symbol.file.language, symbol.parent
     if parent is None or parent.kind in ("function", "method"):
         return []
-    found = [*_unresolved(graph, symbol, symbol.name), *_past_the_limit(graph, symbol)]
+    found = _unresolved(graph, symbol, symbol.name) if with_shared else []
+    found += _past_the_limit(graph, symbol) if with_shared or symbol.flags & CONSTRUCTOR else ()
     semantics = semantics_of(symbol.file)
     if symbol.kind == "field" and symbol.flags & NOT_CALLABLE:
         found = [link for link in found if link.kind != "calls"]
@@ -72,11 +75,14 @@ def _by_name(graph: Graph, symbol: Symbol) -> list[Link]:
 
 def _unresolved(graph: Graph, symbol: Symbol, name: str) -> list[Link]:
     """Under the name, and under those that such a use gives to whatever it means."""
-    found, names = list(links.in_reach(graph, symbol, name).possible), {name, "", UNNAMED}
-    for link in found:
-        if link.kind == "imports" and link.alias not in names:
+    named = links.in_reach(graph, symbol, name)
+    found, imports, names = list(named.possible), list(named.possible_imports), {name, "", UNNAMED}
+    for link in imports:
+        if link.alias not in names:
             names.add(link.alias)
-            found += [use for use in links.in_reach(graph, symbol, link.alias).possible if use.is_bare]
+            bare = [use for use in links.in_reach(graph, symbol, link.alias).possible if use.is_bare]
+            found += bare
+            imports += [use for use in bare if use.kind == "imports"]
     return found
 
 
@@ -103,11 +109,28 @@ def _may_mean(graph: Graph, link: Link, symbol: Symbol) -> bool:
     return link.kind != "imports" and not (isinstance(expression, Member) and expression.space == VALUES)
 
 
-def possible_sites(graph: Graph, symbol: Symbol) -> Iterator[Site]:
-    graph.checkpoint()
+def possible_sites(graph: Graph, symbols: Iterable[Symbol]) -> Iterator[tuple[Symbol, Site]]:
+    """A generated file may have a thousand methods of one name. Their shared uses are given for the first few."""
+    alike: Counter[object] = Counter()
+    for symbol in symbols:
+        graph.checkpoint()
+        alike[key := _what_decides_its_share(graph, symbol)] += 1
+        yield from ((symbol, site) for site in _sites_of(graph, symbol, with_shared=alike[key] <= MAX_NAMESAKES))
+
+
+def _what_decides_its_share(graph: Graph, symbol: Symbol) -> object:
+    if symbol.parent is None or symbol.parent.kind in ("function", "method"):
+        return None
+    is_a_member = semantics_of(symbol.file).types.may_be_a_member(symbol)
+    is_past_limit = (owner := lineage.class_of(graph, symbol.parent)) and lineage.of(graph, owner).is_past_limit
+    named = links.in_reach(graph, symbol, symbol.name)
+    return named, symbol.kind, symbol.flags & (ANY_SPACE | STATIC), is_a_member, is_past_limit
+
+
+def _sites_of(graph: Graph, symbol: Symbol, with_shared: bool) -> Iterator[Site]:
     is_callable = symbol.kind in ("function", "method")
     is_read = not is_callable or bool(symbol.flags & PROPERTY)
-    candidates = possible_links(graph, symbol)
+    candidates = possible_links(graph, symbol, with_shared)
     found = [link for link in candidates if _may_mean(graph, link, symbol)]
     # An import that leads nowhere stands for its file if that has no other use, as with a barrel.
     shown = {link.file for link in found}

@@ -1,4 +1,4 @@
-"""Generated TypeScript, Go and Rust cost in line with their size. Work is counted in calls, at two sizes."""
+"""Generated Python, TypeScript, Go and Rust cost in line with their size. Work is counted in calls, at two sizes."""
 
 import cProfile
 import pstats
@@ -12,7 +12,7 @@ from graphd.languages.kit.finder import Finder
 from graphd.queries.changes import affected_tests, detect
 from graphd.queries.dead_code import dead_code
 from graphd.queries.page import Page
-from tests.graphs import ask, facts_of, graph_of, impact, publish, tier
+from tests.graphs import ask, export, facts_of, graph_of, impact, publish, tier
 
 CARGO = {"Cargo.toml": '[package]\nname = "m"\nedition = "2021"\n'}
 TRAIT = "pub trait Hit { fn hit(&self); }\n"
@@ -83,9 +83,44 @@ def calls_of(job, count):
     return pstats.Stats(profile).total_calls
 
 
+def fields_given_by_keyword(count):
+    keywords = ", ".join(f"v{number}=1" for number in range(count))
+    text = f"import dataclasses\n@dataclasses.dataclass\nclass C:\n{lines('    v@: int', count)}C({keywords})\n"
+    return len(export(graph_of({"a.py": text}))["edges"]) > count
+
+
+def guarded_uses(count):
+    guarded = "    if hasattr(c, 'a@'): c.a@\n    try: c.b@\n    except AttributeError: pass"
+    return find_dead_code({"a.py": f"def f(c):\n{lines(guarded, count)}"})
+
+
+NAMESAKES = "class C@:\n    def __init__(self): log()\n    def read(self, other): other.read(1)"
+
+
+def namesakes_in_one_file(count):
+    files = {"a.py": f"def log(): ...\n{lines(NAMESAKES, count)}"}
+    return impact(graph_of(files), "a.py", limit=5)["possible"], break_calls(files, "a.py", "other)", "other, more)")
+
+
+def namesakes_in_many_files(count):
+    return find_dead_code(each("m@.py", f"{NAMESAKES}\nC@().read(1)\ndef unused@(): ...", count))
+
+
+def names_in_strings(count):
+    listed = lines("'f@',", count)
+    files = {"a.py": f"def log(): ...\n{lines('def f@(): log()', count)}__all__ = [{listed}]\n"}
+    files["test_a.py"] = "import a\ndef test_it(): a.f0()\n"
+    return ask(graph_of(files), affected_tests, ["a.py::log"], None, 5)["tests"]
+
+
 @pytest.mark.parametrize(
     "job",
     [
+        fields_given_by_keyword,
+        guarded_uses,
+        namesakes_in_one_file,
+        namesakes_in_many_files,
+        names_in_strings,
         barrel_of_barrels,
         typed_members,
         packages_with_one_type_name,
@@ -129,3 +164,9 @@ def test_the_tests_in_a_module_named_tests_are_run():
     }
     answer = ask(graph_of(CARGO | files), affected_tests, ["src/lib.rs::f"], None, 5)
     assert [test["id"] for test in answer["tests"]] == ["src/tests.rs::t"]
+
+
+def test_every_possible_use_is_counted_however_many_namesakes_share_it():
+    others = lines("def outer@():\n    def read(): ...", 30) + "class Late:\n    write = 1\ndef use(x): x.write\n"
+    answer = impact(graph_of({"a.py": others + lines(NAMESAKES, 30)}), "a.py")
+    assert {group["name"]: group["total"] for group in answer["possible"]} == {"read": 30, "write": 1}

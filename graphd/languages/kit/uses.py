@@ -95,13 +95,12 @@ class Uses:
             if kept := [(owner, point, usage) for owner, point, usage in self._sites.pop(key, []) if owner != holder]:
                 self._sites[key] = kept
 
-    def revise(self, revisions: Mapping[int, Sequence[Revision]]) -> None:
-        """Put each site to the revisions of its holder. This spares the walk a question at every name."""
+    def revise(self, revisions: Mapping[int, Revision]) -> None:
+        """Put each site to the revision of its holder. This spares the walk a question at every name."""
         for (_, target, _, _), sites in self._sites.items() if revisions else ():
             for position, (holder, point, usage) in enumerate(sites):
-                for revision in revisions.get(holder, ()):
-                    usage = revision(target, point[0], usage)
-                    sites[position] = holder, point, usage
+                if holder in revisions:
+                    sites[position] = holder, point, revisions[holder](target, point[0], usage)
 
     def targets(self) -> Iterator[tuple[tuple[int, int], Expr]]:
         """The row and the column of each site, with its target."""

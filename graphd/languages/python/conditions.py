@@ -11,6 +11,9 @@ from graphd.languages.python.state import Context, Scope
 
 reads = Table()
 
+_MAX_CONDITION_BYTES = 2000
+"""Each `and` of a chain reads the tests ahead of it again."""
+
 
 @reads("boolean_operator")
 def boolean_operator(context: Context, node: Node, scope: Scope) -> Expr:
@@ -49,6 +52,8 @@ def _visit_assuming(context: Context, node: Node, scope: Scope, known: Values) -
 def narrowings(context: Context, condition: Node, is_true: bool, scope: Scope) -> Values:
     """What locals and attribute paths hold once a condition, already visited, has come out one way."""
     known: Values = {}
+    if condition.end_byte - condition.start_byte > _MAX_CONDITION_BYTES:
+        return known
     has_a_test = context.spells(condition, b"isinstance") or context.spells(condition, b"issubclass")
     if not has_a_test or scope.frame.kind not in ("function", "inline"):
         return known

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from graphd.facts.definitions import ADDRESSABLE, Parameter
 from graphd.graph.graph import Graph
+from graphd.graph.memo import inferred
 from graphd.graph.resolve import lineage
 from graphd.graph.symbols import Symbol
 from graphd.languages.python.vocabulary import DATACLASS, MODEL, RECORD_STYLES, STRUCT
@@ -23,6 +24,7 @@ class Generated(NamedTuple):
     """Nothing is taken or needed besides `parameters`."""
 
 
+@inferred(None)
 def generated(graph: Graph, made: Symbol) -> Generated | None:
     found = lineage.of(graph, made)
     ancestors = list(found.ancestors)

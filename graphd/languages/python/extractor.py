@@ -27,6 +27,7 @@ from graphd.languages.python import (
 )
 from graphd.languages.python.bindings import define_receiver_fields, mark
 from graphd.languages.python.commands import django_notes
+from graphd.languages.python.guards import mark_guarded_uses
 from graphd.languages.python.load_patterns import implied_names
 from graphd.languages.python.search_paths import search_paths
 from graphd.languages.python.state import GRAMMAR, State, module_scope
@@ -82,7 +83,7 @@ def extract(source: bytes, dialect: str) -> PackedFacts:
     for gathered in list(state.unfinished.values()):
         gathered.finish(context)
     define_receiver_fields(context)
-    context.facts.uses.revise(context.state.revisions)
+    mark_guarded_uses(context)
     if (b"als()" in source or b"[__name__]" in source) and _WRITES_ITS_NAMES.search(source):
         mark(context, ANSWERS, FILE)
     strings = b"\n" + b"\n".join(context.state.strings)

@@ -1,13 +1,14 @@
 """Code that allows for a name to be missing, or expects a call to be refused."""
 
 import re
+from functools import partial
 from typing import Final
 
 from tree_sitter import Node
 
 from graphd.facts.expressions import Expr, Lookup, Member
 from graphd.languages.kit import Usage
-from graphd.languages.python.state import Context, Scope
+from graphd.languages.python.state import Context, Guards, Scope
 
 PROBE: Final = Usage("references", "probe")
 _ERRORS: Final = re.compile(rb"(?:Import|ModuleNotFound|Attribute|Name|Type|FrozenInstance)Error")
@@ -16,12 +17,7 @@ _EXPECTS_AN_ERROR: Final = re.compile(rb"with [\w.]*(?:raises|assertRaises\w*|su
 
 
 def guard_name(context: Context, name: str, scope: Scope) -> None:
-    """`hasattr` has asked for the member, so the function's other uses of the name may depend on that."""
-
-    def revise(target: Expr, row: int, usage: Usage) -> Usage:
-        return _as_probe(usage) if isinstance(target, Member) and target.name == name else usage
-
-    context.state.revisions.setdefault(scope.holder, []).append(revise)
+    context.state.guards[scope.holder].asked_for.add(name)
 
 
 def is_unchecked(context: Context, call: Node) -> bool:
@@ -54,24 +50,30 @@ def guard_with(context: Context, statement: Node, first_new: int, scope: Scope) 
 def _guard(context: Context, body: Node, errors: set[bytes], first_new: int, scope: Scope) -> None:
     if not errors:
         return
-    rows = range(body.start_point[0], body.end_point[0] + 1)
+    made = range(first_new, len(context.facts.definitions))
+    guards = context.state.guards[scope.holder]
+    for row in range(body.start_point[0], body.end_point[0] + 1):
+        guards.errors_by_row[row] = errors.union(guards.errors_by_row.get(row, ()))
+    context.state.guards.update((index, guards) for index in made if context.facts[index].kind == "variable")
 
-    def revise(target: Expr, row: int, usage: Usage) -> Usage:
-        if row not in rows:
-            return usage
+
+def mark_guarded_uses(context: Context) -> None:
+    """They become probes."""
+    context.facts.uses.revise({holder: partial(_revised, own) for holder, own in context.state.guards.items()})
+
+
+def _revised(guards: Guards, target: Expr, row: int, usage: Usage) -> Usage:
+    is_guarded = isinstance(target, Member) and target.name in guards.asked_for
+    if errors := guards.errors_by_row.get(row):
         if usage.edge == "imports":
-            is_guarded = b"ImportError" in errors or b"ModuleNotFoundError" in errors
+            is_guarded |= b"ImportError" in errors or b"ModuleNotFoundError" in errors
         elif isinstance(target, Member):
-            is_guarded = b"AttributeError" in errors or b"FrozenInstanceError" in errors
+            is_guarded |= b"AttributeError" in errors or b"FrozenInstanceError" in errors
         else:
-            is_guarded = (b"TypeError" if isinstance(target, Lookup) else b"NameError") in errors
+            is_guarded |= (b"TypeError" if isinstance(target, Lookup) else b"NameError") in errors
         if b"TypeError" in errors and usage.role == "call":
             usage = Usage(usage.edge, usage.role)  # with no shape, no rule judges its arguments
-        return _as_probe(usage) if is_guarded else usage
-
-    made = range(first_new, len(context.facts.definitions))
-    for holder in (scope.holder, *(index for index in made if context.facts[index].kind == "variable")):
-        context.state.revisions.setdefault(holder, []).append(revise)
+    return _as_probe(usage) if is_guarded else usage
 
 
 def _as_probe(usage: Usage) -> Usage:

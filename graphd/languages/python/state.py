@@ -1,6 +1,7 @@
 """What the extractor remembers about a file, and about each scope in it."""
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Final, Literal, NamedTuple, Self, TypeAlias, cast
 
@@ -12,7 +13,6 @@ from graphd.facts.expressions import FILE, Expr, Name
 from graphd.languages import kit
 from graphd.languages.kit.builder import FactsBuilder
 from graphd.languages.kit.flow import Flow
-from graphd.languages.kit.uses import Revision
 
 GRAMMAR: Final = Grammar(tree_sitter_python.language())
 
@@ -46,6 +46,16 @@ class ReceiverField:
     values: list[Expr]
 
 
+@dataclass(slots=True)
+class Guards:
+    """What one definition's code allows to be missing or refused."""
+
+    asked_for: set[str] = field(default_factory=set)
+    """The members that `hasattr` has asked for, on which its other uses of those names may depend."""
+    errors_by_row: dict[int, set[bytes]] = field(default_factory=dict)
+    """Those that are caught or expected there."""
+
+
 class ClassField(NamedTuple):
     """An attribute that a class's body assigns or annotates."""
 
@@ -71,8 +81,8 @@ class State:
     class_fields: dict[int, list[ClassField]] = field(default_factory=dict)
     record_styles: dict[Expr, str] = field(default_factory=dict)
     """For each class that is or may be a record, its mark."""
-    revisions: dict[int, list[Revision]] = field(default_factory=dict)
-    """By holder, what turns guarded uses into probes."""
+    guards: defaultdict[int, Guards] = field(default_factory=lambda: defaultdict(Guards))
+    """By holder."""
     strings: set[bytes] = field(default_factory=set)
     overloads: set[Expr] = field(default_factory=set)
     globals: dict[str, Name] = field(default_factory=dict)

@@ -46,11 +46,12 @@ def breakage_of(graph: Graph, changed: DiffSymbols) -> Breakage:
     translated = _translated(changed)
     lost = [symbol for symbol in (*changed.gone, *without_an_id) if symbol.path not in translated]
     strays = list(strays_of_lost(versions, lost))
-    for symbol in _resigned(versions, changed):
+    resigned = {symbol: older for symbol in _resigned(versions, changed) if (older := versions.earlier(symbol))}
+    found += probable_misfits(versions, resigned)
+    for symbol, earlier in resigned.items():
         graph.checkpoint()
-        if (earlier := versions.earlier(symbol)) is not None:
-            found += [*probable_misfits(versions, earlier, symbol), *uses_of_retyped(versions, earlier, symbol)]
-            strays += strays_of_resigned(versions, earlier, symbol)
+        found += uses_of_retyped(versions, earlier, symbol)
+        strays += strays_of_resigned(versions, earlier, symbol)
 
     found = [_as_checked(graph, entry, translated) for entry in found]
     broken = _in_order([entry for entry in found if entry.fault.is_sure])

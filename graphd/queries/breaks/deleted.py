@@ -46,10 +46,9 @@ class Deleted:
         return {path for deleted in self.symbols for path in importers(self.overlay, deleted)}
 
     def possible(self) -> Iterator[tuple[Symbol, Site]]:
-        for deleted in self.symbols:
-            for site in possible_sites(self.overlay, deleted):
-                if (source := self.living(site.source)) is not None:
-                    yield deleted, site._replace(source=source)
+        for deleted, site in possible_sites(self.overlay, self.symbols):
+            if (source := self.living(site.source)) is not None:
+                yield deleted, site._replace(source=source)
 
     def uses_of_gone_files(self) -> Iterator[Break]:
         """An import of a module that has gone looks like one of a library, so no rule finds fault with it."""

@@ -1,13 +1,13 @@
 """Uses on a receiver of unknown type that probably meant something that a diff deleted, or gave another signature."""
 
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterator, Mapping
 from typing import Final
 
 from graphd.facts.arguments import accepts
 from graphd.facts.definitions import PROPERTY, STRUCTURAL, SUPPLIED, TYPE_ALIAS, WRAPPED
 from graphd.facts.keys import DECLARES, USES
+from graphd.facts.sites import CallShape
 from graphd.graph import Graph, links
 from graphd.graph.resolve import lineage
 from graphd.graph.resolve.rules import Fault
@@ -34,20 +34,22 @@ def probable_uses_of_deleted(graph: Graph, deleted: Deleted) -> Iterator[Break]:
         yield from (_break(fault, site) for site in found if not site.doubt.misfits and likelihood.is_probable(site))
 
 
-def probable_misfits(versions: Versions, earlier: Symbol, symbol: Symbol) -> Iterator[Break]:
-    """The possible calls that the symbol took before, and no longer takes."""
+def probable_misfits(versions: Versions, earlier: Mapping[Symbol, Symbol]) -> Iterator[Break]:
+    """The possible calls that each symbol took as it was `earlier`, and no longer takes."""
     graph = versions.now
-    if symbol.kind not in ("function", "method") or symbol.flags & WRAPPED:
-        return
-    refused = [site for site in possible_sites(graph, symbol) if site.doubt.misfits]
-    if not refused:
-        return
-    likelihood = _Likelihood(graph, symbol, lineage.class_of(graph, symbol.parent))
-    signatures = [passed_parameters(versions.before, definition) for definition in earlier.definitions()]
-    detail = f"This probably calls `{symbol.dotted_name}`, which no longer takes these arguments."
-    for site in refused:
-        if any(accepts(parameters, site.shape) for parameters in signatures) and likelihood.is_probable(site):
-            yield _break(Fault("signature", symbol, detail, False), site)
+    callables = (symbol for symbol in earlier if symbol.kind in ("function", "method") and not symbol.flags & WRAPPED)
+    refused: dict[Symbol, list[Site]] = {}
+    for symbol, site in possible_sites(graph, callables):
+        if site.doubt.misfits:
+            refused.setdefault(symbol, []).append(site)
+    for symbol, sites in refused.items():
+        graph.checkpoint()
+        likelihood = _Likelihood(graph, symbol, lineage.class_of(graph, symbol.parent))
+        signatures = [passed_parameters(versions.before, definition) for definition in earlier[symbol].definitions()]
+        detail = f"This probably calls `{symbol.dotted_name}`, which no longer takes these arguments."
+        for site in sites:
+            if any(accepts(parameters, site.shape) for parameters in signatures) and likelihood.is_probable(site):
+                yield _break(Fault("signature", symbol, detail, False), site)
 
 
 class _Likelihood:
@@ -55,13 +57,14 @@ class _Likelihood:
 
     def __init__(self, graph: Graph, symbol: Symbol, owner: Symbol | None) -> None:
         self._graph, self._owner = graph, owner
-        self._lines_of = lru_cache(maxsize=1)(graph.lines)  # the sites of one file come together
         language, name = symbol.file.language, symbol.name
         files = [file for path in graph.holding(DECLARES, name, language.family) if (file := graph.file(path))]
         may_be_a_member = semantics_of(symbol.file).types.may_be_a_member
         self._rivals = [
             other for file in files for other in file.named(name) if other.id != symbol.id and may_be_a_member(other)
         ]
+        self._rival_words = {last_word(rival.parent.name) for rival in self._rivals if rival.parent}
+        self._rivals_by_shape: dict[CallShape | None, list[Symbol]] = {}
         self._is_a_librarys = bool(links.named(graph, language, name).foreign) or name in language.library_words
         self._is_called = symbol.kind not in ("field", "variable") and not symbol.flags & PROPERTY
         self._was_the_only_one = not (may_be_a_member(symbol) or files or self._is_a_librarys)
@@ -76,7 +79,9 @@ class _Likelihood:
             return False  # far more often it reads some attribute of that name
         if self._is_named_after_the_owner(site):
             return True
-        rivals = [rival for rival in self._rivals if self._takes(rival, site)]
+        if site.shape not in self._rivals_by_shape:
+            self._rivals_by_shape[site.shape] = [rival for rival in self._rivals if self._takes(rival, site)]
+        rivals = self._rivals_by_shape[site.shape]
         if (self._is_a_librarys or (site.shape is None and self._owner is None)) and not self._is_distinctive:
             return False
         knows_owner = not site.doubt.is_a_stranger
@@ -84,13 +89,12 @@ class _Likelihood:
 
     def _is_named_after_the_owner(self, site: Site) -> bool:
         """As `order.total` is after the class `Order`, or `PurchaseOrder`."""
-        line = b"".join(self._lines_of(site.source.file)[site.line - 1 : site.line])
+        line = b"".join(self._graph.lines(site.source.file)[site.line - 1 : site.line])
         receiver = _RECEIVER.search(line[max(0, site.column - 100) : site.column])
         if receiver is None or self._owner is None:
             return False
         word = last_word(receiver[1].decode())
-        is_a_rivals_too = any(rival.parent and last_word(rival.parent.name) == word for rival in self._rivals)
-        return bool(word) and word == last_word(self._owner.name) and not is_a_rivals_too
+        return bool(word) and word == last_word(self._owner.name) and word not in self._rival_words
 
     def _takes(self, rival: Symbol, site: Site) -> bool:
         return rival.kind not in ("function", "method") or accepts(passed_parameters(self._graph, rival), site.shape)

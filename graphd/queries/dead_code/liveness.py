@@ -1,6 +1,7 @@
 """Whether anything that is alive leads to a symbol. The search goes up from it, and ends at the first sign of life."""
 
-from collections.abc import Reversible
+from collections.abc import Iterator, Reversible
+from itertools import chain
 
 from graphd.graph import Graph, conventions, users
 from graphd.graph.resolve import lineage
@@ -19,6 +20,7 @@ class Liveness:
         """Of the symbols that show no quick sign of life."""
         self._searched: set[Symbol] = set()
         """Those that show no slow sign either."""
+        self._by_itself: dict[Symbol, bool] = {}
         self.dead: dict[Symbol, list[Symbol]] = {}
         """All the dead symbols that the searches have met, each with its users."""
 
@@ -53,11 +55,18 @@ class Liveness:
         graph = self._graph
         if signs.is_a_way_in(graph, symbol):
             return True
-        found = _users_of(graph, symbol)
-        if any(user in self._alive or signs.is_a_way_in(graph, user) or _runs_unasked(graph, user) for user in found):
-            return True
-        self._users[symbol] = found
+        found: dict[Symbol, None] = {}
+        for user in _users_of(graph, symbol):  # a common name has thousands, of which one of the first is mostly alive
+            if user not in found and (user in self._alive or self._runs_by_itself(user)):
+                return True
+            found[user] = None
+        self._users[symbol] = list(found)
         return False
+
+    def _runs_by_itself(self, user: Symbol) -> bool:
+        if user not in self._by_itself:
+            self._by_itself[user] = signs.is_a_way_in(self._graph, user) or _runs_unasked(self._graph, user)
+        return self._by_itself[user]
 
     def _first_reached_unseen(self, met: Reversible[Symbol]) -> Symbol | None:
         """The furthest are tried first, as one of those settles the most."""
@@ -69,20 +78,20 @@ class Liveness:
         return None
 
 
-def _users_of(graph: Graph, symbol: Symbol) -> list[Symbol]:
+def _users_of(graph: Graph, symbol: Symbol) -> Iterator[Symbol]:
     """Those outside it with a use that leads to it, or may."""
     if signs.is_called_unnamed(graph, symbol) and (owner := lineage.class_of(graph, symbol.parent)) is not None:
-        return [] if owner.file.is_library else [owner.owner]
+        yield from () if owner.file.is_library else [owner.owner]
+        return
     links = [*users.direct_links(graph, symbol), *users.links_in_other_builds(graph, symbol)]
     links += conventions.links_into(graph, symbol, links)
     # An import is there for its file's uses. If there are none, it may be there for others.
     using = {link.file for link in links if link.kind != "imports"}
     needed = (link for link in links if link.kind != "imports" or link.file not in using)
-    holders = dict.fromkeys(holder for link in (*needed, *possible_links(graph, symbol)) for holder in link.holders())
-    outside = (
-        holder for holder in holders if all(outer.owner is not symbol for outer in (holder, *holder.ancestors()))
-    )
-    return list(dict.fromkeys(holder.owner for holder in outside))
+    for link in chain(needed, possible_links(graph, symbol)):
+        for holder in link.holders():
+            if all(outer.owner is not symbol for outer in (holder, *holder.ancestors())):
+                yield holder.owner
 
 
 def _runs_unasked(graph: Graph, user: Symbol) -> bool:

@@ -10,6 +10,8 @@ from graphd.graph.memo import memoised
 from graphd.graph.symbols import Symbol
 
 _BRANCH: Final = re.compile(r"[} ]*(?:if|elif|else|except|catch|case|default|for|while|match|switch)\b")
+_QUOTED: Final = re.compile(r"""["'`.:%}]([^\s"'`.:%{}]++)(?=["'`%{])""")
+"""A name may also be the last part of a dotted path, or stand beside a format field."""
 _MAX_LINES: Final = 400
 """Lines read of one symbol."""
 _MAX_COLUMNS: Final = 400
@@ -63,15 +65,28 @@ def conditions(graph: Graph, symbol: Symbol, line: int) -> list[str]:
 
 def quoting(graph: Graph, path: str, name: str) -> dict[Symbol, int]:
     """The symbols of a file that have a name in a string, each with the first such line."""
-    file = graph.body(path)
-    if file is None:
-        return {}
-    # The name may also be the last part of a dotted path, or stand beside a format field.
-    quoted = re.compile(rf"""["'`.:%}}]s?{re.escape(name)}["'`%{{]""")
-    numbers = [number for number, text in enumerate(lines(graph, path), 1) if name in text and quoted.search(text)]
-    holders = {}  # inner symbols come later, and so take a line from outer ones
-    for symbol in file.symbols:
+    numbers = _quoted_names(graph, path).get(name, ())
+    holders = _holders_by_line(graph, path) if numbers else ()
+    return {holder: number for number in reversed(numbers) if (holder := holders[number]) is not None}
+
+
+@memoised
+def _quoted_names(graph: Graph, path: str) -> dict[str, list[int]]:
+    """Each with its lines."""
+    found: dict[str, list[int]] = {}
+    for number, text in enumerate(lines(graph, path), 1):
+        for word in _QUOTED.findall(text):
+            for name in {word, word.removeprefix("s")}:  # as in `%sname`
+                found.setdefault(name, []).append(number)
+    return found
+
+
+@memoised
+def _holders_by_line(graph: Graph, path: str) -> list[Symbol | None]:
+    holders: list[Symbol | None] = [None] * (len(lines(graph, path)) + 1)
+    for symbol in graph.definitions(path):  # inner symbols come later, and so take a line from outer ones
         if symbol.is_symbol and symbol.kind != "field":
-            start, end = graph.position(symbol).start_line, graph.position(symbol).end_line
-            holders.update({number: symbol.owner for number in numbers if start <= number <= end})
-    return {symbol: number for number, symbol in sorted(holders.items(), reverse=True)}
+            position = graph.position(symbol)
+            rows = range(position.start_line, min(position.end_line + 1, len(holders)))
+            holders[rows.start : rows.stop] = [symbol.owner] * len(rows)
+    return holders
