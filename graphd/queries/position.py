@@ -1,5 +1,7 @@
 """symbol_at and file_symbols."""
 
+from operator import attrgetter
+
 from graphd.graph import Graph, links
 from graphd.graph.symbols import SourceFile, Symbol
 from graphd.protocol.methods.places import FileSymbols, SymbolsAt
@@ -30,7 +32,7 @@ def symbol_at(graph: Graph, path: str, line: int, column: int) -> SymbolsAt:
             if link.target and link.target.is_symbol and span in spans:
                 found.append(link.target.owner)
     return {
-        "symbols": [columns.record(symbol) for symbol in sorted(set(found), key=lambda symbol: symbol.id)],
+        "symbols": [columns.record(symbol) for symbol in sorted(set(found), key=attrgetter("id", "index"))],
         "enclosing": columns.record(enclosing(graph, file, line)),
     }
 
