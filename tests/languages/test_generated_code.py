@@ -60,6 +60,20 @@ def test_locals_times_branches(path, start, assignment, branch, end):
     assert_linear(prepare)
 
 
+@pytest.mark.parametrize(
+    ("path", "start", "arm"),
+    [
+        ("a.cc", "void go(int c) { if (c) {}", " else if (c == N) { hit(c); }\n"),
+        ("a.kt", "fun go(c: Int) { if (c) {}", " else if (c == N) { hit(c) }\n"),
+    ],
+)
+def test_a_chain_of_branches(path, start, arm):
+    def prepare(size):
+        return lambda: reader_for(path).extract((start + each(arm, size * 9) + "}").encode())
+
+    assert_linear(prepare)
+
+
 OVERLOADS = {
     "A.java": ("class TN {}\n", "class A {\n%s}", "void f(TN t) {}\nvoid uN(TN t) { f(t); }\n"),
     "A.cs": ("class TN {}\n", "class A {\n%s}", "void f(TN t) {}\nvoid uN(TN t) { f(t); }\n"),

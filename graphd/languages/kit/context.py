@@ -100,7 +100,7 @@ class Context(Generic[State]):
             return None
         depth = self._depth
         if depth > MAX_DEPTH:
-            self.postpone(self.visit, node, scope)
+            self.postpone(self._visit_deep, node, scope)
             return None
         self._depth = depth + 1
         handler = self._handlers.get(node.kind_id)
@@ -112,6 +112,10 @@ class Context(Generic[State]):
             value = handler(self, node, scope)
         self._depth = depth
         return value
+
+    def _visit_deep(self, node: Node, scope: Scope[Any, Any]) -> None:
+        scope.skip_empty_blocks()
+        self.visit(node, scope)
 
     def visit_field(self, node: Node, field: str, scope: Scope[Any, Any]) -> Expr:
         return self.visit(node.child_by_field_name(field), scope)

@@ -57,6 +57,17 @@ class Scope(Generic[Binding, Frame]):
             inner.frame = frame
         return inner
 
+    def skip_empty_blocks(self) -> None:
+        """Once those around it have been read. Each `else if` of a chain adds one, which every name is sought in."""
+        scope = self
+        while (outer := scope.outer) is not None and outer.body is self.body:
+            beyond = outer.outer
+            is_a_block = beyond is not None and beyond.body is outer.body and beyond.frame is outer.frame
+            if is_a_block and not (outer.names or outer.types):
+                scope.outer = beyond
+            else:
+                scope = outer
+
     def declaring(self, name: str) -> "Scope[Binding, Frame] | None":
         """The innermost scope that has the name. Use this where None is a binding too: a local of unknown type."""
         scope: Scope[Binding, Frame] | None = self
