@@ -67,7 +67,7 @@ def overriders(graph: Graph, method: Symbol) -> list[Symbol]:
     """The methods that directly override a symbol."""
     owner = lineage.class_of(graph, method.parent) if method.kind == "method" else None
     final = STATIC if semantics_of(method.file).vocabulary.constructors else STATIC | CONSTRUCTOR
-    if owner is None or all(own.flags & final for own in method.definitions()):
+    if owner is None or all(own.flags & final or not _can_be_overridden(own.parent) for own in method.definitions()):
         return []
     # A base such as a test case has thousands of heirs, and most of its methods have few namesakes.
     may_be_rare = not method.flags & CONSTRUCTOR and graph.is_held_by(PASSES_ON, owner.name, 1)
@@ -92,6 +92,10 @@ def _overriders_named(graph: Graph, language: Language, name: str) -> dict[Symbo
 
 def _owners_overridden(graph: Graph, method: Symbol) -> set[Symbol]:
     return {base.owner for base in overridden(graph, method)}
+
+
+def _can_be_overridden(body: Symbol | None) -> bool:
+    return body is not None and bool(body.flags & STRUCTURAL or semantics_of(body.file).dispatch.is_overridable(body))
 
 
 @memoised
@@ -177,9 +181,11 @@ def _implements_with(graph: Graph, owner: Symbol, method: Symbol, interface: Sym
     """Whether the method's class, or an heir that keeps the method, implements a structural type."""
     if owner.kind == "interface":
         return False
-    return any(
-        _inherits(graph, heir, method) and implements(graph, heir, interface) for heir in descendants(graph, owner)
-    )
+
+    def does(heir: Symbol) -> bool:
+        return _inherits(graph, heir, method) and implements(graph, heir, interface)
+
+    return does(owner) or any(map(does, descendants(graph, owner)[1:]))
 
 
 def _can_run(graph: Graph, target: Symbol | None, method: Symbol) -> bool:

@@ -9,6 +9,7 @@ from tree_sitter import Language, Parser
 
 from graphd.facts.diff import ChangedFile
 from graphd.languages.kit.finder import Finder
+from graphd.languages.typescript import conditions
 from graphd.queries.changes import affected_tests, detect
 from graphd.queries.dead_code import dead_code
 from graphd.queries.page import Page
@@ -133,6 +134,24 @@ def names_in_strings(count):
 def test_four_times_the_code_is_four_times_the_work(job):
     job(1)  # loads the modules
     assert calls_of(job, 100) < 4.6 * calls_of(job, 25)
+
+
+def test_only_so_many_tests_of_values_are_kept_in_mind(monkeypatch):
+    sizes, leave_branch = [], conditions.leave_branch
+    monkeypatch.setattr(
+        conditions, "leave_branch", lambda context, before: sizes.append(len(before)) or leave_branch(context, before)
+    )
+    guards = lines("const x@ = get(); if (!(x@ instanceof A)) return; x@.hit()", 300)
+    graph = graph_of({"a.ts": f"class A {{ hit() {{}} }}\nfunction f(get) {{\n{guards}}}"})
+    answer = impact(graph, "a.ts::A.hit")
+    assert max(sizes) == conditions.MAX_NARROWED and tier(answer) == {"a.ts::f"} and not answer["possible"]
+
+
+def test_each_else_if_of_go_sees_what_the_earlier_ones_declared():
+    arms = lines("} else if x@ := x; x@ != nil { x0.Hit(); if y := x@; true { y.Hit() }", 500)
+    text = f"package m\ntype A struct{{}}\nfunc (*A) Hit() {{}}\nfunc f(x *A) {{ if false {{\n{arms}}}}}"
+    answer = impact(graph_of({"a.go": text}), "a.go::A.Hit")
+    assert tier(answer) == {"a.go::f"} and not answer["possible"]
 
 
 def test_a_deep_tree_is_searched_as_tree_sitter_does():

@@ -17,16 +17,18 @@ reads.blocks("block", "for_statement", "default_case", "communication_case")
 
 @reads("if_statement")
 def read_if(context: Context, node: Node, scope: Scope) -> None:
-    """A chain of `else if` is read in a loop. It opens a scope only where it declares something."""
-    branches, scope = [node], scope.block()
+    """A chain of `else if` is read in a loop. What its conditions have declared is kept in one scope."""
+    branches, earlier = [node], scope
     for branch in branches:
-        parts_in_turn = branch.named_children
+        parts_in_turn, own = branch.named_children, earlier.block()
         if len(parts_in_turn) > 2 and parts_in_turn[-1].type == "if_statement":
             branches.append(parts_in_turn.pop())
         for part in parts_in_turn:
-            context.visit(part, scope)
-        if scope.names and branches[-1] is not branch:
-            scope = scope.block()
+            context.visit(part, own)
+        if earlier is scope:
+            earlier = own
+        else:
+            earlier.names.update(own.names)
 
 
 @reads("short_var_declaration")

@@ -1,6 +1,7 @@
 """Operators and conditions, and what they show of the values that they test."""
 
 import re
+from itertools import islice
 from typing import Final
 
 from tree_sitter import Node
@@ -28,6 +29,8 @@ from graphd.languages.typescript.values import BOOLEAN, NUMBER, STRING, shared
 
 reads = Table()
 
+MAX_NARROWED: Final = 100
+"""Values of which tests have shown something. Each branch copies them all, so past this the oldest are forgotten."""
 _UNARY: Final[dict[str, Expr]] = {"typeof": STRING, "void": NOTHING, "delete": BOOLEAN}
 _EQUALITIES: Final = frozenset({"==", "===", "!=", "!=="})
 _COMPARISONS: Final = _EQUALITIES | {"<", ">", "<=", ">=", "in", "instanceof"}
@@ -95,7 +98,9 @@ def tag_test(context: Context, node: Node, value: Expr, tags: tuple[str, ...], s
 def assume(context: Context, shown: Narrowed) -> Narrowed:
     """Take `shown` to hold from here on. Returns what held before, for `leave_branch`."""
     before = context.state.narrowed
-    context.state.narrowed = before | shown
+    now = context.state.narrowed = before | shown
+    for subject in list(islice(now, len(now) - MAX_NARROWED)) if len(now) > MAX_NARROWED else ():
+        del now[subject]
     return before
 
 
