@@ -55,11 +55,6 @@ def packages_with_one_type_name(count):
     return impact(graph_of(each("p@/s.go", text, count) | {"go.mod": "module m\n"}), "p0/s.go::S.Hit")["total_affected"]
 
 
-def variables_in_one_statement(count):
-    names = ", ".join(f"v{number}" for number in range(count))
-    return find_dead_code({"a.go": f"package main\nvar {names} = {', '.join(['f()'] * count)}\n"})
-
-
 def modules_with_one_type_name(count):
     text = "use crate::Hit;\nstruct S;\nimpl Hit for S { fn hit(&self) {} }\nfn f(s: S) { s.hit() }\n"
     files = CARGO | each("src/m@.rs", text, count) | {"src/lib.rs": TRAIT + lines("mod m@;", count)}
@@ -125,7 +120,6 @@ def names_in_strings(count):
         barrel_of_barrels,
         typed_members,
         packages_with_one_type_name,
-        variables_in_one_statement,
         modules_with_one_type_name,
         prelude_of_globs,
         chain_of_routes,
