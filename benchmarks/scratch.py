@@ -5,7 +5,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -14,16 +14,27 @@ from pathlib import Path
 from typing import Any, Self
 from unittest.mock import patch
 
+import tree_sitter_c
+import tree_sitter_cpp
+import tree_sitter_php
+import tree_sitter_ruby
 from tree_sitter import Language, Node, Parser
 
-from benchmarks.accuracy.languages import PYRIGHT, SYNTAX_OF_SUFFIX
-from benchmarks.accuracy.outline import is_source
+from benchmarks.accuracy.languages import SYNTAX_OF_SUFFIX
 from benchmarks.daemons import BenchmarkError
 
 Symbol = Mapping[str, Any]
 """A symbol record, as the daemon gives it."""
 
-_BLOCKS = ("block", "statement_block", "constructor_body")
+_GRAMMARS: dict[str, Callable[[], object]] = {
+    **{suffix: syntax.grammar for suffix, syntax in SYNTAX_OF_SUFFIX.items()},
+    **dict.fromkeys((".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp"), tree_sitter_cpp.language),
+    ".c": tree_sitter_c.language,
+    ".php": tree_sitter_php.language_php,
+    ".rb": tree_sitter_ruby.language,
+}
+_COMMENTED_BY_HASH = (".py", ".pyi", ".rb")
+_BLOCKS = ("block", "statement_block", "constructor_body", "compound_statement", "body_statement")
 _serials = count()
 
 
@@ -41,7 +52,12 @@ def scratch_folder() -> Iterator[Path]:
 
 @cache
 def parser_for(suffix: str) -> Parser:
-    return Parser(Language(SYNTAX_OF_SUFFIX[suffix].grammar()))
+    return Parser(Language(_GRAMMARS[suffix]()))
+
+
+def _is_source(file: Path) -> bool:
+    """Links are left out, so that nothing is written through one."""
+    return file.suffix in _GRAMMARS and not file.name.endswith((".min.js", ".blade.php")) and not file.is_symlink()
 
 
 @dataclass
@@ -70,7 +86,7 @@ class Scratch:
     @cached_property
     def sources(self) -> list[str]:
         listed = os.fsdecode(self.git("ls-files", "-co", "--exclude-standard", "-z")).split("\0")
-        return sorted(path for path in listed if path and is_source(self.root / path))
+        return sorted(path for path in listed if path and _is_source(self.root / path))
 
     def git(self, *arguments: str) -> bytes:
         settings = ("-c", "core.fsync=none", "-c", "core.looseCompression=1")
@@ -92,14 +108,14 @@ class Scratch:
         return type(self)(root)
 
     def add_comment(self, path: str, text: str) -> None:
-        mark = "#" if SYNTAX_OF_SUFFIX[Path(path).suffix].server is PYRIGHT else "//"
+        mark = "#" if path.endswith(_COMMENTED_BY_HASH) else "//"
         with open(self.root / path, "a") as file:
             file.write(f"\n{mark} {text}\n")
 
     def body_of(self, symbol: Symbol) -> "Body | None":
         """None unless the symbol is a function whose first statement starts a line."""
         file = self.root / symbol["file_path"]
-        if symbol["kind"] not in ("function", "method") or file.suffix not in SYNTAX_OF_SUFFIX:
+        if symbol["kind"] not in ("function", "method") or file.suffix not in _GRAMMARS:
             return None
         original = file.read_bytes()
         if not (statement := _first_statement(parser_for(file.suffix).parse(original).root_node, symbol)):
@@ -127,12 +143,12 @@ class Body:
 
 
 def _first_statement(root: Node, symbol: Symbol) -> Node | None:
-    """Of the outermost block that lies within the symbol's lines and ends on the last."""
+    """Of the body of the outermost node that lies within the symbol's lines and ends on the last."""
     first, last = symbol["start_line"] - 1, symbol["end_line"] - 1
     nodes = [root]
     for node in nodes:
-        body = node.child_by_field_name("body")
-        if body and body.type in _BLOCKS and node.start_point.row >= first and body.end_point.row == last:
+        body = node.named_child(0) if node.type == "function_body" else node.child_by_field_name("body")
+        if body and body.type in _BLOCKS and node.start_point.row >= first and node.end_point.row == last:
             return body.named_child(0) if body.named_child_count else None
         nodes += (child for child in node.named_children if child.start_point.row <= last <= child.end_point.row)
     return None

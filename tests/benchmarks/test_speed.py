@@ -13,6 +13,11 @@ SOURCES = {
     "c.go": "package c\n\nfunc work() int {\n\treturn 1\n}\n",
     "d.rs": "fn work() -> i32 {\n    1\n}\n",
     "E.java": "class E {\n    int work() {\n        return 1;\n    }\n}\n",
+    "f.cc": "int work() {\n  return 1;\n}\n",
+    "g.php": "<?php\nfunction work() {\n    return 1;\n}\n",
+    "h.rb": "def work\n  1\nend\n",
+    "i.kt": "fun work(): Int {\n    return 1\n}\n",
+    "J.cs": "class J {\n    int work() {\n        return 1;\n    }\n}\n",
 }
 
 
