@@ -15,6 +15,8 @@ _MARK: Final = "__declares_"
 _GAP: Final = rb"(?:\s++|(?://|#(?!\[)).*+|/\*(?:[^*]|\*(?!/)){0,2000}+\*/)*+"
 """Space and comments. Nothing after it may fail, or a run of comments would be gone over again from each of them."""
 NAME: Final = rb"[\w$@\x80-\xff]{1,1000}+"
+ANY_NAME: Final = "__any"
+"""A file that is marked with it may offer names that no head shows, as it does by passing on another's."""
 
 
 def introduced(name: str) -> str:

@@ -23,6 +23,13 @@ FILE_NAME: Final = Namespace("m")
 """The file itself has this name. Manifests are found so."""
 WIRES: Final = Namespace("w")
 """The file has a wire of one kind. `wires.key_name` gives the name."""
+GLOBALS: Final = Namespace("g")
+"""The file defines the name at its top level, where others may see it without an import."""
+RE_EXPORTS: Final = Namespace("e")
+"""The file imports the name or gives it another, and may export what it imports."""
+
+MARKS: Final = {GLOBALS: "__may_be_global", RE_EXPORTS: "__may_re_export"}
+"""Only a file with the mark among its implied names has such keys. So to spell the name is not to be in scope."""
 
 COMPUTED_IMPORT: Final = "__computed_import"
 """Indexes an import of a computed name or a glob. Its use is a `Lookup` whose name is for `Layout.may_load`."""

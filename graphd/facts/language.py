@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Final, NamedTuple, Protocol, TypeVar, TypeVarTuple
 
 from graphd.facts.definitions import Kind
+from graphd.facts.keys import USES, Namespace
 from graphd.facts.names import words
 from graphd.facts.packed import PackedFacts
 from graphd.facts.plugin import Plugin
@@ -94,6 +95,9 @@ class Files(Protocol):
 
     def introducing(self, name: str) -> Sequence[str]:
         """The files that declare what `facts.heads` finds under this name. Read each that you rely on."""
+
+    def declaring_globally(self, name: str) -> Sequence[str]:
+        """The files that have the mark of `keys.GLOBALS`, and the name at their top level. Read each."""
 
     def any_introduces(self, name: str, counts: Callable[[str], bool]) -> bool:
         """Whether one of those has a path that counts. If so, that file alone is in the query's scope."""
@@ -296,6 +300,8 @@ class Publishing(NamedTuple):
     """A phrase that says how a manifest or a convention makes the symbol a way in, if one does."""
     re_exports: re.Pattern[str] | None = None
     """Found in the paths of the files whose public imports are exports."""
+    re_exporters: Namespace = USES
+    """RE_EXPORTS if those files have its mark among their implied names. Then no others are read."""
     marker: re.Pattern[str] | None = None
     """Finds a decorator, an annotation or an attribute, as far as the end of its name."""
     hooks: re.Pattern[str] | None = None

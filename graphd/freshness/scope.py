@@ -43,6 +43,8 @@ class Footprint:
     """Names that were looked up in the index."""
     local_names: dict[str, set[str]] = field(default_factory=dict)
     """By directory, the names that were looked up among its own files alone."""
+    marked_names: dict[str, set[str]] = field(default_factory=dict)
+    """By a mark, the names that were looked up only among the files that hold the mark too."""
     mentioned: set[str] = field(default_factory=set)
     """Those of `names` that only a file that is no code can hold. Each starts with MENTION."""
     manifests: set[str] = field(default_factory=set)
@@ -109,7 +111,7 @@ def clues_in(footprint: Footprint, is_directory: Callable[[str], bool]) -> Itera
     # A probe that found a directory gives the same result however many files are added to it.
     probed = filterfalse(is_directory, footprint.probed)
     places = chain(footprint.paths, footprint.manifests, footprint.listed, footprint.walked, footprint.searched, probed)
-    names = chain(footprint.names, *footprint.local_names.values())
+    names = chain(footprint.names, *footprint.local_names.values(), *footprint.marked_names.values())
     return chain(names, [MENTION] if footprint.mentioned else [], _as_places(places))
 
 
@@ -138,8 +140,10 @@ def was_read(footprint: Footprint, lag: Lag) -> bool:
 def holds_a_name(footprint: Footprint, lag: Lag) -> bool:
     if lag.names is not None and lag.is_text and len(footprint.mentioned) <= _FEW_WORDS:
         return any(word in lag.names for word in footprint.mentioned)
+    held = lag.names or ()
     local_names = footprint.local_names.get(parent_of(lag.path))
-    return any(not sought.isdisjoint(lag.names or ()) for sought in (footprint.names, local_names) if sought)
+    marked = (names for mark, names in footprint.marked_names.items() if mark in held)
+    return any(not sought.isdisjoint(held) for sought in (footprint.names, local_names, *marked) if sought)
 
 
 def alters_layout(footprint: Footprint, lag: Lag) -> bool:

@@ -8,7 +8,7 @@ import msgspec
 from graphd.facts.definitions import OPTIONAL, STRUCTURAL, SUPPLIED, VARIANT, Definition, Detail
 from graphd.facts.expressions import FILE, Expr, Import, InstanceOf, Member, Name
 from graphd.facts.heads import introduced
-from graphd.facts.keys import DECLARES, EXTENDS, INTRODUCES, REQUIRES, join_keys, split_keys
+from graphd.facts.keys import DECLARES, EXTENDS, GLOBALS, INTRODUCES, REQUIRES, join_keys, split_keys
 from graphd.facts.outline import Position, pack_outline
 from graphd.facts.packed import PackedFacts, pack_definitions
 from graphd.graph.graph import Graph
@@ -90,7 +90,7 @@ def with_deleted_restored(graph: Graph, file: SourceFile | None, deleted: Sequen
                 detail = _without_indices(graph.detail(needed), needed)
                 definitions.append(Definition(needed.name, needed.kind, parent, needed.flags, detail, owner))
                 positions.append(graph.position(needed))
-                own_keys = [namespace + needed.name for namespace in (DECLARES, EXTENDS, REQUIRES)]
+                own_keys = [namespace + needed.name for namespace in (DECLARES, EXTENDS, GLOBALS, REQUIRES)]
                 own_keys.append(INTRODUCES + introduced(needed.name))
                 keys.update(dict.fromkeys(key for key in own_keys if key in old_keys))
             parent = indices[_slot(needed)]

@@ -11,7 +11,7 @@ import msgspec
 from graphd.facts.compression import decompress
 from graphd.facts.definitions import Detail
 from graphd.facts.heads import introduced
-from graphd.facts.keys import DECLARES, FILE_NAME, INTRODUCES, SEPARATOR, USES, Namespace, names_in, split_keys
+from graphd.facts.keys import DECLARES, FILE_NAME, GLOBALS, INTRODUCES, SEPARATOR, USES, Namespace, names_in, split_keys
 from graphd.facts.language import LIBRARY_ROOT, Files, Language
 from graphd.facts.names import words
 from graphd.facts.outline import Position, position_in, start_line_in
@@ -323,6 +323,9 @@ class Graph(ABC):
 
     def introducing(self, name: str) -> Sequence[str]:
         return self.holding(INTRODUCES, introduced(name))
+
+    def declaring_globally(self, name: str) -> Sequence[str]:
+        return self.holding(GLOBALS, name)
 
     def any_introduces(self, name: str, counts: Callable[[str], bool]) -> bool:
         key = INTRODUCES + introduced(name)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Final
 
-from graphd.facts.keys import FILE_NAME, SEPARATOR, WIRES, Key
+from graphd.facts.keys import FILE_NAME, MARKS, SEPARATOR, WIRES, Key
 from graphd.facts.names import anchor
 from graphd.freshness.scope import Footprint, as_mention
 
@@ -44,13 +44,17 @@ def local_key(directory: str, key: str) -> str:
 def footprint_of(inputs: Mapping[str, set[str]]) -> Footprint:
     """`inputs` has an entry for every kind of input."""
     keys = list(map(Key.parse, inputs[KEY]))
-    names = [key.name for key in keys if key.namespace != FILE_NAME]
+    names = [key.name for key in keys if key.namespace != FILE_NAME and key.namespace not in MARKS]
     # A file that is no code can hold a word, or have wires.
     mentioned = set(map(as_mention, [*inputs[WORD], *(key.name for key in keys if key.namespace == WIRES)]))
     spelled = {*inputs[WORD], *mentioned, *inputs[SPELLED]}
     local_names: dict[str, set[str]] = {}
     for directory, _, key in (text.partition(SEPARATOR) for text in inputs[LOCAL_KEY]):
         local_names.setdefault(directory, set()).add(anchor(Key.parse(key).name))
+    marked_names: dict[str, set[str]] = {}
+    for namespace, name in keys:
+        if namespace in MARKS:
+            marked_names.setdefault(MARKS[namespace], set()).add(anchor(name))
     return Footprint(
         paths=inputs[DECLARATIONS] | inputs[BODY] | inputs[TEXT],
         probed=inputs[EXISTS],
@@ -59,6 +63,7 @@ def footprint_of(inputs: Mapping[str, set[str]]) -> Footprint:
         searched=inputs[RESOURCES],
         names={name if name.isascii() and name.isidentifier() else anchor(name) for name in names} | spelled,
         local_names=local_names,
+        marked_names=marked_names,
         mentioned=mentioned,
         manifests={key.name for key in keys if key.namespace == FILE_NAME},
         everything=bool(inputs[EVERYTHING]),

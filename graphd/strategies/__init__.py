@@ -4,6 +4,7 @@ Each is named for what it does. Any language may use any of them, in any combina
 """
 
 from graphd.graph.resolve.semantics import Semantics, Vocabulary
+from graphd.strategies.barrels import Barrels
 from graphd.strategies.dispatch import CooperativeSuper, ThroughEmbeddedInterfaces, ThroughInterfaces, VirtualMethods
 from graphd.strategies.extensions import Augmentations, OwnTypeExtensions
 from graphd.strategies.first_fit import FirstFit
@@ -20,6 +21,7 @@ from graphd.strategies.wildcards import EqualWildcards, LastWildcardWins, Overlo
 
 __all__ = [
     "Augmentations",
+    "Barrels",
     "CooperativeSuper",
     "Copies",
     "Delegation",

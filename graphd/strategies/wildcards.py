@@ -32,6 +32,8 @@ _MAX_MODULES_BEHIND = 40
 
 Enclosing = Callable[[Files, Declared], Iterable[Declared]]
 """The modules that a scope lies in. Its wildcards bring their NO_WILDCARD names too."""
+Sources = Callable[[Symbol, int], Sequence[Value]]
+"""Which sources of a scope's wildcards to search, given the flags of the wildcards that are hidden."""
 
 
 class LastWildcardWins(Wildcards):
@@ -46,8 +48,13 @@ class EqualWildcards(Wildcards):
     enclosing: Enclosing | None = None
 
     def look_up(self, graph: Graph, scope: Symbol, name: str, space: int, hidden: int) -> Places:
+        return self.look_up_among(graph, scope, name, space, hidden, None)
+
+    def look_up_among(
+        self, graph: Graph, scope: Symbol, name: str, space: int, hidden: int, among: Sources | None
+    ) -> Places:
         found: list[Place] = []
-        for is_from_a_class, places in _offers(graph, scope, name, space, hidden, self.enclosing):
+        for is_from_a_class, places in _offers(graph, scope, name, space, hidden, self.enclosing, among):
             if is_from_a_class:
                 return found or places
             found += places
@@ -69,7 +76,13 @@ class OverloadingWildcards(LastWildcardWins):
 
 
 def _offers(
-    graph: Graph, scope: Symbol, name: str, space: int, hidden: int, enclosing: Enclosing | None = None
+    graph: Graph,
+    scope: Symbol,
+    name: str,
+    space: int,
+    hidden: int,
+    enclosing: Enclosing | None = None,
+    among: Sources | None = None,
 ) -> Iterator[tuple[bool, Places]]:
     """For each source of the scope's wildcards and of theirs, last first: whether it is a class, and what it has."""
 
@@ -81,8 +94,9 @@ def _offers(
         matters = any(candidate.flags & NO_WILDCARD for candidate in candidates)
         return LOCAL if matters and source in around() else LOCAL | NO_WILDCARD
 
+    sources_of = among or (lambda taker, flags: _sources_for(graph, taker, flags, name, around))
     seen = {scope}
-    waiting = list(_sources_for(graph, scope, hidden, name, around))
+    waiting = list(sources_of(scope, hidden))
     while waiting:
         source = waiting.pop()
         if not isinstance(source, (ModuleValue, Scope)):
@@ -102,7 +116,7 @@ def _offers(
                 own = follow(graph, named, space, passed_over(top, named))
             places += own
             if not own and WILDCARDS in top.members:
-                waiting += _sources_for(graph, top, passed_over(top, top.members[WILDCARDS]), name, around)
+                waiting += sources_of(top, passed_over(top, top.members[WILDCARDS]))
         yield False, places
 
 
@@ -153,10 +167,17 @@ def _keys_of(graph: Graph, source: Value, taker: Symbol) -> Iterable[str | Symbo
 
 def _only_definition_of(graph: Graph, source: Value) -> Symbol | None:
     """The namespace or the file that holds all of a module's own names."""
+    if isinstance(source, Scope):
+        return source.symbol
+    file = None if (path := only_file_of(graph, source)) is None else graph.file(path)
+    return None if file is None else file.symbols[0]
+
+
+def only_file_of(graph: Graph, source: Value) -> str | None:
+    """The path of the file that holds all of a module's own names. The file is not read."""
     if not isinstance(source, ModuleValue):
-        return source.symbol if isinstance(source, Scope) else None
-    module, layout = source.module, source.language.layout
-    file = graph.file(module.file) if module.file and not (module.namespace or module.is_library) else None
-    if file is None or layout.companions(graph, file.path) or not layout.is_one_file(graph, module):
         return None
-    return file.symbols[0]
+    module, layout = source.module, source.language.layout
+    if not module.file or module.namespace or module.is_library or layout.companions(graph, module.file):
+        return None
+    return module.file if layout.is_one_file(graph, module) else None

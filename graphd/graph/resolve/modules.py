@@ -85,7 +85,8 @@ def submodule(graph: Graph, module: ModuleValue, name: str) -> Type:
 
 def _passes_on_the_unknown(graph: Graph, tops: list[Symbol], name: str) -> bool:
     """Whether the files' wildcards, at any remove, take in a module that was not found."""
-    waiting, seen = list(tops), set(tops)
+    waiting = [top for top in tops if not semantics_of(top.file).wildcards.are_all_known(graph, top)]
+    seen = set(tops)
     for top in waiting:
         for source in wildcard_sources(graph, top, LOCAL) if WILDCARDS in top.members else ():
             if isinstance(source, Unknown):

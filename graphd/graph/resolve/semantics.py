@@ -39,6 +39,10 @@ class Wildcards(ABC):
     def look_up(self, graph: Graph, scope: Symbol, name: str, space: int, hidden: int) -> Places:
         """The name among all that a scope takes in, by the wildcards that have none of the flags `hidden`."""
 
+    def are_all_known(self, graph: Graph, top: Symbol) -> bool:
+        """Whether it is plain, without a search, that a file's wildcards lead to no module that was not found."""
+        return False
+
 
 class Chain(NamedTuple):
     """What a class inherits through one of its bases."""

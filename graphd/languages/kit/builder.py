@@ -4,15 +4,28 @@ from collections.abc import Iterable
 from typing import Any, Final
 
 from graphd.facts.compression import compress
-from graphd.facts.definitions import ADDRESSABLE, GENERIC, PROTOTYPE, RECEIVER, STRUCTURAL, Definition, Detail, Kind
+from graphd.facts.definitions import (
+    ADDRESSABLE,
+    EXPORT_ONLY,
+    GENERIC,
+    PROTOTYPE,
+    RECEIVER,
+    STRUCTURAL,
+    Definition,
+    Detail,
+    Kind,
+)
 from graphd.facts.expressions import FILE, Expr
-from graphd.facts.heads import has_marks, introduced
+from graphd.facts.heads import ANY_NAME, has_marks, introduced
 from graphd.facts.keys import (
     DECLARES,
     EXTENDS,
+    GLOBALS,
     INTRODUCES,
+    MARKS,
     PASSES_ON,
     QUOTES,
+    RE_EXPORTS,
     REQUIRES,
     SEPARATOR,
     USES,
@@ -82,7 +95,7 @@ class FactsBuilder:
             uses.update({name: [] for name in sorted(spelled) if name not in uses})
         used = _indexable(uses, spelled)
         keys = [USES + name for name in used]
-        for namespace, names in self._other_names().items():
+        for namespace, names in self._other_names(spelled).items():
             keys += [namespace + name for name in _indexable(sorted(names), spelled)]
         if has_marks(implied):
             keys += [INTRODUCES + name for name in sorted(self._introduced() & spelled)]
@@ -98,13 +111,16 @@ class FactsBuilder:
             syntax_errors=syntax_errors,
         )
 
-    def _other_names(self) -> dict[Namespace, set[str]]:
+    def _other_names(self, spelled: frozenset[str]) -> dict[Namespace, set[str]]:
         """The names that the file is indexed under, besides those that it uses."""
         definitions = self.definitions
         methods = (definition for definition in definitions if definition.kind == "method")
         stand_ins = {index for index, definition in enumerate(definitions) if definition.kind in _STAND_INS}
+        symbols = [definition for definition in definitions[1:] if definition.is_symbol]
         return {
-            DECLARES: {definition.name for definition in definitions[1:] if definition.is_symbol},
+            DECLARES: {symbol.name for symbol in symbols},
+            GLOBALS: {own.name for own in symbols if own.parent == FILE} if MARKS[GLOBALS] in spelled else set(),
+            RE_EXPORTS: self.uses.imported_or_renamed() if MARKS[RE_EXPORTS] in spelled else set(),
             EXTENDS: {definition.name for definition in definitions if definition.kind == "extension"} | self.extended,
             REQUIRES: {method.name for method in methods if definitions[method.parent].flags & STRUCTURAL},
             PASSES_ON: self.uses.passed_on(stand_ins),
@@ -113,7 +129,9 @@ class FactsBuilder:
 
     def _introduced(self) -> set[str]:
         symbols = (own for own in self.definitions[1:] if own.is_symbol or own.kind == "extension")
-        return {introduced(own.name) for own in symbols if own.kind not in ("method", "field") or own.flags & RECEIVER}
+        names = [own.name for own in symbols if own.kind not in ("method", "field") or own.flags & RECEIVER]
+        names += [own.name for own in self.definitions if own.kind == "alias" and own.flags & EXPORT_ONLY]
+        return set(map(introduced, (*names, ANY_NAME)))
 
     def _flag_generics(self) -> None:
         for definition in self.definitions:

@@ -126,6 +126,9 @@ class Uses:
             found.setdefault(name, []).append(Use(target, edge, packed, alias))
         return found
 
+    def imported_or_renamed(self) -> set[str]:
+        return {name for name, _, edge, alias in self._sites if alias or edge == "imports"}
+
     def passed_on(self, stand_ins: set[int]) -> set[str]:
         """The names that are inherited from, renamed, or referred to by one of the definitions `stand_ins`."""
         return {

@@ -4,11 +4,14 @@ import re
 from typing import Final
 
 from graphd.facts.heads import Heads, after, introduced
-from graphd.facts.keys import IMPLIED
+from graphd.facts.keys import IMPLIED, MARKS, RE_EXPORTS
 
 CONVERSIONS: Final = {"into": "from", "try_into": "try_from", "parse": "from_str", "to_string": "fmt"}
 """Methods of the standard library that do nothing but call one of the repository's."""
 _IMPL_FOR_A_SLICE: Final = re.compile(rb"for(?<!\wfor)\s*+(?:&\s*+(?:'\w++\s*+)?(?:mut\s*+)?)*+\[")
+_PUBLIC_IMPORT: Final = re.compile(rb"pub\s{0,99}+(?:\([^)]{0,500}+\)\s{0,99}+)?(?:use|extern|/)")
+_COMMENT_LINES: Final = re.compile(rb"\n[ \t]*+//.*+")
+"""Their prose often has a keyword, such as `type`, with no end to its head."""
 _PLAIN_TRAIT: Final = rb"(?:<[\w', ]{0,100}+>)? [\w:]{1,200}+(?:<[^<>{]{0,200}+>)? for (?!\s*<)"
 _UP_TO_THE_BODY: Final = rb"[^{]{0,2000}+(?:\{(?![ \t\r]{0,9}+[\n}])[^{]{0,200}+){0,8}+"
 _HEADS: Final = Heads(
@@ -25,5 +28,6 @@ _HEADS: Final = Heads(
 
 def implied_names(source: bytes) -> list[str]:
     implied = [IMPLIED, *(method for word, method in CONVERSIONS.items() if word.encode() in source)]
-    implied += _HEADS.marks(source)
+    implied += _HEADS.marks(_COMMENT_LINES.sub(b"", b"\n" + source))
+    implied += [MARKS[RE_EXPORTS]] if _PUBLIC_IMPORT.search(source) else []
     return [*implied, "Slice", introduced("Slice")] if _IMPL_FOR_A_SLICE.search(source) else implied

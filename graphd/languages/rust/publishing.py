@@ -5,6 +5,7 @@ import re
 from typing import Final
 
 from graphd.facts.definitions import ENTRY
+from graphd.facts.keys import RE_EXPORTS
 from graphd.facts.language import Audience, Declared, Files, Publishing
 from graphd.languages.rust import layout, packages, tree
 
@@ -28,6 +29,7 @@ PUBLISHING: Final = Publishing(
     audience=_audience,
     entry_point=_entry_point,
     re_exports=re.compile(""),
+    re_exporters=RE_EXPORTS,
     marker=re.compile(r"#\[(?!inline|cfg|allow|doc|derive|must_use)[\w:]+"),
     reflection=("transmute",),
     enums_are_enumerable=False,

@@ -4,7 +4,8 @@ import posixpath
 import re
 from typing import Final
 
-from graphd.languages.typescript.conventions import CHILDREN, EMPTY_LITERAL, NAMELESS, implied_names, stem_of
+from graphd.languages.typescript.conventions import CHILDREN, EMPTY_LITERAL, NAMELESS, stem_of
+from graphd.languages.typescript.implied import implied_names
 
 MODEL: Final = "modelValue"
 """The prop that a bare `v-model` gives."""

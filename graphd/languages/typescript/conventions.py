@@ -3,7 +3,6 @@
 import re
 from typing import Final
 
-from graphd.facts.keys import COMPUTED_IMPORT, IMPLIED
 from graphd.facts.names import anchor
 
 SUFFIXES: Final = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
@@ -112,16 +111,6 @@ AS_CONFIG: Final = "+config"
 """Ends the dialect of such a file."""
 
 _EXTENSION: Final = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
-_NAMELESS_SPECIFIER: Final = re.compile(
-    # Not a separator that a string is split at, joined with or searched for.
-    rb"""["'`](?<!split\(.)(?<!join\(.)(?<!With\(.)(?<!includes\(.)(?<!ndexOf\(.)(?<!== .)[./@~#$]+["'`]"""
-    rb"""|/\.\.?/?["'`]"""
-)
-_DEFAULT: Final = re.compile(rb"default(?:(?<=\.default)\b|:)")
-_LOADS_BY_PATTERN: Final = re.compile(
-    rb"""(?:import|require)(?:\s*\((?!\s*["'][^"'\n]*["']\s*[,)])|\.(?:meta\.(?:glob|webpackContext)|context))"""
-)
-_KEYLESS: Final = re.compile(rb"\{\s*(?:\}|\.\.\.)")
 
 
 def without_extension(path: str) -> str:
@@ -138,19 +127,6 @@ def key_of(specifier: str) -> str:
     """The word under which an import of a whole file, or of its default export, is indexed."""
     last = stem_of(specifier.rstrip("/").rpartition("/")[2])
     return anchor(last) or NAMELESS
-
-
-def implied_names(source: bytes) -> tuple[str, ...]:
-    may_be_nameless = _may_take_a_default(source) or _NAMELESS_SPECIFIER.search(source)
-    conditions = {NAMELESS: may_be_nameless, EMPTY_LITERAL: _KEYLESS.search(source), CHILDREN: b"</" in source}
-    conditions[COMPUTED_IMPORT] = _LOADS_BY_PATTERN.search(source)
-    return (IMPLIED, *[name for name, holds in conditions.items() if holds])
-
-
-def _may_take_a_default(source: bytes) -> bool:
-    """As a member or a key. After a statement or a block, the word starts the last case of a switch."""
-    ahead = (source[max(0, match.start() - 40) : match.start()] for match in _DEFAULT.finditer(source))
-    return not all(text.rstrip().endswith((b";", b"}")) and b"//" not in text for text in ahead)
 
 
 def indexed_name(property_name: str) -> str:

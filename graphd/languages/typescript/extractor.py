@@ -28,7 +28,8 @@ from graphd.languages.typescript import (
     types,
     variables,
 )
-from graphd.languages.typescript.conventions import AS_CONFIG, COMPONENT_FORMATS, implied_names
+from graphd.languages.typescript.conventions import AS_CONFIG, COMPONENT_FORMATS
+from graphd.languages.typescript.implied import implied_names
 from graphd.languages.typescript.jsdoc import TYPED_TAG, define_typedefs
 from graphd.languages.typescript.members import define_receiver_fields
 from graphd.languages.typescript.prototypes import names_with_prototypes

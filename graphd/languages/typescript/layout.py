@@ -312,8 +312,9 @@ def _declaring_globally(files: Files, module: Module, name: str) -> Sequence[str
     assert isinstance(module.key, tuple)
     home, from_a_script = module.key
     found = []
-    for path in files.declaring(name):
-        notes = (path.endswith(SUFFIXES) and files.notes(path)) or {}
+    for path in files.declaring_globally(name):
+        own_notes = files.notes(path)
+        notes = (path.endswith(SUFFIXES) and own_notes) or {}
         is_visible = notes.get("is_script") and (from_a_script or path.endswith("ts"))
         is_global = name in notes.get("globals", ()) or (is_visible and name in files.remember(_exported, path))
         if is_global and files.remember(_home, posixpath.dirname(path)) == home:

@@ -46,15 +46,21 @@ from graphd.languages.typescript.conventions import (
 )
 from graphd.languages.typescript.outlines import alternatives, is_mark, keys_of
 from graphd.languages.typescript.values import LOOSE
-from graphd.strategies import EqualWildcards, IndexSignatures, LastWildcardWins
+from graphd.strategies import Barrels, IndexSignatures, LastWildcardWins
 
 
 class StarsAndSpreads(Wildcards):
     """A later spread hides an earlier. Two `export *` bring one name only if a condition chooses between them."""
 
     def look_up(self, graph: Graph, scope: Symbol, name: str, space: int, hidden: int) -> Places:
-        spreads = scope.index or "is_commonjs" in (scope.file.notes or {})
-        return (LastWildcardWins() if spreads else EqualWildcards()).look_up(graph, scope, name, space, hidden)
+        return _wildcards_of(scope).look_up(graph, scope, name, space, hidden)
+
+    def are_all_known(self, graph: Graph, top: Symbol) -> bool:
+        return _wildcards_of(top).are_all_known(graph, top)
+
+
+def _wildcards_of(scope: Symbol) -> Wildcards:
+    return LastWildcardWins() if scope.index or "is_commonjs" in (scope.file.notes or {}) else Barrels()
 
 
 class KeyedSignatures(IndexSignatures):

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from typing import Final
 
 from graphd.facts.definitions import LOCAL, PRIVATE
+from graphd.facts.keys import RE_EXPORTS
 from graphd.facts.language import Audience, Declared, Files, Publishing
 from graphd.languages.paths import is_within, joined
 from graphd.languages.typescript import apps, layout, manifests
@@ -140,6 +141,7 @@ PUBLISHING: Final = Publishing(
     audience=_audience,
     entry_point=_entry_point,
     re_exports=re.compile(""),
+    re_exporters=RE_EXPORTS,
     marker=re.compile(r"(?<![\w\"'`/])@[\w.]+"),
     reflection=("stringify", "keys", "entries", "values", "assign", "structuredClone"),
 )

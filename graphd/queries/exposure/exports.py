@@ -38,7 +38,7 @@ def _is_exported(graph: Graph, symbol: Symbol) -> bool:
         return True
     if not symbol.file.language.publishing.re_exports:
         return False
-    return any(_is_a_re_export(link) and _is_open(graph, link.file) for link in users.direct_links(graph, symbol))
+    return any(_is_a_re_export(link) and _is_open(graph, link.file) for link in _imports_of(graph, symbol))
 
 
 def may_be_handed_out(graph: Graph, symbol: Symbol) -> bool:
@@ -89,6 +89,11 @@ def _is_offered_by_its_file(graph: Graph, symbol: Symbol) -> bool:
     return any(meant.owner is symbol for alias in aliases for meant in _meant_by(graph, alias))
 
 
+def _imports_of(graph: Graph, symbol: Symbol) -> list[Link]:
+    """At least those that may be re-exports."""
+    return users.direct_links(graph, symbol, symbol.file.language.publishing.re_exporters)
+
+
 def _is_a_re_export(link: Link) -> bool:
     pattern = link.file.language.publishing.re_exports
     if link.kind != "imports" or pattern is None or not pattern.search(link.file.path):
@@ -107,7 +112,7 @@ def _is_open(graph: Graph, file: SourceFile) -> bool:
             return True
         if audience == Audience.PACKAGE and module.language.publishing.re_exports:
             top = module.symbols[0]
-            found = [link.file for link in users.direct_links(graph, top) if _passes_on(graph, link, top)]
+            found = [link.file for link in _imports_of(graph, top) if _passes_on(graph, link, top)]
             passing_on += [other for other in dict.fromkeys(found) if other not in passing_on]
     return False
 
