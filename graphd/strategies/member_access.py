@@ -38,8 +38,12 @@ class Delegation(MemberAccess):
     """What an instance lacks is sought in its member `target`."""
 
     target: str
+    on_instances_alone: bool = False
+    """It is not sought there when it is read from the class. The library's classes, described in part, still do so."""
 
     def stand_ins(self, graph: Graph, receiver: Value, symbol: Symbol) -> Type:
+        if self.on_instances_alone and isinstance(receiver, ClassObject) and not symbol.file.is_library:
+            return ()
         targets = members.in_class(graph, symbol, self.target)
         return values_at(graph, follow(graph, targets, ANY_SPACE, receiver=receiver)) if targets else ()
 

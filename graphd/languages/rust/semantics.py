@@ -12,7 +12,7 @@ SEMANTICS = strategies.Semantics(
     names=lookups.Names(),
     wildcards=strategies.EqualWildcards(tree.enclosing),
     member_order=strategies.Linearised(),
-    member_access=(strategies.Delegation("__target"),),
+    member_access=(strategies.Delegation("__target", on_instances_alone=True),),
     extensions=strategies.Traits(),
     overloads=strategies.FirstFit(),
     dispatch=strategies.ThroughInterfaces(),
