@@ -5,6 +5,7 @@ import threading
 from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from typing import Final
 
@@ -109,5 +110,12 @@ def changed_worktrees(root: Path) -> list[Path]:
     """The other worktrees that have uncommitted changes."""
     folders = _other_worktrees(root)[:_MAX_WORKTREES]
     with ThreadPoolExecutor(_GITS_AT_ONCE) as threads:
-        diffs = threads.map(lambda folder: Differ(folder).changes(), folders)
-        return [folder for folder, changes in zip(folders, diffs, strict=True) if changes]
+        return list(compress(folders, threads.map(_may_have_changes, folders)))
+
+
+def _may_have_changes(worktree: Path) -> bool:
+    """One that git cannot read must not fail an answer about another. A question about it gets git's error."""
+    try:
+        return bool(Differ(worktree).changes())
+    except GitError:
+        return is_checkout(worktree)  # or else it has just been removed

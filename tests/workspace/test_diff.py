@@ -9,6 +9,7 @@ import pytest
 from graphd.workspace.cache import content_id
 from graphd.workspace.diff import Differ
 from graphd.workspace.git import Git, GitError, find_repository
+from graphd.workspace.repositories import changed_worktrees
 from tests.project import GIT_ENVIRONMENT
 
 POEM = "".join(f"line number {number}\n" for number in range(20))
@@ -198,6 +199,13 @@ def test_a_linked_worktree(repo):
     repo.git("worktree", "add", "-q", "side")
     repo.write({"side/a.py": ""})
     assert (summary(Differ(repo.root / "side").changes()), diff(repo)) == ({"a.py": "modified"}, {})
+
+
+def test_a_worktree_that_git_cannot_read_is_named_and_hides_no_other(repo):
+    for name in ("clean", "edited", "spoiled"):
+        repo.git("worktree", "add", "-q", name)
+    repo.write({"edited/a.py": "", "spoiled/.git": "gitdir: /nowhere\n"})
+    assert sorted(folder.name for folder in changed_worktrees(repo.root)) == ["edited", "spoiled"]
 
 
 def test_a_conflict_is_a_modification_in_every_scope(repo):
