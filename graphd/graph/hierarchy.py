@@ -1,6 +1,8 @@
 """Subclasses, overriding, and the calls that reach a method without naming it."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Final
 
 from graphd.facts.definitions import CONSTRUCTOR, STATIC, STRUCTURAL
@@ -12,12 +14,13 @@ from graphd.graph.graph import Graph
 from graphd.graph.links import Dispatch, Link, Near
 from graphd.graph.memo import memoised
 from graphd.graph.resolve import lineage, members
-from graphd.graph.resolve.conformance import can_override, implements
+from graphd.graph.resolve.conformance import can_override, implements, required_members
 from graphd.graph.resolve.semantics import semantics_of
 from graphd.graph.symbols import Symbol
 
 _COMMON_NAME_FILES: Final = 12
 """A name is common if so many files declare it."""
+_MANY_STRUCTURAL_TYPES: Final = 16
 
 
 @memoised
@@ -52,7 +55,7 @@ def overridden(graph: Graph, method: Symbol) -> list[Symbol]:
                 hidden.update(lineage.of(graph, ancestor).ancestors)
                 break
     if semantics.vocabulary.has_structural_types and owner.kind != "interface" and not method.flags & CONSTRUCTOR:
-        for base in _structural_methods(graph, method.file.language, method.name):
+        for base in _structural_candidates(graph, owner, method):
             interface = base.parent
             if (
                 interface is not None
@@ -159,6 +162,38 @@ def _joins(graph: Graph, symbol: Symbol) -> tuple[Symbol, ...]:
     return tuple([heir for heir in heirs if semantics_of(heir.file).extensions.count_bases(graph, heir) > 1])
 
 
+def _structural_candidates(graph: Graph, owner: Symbol, method: Symbol) -> Sequence[Symbol]:
+    """Where many structural types ask for a method, those whose rarest member the class or an heir has too."""
+    language = method.file.language
+    methods = _structural_methods(graph, language, method.name)
+    if len(methods) < _MANY_STRUCTURAL_TYPES or (names := _names_at_hand(graph, owner)) is None:
+        return methods
+    positions = _by_rarest_member(graph, language, method.name)
+    return [methods[at] for at in sorted(at for name in positions.keys() & names for at in positions[name])]
+
+
+@memoised
+def _names_at_hand(graph: Graph, symbol: Symbol) -> frozenset[str] | None:
+    """The members of a class and of its heirs. None if a library may supply more."""
+    lineages = [lineage.of(graph, heir) for heir in descendants(graph, symbol)]
+    if any(found.has_foreign_base for found in lineages):
+        return None
+    return frozenset().union(*(body.members for body in {body for found in lineages for body in found.ancestors}))
+
+
+@memoised
+def _by_rarest_member(graph: Graph, language: Language, name: str) -> dict[str, list[int]]:
+    """Positions in `_structural_methods`."""
+    types = [method.parent for method in _structural_methods(graph, language, name) if method.parent is not None]
+    asked = [[name, *(wanted.name for wanted in required_members(type_))] for type_ in types]
+    counts = Counter(chain.from_iterable(asked))
+    positions: dict[str, list[int]] = {}
+    for position, names in enumerate(asked):
+        positions.setdefault(min(names, key=counts.__getitem__), []).append(position)
+    return positions
+
+
+@memoised
 def _structural_methods(graph: Graph, language: Language, name: str) -> list[Symbol]:
     files = [graph.file(path) for path in graph.holding(REQUIRES, name, language.family)]
     methods = [symbol for file in files if file is not None for symbol in file.named(name) if symbol.kind == "method"]

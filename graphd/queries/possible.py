@@ -12,8 +12,8 @@ from graphd.facts.expressions import ANY_SPACE, VALUES, Member
 from graphd.facts.keys import COMPUTED_IMPORT, USES
 from graphd.facts.sites import UNNAMED, CallShape
 from graphd.graph import Graph, hierarchy, links, users
-from graphd.graph.limits import MAX_NAMESAKES
-from graphd.graph.links import Link
+from graphd.graph.limits import MANY_CALLS, MAX_NAMESAKES
+from graphd.graph.links import Link, NameLinks
 from graphd.graph.resolve import lineage
 from graphd.graph.resolve.semantics import semantics_of
 from graphd.graph.symbols import Symbol
@@ -49,12 +49,22 @@ class Site(NamedTuple):
     source: Symbol
 
 
+class Share(NamedTuple):
+    """Namesakes that are alike in these have the same shared uses."""
+
+    named: NameLinks
+    kind: str
+    flags: int
+    may_be_a_member: bool
+    is_past_limit: bool
+
+
 def possible_links(graph: Graph, symbol: Symbol, with_shared: bool = True) -> list[Link]:
     """The unresolved uses, calls or not, that could reach the symbol. The shared ones could reach its namesakes too."""
-    return [*_by_name(graph, symbol, with_shared), *computed_imports.of_symbol(graph, symbol)]
+    return [*possible_by_name(graph, symbol, with_shared), *computed_imports.of_symbol(graph, symbol)]
 
 
-def _by_name(graph: Graph, symbol: Symbol, with_shared: bool) -> list[Link]:
+def possible_by_name(graph: Graph, symbol: Symbol, with_shared: bool = True) -> list[Link]:
     language, parent = symbol.file.language, symbol.parent
     if parent is None or parent.kind in ("function", "method"):
         return []
@@ -111,20 +121,27 @@ def _may_mean(graph: Graph, link: Link, symbol: Symbol) -> bool:
 
 def possible_sites(graph: Graph, symbols: Iterable[Symbol]) -> Iterator[tuple[Symbol, Site]]:
     """A generated file may have a thousand methods of one name. Their shared uses are given for the first few."""
-    alike: Counter[object] = Counter()
+    alike: Counter[Share | None] = Counter()
     for symbol in symbols:
         graph.checkpoint()
-        alike[key := _what_decides_its_share(graph, symbol)] += 1
+        alike[key := _share_of(graph, symbol)] += 1
         yield from ((symbol, site) for site in _sites_of(graph, symbol, with_shared=alike[key] <= MAX_NAMESAKES))
 
 
-def _what_decides_its_share(graph: Graph, symbol: Symbol) -> object:
+def _share_of(graph: Graph, symbol: Symbol) -> Share | None:
     if symbol.parent is None or symbol.parent.kind in ("function", "method"):
         return None
     is_a_member = semantics_of(symbol.file).types.may_be_a_member(symbol)
-    is_past_limit = (owner := lineage.class_of(graph, symbol.parent)) and lineage.of(graph, owner).is_past_limit
+    owner = lineage.class_of(graph, symbol.parent)
+    is_past_limit = owner is not None and lineage.of(graph, owner).is_past_limit
     named = links.in_reach(graph, symbol, symbol.name)
-    return named, symbol.kind, symbol.flags & (ANY_SPACE | STATIC), is_a_member, is_past_limit
+    return Share(named, symbol.kind, symbol.flags & (ANY_SPACE | STATIC), is_a_member, is_past_limit)
+
+
+def large_share_of(graph: Graph, symbol: Symbol) -> Share | None:
+    """None if the shared uses are so few that each namesake can go through them."""
+    share = _share_of(graph, symbol)
+    return share if share and (share.is_past_limit or len(share.named.possible) >= MANY_CALLS) else None
 
 
 def _sites_of(graph: Graph, symbol: Symbol, with_shared: bool) -> Iterator[Site]:

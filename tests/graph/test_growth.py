@@ -8,6 +8,7 @@ import tree_sitter_rust
 from tree_sitter import Language, Parser
 
 from graphd.facts.diff import ChangedFile
+from graphd.graph.limits import MANY_CALLS
 from graphd.languages.kit.finder import Finder
 from graphd.languages.typescript import conditions
 from graphd.queries.changes import affected_tests, detect
@@ -109,6 +110,33 @@ def names_in_strings(count):
     return ask(graph_of(files), affected_tests, ["a.py::log"], None, 5)["tests"]
 
 
+def ducks(count):
+    """Namesakes, and as many calls that may mean any of them."""
+    duck = "from base import Base\nclass Duck@(Base):\n    def quack(self): ...\ndef listen@(duck): duck.quack()\n"
+    return each("d@.py", duck, count) | {"base.py": "class Base:\n    def quack(self): ...\n"}
+
+
+def dead_ducks(count):
+    return find_dead_code(ducks(4 * count))
+
+
+def ducks_under_test(count):
+    files = ducks(4 * count) | {"test_a.py": "import d0\ndef test_it(duck): d0.listen0(duck)\n"}
+    return ask(graph_of(files), affected_tests, ["base.py::Base.quack"], None, 5)["tests"]
+
+
+INTERFACE_AND_TYPE = """package m
+type I@ interface { Close(); Read@() }
+type S@ struct{}
+func (S@) Close() {}
+func (S@) Read@() {}
+"""
+
+
+def interfaces_with_one_method_in_common(count):
+    return len(export(graph_of(each("s@.go", INTERFACE_AND_TYPE, count)))["edges"])
+
+
 @pytest.mark.parametrize(
     "job",
     [
@@ -117,6 +145,9 @@ def names_in_strings(count):
         namesakes_in_one_file,
         namesakes_in_many_files,
         names_in_strings,
+        dead_ducks,
+        ducks_under_test,
+        interfaces_with_one_method_in_common,
         barrel_of_barrels,
         typed_members,
         packages_with_one_type_name,
@@ -128,6 +159,34 @@ def names_in_strings(count):
 def test_four_times_the_code_is_four_times_the_work(job):
     job(1)  # loads the modules
     assert calls_of(job, 100) < 4.6 * calls_of(job, 25)
+
+
+@pytest.mark.parametrize("count", [3, MANY_CALLS])
+def test_one_living_call_keeps_every_namesake_alive(count):
+    def dead_quacks(files):
+        return sum(one["name"] == "quack" for one in ask(graph_of(files), dead_code, None, 1000, ())["dead_code"])
+
+    files = each("d@.py", "class Duck@:\n    def quack(self): ...\ndef listen@(duck): duck.quack()\n", count)
+    assert dead_quacks(files) == count
+    assert dead_quacks(files | {"main.py": "import d2\nd2.listen2(input())\n"}) == 0
+
+
+@pytest.mark.parametrize("count", [3, 40])
+def test_a_type_implements_the_same_interfaces_however_many_others_there_are(count):
+    more = """package m
+type Closer interface { Close() }
+type Heir struct { S0 }
+func (Heir) Read2() {}
+type Half struct{}
+func (Half) Close() {}
+"""
+    edges = export(graph_of(each("s@.go", INTERFACE_AND_TYPE, count) | {"more.go": more}))["edges"]
+
+    def implemented_by(method):
+        return {edge["target"] for edge in edges if edge["source"] == method and edge["kind"] == "overrides"}
+
+    assert implemented_by("s0.go::S0.Close") == {"more.go::Closer.Close", "s0.go::I0.Close", "s2.go::I2.Close"}
+    assert implemented_by("more.go::Half.Close") == {"more.go::Closer.Close"}
 
 
 def test_only_so_many_tests_of_values_are_kept_in_mind(monkeypatch):

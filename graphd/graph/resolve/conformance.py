@@ -1,5 +1,7 @@
 """Whether one method can take another's place, and whether a class implements a structural type."""
 
+from collections.abc import Iterator
+
 from graphd.facts.definitions import OPTIONAL
 from graphd.graph.graph import Graph
 from graphd.graph.memo import inferred
@@ -24,12 +26,17 @@ def implements(graph: Graph, symbol: Symbol, interface: Symbol) -> bool:
     if interface.kind == "anonymous" and all(own.flags & OPTIONAL for own, *_ in interface.members.values()):
         return False  # everything fits a type that asks for nothing
     for ancestor in lineage.of(graph, interface).ancestors:
-        for name, (wanted, *_) in ancestor.members.items():
-            if wanted.kind not in ("method", "field") or wanted.flags & OPTIONAL:
-                continue
-            own = members.in_class(graph, symbol, name)
+        for wanted in required_members(ancestor):
+            own = members.in_class(graph, symbol, wanted.name)
             if not own and semantics_of(symbol.file).types.may_inherit_unseen(graph, symbol, wanted):
                 continue
             if not any(can_override(graph, member, wanted, structurally=True) for member in own):
                 return False
     return True
+
+
+def required_members(interface: Symbol) -> Iterator[Symbol]:
+    """Its own, without those of its bases."""
+    for wanted, *_ in interface.members.values():
+        if wanted.kind in ("method", "field") and not wanted.flags & OPTIONAL:
+            yield wanted

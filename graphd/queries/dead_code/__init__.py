@@ -4,14 +4,14 @@
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from graphd.facts.names import anchor
 from graphd.freshness.scope import Lag, as_mention
 from graphd.graph import Graph
 from graphd.graph.symbols import Symbol
 from graphd.protocol.methods.listings import DeadCode
-from graphd.queries.dead_code.liveness import Liveness
+from graphd.queries.dead_code.liveness import Liveness, with_what_they_use
 from graphd.queries.dead_code.signs import is_called_unnamed, spellings
 from graphd.queries.ids import symbols_in
 from graphd.queries.mentions.accessors import property_of
@@ -30,7 +30,8 @@ def dead_among(graph: Graph, symbols: Iterable[Symbol], limit: int, lags: Sequen
     dead.sort(
         key=lambda symbol: (symbol.file.is_test_code, symbol.path, graph.position(symbol).start_line, symbol.index)
     )
-    doubtful = _with_what_they_use(_doubtful(graph, liveness.dead, lags), liveness.dead)
+    met = [node for node in liveness.dead if isinstance(node, Symbol)]
+    doubtful = with_what_they_use(_doubtful(graph, met, lags), liveness.dead)
     listed = [symbol for symbol in dead if symbol not in doubtful]
     return {
         "dead_code": [record_of(graph, symbol) for symbol in listed[:limit]],
@@ -87,16 +88,3 @@ def _names_that_reach(graph: Graph, symbol: Symbol) -> Iterator[str]:
     hooks = language.publishing.hooks
     if symbol.parent is not None and (symbol.kind == "field" or (hooks is not None and hooks.fullmatch(symbol.name))):
         yield from (anchor(symbol.parent.name), as_mention(anchor(symbol.parent.name)))
-
-
-def _with_what_they_use(doubtful: set[Symbol], users: Mapping[Symbol, list[Symbol]]) -> set[Symbol]:
-    used_by: defaultdict[Symbol, list[Symbol]] = defaultdict(list)
-    for symbol, its_users in users.items() if doubtful else ():
-        for user in its_users:
-            used_by[user].append(symbol)
-    found, waiting = set(doubtful), list(doubtful)
-    for user in waiting:
-        fresh = [symbol for symbol in used_by[user] if symbol not in found]
-        found.update(fresh)
-        waiting += fresh
-    return found

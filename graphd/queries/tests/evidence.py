@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
+from operator import attrgetter
 from typing import Final, NamedTuple
 
 import msgspec
@@ -178,10 +180,10 @@ def _callers(graph: Graph, symbol: Symbol) -> dict[Symbol, int]:
 
 
 @memoised
-def all_leads(graph: Graph, symbol: Symbol) -> tuple[Lead, ...]:
-    """The surest lead, resolved or weak, from each symbol that may run this one."""
+def all_leads(graph: Graph, symbol: Symbol, with_shared: bool) -> tuple[Lead, ...]:
+    """The surest lead, resolved or weak, from each symbol that may run this one. See `possible_links` for the flag."""
     best = {lead.symbol: lead for lead in resolved_leads(graph, symbol)}
-    for weak_leads in (_possible, set_up, _surrounding, _loading, _quoting):
+    for weak_leads in (partial(_possible, with_shared=with_shared), set_up, _surrounding, _loading, _quoting):
         for lead in weak_leads(graph, symbol):
             if lead.symbol not in best or best[lead.symbol].weight < lead.weight:
                 best[lead.symbol] = lead
@@ -195,7 +197,7 @@ def probable_leads(graph: Graph, symbol: Symbol) -> tuple[Lead, ...]:
     return tuple(_leads((user.owner for link in found for user in link.holders()), PROBABLY_CALLS))
 
 
-def _possible(graph: Graph, symbol: Symbol) -> Iterator[Lead]:
+def _possible(graph: Graph, symbol: Symbol, with_shared: bool) -> Iterator[Lead]:
     """Uses of the symbol's name on a receiver whose type is not known."""
     if symbol.flags & INJECTED or not (found := possible_links(graph, symbol)):
         return
@@ -203,6 +205,8 @@ def _possible(graph: Graph, symbol: Symbol) -> Iterator[Lead]:
     rivals = len(hierarchy.methods_named(graph, symbol.file.language, symbol.name))
     share = (1.0 if symbol.kind == "method" else _NOT_A_METHOD) / max(1, rivals) ** _RIVAL_DAMPING
     bases = {base.owner for definition in symbol.definitions() for base in hierarchy.overridden(graph, definition)}
+    if not with_shared:
+        found = [*possible_links(graph, symbol, with_shared), *filter(attrgetter("likely"), found)]
     for link in found:
         if link.likely is None or link.likely in bases:
             way = POSSIBLY_CALLS if link.kind == "calls" or symbol.flags & PROPERTY else POSSIBLY_USES

@@ -1,5 +1,6 @@
 """The search from changed symbols to the tests that may run them."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from heapq import heappop, heappush
@@ -9,8 +10,10 @@ from typing import Final
 import msgspec
 
 from graphd.graph import Graph
+from graphd.graph.limits import MAX_NAMESAKES
 from graphd.graph.links import Dispatch
 from graphd.graph.symbols import Symbol
+from graphd.queries.possible import Share, large_share_of
 from graphd.queries.tests import evidence
 from graphd.queries.tests.evidence import Lead, Way
 from graphd.queries.tests.suite import is_runnable, is_test
@@ -84,6 +87,7 @@ def search(graph: Graph, starts: Sequence[Path], weak: bool) -> Reach:
     waiting: list[tuple[float, int, Path]] = []
     offered: dict[Symbol, float] = {}
     followed: set[Dispatch] = set()
+    namesakes: Counter[Share] = Counter()
 
     def offer(path: Path) -> None:
         symbol, weight = path.symbol, path.weight
@@ -97,6 +101,12 @@ def search(graph: Graph, starts: Sequence[Path], weak: bool) -> Reach:
             offered[symbol] = weight
             heappush(waiting, (-weight, next(order), path))
 
+    def all_leads(symbol: Symbol) -> tuple[Lead, ...]:
+        """The surest few of many namesakes stand for the rest, as to the possible uses that they share."""
+        if share := large_share_of(graph, symbol):
+            namesakes[share] += 1
+        return evidence.all_leads(graph, symbol, share is None or namesakes[share] <= MAX_NAMESAKES)
+
     for path in starts:
         offer(path)
     while waiting:
@@ -107,7 +117,7 @@ def search(graph: Graph, starts: Sequence[Path], weak: bool) -> Reach:
             continue
         graph.checkpoint()
         passed[symbol] = path
-        leads = evidence.all_leads(graph, symbol) if weak else evidence.resolved_leads(graph, symbol)
+        leads = all_leads(symbol) if weak else evidence.resolved_leads(graph, symbol)
         leads = (*leads, *evidence.shared_leads(graph, symbol, followed))
         # Shared set-up leads to whole folders of tests, so a weak path takes it only as a last resort.
         if weak and evidence.is_shared_set_up(graph, symbol) and not (path.is_weak and tests):

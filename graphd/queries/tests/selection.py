@@ -75,7 +75,7 @@ def reaches_a_test(graph: Graph, symbol: Symbol) -> bool:
         graph.checkpoint()
         if is_runnable(graph, reached) or evidence.is_shared_set_up(graph, reached):
             return True
-        weak = (lead for lead in evidence.all_leads(graph, reached) if lead.way.weight > evidence.GOOD)
+        weak = (lead for lead in evidence.all_leads(graph, reached, False) if lead.way.weight > evidence.GOOD)
         resolved = (*evidence.resolved_leads(graph, reached), *evidence.shared_leads(graph, reached, followed))
         fresh = dict.fromkeys(lead.symbol for lead in (*resolved, *weak))
         waiting += [user for user in fresh if user not in seen]
