@@ -1,6 +1,6 @@
 """Which declarations and definitions, in any files, are one thing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from posixpath import basename, commonpath
 from typing import Final, NamedTuple
 
@@ -139,6 +139,22 @@ def _prototypes_by_definition(graph: Graph, definition: Symbol) -> dict[Symbol, 
         for defined in definitions_of(graph, own) if _only_declares(own) and _may_be_one(own, definition) else ():
             found.setdefault(defined, []).append(own)
     return found
+
+
+def has_hidden_namespaces(graph: Graph, symbol: Symbol) -> bool:
+    """Its file opens one by a macro, such as `BEGIN_DETAIL_NAMESPACE`, so its id may lack a part."""
+    return not symbol.file.is_library and any(
+        "NAMESPACE" in name and name.isupper() for name in graph.used_names(symbol.file)
+    )
+
+
+def alike_but_for_hidden_namespaces(graph: Graph, symbol: Symbol) -> Iterator[Symbol]:
+    for own in namesakes(graph, symbol.name):
+        short, long = sorted((own, symbol), key=lambda one: len(one.dotted_name))
+        if long.dotted_name.endswith(f".{short.dotted_name}"):
+            left_out = list(long.ancestors())[short.dotted_name.count(".") :]
+            if not any(outer.is_class for outer in left_out) and has_hidden_namespaces(graph, short):
+                yield own
 
 
 def variants(graph: Graph, symbol: Symbol, user: str) -> Sequence[Symbol]:

@@ -112,7 +112,8 @@ class _ArgumentsFit(UseRule):
         if not all(each) or (fault := misfit(overloads, use.shape)) is None:
             return None
         # Another namespace may have an overload, which the arguments' types would find.
-        others = (own for own in linkage.namesakes(graph, use.name) if own.kind == "function" and own.parent_index)
+        functions = (own for own in linkage.namesakes(graph, use.name) if own.kind == "function")
+        others = (own for own in functions if own.parent_index or linkage.has_hidden_namespaces(graph, own))
         has_rival = (
             type(use.expression) is Call
             and type(use.expression.callee) is Name
@@ -170,7 +171,9 @@ class _IsDefined(UseRule):
         ]
         if _way(use) in (HELD, OPERATOR) or not meant or any(self._is_defined(graph, own) for own in meant):
             return None
-        is_sure = _is_compiled(graph, use) and not _may_be_generated(graph, use.name)
+        alike = linkage.alike_but_for_hidden_namespaces(graph, meant[0])
+        may_be_defined = _may_be_generated(graph, use.name) or any(not own.flags & PROTOTYPE for own in alike)
+        is_sure = _is_compiled(graph, use) and not may_be_defined
         if others := linkage.definitions_of(graph, meant[0]):
             detail = f"{named(others[0])} is defined with other parameters than {meant[0].path} declares."
             return Fault("signature", others[0].owner, detail, is_sure)

@@ -48,7 +48,7 @@ def _complete_impl(context: Context, node: Node, outer: Scope) -> None:
     traits = () if trait is None or has_token(node, "!") else inherited_traits(context, [trait], scope)
     if trait is not None:  # It is no symbol, but what it lacks is reported at the trait's name.
         facts.place_field(scope.holder, node, last_segment(trait) or trait)
-        facts[scope.holder].flags |= flags_of(attributes_of(context, node)) & WRAPPED
+    facts[scope.holder].flags |= flags_of(attributes_of(context, node)) & WRAPPED
     bases = facts[scope.holder].detail.bases = tuple([_with_associated_type(base, scope) for base in traits])
     context.visit_field(node, "body", with_frame(scope, member_flags=_member_flags(context, node, extended)))
     if blanket and isinstance(blanket.value, Defined):  # Whatever has the parameter's first bound gets the trait.

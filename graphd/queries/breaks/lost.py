@@ -57,8 +57,10 @@ def _definition_behind(graph: Graph, use: Occurrence) -> Symbol | None:
             return place.symbols[0]
         if isinstance(place, ModuleValue) and place.module.file and not place.module.is_library:
             return next(iter(graph.definitions(place.module.file)), None)
-    if not isinstance(use.expression, Name | First) or is_missing(use.places):
+    if not isinstance(use.expression, Name | First):
         return None
+    if is_missing(use.places) and not semantics_of(use.file).rules.absence.unseen_sources(graph, use):
+        return None  # the import led nowhere, and not to something that is generated
     scopes = (use.holder, *use.holder.ancestors())
     return next((own for scope in scopes for own in scope.members.get(use.name, ()) if own.kind == "alias"), None)
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Final
 
-from graphd.facts.definitions import NO_WILDCARD, NOT_A_VALUE, STATIC
+from graphd.facts.definitions import NO_WILDCARD, NOT_A_VALUE, STATIC, WRAPPED
 from graphd.facts.expressions import NOTHING, VALUES, Expr, First, InstanceOf, Member, Name
 from graphd.facts.keys import USES
 from graphd.facts.names import words
@@ -15,7 +15,7 @@ from graphd.graph.resolve.evaluation import evaluate
 from graphd.graph.resolve.rules import Absence, Occurrence
 from graphd.graph.resolve.type_parameters import classes_behind
 from graphd.graph.resolve.values import Absent, Found, Instance
-from graphd.graph.symbols import Symbol
+from graphd.graph.symbols import WILDCARDS, Symbol
 from graphd.languages.rust.lookups import PRELUDE_NAMES, module_behind, takes_in_the_unknown
 from graphd.languages.rust.rules.forms import CallsFit
 
@@ -64,17 +64,34 @@ class UnlessGenerated(Absence):
         is_sought_elsewhere = _names_a_macro(use) or is_passed_on or is_macro(use.holder)
         if is_sought_elsewhere and (lost.kind == "alias" or graph.declaring(use.name)):
             return False
-        return not takes_in_the_unknown(graph, use.holder)
+        return not (takes_in_the_unknown(graph, use.holder) or _may_have_hidden_a_macros(graph, use, lost))
 
     def was_meant(self, graph: Graph, use: Occurrence) -> bool:
         return CallsFit().is_borne_out(graph, use)
 
     def unseen_sources(self, graph: Graph, use: Occurrence) -> Counter[str]:
         receivers = (place.receiver for place in use.places if isinstance(place, Absent | Found))
-        owners = [owner.name for receiver in filter(None, receivers) for owner in classes_behind(graph, receiver)]
+        classes = [owner for receiver in filter(None, receivers) for owner in classes_behind(graph, receiver)]
+        owners = [owner.name for owner in classes]
         macros = [holder.name for holder in generators(graph, use.name) if holder.kind == "function"]
         macros += ["macro_use"] if _names_a_macro(use) else []
-        return Counter(name for name in {use.name, *owners, *macros} for _ in generators(graph, name))
+        sources = Counter(name for name in {use.name, *owners, *macros} for _ in generators(graph, name))
+        return sources + Counter(macro for owner in classes for macro in _attached_macros(graph, owner))
+
+
+def _attached_macros(graph: Graph, owner: Symbol) -> Iterator[str]:
+    """Another crate's derives, and attributes on the type or its impls. Any of them may write methods."""
+    yield from (trait for trait in trait_names(graph, owner) if trait not in _METHODS_OF_TRAITS)
+    yield from ("#[]" for body in lineage.of(graph, owner).ancestors if body.flags & WRAPPED)
+
+
+def _may_have_hidden_a_macros(graph: Graph, use: Occurrence, lost: Symbol) -> bool:
+    """Whether a glob may now bring the name, from a module in which a macro defines it."""
+    scopes = (use.holder, *use.holder.ancestors())
+    home = next((scope for scope in scopes if lost.parent is not None and scope.id == lost.parent.id), None)
+    if home is None or not any(WILDCARDS in scope.members for scope in scopes):
+        return False
+    return any(holder is not home for holder in generators(graph, use.name))
 
 
 def is_macro(symbol: Symbol) -> bool:
