@@ -33,21 +33,59 @@ class _Mention(NamedTuple):
     is_outside_code: bool
 
 
+class _Mentions:
+    """Those of one name. A large diff deletes many a `data` or `id`, and the files are read once for them all."""
+
+    def __init__(self, graph: Graph, name: str) -> None:
+        self.name = name
+        self._graph = graph
+        self._by_path: dict[str, list[_Mention]] = {}
+
+    def that_count(self, counts_plain_words: Callable[[str], bool]) -> Iterator[_Mention]:
+        graph = self._graph
+        for path, standing in files_mentioning(graph, self.name).items():
+            graph.checkpoint()
+            if _OF_THE_PAST.search(path):
+                continue
+            if kind_of(graph, path) != "string" or standing == Standing.MARKED or counts_plain_words(path):
+                if path not in self._by_path:
+                    self._by_path[path] = self._read(path)
+                yield from self._by_path[path]
+
+    def _read(self, path: str) -> list[_Mention]:
+        graph, name, kind = self._graph, self.name, kind_of(self._graph, path)
+        if kind == "docs":
+            lines = lines_running(graph, path, name) if is_a_page(graph, path) else ()
+            found = [hit for hit in hits(graph, path, name) if hit.line in lines] if lines else []
+        else:
+            found = list(hits(graph, path, name))
+        text = graph.text(path) if found else b""
+        return [_Mention(Surroundings(hit, name, text), kind != "string") for hit in found]
+
+
 def strays_of_lost(versions: Versions, lost: Iterable[Symbol]) -> Iterator[Stray]:
     """`lost` are definitions, imports and files of the older version that are no longer where they were."""
     seen_folders: set[str] = set()
+    by_name: dict[str, list[Symbol]] = {}
     for symbol in lost:
         versions.now.checkpoint()
-        if " " in symbol.name or _is_local(symbol) or _is_still_offered(versions, symbol):
-            continue
-        detail = f"This probably means `{symbol.dotted_name or symbol.path}`, which is no longer there."
-        has_an_accessor = _keeps_an_accessor(versions, symbol)
-        for hit in _probable_hits(versions, symbol):
-            if not (has_an_accessor and is_template(hit.path)):
-                yield Stray(hit, address_of(symbol).name, symbol, "deleted", detail)
-        yield from _strays_of_accessor(versions, symbol, detail)
-        if not symbol.index:
-            yield from _strays_of_paths(versions, symbol, detail, seen_folders)
+        if not (" " in symbol.name or _is_local(symbol) or _is_still_offered(versions, symbol)):
+            by_name.setdefault(address_of(symbol).name, []).append(symbol)
+    for name, namesakes in by_name.items():
+        mentions = _Mentions(versions.now, name)
+        for symbol in namesakes:
+            yield from _strays_of(versions, symbol, mentions, seen_folders)
+
+
+def _strays_of(versions: Versions, lost: Symbol, mentions: _Mentions, seen_folders: set[str]) -> Iterator[Stray]:
+    detail = f"This probably means `{lost.dotted_name or lost.path}`, which is no longer there."
+    has_an_accessor = _keeps_an_accessor(versions, lost)
+    for hit in _probable_hits(versions, lost, mentions):
+        if not (has_an_accessor and is_template(hit.path)):
+            yield Stray(hit, mentions.name, lost, "deleted", detail)
+    yield from _strays_of_accessor(versions, lost, detail)
+    if not lost.index:
+        yield from _strays_of_paths(versions, lost, detail, seen_folders)
 
 
 def strays_of_resigned(versions: Versions, earlier: Symbol, symbol: Symbol) -> Iterator[Stray]:
@@ -60,19 +98,19 @@ def strays_of_resigned(versions: Versions, earlier: Symbol, symbol: Symbol) -> I
     if any(accepts(passed_parameters(versions.now, definition), least) for definition in symbol.definitions()):
         return
     detail = f"This probably calls `{symbol.dotted_name}`, which takes other arguments now."
-    for hit in _probable_hits(versions, symbol):
+    for hit in _probable_hits(versions, symbol, _Mentions(versions.now, address_of(symbol).name)):
         # A test that names a function in a string replaces it, and does not call it.
         is_run = kind_of(versions.now, hit.path) == "other" or not _is_test_code(versions.now, hit.path)
         if is_run and not versions.is_in_the_diff(hit.path):
             yield Stray(hit, symbol.name, symbol, "signature", detail)
 
 
-def _probable_hits(versions: Versions, symbol: Symbol) -> Iterator[Hit]:
-    graph, name = versions.now, address_of(symbol).name
+def _probable_hits(versions: Versions, symbol: Symbol, mentions: _Mentions) -> Iterator[Hit]:
+    graph, name = versions.now, mentions.name
     meaning = None
     # A name between spaces is prose, but for a class's own inline template and an entity in a query.
     is_an_entity = symbol.is_class and bool(symbol.flags & ENTRY)
-    for around, is_outside_code in _mentions(graph, name, lambda path: is_an_entity or path == symbol.path):
+    for around, is_outside_code in mentions.that_count(lambda path: is_an_entity or path == symbol.path):
         meaning = meaning or Meaning(graph, symbol, name)
         # A file that comes with the diff has the old word for a reason of its own.
         if meaning.is_meant_by(around, is_outside_code, only_by_address=versions.is_added(around.hit.path)):
@@ -106,24 +144,9 @@ def _strays_of_paths(versions: Versions, file: Symbol, detail: str, seen: set[st
     for path in (file.path, *emptied):
         is_renamed = new_path.endswith(file.path.removeprefix(path)) and new_path.count("/") >= file.path.count("/")
         lost = LostPath(graph, path, path != file.path, new_path if is_renamed else "")
-        for around, is_outside_code in _mentions(graph, lost.name, lambda path: False):
+        for around, is_outside_code in _Mentions(graph, lost.name).that_count(lambda path: False):
             if not around.hit.is_in_a_comment and lost.is_meant_by(around, is_outside_code):
                 yield Stray(around.hit, lost.name, file, "deleted", detail)
-
-
-def _mentions(graph: Graph, name: str, counts_plain_words: Callable[[str], bool]) -> Iterator[_Mention]:
-    for path, standing in files_mentioning(graph, name).items():
-        graph.checkpoint()
-        kind = kind_of(graph, path)
-        if _OF_THE_PAST.search(path):
-            continue
-        if kind == "docs":
-            lines = lines_running(graph, path, name) if is_a_page(graph, path) else ()
-            running = (hit for hit in hits(graph, path, name) if hit.line in lines) if lines else ()
-            yield from (_Mention(Surroundings(hit, name, graph.text(path)), True) for hit in running)
-        elif kind == "other" or standing == Standing.MARKED or counts_plain_words(path):
-            text = graph.text(path)
-            yield from (_Mention(Surroundings(hit, name, text), kind == "other") for hit in hits(graph, path, name))
 
 
 def _is_local(symbol: Symbol) -> bool:
