@@ -1,11 +1,12 @@
 """Calls, with their arguments and blocks."""
 
+from collections.abc import Sequence
 from itertools import takewhile
 from typing import Final
 
 from tree_sitter import Node
 
-from graphd.facts.definitions import FIXTURE, OVERRIDES, TEST, UNREACHABLE
+from graphd.facts.definitions import FIXTURE, OVERRIDES, TEST, UNREACHABLE, Parameter
 from graphd.facts.expressions import FILE, NOTHING, Call, Defined, Expr, Lookup, Name
 from graphd.facts.sites import CallShape
 from graphd.languages import kit
@@ -39,7 +40,7 @@ def _call(context: Context, node: Node, scope: Scope) -> Expr:
             read(context, site)
     result = None
     if name_node is not None and name_node.type == "super":
-        result = _super(context, name_node, scope, CALLED_SOMEHOW if listed is None else usage)
+        result = _super(context, name_node, scope, None if listed is None else usage)
     elif name in v.OPERATORS:
         result = operate(context, name, value, scope, site.name_node)
     elif site.is_a_use:
@@ -115,7 +116,7 @@ def usage_of(context: Context, arguments: list[Node]) -> kit.Usage:
 
 
 @reads("super")
-def _super(context: Context, node: Node, scope: Scope, usage: kit.Usage = CALLED_SOMEHOW) -> Expr:
+def _super(context: Context, node: Node, scope: Scope, usage: kit.Usage | None = None) -> Expr:
     """With no arguments written, it passes on those of its method."""
     index = scope.frame.method
     if index is None or (method := context.facts[index]).kind != "method":
@@ -125,5 +126,12 @@ def _super(context: Context, node: Node, scope: Scope, usage: kit.Usage = CALLED
         context.imply(method.name, Lookup(v.SUPER, Defined(index), ""), scope, node)
         return None
     target = Lookup(v.SUPER, Defined(index), method.name)
+    usage = usage or _passing_on(method.detail.parameters)
     context.use(method.name, target, scope, node, PROBE if scope.frame.may_fail else usage)
     return Lookup(v.RESULT, target, method.name)
+
+
+def _passing_on(parameters: Sequence[Parameter]) -> kit.Usage:
+    ways = [parameter.passing for parameter in parameters]
+    keywords = tuple([parameter.name for parameter in parameters if parameter.passing == "keyword"])
+    return kit.calling(ways.count("position_only"), keywords, "rest" in ways, "rest" in ways or "keywords" in ways)
