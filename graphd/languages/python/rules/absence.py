@@ -2,17 +2,18 @@
 
 import builtins
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from graphd.facts.definitions import ANNOTATED, INJECTED, INTRODUCED, OVERRIDES
-from graphd.facts.expressions import Lookup
+from graphd.facts.expressions import Lookup, Member, Name
 from graphd.facts.keys import DECLARES
 from graphd.graph import hierarchy, links
 from graphd.graph.graph import Graph
 from graphd.graph.resolve import lineage, members, modules
 from graphd.graph.resolve.rules import Absence, Occurrence
 from graphd.graph.resolve.type_parameters import classes_behind
-from graphd.graph.resolve.values import Absent, ModuleValue
+from graphd.graph.resolve.values import Absent, Found, ModuleValue
 from graphd.graph.symbols import WILDCARDS, Symbol
 from graphd.languages.python.rules.libraries import library_bases, library_has
 from graphd.languages.python.vocabulary import ANSWERS, FIXTURE_NAME
@@ -34,6 +35,14 @@ class UnlessDynamic(Absence):
         if not verdicts:
             return None if hasattr(builtins, use.name) else _module_lacks(graph, use, use.file.symbols[0])
         return None if None in verdicts else all(verdicts)
+
+    def unseen_sources(self, graph: Graph, use: Occurrence) -> Counter[str]:
+        """A decorator may give its class any member."""
+        receivers = (place.receiver for place in use.places if isinstance(place, Absent | Found))
+        owners = (owner for receiver in filter(None, receivers) for owner in classes_behind(graph, receiver))
+        classes = {ancestor for owner in owners for ancestor in lineage.of(graph, owner).ancestors}
+        decorators = (decorator for own in classes for decorator in graph.detail(own).decorators)
+        return Counter(decorator.name if isinstance(decorator, Name | Member) else "" for decorator in decorators)
 
 
 def _is_checked(use: Occurrence) -> bool:

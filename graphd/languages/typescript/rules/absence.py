@@ -1,6 +1,7 @@
 """Whether a name that has lost its definition is surely an error."""
 
 import re
+from collections import Counter
 from typing import Final
 
 from graphd.facts.definitions import IN_CLASS, INTRODUCED, LOCAL
@@ -8,11 +9,11 @@ from graphd.facts.expressions import First, Import, Lookup, Member, Name
 from graphd.facts.keys import DECLARES
 from graphd.graph import hierarchy
 from graphd.graph.graph import Graph
-from graphd.graph.resolve import members, modules
+from graphd.graph.resolve import lineage, members, modules
 from graphd.graph.resolve.evaluation import evaluate
 from graphd.graph.resolve.rules import Occurrence
 from graphd.graph.resolve.type_parameters import classes_behind
-from graphd.graph.resolve.values import Absent, ClassObject, Function, ModuleValue, Signature, Value
+from graphd.graph.resolve.values import Absent, ClassObject, Found, Function, ModuleValue, Signature, Value
 from graphd.graph.symbols import Symbol
 from graphd.languages.typescript.conventions import DEFAULT, GLOBAL_COMPONENT, JOINED
 from graphd.languages.typescript.layout import may_augment
@@ -35,6 +36,7 @@ _GLOBAL: Final = re.compile(
     r"|(?:set|clear)(?:Interval|Immediate)|\w+AnimationFrame|(?:en|de)codeURI\w*|queueMicrotask|expect|jest|vi"
 )
 """Names that a browser, Node or a test runner commonly has, so that a use may outlive the definition that hid one."""
+_MIXED_INTO: Final = re.compile(rb"(?<![\w$])([\w$]++)\.prototype\s*[,)\[]")
 _OF_EVERY_FUNCTION: Final = frozenset({"name", "length", "call", "apply", "bind"})
 _OF_EVERY_OBJECT: Final = frozenset({"toString", "valueOf", "toLocaleString", "hasOwnProperty", "constructor"})
 
@@ -56,6 +58,14 @@ class Undeclared(UnlessSupplied):
         if is_javascript(use.file) and not _fails_when_run(graph, use, lost):
             return False
         return super().is_rejected(graph, use, lost)
+
+    def unseen_sources(self, graph: Graph, use: Occurrence) -> Counter[str]:
+        """As by `Object.assign(Cart.prototype, mixin)` beside a class of JavaScript."""
+        receivers = (place.receiver for place in use.places if isinstance(place, Absent | Found))
+        owners = (owner for receiver in filter(None, receivers) for owner in classes_behind(graph, receiver))
+        classes = {own for owner in owners for own in lineage.of(graph, owner).ancestors if is_javascript(own.file)}
+        mixed = ((own, name) for own in classes for name in _MIXED_INTO.findall(graph.source(own.file)))
+        return Counter(own.name for own, name in mixed if name == own.name.encode())
 
     def may_have(self, graph: Graph, place: Absent, lost: Symbol) -> bool:
         if isinstance(place.receiver, Function | Signature | ClassObject) and lost.name in _OF_EVERY_FUNCTION:
