@@ -30,6 +30,7 @@ def fault_of(versions: Versions, use: Occurrence, earlier: Occurrence) -> Fault 
         return None
     lost = _definition_behind(versions.before, earlier) or _deleted_local(versions, earlier)
     lost = lost or _inherited_from_a_library(versions, use, earlier)
+    lost = lost or _dropped_import_of_generated(versions, use, earlier)
     source = source_of_property(versions.before, earlier) if lost is None and is_wholly_missing else None
     lost = lost or source
     if lost is None and is_wholly_missing and is_missing(earlier.places):
@@ -57,12 +58,19 @@ def _definition_behind(graph: Graph, use: Occurrence) -> Symbol | None:
             return place.symbols[0]
         if isinstance(place, ModuleValue) and place.module.file and not place.module.is_library:
             return next(iter(graph.definitions(place.module.file)), None)
-    if not isinstance(use.expression, Name | First):
-        return None
-    if is_missing(use.places) and not semantics_of(use.file).rules.absence.unseen_sources(graph, use):
-        return None  # the import led nowhere, and not to something that is generated
-    scopes = (use.holder, *use.holder.ancestors())
+    return None if is_missing(use.places) else _import_behind(use)
+
+
+def _import_behind(use: Occurrence) -> Symbol | None:
+    scopes = (use.holder, *use.holder.ancestors()) if isinstance(use.expression, Name | First) else ()
     return next((own for scope in scopes for own in scope.members.get(use.name, ()) if own.kind == "alias"), None)
+
+
+def _dropped_import_of_generated(versions: Versions, use: Occurrence, earlier: Occurrence) -> Symbol | None:
+    """What a macro defines is not seen, so its uses led nowhere even while they had an import."""
+    if (dropped := _import_behind(earlier)) is None or _import_behind(use) is not None:
+        return None
+    return dropped if semantics_of(use.file).rules.absence.unseen_sources(versions.before, earlier) else None
 
 
 def _inherited_from_a_library(versions: Versions, use: Occurrence, earlier: Occurrence) -> Symbol | None:
