@@ -187,9 +187,19 @@ def package_edit(rng, files, original):
     return {rng.choice(["a.py", "p/b.py", "p/test_c.py", "ext.py"]): rng.choice([None, code, code, code])}
 
 
-def test_complete_answers_about_packages_equal_a_rebuild(monkeypatch):
+def gradle_edit(rng, files, original):
+    group = rng.choice(["lib", "ext"])
+    if rng.random() < 0.3:
+        return {"build.gradle.kts": rng.choice([None, f'implementation("{group}:{group}:{rng.randrange(3)}")\n'])}
+    taken = rng.choice([f"import {group}.f", f"import {group}.*", f"package {group}\nfun Int.f() = 1", ""])
+    code = f"{taken}\nfun g() = {rng.choice(['f()', '1.f()', 'g()'])}\n"
+    return {rng.choice(["A.kt", "p/B.kt", "p/C.kt"]): rng.choice([None, code, code, code])}
+
+
+@pytest.mark.parametrize("edit", [package_edit, gradle_edit])
+def test_complete_answers_about_packages_equal_a_rebuild(monkeypatch, edit):
     monkeypatch.setattr(Subjects, "ids", lambda self, most=1: [self.rng.choice(["package:lib", "package:ext"])])
-    games = (play(random.Random(seed), {}, package_edit, 30) for seed in range(6 * ROUNDS))
+    games = (play(random.Random(seed), {}, edit, 30) for seed in range(6 * ROUNDS))
     outcomes = [outcome for game in games for outcome in game]
     assert [outcome for outcome in outcomes if not outcome.is_right] == []
     assert any(outcome.despite_lag and outcome.question.method == "explain_change_impact" for outcome in outcomes)

@@ -242,6 +242,22 @@ def python_with(path, text):
 
 
 GRADLE = {**JAVA, "build.gradle": "dependencies {\n  implementation 'com.google.guava:guava:30.0'\n}\n"}
+KOTLIN = {
+    "build.gradle.kts": """dependencies {
+    implementation("com.squareup.okio:okio:3.0")
+    implementation("org.jetbrains.kotlinx:kotlinx-coroutines-core:1.8")
+}
+""",
+    "Copy.kt": """package app
+import kotlinx.coroutines.delay
+import okio.Sink
+import okio.source
+fun write(sink: Sink) {}
+fun read(file: java.io.File) = file.source()
+suspend fun rest() = delay(1)
+fun other(file: java.io.File) = file.length()
+""",
+}
 POETRY = '[tool.poetry.group.a.dependencies]\npython = "3"\npyyaml = {version = "5"}\n'
 
 
@@ -264,6 +280,8 @@ POETRY = '[tool.poetry.group.a.dependencies]\npython = "3"\npyyaml = {version = 
         (RUST, "Cargo.toml", "1.0", "2.0", {"app/src/main.rs::parse", "app/src/main.rs::dump"}),
         (JAVA, "pom.xml", "30.0", "31.0", {f"{APP}.list"}),
         (GRADLE, "build.gradle", "30.0", "31.0", {f"{APP}.list"}),
+        (KOTLIN, "build.gradle.kts", "3.0", "3.1", {"Copy.kt::write", "Copy.kt::read"}),
+        (KOTLIN, "build.gradle.kts", "1.8", "1.9", {"Copy.kt::rest"}),
     ],
 )
 def test_a_new_version_affects_the_users(files, path, old, new, users):

@@ -25,9 +25,11 @@ _PACKAGES: Final = {
     "com.google.guava": "com.google.common",
     "com.h2database": "org.h2",
     "com.squareup.okhttp3": "okhttp3",
+    "com.squareup.okio": "okio",
     "com.squareup.retrofit2": "retrofit2",
     "commons-codec": "org.apache.commons.codec",
     "commons-io": "org.apache.commons.io",
+    "io.insert-koin": "org.koin",
     "joda-time": "org.joda.time",
     "junit": "org.junit junit",
     "org.apache.httpcomponents": "org.apache.http",
@@ -90,6 +92,8 @@ def _import_paths(name: str) -> list[ImportPath]:
     group, _, artifact = name.partition(":")
     if group == "org.apache.commons":  # Its artifacts have nothing to do with one another.
         return [(*group.split("."), artifact.removeprefix("commons-").partition("-")[0])]
+    if group == "org.jetbrains.kotlinx":
+        return [("kotlinx", artifact.removeprefix("kotlinx-").partition("-")[0])]
     return [tuple(package.split(".")) for package in _PACKAGES.get(group, group.replace("-", "")).split()]
 
 

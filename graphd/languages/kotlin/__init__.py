@@ -25,6 +25,7 @@ KOTLIN = Language(
     ),
     builds_on=(JAVA,),
     tests=JAVA.tests,
+    dependencies=JAVA.dependencies,
     publishing=JAVA.publishing._replace(
         entry_point=_entry_point,
         reflection=(*JAVA.publishing.reflection, "entries", "enumValues", "enumValueOf", "memberProperties"),

@@ -15,6 +15,7 @@ from graphd.facts.expressions import (
     Lookup,
     Member,
     Name,
+    TupleOf,
     Unwrap,
 )
 from graphd.facts.language import Module
@@ -57,6 +58,8 @@ class Origins:
                 return outside | self._of_name(file, None, name, file.symbols[scope])
             case First(options) | Either(options):
                 return {path for option in options for path in self.of(file, option)}
+            case Lookup(_, TupleOf((Name() as extension, *_)), name) if extension.name == name:
+                return self.of(file, extension)  # a member that may be a function which is in scope
             case InstanceOf(inner) | ClassOf(inner) | Unwrap(inner) | Lookup(_, inner):
                 return self.of(file, inner)
         return set()
