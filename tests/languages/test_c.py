@@ -136,3 +136,11 @@ def test_a_bad_compilation_database_is_a_problem(text):
 def test_what_has_users_that_no_name_shows_has_some_risk(edited):
     case = break_case(Case("c", "", split_files(edited)))
     assert ask(graph_of(case.after.files), detect, case.diff(), Page())["risk"] != "NONE"
+
+
+@pytest.mark.parametrize(("copy", "listed_as"), [("", "broken"), ("BEGIN(class) Registry ] { };", "suspects")])
+def test_a_copy_that_cannot_be_read_may_stand_in_for_a_deleted_header(copy, listed_as):
+    files = {"src/registry.h (deleted)": "class Registry {};\n", "all.h": f"Registry* current();\n{copy}\n"}
+    case = break_case(Case("c", "", files))
+    answer = ask(graph_of(case.after.files), detect, case.diff(), Page())
+    assert [name for name in ("broken", "suspects") if any(one["line"] == 1 for one in answer[name])] == [listed_as]

@@ -17,7 +17,7 @@ from graphd.graph.resolve.evaluation import evaluate
 from graphd.graph.resolve.rules import Absence, Fault, Flaw, Occurrence, UseRule
 from graphd.graph.resolve.type_parameters import classes_behind
 from graphd.graph.resolve.values import Absent, Found, Instance
-from graphd.graph.symbols import Symbol
+from graphd.graph.symbols import SourceFile, Symbol
 from graphd.languages.c import linkage
 from graphd.languages.c.includes import notes
 from graphd.languages.c.overloads import fit
@@ -55,6 +55,13 @@ def _way(use: Occurrence) -> str:
 def _is_compiled(graph: Graph, use: Occurrence) -> bool:
     """A macro's body is not, unless something uses the macro."""
     return not use.holder.flags & MACRO or bool(graph.holding(USES, use.holder.name, "c"))
+
+
+def _may_be_in_an_unread_part(graph: Graph, file: SourceFile, line: int, column: int, fault: Fault) -> bool:
+    """The file may see a declaration of its own that was not understood, as in an amalgamated copy of a library."""
+    name, seen = fault.target.name, view(graph, file.path).paths
+    others = (path for path in graph.holding(USES, name, "c") if path in seen and path != fault.target.path)
+    return any(name in own["unread"] for path in others if (own := notes(graph, path)))
 
 
 def _may_be_generated(graph: Graph, name: str) -> bool:
@@ -256,4 +263,5 @@ RULES: Final = rules.Rules(
     absence=_UnlessOutOfSight(),
     uses=(_ArgumentsFit(), _IsDefined(), _DefinitionIsDeclared(), _CanBeMade(), _Access()),
     classes=(_OverridesExist(),),
+    is_unchecked=_may_be_in_an_unread_part,
 )

@@ -16,6 +16,7 @@ from graphd.facts.definitions import (
     PER_CLASS,
     PROPERTY,
     READ_ONLY,
+    RECEIVER,
     STATIC,
     SUPPLIED,
     UNREACHABLE,
@@ -78,13 +79,17 @@ class UnlessNewlySupplied(rules.UnlessSupplied):
         return lost.kind != "alias" and super().is_rejected(graph, use, lost)
 
     def unseen_sources(self, graph: Graph, use: Occurrence) -> Counter[str]:
-        """The library's bases, and the namespaces that are taken in and that a library may fill."""
+        """The library's bases, and the namespaces that are taken in and that a library or a package may fill."""
         ancestors = {ancestor for owner in _searched(graph, use) for ancestor in lineage.of(graph, owner).ancestors}
         bases = [base for ancestor in ancestors for base in bases_of(graph, ancestor)]
         names = {base.name for base in bases if isinstance(base, Foreign)}
         names |= {own.name for own in ancestors if lineage.is_described_in_part(own)}
+        is_bare = isinstance(use.expression.callee if isinstance(use.expression, Call) else use.expression, Name)
         own_root = namespace_of(graph, use.holder).partition(".")[0]
         taken_in = {name for level in scopes.all_levels(graph, use.file) for name in level.taken_in}
+        roots = {own_root, *(name.partition(".")[0] for name in taken_in)}
+        packages = (name for project in projects.around(graph, use.file.path) for name in project.packages)
+        names |= {f"package {name}" for name in packages if name.partition(".")[0] in roots and is_bare}
         return Counter(names | {name for name in taken_in if name.partition(".")[0] != own_root})
 
 
@@ -227,7 +232,8 @@ class NamesUsable(UseRule):
             return Fault("signature", first.owner, f"{named(first)} cannot be set from here.")
         is_on_its_class = isinstance(receiver, ClassObject) and isinstance(use.expression, Call)
         is_qualified = isinstance(use.expression, Call) and isinstance(use.expression.callee, Member)
-        if is_on_its_class and is_qualified and not any(own.flags & PER_CLASS or own.is_class for own in meant):
+        is_static = any(own.flags & (PER_CLASS | RECEIVER) or own.is_class for own in meant)
+        if is_on_its_class and is_qualified and not is_static:
             return Fault("signature", first.owner, f"{named(first)} needs an instance.")
         return None
 

@@ -53,7 +53,8 @@ def breakage_of(graph: Graph, changed: DiffSymbols) -> Breakage:
         found += uses_of_retyped(versions, earlier, symbol)
         strays += strays_of_resigned(versions, earlier, symbol)
 
-    found = [_as_checked(graph, entry, translated) for entry in found]
+    replaced = translated | _given_way_to_packages(changed, found)
+    found = [_as_checked(graph, entry, replaced) for entry in found]
     broken = _in_order([entry for entry in found if entry.fault.is_sure])
     broken_lines = {(entry.holder.path, entry.line) for entry in broken}
     steps = [
@@ -113,9 +114,18 @@ def _translated(changed: DiffSymbols) -> set[str]:
     }
 
 
-def _as_checked(graph: Graph, entry: Break, translated: set[str]) -> Break:
+def _given_way_to_packages(changed: DiffSymbols, found: list[Break]) -> set[str]:
+    """The files, such as vendored copies, whose names now lead into a dependency that the diff adds."""
+    bumps = changed.bumps
+    added = (package for bump, package in zip(bumps.changes, bumps.packages, strict=True) if bump.change == "added")
+    sites = {(site.holder.path, site.line, site.name) for package in added for site in package.usage.sites}
+    lost = (entry for entry in found if entry.fault.reason == "deleted")
+    return {entry.fault.target.path for entry in lost if (entry.holder.path, entry.line, entry.name) in sites}
+
+
+def _as_checked(graph: Graph, entry: Break, replaced: set[str]) -> Break:
     file, fault = entry.holder.file, entry.fault
-    if fault.target.path in translated:
+    if fault.target.path in replaced:
         return entry._replace(fault=fault._replace(is_sure=False))
     is_unchecked = semantics_of(file).rules.is_unchecked
     if fault.is_sure and is_unchecked is not None and is_unchecked(graph, file, entry.line, entry.column, fault):
