@@ -28,6 +28,7 @@ _IMPORT_BEHIND: Final = re.compile(r"""[\w\s,]*\} from ["']([^"']+)""")
 _FILE_SUFFIXES: Final = frozenset({"json", "yaml", "yml", "toml", "xml", "html", "css", "csv", "sql", "log", "env"})
 _CLASS_LITERAL: Final = re.compile(r"(\w+)\.class\.")
 _SOURCE_AHEAD: Final = re.compile(r"""\bsource ?= ?["'][\w.]+\Z""")
+_CONTROLLER_AHEAD: Final = re.compile(r"""\baction\W{1,4}["'](?:[^"']*[ >])?([\w-]+)#\Z""")
 _SELECTS_A_TEST: Final = re.compile(r"\s--?(?:run|k|tests?|bench|fuzz)[ =]\W{0,2}\Z")
 _HAS_TEMPLATES_OF_ITS_OWN: Final = (".yaml", ".yml", ".tpl")
 """Deployment tools fill these in from their own data."""
@@ -137,6 +138,8 @@ class Meaning:
         receiver = "".join(hit.qualifier[-1:])
         if receiver in _ITSELF:
             return self._is_at_home(hit.path)
+        if self._is_its_controllers_action(around):
+            return True
         if _is_declared_as(around.before.encode(), receiver, self._owner) and (hit.is_called or not is_outside_code):
             return True
         is_bound = conventions.BINDS.fullmatch(around.attribute) or _SOURCE_AHEAD.search(around.line_before)
@@ -148,6 +151,12 @@ class Meaning:
             return self._is_telling or around.line_before.endswith((" .", "{.", "(."))
         is_telling = self._is_telling and not self._name.isupper()  # the environment has such names too
         return is_telling or (bool(receiver) and last_word(receiver) == last_word(self._owner))
+
+    def _is_its_controllers_action(self, around: Surroundings) -> bool:
+        """As `data-action="click->date-picker#open"` is of `date_picker_controller.js`."""
+        found = _CONTROLLER_AHEAD.search(around.line_before)
+        own = PurePosixPath(self._symbol.path).stem.replace("_", "-")
+        return found is not None and own == f"{found[1].rpartition('--')[2]}-controller"
 
     # A whole string that a key or a call says is a name
 
@@ -212,6 +221,8 @@ class Meaning:
             is_a_value = not around.line_before.rstrip().endswith(("'", '"', "|")) or around.line_before.endswith('="')
             if is_a_value and self._is_at_home(hit.path):
                 return True
+            if self._is_telling and is_a_value and self._is_run_as_a_helper(around):
+                return True
             if self._is_telling and around.line_before.endswith("*{"):  # a property of the form's object
                 return True
         is_an_identifier = around.is_a_whole_string and around.key in ("id", "name", "property")
@@ -222,6 +233,12 @@ class Meaning:
         if is_outside_code:
             return bool(self._graph.words(hit.path).standing(self._owner))
         return hit.path in self._graph.holding(USES, self._owner)
+
+    def _is_run_as_a_helper(self, around: Surroundings) -> bool:
+        """A bare word in a tag is mostly a key of the data, unless it is called or the tag holds code."""
+        is_code = around.hit.is_called or "<%" in around.line_before
+        is_a_variable_or_a_key = around.line_before.endswith(("@", "$", ":")) or around.after.startswith(":")
+        return self._symbol.kind == "method" and is_code and not is_a_variable_or_a_key
 
     def _is_the_bare_definition(self, around: Surroundings, is_outside_code: bool) -> bool:
         hit, symbol = around.hit, self._symbol

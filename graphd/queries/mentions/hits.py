@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Final, Literal, NamedTuple
 
 from graphd.facts.names import anchor
+from graphd.facts.resources import is_template
 from graphd.facts.words import Span, Standing
 from graphd.graph import Graph
 from graphd.queries.columns import excerpt
@@ -36,6 +37,10 @@ _GOES_ON_AS_A_URL: Final = re.compile(r"/(?!>)|-\w")
 _GOES_ON_AS_PROSE: Final = re.compile(r"[.,;:!?]?(?:\s+[^\W\d]|\s*\Z)")
 _CLOSES_A_VALUE: Final = re.compile(r"""\s*(?:["'`<,\])]|\Z)""")
 _IN_A_TAG: Final = re.compile(r"(?:\{\{|\{%|[$#*]\{|\{(?=\w+\.)|<%)(?:(?!\}|%>).)*\Z")
+_IN_A_DIRECTIVE: Final = re.compile(
+    r"(?<![\w@])@(?:\w* ?\((?:[^()]|\([^()]*\))*+(?:\([^()]*)*|php .*|(?:\w++(?:\[\w*\]|\(\))?[?!]?\.)+)\Z|\{!![^}]*\Z"
+)
+"""As in `@if (name)`, `@Model.name` and `{!! name !!}`. Outside templates these would be annotations and addresses."""
 _IN_A_COMMENT: Final = re.compile(r"\s*(?:#(?!!)|//|--|;|/?\*|<!--|\{#)")
 
 
@@ -130,6 +135,7 @@ def _hit(path: str, text: bytes, line: int, name: Span, around: Span, is_in_a_st
     path_in_front = _PATH_BACKWARDS.match(before.rpartition(":-")[2][::-1])  # as in `${APP:-shop.wsgi}`
     qualifier = tuple(_WORD.findall(path_in_front[0][::-1])) if path_in_front else ()
     is_in_a_tag = ("{" in before or "<%" in before) and bool(_IN_A_TAG.search(before))
+    is_in_a_tag |= is_template(path) and bool(_IN_A_DIRECTIVE.search(before))
     is_a_comment = not is_in_a_string and bool(_IN_A_COMMENT.match(before))
     form = Form.PROSE if is_a_comment else _form(before, after, bool(qualifier), is_in_a_tag)
     is_far_in = name.start - line_start > _REACH  # so that a long line is shown, and read, only near the name
@@ -145,7 +151,7 @@ def _form(before: str, after: str, is_qualified: bool, is_in_a_tag: bool) -> For
     last_piece = before.rpartition(" ")[2]
     if _IN_A_URL.search(last_piece) or _GOES_ON_AS_A_URL.match(after):
         return Form.PART
-    if is_qualified or (is_in_a_tag and before.endswith(".")):
+    if is_qualified or (is_in_a_tag and before.endswith((".", "->"))):
         return Form.MEMBER
     if is_in_a_tag:
         return Form.CODE
