@@ -32,6 +32,7 @@ def breakage_of(graph: Graph, changed: DiffSymbols) -> Breakage:
     deleted = Deleted(graph, changed.gone)
     resolved = [*broken_uses(versions, doubts), *broken_classes(versions, doubts), *deleted.uses_of_gone_files()]
     resolved += deleted.imports_under_a_condition()
+    resolved += deleted.uses_on_a_librarys_values()
     resolved += [
         entry for file in changed.files if file.previous_path for entry in stranded_imports(versions, file.path)
     ]

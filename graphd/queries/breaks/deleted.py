@@ -6,6 +6,7 @@ Deleted definitions are put back in an overlay, where their users resolve as the
 from collections.abc import Iterator, Sequence
 from itertools import filterfalse
 
+from graphd.facts.definitions import RECEIVER
 from graphd.facts.expressions import First, Import, Member
 from graphd.graph import Graph, users
 from graphd.graph.comparison import with_deleted_restored
@@ -59,10 +60,29 @@ class Deleted:
             else:
                 links, detail = self._uses_in_other_languages(deleted), f"`{deleted.name}` no longer exists."
             for link in filter(self._leads_to_nothing_of_ours, links):
-                for site in link.located(self.overlay):
-                    if (holder := self.living(site.holder.owner)) is not None:
-                        fault = Fault("deleted", deleted, detail, is_sure=site.role != "probe")
-                        yield Break(fault, holder, link.name, site.line, site.column, link.edge)
+                yield from self._breaks_at(link, Fault("deleted", deleted, detail))
+
+    def uses_on_a_librarys_values(self) -> Iterator[Break]:
+        """No rule judges what a library's value lacks, but the member was an extension of ours."""
+        for deleted in (symbol for symbol in self.symbols if symbol.flags & RECEIVER):
+            self._graph.checkpoint()
+            fault = Fault("deleted", deleted, f"`{deleted.dotted_name}` no longer exists.", is_sure=False)
+            found = (link for link in users.direct_links(self.overlay, deleted) if link.receiver is None)
+            for link in filter(self._is_now_sought_in_a_library, found):
+                yield from self._breaks_at(link, fault)
+
+    def _is_now_sought_in_a_library(self, link: Link) -> bool:
+        file = self._graph.body(link.file.path)
+        places = () if file is None else locate(self._graph, file, link.expression(self.overlay))
+        return bool(places) and all(
+            isinstance(place, Absent) and isinstance(place.receiver, Foreign) for place in places
+        )
+
+    def _breaks_at(self, link: Link, fault: Fault) -> Iterator[Break]:
+        for site in link.located(self.overlay):
+            if (holder := self.living(site.holder.owner)) is not None:
+                own = fault._replace(is_sure=False) if site.role == "probe" else fault
+                yield Break(own, holder, link.name, site.line, site.column, link.edge)
 
     def _uses_in_other_languages(self, deleted: Symbol) -> list[Link]:
         """A language that finds classes by their files' names takes a lost class of another for a library's too."""
@@ -76,12 +96,8 @@ class Deleted:
             self._graph.checkpoint()
             detail = f"`{deleted.name}` no longer exists in {deleted.path}, which this import may lead to."
             for link in users.direct_links(self.overlay, deleted):
-                if link.kind != "imports" or not self._still_finds_an_alternative(link):
-                    continue
-                for site in link.located(self.overlay):
-                    if (holder := self.living(site.holder.owner)) is not None:
-                        fault = Fault("deleted", deleted, detail, is_sure=False)
-                        yield Break(fault, holder, link.name, site.line, site.column, link.edge)
+                if link.kind == "imports" and self._still_finds_an_alternative(link):
+                    yield from self._breaks_at(link, Fault("deleted", deleted, detail, is_sure=False))
 
     def _still_finds_an_alternative(self, link: Link) -> bool:
         file, expression = self._graph.file(link.file.path), link.expression(self.overlay)
