@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from graphd.facts.expressions import Lookup, Member, options_of
 from graphd.facts.sites import CallShape
-from graphd.languages.kit import Usage, field_parts, parts
+from graphd.languages.kit import Usage, child, field_parts, parts
 from graphd.languages.python.arguments import by_keyword, by_position, strings_in
 from graphd.languages.python.plugins import CallSite, Reading
 from graphd.languages.python.relays import name_behind
@@ -40,8 +40,8 @@ def _call_task(context: Context, site: CallSite, shape: CallShape | None) -> Non
     if not isinstance(site.callee, Member) or not (options := options_of(site.callee.base)):
         return
     if name := name_behind(context, options[0]):
-        task = site.function.named_children[0]
-        node = task.named_children[-1] if task.type == "attribute" else task
+        task = child(site.function, "object") or site.function  # a local may hold `task.delay`
+        node = child(task, "attribute") or task
         context.use(name, Lookup(DECORATED, site.callee.base, name), site.scope, node, Usage("calls", "call", shape))
 
 
