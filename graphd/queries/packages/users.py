@@ -109,6 +109,7 @@ class _Search:
     def __init__(self, graph: Graph) -> None:
         self._graph, self._origins = graph, Origins(graph)
         self._foreign_uses: dict[tuple[SourceFile, str], list[_ForeignUse]] = {}
+        self._unknown_calls: dict[SourceFile, list[PackageSite]] = {}
 
     def usage(self, package: Sought, paths: list[str]) -> Usage:
         """From the files that spell the package's name, on to those that they may hand its names to."""
@@ -173,13 +174,16 @@ class _Search:
         has_silent_import = any(alias.flags & PRIVATE and alias.name not in named for alias in aliases)
         if rules is None or not (rules.imports_bring_methods and has_silent_import):
             return []
-        return [
-            PackageSite(site.holder, "dispatch", site.line, site.column, name)
-            for name in graph.used_names(file)
-            for link in links.in_file(graph, file.path, name)
-            if link.kind == "calls" and link.target is None and isinstance(link.expression(graph), Member)
-            for site in link.located(graph)
-        ]
+        if file not in self._unknown_calls:  # a file may import each of a diff's packages
+            self._unknown_calls[file] = [
+                PackageSite(site.holder, "dispatch", site.line, site.column, name)
+                for name in graph.used_names(file)
+                if any(use.edge == "calls" for use in graph.uses(file, name))
+                for link in links.in_file(graph, file.path, name)
+                if link.kind == "calls" and link.target is None and isinstance(link.expression(graph), Member)
+                for site in link.located(graph)
+            ]
+        return self._unknown_calls[file]
 
     def _written(self, file: SourceFile, prefixes: Sequence[ImportPath]) -> Iterator[PackageSite]:
         rules = file.language.dependencies
