@@ -111,6 +111,8 @@ class MostSpecific(Overloads):
         for own, inherited in zip(ours, theirs, strict=True):
             if not is_known(own) and not is_known(inherited):
                 continue
+            if _are_functions_alike(own, inherited):
+                continue
             # A type parameter may be anything in an anonymous class, or between two that a third brings together.
             if not inherits and variables_in(own + inherited):
                 continue
@@ -197,3 +199,9 @@ def _prevails(graph: Graph, one: _Candidate, other: _Candidate) -> bool:
         if fit == Fit.MAYBE or (one.phase == other.phase and subtyping.fit(graph, theirs, ours) < Fit.SURE):
             return False
     return True
+
+
+def _are_functions_alike(one: Type, other: Type) -> bool:
+    """Erased, the types of functions differ only in how many arguments they take."""
+    ours, theirs = ([len(value.parameters) for value in side if isinstance(value, Signature)] for side in (one, other))
+    return bool(ours) and ours == theirs

@@ -1,6 +1,7 @@
 """What raises when it runs: a missing method or constant, the wrong arguments, a private method called from outside."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import Final
 
 from msgspec.structs import replace
@@ -71,6 +72,8 @@ def _may_answer(graph: Graph, use: Occurrence, receiver: Value) -> bool:
     # A class method that the body calls may define methods, as `attr_reader` does.
     if any(step.body.flags & v.COMPUTED for step in ancestry.of(graph, owner, True).steps):
         return True
+    if not {step.body for step in found.steps}.isdisjoint(_given_from_outside(graph, use)):
+        return True
     wanted = (use.name, f"{use.name}=", "method_missing")
     heirs = hierarchy.descendants(graph, owner)[1:]
     others = [step for heir in heirs for step in ancestry.of(graph, heir, is_the_class).steps]
@@ -81,6 +84,15 @@ def _may_answer(graph: Graph, use: Occurrence, receiver: Value) -> bool:
         for name in wanted
         if step not in found.steps or name == wanted[2]
     )
+
+
+def _given_from_outside(graph: Graph, use: Occurrence) -> Iterator[Symbol]:
+    """The classes that get a method of the name as by `Base.include Waking`."""
+    bodies = (method.parent for method in hierarchy.methods_named(graph, use.file.language, use.name))
+    heirs = (heir for body in bodies if body and body.flags & v.MODULE for heir in hierarchy.descendants(graph, body))
+    for joined in (heir for heir in heirs if heir.kind == "anonymous"):
+        steps = ancestry.of(graph, joined, False).steps
+        yield from [step.body for step in steps if step.body.kind == "class" and not step.body.flags & v.MODULE][:1]
 
 
 class _ArgumentsFit(UseRule):

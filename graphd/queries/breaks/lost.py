@@ -32,10 +32,14 @@ def fault_of(versions: Versions, use: Occurrence, earlier: Occurrence) -> Fault 
     lost = lost or _inherited_from_a_library(versions, use, earlier)
     lost = lost or _dropped_import_of_generated(versions, use, earlier)
     source = source_of_property(versions.before, earlier) if lost is None and is_wholly_missing else None
+    if source is not None and source_of_property(versions.now, use) is not None:
+        return None  # the property is there, and holds a global
     lost = lost or source
     if lost is None and is_wholly_missing and is_missing(earlier.places):
         return _renamed_parameter(versions, use)
     if lost is None or use.role in ("fill", "cover", "convert"):  # those stand beside another site
+        return None
+    if lost.kind == "alias" and _has_lost_no_import(versions, use, lost):
         return None
     absence = semantics_of(use.file).rules.absence_for(versions.now, use, lost)
     if (is_rejected := absence.is_rejected(versions.now, use, lost)) is None:
@@ -64,6 +68,13 @@ def _definition_behind(graph: Graph, use: Occurrence) -> Symbol | None:
 def _import_behind(use: Occurrence) -> Symbol | None:
     scopes = (use.holder, *use.holder.ancestors()) if isinstance(use.expression, Name | First) else ()
     return next((own for scope in scopes for own in scope.members.get(use.name, ()) if own.kind == "alias"), None)
+
+
+def _has_lost_no_import(versions: Versions, use: Occurrence, earlier: Symbol) -> bool:
+    """Its file is new, or its import has only moved to another scope."""
+    if (present := _import_behind(use)) is None:
+        return False
+    return earlier.path == use.file.path and (versions.is_added(present.path) or present.id != earlier.id)
 
 
 def _dropped_import_of_generated(versions: Versions, use: Occurrence, earlier: Occurrence) -> Symbol | None:

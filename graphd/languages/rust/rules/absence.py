@@ -52,7 +52,9 @@ _METHODS_OF_TRAITS: Final = {
 class UnlessGenerated(Absence):
     """It is an error, unless a macro, a blanket impl or another crate may supply the name."""
 
-    def is_rejected(self, graph: Graph, use: Occurrence, lost: Symbol) -> bool:
+    def is_rejected(self, graph: Graph, use: Occurrence, lost: Symbol) -> bool | None:
+        if use.name == "_":  # `use Trait as _` names nothing
+            return None
         if absent := [place for place in use.places if isinstance(place, Absent)]:
             return not any(_may_have(graph, place, use.name, lost) for place in absent)
         if use.role == "match" and use.shape is None and isinstance(use.expression, Name):
