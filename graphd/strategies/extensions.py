@@ -11,10 +11,11 @@ from graphd.graph.memo import inferred
 from graphd.graph.resolve import lineage
 from graphd.graph.resolve.evaluation import declared
 from graphd.graph.resolve.semantics import Extensions
-from graphd.graph.resolve.type_parameters import own_instance, type_parameters
+from graphd.graph.resolve.type_parameters import own_instance
 from graphd.graph.resolve.unification import unify
 from graphd.graph.resolve.values import Bindings, Type
 from graphd.graph.symbols import Symbol
+from graphd.strategies.partial_classes import other_parts
 
 
 class OwnTypeExtensions(Extensions):
@@ -56,11 +57,8 @@ class Augmentations(Extensions):
 
     def bodies(self, graph: Graph, symbol: Symbol) -> dict[Symbol, Bindings]:
         parts = [part for part in symbol.definitions() if part.kind in ("class", "interface")]
-        if len(parts) < 2 or symbol not in parts or all(part.kind == "interface" for part in parts):
-            return {}
-        own = own_instance(graph, symbol).arguments
-        others = (part for part in parts if part is not symbol)
-        return {part: dict(zip(type_parameters(graph, part), own, strict=False)) for part in others}
+        is_merged = symbol in parts and any(part.kind == "class" for part in parts)
+        return other_parts(graph, symbol, parts) if is_merged else {}
 
     def may_extend_a_library(self, graph: Graph, member: Symbol) -> bool:
         return self.may_augment(graph, member)

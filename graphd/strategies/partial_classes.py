@@ -14,15 +14,20 @@ from graphd.graph.symbols import Symbol
 _Place = TypeVar("_Place", bound=Place)
 
 
+def other_parts(graph: Graph, symbol: Symbol, parts: Sequence[Symbol]) -> dict[Symbol, Bindings]:
+    """Each with its type parameters, which stand for the symbol's by their positions."""
+    others = [part for part in parts if part is not symbol]
+    own = own_instance(graph, symbol).arguments if others else ()
+    return {part: dict(zip(type_parameters(graph, part), own, strict=False)) for part in others}
+
+
 class PartialClasses(Extensions, ABC):
     @abstractmethod
     def parts(self, graph: Graph, symbol: Symbol) -> Sequence[Symbol]:
         """All those of a class that is flagged PARTIAL."""
 
     def bodies(self, graph: Graph, symbol: Symbol) -> dict[Symbol, Bindings]:
-        others = [part for part in self.parts(graph, symbol) if part is not symbol] if symbol.flags & PARTIAL else []
-        own = own_instance(graph, symbol).arguments if others else ()
-        return {part: dict(zip(type_parameters(graph, part), own, strict=False)) for part in others}
+        return other_parts(graph, symbol, self.parts(graph, symbol)) if symbol.flags & PARTIAL else {}
 
     def count_bases(self, graph: Graph, symbol: Symbol) -> int:
         return sum(len(graph.detail(part).bases) for part in (symbol, *self.bodies(graph, symbol)))

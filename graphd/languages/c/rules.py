@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Final
 
 from graphd.facts.arguments import accepts
@@ -61,12 +61,16 @@ def _may_be_in_an_unread_part(graph: Graph, file: SourceFile, line: int, column:
     """The file may see a declaration of its own that was not understood, as in an amalgamated copy of a library."""
     name, seen = fault.target.name, view(graph, file.path).paths
     others = (path for path in graph.holding(USES, name, "c") if path in seen and path != fault.target.path)
-    return any(name in own["unread"] for path in others if (own := notes(graph, path)))
+    return _is_unread_in(graph, others, name)
+
+
+def _is_unread_in(graph: Graph, paths: Iterable[str], name: str) -> bool:
+    return any(name in own["unread"] for path in paths if (own := notes(graph, path)))
 
 
 def _may_be_generated(graph: Graph, name: str) -> bool:
     """Whether a macro, or a declaration that was not understood, may define the name."""
-    if any(name in own["unread"] for path in graph.holding(USES, name, "c") if (own := notes(graph, path))):
+    if _is_unread_in(graph, graph.holding(USES, name, "c"), name):
         return True
     parts = (part for cut in range(2, len(name) - 1) for part in (name[:cut], name[cut:]) if "_" in part[0] + part[-1])
     return any(graph.file(path) for part in parts for path in graph.holding(QUOTES, part, "c"))

@@ -39,6 +39,7 @@ from graphd.languages.csharp.names import AS_A_BASE
 from graphd.languages.csharp.namespaces import Notes, namespace_of
 from graphd.languages.csharp.overloads import apply_to
 from graphd.strategies import crowds, rules
+from graphd.strategies.rules.absence import receiver_classes
 from graphd.strategies.rules.arguments import misfit, overloads_of
 from graphd.strategies.rules.wording import listed, named
 
@@ -84,21 +85,24 @@ class UnlessNewlySupplied(rules.UnlessSupplied):
         bases = [base for ancestor in ancestors for base in bases_of(graph, ancestor)]
         names = {base.name for base in bases if isinstance(base, Foreign)}
         names |= {own.name for own in ancestors if lineage.is_described_in_part(own)}
-        is_bare = isinstance(use.expression.callee if isinstance(use.expression, Call) else use.expression, Name)
         own_root = namespace_of(graph, use.holder).partition(".")[0]
         taken_in = {name for level in scopes.all_levels(graph, use.file) for name in level.taken_in}
-        roots = {own_root, *(name.partition(".")[0] for name in taken_in)}
-        packages = (name for project in projects.around(graph, use.file.path) for name in project.packages)
-        names |= {f"package {name}" for name in packages if name.partition(".")[0] in roots and is_bare}
+        if _is_bare(use):
+            roots = {own_root, *(name.partition(".")[0] for name in taken_in)}
+            packages = (name for project in projects.around(graph, use.file.path) for name in project.packages)
+            names |= {f"package {name}" for name in packages if name.partition(".")[0] in roots}
         return Counter(names | {name for name in taken_in if name.partition(".")[0] != own_root})
+
+
+def _is_bare(use: Occurrence) -> bool:
+    return isinstance(use.expression.callee if isinstance(use.expression, Call) else use.expression, Name)
 
 
 def _searched(graph: Graph, use: Occurrence) -> list[Symbol]:
     """The classes among whose members the name is sought."""
-    if isinstance(use.expression.callee if isinstance(use.expression, Call) else use.expression, Name):
+    if _is_bare(use):
         return [outer for outer in (use.holder, *use.holder.ancestors()) if outer.is_class]
-    receivers = [place.receiver for place in use.places if isinstance(place, Absent | Found) and place.receiver]
-    return [owner for receiver in receivers for owner in classes_behind(graph, receiver)]
+    return receiver_classes(graph, use)
 
 
 def _is_unchecked(graph: Graph, file: SourceFile, line: int, column: int, fault: Fault) -> bool:

@@ -30,6 +30,7 @@ from graphd.languages.kotlin.fitting import best, constructors_of, may_hold_a_fu
 from graphd.languages.kotlin.names import ACCESSOR, ARGUMENT, COMPANION, UNLESS_LOCAL
 from graphd.languages.kotlin.standard import may_be_standard
 from graphd.strategies import crowds, rules
+from graphd.strategies.rules.absence import receiver_classes
 from graphd.strategies.rules.arguments import Overload, misfit
 from graphd.strategies.rules.wording import listed, named
 
@@ -72,8 +73,7 @@ class _UnlessALibrarys(rules.UnlessSupplied):
     def unseen_sources(self, graph: Graph, use: Occurrence) -> Counter[str]:
         """The packages that are imported whole, and the bases that are not described."""
         wildcards = (graph.detail(one).value for one in use.file.symbols[FILE].members.get(WILDCARDS, ()))
-        receivers = (place.receiver for place in use.places if isinstance(place, Absent | Found) and place.receiver)
-        classes = [owner for receiver in receivers for owner in classes_behind(graph, receiver)]
+        classes = receiver_classes(graph, use)
         classes += [outer for outer in (use.holder, *use.holder.ancestors()) if outer.is_class]
         ancestors = {ancestor for owner in classes for ancestor in lineage.of(graph, owner).ancestors}
         bases = {base.name for ancestor in ancestors for base in bases_of(graph, ancestor) if isinstance(base, Foreign)}

@@ -15,7 +15,7 @@ from graphd.graph.links import Link
 from graphd.graph.resolve.evaluation import evaluate, locate
 from graphd.graph.resolve.rules import Fault
 from graphd.graph.resolve.semantics import semantics_of
-from graphd.graph.resolve.values import Absent, Foreign, Found, Unknown
+from graphd.graph.resolve.values import Absent, Foreign, Found, Place, Places, Unknown
 from graphd.graph.symbols import Symbol
 from graphd.queries.breaks.found import Break
 from graphd.queries.possible import Site, possible_sites
@@ -72,11 +72,13 @@ class Deleted:
                 yield from self._breaks_at(link, fault)
 
     def _is_now_sought_in_a_library(self, link: Link) -> bool:
+        places = self._places_now(link)
+        return bool(places) and all(map(_is_lacked_by_a_library, places))
+
+    def _places_now(self, link: Link) -> Places:
+        """Where a use that led to a deleted definition leads in the real graph."""
         file = self._graph.body(link.file.path)
-        places = () if file is None else locate(self._graph, file, link.expression(self.overlay))
-        return bool(places) and all(
-            isinstance(place, Absent) and isinstance(place.receiver, Foreign) for place in places
-        )
+        return () if file is None else locate(self._graph, file, link.expression(self.overlay))
 
     def _breaks_at(self, link: Link, fault: Fault) -> Iterator[Break]:
         for site in link.located(self.overlay):
@@ -120,10 +122,14 @@ class Deleted:
         return any(extensions.may_extend_a_library(self.overlay, member) for member, *_ in symbol.members.values())
 
     def _leads_to_nothing_of_ours(self, link: Link) -> bool:
-        file = self._graph.body(link.file.path)
-        if file is None or link.runs:
+        if self._graph.body(link.file.path) is None or link.runs:
             return False
-        places = locate(self._graph, file, link.expression(self.overlay))
+        places = self._places_now(link)
         # A member that its receiver lacks is for the rules to judge, unless the receiver has gone too.
-        absent = [place for place in places if isinstance(place, Absent) and isinstance(place.receiver, Foreign)]
-        return bool(places) and all(isinstance(place, Unknown | Foreign) or place in absent for place in places)
+        return bool(places) and all(
+            isinstance(one, Unknown | Foreign) or _is_lacked_by_a_library(one) for one in places
+        )
+
+
+def _is_lacked_by_a_library(place: Place) -> bool:
+    return isinstance(place, Absent) and isinstance(place.receiver, Foreign)

@@ -12,6 +12,12 @@ from graphd.graph.resolve.values import Absent, Found, ModuleValue
 from graphd.graph.symbols import Symbol
 
 
+def receiver_classes(graph: Graph, use: Occurrence) -> list[Symbol]:
+    """The classes that a member is sought in, whether or not it is found there."""
+    receivers = (place.receiver for place in use.places if isinstance(place, Absent | Found))
+    return [owner for receiver in filter(None, receivers) for owner in classes_behind(graph, receiver)]
+
+
 @dataclass(frozen=True, kw_only=True)
 class UnlessSupplied(Absence):
     """It is an error, unless a library's base, a fallback, a subclass or the runtime may supply the name."""

@@ -7,13 +7,13 @@ from graphd.graph.graph import Graph
 from graphd.graph.resolve import lineage, modules
 from graphd.graph.resolve.evaluation import bases_of
 from graphd.graph.resolve.rules import Occurrence
-from graphd.graph.resolve.type_parameters import classes_behind
-from graphd.graph.resolve.values import Absent, Foreign, Found, Instance
+from graphd.graph.resolve.values import Foreign, Instance
 from graphd.graph.symbols import WILDCARDS, Symbol
 from graphd.languages.java.layout import notes_from
 from graphd.languages.java.names import AUXILIARY, OWN
 from graphd.languages.java.rules.certainty import imported_from
 from graphd.strategies.rules import UnlessSupplied
+from graphd.strategies.rules.absence import receiver_classes
 
 
 class UnlessNewlySupplied(UnlessSupplied):
@@ -35,8 +35,7 @@ class UnlessNewlySupplied(UnlessSupplied):
             classes = [outer for outer in (use.holder, *use.holder.ancestors()) if outer.is_class]
             sources = list(modules.wildcard_sources(graph, use.file.symbols[FILE], 0))
         else:
-            receivers = (place.receiver for place in use.places if isinstance(place, Absent | Found))
-            classes = [owner for receiver in filter(None, receivers) for owner in classes_behind(graph, receiver)]
+            classes = receiver_classes(graph, use)
             sources = []
         ancestors = {ancestor for owner in classes for ancestor in lineage.of(graph, owner).ancestors}
         sources += [base for ancestor in ancestors for base in bases_of(graph, ancestor)]

@@ -13,10 +13,11 @@ from graphd.graph.graph import Graph
 from graphd.graph.resolve import lineage, members, modules
 from graphd.graph.resolve.rules import Absence, Occurrence
 from graphd.graph.resolve.type_parameters import classes_behind
-from graphd.graph.resolve.values import Absent, Found, ModuleValue
+from graphd.graph.resolve.values import Absent, ModuleValue
 from graphd.graph.symbols import WILDCARDS, Symbol
 from graphd.languages.python.rules.libraries import library_bases, library_has
 from graphd.languages.python.vocabulary import ANSWERS, FIXTURE_NAME
+from graphd.strategies.rules.absence import receiver_classes
 
 
 class UnlessDynamic(Absence):
@@ -38,8 +39,7 @@ class UnlessDynamic(Absence):
 
     def unseen_sources(self, graph: Graph, use: Occurrence) -> Counter[str]:
         """A decorator may give its class any member."""
-        receivers = (place.receiver for place in use.places if isinstance(place, Absent | Found))
-        owners = (owner for receiver in filter(None, receivers) for owner in classes_behind(graph, receiver))
+        owners = receiver_classes(graph, use)
         classes = {ancestor for owner in owners for ancestor in lineage.of(graph, owner).ancestors}
         decorators = (decorator for own in classes for decorator in graph.detail(own).decorators)
         return Counter(decorator.name if isinstance(decorator, Name | Member) else "" for decorator in decorators)

@@ -14,10 +14,11 @@ from graphd.graph.resolve import lineage
 from graphd.graph.resolve.evaluation import evaluate
 from graphd.graph.resolve.rules import Absence, Occurrence
 from graphd.graph.resolve.type_parameters import classes_behind
-from graphd.graph.resolve.values import Absent, Found, Instance
+from graphd.graph.resolve.values import Absent, Instance
 from graphd.graph.symbols import WILDCARDS, Symbol
 from graphd.languages.rust.lookups import PRELUDE_NAMES, module_behind, takes_in_the_unknown
 from graphd.languages.rust.rules.forms import CallsFit
+from graphd.strategies.rules.absence import receiver_classes
 
 _OF_ANY_TYPE: Final = words(b"borrow borrow_mut clone clone_into from into to_owned try_from try_into type_id")
 """The standard library gives these to every type, or to every reference."""
@@ -72,8 +73,7 @@ class UnlessGenerated(Absence):
         return CallsFit().is_borne_out(graph, use)
 
     def unseen_sources(self, graph: Graph, use: Occurrence) -> Counter[str]:
-        receivers = (place.receiver for place in use.places if isinstance(place, Absent | Found))
-        classes = [owner for receiver in filter(None, receivers) for owner in classes_behind(graph, receiver)]
+        classes = receiver_classes(graph, use)
         owners = [owner.name for owner in classes]
         macros = [holder.name for holder in generators(graph, use.name) if holder.kind == "function"]
         macros += ["macro_use"] if _names_a_macro(use) else []

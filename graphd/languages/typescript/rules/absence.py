@@ -13,7 +13,7 @@ from graphd.graph.resolve import lineage, members, modules
 from graphd.graph.resolve.evaluation import evaluate
 from graphd.graph.resolve.rules import Occurrence
 from graphd.graph.resolve.type_parameters import classes_behind
-from graphd.graph.resolve.values import Absent, ClassObject, Found, Function, ModuleValue, Signature, Value
+from graphd.graph.resolve.values import Absent, ClassObject, Function, ModuleValue, Signature, Value
 from graphd.graph.symbols import Symbol
 from graphd.languages.typescript.conventions import DEFAULT, GLOBAL_COMPONENT, JOINED
 from graphd.languages.typescript.layout import may_augment
@@ -23,6 +23,7 @@ from graphd.languages.typescript.rules.expectations import Strictness, strictnes
 from graphd.languages.typescript.rules.leniency import is_javascript
 from graphd.languages.typescript.rules.narrowing import types_before_tests
 from graphd.strategies.rules import UnlessSupplied
+from graphd.strategies.rules.absence import receiver_classes
 
 _GLOBAL: Final = re.compile(
     r"(?:HTML|SVG|Canvas|CSS|DOM|RTC|IDB|WebGL|URL|Abort|Audio|Media|Performance|Readable|Writable|Text)\w*"
@@ -61,8 +62,7 @@ class Undeclared(UnlessSupplied):
 
     def unseen_sources(self, graph: Graph, use: Occurrence) -> Counter[str]:
         """As by `Object.assign(Cart.prototype, mixin)` beside a class of JavaScript."""
-        receivers = (place.receiver for place in use.places if isinstance(place, Absent | Found))
-        owners = (owner for receiver in filter(None, receivers) for owner in classes_behind(graph, receiver))
+        owners = receiver_classes(graph, use)
         classes = {own for owner in owners for own in lineage.of(graph, owner).ancestors if is_javascript(own.file)}
         mixed = ((own, name) for own in classes for name in _MIXED_INTO.findall(graph.source(own.file)))
         return Counter(own.name for own, name in mixed if name == own.name.encode())
